@@ -1,0 +1,23 @@
+"""How figures are written for people."""
+
+import math
+
+
+def percent(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    return f"{value:.1f}" if 10 <= value < 1000 else f"{value:.0f}" if value >= 1000 else f"{value:.2g}"
+
+
+def span(low: float, high: float) -> str:
+    return "" if math.isnan(low) else f"{percent(low)} to {percent(high)}"
+
+
+def amount(value: float) -> str:
+    """Four significant digits, or the whole number up to a million."""
+    if math.isnan(value):
+        return ""
+    for size, prefix in ((1e9, "G"), (1e6, "M")):
+        if value >= size:
+            return f"{value / size:.4g} {prefix}"
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"

@@ -1,0 +1,32 @@
+{ pkgs, ... }: {
+  startup = {
+    description = "Starting the platform, running `true` and stopping it, timed from outside";
+    tools = pkgs.tools "hyperfine" {
+      packages = [ "hyperfine" ];
+      programs.hyperfine = "usr/bin/hyperfine";
+    };
+    outside = true;
+    command = [ "hyperfine" "--shell=none" "--style=none" "--export-json=/dev/stdout" "--warmup=$warmup" "--runs=$runs" "$launch" ];
+    metrics.mean = {
+      unit = "s";
+      better = "lower";
+    };
+    scales = {
+      smoke = {
+        seconds = 0.5;
+        warmup = 0;
+        runs = 2;
+      };
+      quick = {
+        seconds = 0.7;
+        warmup = 1;
+        runs = 2;
+      };
+      paper = {
+        seconds = 10;
+        warmup = 3;
+        runs = 30;
+      };
+    };
+  };
+}

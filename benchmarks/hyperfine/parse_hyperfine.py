@@ -1,0 +1,16 @@
+"""hyperfine's JSON. With several commands, each name gets the command's number."""
+
+from tare_runner.parsers import Metrics, ParseError, json_object
+
+
+def parse(text: str) -> Metrics:
+    results = json_object(text)["results"]
+    metrics = {}
+    for number, result in enumerate(results, 1):
+        if any(code != 0 for code in result.get("exit_codes", [])):
+            raise ParseError(f"the timed command failed: {result['command']}")
+        suffix = f"_{number}" if len(results) > 1 else ""
+        for name in ("mean", "median", "stddev", "min", "max"):
+            if result[name] is not None:
+                metrics[name + suffix] = result[name]
+    return metrics

@@ -1,0 +1,43 @@
+{ pkgs, ... }:
+let
+  tools = pkgs.tools "iperf3" {
+    packages = [ "iperf3" ];
+    programs.iperf3 = "usr/bin/iperf3";
+  };
+
+  test = description: options: {
+    inherit description tools;
+    peer = {
+      command = [ "iperf3" "--server" "--interval=0" "--forceflush" ];
+      ready = "Server listening";
+    };
+    command = [ "iperf3" "--json" "--client=$peer" "--connect-timeout=5000" "--interval=0" "$length" "--omit=$omit" ] ++ options;
+    metrics.received = {
+      unit = "bit/s";
+      better = "higher";
+    };
+    scales = {
+      smoke = {
+        seconds = 0.2;
+        length = "--bytes=8M";
+        omit = 0;
+      };
+      quick = {
+        seconds = 1;
+        length = "--time=1";
+        omit = 0;
+      };
+      paper = {
+        seconds = 180;
+        length = "--time=170";
+        omit = 10;
+      };
+    };
+  };
+in
+{
+  iperf3-send = test "TCP from the platform to a peer" [ ];
+  iperf3-receive = test "TCP from a peer to the platform" [ "--reverse" ];
+  # The default datagram follows the path's MTU, which differs between platforms.
+  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" [ "--udp" "--bitrate=10G" "--length=1448" ];
+}

@@ -1,0 +1,35 @@
+{ pkgs, ... }: {
+  ping = {
+    description = "Round trips to a peer";
+    tools = pkgs.tools "ping" {
+      packages = [ "iputils-ping" ];
+      programs.ping = "usr/bin/ping";
+    };
+    # The peer's kernel answers, so there is no command.
+    peer = { };
+    # The first packet waits for ARP.
+    prepare = [ [ "ping" "-n" "-c" "1" "-W" "5" "$peer" ] ];
+    command = [ "ping" "-n" "-q" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
+    metrics.rtt_avg = {
+      unit = "ms";
+      better = "lower";
+    };
+    scales = {
+      smoke = {
+        seconds = 0.1;
+        count = 5;
+        interval = "0.01";
+      };
+      quick = {
+        seconds = 0.3;
+        count = 30;
+        interval = "0.01";
+      };
+      paper = {
+        seconds = 3;
+        count = 4;
+        interval = "1";
+      };
+    };
+  };
+}

@@ -1,0 +1,64 @@
+{ pkgs, ... }:
+let
+  tools = pkgs.tools "sysbench" {
+    packages = [ "sysbench" ];
+    programs.sysbench = "usr/bin/sysbench";
+  };
+
+  rate = unit: {
+    inherit unit;
+    better = "higher";
+  };
+
+  # A limit of 0 is no limit: smoke does fixed work, the others run for a fixed time.
+  scales = events: own: {
+    smoke = { seconds = 0.1; time = 0; inherit events; } // own.smoke or { };
+    quick = { seconds = 1; time = 1; events = 0; } // own.quick or { };
+    paper = { seconds = 60; time = 60; events = 0; } // own.paper or { };
+  };
+
+  sysbench = options: [ "sysbench" "--threads=1" "--rand-seed=1" "--time=$time" "--events=$events" ] ++ options;
+
+  fileio = description: fsync:
+    let
+      files = [ "fileio" "--file-num=4" "--file-total-size=\${megabytes}M" ];
+    in
+    {
+      inherit description tools;
+      disk = true;
+      prepare = [ ([ "sysbench" ] ++ files ++ [ "prepare" ]) ];
+      command = sysbench (files ++ [ "--file-test-mode=rndrw" "--file-fsync-freq=0" "--file-fsync-end=off" "--file-fsync-all=${fsync}" "run" ]);
+      # There are always three reads to two writes.
+      metrics.writes = rate "1/s";
+      scales = scales 200 {
+        smoke.megabytes = 2;
+        quick.megabytes = 32;
+        paper.megabytes = 2048;
+      };
+    };
+in
+{
+  sysbench-cpu = {
+    inherit tools;
+    description = "Finding primes, on one core";
+    command = sysbench [ "cpu" "run" ];
+    metrics.events = rate "1/s";
+    scales = scales 20 { };
+  };
+
+  sysbench-memory = {
+    inherit tools;
+    description = "Sequential writes to a block of memory, on one core";
+    command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
+    metrics.bandwidth = rate "MiB/s";
+    # Beyond smoke, the block is larger than the caches of the papers' machines.
+    scales = scales 0 {
+      smoke = { block = 1; total = 8; };
+      quick = { block = 128; total = 0; };
+      paper = { block = 512; total = 0; };
+    };
+  };
+
+  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "off";
+  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "on";
+}

@@ -1,0 +1,1 @@
+{ pkgs, ... }: pkgs.program "format" { } [ "${pkgs.shell}/bin/sh" "${./linters.sh}" "nixpkgs-fmt" ]

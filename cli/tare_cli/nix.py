@@ -1,0 +1,59 @@
+"""Asks Nix for what a command needs, fetching the pins first."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from tare_runner.errors import TareError
+from tare_runner.manifest import Manifest
+
+
+def source() -> Path:
+    return Path(os.environ["TARE_SOURCE"])
+
+
+def checkout() -> Path:
+    """The tree that `lock` writes to and `check` tests."""
+    for folder in (Path(os.environ.get("TARE_CHECKOUT", ".")).resolve(), *Path.cwd().parents):
+        if (folder / "pkgs/locks").is_dir():
+            return folder
+    raise TareError("this command works on a checkout of Tare. Run it in one.")
+
+
+def output_of(*command: str | Path) -> str:
+    try:
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    except FileNotFoundError:
+        raise TareError(f"{command[0]} is not on PATH. Start Tare with ./tare or `nix run`.") from None
+    if done.returncode:
+        raise TareError(f"{command[0]} failed; its reason is above")
+    return done.stdout.strip()
+
+
+def instantiate(function: str, argument: object, *options: str) -> str:
+    """Evaluates `function`, which sees the lab as `lab` and the argument as `given`."""
+    expression = f"{{json}}: let lab = import {os.environ['TARE_LAB']}; given = builtins.fromJSON json; in {function}"
+    return output_of(
+        "nix-instantiate", "--no-gc-warning", *options, "--argstr", "json", json.dumps(argument), "--expr", expression
+    )
+
+
+def evaluate(function: str) -> Any:
+    return json.loads(instantiate(function, None, "--eval", "--strict", "--json"))
+
+
+def build(function: str, argument: object = None) -> Path:
+    derivation = instantiate(function, argument)
+    if not Path(output_of("nix-store", "--query", "--outputs", derivation)).exists():
+        if subprocess.run(["sh", source() / "pkgs/fetch.sh", derivation], check=False).returncode:
+            raise TareError("the pinned packages could not be fetched")
+        print("tare: building", file=sys.stderr, flush=True)
+    return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
+
+
+def manifest(host: str, benchmarks: list[str], engines: list[str]) -> Manifest:
+    chosen = {"host": host, "benchmarks": sorted(benchmarks), "engines": engines}
+    return Manifest.read(build("lab.hosts.${given.host}.manifest given", chosen))

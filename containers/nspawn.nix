@@ -1,0 +1,28 @@
+{ pkgs
+, isolation
+, ...
+}:
+let
+  root = pkgs.root "nspawn" {
+    packages = [ "systemd-container" ];
+    # Only machinectl and the importer use these.
+    without = [ "systemd" "dbus" "dbus-broker" "libcurl4" ];
+    files = isolation.accounts // {
+      "etc/machine-id" = "74617265746172657461726574617265\n";
+      "usr/lib/os-release" = "ID=tare\n";
+    };
+  };
+in
+{
+  nspawn = {
+    description = "systemd-nspawn, in a plain directory and on the host's network";
+    tools = root;
+    state = "nspawn";
+    seconds = 0.3;
+    cgroups = "no controllers";
+    enter = isolation.room root ++ [ (isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh) "$cgroup" ];
+    load = [ [ "mkdir" "-p" "$state/root" ] [ "tar" "-xf" "$rootfs" "-C" "$state/root" ] ];
+    run = [ "/usr/bin/systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--directory=$state/root" ];
+    remedy = "It needs cgroup v2 that root can write to, or the name=systemd hierarchy of cgroup v1.";
+  };
+}

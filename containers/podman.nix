@@ -1,0 +1,65 @@
+{ pkgs
+, isolation
+, ...
+}:
+let
+  root = pkgs.root "podman" {
+    packages = [ "podman" "crun" "netavark" "slirp4netns" "iptables" "dash" ];
+    files =
+      isolation.accounts
+      // {
+        "etc/containers/containers.conf" = ''
+          [containers]
+          cgroups = "disabled"
+          [engine]
+          runtime = "crun"
+          cgroup_manager = "cgroupfs"
+          events_logger = "none"
+          lock_type = "file"
+          image_copy_tmp_dir = "/var/tmp"
+          [network]
+          network_backend = "netavark"
+        '';
+      };
+    links."usr/sbin/iptables" = "usr/sbin/xtables-nft-multi";
+    links."usr/sbin/ip6tables" = "usr/sbin/xtables-nft-multi";
+  };
+
+  variant = description: { options ? [ ]
+                         , rootless ? false
+                         ,
+                         }:
+    let
+      podman = isolation.inRoom [ "podman" "--root=$state/storage" "--storage-driver=overlay" ];
+    in
+    {
+      inherit description;
+      tools = root;
+      needsRoot = !rootless;
+      state =
+        if rootless
+        then "podman-rootless"
+        else "podman";
+      seconds = 1;
+      enter =
+        isolation.room root
+        ++ (
+          if rootless
+          then [ (isolation.script "unprivileged" ./scripts/unprivileged.sh) "$state" ]
+          else [ ]
+        );
+      load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
+      # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
+      run = podman ++ [ "run" "--name=tare" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$tag" ];
+      remedy =
+        if rootless
+        then "It needs user namespaces, Linux 5.11 or later, and read and write access to /dev/net/tun."
+        else "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
+    };
+in
+{
+  podman = variant "Podman, on its own overlay layer and default bridge" { };
+  "podman:volume" = variant "Podman, writing to a bind mount" { options = [ "--volume=/scratch:/scratch" ]; };
+  "podman:unconfined" = variant "Podman without its seccomp filter" { options = [ "--security-opt=seccomp=unconfined" ]; };
+  "podman:rootless" = variant "Podman without root, networked by slirp4netns" { rootless = true; };
+}

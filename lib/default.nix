@@ -1,0 +1,24 @@
+# The flake's `lib`.
+let
+  inherit (builtins) mapAttrs;
+  inherit (import ./prelude.nix) genAttrs;
+in
+rec {
+  systems = builtins.attrNames (import ../pkgs/architectures.nix).ofSystem;
+
+  mkLab = import ./lab.nix;
+
+  # Apps and packages for Tare's definitions, and for those under each of `roots`.
+  mkFlake = { roots ? [ ] }:
+    let
+      labs = genAttrs systems (system: mkLab { inherit system roots; });
+      app = _: package: {
+        type = "app";
+        program = "${package}/bin/${package.name}";
+      };
+    in
+    {
+      apps = mapAttrs (_: lab: mapAttrs app lab.commands) labs;
+      packages = mapAttrs (_: lab: lab.commands // lab.images) labs;
+    };
+}

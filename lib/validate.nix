@@ -1,0 +1,54 @@
+# Each function takes a name and a definition, and returns the definition with its defaults, or throws.
+let
+  inherit (builtins) all attrNames attrValues concatStringsSep elem filter head;
+
+  scales = [ "smoke" "quick" "paper" ];
+
+  shape = kind: required: defaults: rules: name: given:
+    let
+      allowed = required ++ attrNames defaults;
+      whole = defaults // given;
+      problems =
+        map (key: "lacks `${key}`") (filter (key: !given ? ${key}) required)
+        ++ map (key: "has the unknown field `${key}`; the fields are ${concatStringsSep ", " allowed}") (filter (key: !elem key allowed) (attrNames given))
+        ++ filter (rule: !(rules whole).${rule}) (attrNames (rules whole));
+    in
+    if problems == [ ]
+    then whole
+    else throw "The ${kind} '${name}' ${head problems}.";
+in
+{
+  host = shape "host" [ "description" "arch" "jobs" ] { model = ""; } (host: {
+    "needs `arch` to be amd64 or arm64" = elem host.arch [ "amd64" "arm64" ];
+    "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;
+  });
+
+  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; } (study: {
+    "needs `scale` to be one of ${toString scales}" = elem study.scale scales;
+    "needs `rounds` to be a positive integer" = builtins.isInt study.rounds && study.rounds > 0;
+    "needs the platform `native`, which the others are compared with" = elem "native" study.platforms;
+  });
+
+  benchmark =
+    shape "benchmark" [ "description" "tool" "tools" "command" "metrics" "scales" ]
+      {
+        prepare = [ ];
+        peer = null;
+        disk = false;
+        outside = false;
+      }
+      (benchmark: {
+        "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
+        "needs metrics, each with a `unit` and with `better` as higher or lower" =
+          benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
+      });
+
+  engine = shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
+    {
+      needsRoot = true;
+      services = [ ];
+      load = [ ];
+      cgroups = "off";
+    }
+    (_: { });
+}

@@ -1,0 +1,72 @@
+#!/bin/sh
+# Runs inside every platform, and does what the runner sends on standard input, one call a line.
+# Output passes through as it comes. Each call ends with a report, which starts with the byte 036.
+# shellcheck disable=SC2317,SC2034 # Everything here is used by the lines that arrive.
+
+PATH=$1/bin
+export PATH
+newline='
+'
+services=
+
+report() { printf '\036tare %s %s\n' "$1" "$2"; }
+
+# job COMMAND...
+job() {
+  ("$@") </dev/null 2>&1
+  report finished $?
+}
+
+# enter COMMAND...: the command starts another agent, which has the input until it ends.
+enter() {
+  "$@" 2>&1
+  report left $?
+}
+
+# serve TEXT COMMAND...: keeps the command running until this agent ends, and returns once it has printed the text.
+serve() {
+  text=$1 log=$(mktemp)
+  shift
+  "$@" </dev/null >"$log" 2>&1 &
+  services="$! $services"
+  until grep -qF "$text" "$log"; do
+    if ! grep -qs '^State:.[^Z]' "/proc/$!/status"; then
+      tail -n 20 "$log"
+      report finished 1
+      return
+    fi
+    sleep 0.02
+  done
+  report finished 0
+}
+
+# once MARK COMMAND...
+once() {
+  mark=$1
+  shift
+  [ -e "$mark" ] || { "$@" && touch "$mark"; }
+}
+
+# within FOLDER COMMAND...: with the same environment on every platform.
+within() {
+  cd "$1" || return
+  shift
+  exec env -i PATH="$PATH" HOME="$PWD" LC_ALL=C "$@"
+}
+
+# renew FOLDER: empties it, and writes out what is pending so that the next tool does not pay for it.
+renew() {
+  rm -rf "$1" && mkdir -p "$1" && sync -f "$1"
+}
+
+umask 022
+report ready 0
+while IFS= read -r line && [ "$line" != leave ]; do
+  eval "$line"
+done
+
+for service in $services; do
+  kill "$service" 2>/dev/null
+  wait "$service" 2>/dev/null
+done
+exit 0

@@ -1,0 +1,38 @@
+# The shell half of the runner: the agent that runs inside every platform, and the namespaces around it.
+{ pkgs }:
+let
+  namespaces = pkgs.set "namespaces";
+  script = name: file: "${pkgs.program name {PATH = pkgs.path [namespaces pkgs.shell];} file}/bin/${name}";
+
+  room = script "room" ./room.sh;
+
+  accounts = {
+    "etc/passwd" = "root:x:0:0:root:/tmp:/bin/sh\nnobody:x:65534:65534:nobody:/tmp:/bin/sh\n";
+    "etc/group" = "root:x:0:\nnogroup:x:65534:\n";
+    "etc/hosts" = "127.0.0.1 localhost\n";
+    "etc/resolv.conf" = "";
+  };
+in
+{
+  inherit script accounts;
+
+  agent = pkgs.join "agent" [
+    (pkgs.program "tare-agent" { } ./agent.sh)
+    (pkgs.program "tare-facts" { } ./facts.sh)
+  ];
+
+  # The start of a command line that runs the rest with `root` as its root.
+  room = root: [ "${namespaces}/bin/unshare" "--mount" room "${root}" "/state" "/scratch" ];
+
+  # A command line that finds its programs in such a root, and nowhere else.
+  inRoom = command: [ "${pkgs.shell}/bin/env" "PATH=/usr/sbin:/usr/bin" ] ++ command;
+
+  lab = {
+    setpriv = "${namespaces}/bin/setpriv";
+    unshare = "${namespaces}/bin/unshare";
+    nsenter = "${namespaces}/bin/nsenter";
+    network = script "network" ./network.sh;
+    inherit room;
+    root = (import ../../containers/image { inherit pkgs; }).tree pkgs.shell;
+  };
+}

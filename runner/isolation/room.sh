@@ -1,0 +1,35 @@
+#!/bin/sh
+# Usage, in a new mount namespace: room TREE STATE SCRATCH COMMAND...
+# Runs the command with TREE as its root. Of the machine, only the store, /dev and the two folders stay in sight.
+set -eu
+tree=$1 state=$2 scratch=$3
+shift 3
+
+new=$state/room
+mkdir -p "$new"
+mount -t tmpfs -o mode=755 room "$new"
+cd "$new"
+mkdir -p dev proc sys run/lock state scratch nix/store var/lib .old
+mkdir -m 1777 tmp var/tmp
+ln -s ../run var/run
+
+for entry in bin sbin lib lib64 etc; do
+  [ ! -e "$tree/$entry" ] || cp -RP "$tree/$entry" .
+done
+chmod -R u+w etc
+mkdir usr
+mount --bind -o ro "$tree/usr" usr
+mount --rbind /nix/store nix/store
+mount --rbind /dev dev
+mount --bind "$state" state
+mount --bind "$scratch" scratch
+mount -t proc proc proc
+mount -t sysfs sysfs sys
+# Engines insist on seeing cgroups. They may look, and that is all.
+mount -t cgroup2 cgroup2 sys/fs/cgroup
+mount -o remount,bind,ro sys/fs/cgroup
+
+pivot_root . .old
+cd /
+umount --lazy /.old
+exec "$@"

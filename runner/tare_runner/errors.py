@@ -1,0 +1,26 @@
+"""Errors that reach the user as a message and an exit status."""
+
+import difflib
+from collections.abc import Collection
+
+
+class TareError(Exception):
+    status = 1
+
+
+class UsageError(TareError):
+    status = 2
+
+
+class DiskFull(TareError):
+    def __init__(self, place: object) -> None:
+        super().__init__(f"the disk that holds {place} is full")
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    """Refuses an unknown name, and offers the nearest known one."""
+    if name in known:
+        return
+    nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.4)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    raise UsageError(f"unknown {kind} '{name}'.{hint} Known: {', '.join(sorted(known))}")

@@ -1,0 +1,117 @@
+"""The record of a run: one JSON object a line, each on the disk before the run goes on. See docs/results.md."""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tare_runner.errors import TareError, UsageError
+
+FORMAT = 1
+NAME = "journal.jsonl"
+
+Entry = dict[str, Any]
+
+
+def read_journal(folder: Path) -> list[Entry]:
+    """The entries, starting with the header. A last line that a crash cut short was never finished, and is left out."""
+    path = folder / NAME
+    if not path.is_file():
+        raise UsageError(f"{folder} is not a result folder: it has no {NAME}")
+    lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    entries = []
+    for number, line in enumerate(lines, 1):
+        try:
+            entry = json.loads(line)
+        except ValueError:
+            if number == len(lines) or not line.strip():
+                continue
+            entry = None
+        if not isinstance(entry, dict) or "type" not in entry:
+            raise TareError(f"{path} is damaged at line {number}")
+        entries.append(entry)
+    if not entries or entries[0]["type"] != "run":
+        raise TareError(f"{path} has no header: the run ended before it began. Remove the folder and run again.")
+    if entries[0]["format"] > FORMAT:
+        raise TareError(f"{path} has format {entries[0]['format']}, and this Tare reads up to {FORMAT}. Update Tare.")
+    return entries
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        hint = f", or finish it with `tare resume {folder}`" if (folder / NAME).exists() else ""
+        raise UsageError(f"{folder} exists and is never overwritten. Choose another --out{hint}.")
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class Journal:
+    def __init__(self, folder: Path, descriptor: int, entries: list[Entry]) -> None:
+        self.folder, self.descriptor, self.entries = folder, descriptor, entries
+
+    def append(self, kind: str, **fields: Any) -> None:
+        entry = {"type": kind, **fields}
+        data = json.dumps(entry, allow_nan=False).encode() + b"\n"
+        while data:
+            data = data[os.write(self.descriptor, data) :]
+        os.fsync(self.descriptor)
+        self.entries.append(entry)
+
+    def keep_raw(self, stem: str, output: str) -> str:
+        """Saves a tool's output under a name that is not yet taken, and returns the name."""
+        folder = self.folder / "raw"
+        folder.mkdir(exist_ok=True)
+        # A FAT card has no colons.
+        stem = stem.replace(":", "-")
+        path, attempt = folder / f"{stem}.txt", 1
+        while path.exists():
+            attempt += 1
+            path = folder / f"{stem}.{attempt}.txt"
+        with path.open("w", encoding="utf-8") as file:
+            file.write(output)
+            file.flush()
+            os.fsync(file.fileno())
+        sync_folder(folder)
+        return f"raw/{path.name}"
+
+
+@contextlib.contextmanager
+def open_journal(folder: Path, header: Entry | None = None) -> Iterator[Journal]:
+    """Begins a journal when given a header, and otherwise continues one."""
+    if header:
+        require_unused(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder / NAME, os.O_RDWR | os.O_APPEND | (os.O_CREAT | os.O_EXCL if header else 0), 0o666)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise TareError(f"another run is writing to {folder}") from None
+        journal = Journal(folder, descriptor, [] if header else read_journal(folder))
+        if header:
+            journal.append("run", format=FORMAT, **header)
+            sync_folder(folder)
+        else:
+            mend_last_line(descriptor, (folder / NAME).read_bytes())
+        yield journal
+    finally:
+        os.close(descriptor)
+
+
+def mend_last_line(descriptor: int, data: bytes) -> None:
+    whole = data.rfind(b"\n") + 1
+    try:
+        json.loads(data[whole:])
+    except ValueError:
+        os.ftruncate(descriptor, whole)
+    else:
+        os.write(descriptor, b"\n")

@@ -1,0 +1,107 @@
+"""The namespaces that one launch lives in. When their first process dies, the kernel removes all that they held."""
+
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from tare_runner.channel import Broken, Channel, gist
+from tare_runner.machine import is_root, memory_mib
+from tare_runner.manifest import Command, Manifest
+from tare_runner.workspace import Workspace
+
+# From the range that RFC 2544 sets aside for benchmarks. No route leads out of the lab.
+OWN_ADDRESS, PEER_ADDRESS = "198.18.0.1", "198.18.0.2"
+START_LIMIT = 120
+
+
+class Privilege(StrEnum):
+    ROOT = "root"
+    USER_NAMESPACE = "user namespace"
+    NONE = "no namespaces"
+
+
+@dataclass(frozen=True)
+class Lab:
+    manifest: Manifest
+    workspace: Workspace
+    privilege: Privilege
+    # Why there are no namespaces, if there are none.
+    obstacle: str = ""
+
+    @classmethod
+    def best(cls, manifest: Manifest, workspace: Workspace) -> "Lab":
+        lab = cls(manifest, workspace, Privilege.ROOT if is_root() else Privilege.USER_NAMESPACE)
+        try:
+            with lab.open():
+                return lab
+        except Broken as error:
+            workspace.stop_if_full(error.output)
+            return cls(manifest, workspace, Privilege.NONE, gist(error.output) or error.cause)
+
+    @property
+    def isolated(self) -> bool:
+        return self.privilege != Privilege.NONE
+
+    @property
+    def working_path(self) -> str:
+        return "/scratch/work" if self.isolated else str(self.workspace.scratch / "work")
+
+    @property
+    def values(self) -> dict[str, object]:
+        """What a benchmark's command may name, beside its own parameters."""
+        uid, gid = (0, 0) if self.isolated else (os.geteuid(), os.getegid())
+        return {"peer": PEER_ADDRESS, "uid": uid, "gid": gid, "twice_memory": 2 * memory_mib()}
+
+    def at_peer(self, command: Command) -> Command:
+        return [self.manifest.data["lab"]["nsenter"], "--net=/run/netns/peer", *command]
+
+    def command(self) -> Command:
+        tools = self.manifest.data["lab"]
+        # This is what cleans up after `kill -9`.
+        tied = [tools["setpriv"], "--pdeathsig=KILL"]
+        if not self.isolated:
+            return [*tied, *self.manifest.agent]
+        user = [] if self.privilege == Privilege.ROOT else [tools["unshare"], "--map-root-user"]
+        private = [tools["unshare"], "--mount", "--net", "--pid", "--ipc", "--uts", "--cgroup", "--kill-child"]
+        room = [tools["room"], tools["root"], str(self.workspace.state), str(self.workspace.scratch)]
+        return [*user, *tied, *private, *room, *self.manifest.agent]
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[Channel]:
+        with subprocess.Popen(
+            self.command(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env={"LC_ALL": "C"},
+            start_new_session=True,
+        ) as process:
+            try:
+                assert process.stdin and process.stdout
+                # So that an unprivileged engine can open /dev/stdout.
+                os.fchmod(process.stdout.fileno(), 0o666)
+                channel = Channel(process.stdin.fileno(), process.stdout.fileno())
+                channel.expect("ready", START_LIMIT)
+                if self.isolated:
+                    wired = channel.job([self.manifest.data["lab"]["network"], OWN_ADDRESS, PEER_ADDRESS], START_LIMIT)
+                    if wired.status:
+                        raise Broken("the network could not be made", wired.output)
+                yield channel
+            finally:
+                self.end(process)
+
+    def end(self, process: "subprocess.Popen[bytes]") -> None:
+        with contextlib.suppress(OSError, IndexError, subprocess.TimeoutExpired):
+            if self.isolated:
+                # Its parent exits only once every process of the namespace has gone.
+                first = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
+                os.kill(int(first), signal.SIGKILL)
+                process.wait(START_LIMIT)
+        if process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()

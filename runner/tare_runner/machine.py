@@ -1,0 +1,65 @@
+"""Describes this machine. Results from machines that differ here are never mixed."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+
+def read(path: str) -> str:
+    try:
+        return Path(path).read_text(errors="replace").strip("\0\n ")
+    except OSError:
+        return ""
+
+
+def field(text: str, name: str) -> str:
+    found = re.search(rf"^{name}\s*:\s*(.*)$", text, re.MULTILINE)
+    return found[1] if found else ""
+
+
+def is_root() -> bool:
+    """True for the machine's root, and not for a user namespace's."""
+    return os.geteuid() == 0 and read("/proc/self/uid_map").split()[2:] == ["4294967295"]
+
+
+def model() -> str:
+    return read("/proc/device-tree/model") or read("/sys/class/dmi/id/product_name")
+
+
+def memory_mib() -> int:
+    return int(field(read("/proc/meminfo"), "MemTotal").split()[0]) // 1024
+
+
+def mount_of(path: Path) -> tuple[str, str]:
+    """The filesystem type and the mount point that hold a path."""
+    found = ("unknown", "")
+    for line in read("/proc/self/mounts").splitlines():
+        _, escaped, kind = line.split()[:3]
+        point = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), escaped)
+        if path.resolve().is_relative_to(point) and len(point) >= len(found[1]):
+            found = (kind, point)
+    return found
+
+
+def describe(scratch: Path) -> dict[str, Any]:
+    cpu = read("/proc/cpuinfo")
+    filesystem, mount_point = mount_of(scratch)
+    # The machine ID is meant to stay private.
+    identity = f"tare {read('/etc/machine-id') or os.uname().nodename}"
+    return {
+        "id": hashlib.sha256(identity.encode()).hexdigest()[:12],
+        "model": model(),
+        "architecture": os.uname().machine,
+        "cpu": field(cpu, "model name")
+        or f"implementer {field(cpu, 'CPU implementer')}, part {field(cpu, 'CPU part')}",
+        "cpus": len(os.sched_getaffinity(0)),
+        # What the firmware reserves moves a little between boots.
+        "memory_gib": round(memory_mib() / 1024, 1),
+        "kernel": os.uname().release,
+        "virtual": "hypervisor" in field(cpu, "flags").split()
+        or bool(re.search("KVM|QEMU|Virtual|dummy-virt", model())),
+        "scratch_filesystem": filesystem,
+        "scratch_mount": mount_point,
+    }

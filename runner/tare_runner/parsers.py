@@ -1,0 +1,81 @@
+"""Finds each tool's parser in its benchmark's folder, and gives the parsers what they share."""
+
+import codecs
+import functools
+import json
+import math
+import os
+import re
+import runpy
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tare_runner.errors import TareError, require_known
+
+Metrics = dict[str, float]
+# A number as the C locale prints it. A decimal comma must not match in part.
+NUMBER = r"(?<![\d.,])(\d+(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.]|,\d)"
+
+
+class ParseError(TareError):
+    """The output holds no trustworthy score."""
+
+
+def parser_files() -> dict[str, Path]:
+    folders = os.environ.get("TARE_PARSERS") or str(Path(__file__).parents[2] / "benchmarks")
+    return {path.parent.name: path for folder in folders.split(":") for path in Path(folder).glob("*/parse_*.py")}
+
+
+@functools.cache
+def parser(tool: str) -> Callable[[str], Metrics]:
+    files = parser_files()
+    require_known("tool", tool, files)
+    function: Callable[[str], Metrics] = runpy.run_path(str(files[tool]))["parse"]
+    return function
+
+
+def decode(data: bytes) -> str:
+    """Saved output may have passed through PowerShell or an editor."""
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def parse(tool: str, text: str) -> Metrics:
+    read = parser(tool)
+    if not text.strip():
+        raise ParseError(f"{tool} printed nothing")
+    try:
+        metrics = read("\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines()) + "\n")
+        metrics = {name: float(value) for name, value in metrics.items()}
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ParseError(f"this is not complete {tool} output ({type(error).__name__}: {error})") from None
+    if not metrics:
+        raise ParseError(f"{tool} printed no score")
+    for name, value in metrics.items():
+        if not math.isfinite(value) or value < 0:
+            raise ParseError(f"{tool} printed {value} for {name}")
+    return metrics
+
+
+def only_match(pattern: str, text: str) -> re.Match[str] | None:
+    """A file with several runs has no one score."""
+    matches = list(re.finditer(pattern, text, re.MULTILINE))
+    if len(matches) > 1:
+        raise ParseError(f"the output holds {len(matches)} runs; give one at a time")
+    return matches[0] if matches else None
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """The one JSON object in some output, whatever notes stand around it."""
+    start = re.search(r"^\s*(\{)", text, re.MULTILINE)
+    if not start:
+        raise ParseError("the output holds no JSON; run the tool with its JSON option")
+    try:
+        found: dict[str, Any]
+        found, end = json.JSONDecoder().raw_decode(text, start.start(1))
+    except ValueError as error:
+        raise ParseError(f"the JSON is cut short or damaged: {error}") from None
+    if re.search(r"^\s*\{", text[end:], re.MULTILINE):
+        raise ParseError("the output holds several runs; give one at a time")
+    return found

@@ -1,0 +1,54 @@
+"""What was asked for, and the order in which it runs: a pure function of the request and its seed."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+BASELINE = "native"
+CONTROL = "native:control"
+
+
+def layers(platform: str) -> list[str]:
+    """A platform's engines, outermost first."""
+    return [] if platform in (BASELINE, CONTROL) else platform.split("+")
+
+
+@dataclass(frozen=True)
+class Request:
+    study: str
+    host: str
+    platforms: list[str]
+    benchmarks: list[str]
+    scale: str
+    rounds: int
+    seed: int
+    margin: float
+    timeout: float | None = None
+
+    @property
+    def engines(self) -> list[str]:
+        return sorted({engine for platform in self.platforms for engine in layers(platform)})
+
+
+@dataclass(frozen=True)
+class Launch:
+    round: int
+    platform: str
+
+
+def plan(request: Request) -> list[Launch]:
+    shuffler = random.Random(request.seed)
+    return [
+        Launch(number, platform)
+        for number in range(1, request.rounds + 1)
+        for platform in shuffler.sample(request.platforms, len(request.platforms))
+    ]
+
+
+def expected_seconds(
+    request: Request, platform: str, benchmarks: Mapping[str, Any], engines: Mapping[str, Any]
+) -> float:
+    """How long one launch should take, by the definitions' own estimates."""
+    starting = sum(engines[name]["seconds"] for name in layers(platform) if name in engines)
+    return float(starting + sum(benchmarks[name]["scales"][request.scale]["seconds"] for name in request.benchmarks))

@@ -1,0 +1,65 @@
+"""Starts a platform layer by layer, and stops it again."""
+
+import shlex
+from dataclasses import dataclass
+
+from tare_runner.channel import Broken, Channel, Outcome
+from tare_runner.lab import Lab
+from tare_runner.manifest import Benchmark, Command, Engine, fill
+from tare_runner.measure import time_limit
+
+
+def require(outcome: Outcome, what: str) -> str:
+    if outcome.status:
+        raise Broken(f"{what} ended with status {outcome.status}", outcome.output)
+    return outcome.output
+
+
+@dataclass(frozen=True)
+class Platform:
+    lab: Lab
+    channel: Channel
+    engines: list[Engine]
+
+    @property
+    def limit(self) -> float:
+        return time_limit(sum(engine.seconds for engine in self.engines))
+
+    def filled(self, engine: Engine, command: Command) -> Command:
+        own = {"state": f"/state/{engine.state}", "cgroup": self.lab.workspace.path.name}
+        return fill(command, self.lab.manifest.data["paths"] | own)
+
+    def start_peers(self, benchmarks: list[Benchmark]) -> None:
+        peers = {tuple(one.peer["command"]): one.peer["ready"] for one in benchmarks if one.peer}
+        for command, ready in peers.items():
+            require(self.channel.serve(self.lab.at_peer(list(command)), ready, self.limit), f"the peer's {command[0]}")
+
+    def start(self) -> None:
+        agent = self.lab.manifest.agent
+        for engine in self.engines:
+            self.channel.enter([*self.filled(engine, engine.enter), *agent], self.limit)
+            for service in engine.services:
+                served = self.channel.serve(self.filled(engine, service["command"]), service["ready"], self.limit)
+                require(served, f"{engine.name}'s service")
+            for number, step in enumerate(engine.load):
+                once = self.filled(engine, ["once", f"$state/loaded-{number}", *step])
+                require(self.channel.job(once, self.limit), f"loading the image into {engine.name}")
+            self.channel.enter([*self.filled(engine, engine.run), *agent], self.limit)
+        if not self.engines:
+            self.channel.enter(agent, self.limit)
+
+    def facts(self) -> dict[str, str]:
+        folder = self.lab.working_path
+        require(self.channel.job(["renew", folder], self.limit), "making the working folder")
+        text = require(self.channel.job(["within", folder, "tare-facts"], self.limit), "reading the facts")
+        return dict(line.split("=", 1) for line in text.splitlines() if "=" in line)
+
+    def step_outside(self) -> str:
+        """Stops the innermost layer, and returns the command line that starts it to do nothing."""
+        self.channel.leave(self.limit)
+        launcher = self.filled(self.engines[-1], self.engines[-1].run) if self.engines else []
+        return shlex.join([*launcher, self.lab.manifest.program("true")])
+
+    def stop(self) -> None:
+        while self.channel.depth:
+            self.channel.leave(self.limit)

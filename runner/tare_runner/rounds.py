@@ -1,0 +1,137 @@
+"""Works through a plan, and journals each sample, failure and skip."""
+
+import time
+from dataclasses import asdict, dataclass, field, replace
+
+from tare_runner import obstacles
+from tare_runner.channel import Broken, gist
+from tare_runner.journal import Journal
+from tare_runner.lab import Lab
+from tare_runner.manifest import Benchmark
+from tare_runner.measure import Measurement, calibrate, measure, time_limit
+from tare_runner.obstacles import Obstacle
+from tare_runner.plan import Launch, Request, layers, plan
+from tare_runner.platforms import Platform
+from tare_runner.progress import Progress, showing
+
+
+@dataclass
+class Rounds:
+    lab: Lab
+    request: Request
+    journal: Journal
+    # What is still to be measured. A launch's benchmarks are removed as they get a row.
+    pending: dict[Launch, list[Benchmark]] = field(default_factory=dict)
+    progress: Progress = field(default_factory=lambda: Progress(0))
+
+    def run(self) -> None:
+        benchmarks = [
+            self.sized(self.lab.manifest.benchmark(name, self.request.scale)) for name in self.request.benchmarks
+        ]
+        benchmarks.sort(key=lambda one: one.outside)
+        done = {(e["round"], e["platform"], e["benchmark"]) for e in self.journal.entries if e["type"] == "sample"}
+        self.pending = {
+            launch: [one for one in benchmarks if (launch.round, launch.platform, one.name) not in done]
+            for launch in plan(self.request)
+        }
+        with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
+            for platform in self.request.platforms:
+                if obstacle := obstacles.of_platform(self.lab, platform):
+                    self.skip(obstacle, platform=platform)
+            for one in benchmarks:
+                if obstacle := obstacles.of_benchmark(self.lab, one):
+                    self.skip(obstacle, benchmark=one.name)
+            for launch, todo in self.pending.items():
+                while todo:
+                    self.launch(launch, todo)
+
+    def limit(self, benchmark: Benchmark) -> float:
+        return self.request.timeout or time_limit(benchmark.seconds)
+
+    def sized(self, benchmark: Benchmark) -> Benchmark:
+        """Calibrates once for the whole run, natively, so that every platform does the same work."""
+        if "grow" not in benchmark.parameters or obstacles.of_benchmark(self.lab, benchmark):
+            return benchmark
+        for entry in self.journal.entries:
+            if entry["type"] == "calibration" and entry["benchmark"] == benchmark.name:
+                return replace(benchmark, parameters=entry["parameters"])
+        self.progress.say(f"sizing {benchmark.name} for this machine")
+        started = time.monotonic()
+        with self.lab.open() as channel:
+            benchmark = calibrate(channel, benchmark, self.lab.values, self.lab.working_path, self.limit(benchmark))
+        self.lab.workspace.stop_if_full("")
+        self.journal.append(
+            "calibration", benchmark=benchmark.name, parameters=benchmark.parameters, seconds=time.monotonic() - started
+        )
+        return benchmark
+
+    def skip(
+        self, obstacle: Obstacle, platform: str | None = None, benchmark: str | None = None, raw: str | None = None
+    ) -> None:
+        self.journal.append("skip", platform=platform, benchmark=benchmark, **asdict(obstacle), raw=raw)
+        self.progress.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
+        for launch, todo in self.pending.items():
+            for one in [one for one in todo if platform == launch.platform or benchmark == one.name]:
+                todo.remove(one)
+                self.progress.total -= one.seconds
+
+    def launch(self, launch: Launch, todo: list[Benchmark]) -> None:
+        """Starts the platform afresh, and measures until all is done or the platform breaks."""
+        engines = [self.lab.manifest.engine(name) for name in layers(launch.platform)]
+        running, started = False, time.monotonic()
+        try:
+            with self.lab.open() as channel:
+                platform = Platform(self.lab, channel, engines)
+                platform.start_peers(todo)
+                platform.start()
+                facts = platform.facts()
+                running = True
+                self.journal.append("launch", **asdict(launch), facts=facts, seconds=time.monotonic() - started)
+                if self.measure_all(launch, platform, todo):
+                    stopping = time.monotonic()
+                    platform.stop()
+                    self.journal.append("stop", **asdict(launch), seconds=time.monotonic() - stopping)
+                    return
+        except Broken as error:
+            self.lab.workspace.stop_if_full(error.output)
+            cause = f"{error.cause}: {gist(error.output) or 'no output'}"
+            known_good = any(e["type"] == "launch" and e["platform"] == launch.platform for e in self.journal.entries)
+            if engines and not known_good:
+                raw = self.journal.keep_raw(f"{launch.platform}.start", error.output)
+                remedy = " ".join(dict.fromkeys(engine.remedy for engine in engines))
+                self.skip(Obstacle(f"it did not start: {cause}", remedy), platform=launch.platform, raw=raw)
+            failure = Measurement(
+                error.output, 0, cause=f"the platform did not {'stop' if running else 'start'}: {cause}"
+            )
+            while todo:
+                self.record(launch, todo, failure)
+        self.lab.workspace.reset()
+
+    def measure_all(self, launch: Launch, platform: Platform, todo: list[Benchmark]) -> bool:
+        """Returns whether the platform is still sound."""
+        values = self.lab.values
+        while todo:
+            benchmark = todo[0]
+            self.progress.begin(f"round {launch.round}/{self.request.rounds} {launch.platform} {benchmark.name}")
+            if benchmark.outside and "launch" not in values:
+                values["launch"] = platform.step_outside()
+            folder = None if benchmark.outside else self.lab.working_path
+            result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark))
+            self.record(launch, todo, result)
+            if result.broken:
+                return False
+        return True
+
+    def record(self, launch: Launch, todo: list[Benchmark], result: Measurement) -> None:
+        benchmark = todo.pop(0)
+        self.lab.workspace.stop_if_full(result.output)
+        raw = self.journal.keep_raw(f"{launch.platform}.{benchmark.name}.{launch.round}", result.output)
+        row = {**asdict(launch), "benchmark": benchmark.name, "raw": raw}
+        # The failure goes first: a sample marks the work as done.
+        if result.cause:
+            missing = [name for name in benchmark.metrics if name not in result.values]
+            self.journal.append("failure", **row, metrics=missing, cause=result.cause)
+            self.progress.say(f"failed: {benchmark.name} on {launch.platform}, round {launch.round}: {result.cause}")
+        if result.values:
+            self.journal.append("sample", **row, values=result.values, seconds=result.seconds)
+        self.progress.done += benchmark.seconds

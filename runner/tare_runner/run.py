@@ -1,0 +1,92 @@
+"""Begins a run, or takes up an unfinished one."""
+
+import contextlib
+import errno
+import shlex
+import signal
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from tare_runner import machine
+from tare_runner.errors import DiskFull, TareError
+from tare_runner.journal import NAME, open_journal, read_journal
+from tare_runner.lab import Lab
+from tare_runner.manifest import Manifest
+from tare_runner.obstacles import require_space
+from tare_runner.plan import Request
+from tare_runner.rounds import Rounds
+from tare_runner.workspace import new_workspace, sweep
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any], path: str = "") -> Iterator[str]:
+    for key in sorted(old.keys() | new.keys()):
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            yield from differences(before, after, f"{path}{key}.")
+        elif before != after:
+            yield f"{path}{key}: {before!s:.100} is now {after!s:.100}"
+
+
+def require_same(what: str, old: Mapping[str, Any], new: Mapping[str, Any], remedy: str) -> None:
+    if changed := list(differences(old, new)):
+        listed = "".join(f"\n  {line}" for line in changed[:8])
+        raise TareError(
+            f"the {what} has changed since this run began, and samples must not be mixed:{listed}\n{remedy}"
+        )
+
+
+@contextlib.contextmanager
+def resumable(folder: Path) -> Iterator[None]:
+    """Turns whatever cuts a run short into an error that says how to go on."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, a closed terminal must not end the run.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    except (KeyboardInterrupt, DiskFull, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        cause = DiskFull(error.filename or folder) if isinstance(error, OSError) else str(error) or "interrupted"
+        journal = folder / NAME
+        if journal.exists() and b"\n" in journal.read_bytes():
+            hint = f"Every finished sample is kept. To go on: tare resume {shlex.quote(str(folder))}"
+        else:
+            journal.unlink(missing_ok=True)
+            hint = "Nothing was measured."
+        raise TareError(f"{cause}. {hint}") from None
+
+
+def execute(request: Request, manifest: Manifest, folder: Path, scratch: Path, resume: bool = False) -> None:
+    others = sweep()
+    with resumable(folder), new_workspace(scratch) as workspace:
+        lab = Lab.best(manifest, workspace)
+        here = machine.describe(scratch) | {"privilege": lab.privilege.value}
+        session = {"started": now(), "other_runs": others}
+        header = {
+            "manifest": manifest.data,
+            "machine": here,
+            "request": asdict(request),
+            "scratch": str(workspace.path.parent),
+        }
+        if resume:
+            first = read_journal(folder)[0]
+            require_same(
+                "machine", first["machine"], here, "Resume it where and as it was started, or begin a new run."
+            )
+            require_same(
+                "manifest", first["manifest"], manifest.data, "Go back to that version of Tare, or begin a new run."
+            )
+        require_space(lab, request)
+        with open_journal(folder, None if resume else header | session) as journal:
+            if resume:
+                journal.append("resume", **session)
+            Rounds(lab, request, journal).run()
+            journal.append("end", ended=now())

@@ -1,0 +1,108 @@
+"""A run's scratch space and engine state, and their removal even after a crash."""
+
+import contextlib
+import fcntl
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tare_runner.errors import DiskFull, UsageError
+
+DEFAULT_PARENT = Path("/var/tmp")
+NEARLY_FULL = 8 << 20
+
+
+def registry() -> Path:
+    """A file for each workspace, locked while its run lives."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "tare/workspaces"
+
+
+def remove_tree(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        # Engines leave folders that even their owner may not enter.
+        for parent, folders, _ in os.walk(path):
+            for folder in (Path(parent, name) for name in folders):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)
+        shutil.rmtree(path)
+
+
+def own_cgroup() -> str:
+    lines = Path("/proc/self/cgroup").read_text().splitlines()
+    return "/sys/fs/cgroup" + next((line[3:] for line in lines if line.startswith("0::")), "/")
+
+
+def remove(record: Path) -> None:
+    if text := record.read_text():
+        places = json.loads(text)
+        remove_tree(Path(places["parent"], record.name))
+        for group, _, _ in os.walk(Path(places["cgroup"], record.name), topdown=False):
+            os.rmdir(group)
+    record.unlink()
+
+
+def sweep() -> int:
+    """Removes what dead runs left, and counts the runs that live."""
+    alive = 0
+    for record in sorted(registry().glob("tare-*")):
+        # What cannot be removed now keeps its record for the next command.
+        with contextlib.suppress(OSError), record.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                alive += 1
+            else:
+                remove(record)
+    return alive
+
+
+@dataclass(frozen=True)
+class Workspace:
+    path: Path
+
+    @property
+    def state(self) -> Path:
+        return self.path / "state"
+
+    @property
+    def scratch(self) -> Path:
+        return self.path / "scratch"
+
+    def reset(self) -> None:
+        """Forgets all engine state, which a killed engine may have left half written."""
+        for folder in (self.state, self.scratch):
+            remove_tree(folder)
+            folder.mkdir()
+            folder.chmod(0o755)
+
+    def stop_if_full(self, output: str) -> None:
+        """A full disk says nothing about a platform, so it ends the run instead of making a row."""
+        if "no space left on device" in output.lower() or shutil.disk_usage(self.path).free < NEARLY_FULL:
+            raise DiskFull(self.path.parent)
+
+
+@contextlib.contextmanager
+def new_workspace(parent: Path) -> Iterator[Workspace]:
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise UsageError(f"the scratch folder {parent} does not exist or cannot be written. Choose one with --scratch.")
+    registry().mkdir(parents=True, exist_ok=True)
+    record = registry() / f"tare-{secrets.token_hex(4)}"
+    unfinished = record.with_name(f".{record.name}")
+    with unfinished.open("x") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        json.dump({"parent": str(parent.resolve()), "cgroup": own_cgroup()}, file)
+        file.flush()
+        unfinished.rename(record)
+        try:
+            workspace = Workspace(parent.resolve() / record.name)
+            workspace.path.mkdir(mode=0o700)
+            workspace.reset()
+            yield workspace
+        finally:
+            with contextlib.suppress(OSError):
+                remove(record)
