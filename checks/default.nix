@@ -21,7 +21,7 @@ let
       } "export HOME=$PWD; cp -r $source tree; chmod -R u+w tree; cd tree; ${command}; touch $out";
 in
 {
-  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2)" "python3 -B -m pytest runner analysis benchmarks cli";
+  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh)" "python3 -B -m pytest runner analysis benchmarks cli";
   mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy";
   shellcheck = over "shellcheck" "shellcheck" ".*[.]sh|tare|run" "shellcheck -x tare .ci/run $(find . -name '*.sh')";
 

@@ -11,8 +11,8 @@ for tools in $programs $python; do
   for program in "$tools"/bin/*; do
     status=0
     LD_BIND_NOW=1 "$program" --help >said 2>&1 </dev/null || status=$?
-    # Some call --help a misuse. A loader's failure is 127, and a crash is above that.
-    if [ $status -ge 126 ] || [ ! -s said ]; then
+    # Some call --help a misuse. A loader's failure is 127, and a signal is just above that.
+    if [ ! -s said ] || { [ $status -ge 126 ] && [ $status -lt 192 ]; }; then
       echo "$program does not start (status $status): $(cat said)"
       exit 1
     fi

@@ -16,7 +16,7 @@ esac
 
 home=${XDG_CACHE_HOME:-$HOME/.cache}/tare/linters/$name-$version
 if [ ! -x "$home/bin/$name" ]; then
-  if ! command -v $installer >/dev/null; then
+  if ! command -v "$installer" >/dev/null; then
     echo "$name $version needs $installer, which is not on PATH" >&2
     exit 77
   fi

@@ -44,7 +44,7 @@ def paired_interval(values: ArrayLike, native: ArrayLike, better: str) -> Interv
         return Interval()
     centre = logs.mean()
     half = stdtrit(len(logs) - 1, 0.975) * logs.std(ddof=1) / math.sqrt(len(logs)) if len(logs) > 1 else math.nan
-    return Interval(*(100 * math.exp(point) for point in (centre, centre - half, centre + half)))
+    return Interval(*(100 * math.exp(min(point, 700)) for point in (centre, centre - half, centre + half)))
 
 
 def outliers(values: ArrayLike) -> list[bool]:

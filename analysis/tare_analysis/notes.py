@@ -25,7 +25,7 @@ def warnings(results: Results, summary: pd.DataFrame) -> Iterator[str]:
         yield "This run was resumed, so a round may pair values taken far apart."
     control = summary[(summary["platform"] == CONTROL) & summary["ci_low"].notna()]
     if differing := control["verdict"].isin([Verdict.SLOWER, Verdict.FASTER]).sum():
-        yield f"Native differs from itself in {differing} of {len(control)} metrics. Chance alone does that to 1 in 20."
+        yield f"Native differs from itself in {differing} of {len(control)} metrics. By chance, 1 in 20 does."
 
 
 def problems(results: Results) -> Iterator[str]:
@@ -37,7 +37,8 @@ def problems(results: Results) -> Iterator[str]:
         elif status == Verdict.SKIPPED:
             yield f"skipped {benchmarks} on {platforms}: {cause}. {remedy}"
         else:
-            yield f"failed {benchmarks} on {platforms}, round {', '.join(map(str, sorted(set(rows['round']))))}: {cause}"
+            rounds = ", ".join(map(str, sorted(set(rows["round"]))))
+            yield f"failed {benchmarks} on {platforms}, round {rounds}: {cause}"
 
 
 def flagged(results: Results) -> pd.DataFrame:

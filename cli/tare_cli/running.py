@@ -38,8 +38,9 @@ def describe(catalog: Catalog, request: Request) -> str:
         expected_seconds(request, one, catalog.benchmarks[request.host], catalog.engines) for one in platforms
     )
     return (
-        f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}. Benchmarks: {len(request.benchmarks)}, "
-        f"platforms: {len(platforms)}, rounds: {request.rounds}. Duration: about {duration(seconds * request.rounds)}."
+        f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}. "
+        f"Benchmarks: {len(request.benchmarks)}, platforms: {len(platforms)}, rounds: {request.rounds}. "
+        f"Duration: about {duration(seconds * request.rounds)}."
     )
 
 

@@ -28,12 +28,12 @@ derivations_for() {
     *) [ -f "$word/flake.nix" ] || continue ;;
     esac
     named=$word
-    [ $group = checks ] || derivation_of "$word" $group
+    [ "$group" = checks ] || derivation_of "$word" "$group"
   done
-  if [ $group = checks ]; then
+  if [ "$group" = checks ]; then
     nix eval --raw "${named:-.}#checks.$system" --apply 'all: toString (map (one: one.drvPath) (builtins.attrValues all))' 2>/dev/null || true
   elif [ -z "$named" ]; then
-    derivation_of . $group
+    derivation_of . "$group"
   fi
 }
 

@@ -34,16 +34,20 @@ class Platform:
         for command, ready in peers.items():
             require(self.channel.serve(self.lab.at_peer(list(command)), ready, self.limit), f"the peer's {command[0]}")
 
+    def prepare(self, engine: Engine) -> None:
+        """Goes to where the engine's commands work, with its services up and the image loaded."""
+        self.channel.enter([*self.filled(engine, engine.enter), *self.lab.manifest.agent], self.limit)
+        for service in engine.services:
+            served = self.channel.serve(self.filled(engine, service["command"]), service["ready"], self.limit)
+            require(served, f"{engine.name}'s service")
+        for number, step in enumerate(engine.load):
+            once = self.filled(engine, ["once", f"$state/loaded-{number}", *step])
+            require(self.channel.job(once, self.limit), f"loading the image into {engine.name}")
+
     def start(self) -> None:
         agent = self.lab.manifest.agent
         for engine in self.engines:
-            self.channel.enter([*self.filled(engine, engine.enter), *agent], self.limit)
-            for service in engine.services:
-                served = self.channel.serve(self.filled(engine, service["command"]), service["ready"], self.limit)
-                require(served, f"{engine.name}'s service")
-            for number, step in enumerate(engine.load):
-                once = self.filled(engine, ["once", f"$state/loaded-{number}", *step])
-                require(self.channel.job(once, self.limit), f"loading the image into {engine.name}")
+            self.prepare(engine)
             self.channel.enter([*self.filled(engine, engine.run), *agent], self.limit)
         if not self.engines:
             self.channel.enter(agent, self.limit)

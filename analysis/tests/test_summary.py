@@ -1,0 +1,89 @@
+import json
+import math
+
+import pytest
+
+from tare_analysis.report import html
+from tare_analysis.results import load
+from tare_analysis.summary import summarise
+
+BENCHMARK = {
+    "description": "<b>work</b>",
+    "versions": {},
+    "metrics": {"time": {"unit": "s", "better": "lower"}},
+    "scales": {"quick": {}},
+}
+HEADER = {
+    "type": "run",
+    "format": 1,
+    "started": "",
+    "machine": {"virtual": False, "cpu": "", "cpus": 1, "memory_gib": 1, "kernel": ""},
+    "manifest": {"benchmarks": {"work": BENCHMARK}, "engines": {}, "payload": "", "lock": ""},
+    "request": {
+        "study": "s",
+        "host": "h",
+        "platforms": ["native", "box"],
+        "benchmarks": ["work"],
+        "scale": "quick",
+        "rounds": 3,
+        "seed": 1,
+        "margin": 3,
+    },
+}
+
+
+def sample(platform, number, value):
+    return {"type": "sample", "platform": platform, "benchmark": "work", "round": number, "values": {"time": value}}
+
+
+def failure(platform, number):
+    where = {"platform": platform, "benchmark": "work", "round": number}
+    return {"type": "failure", **where, "metrics": ["time"], "cause": "<script>", "raw": ""}
+
+
+NATIVE = [sample("native", number, 10.0 * number) for number in (1, 2, 3)]
+
+
+@pytest.fixture
+def results(tmp_path):
+    def make(*entries, header=HEADER):
+        (tmp_path / "journal.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in (header, *entries)))
+        return load(tmp_path)
+
+    return make
+
+
+def test_values_are_paired_by_round_when_one_is_missing(results):
+    loaded = results(*NATIVE, failure("box", 1), sample("box", 3, 60), sample("box", 2, 40))
+    row = summarise(loaded).iloc[1]
+    assert (row.n, row["mean"], row.relative, row.verdict) == (2, 50, pytest.approx(50), "slower")
+    assert loaded.problems[["round", "status"]].to_numpy().tolist() == [[1, "failed"]]
+
+
+def test_a_failure_is_a_row_and_not_a_zero(results):
+    row = summarise(results(*NATIVE, failure("box", 1))).iloc[1]
+    assert (row.n, row.verdict) == (0, "failed")
+    assert math.isnan(row["mean"]) and math.isnan(row.relative)
+
+
+def test_a_failure_that_was_made_good_is_no_longer_a_problem(results):
+    assert results(*NATIVE, failure("box", 1), sample("box", 1, 10)).problems.empty
+
+
+def test_nothing_is_relative_to_a_native_that_failed(results):
+    table = summarise(results(failure("native", 1), sample("box", 1, 10)))
+    assert list(table.verdict) == ["failed", "inconclusive"]
+    assert table.relative.isna().all()
+
+
+def test_a_run_with_no_samples_still_has_a_report(results):
+    loaded = results()
+    assert "unfinished" in html(loaded, summarise(loaded))
+
+
+def test_the_report_has_a_plot_keeps_text_as_text_and_repeats(results):
+    loaded = results(*NATIVE, failure("box", 1), sample("box", 3, 61), sample("box", 2, 40))
+    page = html(loaded, summarise(loaded))
+    assert "<svg" in page and "&lt;script&gt;" in page
+    assert "<script>" not in page and "<b>work" not in page
+    assert page == html(loaded, summarise(loaded))

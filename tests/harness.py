@@ -1,0 +1,87 @@
+"""Runs ./tare as a user does, and reads what it leaves."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[1]
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+def call(*command, status=0, env=None, **options):
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=os.environ | (env or {}), **options
+    )
+    assert status is None or done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+    return done
+
+
+def tare(*arguments, checkout=CHECKOUT, **options):
+    return call(checkout / "tare", *arguments, cwd=checkout, **options)
+
+
+def build(attribute, *options, checkout=CHECKOUT):
+    done = tare("nix", "build", "--no-link", "--json", *options, f".#{attribute}", checkout=checkout)
+    return Path(json.loads(done.stdout)[0]["outputs"]["out"])
+
+
+def copy_checkout(folder):
+    unwanted = shutil.ignore_patterns(".git", "result", "result-*", "results", "__pycache__", ".*_cache", ".hypothesis")
+    return shutil.copytree(CHECKOUT, folder, ignore=unwanted)
+
+
+def table(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def journal(folder, kind):
+    path = folder / "journal.jsonl"
+    lines = path.read_text().split("\n")[:-1] if path.exists() else []
+    return [entry for entry in map(json.loads, lines) if entry["type"] == kind]
+
+
+def wait_for(condition, limit=300):
+    deadline = time.monotonic() + limit
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def descendants(pid):
+    found = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        try:
+            children = listing.read_text().split()
+        except OSError:
+            continue
+        for child in children:
+            found += [int(child), *descendants(child)]
+    return found
+
+
+def proc(pid, name):
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text()
+    except OSError:
+        return ""
+
+
+def machine_state():
+    """What a run must leave as it found it."""
+    return (
+        Path("/proc/self/mountinfo").read_text(),
+        sorted(os.listdir("/sys/class/net")),
+        Path("/proc/net/route").read_text(),
+        sorted(
+            str(path)
+            for name in ("docker", "libpod*", "payload", "tare-*")
+            for path in Path("/sys/fs/cgroup").rglob(name)
+        ),
+    )

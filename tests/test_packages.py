@@ -1,0 +1,129 @@
+"""Fetching, the seed, relocation, and the images by themselves."""
+
+import csv
+import hashlib
+import json
+import os
+import secrets
+import shutil
+
+import pytest
+
+from harness import CHECKOUT, build, call, copy_checkout, needs_root, tare
+from tare_runner.lab import Lab
+from tare_runner.manifest import Manifest
+from tare_runner.platforms import Platform
+from tare_runner.workspace import new_workspace
+
+SYSTEM = f"{os.uname().machine}-linux"
+HOST = "x86" if SYSTEM == "x86_64-linux" else "aarch64"
+LAB = f'(import {CHECKOUT}/lib/lab.nix {{ system = "{SYSTEM}"; }})'
+
+
+def instantiate(expression):
+    return call("nix-instantiate", "--expr", expression).stdout.strip()
+
+
+def realise(expression, optional=False, **options):
+    derivation = instantiate(expression)
+    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None if optional else 0).returncode:
+        pytest.skip("Debian 13's file has left the mirror")
+    return call("nix-store", "--realise", derivation, **options)
+
+
+@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+@pytest.mark.parametrize(
+    ("served", "said"), [("right", None), ("wrong", "does not have the SHA-256"), (None, "is on no mirror")]
+)
+def test_a_pin_is_fetched_or_the_package_and_remedy_are_named(tmp_path, served, said):
+    name = f"widget_{secrets.token_hex(4)}+b1_all.deb"
+    (tmp_path / "pool").mkdir()
+    if served:
+        (tmp_path / "pool" / name).write_text(served)
+    digest = hashlib.sha256(b"right").hexdigest()
+    pin = instantiate(f'import <nix/fetchurl.nix> {{ url = "file:///nonexistent/pool/{name}"; sha256 = "{digest}"; }}')
+    done = call("sh", CHECKOUT / "pkgs/fetch.sh", pin, env={"TARE_MIRROR": f"copy:{tmp_path}"}, status=1 if said else 0)
+    if said:
+        assert "the package widget" in done.stderr and said in done.stderr and "TARE_MIRROR" in done.stderr
+    else:
+        assert call("cat", call("nix-store", "--query", "--outputs", pin).stdout.strip()).stdout == "right"
+
+
+def test_the_seed_unpacks_with_the_sandboxs_shell_alone():
+    seed = realise(f"{LAB}.pkgs.seed").stdout.strip()
+    derivation = instantiate(f"{LAB}.pkgs.seed.unaided")
+    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None).returncode:
+        pytest.skip("Debian 13's file has left the mirror")
+    built = call("nix-store", "--realise", "--option", "sandbox-paths", f"/bin/sh={seed}/bin/busybox", derivation)
+    assert call("diff", "-r", seed, built.stdout.strip()).stdout == ""
+
+
+def test_an_unresolved_library_fails_the_build():
+    spec = '{ packages = [ "iperf3" ]; without = [ "libiperf0" ]; programs.iperf3 = "usr/bin/iperf3"; }'
+    done = realise(f'{LAB}.pkgs.tools "incomplete" {spec}', status=None)
+    assert done.returncode and "needs libiperf.so.0" in done.stderr
+
+
+def test_a_run_depends_only_on_what_it_uses():
+    manifest = instantiate(f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; engines = [ "nspawn" ]; }}')
+    needed = call("nix-store", "--query", "--requisites", manifest).stdout
+    assert "-iputils-ping_" in needed and "-systemd-container_" in needed
+    assert not any(f"-{name}_" in needed for name in ("fio", "sysbench", "podman", "docker.io"))
+
+
+def test_editing_a_parser_docs_or_tests_leaves_the_measured_bytes_alone(tmp_path):
+    copy = copy_checkout(tmp_path / "tare")
+    for name in ("benchmarks/ping/parse_ping.py", "README.md", "tests/harness.py", "analysis/tare_analysis/plot.py"):
+        (copy / name).write_text("# edited")
+    manifest = f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; engines = [ "podman" ]; }}'
+    assert instantiate(manifest) == instantiate(manifest.replace(str(CHECKOUT), str(copy)))
+
+
+def test_current_nix_builds_the_same_store_paths(tmp_path):
+    nix = realise(f'{LAB}.newer.set "nix"', optional=True).stdout.strip() + "/bin/nix"
+    # A store of its own, which a newer Nix may migrate as it likes.
+    newer = [nix, "--store", tmp_path, "--offline"]
+    call(*newer, "flake", "check", "--no-build", CHECKOUT)
+    for package in ("oci-rpi4", "nspawn-x86"):
+        question = ["eval", "--raw", f"{CHECKOUT}#{package}"]
+        assert call(*newer, *question).stdout == tare("nix", *question).stdout
+
+
+@pytest.mark.parametrize("image", ["oci-rpi4", f"nspawn-{HOST}"])
+def test_an_image_rebuilds_to_the_same_bytes(image):
+    assert build(image) == build(image, "--rebuild")
+
+
+@needs_root
+@pytest.mark.parametrize("engine", ["podman", "docker", "nspawn"])
+def test_an_image_runs_benchmarks_by_itself(scratch, engine):
+    path = realise(
+        f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; engines = [ "{engine}" ]; }}'
+    ).stdout.strip()
+    manifest = Manifest.read(path)
+    chosen = manifest.engine(engine)
+    # The pinned engine stands in for the user's own.
+    images = {"oci": str(build(f"oci-{HOST}")), "rootfs": str(build(f"nspawn-{HOST}")), "tag": f"localhost/tare-{HOST}"}
+    manifest.data["paths"] = images
+    with new_workspace(scratch) as workspace:
+        lab = Lab.best(manifest, workspace)
+        with lab.open() as channel:
+            platform = Platform(lab, channel, [chosen])
+            platform.prepare(chosen)
+            command = [*platform.filled(chosen, chosen.run), "run-benchmarks", "--scale=smoke"]
+            done = channel.job([*command, "--benchmarks=sysbench-cpu,fio,ping"], 300)
+    assert done.status == 0, done.output
+    assert "skipped ping: it needs a peer" in done.output
+    rows = list(csv.DictReader(line for line in done.output.splitlines() if not line.startswith("skipped")))
+    assert [row["metric"] for row in rows if float(row["value"]) > 0] == ["events", "read_iops", "write_iops"]
+
+
+@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+def test_lock_pins_a_package_that_a_new_benchmark_names(tmp_path):
+    copy = copy_checkout(tmp_path / "tare")
+    definition = copy / "benchmarks/ping/default.nix"
+    definition.write_text(definition.read_text().replace('"iputils-ping"', '"iputils-ping" "hello"'))
+    said = tare("run", "--benchmarks=ping", "--out", tmp_path / "out", checkout=copy, status=1).stderr
+    assert "'hello' is not in the debian-12 lock" in said
+    assert "arm64 hello: absent ->" in tare("lock", "debian-12", checkout=copy).stdout
+    assert json.loads((copy / "pkgs/locks/debian-12/amd64.json").read_text())["hello"]["depends"] == ["libc6"]
