@@ -18,7 +18,7 @@ unpack_nix() (
   root=$data/nix-bin/root
   for program in "$root"/usr/bin/nix*; do
     printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" NIX_LIBEXEC_DIR="%s" exec "%s" "$@"\n' \
-      "$root/usr/lib:$root/usr/lib/$system-gnu:$root/lib/$system-gnu" "$root/usr/libexec" "$program" >"$data/nix-bin/bin/${program##*/}"
+      "$root/usr/lib/nix:$root/usr/lib/$system-gnu:$root/lib/$system-gnu" "$root/usr/libexec" "$program" >"$data/nix-bin/bin/${program##*/}"
   done
   chmod +x "$data"/nix-bin/bin/*
 )
