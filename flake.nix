@@ -1,12 +1,21 @@
 {
   description = "What containers and virtual machines cost against bare metal";
 
-  outputs = { self }:
+  # Only the NixOS outputs read these, and Nix fetches an input when it is first read.
+  inputs = {
+    nixpkgs = { url = "github:nixos/nixpkgs/nixos-unstable"; flake = false; };
+    microvm = { url = "github:microvm-nix/microvm.nix"; flake = false; };
+    nixos-generators = { url = "github:nix-community/nixos-generators"; flake = false; };
+  };
+
+  outputs = inputs:
     let
       lib = import ./lib;
-      lab = lib.mkFlake { };
+      development = import ./checks/outputs.nix { inherit lib; };
+      nixos = import ./os/nixos { inherit lib inputs; };
     in
-    lab
-    // { inherit lib; }
-    // import ./checks/outputs.nix { inherit lib; };
+    lib.mkFlake { } // development // nixos // {
+      inherit lib;
+      legacyPackages = builtins.mapAttrs (system: own: own // development.legacyPackages.${system}) nixos.legacyPackages;
+    };
 }

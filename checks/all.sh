@@ -21,8 +21,27 @@ step() {
 "
 }
 
-parts="lint flake engines"
-[ $# != 0 ] || eval set -- "$parts"
+accept() {
+  expected=checks/expected/$(uname -m)-linux
+  mkdir -p "$expected"
+  hosts=$(basename -s .nix hosts/*.nix)
+  # shellcheck disable=SC2046,SC2086 # Host names are single words.
+  ./tare nix build --no-link $(printf '.#smoke-%s ' $hosts) || return
+  for host in $hosts; do
+    results=$(./tare nix eval --raw ".#smoke-$host")
+    if [ "$(wc -l <"$results/problems.csv")" != 1 ]; then
+      cat "$results/problems.csv"
+      echo "A run with failures or skips cannot be the expected one."
+      return 1
+    fi
+    cat "$results/samples.csv" >"$expected/$host.csv"
+  done
+}
+
+parts="lint flake engines nixos accept"
+# Only when asked for by name does the NixOS part download its inputs.
+fetch=--fetch
+[ $# != 0 ] || { set -- lint flake engines nixos && fetch=; }
 for part; do
   case " $parts " in *" $part "*) ;; *) echo "tare: unknown part '$part'. Known: $parts" >&2 && exit 2 ;; esac
 done
@@ -38,6 +57,8 @@ for part; do
     step statix sh checks/linters.sh statix check
     step actionlint sh checks/linters.sh actionlint .github/workflows/check.yml
     ;;
+  nixos) step "NixOS outputs, evaluated only" sh checks/nixos/evaluate.sh "$fetch" ;;
+  accept) step "the smoke results are now the expected ones" accept ;;
   flake) step "nix flake check" ./tare nix flake check --keep-going --print-build-logs ;;
   engines) step "tests against the real engines" ./tare nix develop --command python3 -B -m pytest tests ;;
   esac

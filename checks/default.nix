@@ -2,6 +2,7 @@
 lab:
 let
   inherit (builtins) attrValues filter head mapAttrs;
+  inherit (import ../lib/prelude.nix) mapAttrsToList mergeAll;
   inherit (lab) pkgs;
   target = head (filter (one: one.host.arch == pkgs.arch) (attrValues lab.hosts));
 
@@ -19,9 +20,33 @@ let
         tools = [ (pkgs.set tool) ];
         source = files pattern;
       } "export HOME=$PWD; cp -r $source tree; chmod -R u+w tree; cd tree; ${command}; touch $out";
+
+  perHost = prefix: check: mergeAll (mapAttrsToList (name: one: { "${prefix}-${name}" = check one; }) lab.hosts);
+
+  # Store paths depend on the builder, and the timings on them. A builder with no expected results is compared with itself.
+  smoke = { host, smoke, ... }:
+    let
+      results = smoke lab.studies.smoke;
+      stored = ./expected + "/${lab.system}/${host.name}.csv";
+    in
+    pkgs.run "smoke-check-${host.name}"
+      {
+        inherit results;
+        expected = if builtins.pathExists stored then stored else "${results.again 1}/samples.csv";
+        tools = [ pkgs.bootstrap ];
+      } "python3 -B ${./smoke/compare.py}; touch $out";
 in
-{
-  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh)" "python3 -B -m pytest runner analysis benchmarks cli";
+perHost "smoke" smoke // perHost "boot" (import ./boot lab) // {
+  bare-root = import ./boot/bare-root.nix { inherit (target) pkgs manifest parsers; };
+
+  boot-guest = pkgs.run "boot-guest"
+    {
+      inherit (target) guest;
+      inherit (pkgs.board) machine cpu console;
+      tools = [ (pkgs.set "qemu-${pkgs.arch}") ];
+    } ./boot/guest.sh;
+
+  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh)" "python3 -B -m pytest runner analysis benchmarks cli checks";
   mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy";
   shellcheck = over "shellcheck" "shellcheck" ".*[.]sh|tare|run" "shellcheck -x tare .ci/run $(find . -name '*.sh')";
 

@@ -7,5 +7,6 @@ in
 {
   checks = each ./default.nix;
   devShells = each ./shell.nix;
+  legacyPackages = each ./tools.nix;
   formatter = each ./formatter.nix;
 }

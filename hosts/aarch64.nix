@@ -3,4 +3,8 @@
   arch = "arm64";
   # Parallel jobs at paper scale, as Wen et al. set them.
   jobs = 32;
+  # For a guest that is started by hand. A run sizes its guests to the machine.
+  guest = { cpus = 32; memory = 28000; };
+  boot = "efi";
+  kernelArguments = [ "console=tty0" "console=ttyAMA0,115200" ];
 }

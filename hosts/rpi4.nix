@@ -3,5 +3,9 @@
   arch = "arm64";
   # Parallel jobs at paper scale, as Wen et al. set them.
   jobs = 4;
+  # For a guest that is started by hand. A run sizes its guests to the machine.
+  guest = { cpus = 4; memory = 3072; };
+  boot = "raspberry-pi";
+  kernelArguments = [ "console=ttyS1,115200" "console=tty0" ];
   model = "Raspberry Pi 4";
 }

@@ -3,4 +3,8 @@
   arch = "amd64";
   # Parallel jobs at paper scale, as Wen et al. set them.
   jobs = 24;
+  # For a guest that is started by hand. A run sizes its guests to the machine.
+  guest = { cpus = 24; memory = 28000; };
+  boot = "efi";
+  kernelArguments = [ "console=ttyS0,115200" "console=tty0" ];
 }

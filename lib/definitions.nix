@@ -29,7 +29,7 @@ in
   # A folder is named after its tool, and may define several benchmarks.
   benchmarks = arguments:
     let
-      load = folder: mapAttrs (_: one: one // { tool = baseNameOf folder; }) (import folder arguments);
+      load = folder: mapAttrs (_: one: one // { inherit folder; tool = baseNameOf folder; }) (import folder arguments);
     in
     mapAttrs validate.benchmark (merge "benchmark" (map load (filter (folder: pathExists (folder + "/default.nix")) (entries "benchmarks"))));
 

@@ -1,6 +1,8 @@
 # Everything that one kind of builder can make.
 { system
 , roots ? [ ]
+  # The flake's, for the NixOS half.
+, inputs ? null
 ,
 }:
 let
@@ -20,7 +22,7 @@ let
     hosts = mapAttrs
       (name: data:
         import ./target.nix {
-          inherit definitions;
+          inherit definitions inputs;
           host = data // { inherit name; };
           pkgs = pkgsFor.${data.arch};
         })
@@ -32,6 +34,9 @@ let
       (name: target: {
         "oci-${name}" = target.standalone.oci;
         "nspawn-${name}" = target.standalone.rootfs;
+        "image-${name}" = target.image;
+        "guest-${name}" = target.guest;
+        "smoke-${name}" = target.smoke studies.smoke;
       })
       hosts);
 

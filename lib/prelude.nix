@@ -28,6 +28,9 @@ rec {
 
   pick = names: filterAttrs (name: _: elem name names);
 
+  # A platform's engines, outermost first.
+  layers = platform: filter (name: builtins.isString name && !elem name [ "native" "native:control" ]) (builtins.split "[+]" platform);
+
   mergeAll = foldl' (all: one: all // one) { };
 
   lines = items: concatStringsSep "" (map (item: "${item}\n") items);

@@ -15,11 +15,16 @@ let
       } "mkdir $out; cp -r $source $out/tare_${name}; chmod -R u+w $out; python3 -B $compiler $out";
 in
 {
-  parsers = builtins.path {
-    name = "parsers";
-    path = ../benchmarks;
-    filter = path: type: type == "directory" && dirOf path == toString ../benchmarks || builtins.match "parse_.*[.]py" (baseNameOf path) != null;
-  };
+  # A TARE_PARSERS for some benchmarks: a folder for each one's tool, with its parser alone.
+  parsers = benchmarks:
+    let
+      only = folder: builtins.path {
+        name = "parser";
+        path = dirOf folder;
+        filter = path: _: path == toString folder || dirOf path == toString folder && builtins.match "parse_.*[.]py" (baseNameOf path) != null;
+      };
+    in
+    builtins.concatStringsSep ":" (map only ((import ./prelude.nix).unique (map (one: one.folder) (builtins.attrValues benchmarks))));
 
   # The command line of a module's `main`. -I keeps the user's PYTHONPATH and site packages out.
   python = interpreter: parts: module: [

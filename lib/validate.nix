@@ -18,8 +18,9 @@ let
     else throw "The ${kind} '${name}' ${head problems}.";
 in
 {
-  host = shape "host" [ "description" "arch" "jobs" ] { model = ""; } (host: {
+  host = shape "host" [ "description" "arch" "jobs" ] { guest = { cpus = 4; memory = 3072; }; model = ""; boot = "efi"; kernelArguments = [ ]; } (host: {
     "needs `arch` to be amd64 or arm64" = elem host.arch [ "amd64" "arm64" ];
+    "needs `boot` to be efi or raspberry-pi" = elem host.boot [ "efi" "raspberry-pi" ];
     "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;
   });
 
@@ -30,7 +31,7 @@ in
   });
 
   benchmark =
-    shape "benchmark" [ "description" "tool" "tools" "command" "metrics" "scales" ]
+    shape "benchmark" [ "description" "folder" "tool" "tools" "command" "metrics" "scales" ]
       {
         prepare = [ ];
         peer = null;
@@ -46,6 +47,13 @@ in
   engine = shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
     {
       needsRoot = true;
+      needsPartition = false;
+      available = true;
+      guest = false;
+      nests = false;
+      paths = null;
+      emulated = false;
+      probe = null;
       services = [ ];
       load = [ ];
       cgroups = "off";

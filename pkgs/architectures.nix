@@ -1,4 +1,4 @@
-# What Nix, Debian and the kernel each call an architecture.
+# What Nix, Debian, the kernel and QEMU each call an architecture and its parts.
 {
   ofSystem = {
     x86_64-linux = "amd64";
@@ -8,10 +8,26 @@
     machine = "x86_64";
     triplet = "x86_64-linux-gnu";
     loader = "ld-linux-x86-64.so.2";
+    board = {
+      efi = "x64";
+      console = "ttyS0";
+      machine = "q35";
+      cpu = "max";
+      # A machine that can itself run KVM.
+      emulatedHost = "-machine q35 -cpu max";
+    };
   };
   arm64 = {
     machine = "aarch64";
     triplet = "aarch64-linux-gnu";
     loader = "ld-linux-aarch64.so.1";
+    board = {
+      efi = "aa64";
+      console = "ttyAMA0";
+      # A guest gets the host's own interrupt controller, which on a Pi is version 2.
+      machine = "virt,gic-version=max";
+      cpu = "cortex-a72";
+      emulatedHost = "-machine virt,virtualization=on,gic-version=3 -cpu cortex-a72";
+    };
   };
 }

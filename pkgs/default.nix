@@ -60,7 +60,7 @@ let
 
   self = {
     inherit arch system lock native seed bootstrap python;
-    inherit (architectures.${arch}) triplet;
+    inherit (architectures.${arch}) triplet board;
     sets = import (if era == "debian-12" then ./sets.nix else ./newer-sets.nix) { inherit arch; };
 
     # Programs that run from the store on any Linux. See docs/extending.md for the fields.
@@ -87,6 +87,9 @@ let
 
     # One of sets.nix, relocated.
     set = name: self.tools name self.sets.${name};
+
+    # The GCONV_PATH that mtools needs.
+    charsets = "${self.set "disks"}/usr/lib/${self.triplet}/gconv";
 
     # dash and busybox's programs. busybox's own sh and env would run its ping, say, whatever is on PATH.
     shell =

@@ -4,6 +4,21 @@ let
   inherit (import ../lib/prelude.nix) genAttrs;
   inBin = names: genAttrs names (name: "usr/bin/${name}");
 
+  inSbin = names: genAttrs names (name: "usr/sbin/${name}");
+
+  qemu = package: program: firmware: {
+    packages = [ package "qemu-utils" ];
+    # Only for displays and sound, which are modules that are not kept.
+    without = [ "libspice-server1" "libgbm1" "libasound2" "ipxe-qemu" ];
+    programs = inBin [ "qemu-img" ] // { qemu = "usr/bin/${program}"; };
+    keep = firmware;
+  };
+
+  system = more: {
+    packages = [ "systemd" "kmod" "dash" ] ++ more;
+    drop = [ "usr/lib/[^/]*/gconv/" "usr/lib/firmware/(?!rtl_nic|bnx2)" "var/" ];
+  };
+
   python = libraries: {
     packages = [ "python3.11-minimal" "libpython3.11-stdlib" ] ++ libraries;
     # Wanted only for compiling extensions, for windows, or for editing fonts.
@@ -38,13 +53,61 @@ in
 
   namespaces = {
     packages = [ "util-linux" "mount" "iproute2" ];
-    programs = inBin [ "unshare" "nsenter" "setpriv" "mount" "umount" "ip" ];
+    programs = inBin [ "unshare" "nsenter" "setpriv" "mount" "umount" "ip" ] // inSbin [ "blkid" ];
   };
 
   python-runner = python [ ];
   python-lock = python [ "python3-debian" ];
   python = fullPython [ ];
   python-dev = fullPython [ "python3-pytest" "python3-hypothesis" "python3-mypy" ];
+
+  qemu-amd64 = qemu "qemu-system-x86" "qemu-system-x86_64" [
+    "usr/lib/*/qemu/accel-tcg-x86_64.so"
+    "usr/share/seabios/bios-256k.bin"
+    "usr/share/qemu/*.bin"
+  ];
+  qemu-arm64 = qemu "qemu-system-arm" "qemu-system-aarch64" [ ];
+
+  mkfs = {
+    packages = [ "e2fsprogs" ];
+    programs = inSbin [ "mke2fs" ];
+  };
+
+  grow = {
+    packages = [ "e2fsprogs" "fdisk" "util-linux" ];
+    programs = inSbin [ "resize2fs" "sfdisk" ] // inBin [ "partx" ];
+  };
+
+  # For making and reading images.
+  disks = {
+    packages = [ "e2fsprogs" "fdisk" "dosfstools" "mtools" "squashfs-tools" "cpio" "tar" "kmod" "coreutils" ];
+    programs = inSbin [ "mke2fs" "dumpe2fs" "sfdisk" "mkfs.fat" "depmod" ] // inBin [ "mcopy" "mmd" "mksquashfs" "cpio" "tar" "dd" ];
+    # mtools converts names through glibc's modules.
+    keep = [ "usr/lib/*/gconv/gconv-modules*" "usr/lib/*/gconv/IBM850.so" ];
+  };
+
+  linux = {
+    packages = [ "linux-image-${arch}" ];
+    without = [ "kmod" "linux-base" "initramfs-tools" ];
+  };
+  guest-system = system [ ];
+  host-system = system [ "systemd-sysv" "udev" "dbus" "openssh-server" "bash" "coreutils" "findutils" "grep" "sed" "tar" "gzip" "less" "iproute2" "util-linux" "firmware-realtek" "firmware-bnx2" "firmware-bnx2x" ];
+  efi.packages = [ "systemd-boot-efi" ];
+  raspberry-pi = {
+    packages = [ "raspi-firmware" ];
+    without = [ "dosfstools" ];
+  };
+
+  # For booting the images in checks.
+  firmware.packages = [ "ovmf" "qemu-efi-aarch64" ];
+  ssh = {
+    packages = [ "openssh-client" ];
+    programs = inBin [ "ssh" "ssh-keygen" ];
+  };
+  device-tree = {
+    packages = [ "device-tree-compiler" ];
+    programs = inBin [ "fdtput" "fdtget" ];
+  };
 
   bash = {
     packages = [ "bash" ];

@@ -65,7 +65,7 @@ def test_an_unresolved_library_fails_the_build():
 
 
 def test_a_run_depends_only_on_what_it_uses():
-    manifest = instantiate(f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; engines = [ "nspawn" ]; }}')
+    manifest = instantiate(f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; platforms = [ "nspawn" ]; }}')
     needed = call("nix-store", "--query", "--requisites", manifest).stdout
     assert "-iputils-ping_" in needed and "-systemd-container_" in needed
     assert not any(f"-{name}_" in needed for name in ("fio", "sysbench", "podman", "docker.io"))
@@ -75,7 +75,7 @@ def test_editing_a_parser_docs_or_tests_leaves_the_measured_bytes_alone(tmp_path
     copy = copy_checkout(tmp_path / "tare")
     for name in ("benchmarks/ping/parse_ping.py", "README.md", "tests/harness.py", "analysis/tare_analysis/plot.py"):
         (copy / name).write_text("# edited")
-    manifest = f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; engines = [ "podman" ]; }}'
+    manifest = f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; platforms = [ "podman" ]; }}'
     assert instantiate(manifest) == instantiate(manifest.replace(str(CHECKOUT), str(copy)))
 
 
@@ -98,7 +98,7 @@ def test_an_image_rebuilds_to_the_same_bytes(image):
 @pytest.mark.parametrize("engine", ["podman", "docker", "nspawn"])
 def test_an_image_runs_benchmarks_by_itself(scratch, engine):
     path = realise(
-        f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; engines = [ "{engine}" ]; }}'
+        f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; platforms = [ "{engine}" ]; }}'
     ).stdout.strip()
     manifest = Manifest.read(path)
     chosen = manifest.engine(engine)

@@ -7,13 +7,15 @@ import pandas as pd
 from tare_analysis.intervals import Verdict, outliers
 from tare_analysis.results import Results
 from tare_analysis.summary import KEY
-from tare_runner.plan import CONTROL
+from tare_runner.plan import BASELINE, CONTROL
 
 
 def warnings(results: Results, summary: pd.DataFrame) -> Iterator[str]:
     if not results.finished:
         yield "This run is unfinished. `tare resume` completes it."
-    if results.header["machine"]["virtual"]:
+    if emulated := [platform for platform in results.request["platforms"] if results.emulated(platform)]:
+        yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
+    if results.header["machine"]["virtual"] and not results.emulated(BASELINE):
         yield "This machine is itself a virtual machine, so native is not bare metal."
     if results.request["scale"] == "smoke":
         yield "Smoke scale only shows that things work. Its figures are too short to compare."

@@ -37,7 +37,10 @@ def interval_plot(rows: pd.DataFrame, margin: float, name: str) -> str:
             axes.set_xscale("log")
             axes.xaxis.set_minor_formatter(NullFormatter())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.set_yticks(range(len(rows)), rows["platform"])
+        axes.set_yticks(
+            range(len(rows)),
+            [f"{one.platform}{' (emulated)' * (one.verdict == Verdict.EMULATED)}" for one in rows.itertuples()],
+        )
         axes.set_ylim(len(rows) - 0.5, -0.5)
         axes.set_xlabel("% of native (below 100 is worse)")
         axes.spines[["top", "right", "left"]].set_visible(False)

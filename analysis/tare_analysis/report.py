@@ -8,7 +8,7 @@ import pandas as pd
 
 from tare_analysis import notes, numerals
 from tare_analysis.plot import interval_plot
-from tare_analysis.results import Results
+from tare_analysis.results import Results, host_name
 from tare_runner.plan import Request
 
 
@@ -46,6 +46,7 @@ def html(results: Results, summary: pd.DataFrame) -> str:
     ]
     return environment.get_template("report.html.j2").render(
         run=results.header,
+        host=host_name(results.header),
         request=results.request,
         metrics=metrics,
         warnings=list(notes.warnings(results, summary)),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tare_runner.journal import Entry, read_journal
 from tare_runner.manifest import metrics_at
+from tare_runner.plan import layers
 
 SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "round", "value"]
 PROBLEM_COLUMNS = ["host", "platform", "benchmark", "metric", "round", "status", "cause", "remedy", "raw"]
@@ -32,6 +33,11 @@ class Results:
     def finished(self) -> bool:
         return bool(self.entries[-1]["type"] == "end")
 
+    def emulated(self, platform: str) -> bool:
+        engines = self.header["manifest"]["engines"]
+        inside = any(engines.get(name, {}).get("emulated") for name in layers(platform))
+        return bool(inside or self.header["machine"].get("emulated"))
+
     def metrics(self) -> list[tuple[str, str, dict[str, str]]]:
         """Benchmark, metric and the metric's definition, in the order of the study."""
         defined = self.header["manifest"]["benchmarks"]
@@ -42,9 +48,15 @@ class Results:
         ]
 
 
+def host_name(header: Entry) -> str:
+    """An emulated host must not pass for the real one in any table."""
+    return str(header["request"]["host"] + (":emulated" if header["machine"].get("emulated") else ""))
+
+
 def load(folder: Path) -> Results:
     entries = read_journal(folder)
     request, defined = entries[0]["request"], entries[0]["manifest"]["benchmarks"]
+    host = host_name(entries[0])
     values: dict[tuple[str, str, str, int], float] = {}
     problems: dict[tuple[str, str, str, int], tuple[str, str, str, str]] = {}
     for entry in entries:
@@ -75,9 +87,9 @@ def load(folder: Path) -> Results:
     samples = []
     for key in sorted(values, key=order):
         metric = defined[key[1]]["metrics"][key[2]]
-        samples.append((request["host"], *key[:3], metric["unit"], metric["better"], key[3], values[key]))
+        samples.append((host, *key[:3], metric["unit"], metric["better"], key[3], values[key]))
     # What a resumed run went on to measure is no longer a problem.
-    unresolved = [(request["host"], *key, *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)]
+    unresolved = [(host, *key, *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)]
     return Results(
         entries, pd.DataFrame(samples, columns=SAMPLE_COLUMNS), pd.DataFrame(unresolved, columns=PROBLEM_COLUMNS)
     )

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from tare_analysis.intervals import Interval, Verdict, paired_interval
-from tare_analysis.results import Results
+from tare_analysis.results import Results, host_name
 from tare_runner.plan import BASELINE
 
 COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "n", "mean", "relative", "ci_low", "ci_high", "verdict"]
@@ -30,7 +30,11 @@ def summarise(results: Results) -> pd.DataFrame:
                 paired = [number for number in own if number in native]
                 interval = paired_interval([own[n] for n in paired], [native[n] for n in paired], definition["better"])
                 verdict = interval.verdict(request["margin"])
+            if own and results.emulated(platform):
+                verdict = Verdict.EMULATED
             mean = math.fsum(own.values()) / len(own) if own else math.nan
             figures = (len(own), mean, interval.relative, interval.low, interval.high)
-            table.append((request["host"], platform, benchmark, metric, definition["unit"], *figures, verdict.value))
+            table.append(
+                (host_name(results.header), platform, benchmark, metric, definition["unit"], *figures, verdict.value)
+            )
     return pd.DataFrame(table, columns=COLUMNS)

@@ -87,3 +87,15 @@ def test_the_report_has_a_plot_keeps_text_as_text_and_repeats(results):
     assert "<svg" in page and "&lt;script&gt;" in page
     assert "<script>" not in page and "<b>work" not in page
     assert page == html(loaded, summarise(loaded))
+
+
+def test_an_emulated_engine_or_machine_gets_no_other_verdict(results):
+    boxed = [sample("box", number, 20.0 * number) for number in (1, 2, 3)]
+    engine = HEADER | {"manifest": HEADER["manifest"] | {"engines": {"box": {"emulated": True, "versions": {}}}}}
+    assert list(summarise(results(*NATIVE, *boxed, header=engine)).verdict) == ["baseline", "emulated"]
+
+    loaded = results(*NATIVE, *boxed, header=HEADER | {"machine": HEADER["machine"] | {"emulated": True}})
+    table = summarise(loaded)
+    assert set(table.verdict) == {"emulated"}
+    assert set(table.host) == set(loaded.samples.host) == {"h:emulated"}
+    assert "box (emulated)" in html(loaded, table)

@@ -15,7 +15,7 @@
       smoke = {
         seconds = 0.5;
         warmup = 0;
-        runs = 2;
+        runs = 1;
       };
       quick = {
         seconds = 0.7;

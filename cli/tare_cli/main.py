@@ -35,7 +35,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
         return sub.add_argument
 
     add = command("run", "running.run", "measure and report")
-    add("study", nargs="?", default="quick", metavar="STUDY", help="default: quick")
+    add("study", nargs="?", metavar="STUDY", help="default: quick")
     add("--host", metavar="H", help="default: this machine")
     add("--platforms", metavar="A,B", help="native is always added")
     add("--benchmarks", metavar="X,Y")
@@ -51,6 +51,9 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
         help="a folder on the disk to measure; default: %(default)s",
     )
     add("--timeout", metavar="SECONDS", type=positive(float, "a number"), help="when a tool counts as hung")
+    add("--guest-cpus", metavar="N", type=positive(int, "a whole number"), help="default: all")
+    add("--guest-memory", metavar="MIB", type=positive(int, "a whole number"), help="default: three quarters")
+    add("--partition", metavar="DEVICE", help="an empty block device for kvm:partition to overwrite")
     add("--dry-run", action="store_true", help="print the plan and its duration")
 
     add = command("resume", "running.resume", "finish an interrupted run, and try its failures again")
@@ -72,7 +75,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     add("locks", metavar="LOCK", nargs="*", help="a folder of pkgs/locks; default: all")
 
     add = command("check", "upkeep.check", "run all tests")
-    add("parts", metavar="PART", nargs="*", help="lint, flake or engines; default: all")
+    add("parts", metavar="PART", nargs="*", help="lint, flake, engines or nixos; default: all. Or accept")
 
     command("nix", "", "run Nix after set-up, with the pins that it needs (./tare only)")
     return parser, list(commands.choices)

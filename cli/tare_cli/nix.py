@@ -54,6 +54,9 @@ def build(function: str, argument: object = None) -> Path:
     return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
 
 
-def manifest(host: str, benchmarks: list[str], engines: list[str]) -> Manifest:
-    chosen = {"host": host, "benchmarks": sorted(benchmarks), "engines": engines}
+def manifest(host: str, benchmarks: list[str], platforms: list[str]) -> Manifest:
+    # A host image has no Nix, and comes with everything built.
+    if "TARE_MANIFEST" in os.environ:
+        return Manifest.read(os.environ["TARE_MANIFEST"])
+    chosen = {"host": host, "benchmarks": sorted(benchmarks), "platforms": platforms}
     return Manifest.read(build("lab.hosts.${given.host}.manifest given", chosen))

@@ -6,11 +6,11 @@ import sys
 import time
 from pathlib import Path
 
-from tare_cli import nix
+from tare_cli import elsewhere, nix
 from tare_cli.catalog import Catalog
 from tare_cli.reading import conclude
 from tare_runner import machine
-from tare_runner.errors import TareError, UsageError
+from tare_runner.errors import TareError
 from tare_runner.journal import read_journal, require_unused
 from tare_runner.manifest import Manifest
 from tare_runner.plan import Request, expected_seconds, layers, plan
@@ -18,22 +18,18 @@ from tare_runner.progress import duration
 from tare_runner.run import execute
 
 
-def usable_engines(catalog: Catalog, request: Request) -> list[str]:
+def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
     """Those worth fetching."""
-    return [
-        name
-        for name in request.engines
-        if name in catalog.engines and (machine.is_root() or not catalog.engines[name]["needsRoot"])
-    ]
+    rootful = {name for name, engine in catalog.engines.items() if engine["needsRoot"] and not machine.is_root()}
+    return [platform for platform in request.platforms if rootful.isdisjoint(layers(platform)[:1])]
 
 
 def manifest_for(catalog: Catalog, request: Request) -> Manifest:
-    return nix.manifest(request.host, request.benchmarks, usable_engines(catalog, request))
+    return nix.manifest(request.host, request.benchmarks, usable_platforms(catalog, request))
 
 
 def describe(catalog: Catalog, request: Request) -> str:
-    usable = usable_engines(catalog, request)
-    platforms = [platform for platform in request.platforms if set(layers(platform)) <= set(usable)]
+    platforms = usable_platforms(catalog, request)
     seconds = sum(
         expected_seconds(request, one, catalog.benchmarks[request.host], catalog.engines) for one in platforms
     )
@@ -49,20 +45,25 @@ def print_plan(catalog: Catalog, request: Request) -> None:
     print(f"benchmarks: {', '.join(request.benchmarks)}")
     for number, launches in itertools.groupby(plan(request), lambda launch: launch.round):
         print(f"round {number}: {', '.join(launch.platform for launch in launches)}")
-    if rootful := sorted(set(request.engines) - set(usable_engines(catalog, request))):
+    if rootful := sorted(set(request.platforms) - set(usable_platforms(catalog, request))):
         print(f"to be skipped, for want of root: {', '.join(rootful)}")
 
 
 def run(given: argparse.Namespace) -> int:
     catalog = Catalog.read()
     request = catalog.request(given)
+    foreign = not catalog.fits(request.host)
+    if foreign:
+        elsewhere.require_possible(request)
+        print(elsewhere.notice(request, catalog.this_host()), file=sys.stderr)
     if given.dry_run:
         print_plan(catalog, request)
         return 0
     folder = given.out or Path("results", f"{request.study}-{request.host}-{time.strftime('%Y%m%d-%H%M%S')}")
     require_unused(folder)
-    if not catalog.fits(request.host):
-        raise UsageError(f"this machine is {catalog.this_host()}, and not {request.host}. Run this on that host.")
+    if foreign:
+        elsewhere.emulate(request, folder)
+        return conclude(folder)
     manifest = manifest_for(catalog, request)
     print(f"{describe(catalog, request)} Results go to {folder}", file=sys.stderr, flush=True)
     execute(request, manifest, folder, given.scratch)
@@ -74,7 +75,7 @@ def resume(given: argparse.Namespace) -> int:
     catalog, request = Catalog.read(), Request(**header["request"])
     if request.host not in catalog.hosts or not catalog.fits(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {catalog.this_host()}")
-    if gone := set(request.benchmarks) - catalog.benchmarks[request.host].keys():
+    if gone := {*request.benchmarks, *request.engines} - {*catalog.benchmarks[request.host], *catalog.engines}:
         raise TareError(f"the manifest has changed: this Tare has no {', '.join(sorted(gone))}")
     execute(
         request, manifest_for(catalog, request), given.folder, given.scratch or Path(header["scratch"]), resume=True

@@ -15,6 +15,7 @@ if grep -q name=systemd /proc/self/cgroup; then
   done
 else
   # With v2 it gets a group inside the run's own, which the runner removes.
+  export SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1
   mount -o remount,bind,rw /sys/fs/cgroup
   mkdir -p "/sys/fs/cgroup/$name"
   echo $$ >"/sys/fs/cgroup/$name/cgroup.procs"

@@ -31,6 +31,7 @@ in
     setpriv = "${namespaces}/bin/setpriv";
     unshare = "${namespaces}/bin/unshare";
     nsenter = "${namespaces}/bin/nsenter";
+    blkid = "${namespaces}/bin/blkid";
     network = script "network" ./network.sh;
     inherit room;
     root = (import ../../containers/image { inherit pkgs; }).tree pkgs.shell;

@@ -16,9 +16,9 @@ MOST_OUTPUT = 64 << 20
 class Broken(Exception):
     """The platform has gone or does not answer. Nothing more can be sent to it."""
 
-    def __init__(self, cause: str, output: str) -> None:
+    def __init__(self, cause: str, output: str, status: int | None = None) -> None:
         super().__init__(cause)
-        self.cause, self.output = cause, output
+        self.cause, self.output, self.status = cause, output, status
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Channel:
         output = self.pending[: report.start()].decode(errors="replace")
         del self.pending[: report.end()]
         if kind != answer:
-            raise Broken(f"the platform ended with status {status}", output)
+            raise Broken(f"the platform ended with status {status}", output, status)
         return Outcome(status, output)
 
     def broken(self, cause: str) -> Broken:

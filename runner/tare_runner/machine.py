@@ -28,6 +28,13 @@ def model() -> str:
     return read("/proc/device-tree/model") or read("/sys/class/dmi/id/product_name")
 
 
+def is_emulated() -> bool:
+    """QEMU names itself under KVM too, but then offers KVM's clock, or on ARM says KVM."""
+    clocks = read("/sys/devices/system/clocksource/clocksource0/available_clocksource")
+    qemu = read("/sys/class/dmi/id/sys_vendor") == "QEMU" and "kvm" not in f"{clocks} {model()}".lower()
+    return qemu or "QEMU TCG" in read("/proc/cpuinfo") or "tare.emulated" in read("/proc/cmdline").split()
+
+
 def memory_mib() -> int:
     return int(field(read("/proc/meminfo"), "MemTotal").split()[0]) // 1024
 
@@ -60,6 +67,7 @@ def describe(scratch: Path) -> dict[str, Any]:
         "kernel": os.uname().release,
         "virtual": "hypervisor" in field(cpu, "flags").split()
         or bool(re.search("KVM|QEMU|Virtual|dummy-virt", model())),
+        "emulated": is_emulated(),
         "scratch_filesystem": filesystem,
         "scratch_mount": mount_point,
     }

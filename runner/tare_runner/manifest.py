@@ -52,6 +52,8 @@ class Engine:
     run: Command
     seconds: float
     remedy: str
+    guest: bool
+    probe: str | None
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,8 @@ def measure(
         try:
             outcome = channel.job(step, limit)
         except Broken as error:
-            return Measurement(output + error.output, time.monotonic() - started, cause=error.cause, broken=True)
+            cause = error.cause if error.status is None else f"{error.cause}: {gist(error.output, 1) or 'no output'}"
+            return Measurement(output + error.output, time.monotonic() - started, cause=cause, broken=True)
         if outcome.status:
             who = benchmark.tool if number == tool else "preparing" if number < tool else "clearing up"
             cause = f"{who} ended with status {outcome.status}: {gist(outcome.output) or 'no output'}"

@@ -25,6 +25,9 @@ class Request:
     seed: int
     margin: float
     timeout: float | None = None
+    guest_cpus: int | None = None
+    guest_memory: int | None = None
+    partition: str | None = None
 
     @property
     def engines(self) -> list[str]:

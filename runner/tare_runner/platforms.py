@@ -1,12 +1,18 @@
 """Starts a platform layer by layer, and stops it again."""
 
 import shlex
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from tare_runner.channel import Broken, Channel, Outcome
 from tare_runner.lab import Lab
 from tare_runner.manifest import Benchmark, Command, Engine, fill
 from tare_runner.measure import time_limit
+
+# The image is sparse. This is enough inodes for Bonnie++ at paper scale.
+GUEST_DISK_MIB = 16384
+# A guest's launcher ends with this when the machine lacks something.
+CANNOT_RUN_HERE = 77
 
 
 def require(outcome: Outcome, what: str) -> str:
@@ -15,11 +21,15 @@ def require(outcome: Outcome, what: str) -> str:
     return outcome.output
 
 
-@dataclass(frozen=True)
+@dataclass
 class Platform:
     lab: Lab
     channel: Channel
     engines: list[Engine]
+    # What the user set for guests.
+    settings: Mapping[str, object] = field(default_factory=dict)
+    # The layer that was started last.
+    reached: Engine | None = None
 
     @property
     def limit(self) -> float:
@@ -27,7 +37,8 @@ class Platform:
 
     def filled(self, engine: Engine, command: Command) -> Command:
         own = {"state": f"/state/{engine.state}", "cgroup": self.lab.workspace.path.name}
-        return fill(command, self.lab.manifest.data["paths"] | own)
+        unset = {"guest_cpus": "", "guest_memory": "", "guest_disk": GUEST_DISK_MIB}
+        return fill(command, {**self.lab.manifest.data["paths"], **own, **unset, **self.settings})
 
     def start_peers(self, benchmarks: list[Benchmark]) -> None:
         peers = {tuple(one.peer["command"]): one.peer["ready"] for one in benchmarks if one.peer}
@@ -47,6 +58,7 @@ class Platform:
     def start(self) -> None:
         agent = self.lab.manifest.agent
         for engine in self.engines:
+            self.reached = engine
             self.prepare(engine)
             self.channel.enter([*self.filled(engine, engine.run), *agent], self.limit)
         if not self.engines:
@@ -63,6 +75,15 @@ class Platform:
         self.channel.leave(self.limit)
         launcher = self.filled(self.engines[-1], self.engines[-1].run) if self.engines else []
         return shlex.join([*launcher, self.lab.manifest.program("true")])
+
+    def cannot_run_here(self, error: Broken) -> bool:
+        """Whether a first failure to start is the machine's limit. A guest that panics or hangs is a fault."""
+        return bool(self.reached and (not self.reached.guest or error.status == CANNOT_RUN_HERE))
+
+    def console(self) -> str:
+        """What the outermost guest has logged, for when it stops answering."""
+        logs = (self.lab.workspace.state / engine.state / "console.log" for engine in self.engines[:1] if engine.guest)
+        return "".join(f"\n--- the guest's console\n{log.read_text(errors='replace')}" for log in logs if log.exists())
 
     def stop(self) -> None:
         while self.channel.depth:

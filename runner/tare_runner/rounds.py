@@ -11,7 +11,7 @@ from tare_runner.manifest import Benchmark
 from tare_runner.measure import Measurement, calibrate, measure, time_limit
 from tare_runner.obstacles import Obstacle
 from tare_runner.plan import Launch, Request, layers, plan
-from tare_runner.platforms import Platform
+from tare_runner.platforms import GUEST_DISK_MIB, Platform
 from tare_runner.progress import Progress, showing
 
 
@@ -75,17 +75,21 @@ class Rounds:
                 todo.remove(one)
                 self.progress.total -= one.seconds
 
+    def guest_settings(self, todo: list[Benchmark]) -> dict[str, object]:
+        given = {name: getattr(self.request, name) for name in ("guest_cpus", "guest_memory", "partition")}
+        disk = GUEST_DISK_MIB + max(obstacles.megabytes(self.lab, one) for one in todo) * 11 // 10
+        return {name: value for name, value in given.items() if value} | {"guest_disk": disk}
+
     def launch(self, launch: Launch, todo: list[Benchmark]) -> None:
         """Starts the platform afresh, and measures until all is done or the platform breaks."""
         engines = [self.lab.manifest.engine(name) for name in layers(launch.platform)]
-        running, started = False, time.monotonic()
+        platform, started = None, time.monotonic()
         try:
             with self.lab.open() as channel:
-                platform = Platform(self.lab, channel, engines)
+                platform = Platform(self.lab, channel, engines, self.guest_settings(todo))
                 platform.start_peers(todo)
                 platform.start()
                 facts = platform.facts()
-                running = True
                 self.journal.append("launch", **asdict(launch), facts=facts, seconds=time.monotonic() - started)
                 if self.measure_all(launch, platform, todo):
                     stopping = time.monotonic()
@@ -93,19 +97,19 @@ class Rounds:
                     self.journal.append("stop", **asdict(launch), seconds=time.monotonic() - stopping)
                     return
         except Broken as error:
-            self.lab.workspace.stop_if_full(error.output)
-            cause = f"{error.cause}: {gist(error.output) or 'no output'}"
-            known_good = any(e["type"] == "launch" and e["platform"] == launch.platform for e in self.journal.entries)
-            if engines and not known_good:
-                raw = self.journal.keep_raw(f"{launch.platform}.start", error.output)
-                remedy = " ".join(dict.fromkeys(engine.remedy for engine in engines))
-                self.skip(Obstacle(f"it did not start: {cause}", remedy), platform=launch.platform, raw=raw)
-            failure = Measurement(
-                error.output, 0, cause=f"the platform did not {'stop' if running else 'start'}: {cause}"
-            )
-            while todo:
-                self.record(launch, todo, failure)
+            self.give_up(launch, platform, error)
         self.lab.workspace.reset()
+
+    def give_up(self, launch: Launch, platform: Platform | None, error: Broken) -> None:
+        output = error.output + (platform.console() if platform else "")
+        self.lab.workspace.stop_if_full(output)
+        cause = f"{error.cause}: {gist(error.output) or 'no output'}"
+        known_good = any(e["type"] == "launch" and e["platform"] == launch.platform for e in self.journal.entries)
+        if platform and platform.reached and not known_good and platform.cannot_run_here(error):
+            raw = self.journal.keep_raw(f"{launch.platform}.start", output)
+            self.skip(Obstacle(f"it did not start: {cause}", platform.reached.remedy), launch.platform, raw=raw)
+        while todo := self.pending[launch]:
+            self.record(launch, todo, Measurement(output, 0, cause=f"the platform did not start or stop: {cause}"))
 
     def measure_all(self, launch: Launch, platform: Platform, todo: list[Benchmark]) -> bool:
         """Returns whether the platform is still sound."""
@@ -117,6 +121,8 @@ class Rounds:
                 values["launch"] = platform.step_outside()
             folder = None if benchmark.outside else self.lab.working_path
             result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark))
+            if result.broken:
+                result = replace(result, output=result.output + platform.console())
             self.record(launch, todo, result)
             if result.broken:
                 return False

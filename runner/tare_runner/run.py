@@ -16,6 +16,7 @@ from tare_runner.journal import NAME, open_journal, read_journal
 from tare_runner.lab import Lab
 from tare_runner.manifest import Manifest
 from tare_runner.obstacles import require_space
+from tare_runner.partition import claimed
 from tare_runner.plan import Request
 from tare_runner.rounds import Rounds
 from tare_runner.workspace import new_workspace, sweep
@@ -66,7 +67,8 @@ def resumable(folder: Path) -> Iterator[None]:
 
 def execute(request: Request, manifest: Manifest, folder: Path, scratch: Path, resume: bool = False) -> None:
     others = sweep()
-    with resumable(folder), new_workspace(scratch) as workspace:
+    lent = claimed(request.partition, manifest.data["lab"]["blkid"])
+    with lent, resumable(folder), new_workspace(scratch) as workspace:
         lab = Lab.best(manifest, workspace)
         here = machine.describe(scratch) | {"privilege": lab.privilege.value}
         session = {"started": now(), "other_runs": others}

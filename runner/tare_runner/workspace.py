@@ -16,9 +16,13 @@ DEFAULT_PARENT = Path("/var/tmp")
 NEARLY_FULL = 8 << 20
 
 
+def state_folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "tare"
+
+
 def registry() -> Path:
     """A file for each workspace, locked while its run lives."""
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "tare/workspaces"
+    return state_folder() / "workspaces"
 
 
 def remove_tree(path: Path) -> None:

@@ -1,0 +1,34 @@
+# NixOS has no /usr/bin or /lib. Runs the guest's agent, the runner and the payload in QEMU on a root like that.
+{ pkgs, manifest, parsers }:
+let
+  settings = import ../../os/settings.nix;
+  guests = import ../../guests/image { inherit pkgs; };
+
+  runner = import ../smoke/runner.nix { inherit pkgs manifest parsers; } {
+    host = "bare-root";
+    platforms = [ "native" "podman" ];
+    benchmarks = [ "sysbench-cpu" "ping" ];
+  };
+
+  enter = pkgs.program "bare-root"
+    {
+      PATH = pkgs.path [ guests.agent (pkgs.set "namespaces") pkgs.shell ];
+      SHELL_TOOLS = pkgs.shell;
+      MODULES = toString settings.modules;
+    } ./bare-root-enter.sh;
+
+  system = (import ../../os/debian { inherit pkgs; }).make {
+    name = "bare-root";
+    kind = "guest";
+    files."etc/tare-contents" = "${runner}";
+    units = settings.units.guestAgent "${pkgs.set "namespaces"}/bin/unshare --mount ${enter}/bin/bare-root";
+  };
+in
+pkgs.run "bare-root"
+{
+  inherit (system) kernel initrd image;
+  inherit (pkgs.board) machine cpu console;
+  inherit (settings.guest) mac;
+  inherit runner;
+  tools = [ (pkgs.set "qemu-${pkgs.arch}") ];
+} ./bare-root.sh

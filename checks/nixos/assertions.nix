@@ -1,0 +1,63 @@
+# Evaluates the NixOS outputs of one host, and checks their configuration. Gives the lines to print, or throws.
+name: outputs:
+let
+  inherit (builtins) all any attrNames attrValues concatStringsSep elem filter head;
+  system = outputs.nixosConfigurations.${name};
+  inherit (system) config;
+  inherit (system.pkgs) lib;
+  settings = import ../../os/settings.nix;
+  inherit (config.services) tare;
+  target = (import ../../lib/lab.nix { system = tare.builder; }).hosts.${name};
+  guestRunner = outputs.nixos."guest-${name}";
+  guest = guestRunner.config;
+  inherit (guest) microvm;
+
+  manifest = builtins.fromJSON (builtins.unsafeDiscardStringContext tare.manifest.text);
+  unit = machine: unitName: machine.systemd.units.${unitName}.text;
+  has = text: part: lib.hasInfix (builtins.unsafeDiscardStringContext part) text;
+  installed = program: head (filter (package: package.name or "" == program) config.environment.systemPackages);
+  noPassword = machine: all (user: elem user.hashedPassword [ null "*" "!" ] && user.password == null && user.hashedPasswordFile == null) (attrValues machine.users.users)
+    && machine.services.getty.autologinUser == null;
+  sound = machine: all (one: one.assertion) machine.assertions;
+
+  claims = {
+    "NixOS's own assertions hold" = sound config && sound guest;
+    "the target starts the service" = has (unit config "run-benchmarks.target") "Requires=run-benchmarks.service";
+    "the service runs run-benchmarks" = has (unit config "run-benchmarks.service") "ExecStart=${installed "run-benchmarks"}/bin/run-benchmarks";
+    "run-benchmarks runs the installed tare" = has (installed "run-benchmarks").text "${installed "tare"}/bin/tare";
+    "tare reads the manifest" = has (installed "tare").text "${tare.manifest}";
+    "it runs at boot" = config.systemd.timers.run-benchmarks.timerConfig.Unit == "run-benchmarks.target";
+    "results go to a mounted FAT partition" =
+      let partition = config.fileSystems.${dirOf tare.settings.results}; in partition.fsType == "vfat" && !elem "noauto" partition.options;
+    "the payload is the Debian-based image's" = manifest.payload == "${(target.manifestWith [ ]).payload}";
+    "the runner has its engines" = all (engine: manifest.engines ? ${engine}) [ "podman" "docker" "nspawn" "microvm" ];
+    "the runner has no Debian-based guest" = !(manifest.paths ? kernel);
+    "Podman, Docker and k3s are installed" = config.virtualisation.podman.enable && config.virtualisation.docker.enable && config.services.k3s.enable;
+    "nspawn is installed" = elem "systemd-nspawn@.service" config.systemd.additionalUpstreamSystemUnits || config.systemd.package.withMachined;
+    "no daemon of theirs starts at boot" = config.systemd.services.k3s.wantedBy == [ ] && config.systemd.services.docker.wantedBy == [ ];
+    "the kernel arguments are the shared ones" = all (one: elem one config.boot.kernelParams) (settings.kernelArguments.host ++ target.host.kernelArguments);
+    "the sysctls are the shared ones" = all (key: config.boot.kernel.sysctl.${key} == settings.sysctls.${key}) (attrNames settings.sysctls);
+    "nobody has a password" = noPassword config && noPassword guest;
+    "SSH takes only keys" = with config.services.openssh.settings; !PasswordAuthentication && !KbdInteractiveAuthentication;
+
+    "the guest has the host's kernel" = microvm.kernel.drvPath == config.boot.kernelPackages.kernel.drvPath;
+    "the guest has the papers' CPUs and memory" = microvm.vcpu == target.host.guest.cpus && microvm.mem == target.host.guest.memory;
+    "the guest has the host's CPU model" = microvm.cpu == null;
+    "the guest never falls back to emulation" = microvm.qemu.machineOpts.accel == "kvm";
+    "the guest's disk has no cache" = map (volume: [ volume.direct volume.serial ]) microvm.volumes == [ [ true settings.guest.scratchDisk ] ];
+    "the guest's disk has native I/O" =
+      let letters = map (volume: volume.letter) ((import "${guestRunner.source}/lib" { inherit lib; }).withDriveLetters microvm); in
+      any (letter: elem "drive.vd${letter}.aio=native" microvm.qemu.extraArgs) letters;
+    "the guest runs the same agent" = has (unit guest "tare-guest.service") "${(import ../../guests/image { inherit (target) pkgs; }).agent}/bin/tare-guest";
+    "the guest has run-benchmarks.target" = has (unit guest "run-benchmarks.service") "${target.runInPlace}/bin/run-benchmarks";
+  };
+
+  broken = filter (claim: !claims.${claim}) (attrNames claims);
+in
+if broken != [ ] then throw "Not true of ${name}: ${concatStringsSep "; " broken}."
+else ''
+  ${name}: ${toString (builtins.length (attrNames claims))} assertions hold, against NixOS ${config.system.nixos.release}
+  nixos.image-${name} ${outputs.nixos."image-${name}".drvPath}
+  nixos.guest-${name} ${guestRunner.drvPath}
+  nixosConfigurations.${name} ${config.system.build.toplevel.drvPath}
+''

@@ -1,0 +1,19 @@
+#!/bin/sh
+# shellcheck disable=SC2154,SC2086 # Nix sets the variables; $emulatedHost is several options.
+# The system travels in the initrd, and the console goes to a file: a disk or a pipe would bring in real time.
+cp "$image" system.squashfs
+touch -d @1 system.squashfs
+cat "$initrd" >initrd
+echo system.squashfs | cpio --quiet --create --format=newc --reproducible --owner=0:0 >>initrd
+rm system.squashfs
+
+timeout 3600 qemu -nodefaults -no-user-config -display none -no-reboot -nic none \
+  -accel tcg -icount shift=2,sleep=off -rtc base=2026-01-01T00:00:00,clock=vm -seed 1 \
+  $emulatedHost -m 3G -kernel "$kernel" -initrd initrd -append "$cmdline" -serial file:console || true
+
+if ! grep -q '^tare-results: end' console; then
+  cat console
+  echo "the emulated host ended without results"
+  exit 1
+fi
+cp console "$out"

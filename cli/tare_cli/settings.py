@@ -1,0 +1,80 @@
+"""tare.toml: how a host is told what to run when nobody is at its keyboard."""
+
+import base64
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tare_runner.errors import UsageError, require_known
+from tare_runner.parsers import decode
+
+ETC = Path("/etc/tare.toml")
+# These become flags of `tare run`, which checks their values.
+FLAGS = {
+    "platforms": list,
+    "benchmarks": list,
+    "scale": str,
+    "rounds": int,
+    "seed": int,
+    "scratch": str,
+    "partition": str,
+    "guest_cpus": int,
+    "guest_memory": int,
+}
+OWN = {"study": str, "results": str, "ssh_key": str, "start_at_boot": bool, "power_off": bool}
+WORDS = {list: 'a list of names, as in ["a", "b"]', str: "text in quotes", int: "a whole number", bool: "true or false"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    results: Path
+    study: str = "quick"
+    flags: list[str] = field(default_factory=list)
+    ssh_key: str = ""
+    start_at_boot: bool = True
+    power_off: bool = False
+
+
+def location() -> Path:
+    """On NixOS the module writes it."""
+    return ETC if ETC.exists() else Path("/boot/tare.toml")
+
+
+def is_public_key(line: str) -> bool:
+    """A key's data begins with its type, after a length."""
+    found = re.match(r"((?:ssh|ecdsa|sk)-\S+) ((?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/=]{4})?)(\s|$)", line)
+    try:
+        return bool(found and len(found[2]) >= 68 and base64.b64decode(found[2])[4:].startswith(found[1].encode()))
+    except ValueError:
+        return False
+
+
+def checked(text: str) -> dict[str, Any]:
+    given = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    kinds = FLAGS | OWN
+    for key, value in given.items():
+        require_known("key", key, kinds)
+        if type(value) is not kinds[key] or (
+            isinstance(value, list) and not all(isinstance(one, str) for one in value)
+        ):
+            raise UsageError(f"{key} must be {WORDS[kinds[key]]}")
+    keys = [line.strip() for line in given.get("ssh_key", "").splitlines() if line.strip()]
+    if not all(map(is_public_key, keys)):
+        raise UsageError("ssh_key must be the whole line of a public key file, such as ~/.ssh/id_ed25519.pub")
+    return given | {"ssh_key": "\n".join(keys)}
+
+
+def read(path: Path) -> Settings:
+    try:
+        given = checked(decode(path.read_bytes())) if path.exists() else {}
+    except (tomllib.TOMLDecodeError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    flags = [
+        f"--{key.replace('_', '-')}={','.join(value) if isinstance(value, list) else value}"
+        for key, value in given.items()
+        if key in FLAGS
+    ]
+    own = {key: value for key, value in given.items() if key in OWN}
+    return Settings(path.parent / own.pop("results", "results"), flags=flags, **own)

@@ -1,0 +1,19 @@
+# What the engines that boot a guest under QEMU share: the launcher, and its options.
+{ pkgs }:
+let
+  settings = (import ../../os/settings.nix).guest;
+in
+{ tools ? [ ], options }:
+let
+  launcher = pkgs.program "guest"
+    {
+      PATH = pkgs.path (tools ++ [ (pkgs.set "namespaces") pkgs.shell ]);
+      CONSOLE = pkgs.board.console;
+      DISK_OPTIONS = "cache=${settings.disk.cache},aio=${settings.disk.aio}";
+      SYSTEM_DISK = settings.systemDisk;
+      SCRATCH_DISK = settings.scratchDisk;
+      PORT = settings.port;
+      MAC = settings.mac;
+    } ../scripts/qemu.sh;
+in
+[ "${launcher}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" ] ++ options ++ [ "--" ]

@@ -1,0 +1,21 @@
+{ pkgs, host, inputs, ... }: {
+  microvm = {
+    description = "A NixOS guest under KVM, through microvm.nix. It comes with the NixOS module";
+    available = inputs != null;
+    tools = { packages = [ ]; versions.nixpkgs = inputs.nixpkgs.rev or "a local tree"; };
+    guest = true;
+    needsRoot = false;
+    probe = "microvm";
+    state = "microvm";
+    seconds = 8;
+    cgroups = "those of the run";
+    enter = [ ];
+    paths = contents:
+      let guest = import ./image/microvm.nix { inherit pkgs host inputs; } { inherit contents; }; in
+      { microvm = "${guest}/bin/microvm-run"; microvm_cmdline = toString guest.config.microvm.kernelParams; };
+    run = import ./image/launcher.nix { inherit pkgs; } {
+      options = [ "--accelerator=kvm" "--disk=raw" "--microvm=$microvm" "--cmdline=$microvm_cmdline" ];
+    };
+    remedy = "It needs /dev/kvm, /dev/net/tun, and virtualization that works: on in the firmware, or nested if this is a VM.";
+  };
+}

@@ -1,0 +1,86 @@
+#!/bin/sh
+# Usage: guest --OPTION=VALUE... -- COMMAND...
+# Boots a guest to run the command on this standard input and output, by the contract in docs/guests.md.
+# shellcheck disable=SC2154 # The options and qemu.nix set the variables.
+set -eu
+
+while [ "$1" != -- ]; do
+  name=${1%%=*}
+  export "$(echo "${name#--}" | tr - _)=${1#*=}"
+  shift
+done
+shift
+
+# Status 77 tells the runner that this machine cannot do it, as opposed to a guest that failed.
+need() {
+  [ -r "$1" ] && [ -w "$1" ] && return
+  if [ -e "$1" ]; then echo "this user cannot open $1"; else echo "there is no $1"; fi
+  exit 77
+}
+need /dev/net/tun
+[ "$accelerator" != kvm ] || need /dev/kvm
+
+depth=$((${TARE_DEPTH:-0} + 1))
+if [ ! -e /sys/class/net/guest ]; then
+  ip tuntap add dev guest mode tap
+  ip address add "198.19.$depth.1/24" dev guest
+  ip link set guest up
+  # For the guests inside this one.
+  ip route add 198.19.0.0/16 via "198.19.$depth.2"
+  echo 1 >/proc/sys/net/ipv4/ip_forward
+fi
+if [ "$accelerator" = kvm ] && [ -w /dev/vhost-net ]; then vhost=on; else vhost=off; fi
+
+mkdir -p "$state"
+rm -f "$state/disk" "$state/console.log"
+case $disk in
+raw)
+  truncate -s "${disk_mib}M" "$state/disk"
+  scratch=file=$state/disk,format=raw
+  ;;
+qcow2)
+  qemu-img create -q -f qcow2 "$state/disk" "${disk_mib}M"
+  scratch=file=$state/disk,format=qcow2
+  ;;
+*)
+  # Past where signatures are sought, so that the device never appears to hold a filesystem, even after a crash.
+  scratch=file=$(echo "$disk" | sed 's/,/,,/g'),format=raw,offset=8M,size=$(($(blockdev --getsz "$disk") / 2048 - 16))M
+  ;;
+esac
+
+# A quarter is left for the machine outside. Options describe the outermost guest.
+most=$(awk '/^MemTotal/ { print int($2 / 1024 * 3 / 4) }' /proc/meminfo)
+[ -n "$memory" ] && [ $depth = 1 ] || memory=$most
+
+command=
+for word; do command=$command,$(printf %s "$word" | xxd -p | tr -d '\n'); done
+
+set -- -smp "${cpus:-$(nproc)}" -m "$memory" -serial "file:$state/console.log" \
+  -append "console=$CONSOLE $cmdline systemd.unit=tare-guest.service tare.depth=$depth tare.command=${command#,}" \
+  -netdev "tap,id=net,ifname=guest,script=no,downscript=no,vhost=$vhost" \
+  -device "virtio-net-pci,netdev=net,mac=$MAC,romfile=" \
+  -device virtio-serial-pci -device "virtserialport,chardev=stdio,name=$PORT"
+
+# QEMU makes its output non-blocking, so it gets a pipe of its own.
+if [ -n "${microvm:-}" ]; then
+  # microvm.nix's runner has the rest, and looks for the disk in its working folder.
+  cd "$state"
+  TARE_QEMU_ARGUMENTS=$(printf '%s\n' "$@") "$microvm"
+else
+  qemu -nodefaults -no-user-config -display none -no-reboot -machine "$machine" -accel "$accelerator" -cpu "$cpu" \
+    -kernel "$kernel" -initrd "$initrd" -chardev stdio,id=stdio,signal=off \
+    -drive "if=none,id=system,format=raw,readonly=on,file=${TARE_SYSTEM_DISK:-$system}" \
+    -device "virtio-blk-pci,drive=system,serial=$SYSTEM_DISK" \
+    -drive "if=none,id=scratch,$scratch,$DISK_OPTIONS" \
+    -device "virtio-blk-pci,drive=scratch,serial=$SCRATCH_DISK" "$@"
+fi 2>&1 | cat
+
+rm -f "$state/disk"
+status=$(sed -n 's/.*tare-guest: status \([0-9]*\).*/\1/p' "$state/console.log" 2>/dev/null || true)
+if [ -z "$status" ]; then
+  echo "--- the guest's console"
+  cat "$state/console.log" 2>/dev/null || true
+  echo "the guest stopped before its command ended: $(grep -s -m1 'Kernel panic' "$state/console.log" || echo 'no panic was logged')"
+  rm -f "$state/console.log"
+fi
+exit "${status:-1}"

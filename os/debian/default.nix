@@ -1,0 +1,65 @@
+# A Debian-based system: a kernel, an initrd, and a read-only root that holds systemd and a store.
+{ pkgs }:
+let
+  inherit (builtins) listToAttrs;
+  inherit (import ../../lib/prelude.nix) lines mapAttrsToList;
+  settings = import ../settings.nix;
+  drivers = import ./drivers.nix;
+  tools = [ (pkgs.native.set "disks") ];
+
+  linux = pkgs.root "linux" (pkgs.sets.linux // { drop = drivers.unwanted; });
+
+  # The named modules and what they depend on, indexed for modprobe.
+  modules = name: patterns: pkgs.run "modules-${name}" { inherit linux patterns tools; } ./modules.sh;
+
+  initrd = kind: pkgs.run "initrd-${kind}"
+    {
+      inherit tools;
+      modules = modules "initrd-${kind}" drivers.${kind}.early;
+      busybox = "${pkgs.set "shell"}/bin/busybox";
+      init = ./init.sh;
+    } ./initrd.sh;
+
+  prefixed = prefix: set: listToAttrs (mapAttrsToList (name: value: { name = prefix + name; inherit value; }) set);
+  masked = names: listToAttrs (map (name: { name = "etc/systemd/system/${name}"; value = "/dev/null"; }) names);
+in
+{
+  inherit linux;
+
+  # `kind` is host or guest. Store paths that `files`, `links` or `units` name are copied in with their closures.
+  make = { name, kind, units, files ? { }, links ? { } }:
+    let
+      base = pkgs.root kind pkgs.sets."${kind}-system";
+      # Apart from the packages, which are slow to unpack and do not change.
+      own = pkgs.root "${name}-settings" {
+        packages = [ ];
+        files = {
+          "etc/hostname" = "tare-${kind}\n";
+          "etc/machine-id" = "";
+          "etc/passwd" = "root:x:0:0:root:/root:/bin/sh\nsshd:x:100:65534::/run/sshd:/bin/false\nnobody:x:65534:65534::/:/bin/false\n";
+          "etc/group" = "root:x:0:\nnogroup:x:65534:\n";
+          # No password matches a star.
+          "etc/shadow" = "root:*:1::::::\nsshd:*:1::::::\nnobody:*:1::::::\n";
+          "etc/sysctl.d/tare.conf" = lines (mapAttrsToList (key: value: "${key} = ${toString value}") settings.sysctls);
+          "etc/modules-load.d/tare.conf" = lines settings.modules;
+          "usr/lib/os-release" = "ID=tare\nID_LIKE=debian\nPRETTY_NAME=\"Tare, from Debian ${pkgs.lock.release.version}\"\n";
+        } // prefixed "etc/systemd/system/" (import ../units.nix units) // files;
+        # There is no password to log in with, and nothing may wake up during a benchmark.
+        links = masked [ "getty.target" "systemd-firstboot.service" "timers.target" "systemd-networkd-wait-online.service" ]
+          // { "etc/os-release" = "usr/lib/os-release"; } // links;
+      };
+    in
+    {
+      kernel =
+        if kind == "guest" then pkgs.python "kernel" [ "vmlinux.py" ] { inherit linux; }
+        else pkgs.run "kernel" { inherit linux; } "cp $linux/boot/vmlinuz-* $out";
+      initrd = initrd kind;
+      image = pkgs.run "${name}.squashfs"
+        {
+          inherit tools;
+          layers = [ base (modules kind drivers.${kind}.all) own ];
+          closure = pkgs.closure own;
+          inherit own;
+        } ./squashfs.sh;
+    };
+}

@@ -1,0 +1,113 @@
+# services.tare: `tare`, `run-benchmarks` and run-benchmarks.target on any NixOS machine.
+tare:
+{ config, lib, pkgs, ... }:
+let
+  inherit (lib) mkOption types;
+  cfg = config.services.tare;
+  settings = import ../settings.nix;
+  lab = tare.lib.mkLab { inherit (tare) inputs; system = cfg.builder; };
+  target = lab.hosts.${cfg.host};
+  installed = target.installedWith cfg.engines;
+
+  # Names do not depend on the builder or the host, and option types must not depend on the configuration.
+  known = tare.lib.mkLab { system = "x86_64-linux"; };
+  inherit (known.hosts.x86) engines;
+
+  toml = pkgs.formats.toml { };
+in
+{
+  options.services.tare = {
+    enable = lib.mkEnableOption "Tare, which measures what containers and virtual machines cost";
+
+    host = mkOption {
+      type = types.enum (lib.attrNames known.hosts);
+      default = if pkgs.stdenv.hostPlatform.isx86_64 then "x86" else "aarch64";
+      defaultText = lib.literalMD "`x86` or `aarch64`, by architecture";
+      description = "The kind of machine that this is, which sets the job counts.";
+    };
+
+    study = mkOption {
+      type = types.enum (lib.attrNames known.studies);
+      default = "quick";
+      description = "The study that `run-benchmarks.target` runs.";
+    };
+
+    resultsDir = mkOption {
+      type = types.strMatching "/.*";
+      default = "/var/lib/tare";
+      description = "Where each run leaves a numbered result folder and a log.";
+    };
+
+    engines = mkOption {
+      type = types.listOf (types.enum (lib.attrNames engines));
+      default = lib.attrNames (lib.filterAttrs (_: engine: !engine.guest) engines) ++ [ "microvm" ];
+      defaultText = lib.literalMD "every container engine, and `microvm`";
+      description = ''
+        The engines to install. A platform that needs another is skipped. The `kvm` engines are not among the
+        default ones, because their guest has Debian's kernel.
+      '';
+    };
+
+    tuning = mkOption {
+      type = types.bool;
+      default = false;
+      description = "Whether to apply the kernel arguments and sysctls of Tare's host images, which reduce noise.";
+    };
+
+    runAtBoot = mkOption {
+      type = types.bool;
+      default = false;
+      description = "Whether to start `run-benchmarks.target` a minute after each boot.";
+    };
+
+    settings = mkOption {
+      inherit (toml) type;
+      default = { };
+      example = { platforms = [ "podman" "microvm+podman" ]; rounds = 10; };
+      description = "Further keys of `tare.toml`: the flags of `tare run`, and `power_off`.";
+    };
+
+    builder = mkOption {
+      type = types.enum tare.lib.systems;
+      default = pkgs.stdenv.buildPlatform.system;
+      defaultText = lib.literalExpression "pkgs.stdenv.buildPlatform.system";
+      description = "The system that builds Tare's own packages. Either kind builds for both, with no emulation.";
+    };
+
+    manifest = mkOption {
+      type = types.package;
+      readOnly = true;
+      description = "What the runner executes, as JSON. Its `payload` attribute is the measured closure.";
+    };
+  };
+
+  config = lib.mkIf cfg.enable (lib.mkMerge [
+    {
+      assertions = [{
+        assertion = (import ../../pkgs/architectures.nix).ofSystem.${pkgs.stdenv.hostPlatform.system} or null == target.host.arch;
+        message = "services.tare.host is ${cfg.host}, which is ${target.host.arch}, and this machine is ${pkgs.stdenv.hostPlatform.system}.";
+      }];
+
+      services.tare = {
+        inherit (installed) manifest;
+        settings = { inherit (cfg) study; results = cfg.resultsDir; };
+      };
+      environment.systemPackages = [ installed.tare installed.runBenchmarks ];
+      environment.etc."tare.toml".source = toml.generate "tare.toml" cfg.settings;
+      boot.kernelModules = settings.modules;
+      systemd = import ./units.nix (settings.units.runBenchmarks "${installed.runBenchmarks}/bin/run-benchmarks");
+    }
+    {
+      systemd.services.run-benchmarks.unitConfig.RequiresMountsFor = [ cfg.resultsDir "/var/tmp" ];
+      # A timer, so that boot does not wait for the run, and the run does not compete with the boot.
+      systemd.timers.run-benchmarks = lib.mkIf cfg.runAtBoot {
+        wantedBy = [ "timers.target" ];
+        timerConfig = { OnBootSec = "1min"; Unit = "run-benchmarks.target"; };
+      };
+    }
+    (lib.mkIf cfg.tuning {
+      boot.kernelParams = settings.kernelArguments.host;
+      boot.kernel.sysctl = settings.sysctls;
+    })
+  ]);
+}

@@ -1,0 +1,7 @@
+{
+  description = "Small fixed work on each kind of engine. The flake's checks run it in QEMU";
+  benchmarks = [ "sysbench-cpu" "sysbench-memory" "sysbench-fsync" "iperf3-send" "ping" "startup" ];
+  platforms = [ "native" "podman" "docker" "nspawn" "kvm" ];
+  scale = "smoke";
+  rounds = 1;
+}

@@ -1,0 +1,119 @@
+"""Real guests. The outermost is emulated, so that these run where KVM does not; KVM is real inside it."""
+
+import json
+import os
+
+import pytest
+
+from harness import CHECKOUT, call, copy_checkout, journal, machine_state, needs_root, table, tare
+
+pytestmark = needs_root
+SMALL = ["--scale=smoke", "--rounds=1", "--guest-cpus=1", "--guest-memory=1024"]
+
+# Native runs these too, so they act only inside a guest.
+FAULTS = """
+{ pkgs, ... }:
+builtins.mapAttrs (_: script: {
+  description = "A test";
+  tools = pkgs.set "shell";
+  command = [ "sh" "-c" "if grep -q tare.command= /proc/cmdline; then ${script}; fi; echo 7" ];
+  metrics.score = { unit = "1/s"; better = "higher"; };
+  scales = { smoke.seconds = 1; quick.seconds = 1; paper.seconds = 1; };
+}) {
+  panics = "echo c >/proc/sysrq-trigger";
+  freezes = "echo last words >/dev/console; sleep 600";
+}
+"""
+
+
+def facts(folder):
+    return {entry["platform"]: entry["facts"] for entry in journal(folder, "launch")}
+
+
+def test_a_guest_is_measured_and_labelled_emulated(tmp_path):
+    before = machine_state()
+    benchmarks = "--benchmarks=sysbench-cpu,sysbench-fsync,iperf3-receive,ping,startup"
+    assert "tcg are emulated" in tare("run", *SMALL, benchmarks, "--platforms=tcg", "--out", tmp_path).stdout
+    rows = [row for row in table(tmp_path / "summary.csv") if row["platform"] == "tcg"]
+    assert [(row["n"], row["verdict"]) for row in rows] == [("1", "emulated")] * 5
+    native, guest = facts(tmp_path)["native"], facts(tmp_path)["tcg"]
+    assert guest["cpus"] == "1" and 900_000 < int(guest["memory"].split()[0]) < 1_048_576
+    assert all(guest[name] == native[name] for name in ("user", "environment", "working_path"))
+    assert machine_state() == before
+
+
+def test_engines_stack_inside_a_guest(tmp_path):
+    stacks = ["tcg+podman", "tcg+docker", "tcg+nspawn"]
+    if os.uname().machine == "x86_64":
+        stacks.append("tcg+kvm:qcow2")
+    tare("run", *SMALL, "--benchmarks=sysbench-fsync,ping", "--platforms", ",".join(stacks), "--out", tmp_path)
+    assert table(tmp_path / "problems.csv") == []
+    assert [facts(tmp_path)[stack]["scratch_filesystem"] for stack in stacks[:3]] == ["overlay", "overlay", "ext4"]
+
+
+def test_kvm_is_measured_or_skipped_and_the_probe_is_remembered(tmp_path):
+    def run(name):
+        options = ["--benchmarks=sysbench-cpu", "--platforms=kvm", "--out", tmp_path / name]
+        tare("run", *SMALL, *options, env={"XDG_STATE_HOME": str(tmp_path)})
+        return table(tmp_path / name / "summary.csv")[1]["verdict"], table(tmp_path / name / "problems.csv")
+
+    verdict, problems = run("first")
+    assert verdict in ("inconclusive", "skipped")
+    memory = tmp_path / "tare/probe-kvm.json"
+    if not memory.exists():
+        assert "/dev/" in problems[0]["cause"]
+        return
+    remembered = json.loads(memory.read_text())
+    assert bool(remembered["cause"]) == (verdict == "skipped")
+    memory.write_text(json.dumps(remembered | {"cause": "it hung before"}))
+    assert "it hung before" in run("second")[1][0]["cause"]
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    copy = copy_checkout(tmp_path_factory.mktemp("guests") / "tare")
+    (copy / "benchmarks/mock").mkdir()
+    (copy / "benchmarks/mock/default.nix").write_text(FAULTS)
+    (copy / "benchmarks/mock/parse_mock.py").write_text("def parse(text):\n    return {'score': float(text)}\n")
+    engines = copy / "guests/qemu.nix"
+    emulated = '"tcg:partition" = variant "A test" { disk = "partition"; emulated = true; };\n  tcg ='
+    engines.write_text(engines.read_text().replace("tcg =", emulated))
+    return copy
+
+
+def test_a_guest_that_panics_or_hangs_is_a_failed_row_with_its_console(checkout, tmp_path):
+    options = ["--benchmarks=panics,freezes", "--platforms=tcg", "--timeout=20", "--out", tmp_path]
+    tare("run", *SMALL, *options, checkout=checkout, status=1)
+    panic, hang = table(tmp_path / "problems.csv")
+    assert panic["status"] == hang["status"] == "failed"
+    assert "Kernel panic" in panic["cause"] and "Call " in (tmp_path / panic["raw"]).read_text()
+    assert "hung" in hang["cause"] and "last words" in (tmp_path / hang["raw"]).read_text()
+
+
+@pytest.fixture
+def device(scratch):
+    call("truncate", "-s", "1G", scratch / "disk")
+    made = call("losetup", "--find", "--show", scratch / "disk", status=None)
+    if made.returncode:
+        pytest.skip("no loop device can be had")
+    yield made.stdout.strip()
+    call("losetup", "--detach", made.stdout.strip())
+
+
+def test_a_guest_writes_to_a_named_partition_and_leaves_it_looking_empty(checkout, device, scratch, tmp_path):
+    options = ["--benchmarks=sysbench-fsync", "--platforms=tcg:partition", "--partition", device, "--out", tmp_path]
+    tare("run", *SMALL, *options, checkout=checkout)
+    assert len(table(tmp_path / "samples.csv")) == 2 and (scratch / "disk").stat().st_blocks > 2048
+    assert call("blkid", "--probe", device, status=2).stdout == ""
+
+
+def test_a_partition_that_holds_a_filesystem_or_is_mounted_is_refused(device, scratch, tmp_path):
+    call("mke2fs", "-q", device)
+    before = call("sha256sum", device).stdout
+    arguments = ["run", "--benchmarks=sysbench-cpu", "--platforms=kvm:partition", "--out", tmp_path / "out"]
+    assert "holds a filesystem" in tare(*arguments, "--partition", device, status=2).stderr
+    assert "not a block device" in tare(*arguments, "--partition", scratch / "disk", status=2).stderr
+    assert "needs --partition" in tare(*arguments, status=2).stderr
+    mounted = ["unshare", "--mount", "sh", "-c", 'mount -o ro "$0" /mnt && exec "$@"', device, CHECKOUT / "tare"]
+    assert "mounted or in use" in call(*mounted, *arguments, "--partition", device, status=2).stderr
+    assert call("sha256sum", device).stdout == before and not (tmp_path / "out").exists()

@@ -1,0 +1,74 @@
+"""Host images, and the emulated smoke runs."""
+
+import os
+
+import pytest
+
+from harness import CHECKOUT, build, call, copy_checkout, table, tare
+
+SYSTEM = f"{os.uname().machine}-linux"
+FOREIGN = "rpi4" if SYSTEM == "x86_64-linux" else "x86"
+
+
+def emulation(checkout):
+    """The derivation that runs QEMU. While it stays the same, so do the results."""
+    expression = "smoke: (smoke.console 0).drvPath"
+    return tare("nix", "eval", "--raw", f".#smoke-{FOREIGN}", "--apply", expression, checkout=checkout).stdout
+
+
+def test_bench_for_another_host_says_so_and_runs_in_qemu(tmp_path):
+    done = tare("nix", "run", f".#bench-{FOREIGN}", "--", "--out", tmp_path)
+    assert f"not {FOREIGN}" in done.stderr and f"image-{FOREIGN}" in done.stderr
+    summary = table(tmp_path / "summary.csv")
+    assert {(row["host"], row["verdict"]) for row in summary} == {(f"{FOREIGN}:emulated", "emulated")}
+    assert {row["platform"] for row in summary} == {"native", "podman", "docker", "nspawn", "kvm"}
+
+
+def test_only_what_is_measured_can_change_the_expected_results(tmp_path):
+    copy = copy_checkout(tmp_path / "tare")
+    unmeasured = ["docs/hosts.md", "tests/harness.py", "runner/tests/test_plan.py", "benchmarks/ping/samples/quiet.txt"]
+    for name in [*unmeasured, "analysis/tare_analysis/plot.py", "cli/tare_cli/listing.py"]:
+        with (copy / name).open("a") as file:
+            file.write("# edited\n")
+    assert emulation(copy) == emulation(CHECKOUT)
+
+    definition = copy / "benchmarks/ping/default.nix"
+    definition.write_text(definition.read_text().replace("count = 5;", "count = 6;"))
+    assert emulation(copy) != emulation(CHECKOUT)
+
+
+def test_the_flake_check_fails_on_a_last_digit_and_shows_it(tmp_path):
+    copy = copy_checkout(tmp_path / "tare")
+    expected = copy / f"checks/expected/{SYSTEM}/{FOREIGN}.csv"
+    if not expected.exists():
+        pytest.skip("this builder has no expected results")
+    expected.write_text(expected.read_text().rstrip() + "1\n")
+    said = tare("nix", "build", "--no-link", f".#checks.{SYSTEM}.smoke-{FOREIGN}", checkout=copy, status=1).stderr
+    assert table(expected)[-1]["value"] in said and "before" in said and "./tare check accept" in said
+
+
+def test_the_pi_image_rebuilds_to_the_same_bytes():
+    image = build("image-rpi4")
+    derivation = tare("nix", "eval", "--raw", ".#image-rpi4.drvPath").stdout
+    parts = [
+        path
+        for path in call("nix-store", "--query", "--references", derivation).stdout.split()
+        if "squashfs" in path or "initrd" in path
+    ]
+    call("nix-store", "--realise", "--check", *parts, derivation)
+    assert len(parts) >= 2 and image.stat().st_size < 4 << 30
+
+
+def test_the_pi_image_boots_from_its_card_on_an_emulated_pi():
+    derivation = tare("nix", "eval", "--raw", ".#tools.boot-raspi4b.drvPath").stdout
+    build("image-rpi4")
+    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None).returncode:
+        pytest.skip("Debian 13's QEMU has left the mirror; the flake's check boots this image on `virt`")
+    results = build("tools.boot-raspi4b") / "results/001-quick"
+    assert "Raspberry Pi 4" in (results / "report.html").read_text()
+
+
+def test_the_nixos_check_never_passes_without_inputs():
+    unset = dict.fromkeys(("TARE_NIXPKGS", "TARE_MICROVM", "TARE_NIXOS_GENERATORS"), "")
+    done = call("sh", "checks/nixos/evaluate.sh", cwd=CHECKOUT, env=unset, status=77)
+    assert done.stdout.startswith("skipped: no local tree in TARE_NIXPKGS")
