@@ -49,6 +49,13 @@ def test_two_runs_in_one_file_are_refused(tool, path, expected):
         parse(tool, path.read_text() * 2)
 
 
+@pytest.mark.parametrize("separator", [";", "\t", '","'])
+def test_bonnies_line_may_have_been_through_a_spreadsheet(separator):
+    line = (Path(__file__).parent / "bonnie++/samples/files.txt").read_text().splitlines()[-1]
+    quote = '"' * (separator == '","')
+    assert parse("bonnie++", quote + f"{line},".replace(",", separator) + quote)["seq_create"] == 42137
+
+
 def test_a_decimal_comma_is_not_read_as_a_shorter_number():
     text = (Path(__file__).parent / "sysbench/samples/cpu.txt").read_text()
     with pytest.raises(ParseError):

@@ -60,7 +60,7 @@ for part; do
   nixos) step "NixOS outputs, evaluated only" sh checks/nixos/evaluate.sh "$fetch" ;;
   accept) step "the smoke results are now the expected ones" accept ;;
   flake) step "nix flake check" ./tare nix flake check --keep-going --print-build-logs ;;
-  engines) step "tests against the real engines" ./tare nix develop --command python3 -B -m pytest tests ;;
+  engines) step "tests against the real engines" ./tare nix shell .#tools.python --command python3 -B -m pytest tests ;;
   esac
 done
 printf '\n%s' "$verdicts"

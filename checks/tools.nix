@@ -1,8 +1,11 @@
 # What `tare check` uses beyond `nix flake check`, which must not need Debian 13's files or nixpkgs.
 lab: {
   tools = {
+    python = lab.pkgs.set "python-dev";
     nix = lab.newer.set "nix";
     boot-raspi4b = (import ./boot lab lab.hosts.rpi4).raspi4b;
-    assertions = import ./nixos/assertions.nix;
+    evaluated = outputs:
+      builtins.concatStringsSep "" (map (import ./nixos/assertions.nix outputs) (builtins.attrNames lab.hosts))
+      + "nixos.test ${outputs.nixos.test.drvPath}\n";
   };
 }

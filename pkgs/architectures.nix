@@ -14,7 +14,10 @@
       machine = "q35";
       cpu = "max";
       # A machine that can itself run KVM.
-      emulatedHost = "-machine q35 -cpu max";
+      emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand";
+      # While counting instructions, QEMU can deliver an injected interrupt again until the guest next exits to KVM,
+      # and the guest deadlocks. Without the paravirtual acknowledgement, that exit comes before any lock is taken.
+      emulatedHostArguments = [ "tare.guest_cpu=,kvm-pv-eoi=off" ];
     };
   };
   arm64 = {
@@ -28,6 +31,7 @@
       machine = "virt,gic-version=max";
       cpu = "cortex-a72";
       emulatedHost = "-machine virt,virtualization=on,gic-version=3 -cpu cortex-a72";
+      emulatedHostArguments = [ ];
     };
   };
 }

@@ -1,8 +1,9 @@
 """Bonnie++'s CSV line. Its text table is rounded, and can disagree."""
 
+import csv
 import re
 
-from tare_runner.parsers import Metrics, ParseError, only_match
+from tare_runner.parsers import Metrics, ParseError
 
 BLOCKS = ("putc", "put_block", "rewrite", "getc", "get_block", "seeks")
 FILES = ("seq_create", "seq_stat", "seq_del", "ran_create", "ran_stat", "ran_del")
@@ -11,15 +12,23 @@ LAYOUTS = {"1.96": (48, 7, 24), "1.97": (48, 7, 24), "1.98": (50, 9, 26)}
 UNVERSIONED = (27, 2, 15)
 
 
-def parse(text: str) -> Metrics:
-    line = only_match(r"^(?!format_version|name,)[^,\n]*(,[^,\n]*){20,}$", text)
-    if not line:
+def result_line(text: str) -> list[str]:
+    """The one line of results, also after a spreadsheet has saved it."""
+    rows = [next(csv.reader([line], delimiter=max(",;\t", key=line.count)), []) for line in text.splitlines()]
+    results = [row for row in rows if len(row) > 20 and any(cell.strip().isdigit() for cell in row[1:])]
+    if not results:
         raise ParseError("there is no CSV line from Bonnie++")
-    fields = [field.strip() for field in line[0].split(",")]
+    if len(results) > 1:
+        raise ParseError(f"the output holds {len(results)} runs; give one at a time")
+    return [cell.strip() for cell in results[0]]
+
+
+def parse(text: str) -> Metrics:
+    fields = result_line(text)
     if re.fullmatch(r"\d\.\d\d", fields[0]) and fields[0] not in LAYOUTS:
         raise ParseError(f"Bonnie++'s CSV format {fields[0]} is not known")
     length, *starts = LAYOUTS.get(fields[0], UNVERSIONED)
-    if len(fields) != length:
+    if len(fields) < length or any(fields[length:]):
         raise ParseError(f"the CSV line has {len(fields)} fields, and its format has {length}")
     cells = {
         name: fields[start + 2 * number]

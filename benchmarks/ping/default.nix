@@ -21,7 +21,7 @@
         interval = "0.01";
       };
       quick = {
-        seconds = 0.3;
+        seconds = 0.5;
         count = 30;
         interval = "0.01";
       };

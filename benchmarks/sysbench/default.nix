@@ -13,7 +13,7 @@ let
   # A limit of 0 is no limit: smoke does fixed work, the others run for a fixed time.
   scales = events: own: {
     smoke = { seconds = 0.1; time = 0; inherit events; } // own.smoke or { };
-    quick = { seconds = 1; time = 1; events = 0; } // own.quick or { };
+    quick = { seconds = 1.2; time = 1; events = 0; } // own.quick or { };
     paper = { seconds = 60; time = 60; events = 0; } // own.paper or { };
   };
 

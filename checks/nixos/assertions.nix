@@ -1,5 +1,5 @@
 # Evaluates the NixOS outputs of one host, and checks their configuration. Gives the lines to print, or throws.
-name: outputs:
+outputs: name:
 let
   inherit (builtins) all any attrNames attrValues concatStringsSep elem filter head;
   system = outputs.nixosConfigurations.${name};
@@ -33,7 +33,7 @@ let
     "the runner has its engines" = all (engine: manifest.engines ? ${engine}) [ "podman" "docker" "nspawn" "microvm" ];
     "the runner has no Debian-based guest" = !(manifest.paths ? kernel);
     "Podman, Docker and k3s are installed" = config.virtualisation.podman.enable && config.virtualisation.docker.enable && config.services.k3s.enable;
-    "nspawn is installed" = elem "systemd-nspawn@.service" config.systemd.additionalUpstreamSystemUnits || config.systemd.package.withMachined;
+    "nspawn is installed" = config.systemd.package.withNspawn;
     "no daemon of theirs starts at boot" = config.systemd.services.k3s.wantedBy == [ ] && config.systemd.services.docker.wantedBy == [ ];
     "the kernel arguments are the shared ones" = all (one: elem one config.boot.kernelParams) (settings.kernelArguments.host ++ target.host.kernelArguments);
     "the sysctls are the shared ones" = all (key: config.boot.kernel.sysctl.${key} == settings.sysctls.${key}) (attrNames settings.sysctls);

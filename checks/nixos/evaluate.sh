@@ -31,16 +31,12 @@ fi
 
 # A store of its own, so that a newer Nix does not migrate the machine's.
 store=${XDG_CACHE_HOME:-$HOME/.cache}/tare/nixos-store
-newer() { "$nix" --extra-experimental-features 'nix-command flakes' --store "$store" "$@"; }
+newer() { "$nix" --extra-experimental-features 'nix-command flakes' --store "$store" --option build-users-group '' --no-warn-dirty "$@"; }
 
 if [ -n "$absent" ]; then
   said=$(newer flake archive --no-write-lock-file --option download-attempts 1 --option connect-timeout 15 "$@" 2>&1) ||
     skip "the locked inputs could not be fetched, and there is no local tree in$absent: $(echo "$said" | tail -n 1)"
 fi
 
-evaluate() { newer eval --raw --quiet --no-write-lock-file --no-allow-import-from-derivation "$@"; }
-# One host at a time, since each takes over a gigabyte.
-for host in $(basename -s .nix hosts/*.nix); do
-  evaluate "$@" ".#legacyPackages.$system" --apply "outputs: outputs.tools.assertions \"$host\" outputs"
-done
-evaluate "$@" .#nixos.test --apply 'test: "nixos.test " + test.drvPath + "\n"'
+newer eval --raw --quiet --no-write-lock-file --no-allow-import-from-derivation "$@" ".#legacyPackages.$system" \
+  --apply 'outputs: outputs.tools.evaluated outputs'

@@ -28,7 +28,8 @@ let
       inherit (system) kernel initrd image;
       inherit (board) emulatedHost;
       tools = [ (native.set "qemu-${pkgs.arch}") (native.set "disks") ];
-      cmdline = toString ([ "console=${board.console}" "systemd.unit=tare-guest.service" "tare.emulated" ] ++ settings.kernelArguments.guest);
+      cmdline = toString ([ "console=${board.console}" "systemd.unit=tare-guest.service" "tare.emulated" ]
+        ++ board.emulatedHostArguments ++ settings.kernelArguments.guest);
     } ./emulate.sh;
 
   folder = attempt: pkgs.run "smoke-${host.name}"

@@ -10,19 +10,23 @@ from tare_runner.errors import UsageError
 from tare_runner.plan import Request
 
 
+def real_one(host: str) -> str:
+    return f"To measure a real one, run this command on it, or flash it with `./tare nix build .#image-{host}`."
+
+
 def require_possible(request: Request) -> None:
     if request.scale != "smoke" or request.partition or request.guest_cpus or request.guest_memory or request.timeout:
         raise UsageError(
             f"this machine is not {request.host}, and QEMU stands in for it only with --scale smoke and default "
-            f"guests and limits. Run this on the real host, or flash one with `./tare nix build .#image-{request.host}`."
+            f"guests and limits. {real_one(request.host)}"
         )
 
 
 def notice(request: Request, here: str) -> str:
     return (
-        f"This machine is {here}, and not {request.host}, so Tare runs the {request.study} study in QEMU at smoke scale.\n"
+        f"This machine is {here}, and not {request.host}, so Tare runs the {request.study} study in QEMU.\n"
         f"The figures are emulated: they count instructions, and say nothing of {request.host}'s speed.\n"
-        f"To measure a real one, run this command on it, or flash it with `./tare nix build .#image-{request.host}`."
+        f"{real_one(request.host)}"
     )
 
 

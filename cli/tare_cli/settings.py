@@ -10,6 +10,8 @@ from typing import Any
 from tare_runner.errors import UsageError, require_known
 from tare_runner.parsers import decode
 
+# What editors put in for what was typed.
+TYPOGRAPHY = str.maketrans("\r\xa0\u201c\u201d", '\n ""')
 ETC = Path("/etc/tare.toml")
 # These become flags of `tare run`, which checks their values.
 FLAGS = {
@@ -52,7 +54,7 @@ def is_public_key(line: str) -> bool:
 
 
 def checked(text: str) -> dict[str, Any]:
-    given = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    given = tomllib.loads(text.replace("\r\n", "\n").translate(TYPOGRAPHY))
     kinds = FLAGS | OWN
     for key, value in given.items():
         require_known("key", key, kinds)
@@ -60,6 +62,8 @@ def checked(text: str) -> dict[str, Any]:
             isinstance(value, list) and not all(isinstance(one, str) for one in value)
         ):
             raise UsageError(f"{key} must be {WORDS[kinds[key]]}")
+        if value in ("", []) and key != "ssh_key":
+            raise UsageError(f"{key} is empty")
     keys = [line.strip() for line in given.get("ssh_key", "").splitlines() if line.strip()]
     if not all(map(is_public_key, keys)):
         raise UsageError("ssh_key must be the whole line of a public key file, such as ~/.ssh/id_ed25519.pub")

@@ -33,7 +33,7 @@ def test_the_shipped_files_examples_work_when_uncommented(read):
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
 )
 def test_any_editor_may_have_saved_it(read, encoding, newline):
-    found = read(newline.join(['study = "storage"', "guest_cpus = 2", f'ssh_key = "{KEY}"']), encoding)
+    found = read(newline.join(["study =\xa0\u201cstorage\u201d", "guest_cpus = 2", f'ssh_key = "{KEY}"']), encoding)
     assert (found.study, found.flags, found.ssh_key) == ("storage", ["--guest-cpus=2"], KEY)
 
 
@@ -42,6 +42,7 @@ def test_any_editor_may_have_saved_it(read, encoding, newline):
     [
         ('studdy = "quick"', "Did you mean 'study'"),
         ('rounds = "3"', "rounds must be a whole number"),
+        ('study = ""', "study is empty"),
         ("rounds = true", "rounds must be a whole number"),
         ("platforms = [1]", "platforms must be a list"),
         ("study = quick", "line 1"),

@@ -27,7 +27,7 @@ modprobe=$(cat /proc/sys/kernel/modprobe)
 if grep -qw svm /proc/cpuinfo; then "$modprobe" -q kvm_amd || true; fi
 if grep -qw vmx /proc/cpuinfo; then "$modprobe" -q kvm_intel || true; fi
 # shellcheck disable=SC2086
-sysctl -qew $SYSCTLS || true
+sysctl -qew $SYSCTLS 2>/dev/null || true
 
 scratch=/dev/$(device "$SCRATCH_DISK" '/sys/block/*/serial')
 if ! grep -q ' /disk ' /proc/self/mounts; then

@@ -52,6 +52,9 @@ esac
 most=$(awk '/^MemTotal/ { print int($2 / 1024 * 3 / 4) }' /proc/meminfo)
 [ -n "$memory" ] && [ $depth = 1 ] || memory=$most
 
+# An emulated host may need a feature off; see pkgs/architectures.nix.
+cpu=${cpu:-}$(sed -n 's/.*tare\.guest_cpu=\([^ ]*\).*/\1/p' /proc/cmdline)
+
 command=
 for word; do command=$command,$(printf %s "$word" | xxd -p | tr -d '\n'); done
 

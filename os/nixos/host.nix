@@ -1,13 +1,25 @@
 # What a NixOS host image adds to the module. `boot` is where its FAT partition is mounted.
 { host, system, boot }:
 { lib, ... }: {
-  services.tare = {
-    enable = true;
-    host = host.name;
-    builder = system;
-    tuning = true;
-    runAtBoot = lib.mkDefault true;
-    resultsDir = lib.mkDefault "${boot}/results";
+  services = {
+    tare = {
+      enable = true;
+      host = host.name;
+      builder = system;
+      tuning = true;
+      runAtBoot = lib.mkDefault true;
+      resultsDir = lib.mkDefault "${boot}/results";
+    };
+    k3s.enable = true;
+    openssh = {
+      enable = true;
+      authorizedKeysFiles = [ "${boot}/%u.pub" ];
+      settings = {
+        PasswordAuthentication = false;
+        KbdInteractiveAuthentication = false;
+        PermitRootLogin = "prohibit-password";
+      };
+    };
   };
 
   networking.hostName = host.name;
@@ -20,16 +32,6 @@
     docker = { enable = true; enableOnBoot = false; };
   };
   systemd.services.k3s.wantedBy = lib.mkForce [ ];
-  services.k3s.enable = true;
 
   users.users.root.hashedPassword = "*";
-  services.openssh = {
-    enable = true;
-    authorizedKeysFiles = [ "${boot}/%u.pub" ];
-    settings = {
-      PasswordAuthentication = false;
-      KbdInteractiveAuthentication = false;
-      PermitRootLogin = "prohibit-password";
-    };
-  };
 }

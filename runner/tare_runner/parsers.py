@@ -45,8 +45,9 @@ def parse(tool: str, text: str) -> Metrics:
     read = parser(tool)
     if not text.strip():
         raise ParseError(f"{tool} printed nothing")
+    plain = re.sub(r"\x1b\[[0-9;]*[mK]", "", text).replace("\xa0", " ")
     try:
-        metrics = read("\n".join(line.rstrip() for line in text.replace("\xa0", " ").splitlines()) + "\n")
+        metrics = read("\n".join(line.rstrip(" ") for line in plain.splitlines()) + "\n")
         metrics = {name: float(value) for name, value in metrics.items()}
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise ParseError(f"this is not complete {tool} output ({type(error).__name__}: {error})") from None

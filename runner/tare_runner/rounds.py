@@ -36,6 +36,7 @@ class Rounds:
         }
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
             for platform in self.request.platforms:
+                self.progress.begin(f"checking {platform}")
                 if obstacle := obstacles.of_platform(self.lab, platform):
                     self.skip(obstacle, platform=platform)
             for one in benchmarks:
@@ -45,8 +46,8 @@ class Rounds:
                 while todo:
                     self.launch(launch, todo)
 
-    def limit(self, benchmark: Benchmark) -> float:
-        return self.request.timeout or time_limit(benchmark.seconds)
+    def limit(self, benchmark: Benchmark, slowness: float = 1) -> float:
+        return self.request.timeout or time_limit(benchmark.seconds) * slowness
 
     def sized(self, benchmark: Benchmark) -> Benchmark:
         """Calibrates once for the whole run, natively, so that every platform does the same work."""
@@ -120,7 +121,9 @@ class Rounds:
             if benchmark.outside and "launch" not in values:
                 values["launch"] = platform.step_outside()
             folder = None if benchmark.outside else self.lab.working_path
-            result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark))
+            # From outside, the work is launching the engine.
+            slowness = 1 + sum(engine.seconds for engine in platform.engines[-1:]) * benchmark.outside
+            result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark, slowness))
             if result.broken:
                 result = replace(result, output=result.output + platform.console())
             self.record(launch, todo, result)
