@@ -21,23 +21,6 @@ step() {
 "
 }
 
-accept() {
-  expected=checks/expected/$(uname -m)-linux
-  mkdir -p "$expected"
-  hosts=$(basename -s .nix hosts/*.nix)
-  # shellcheck disable=SC2046,SC2086 # Host names are single words.
-  ./tare nix build --no-link $(printf '.#smoke-%s ' $hosts) || return
-  for host in $hosts; do
-    results=$(./tare nix eval --raw ".#smoke-$host")
-    if [ "$(wc -l <"$results/problems.csv")" != 1 ]; then
-      cat "$results/problems.csv"
-      echo "A run with failures or skips cannot be the expected one."
-      return 1
-    fi
-    cat "$results/samples.csv" >"$expected/$host.csv"
-  done
-}
-
 parts="lint flake engines nixos accept"
 # Only when asked for by name does the NixOS part download its inputs.
 fetch=--fetch
@@ -58,7 +41,7 @@ for part; do
     step actionlint sh checks/linters.sh actionlint .github/workflows/check.yml
     ;;
   nixos) step "NixOS outputs, evaluated only" sh checks/nixos/evaluate.sh "$fetch" ;;
-  accept) step "the smoke results are now the expected ones" accept ;;
+  accept) step "the smoke results are now the expected ones" sh checks/smoke/accept.sh ;;
   flake) step "nix flake check" ./tare nix flake check --keep-going --print-build-logs ;;
   engines) step "tests against the real engines" ./tare nix shell .#tools.python --command python3 -B -m pytest tests ;;
   esac

@@ -12,7 +12,8 @@
       efi = "x64";
       console = "ttyS0";
       machine = "q35";
-      cpu = "max";
+      # x86-64-v2. Emulating AVX is slower than doing without it.
+      cpu = "qemu64,+svm,+npt,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand";
       # A machine that can itself run KVM.
       emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand";
       # While counting instructions, QEMU can deliver an injected interrupt again until the guest next exits to KVM,

@@ -14,7 +14,7 @@ truncate -s 4G disk.img
 
 # As Notepad saves it.
 printf '\357\273\277' >tare.toml
-printf '%s\r\n' 'benchmarks = ["sysbench-cpu", "sysbench-fsync"]' 'platforms = ["nspawn"]' 'scale = "smoke"' 'rounds = 1' 'power_off = true' >>tare.toml
+printf '%s\r\n' 'benchmarks = ["sysbench-cpu", "sysbench-fsync"]' "platforms = [\"$engine\"]" 'scale = "smoke"' 'rounds = 1' 'power_off = true' >>tare.toml
 
 set --
 if [ -n "$cmdline" ]; then

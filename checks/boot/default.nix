@@ -11,6 +11,7 @@ let
       GCONV_PATH = pkgs.charsets;
       tools = [ (attributes.qemu or qemu) (pkgs.set "disks") (pkgs.set "ssh") ];
       cmdline = "";
+      engine = "nspawn";
       overSsh = false;
     } // attributes) ./boot.sh;
 
@@ -27,7 +28,7 @@ let
   # Each takes its disk through a different driver.
   machines = {
     efi-amd64 = {
-      machine = "-machine q35 -cpu max -m 2G -bios ${firmware}/ovmf/OVMF.fd -device ide-hd,drive=disk";
+      machine = "-machine q35 -cpu ${target.pkgs.board.cpu} -m 2G -bios ${firmware}/ovmf/OVMF.fd -device ide-hd,drive=disk";
       overSsh = true;
     };
     efi-arm64.machine = "-machine virt -cpu cortex-a72 -m 2G -bios ${firmware}/qemu-efi-aarch64/QEMU_EFI.fd -device nvme,serial=1,drive=disk";
@@ -39,7 +40,10 @@ in
 boot "boot-${host.name}" machines."${host.boot}-${target.pkgs.arch}" // {
   raspi4b = boot "boot-${host.name}-raspi4b" (loaded // {
     qemu = newer.set "qemu-arm64";
-    machine = "-machine raspi4b -dtb ${deviceTree}";
+    # Its card has no DMA, and is so slow that Linux gives up on it unless the clock counts instructions.
+    machine = "-machine raspi4b -dtb ${deviceTree} -icount shift=1,sleep=off";
+    cmdline = "${loaded.cmdline} maxcpus=1";
+    engine = "native:control";
     interface = "sd";
   });
 }
