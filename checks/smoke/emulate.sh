@@ -3,13 +3,13 @@
 # The system travels in the initrd, and the console goes to a file: a disk or a pipe would bring in real time.
 cp "$image" system.squashfs
 touch -d @1 system.squashfs
-cat "$initrd" >initrd
-echo system.squashfs | cpio --quiet --create --format=newc --reproducible --owner=0:0 >>initrd
+cat "$initrd" >both
+echo system.squashfs | cpio --quiet --create --format=newc --reproducible --owner=0:0 >>both
 rm system.squashfs
 
 timeout 3600 qemu -nodefaults -no-user-config -display none -no-reboot -nic none \
   -accel tcg -icount shift=2,sleep=off -rtc base=2026-01-01T00:00:00,clock=vm -seed 1 \
-  $emulatedHost -m 3G -kernel "$kernel" -initrd initrd -append "$cmdline" -serial file:console || true
+  $emulatedHost -m 3G -kernel "$kernel" -initrd both -append "$cmdline" -serial file:console || true
 
 if ! grep -q '^tare-results: end' console; then
   cat console

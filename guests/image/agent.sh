@@ -1,6 +1,6 @@
 #!/bin/sh
 # The guest's side of the contract in docs/guests.md: sets up the disk and the network, and runs the command.
-# shellcheck disable=SC2154 # default.nix sets the variables in capitals.
+# shellcheck disable=SC2153,SC2154 # default.nix sets the variables in capitals.
 set -eu
 
 argument() { sed -n "s/.*tare\.$1=\([^ ]*\).*/\1/p" /proc/cmdline; }
