@@ -36,6 +36,24 @@ def copy_checkout(folder):
     return shutil.copytree(CHECKOUT, folder, ignore=unwanted)
 
 
+def add_mock_benchmarks(checkout, scripts):
+    """Each is a line of shell that should print its score."""
+    folder = checkout / "benchmarks/mock"
+    folder.mkdir()
+    (folder / "scripts.json").write_text(json.dumps(scripts))
+    (folder / "parse_mock.py").write_text("def parse(text):\n    return {'score': float(text)}\n")
+    (folder / "default.nix").write_text("""
+        { pkgs, ... }:
+        builtins.mapAttrs (_: script: {
+          description = "A test";
+          tools = pkgs.set "shell";
+          command = [ "sh" "-c" script ];
+          metrics.score = { unit = "1/s"; better = "higher"; };
+          scales = { smoke.seconds = 1; quick.seconds = 1; paper.seconds = 1; };
+        }) (builtins.fromJSON (builtins.readFile ./scripts.json))
+    """)
+
+
 def table(path):
     with path.open() as file:
         return list(csv.DictReader(file))

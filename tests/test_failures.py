@@ -2,24 +2,15 @@
 
 import pytest
 
-from harness import copy_checkout, needs_root, table, tare
+from harness import add_mock_benchmarks, copy_checkout, needs_root, table, tare
 
-BENCHMARKS = """
-{ pkgs, ... }:
-builtins.mapAttrs (_: script: {
-  description = "A test";
-  tools = pkgs.set "shell";
-  command = [ "sh" "-c" script ];
-  metrics.score = { unit = "1/s"; better = "higher"; };
-  scales = { smoke.seconds = 1; quick.seconds = 1; paper.seconds = 1; };
-}) {
-  crashes = "echo out of cheese; exit 3";
-  hangs = "echo begun; sleep 600";
-  silent = "true";
-  zero = "echo 0";
-  works = "echo 7";
+BENCHMARKS = {
+    "crashes": "echo out of cheese; exit 3",
+    "hangs": "echo begun; sleep 600",
+    "silent": "true",
+    "zero": "echo 0",
+    "works": "echo 7",
 }
-"""
 ENGINE = """
 { pkgs, isolation, ... }: {
   broken = {
@@ -39,9 +30,7 @@ ENGINE = """
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     copy = copy_checkout(tmp_path_factory.mktemp("failures") / "tare")
-    (copy / "benchmarks/mock").mkdir()
-    (copy / "benchmarks/mock/default.nix").write_text(BENCHMARKS)
-    (copy / "benchmarks/mock/parse_mock.py").write_text("def parse(text):\n    return {'score': float(text)}\n")
+    add_mock_benchmarks(copy, BENCHMARKS)
     (copy / "containers/broken.nix").write_text(ENGINE)
     return copy
 

@@ -5,25 +5,17 @@ import os
 
 import pytest
 
-from harness import CHECKOUT, call, copy_checkout, journal, machine_state, needs_root, table, tare
+from harness import CHECKOUT, add_mock_benchmarks, call, copy_checkout, journal, machine_state, needs_root, table, tare
 
 pytestmark = needs_root
 SMALL = ["--scale=smoke", "--rounds=1", "--guest-cpus=1", "--guest-memory=1024"]
 
 # Native runs these too, so they act only inside a guest.
-FAULTS = """
-{ pkgs, ... }:
-builtins.mapAttrs (_: script: {
-  description = "A test";
-  tools = pkgs.set "shell";
-  command = [ "sh" "-c" "if grep -q tare.command= /proc/cmdline; then ${script}; fi; echo 7" ];
-  metrics.score = { unit = "1/s"; better = "higher"; };
-  scales = { smoke.seconds = 1; quick.seconds = 1; paper.seconds = 1; };
-}) {
-  panics = "echo c >/proc/sysrq-trigger";
-  freezes = "echo last words >/dev/console; sleep 600";
+IN_GUEST = "if grep -q tare.command= /proc/cmdline; then {}; fi; echo 7"
+FAULTS = {
+    "panics": IN_GUEST.format("echo c >/proc/sysrq-trigger"),
+    "freezes": IN_GUEST.format("echo last words >/dev/console; sleep 600"),
 }
-"""
 
 
 def facts(folder):
@@ -72,9 +64,7 @@ def test_kvm_is_measured_or_skipped_and_the_probe_is_remembered(tmp_path):
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     copy = copy_checkout(tmp_path_factory.mktemp("guests") / "tare")
-    (copy / "benchmarks/mock").mkdir()
-    (copy / "benchmarks/mock/default.nix").write_text(FAULTS)
-    (copy / "benchmarks/mock/parse_mock.py").write_text("def parse(text):\n    return {'score': float(text)}\n")
+    add_mock_benchmarks(copy, FAULTS)
     engines = copy / "guests/qemu.nix"
     emulated = '"tcg:partition" = variant "A test" { disk = "partition"; emulated = true; };\n  tcg ='
     engines.write_text(engines.read_text().replace("tcg =", emulated))
