@@ -43,7 +43,7 @@ for part; do
   nixos) step "NixOS outputs, evaluated only" sh checks/nixos/evaluate.sh "$fetch" ;;
   accept) step "the smoke results are now the expected ones" sh checks/smoke/accept.sh ;;
   flake) step "nix flake check" ./tare nix flake check --keep-going --print-build-logs ;;
-  engines) step "tests against the real engines" ./tare nix shell .#tools.python --command python3 -B -m pytest tests ;;
+  engines) step "tests against the real engines" ./tare nix shell .#tools.python --command python3 -B -m pytest --numprocesses=2 --dist=loadfile tests ;;
   esac
 done
 printf '\n%s' "$verdicts"

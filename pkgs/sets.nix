@@ -59,7 +59,7 @@ in
   python-runner = python [ ];
   python-lock = python [ "python3-debian" ];
   python = fullPython [ ];
-  python-dev = fullPython [ "python3-pytest" "python3-hypothesis" "python3-mypy" ];
+  python-dev = fullPython [ "python3-pytest" "python3-pytest-xdist" "python3-hypothesis" "python3-mypy" ];
 
   qemu-amd64 = qemu "qemu-system-x86" "qemu-system-x86_64" [
     "usr/lib/*/qemu/accel-tcg-x86_64.so"

@@ -43,7 +43,7 @@ def test_each_fault_is_a_row_with_its_cause_and_the_run_goes_on(checkout, tmp_pa
         benchmarks,
         "--platforms=docker",
         "--rounds=1",
-        "--timeout=3",
+        "--timeout=5",
         "--out",
         tmp_path,
         checkout=checkout,

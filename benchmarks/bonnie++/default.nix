@@ -6,7 +6,7 @@ let
   };
 
   # Bonnie++ gives no score for a phase under half a second, so the number of files has to suit the machine.
-  short = { seconds = 5; megabytes = 0; files = 16; grow = "files"; metrics = [ "seq_create" "ran_create" ]; };
+  short = { seconds = 5; megabytes = 0; files = 24; grow = "files"; metrics = [ "seq_create" "ran_create" ]; };
 in
 {
   "bonnie++" = {

@@ -62,7 +62,8 @@ def measure(
     output, started = "", time.monotonic()
     for number, step in enumerate(steps):
         try:
-            outcome = channel.job(step, limit)
+            # A short limit for the tool must not cut off the flushing of what others have written.
+            outcome = channel.job(step, limit if number == tool else max(limit, time_limit(benchmark.seconds)))
         except Broken as error:
             cause = error.cause if error.status is None else f"{error.cause}: {gist(error.output, 1) or 'no output'}"
             return Measurement(output + error.output, time.monotonic() - started, cause=cause, broken=True)
