@@ -10,5 +10,5 @@ builtins.toFile "catalog.json" (builtins.toJSON {
   inherit studies;
   hosts = mapAttrs (_: { host, ... }: host // { inherit (architectures.${host.arch}) machine; }) hosts;
   benchmarks = mapAttrs (_: target: mapAttrs (_: benchmark) target.benchmarks) hosts;
-  engines = mapAttrs (_: pick [ "description" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" ]) (head (attrValues hosts)).engines;
+  engines = mapAttrs (_: pick [ "description" "available" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" ]) (head (attrValues hosts)).engines;
 })

@@ -14,10 +14,10 @@
       machine = "q35";
       # x86-64-v2. Emulating AVX is slower than doing without it.
       cpu = "qemu64,+svm,+npt,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand";
-      # A machine that can itself run KVM.
-      emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand";
-      # While counting instructions, QEMU can deliver an injected interrupt again until the guest next exits to KVM,
-      # and the guest deadlocks. Without the paravirtual acknowledgement, that exit comes before any lock is taken.
+      # A machine that can itself run KVM, on a clock that counts instructions.
+      # When a timer falls due just after KVM has injected an interrupt, QEMU delivers that interrupt twice, and the
+      # guest may deadlock. The fastest clock makes that rare, and so does acknowledging interrupts by an exit.
+      emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand -icount shift=0,sleep=off";
       emulatedHostArguments = [ "tare.guest_cpu=,kvm-pv-eoi=off" ];
     };
   };
@@ -31,7 +31,7 @@
       # A guest gets the host's own interrupt controller, which on a Pi is version 2.
       machine = "virt,gic-version=max";
       cpu = "cortex-a72";
-      emulatedHost = "-machine virt,virtualization=on,gic-version=3 -cpu cortex-a72";
+      emulatedHost = "-machine virt,virtualization=on,gic-version=3 -cpu cortex-a72 -icount shift=2,sleep=off";
       emulatedHostArguments = [ ];
     };
   };

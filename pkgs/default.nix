@@ -19,6 +19,9 @@ let
     arch = buildArch;
   };
 
+  # Packages are unpacked with a merged /usr.
+  merged = path: if builtins.match "(s?bin|lib)/.*" path == null then path else "usr/${path}";
+
   debsOf = spec: map lock.pin (lock.closure spec.packages (spec.without or [ ]));
 
   bootstrap = derivation {
@@ -68,8 +71,8 @@ let
       described spec (python "${name}-${arch}" [ "relocate.py" "debs.py" "bytecode.py" ] {
         inherit (architectures.${arch}) triplet loader;
         debs = debsOf (spec // { packages = spec.packages ++ [ "libc6" ]; });
-        programs = spec.programs or { };
-        keep = spec.keep or [ ];
+        programs = builtins.mapAttrs (_: merged) (spec.programs or { });
+        keep = map merged (spec.keep or [ ]);
         drop = spec.drop or [ ];
         libraries = spec.libraries or [ ];
         rehome = spec.rehome or { };

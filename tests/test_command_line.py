@@ -24,6 +24,8 @@ SHORT = ["--benchmarks=sysbench-cpu", "--platforms=native:control", "--scale=smo
         (["run", "--platforms=docker+podman"], "cannot be stacked"),
         (["run", "--rounds=0"], "above 0"),
         (["parse", "iperf", "x"], "'iperf3'?"),
+        (["run", "--dry-run", "--scratch=/nonexistent"], "--scratch"),
+        (["run", "--dry-run", "--out=README.md/x"], "README.md is not a folder"),
         (["resum"], "'resume'?"),
         (["resume", "nowhere"], "not a result folder"),
     ],

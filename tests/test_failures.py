@@ -9,6 +9,7 @@ BENCHMARKS = {
     "hangs": "echo begun; sleep 600",
     "silent": "true",
     "zero": "echo 0",
+    "typo": "echo $cuont",
     "works": "echo 7",
 }
 ENGINE = """
@@ -37,7 +38,7 @@ def checkout(tmp_path_factory):
 
 @needs_root
 def test_each_fault_is_a_row_with_its_cause_and_the_run_goes_on(checkout, tmp_path):
-    benchmarks = "--benchmarks=crashes,hangs,silent,zero,works"
+    benchmarks = "--benchmarks=crashes,hangs,silent,zero,typo,works"
     tare(
         "run",
         benchmarks,
@@ -50,8 +51,9 @@ def test_each_fault_is_a_row_with_its_cause_and_the_run_goes_on(checkout, tmp_pa
         status=1,
     )
     causes = {"crashes": "status 3: out of cheese", "hangs": "hung", "silent": "printed nothing", "zero": "no score"}
+    causes["typo"] = "$cuont, which is no parameter"
     problems = table(tmp_path / "problems.csv")
-    assert len(problems) == 8
+    assert len(problems) == 10
     assert all(row["status"] == "failed" and causes[row["benchmark"]] in row["cause"] for row in problems)
     assert [(row["benchmark"], row["value"]) for row in table(tmp_path / "samples.csv")] == [("works", "7.0")] * 2
     assert (tmp_path / "raw/docker.hangs.1.txt").read_text() == "begun\n"

@@ -69,6 +69,16 @@ def test_a_full_scratch_disk_is_not_blamed_on_the_engine(tmp_path):
     assert [one["platform"] for one in journal(tmp_path / "out", "skip")] == [None]
 
 
+def test_resume_takes_a_longer_timeout_and_changes_nothing_in_a_finished_run(tmp_path):
+    assert (
+        "longer --timeout" in tare("run", *SHORT, "--rounds=1", "--timeout=0.0001", "--out", tmp_path, status=1).stdout
+    )
+    tare("resume", tmp_path, "--timeout=60")
+    before = (tmp_path / "report.html").read_text()
+    tare("resume", tmp_path)
+    assert (tmp_path / "report.html").read_text() == before and len(table(tmp_path / "samples.csv")) == 2
+
+
 @pytest.mark.parametrize(("part", "key"), [("machine", "kernel"), ("manifest", "payload")])
 def test_resume_refuses_a_change_and_writes_nothing(tmp_path, part, key):
     tare("run", *SHORT, "--rounds=1", "--out", tmp_path)

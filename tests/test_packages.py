@@ -64,6 +64,13 @@ def test_an_unresolved_library_fails_the_build():
     assert done.returncode and "needs libiperf.so.0" in done.stderr
 
 
+def test_a_program_is_found_where_its_package_puts_it():
+    tools = realise(
+        f'{LAB}.pkgs.tools "echo" {{ packages = [ "coreutils" ]; programs.echo = "bin/echo"; }}'
+    ).stdout.strip()
+    assert call(f"{tools}/bin/echo", "hello").stdout == "hello\n"
+
+
 def test_a_run_depends_only_on_what_it_uses():
     manifest = instantiate(f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; platforms = [ "nspawn" ]; }}')
     needed = call("nix-store", "--query", "--requisites", manifest).stdout

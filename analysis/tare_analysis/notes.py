@@ -23,9 +23,14 @@ def warnings(results: Results, summary: pd.DataFrame) -> Iterator[str]:
         yield "One round gives no interval. Use --rounds."
     if any(entry.get("other_runs") for entry in results.entries):
         yield "Another run of Tare was using this machine when this one started."
-    if any(entry["type"] == "resume" for entry in results.entries):
+    kinds = [entry["type"] for entry in results.entries]
+    if "resume" in kinds and "sample" in kinds[kinds.index("resume") :]:
         yield "This run was resumed, so a round may pair values taken far apart."
-    control = summary[(summary["platform"] == CONTROL) & summary["ci_low"].notna()]
+    if results.problems["cause"].str.startswith("hung").any():
+        yield "If a tool was only slow, `tare resume` with a longer --timeout tries it again."
+    control = summary[(summary["platform"] == CONTROL) & summary["relative"].notna()]
+    if far := (~control["relative"].between(90, 110)).sum():
+        yield f"This run is noisy: native is over 10% from itself in {far} of {len(control)} metrics. Add rounds."
     if differing := control["verdict"].isin([Verdict.SLOWER, Verdict.FASTER]).sum():
         yield f"Native differs from itself in {differing} of {len(control)} metrics. By chance, 1 in 20 does."
 

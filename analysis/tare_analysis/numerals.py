@@ -10,7 +10,9 @@ def percent(value: float) -> str:
 
 
 def span(low: float, high: float) -> str:
-    return "" if math.isnan(low) else f"{percent(low)} to {percent(high)}"
+    if math.isnan(low):
+        return ""
+    return "too wide to say" if high > 1000 * low else f"{percent(low)} to {percent(high)}"
 
 
 def amount(value: float) -> str:

@@ -1,11 +1,13 @@
 """Reads a result folder into tables."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from tare_runner.errors import TareError
 from tare_runner.journal import Entry, read_journal
 from tare_runner.manifest import metrics_at
 from tare_runner.plan import layers
@@ -53,8 +55,20 @@ def host_name(header: Entry) -> str:
     return str(header["request"]["host"] + (":emulated" if header["machine"].get("emulated") else ""))
 
 
+def positive(value: float) -> float:
+    if not 0 < value < math.inf:
+        raise ValueError(f"{value} is not a measured value")
+    return value
+
+
 def load(folder: Path) -> Results:
-    entries = read_journal(folder)
+    try:
+        return tabulate(read_journal(folder))
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise TareError(f"the journal of {folder} is damaged ({type(error).__name__}: {error})") from None
+
+
+def tabulate(entries: list[Entry]) -> Results:
     request, defined = entries[0]["request"], entries[0]["manifest"]["benchmarks"]
     host = host_name(entries[0])
     values: dict[tuple[str, str, str, int], float] = {}
@@ -62,7 +76,7 @@ def load(folder: Path) -> Results:
     for entry in entries:
         if entry["type"] == "sample":
             for metric, value in entry["values"].items():
-                values[entry["platform"], entry["benchmark"], metric, entry["round"]] = value
+                values[entry["platform"], entry["benchmark"], metric, entry["round"]] = positive(value)
         elif entry["type"] == "failure":
             for metric in entry["metrics"]:
                 problems[entry["platform"], entry["benchmark"], metric, entry["round"]] = (

@@ -22,10 +22,11 @@ def show(results: Results, summary: pd.DataFrame) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("platform", "n", "mean", "% of native", "95% interval", "verdict"):
         table.add_column(heading, justify="left" if heading in ("platform", "verdict") else "right", overflow="fold")
-    measured = set(results.samples["platform"]) | set(summary[summary["verdict"] == Verdict.FAILED]["platform"])
+    # A platform that was skipped altogether gets one line below instead.
+    shown = set(summary[summary["verdict"] != Verdict.SKIPPED]["platform"])
     for (benchmark, metric, unit), rows in summary.groupby(["benchmark", "metric", "unit"], sort=False):
-        table.add_row(Text(f"{benchmark} {metric}", style="bold"), "", unit)
-        for row in rows[rows["platform"].isin(measured)].itertuples():
+        table.add_row(Text(f"{benchmark} {metric}", style="bold"), "", f"({unit})")
+        for row in rows[rows["platform"].isin(shown)].itertuples():
             verdict = Text(row.verdict, style=COLOURS.get(row.verdict, "dim"))
             table.add_row(
                 f"  {row.platform}",

@@ -6,6 +6,8 @@ import pytest
 from tare_analysis.report import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
+from tare_analysis.terminal import show
+from tare_runner.errors import TareError
 
 BENCHMARK = {
     "description": "<b>work</b>",
@@ -74,6 +76,18 @@ def test_nothing_is_relative_to_a_native_that_failed(results):
     table = summarise(results(failure("native", 1), sample("box", 1, 10)))
     assert list(table.verdict) == ["failed", "inconclusive"]
     assert table.relative.isna().all()
+
+
+@pytest.mark.parametrize("value", ["x", 0, -1, None])
+def test_a_value_that_no_run_could_have_written_is_damage(results, value):
+    with pytest.raises(TareError, match="damaged"):
+        results(sample("native", 1, value))
+
+
+def test_an_unfinished_platform_stays_in_the_terminals_table(results, capsys):
+    loaded = results(*NATIVE)
+    show(loaded, summarise(loaded))
+    assert ["box", "0", "unfinished"] in [line.split() for line in capsys.readouterr().out.splitlines()]
 
 
 def test_a_run_with_no_samples_still_has_a_report(results):

@@ -42,7 +42,8 @@ boot "boot-${host.name}" machines."${host.boot}-${target.pkgs.arch}" // {
     qemu = newer.set "qemu-arm64";
     # Its card has no DMA, and is so slow that Linux gives up on it unless the clock counts instructions.
     machine = "-machine raspi4b -dtb ${deviceTree} -icount shift=1,sleep=off";
-    cmdline = "${loaded.cmdline} maxcpus=1";
+    # Opening its second serial port locks Linux up.
+    cmdline = builtins.replaceStrings [ "console=ttyS1,115200" ] [ "maxcpus=1" ] loaded.cmdline;
     engine = "native:control";
     interface = "sd";
   });

@@ -7,8 +7,8 @@ cat "$initrd" >both
 echo system.squashfs | cpio --quiet --create --format=newc --reproducible --owner=0:0 >>both
 rm system.squashfs
 
-timeout 3600 qemu -nodefaults -no-user-config -display none -no-reboot -nic none \
-  -accel tcg -icount shift=2,sleep=off -rtc base=2026-01-01T00:00:00,clock=vm -seed 1 \
+timeout 1800 qemu -nodefaults -no-user-config -display none -no-reboot -nic none \
+  -accel tcg -rtc base=2026-01-01T00:00:00,clock=vm -seed 1 \
   $emulatedHost -m 3G -kernel "$kernel" -initrd both -append "$cmdline" -serial file:console || true
 
 if ! grep -q '^tare-results: end' console; then

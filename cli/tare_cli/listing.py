@@ -22,4 +22,5 @@ def run(given: argparse.Namespace) -> int:
         print(title.capitalize())
         for name, one in group.items():
             print(f"  {name:<{width}}  {one['description']}")
+    print("\nA platform is native, native:control, an engine, or a stack such as kvm+docker.")
     return 0

@@ -59,6 +59,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     add = command("resume", "running.resume", "finish an interrupted run, and try its failures again")
     add("folder", metavar="DIR", type=Path)
     add("--scratch", metavar="DIR", type=Path, help="default: as before")
+    add("--timeout", metavar="SECONDS", type=positive(float, "a number"), help="default: as before")
 
     add = command("report", "reading.report", "write the summary and the report again")
     add("folders", metavar="DIR", type=Path, nargs="+")

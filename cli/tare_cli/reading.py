@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tare_runner import parsers
 from tare_runner.errors import TareError, UsageError
-from tare_runner.journal import NAME, read_journal
+from tare_runner.journal import NAME, read_journal, require_creatable
 
 
 def publish(folder: Path, out: Path) -> tuple[int, int]:
@@ -30,9 +30,9 @@ def publish(folder: Path, out: Path) -> tuple[int, int]:
 def conclude(folder: Path) -> int:
     try:
         measured, failed = publish(folder, folder)
-    except OSError as error:
+    except (OSError, KeyboardInterrupt) as error:
         raise TareError(
-            f"the report could not be written: {error}. The samples are kept; run `tare report {folder}`."
+            f"the report could not be written: {str(error) or 'interrupted'}. The samples are kept; run `tare report {folder}`."
         ) from None
     if not measured:
         raise TareError("nothing was measured")
@@ -48,6 +48,7 @@ def report(given: argparse.Namespace) -> int:
         if len(set(targets.values())) < len(targets):
             raise UsageError("two of the folders have the same name, so their reports cannot share --out")
     for folder, out in targets.items():
+        require_creatable(out)
         if (out / NAME).exists() and not out.samefile(folder):
             raise UsageError(f"{out} holds another run, and is never overwritten")
     for folder, out in targets.items():

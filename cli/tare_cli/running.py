@@ -4,6 +4,7 @@ import argparse
 import itertools
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from tare_cli import elsewhere, nix
@@ -13,15 +14,22 @@ from tare_runner import machine
 from tare_runner.errors import TareError
 from tare_runner.journal import read_journal, require_unused
 from tare_runner.manifest import Manifest
+from tare_runner.partition import require_block_device
 from tare_runner.plan import Request, expected_seconds, layers, plan
 from tare_runner.progress import duration
 from tare_runner.run import execute
+from tare_runner.workspace import require_writable
 
 
 def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
     """Those worth fetching."""
     rootful = {name for name, engine in catalog.engines.items() if engine["needsRoot"] and not machine.is_root()}
-    return [platform for platform in request.platforms if rootful.isdisjoint(layers(platform)[:1])]
+    return [
+        platform
+        for platform in request.platforms
+        if rootful.isdisjoint(layers(platform)[:1])
+        and all(catalog.engines[name]["available"] for name in layers(platform))
+    ]
 
 
 def manifest_for(catalog: Catalog, request: Request) -> Manifest:
@@ -33,10 +41,11 @@ def describe(catalog: Catalog, request: Request) -> str:
     seconds = sum(
         expected_seconds(request, one, catalog.benchmarks[request.host], catalog.engines) for one in platforms
     )
+    length = f"about {duration(seconds * request.rounds)}" if catalog.fits(request.host) else "some minutes a round"
     return (
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}. "
         f"Benchmarks: {len(request.benchmarks)}, platforms: {len(platforms)}, rounds: {request.rounds}. "
-        f"Duration: about {duration(seconds * request.rounds)}."
+        f"Duration: {length}."
     )
 
 
@@ -45,13 +54,18 @@ def print_plan(catalog: Catalog, request: Request) -> None:
     print(f"benchmarks: {', '.join(request.benchmarks)}")
     for number, launches in itertools.groupby(plan(request), lambda launch: launch.round):
         print(f"round {number}: {', '.join(launch.platform for launch in launches)}")
-    if rootful := sorted(set(request.platforms) - set(usable_platforms(catalog, request))):
-        print(f"to be skipped, for want of root: {', '.join(rootful)}")
+    if unusable := sorted(set(request.platforms) - set(usable_platforms(catalog, request))):
+        print(f"to be skipped, for want of root or of the NixOS module: {', '.join(unusable)}")
 
 
 def run(given: argparse.Namespace) -> int:
     catalog = Catalog.read()
     request = catalog.request(given)
+    folder = given.out or Path("results", f"{request.study}-{request.host}-{time.strftime('%Y%m%d-%H%M%S')}")
+    require_unused(folder)
+    require_writable(given.scratch)
+    if request.partition:
+        require_block_device(request.partition)
     foreign = not catalog.fits(request.host)
     if foreign:
         elsewhere.require_possible(request)
@@ -59,8 +73,6 @@ def run(given: argparse.Namespace) -> int:
     if given.dry_run:
         print_plan(catalog, request)
         return 0
-    folder = given.out or Path("results", f"{request.study}-{request.host}-{time.strftime('%Y%m%d-%H%M%S')}")
-    require_unused(folder)
     if foreign:
         elsewhere.emulate(request, folder)
         return conclude(folder)
@@ -73,6 +85,7 @@ def run(given: argparse.Namespace) -> int:
 def resume(given: argparse.Namespace) -> int:
     header = read_journal(given.folder)[0]
     catalog, request = Catalog.read(), Request(**header["request"])
+    request = replace(request, timeout=given.timeout or request.timeout)
     if request.host not in catalog.hosts or not catalog.fits(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {catalog.this_host()}")
     if gone := {*request.benchmarks, *request.engines} - {*catalog.benchmarks[request.host], *catalog.engines}:

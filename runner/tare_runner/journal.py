@@ -40,8 +40,15 @@ def read_journal(folder: Path) -> list[Entry]:
     return entries
 
 
+def require_creatable(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise UsageError(f"{nearest} is not a folder that can be written to. Choose another --out.")
+
+
 def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    require_creatable(folder)
+    if folder.exists() and any(folder.iterdir()):
         hint = f", or finish it with `tare resume {folder}`" if (folder / NAME).exists() else ""
         raise UsageError(f"{folder} exists and is never overwritten. Choose another --out{hint}.")
 

@@ -16,6 +16,10 @@ def fill(command: Iterable[str], values: Mapping[str, object]) -> Command:
     return [Template(word).safe_substitute(resolved) for word in command]
 
 
+def unknown_names(command: Iterable[str], values: Mapping[str, object]) -> list[str]:
+    return [name for word in command for name in Template(word).get_identifiers() if name not in values]
+
+
 def metrics_at(definition: Mapping[str, Any], scale: str) -> dict[str, dict[str, str]]:
     """A scale may report only some of its benchmark's metrics."""
     metrics = definition["metrics"]

@@ -1,12 +1,13 @@
 """Runs one benchmark through an agent, and turns what it printed into values or a cause."""
 
+import itertools
 import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from tare_runner.channel import Broken, Channel, gist
-from tare_runner.manifest import Benchmark, fill
+from tare_runner.manifest import Benchmark, fill, unknown_names
 from tare_runner.parsers import Metrics, ParseError, parse
 
 MOST_GROWTH_STEPS = 8
@@ -46,10 +47,11 @@ def measure(
     channel: Channel, benchmark: Benchmark, values: Mapping[str, object], folder: str | None, limit: float
 ) -> Measurement:
     """Runs in an emptied `folder`, or with the agent's own path and environment when there is none."""
+    values = {**values, **benchmark.parameters}
+    if unknown := unknown_names(itertools.chain(benchmark.command, *benchmark.prepare), values):
+        return Measurement("", 0, cause=f"its command names ${unknown[0]}, which is no parameter. A dollar sign is $$")
     within = ["within", folder] if folder else []
-    steps = [
-        [*within, *fill(step, {**values, **benchmark.parameters})] for step in [*benchmark.prepare, benchmark.command]
-    ]
+    steps = [[*within, *fill(step, values)] for step in [*benchmark.prepare, benchmark.command]]
     if folder:
         steps.insert(0, ["renew", folder])
         if benchmark.disk:

@@ -1,6 +1,7 @@
 """What is known not to run here before trying, each with its reason and remedy."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tare_runner.errors import TareError
@@ -23,7 +24,7 @@ class Obstacle:
 NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
 
 
-def of_platform(lab: Lab, platform: str) -> Obstacle | None:
+def of_platform(lab: Lab, platform: str, say: Callable[[str], None]) -> Obstacle | None:
     if layers(platform) and not lab.isolated:
         return Obstacle(f"namespaces cannot be made here: {lab.obstacle}", NAMESPACES)
     if not (stack := layers(platform)):
@@ -35,7 +36,7 @@ def of_platform(lab: Lab, platform: str) -> Obstacle | None:
     if absent:
         return Obstacle(f"this installation has no {absent[0]}", "On NixOS, add it to services.tare.engines.")
     outermost = lab.manifest.engine(stack[0])
-    if outermost.probe and (cause := probe(lab, outermost)):
+    if outermost.probe and (cause := probe(lab, outermost, say)):
         return Obstacle(cause, outermost.remedy)
     return None
 

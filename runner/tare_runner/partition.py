@@ -3,13 +3,18 @@
 import contextlib
 import errno
 import os
-import stat
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from tare_runner.errors import UsageError
 
 SMALLEST = 512 << 20
+
+
+def require_block_device(device: str) -> None:
+    if not Path(device).is_block_device():
+        raise UsageError(f"{device} is not a block device")
 
 
 @contextlib.contextmanager
@@ -18,9 +23,8 @@ def claimed(device: str | None, blkid: str) -> Iterator[None]:
     if device is None:
         yield
         return
+    require_block_device(device)
     try:
-        if not stat.S_ISBLK(os.stat(device).st_mode):
-            raise UsageError(f"{device} is not a block device")
         # The kernel knows of mounts in every namespace, and of swap, RAID and LVM.
         descriptor = os.open(device, os.O_RDONLY | os.O_EXCL)
     except OSError as error:

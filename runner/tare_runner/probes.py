@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-import os
+from collections.abc import Callable
 
 from tare_runner import machine
 from tare_runner.channel import Broken, gist
@@ -34,7 +34,7 @@ def boot(lab: Lab, engine: Engine) -> tuple[str, bool]:
     return "", True
 
 
-def probe(lab: Lab, engine: Engine) -> str:
+def probe(lab: Lab, engine: Engine, say: Callable[[str], None]) -> str:
     """Why the engine cannot run here, or nothing."""
     memory = state_folder() / f"probe-{engine.probe}.json"
     boot_id = machine.read("/proc/sys/kernel/random/boot_id")
@@ -42,7 +42,8 @@ def probe(lab: Lab, engine: Engine) -> str:
         remembered = json.loads(memory.read_text())
         if remembered["boot"] == boot_id:
             return str(remembered["cause"] and f"{remembered['cause']}, as found earlier since this machine started")
+    say(f"booting a test guest, to see whether {engine.probe} works here")
     cause, lasting = boot(lab, engine)
     if lasting:
-        memory.write_text(json.dumps({"boot": boot_id, "cause": cause}) + os.linesep)
+        memory.write_text(json.dumps({"boot": boot_id, "cause": cause}))
     return cause

@@ -9,7 +9,7 @@ from typing import Any
 
 def duration(seconds: float) -> str:
     if seconds < 90:
-        return f"{seconds:.0f} s"
+        return f"{max(seconds, 1):.0f} s"
     minutes = round(seconds / 60)
     return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
 
@@ -35,7 +35,7 @@ class Progress:
                 self.task, description=f"{label:<48}", total=self.total, completed=self.done, left=left, refresh=True
             )
         else:
-            self.say(f"[{self.done / self.total:4.0%}] {label} ({left})")
+            self.say(f"[{self.done / self.total if self.total > 0 else 1:4.0%}] {label} ({left})")
 
     def say(self, line: str) -> None:
         if self.bar:

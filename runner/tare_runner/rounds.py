@@ -36,8 +36,7 @@ class Rounds:
         }
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
             for platform in self.request.platforms:
-                self.progress.begin(f"checking {platform}")
-                if obstacle := obstacles.of_platform(self.lab, platform):
+                if obstacle := obstacles.of_platform(self.lab, platform, self.progress.say):
                     self.skip(obstacle, platform=platform)
             for one in benchmarks:
                 if obstacle := obstacles.of_benchmark(self.lab, one):

@@ -90,10 +90,14 @@ class Workspace:
             raise DiskFull(self.path.parent)
 
 
-@contextlib.contextmanager
-def new_workspace(parent: Path) -> Iterator[Workspace]:
+def require_writable(parent: Path) -> None:
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise UsageError(f"the scratch folder {parent} does not exist or cannot be written. Choose one with --scratch.")
+
+
+@contextlib.contextmanager
+def new_workspace(parent: Path) -> Iterator[Workspace]:
+    require_writable(parent)
     registry().mkdir(parents=True, exist_ok=True)
     record = registry() / f"tare-{secrets.token_hex(4)}"
     unfinished = record.with_name(f".{record.name}")
