@@ -66,7 +66,8 @@ def checkout(tmp_path_factory):
     copy = copy_checkout(tmp_path_factory.mktemp("guests") / "tare")
     add_mock_benchmarks(copy, FAULTS)
     engines = copy / "guests/qemu.nix"
-    emulated = '"tcg:partition" = variant "A test" { disk = "partition"; emulated = true; };\n  tcg ='
+    emulated = '"tcg:partition" = variant "A test" { disk = "partition"; emulated = true; }'
+    emulated += ' // { probe = "test"; };\n  tcg ='
     engines.write_text(engines.read_text().replace("tcg =", emulated))
     return copy
 
@@ -92,7 +93,8 @@ def device(scratch):
 
 def test_a_guest_writes_to_a_named_partition_and_leaves_it_looking_empty(checkout, device, scratch, tmp_path):
     options = ["--benchmarks=sysbench-fsync", "--platforms=tcg:partition", "--partition", device, "--out", tmp_path]
-    tare("run", *SMALL, *options, checkout=checkout)
+    tare("run", *SMALL, *options, checkout=checkout, env={"XDG_STATE_HOME": str(scratch)})
+    assert json.loads((scratch / "tare/probe-test.json").read_text())["cause"] == ""
     assert len(table(tmp_path / "samples.csv")) == 2 and (scratch / "disk").stat().st_blocks > 2048
     assert call("blkid", "--probe", device, status=2).stdout == ""
 

@@ -12,8 +12,8 @@ from tare_runner.platforms import CANNOT_RUN_HERE, Platform
 from tare_runner.workspace import state_folder
 
 LIMIT, EMULATED_LIMIT = 30, 300
-# With all of a large machine's memory, even a sound boot could miss the limit.
-SMALL_GUEST = {"guest_memory": 384, "guest_cpus": 1}
+# With all of a large machine's memory, even a sound boot could miss the limit. A raw file stands in for a partition.
+SMALL_GUEST = {"guest_memory": 384, "guest_cpus": 1, "partition": "raw"}
 
 
 def boot(lab: Lab, engine: Engine) -> tuple[str, bool]:
