@@ -125,7 +125,7 @@ def test_an_image_runs_benchmarks_by_itself(scratch, engine):
     assert [row["metric"] for row in rows if float(row["value"]) > 0] == ["events", "read_iops", "write_iops"]
 
 
-@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+@pytest.mark.skipif(not call("sh", CHECKOUT / "pkgs/mirrors.sh").stdout, reason="needs apt with a Debian mirror")
 def test_lock_pins_a_package_that_a_new_benchmark_names(tmp_path):
     copy = copy_checkout(tmp_path / "tare")
     definition = copy / "benchmarks/ping/default.nix"

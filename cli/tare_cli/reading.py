@@ -31,9 +31,8 @@ def conclude(folder: Path) -> int:
     try:
         measured, failed = publish(folder, folder)
     except (OSError, KeyboardInterrupt) as error:
-        raise TareError(
-            f"the report could not be written: {str(error) or 'interrupted'}. The samples are kept; run `tare report {folder}`."
-        ) from None
+        cause = str(error) or "interrupted"
+        raise TareError(f"no report was written: {cause}. The samples are kept; run `tare report {folder}`.") from None
     if not measured:
         raise TareError("nothing was measured")
     return 1 if failed else 0
