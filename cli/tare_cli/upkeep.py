@@ -8,10 +8,10 @@ from tare_runner.errors import TareError, require_known
 
 
 def renew_locks(given: argparse.Namespace) -> int:
+    folder = nix.checkout() / "pkgs/locks"
     wanted = nix.evaluate("lab.wanted")
     for name in given.locks:
         require_known("lock", name, wanted)
-    folder = nix.checkout() / "pkgs/locks"
     mirrors = nix.output_of("sh", nix.source() / "pkgs/mirrors.sh").split()
     if not mirrors:
         raise TareError("apt's configuration names no Debian mirror. Set TARE_MIRROR to one.")
