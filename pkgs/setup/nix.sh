@@ -26,10 +26,12 @@ unpack_nix() (
 install_nix() {
   command -v apt-get >/dev/null || die "Nix is not installed, and there is no apt to install it. Install Nix 2.8 or later."
   if [ "$(id -u)" = 0 ]; then
-    echo "tare: installing Debian's nix-bin" >&2
+    # Nix reads a Git checkout by running git.
+    if [ -e "$here/.git" ] && ! command -v git >/dev/null; then set -- nix-bin git; else set -- nix-bin; fi
+    echo "tare: installing Debian's $*" >&2
     # One unreachable source among several must not stop this.
     apt-get -qq update || true
-    DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends nix-bin >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "$@" >/dev/null
   else
     echo "tare: unpacking Debian's nix-bin into $data" >&2
     unpack_nix >/dev/null
