@@ -14,7 +14,7 @@ UNVERSIONED = (27, 2, 15)
 
 def result_line(text: str) -> list[str]:
     """The one line of results, also after a spreadsheet has saved it."""
-    rows = [next(csv.reader([line], delimiter=max(",;\t", key=line.count)), []) for line in text.splitlines()]
+    rows = [next(csv.reader([line], delimiter=max(",;\t", key=line.count))) for line in text.splitlines()]
     results = [row for row in rows if len(row) > 20 and any(cell.strip().isdigit() for cell in row[1:])]
     if not results:
         raise ParseError("there is no CSV line from Bonnie++")
