@@ -16,7 +16,6 @@ let
           cgroup_manager = "cgroupfs"
           events_logger = "none"
           lock_type = "file"
-          image_copy_tmp_dir = "/var/tmp"
           [network]
           network_backend = "netavark"
         '';
@@ -30,7 +29,7 @@ let
                          ,
                          }:
     let
-      podman = isolation.inRoom [ "podman" "--root=$state/storage" "--storage-driver=overlay" ];
+      podman = isolation.inRoom [ "TMPDIR=$state" "podman" "--root=$state/storage" "--storage-driver=overlay" ];
     in
     {
       inherit description;
@@ -48,7 +47,7 @@ let
           then [ (isolation.script "unprivileged" ./scripts/unprivileged.sh) "$state" ]
           else [ ]
         );
-      load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
+      load = [ [ "mkdir" "-p" "$state" ] (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
       run = podman ++ [ "run" "--name=tare" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$tag" ];
       remedy =

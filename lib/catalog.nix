@@ -1,10 +1,15 @@
 # Names and descriptions, as a JSON file: enough to list, plan and refuse before anything is fetched.
 { hosts, studies, ... }:
 let
-  inherit (builtins) attrValues head mapAttrs;
+  inherit (builtins) attrValues concatLists filter head isList mapAttrs split toJSON unsafeDiscardStringContext;
   inherit (import ./prelude.nix) pick;
   architectures = import ../pkgs/architectures.nix;
-  benchmark = one: pick [ "description" "tool" "metrics" "scales" "disk" "outside" ] one // { network = one.peer != null; };
+  benchmark = one: pick [ "description" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" ] one // {
+    network = one.peer != null;
+    inherit (one.tools) versions;
+    # Without the store paths, which only a run needs.
+    parameters = concatLists (filter isList (split "[$][{]?([a-z_]+)" (unsafeDiscardStringContext (toJSON [ one.command one.prepare one.scales ]))));
+  };
 in
 builtins.toFile "catalog.json" (builtins.toJSON {
   inherit studies;

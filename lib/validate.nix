@@ -24,7 +24,7 @@ in
     "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;
   });
 
-  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; } (study: {
+  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; paper = null; atPaperScale = { }; } (study: {
     "needs `scale` to be one of ${toString scales}" = elem study.scale scales;
     "needs `rounds` to be a positive integer" = builtins.isInt study.rounds && study.rounds > 0;
     "needs the platform `native`, which the others are compared with" = elem "native" study.platforms;
@@ -37,6 +37,10 @@ in
         peer = null;
         disk = false;
         outside = false;
+        needsRoot = false;
+        memory = [ ];
+        large = false;
+        standIn = "";
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;

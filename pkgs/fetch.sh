@@ -5,6 +5,7 @@
 set -eu
 
 helper=/usr/lib/apt/apt-helper
+pinned='(\.deb|\.orig\.tar\.[a-z0-9]*)\.drv$'
 
 pending() {
   nix-store --realise --dry-run --option substitute false "$@" 2>&1 | sed -n 's#^ *\(/.*\.drv\)$#\1#p'
@@ -63,7 +64,7 @@ fetch() {
 }
 
 needed=$(pending "$@")
-echo "$needed" | grep -Eq '(\.deb|-tare-seed)\.drv$' || exit 0
+echo "$needed" | grep -Eq "$pinned|-tare-seed\.drv$" || exit 0
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
@@ -78,4 +79,4 @@ if [ -n "$seed" ] && command -v dpkg-deb >/dev/null; then
   nix-store --add-fixed --recursive sha256 "$work/tare-seed" >/dev/null
   needed=$(pending "$@")
 fi
-echo "$needed" | grep '\.deb\.drv$' | fetch
+echo "$needed" | grep -E "$pinned" | fetch

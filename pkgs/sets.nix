@@ -31,7 +31,7 @@ let
 
   fullPython = more:
     let
-      base = python ([ "python3-rich" "python3-debian" "python3-jinja2" "python3-pandas" "python3-scipy" "python3-matplotlib" ] ++ more);
+      base = python ([ "python3-rich" "python3-debian" "python3-jinja2" "python3-pandas" "python3-scipy" "python3-matplotlib" "python3-openpyxl" ] ++ more);
     in
     base
     // {
@@ -108,6 +108,8 @@ in
     packages = [ "device-tree-compiler" ];
     programs = inBin [ "fdtput" "fdtget" ];
   };
+
+  browser.packages = [ "chromium" "fonts-dejavu-core" ];
 
   bash = {
     packages = [ "bash" ];

@@ -1,12 +1,12 @@
 # bin/runner FOLDER SCRATCH: the runner alone, fixed to one request at smoke scale.
 { pkgs, manifest, parsers }:
-{ host, platforms, benchmarks, rounds ? 1, margin ? 3, seed ? 1, ... }:
+{ host, platforms, benchmarks, rounds ? 1, margin ? 3, seed ? 1, parameters ? { }, ... }:
 pkgs.program "runner"
 {
   TARE_MANIFEST = manifest { inherit platforms benchmarks; };
   TARE_PARSERS = parsers benchmarks;
   TARE_REQUEST = builtins.toJSON {
-    inherit host platforms benchmarks rounds margin seed;
+    inherit host platforms benchmarks rounds margin seed parameters;
     study = "smoke";
     scale = "smoke";
     guest_memory = 384;

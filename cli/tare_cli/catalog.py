@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tare_cli import parameters, study_file
+from tare_cli.toml_file import naming
 from tare_runner import machine
 from tare_runner.errors import UsageError, require_known
 from tare_runner.plan import BASELINE, CONTROL, Request, layers
@@ -62,7 +64,8 @@ class Catalog:
     def require_guest_settings(self, given: argparse.Namespace, platforms: list[str]) -> None:
         engines = {name: self.engines[name] for platform in platforms for name in layers(platform)}
         wanting = [name for name, engine in engines.items() if engine["needsPartition"]]
-        if wanting and not given.partition:
+        # A study's own such platform is skipped instead, so that the rest of it can run.
+        if wanting and given.platforms and not given.partition:
             raise UsageError(f"{wanting[0]} needs --partition DEVICE, which it will overwrite")
         if given.partition and not wanting:
             raise UsageError("no platform of this run uses --partition")
@@ -71,34 +74,68 @@ class Catalog:
         if given.guest_memory and not LEAST_GUEST_MEMORY <= given.guest_memory <= machine.memory_mib():
             raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MEMORY} to {machine.memory_mib()} MiB here")
 
+    def require_benchmark(self, host: str, name: str) -> None:
+        require_known("benchmark", name, self.benchmarks[host])
+
+    def own_study(self, path: Path, host: str) -> dict[str, Any]:
+        """A file is checked whole, even where a flag replaces a part of it."""
+        study = study_file.read(path, self.studies)
+        with naming(path):
+            require_known("scale", study["scale"], SCALES)
+            for name in [*study["benchmarks"], *study.get("parameters", {})]:
+                self.require_benchmark(host, name)
+            for platform in study["platforms"]:
+                self.require_platform(platform)
+            if unused := sorted(study.get("parameters", {}).keys() - set(study["benchmarks"])):
+                raise UsageError(f"it has parameters for {unused[0]}, which is not among its benchmarks")
+        return study
+
+    def parameters(self, name: str, study: dict[str, Any], host: str, scale: str) -> dict[str, dict[str, Any]]:
+        papers = study["atPaperScale"].get("parameters", {}) if scale == "paper" else {}
+        own, found = study.get("parameters", {}), {}
+        for benchmark in papers | own:
+            with naming(f"{name}: parameters of {benchmark}"):
+                given = papers.get(benchmark, {}) | own.get(benchmark, {})
+                found[benchmark] = parameters.checked(self.benchmarks[host][benchmark], scale, given)
+        return found
+
     def request(self, given: argparse.Namespace) -> Request:
         host = given.host or self.this_host()
         require_known("host", host, self.hosts)
         name = given.study or ("quick" if self.fits(host) else "smoke")
-        require_known("study", name, self.studies)
-        study = self.studies[name]
+        if own := name not in self.studies and study_file.is_file(name):
+            study = self.own_study(Path(name), host)
+        else:
+            require_known("study", name, self.studies)
+            study = self.studies[name]
         scale = given.scale or study["scale"]
         require_known("scale", scale, SCALES)
-        benchmarks = names(given.benchmarks, "benchmarks") or study["benchmarks"]
+        benchmarks = names(given.benchmarks, "benchmarks") or list(dict.fromkeys(study["benchmarks"]))
         for benchmark in benchmarks:
-            require_known("benchmark", benchmark, self.benchmarks[host])
+            self.require_benchmark(host, benchmark)
         platforms = names(given.platforms, "platforms") or study["platforms"]
         for platform in platforms:
             self.require_platform(platform)
         self.require_guest_settings(given, platforms)
         seed = secrets.randbelow(1_000_000) if self.fits(host) else 1
+        rounds = (study | study["atPaperScale"] if scale == "paper" else study)["rounds"]
         return Request(
-            study=name,
+            study=Path(name).stem if own else name,
             host=host,
             # Every figure is relative to native, so it always runs.
             platforms=list(dict.fromkeys([BASELINE, *platforms])),
             benchmarks=benchmarks,
             scale=scale,
-            rounds=given.rounds or study["rounds"],
+            rounds=given.rounds or rounds,
             seed=seed if given.seed is None else given.seed,
             margin=study["margin"],
             timeout=given.timeout,
             guest_cpus=given.guest_cpus,
             guest_memory=given.guest_memory,
             partition=given.partition and os.path.realpath(given.partition),
+            parameters={
+                key: one for key, one in self.parameters(name, study, host, scale).items() if key in benchmarks
+            },
+            study_file=study.get("text"),
+            paper=study["paper"],
         )

@@ -32,7 +32,7 @@ def notice(request: Request, here: str) -> str:
 
 def emulate(request: Request, folder: Path) -> None:
     print("Building and emulating takes some minutes the first time.", file=sys.stderr, flush=True)
-    built = nix.build("lab.hosts.${given.host}.smoke given", asdict(request))
+    built = nix.build("lab.hosts.${given.host}.smoke given", asdict(request) | {"paper": None})
     # The store's files are read-only, and a result folder is not.
     for path in sorted(built.rglob("*")):
         if path.is_file():

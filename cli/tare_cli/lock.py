@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
-from debian.deb822 import Packages, Release
+from debian.deb822 import Packages, Release, Sources
 
 from tare_runner.errors import TareError
 
@@ -27,8 +27,8 @@ class Apt:
         (self.lists / "partial").mkdir(parents=True)
         (folder / "empty").mkdir()
         (folder / "status").touch()
-        source = f"deb [signed-by={KEYRING}] {mirror} {release['suite']} {' '.join(release['components'])}\n"
-        (folder / "sources.list").write_text(source)
+        archive = f"[signed-by={KEYRING}] {mirror} {release['suite']} {' '.join(release['components'])}\n"
+        (folder / "sources.list").write_text(f"deb {archive}deb-src {archive}")
         settings = {
             "Dir::State": folder,
             "Dir::State::status": folder / "status",
@@ -88,6 +88,17 @@ def entries(packages: Iterable[Packages]) -> dict[str, dict[str, Any]]:
     }
 
 
+def upstream(apt: Apt, name: str) -> dict[str, Any]:
+    """The pin of a source package's upstream archive."""
+    text = apt("apt-cache", "showsrc", "--only-source", name)
+    for source in Sources.iter_paragraphs(text.splitlines(), use_apt_pkg=False):
+        for file in source["Checksums-Sha256"]:
+            if ".orig.tar." in file["name"] and not file["name"].endswith(".asc"):
+                place = f"{source['Directory']}/{file['name']}"
+                return {"version": source["Version"], "file": place, "sha256": file["sha256"], "depends": []}
+    raise TareError(f"the mirror has no source package {name} with an upstream archive")
+
+
 def renew(lock: Path, wanted: Mapping[str, Sequence[str]], mirror: str) -> list[str]:
     """Rewrites the lock in a folder, once every architecture has resolved, and returns what changed."""
     release = json.loads((lock / "release.json").read_text())
@@ -96,7 +107,10 @@ def renew(lock: Path, wanted: Mapping[str, Sequence[str]], mirror: str) -> list[
         with tempfile.TemporaryDirectory() as folder:
             apt = Apt(Path(folder), mirror, release, arch)
             apt("apt-get", "update")
-            pins[arch] = entries(resolve(apt, names))
+            sources = {
+                name: upstream(apt, name.removeprefix("src:")) for name in sorted(names) if name.startswith("src:")
+            }
+            pins[arch] = entries(resolve(apt, [name for name in names if name not in sources])) | sources
             signed = Release(next(apt.lists.glob("*Release")).read_text())
     snapshot = parsedate_to_datetime(signed["Date"]) + SNAPSHOT_DELAY
     release |= {"version": signed["Version"], "snapshot": snapshot.strftime("%Y%m%dT000000Z")}

@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from tare_cli import elsewhere, nix
+from tare_cli import elsewhere, nix, preflight
 from tare_cli.catalog import Catalog
 from tare_cli.reading import conclude
 from tare_runner import machine
@@ -32,12 +32,20 @@ def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
     ]
 
 
+def runnable_platforms(catalog: Catalog, request: Request) -> list[str]:
+    return [
+        platform
+        for platform in usable_platforms(catalog, request)
+        if request.partition or not any(catalog.engines[name]["needsPartition"] for name in layers(platform))
+    ]
+
+
 def manifest_for(catalog: Catalog, request: Request) -> Manifest:
     return nix.manifest(request.host, request.benchmarks, usable_platforms(catalog, request))
 
 
 def describe(catalog: Catalog, request: Request) -> str:
-    platforms = usable_platforms(catalog, request)
+    platforms = runnable_platforms(catalog, request)
     seconds = sum(
         expected_seconds(request, one, catalog.benchmarks[request.host], catalog.engines) for one in platforms
     )
@@ -52,10 +60,11 @@ def describe(catalog: Catalog, request: Request) -> str:
 def print_plan(catalog: Catalog, request: Request) -> None:
     print(describe(catalog, request))
     print(f"benchmarks: {', '.join(request.benchmarks)}")
+    print(preflight.describe_needs(catalog, request))
     for number, launches in itertools.groupby(plan(request), lambda launch: launch.round):
         print(f"round {number}: {', '.join(launch.platform for launch in launches)}")
-    if unusable := sorted(set(request.platforms) - set(usable_platforms(catalog, request))):
-        print(f"to be skipped, for want of root or of the NixOS module: {', '.join(unusable)}")
+    if unusable := sorted(set(request.platforms) - set(runnable_platforms(catalog, request))):
+        print(f"to be skipped, for want of root, of --partition or of the NixOS module: {', '.join(unusable)}")
 
 
 def run(given: argparse.Namespace) -> int:
@@ -72,6 +81,10 @@ def run(given: argparse.Namespace) -> int:
         print(elsewhere.notice(request, catalog.this_host()), file=sys.stderr)
     if given.dry_run:
         print_plan(catalog, request)
+    if not foreign:
+        preflight.require_installed(request)
+        preflight.require_room(catalog, request, given.scratch)
+    if given.dry_run:
         return 0
     if foreign:
         elsewhere.emulate(request, folder)

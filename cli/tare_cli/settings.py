@@ -2,16 +2,14 @@
 
 import base64
 import re
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tare_runner.errors import UsageError, require_known
+from tare_cli import toml_file
+from tare_runner.errors import UsageError
 from tare_runner.parsers import decode
 
-# What editors put in for what was typed.
-TYPOGRAPHY = str.maketrans("\r\xa0\u201c\u201d", '\n ""')
 ETC = Path("/etc/tare.toml")
 # These become flags of `tare run`, which checks their values.
 FLAGS = {
@@ -26,7 +24,6 @@ FLAGS = {
     "guest_memory": int,
 }
 OWN = {"study": str, "results": str, "ssh_key": str, "start_at_boot": bool, "power_off": bool}
-WORDS = {list: 'a list of names, as in ["a", "b"]', str: "text in quotes", int: "a whole number", bool: "true or false"}
 
 
 @dataclass(frozen=True)
@@ -54,16 +51,7 @@ def is_public_key(line: str) -> bool:
 
 
 def checked(text: str) -> dict[str, Any]:
-    given = tomllib.loads(text.replace("\r\n", "\n").translate(TYPOGRAPHY))
-    kinds = FLAGS | OWN
-    for key, value in given.items():
-        require_known("key", key, kinds)
-        if type(value) is not kinds[key] or (
-            isinstance(value, list) and not all(isinstance(one, str) for one in value)
-        ):
-            raise UsageError(f"{key} must be {WORDS[kinds[key]]}")
-        if value in ("", []) and key != "ssh_key":
-            raise UsageError(f"{key} is empty")
+    given = toml_file.load(text, FLAGS | OWN, may_be_empty="ssh_key")
     keys = [line.strip() for line in given.get("ssh_key", "").splitlines() if line.strip()]
     if not all(map(is_public_key, keys)):
         raise UsageError("ssh_key must be the whole line of a public key file, such as ~/.ssh/id_ed25519.pub")
@@ -71,14 +59,14 @@ def checked(text: str) -> dict[str, Any]:
 
 
 def read(path: Path) -> Settings:
-    try:
+    with toml_file.naming(path):
         given = checked(decode(path.read_bytes())) if path.exists() else {}
-    except (tomllib.TOMLDecodeError, UsageError) as error:
-        raise UsageError(f"{path}: {error}") from None
     flags = [
         f"--{key.replace('_', '-')}={','.join(value) if isinstance(value, list) else value}"
         for key, value in given.items()
         if key in FLAGS
     ]
     own = {key: value for key, value in given.items() if key in OWN}
+    if own.get("study", "").lower().endswith(".toml"):
+        own["study"] = str(path.parent / own["study"])
     return Settings(path.parent / own.pop("results", "results"), flags=flags, **own)

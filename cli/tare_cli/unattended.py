@@ -13,7 +13,7 @@ from tare_runner.errors import TareError
 def next_folder(results: Path, study: str) -> Path:
     """Numbered, since a Pi has no clock."""
     taken = [int(found[0]) for path in results.iterdir() if (found := re.match(r"\d+", path.name))]
-    return results / f"{max(taken, default=0) + 1:03}-{re.sub(r'[^A-Za-z0-9]+', '-', study)}"
+    return results / f"{max(taken, default=0) + 1:03}-{re.sub(r'[^A-Za-z0-9]+', '-', Path(study).stem)}"
 
 
 def run(given: settings.Settings) -> int:

@@ -60,6 +60,9 @@ renew() {
 }
 
 umask 022
+# Engines pass this on, so that a container may schedule in real time with no further capability.
+# shellcheck disable=SC3045 # This is dash.
+ulimit -r 99 2>/dev/null
 report ready 0
 while IFS= read -r line && [ "$line" != leave ]; do
   eval "$line"

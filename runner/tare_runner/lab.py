@@ -10,8 +10,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from tare_runner.channel import Broken, Channel, gist
-from tare_runner.machine import is_root, memory_mib
+from tare_runner.machine import is_root
 from tare_runner.manifest import Command, Manifest
+from tare_runner.needs import sizes
 from tare_runner.workspace import Workspace
 
 # From the range that RFC 2544 sets aside for benchmarks. No route leads out of the lab.
@@ -55,7 +56,7 @@ class Lab:
     def values(self) -> dict[str, object]:
         """What a benchmark's command may name, beside its own parameters."""
         uid, gid = (0, 0) if self.isolated else (os.geteuid(), os.getegid())
-        return {"peer": PEER_ADDRESS, "uid": uid, "gid": gid, "twice_memory": 2 * memory_mib()}
+        return {"peer": PEER_ADDRESS, "uid": uid, "gid": gid, **sizes()}
 
     def at_peer(self, command: Command) -> Command:
         return [self.manifest.data["lab"]["nsenter"], "--net=/run/netns/peer", *command]

@@ -26,6 +26,19 @@ def metrics_at(definition: Mapping[str, Any], scale: str) -> dict[str, dict[str,
     return {name: metrics[name] for name in definition["scales"][scale].get("metrics", metrics)}
 
 
+def with_parameters(
+    definitions: Mapping[str, Any], scale: str, parameters: Mapping[str, Mapping[str, Any]]
+) -> dict[str, Any]:
+    """The benchmarks' definitions as a study sets them. A parameter that was set no longer grows."""
+    tuned = dict(definitions)
+    for name, given in parameters.items():
+        merged = definitions[name]["scales"][scale] | given
+        if merged.get("grow") in given:
+            del merged["grow"]
+        tuned[name] = definitions[name] | {"scales": definitions[name]["scales"] | {scale: merged}}
+    return tuned
+
+
 @dataclass(frozen=True)
 class Benchmark:
     """A benchmark at one scale."""
@@ -39,6 +52,15 @@ class Benchmark:
     peer: dict[str, Any] | None
     disk: bool
     outside: bool
+    needs_root: bool
+    # Factors whose product is the memory that it needs, in MiB.
+    memory: list[Any]
+
+    @classmethod
+    def at(cls, name: str, entry: Mapping[str, Any], scale: str) -> "Benchmark":
+        own = {"name": name, "metrics": metrics_at(entry, scale), "parameters": entry["scales"][scale]}
+        entry = {**entry, **own, "needs_root": entry["needsRoot"]}
+        return cls(**{field.name: entry[field.name] for field in fields(cls)})
 
     @property
     def seconds(self) -> float:
@@ -49,6 +71,7 @@ class Benchmark:
 class Engine:
     name: str
     needs_root: bool
+    needs_partition: bool
     state: str
     enter: Command
     services: list[dict[str, Any]]
@@ -69,13 +92,19 @@ class Manifest:
         return cls(json.loads(Path(path).read_text()))
 
     def benchmark(self, name: str, scale: str) -> Benchmark:
-        entry = self.data["benchmarks"][name]
-        entry = entry | {"name": name, "metrics": metrics_at(entry, scale), "parameters": entry["scales"][scale]}
-        return Benchmark(**{field.name: entry[field.name] for field in fields(Benchmark)})
+        return Benchmark.at(name, self.data["benchmarks"][name], scale)
+
+    def with_parameters(self, scale: str, parameters: Mapping[str, Mapping[str, Any]]) -> "Manifest":
+        return Manifest(self.data | {"benchmarks": with_parameters(self.data["benchmarks"], scale, parameters)})
+
+    @property
+    def image_mib(self) -> int:
+        """What each container engine stores."""
+        return Path(self.data["paths"]["rootfs"]).stat().st_size >> 20 if "rootfs" in self.data["paths"] else 0
 
     def engine(self, name: str) -> Engine:
         entry = self.data["engines"][name]
-        entry = entry | {"name": name, "needs_root": entry["needsRoot"]}
+        entry = entry | {"name": name, "needs_root": entry["needsRoot"], "needs_partition": entry["needsPartition"]}
         return Engine(**{field.name: entry[field.name] for field in fields(Engine)})
 
     def program(self, name: str) -> str:

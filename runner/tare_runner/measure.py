@@ -5,10 +5,11 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from tare_runner.channel import Broken, Channel, gist
 from tare_runner.manifest import Benchmark, fill, unknown_names
-from tare_runner.parsers import Metrics, ParseError, parse
+from tare_runner.parsers import Metrics, ParseError, extras, parse
 
 MOST_GROWTH_STEPS = 8
 
@@ -21,6 +22,7 @@ class Measurement:
     values: Metrics = field(default_factory=dict)
     # Why some metrics, or all, have no value.
     cause: str = ""
+    extras: dict[str, Any] = field(default_factory=dict)
     # The platform cannot take another benchmark.
     broken: bool = False
     # The tool ran to its end.
@@ -32,15 +34,16 @@ def time_limit(expected: float) -> float:
     return 120 + 20 * expected
 
 
-def score(benchmark: Benchmark, output: str) -> tuple[Metrics, str]:
+def score(benchmark: Benchmark, output: str) -> tuple[Metrics, str, dict[str, Any]]:
     try:
-        parsed = parse(benchmark.tool, output)
+        parsed, more = parse(benchmark.tool, output), extras(benchmark.tool, output)
     except ParseError as error:
-        return {}, str(error)
+        return {}, str(error), {}
     # No ratio can be formed with zero.
     values = {name: parsed[name] for name in benchmark.metrics if parsed.get(name, 0) > 0}
     missing = ", ".join(name for name in benchmark.metrics if name not in values)
-    return values, missing and f"{benchmark.tool} gave no score for {missing}: too fast to time, or nothing was done"
+    cause = missing and f"{benchmark.tool} gave no score for {missing}: too fast to time, or nothing was done"
+    return values, cause, more
 
 
 def measure(

@@ -1,13 +1,12 @@
 """What is known not to run here before trying, each with its reason and remedy."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tare_runner.errors import TareError
 from tare_runner.lab import Lab, Privilege
-from tare_runner.machine import mount_of
-from tare_runner.manifest import Benchmark, fill
+from tare_runner.machine import is_root, mount_of
+from tare_runner.manifest import Benchmark
+from tare_runner.needs import require_disk
 from tare_runner.plan import Request, layers
 from tare_runner.probes import probe
 
@@ -24,7 +23,7 @@ class Obstacle:
 NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
 
 
-def of_platform(lab: Lab, platform: str, say: Callable[[str], None]) -> Obstacle | None:
+def of_platform(lab: Lab, platform: str, request: Request, say: Callable[[str], None]) -> Obstacle | None:
     if layers(platform) and not lab.isolated:
         return Obstacle(f"namespaces cannot be made here: {lab.obstacle}", NAMESPACES)
     if not (stack := layers(platform)):
@@ -36,6 +35,8 @@ def of_platform(lab: Lab, platform: str, say: Callable[[str], None]) -> Obstacle
     if absent:
         return Obstacle(f"this installation has no {absent[0]}", "On NixOS, add it to services.tare.engines.")
     outermost = lab.manifest.engine(stack[0])
+    if outermost.needs_partition and not request.partition:
+        return Obstacle("no block device was named for it", "Give --partition an empty one, which it overwrites.")
     if outermost.probe and (cause := probe(lab, outermost, say)):
         return Obstacle(cause, outermost.remedy)
     return None
@@ -47,23 +48,19 @@ def of_benchmark(lab: Lab, benchmark: Benchmark) -> Obstacle | None:
         return Obstacle(
             f"the scratch folder is on {filesystem}, which is not a disk", "Give --scratch a folder on a disk."
         )
+    if benchmark.needs_root and not is_root():
+        return NEEDS_ROOT
     if benchmark.peer is not None and not lab.isolated:
         return Obstacle(f"its peer needs a network namespace: {lab.obstacle}", NAMESPACES)
     return None
 
 
-def megabytes(lab: Lab, benchmark: Benchmark) -> int:
-    """The scratch space that a benchmark needs."""
-    return int(fill([str(benchmark.parameters.get("megabytes", 0))], lab.values)[0]) if benchmark.disk else 0
-
-
 def require_space(lab: Lab, request: Request) -> None:
-    free = shutil.disk_usage(lab.workspace.path).free >> 20
-    for benchmark in (lab.manifest.benchmark(name, request.scale) for name in request.benchmarks):
-        if benchmark.disk and not of_benchmark(lab, benchmark):
-            needed = megabytes(lab, benchmark)
-            if needed > free:
-                raise TareError(
-                    f"{benchmark.name} needs {needed} MiB at {request.scale} scale, and {lab.workspace.path.parent} "
-                    f"has {free} MiB free. Free some space, or choose another folder with --scratch."
-                )
+    """Once more, now that the size of the engines' images is known."""
+    benchmarks = (lab.manifest.benchmark(name, request.scale) for name in request.benchmarks)
+    outermost = {name for platform in request.platforms for name in layers(platform)[:1]}
+    engines = [lab.manifest.engine(name) for name in outermost if name in lab.manifest.data["engines"]]
+    images = lab.manifest.image_mib * len({engine.state for engine in engines if not engine.guest})
+    require_disk(
+        [one for one in benchmarks if not of_benchmark(lab, one)], request.scale, lab.workspace.path.parent, images
+    )

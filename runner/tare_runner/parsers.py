@@ -9,11 +9,13 @@ import re
 import runpy
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tare_runner.errors import TareError, require_known
 
 Metrics = dict[str, float]
+Found = TypeVar("Found")
+EXTRAS = ("distributions", "details")
 # A number as the C locale prints it. A decimal comma must not match in part.
 NUMBER = r"(?<![\d.,])(\d+(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.]|,\d)"
 
@@ -28,11 +30,11 @@ def parser_files() -> dict[str, Path]:
 
 
 @functools.cache
-def parser(tool: str) -> Callable[[str], Metrics]:
+def parser(tool: str) -> dict[str, Any]:
+    """What the tool's parser file defines."""
     files = parser_files()
     require_known("tool", tool, files)
-    function: Callable[[str], Metrics] = runpy.run_path(str(files[tool]))["parse"]
-    return function
+    return runpy.run_path(str(files[tool]))
 
 
 def decode(data: bytes) -> str:
@@ -41,16 +43,25 @@ def decode(data: bytes) -> str:
     return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
-def parse(tool: str, text: str) -> Metrics:
-    read = parser(tool)
+def apply(tool: str, read: Callable[[str], Found], text: str) -> Found:
     if not text.strip():
         raise ParseError(f"{tool} printed nothing")
     plain = re.sub(r"\x1b\[[0-9;]*[mK]", "", text).replace("\xa0", " ")
     try:
-        metrics = read("\n".join(line.rstrip(" ") for line in plain.splitlines()) + "\n")
-        metrics = {name: float(value) for name, value in metrics.items()}
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        return read("\n".join(line.rstrip(" ") for line in plain.splitlines()) + "\n")
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise ParseError(f"this is not complete {tool} output ({type(error).__name__}: {error})") from None
+
+
+def extras(tool: str, text: str) -> dict[str, Any]:
+    """What a parser may give beside the score: `distributions` of raw samples, and `details` in words."""
+    found = {name: apply(tool, parser(tool)[name], text) for name in EXTRAS if name in parser(tool)}
+    return {name: value for name, value in found.items() if value}
+
+
+def parse(tool: str, text: str) -> Metrics:
+    read = parser(tool)["parse"]
+    metrics = apply(tool, lambda plain: {name: float(value) for name, value in read(plain).items()}, text)
     if not metrics:
         raise ParseError(f"{tool} printed no score")
     for name, value in metrics.items():
@@ -65,6 +76,18 @@ def only_match(pattern: str, text: str) -> re.Match[str] | None:
     if len(matches) > 1:
         raise ParseError(f"the output holds {len(matches)} runs; give one at a time")
     return matches[0] if matches else None
+
+
+def proven(text: str) -> dict[str, Any]:
+    """The JSON of one of Tare's own programs, which says whether its result was the right one."""
+    found = json_object(text)
+    if found["correct"] is not True:
+        raise ParseError(f"the result is wrong: {found['proof']}")
+    return found
+
+
+def proof(text: str) -> dict[str, str]:
+    return {"proof": proven(text)["proof"]}
 
 
 def json_object(text: str) -> dict[str, Any]:

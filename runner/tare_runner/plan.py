@@ -2,8 +2,10 @@
 
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+from tare_runner.manifest import with_parameters
 
 BASELINE = "native"
 CONTROL = "native:control"
@@ -28,6 +30,11 @@ class Request:
     guest_cpus: int | None = None
     guest_memory: int | None = None
     partition: str | None = None
+    # By benchmark: what the study sets in place of the scale's own parameters.
+    parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # The text of the user's own study, and the published figures of a paper's.
+    study_file: str | None = None
+    paper: dict[str, Any] | None = None
 
     @property
     def engines(self) -> list[str]:
@@ -54,4 +61,5 @@ def expected_seconds(
 ) -> float:
     """How long one launch should take, by the definitions' own estimates."""
     starting = sum(engines[name]["seconds"] for name in layers(platform) if name in engines)
-    return float(starting + sum(benchmarks[name]["scales"][request.scale]["seconds"] for name in request.benchmarks))
+    tuned = with_parameters(benchmarks, request.scale, request.parameters)
+    return float(starting + sum(tuned[name]["scales"][request.scale]["seconds"] for name in request.benchmarks))

@@ -11,6 +11,8 @@ from tare_runner.measure import time_limit
 
 # The image is sparse. This is enough inodes for Bonnie++ at paper scale.
 GUEST_DISK_MIB = 16384
+# An image of the large benchmarks has gigabytes, and an SD card writes a few megabytes a second.
+LOAD_LIMIT = 1800
 # A guest's launcher ends with this when the machine lacks something.
 CANNOT_RUN_HERE = 77
 
@@ -53,7 +55,7 @@ class Platform:
             require(served, f"{engine.name}'s service")
         for number, step in enumerate(engine.load):
             once = self.filled(engine, ["once", f"$state/loaded-{number}", *step])
-            require(self.channel.job(once, self.limit), f"loading the image into {engine.name}")
+            require(self.channel.job(once, self.limit + LOAD_LIMIT), f"loading the image into {engine.name}")
 
     def start(self) -> None:
         agent = self.lab.manifest.agent

@@ -3,7 +3,7 @@
 import time
 from dataclasses import asdict, dataclass, field, replace
 
-from tare_runner import obstacles
+from tare_runner import needs, obstacles
 from tare_runner.channel import Broken, gist
 from tare_runner.journal import Journal
 from tare_runner.lab import Lab
@@ -36,7 +36,7 @@ class Rounds:
         }
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
             for platform in self.request.platforms:
-                if obstacle := obstacles.of_platform(self.lab, platform, self.progress.say):
+                if obstacle := obstacles.of_platform(self.lab, platform, self.request, self.progress.say):
                     self.skip(obstacle, platform=platform)
             for one in benchmarks:
                 if obstacle := obstacles.of_benchmark(self.lab, one):
@@ -77,7 +77,7 @@ class Rounds:
 
     def guest_settings(self, todo: list[Benchmark]) -> dict[str, object]:
         given = {name: getattr(self.request, name) for name in ("guest_cpus", "guest_memory", "partition")}
-        disk = GUEST_DISK_MIB + max(obstacles.megabytes(self.lab, one) for one in todo) * 11 // 10
+        disk = GUEST_DISK_MIB + max(needs.disk_mib(one) for one in todo) * 11 // 10
         return {name: value for name, value in given.items() if value} | {"guest_disk": disk}
 
     def launch(self, launch: Launch, todo: list[Benchmark]) -> None:
@@ -141,5 +141,5 @@ class Rounds:
             self.journal.append("failure", **row, metrics=missing, cause=result.cause)
             self.progress.say(f"failed: {benchmark.name} on {launch.platform}, round {launch.round}: {result.cause}")
         if result.values:
-            self.journal.append("sample", **row, values=result.values, seconds=result.seconds)
+            self.journal.append("sample", **row, values=result.values, seconds=result.seconds, **result.extras)
         self.progress.done += benchmark.seconds

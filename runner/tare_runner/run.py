@@ -67,6 +67,7 @@ def resumable(folder: Path) -> Iterator[None]:
 
 def execute(request: Request, manifest: Manifest, folder: Path, scratch: Path, resume: bool = False) -> None:
     others = sweep()
+    manifest = manifest.with_parameters(request.scale, request.parameters)
     lent = claimed(request.partition, manifest.data["lab"]["blkid"])
     with lent, resumable(folder), new_workspace(scratch) as workspace:
         lab = Lab.best(manifest, workspace)
