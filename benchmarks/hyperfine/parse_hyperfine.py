@@ -1,5 +1,7 @@
 """hyperfine's JSON. With several commands, each name gets the command's number."""
 
+from collections import Counter
+
 from tare_runner.parsers import Metrics, ParseError, json_object
 
 
@@ -14,3 +16,8 @@ def parse(text: str) -> Metrics:
             if result[name] is not None:
                 metrics[name + suffix] = result[name]
     return metrics
+
+
+def distributions(text: str) -> dict[str, list[tuple[float, int]]]:
+    first, *others = json_object(text)["results"]
+    return {"mean": sorted(Counter(first["times"]).items())} if first.get("times") and not others else {}

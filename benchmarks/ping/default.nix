@@ -9,7 +9,7 @@
     peer = { };
     # The first packet waits for ARP.
     prepare = [ [ "ping" "-n" "-c" "1" "-W" "5" "$peer" ] ];
-    command = [ "ping" "-n" "-q" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
+    command = [ "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
     metrics.rtt_avg = {
       unit = "ms";
       better = "lower";

@@ -1,5 +1,8 @@
 """The statistics of iputils', BusyBox's and BSD's ping."""
 
+import re
+from collections import Counter
+
 from tare_runner.parsers import NUMBER, Metrics, ParseError, only_match
 
 
@@ -16,3 +19,9 @@ def parse(text: str) -> Metrics:
     elif metrics["packet_loss"] < 100:
         raise ParseError("ping had replies but printed no round-trip times")
     return metrics
+
+
+def distributions(text: str) -> dict[str, list[tuple[float, int]]]:
+    """Each reply's own time, to the three digits that ping prints. A duplicate is no round trip."""
+    times = Counter(map(float, re.findall(rf"^\d+ bytes from .* time={NUMBER} ms$", text, re.MULTILINE)))
+    return {"rtt_avg": sorted(times.items())} if times else {}
