@@ -1,7 +1,10 @@
 """The commands that measure: `run` and `resume`."""
 
 import argparse
+import contextlib
 import itertools
+import os
+import subprocess
 import sys
 import time
 from dataclasses import replace
@@ -11,7 +14,7 @@ from tare_cli import elsewhere, nix, preflight
 from tare_cli.catalog import Catalog
 from tare_cli.reading import conclude
 from tare_runner import machine
-from tare_runner.errors import TareError
+from tare_runner.errors import TareError, UsageError
 from tare_runner.journal import read_journal, require_unused
 from tare_runner.manifest import Manifest
 from tare_runner.partition import require_block_device
@@ -19,6 +22,10 @@ from tare_runner.plan import Request, expected_seconds, layers, plan
 from tare_runner.progress import duration
 from tare_runner.run import execute
 from tare_runner.workspace import require_writable
+
+# With fewer, the pilot's own uncertainty costs more rounds than it saves.
+PILOT_ROUNDS = 10
+DEFAULT_BUDGET = 3600.0
 
 
 def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
@@ -50,9 +57,13 @@ def describe(catalog: Catalog, request: Request) -> str:
         expected_seconds(request, one, catalog.benchmarks[request.host], catalog.engines) for one in platforms
     )
     length = f"about {duration(seconds * request.rounds)}" if catalog.fits(request.host) else "some minutes a round"
+    rounds = str(request.rounds)
+    if request.precision and request.budget:
+        rounds += f", and more until each interval is within ±{request.precision:g}%"
+        length += f" for the first {request.rounds}, within a budget of {duration(request.budget)}"
     return (
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}. "
-        f"Benchmarks: {len(request.benchmarks)}, platforms: {len(platforms)}, rounds: {request.rounds}. "
+        f"Benchmarks: {len(request.benchmarks)}, platforms: {len(platforms)}, rounds: {rounds}. "
         f"Duration: {length}."
     )
 
@@ -67,9 +78,39 @@ def print_plan(catalog: Catalog, request: Request) -> None:
         print(f"to be skipped, for want of root, of --partition or of the NixOS module: {', '.join(unusable)}")
 
 
+def with_precision(catalog: Catalog, request: Request, given: argparse.Namespace) -> Request:
+    if not given.precision:
+        if given.budget:
+            raise UsageError("--budget limits the rounds that --precision adds, so it needs --precision")
+        return request
+    if not catalog.fits(request.host):
+        raise UsageError(f"this machine is not {request.host}, and emulated figures have no noise for --precision")
+    if given.rounds == 1:
+        raise UsageError("--precision needs at least 2 rounds to begin with, to see the noise")
+    if len(request.platforms) < 2:
+        raise UsageError("--precision needs a platform to compare with native")
+    rounds = given.rounds or PILOT_ROUNDS
+    return replace(request, rounds=rounds, precision=given.precision, budget=given.budget or DEFAULT_BUDGET)
+
+
+def revision() -> str:
+    """Of the checkout that ./tare was started from, if it is Git's."""
+    checkout = os.environ.get("TARE_CHECKOUT")
+    with contextlib.suppress(OSError):
+        if checkout and Path(checkout, ".git").exists():
+            # Under sudo, Git must not leave the user's index owned by root, as `describe --dirty` would.
+            git = ["git", "--no-optional-locks", "-C", checkout]
+            commit, changes = (
+                subprocess.run([*git, *words], capture_output=True, text=True, check=False).stdout.strip()
+                for words in (["rev-parse", "-q", "--verify", "--short=12", "HEAD"], ["status", "--porcelain", "-uno"])
+            )
+            return commit and commit + ", with changes" * bool(changes)
+    return ""
+
+
 def run(given: argparse.Namespace) -> int:
     catalog = Catalog.read()
-    request = catalog.request(given)
+    request = with_precision(catalog, catalog.request(given), given)
     folder = given.out or Path("results", f"{request.study}-{request.host}-{time.strftime('%Y%m%d-%H%M%S')}")
     require_unused(folder)
     require_writable(given.scratch)
@@ -91,14 +132,18 @@ def run(given: argparse.Namespace) -> int:
         return conclude(folder)
     manifest = manifest_for(catalog, request)
     print(f"{describe(catalog, request)} Results go to {folder}", file=sys.stderr, flush=True)
-    execute(request, manifest, folder, given.scratch)
+    execute(request, manifest, folder, given.scratch, revision=revision())
     return conclude(folder)
 
 
 def resume(given: argparse.Namespace) -> int:
     header = read_journal(given.folder)[0]
+    if "imported" in header:
+        raise UsageError(f"{given.folder} was imported from a table, so there is no run to resume")
     catalog, request = Catalog.read(), Request(**header["request"])
-    request = replace(request, timeout=given.timeout or request.timeout)
+    if given.budget and not request.precision:
+        raise UsageError("this run has a fixed number of rounds, so --budget would do nothing")
+    request = replace(request, timeout=given.timeout or request.timeout, budget=given.budget or request.budget)
     if request.host not in catalog.hosts or not catalog.fits(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {catalog.this_host()}")
     if gone := {*request.benchmarks, *request.engines} - {*catalog.benchmarks[request.host], *catalog.engines}:

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -18,6 +18,10 @@ from tare_runner.workspace import Workspace
 # From the range that RFC 2544 sets aside for benchmarks. No route leads out of the lab.
 OWN_ADDRESS, PEER_ADDRESS = "198.18.0.1", "198.18.0.2"
 START_LIMIT = 120
+
+
+def first_child(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text().split()[0])
 
 
 class Privilege(StrEnum):
@@ -33,6 +37,8 @@ class Lab:
     privilege: Privilege
     # Why there are no namespaces, if there are none.
     obstacle: str = ""
+    # For each launch that is open, the process that made its namespaces.
+    launchers: dict[Channel, int] = field(default_factory=dict)
 
     @classmethod
     def best(cls, manifest: Manifest, workspace: Workspace) -> "Lab":
@@ -92,16 +98,24 @@ class Lab:
                     wired = channel.job([self.manifest.data["lab"]["network"], OWN_ADDRESS, PEER_ADDRESS], START_LIMIT)
                     if wired.status:
                         raise Broken("the network could not be made", wired.output)
+                self.launchers[channel] = process.pid
                 yield channel
             finally:
+                self.launchers.clear()
                 self.end(process)
+
+    def proc(self, channel: Channel) -> str | None:
+        """The launch's own /proc, which lists its processes and no others."""
+        with contextlib.suppress(OSError, IndexError):
+            if self.isolated:
+                return f"/proc/{first_child(self.launchers[channel])}/root/proc"
+        return None
 
     def end(self, process: "subprocess.Popen[bytes]") -> None:
         with contextlib.suppress(OSError, IndexError, subprocess.TimeoutExpired):
             if self.isolated:
                 # Its parent exits only once every process of the namespace has gone.
-                first = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
-                os.kill(int(first), signal.SIGKILL)
+                os.kill(first_child(process.pid), signal.SIGKILL)
                 process.wait(START_LIMIT)
         if process.returncode is None:
             os.killpg(process.pid, signal.SIGKILL)

@@ -50,6 +50,23 @@ def mount_of(path: Path) -> tuple[str, str]:
     return found
 
 
+def tuning() -> dict[str, str]:
+    """Settings that move figures, for telling why two runs differ. The kernel's other arguments may be private."""
+    cpu = "/sys/devices/system/cpu"
+    arguments = r"(?<!\S)(?:mitigations|spec\w+|no(?:smt|pti|spec\w+)|pti|isolcpus|nohz_full|preempt|\w+_iommu)\b\S*"
+    found = {
+        "governor": read(f"{cpu}/cpu0/cpufreq/scaling_governor"),
+        "boost": read(f"{cpu}/cpufreq/boost"),
+        "no_turbo": read(f"{cpu}/intel_pstate/no_turbo"),
+        "smt": read(f"{cpu}/smt/control"),
+        "microcode": field(read("/proc/cpuinfo"), "microcode"),
+        "huge_pages": "".join(re.findall(r"\[(.*)]", read("/sys/kernel/mm/transparent_hugepage/enabled"))),
+        "clock_source": read("/sys/devices/system/clocksource/clocksource0/current_clocksource"),
+        "kernel_arguments": " ".join(re.findall(arguments, read("/proc/cmdline"))) or "none that bear on speed",
+    }
+    return {name: value for name, value in found.items() if value}
+
+
 def describe(scratch: Path) -> dict[str, Any]:
     cpu = read("/proc/cpuinfo")
     filesystem, mount_point = mount_of(scratch)

@@ -1,7 +1,8 @@
 """What was asked for, and the order in which it runs: a pure function of the request and its seed."""
 
+import itertools
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +36,9 @@ class Request:
     # The text of the user's own study, and the published figures of a paper's.
     study_file: str | None = None
     paper: dict[str, Any] | None = None
+    # In percent. With it, `rounds` is only the pilot, and more follow within the budget of seconds.
+    precision: float | None = None
+    budget: float | None = None
 
     @property
     def engines(self) -> list[str]:
@@ -47,13 +51,14 @@ class Launch:
     platform: str
 
 
-def plan(request: Request) -> list[Launch]:
+def endless_rounds(request: Request) -> Iterator[list[Launch]]:
     shuffler = random.Random(request.seed)
-    return [
-        Launch(number, platform)
-        for number in range(1, request.rounds + 1)
-        for platform in shuffler.sample(request.platforms, len(request.platforms))
-    ]
+    for number in itertools.count(1):
+        yield [Launch(number, platform) for platform in shuffler.sample(request.platforms, len(request.platforms))]
+
+
+def plan(request: Request) -> list[Launch]:
+    return [launch for launches in itertools.islice(endless_rounds(request), request.rounds) for launch in launches]
 
 
 def expected_seconds(

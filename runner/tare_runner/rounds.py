@@ -1,9 +1,11 @@
 """Works through a plan, and journals each sample, failure and skip."""
 
+import contextlib
 import time
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-from tare_runner import needs, obstacles
+from tare_runner import machine, needs, obstacles
 from tare_runner.channel import Broken, gist
 from tare_runner.journal import Journal
 from tare_runner.lab import Lab
@@ -13,6 +15,9 @@ from tare_runner.obstacles import Obstacle
 from tare_runner.plan import Launch, Request, layers, plan
 from tare_runner.platforms import GUEST_DISK_MIB, Platform
 from tare_runner.progress import Progress, showing
+from tare_runner.sampler import watching
+from tare_runner.schedule import schedule
+from tare_runner.sensors import Sensors
 
 
 @dataclass
@@ -23,6 +28,9 @@ class Rounds:
     # What is still to be measured. A launch's benchmarks are removed as they get a row.
     pending: dict[Launch, list[Benchmark]] = field(default_factory=dict)
     progress: Progress = field(default_factory=lambda: Progress(0))
+    # Platforms and benchmarks, each with None for the other.
+    skipped: set[tuple[str | None, str | None]] = field(default_factory=set)
+    sensors: Sensors | None = None
 
     def run(self) -> None:
         benchmarks = [
@@ -30,10 +38,20 @@ class Rounds:
         ]
         benchmarks.sort(key=lambda one: one.outside)
         done = {(e["round"], e["platform"], e["benchmark"]) for e in self.journal.entries if e["type"] == "sample"}
-        self.pending = {
-            launch: [one for one in benchmarks if (launch.round, launch.platform, one.name) not in done]
-            for launch in plan(self.request)
-        }
+
+        def lacking(launch: Launch, names: list[str]) -> list[Benchmark]:
+            return [
+                one
+                for one in benchmarks
+                if one.name in names
+                and (launch.round, launch.platform, one.name) not in done
+                and self.skipped.isdisjoint([(launch.platform, None), (None, one.name)])
+            ]
+
+        # Smoke scale is too short to watch, and in an emulated machine the readings would move the figures.
+        if self.request.scale != "smoke" and not machine.is_emulated():
+            self.sensors = Sensors()
+        self.pending = {launch: lacking(launch, self.request.benchmarks) for launch in plan(self.request)}
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
             for platform in self.request.platforms:
                 if obstacle := obstacles.of_platform(self.lab, platform, self.request, self.progress.say):
@@ -41,9 +59,14 @@ class Rounds:
             for one in benchmarks:
                 if obstacle := obstacles.of_benchmark(self.lab, one):
                     self.skip(obstacle, benchmark=one.name)
-            for launch, todo in self.pending.items():
-                while todo:
-                    self.launch(launch, todo)
+            for launches, names in schedule(self.request, self.journal, self.progress.say):
+                for launch in launches:
+                    if launch not in self.pending:
+                        self.pending[launch] = lacking(launch, names)
+                        self.progress.total += sum(one.seconds for one in self.pending[launch])
+                for launch in launches:
+                    while todo := self.pending[launch]:
+                        self.launch(launch, todo)
 
     def limit(self, benchmark: Benchmark, slowness: float = 1) -> float:
         return self.request.timeout or time_limit(benchmark.seconds) * slowness
@@ -69,6 +92,7 @@ class Rounds:
         self, obstacle: Obstacle, platform: str | None = None, benchmark: str | None = None, raw: str | None = None
     ) -> None:
         self.journal.append("skip", platform=platform, benchmark=benchmark, **asdict(obstacle), raw=raw)
+        self.skipped.add((platform, benchmark))
         self.progress.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
         for launch, todo in self.pending.items():
             for one in [one for one in todo if platform == launch.platform or benchmark == one.name]:
@@ -116,19 +140,28 @@ class Rounds:
         values = self.lab.values
         while todo:
             benchmark = todo[0]
-            self.progress.begin(f"round {launch.round}/{self.request.rounds} {launch.platform} {benchmark.name}")
+            of = f"/{self.request.rounds}" * (launch.round <= self.request.rounds)
+            self.progress.begin(f"round {launch.round}{of} {launch.platform} {benchmark.name}")
             if benchmark.outside and "launch" not in values:
                 values["launch"] = platform.step_outside()
             folder = None if benchmark.outside else self.lab.working_path
             # From outside, the work is launching the engine.
             slowness = 1 + sum(engine.seconds for engine in platform.engines[-1:]) * benchmark.outside
-            result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark, slowness))
+            with self.watch(platform) as usage:
+                result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark, slowness))
+            if usage:
+                result = replace(result, extras=result.extras | {"usage": usage})
             if result.broken:
                 result = replace(result, output=result.output + platform.console())
             self.record(launch, todo, result)
             if result.broken:
                 return False
         return True
+
+    def watch(self, platform: Platform) -> contextlib.AbstractContextManager[dict[str, Any]]:
+        if self.sensors:
+            return watching(self.sensors, self.lab.proc(platform.channel))
+        return contextlib.nullcontext({})
 
     def record(self, launch: Launch, todo: list[Benchmark], result: Measurement) -> None:
         benchmark = todo.pop(0)
@@ -138,7 +171,9 @@ class Rounds:
         # The failure goes first: a sample marks the work as done.
         if result.cause:
             missing = [name for name in benchmark.metrics if name not in result.values]
-            self.journal.append("failure", **row, metrics=missing, cause=result.cause)
+            self.journal.append(
+                "failure", **row, metrics=missing, cause=result.cause, seconds=0 if result.values else result.seconds
+            )
             self.progress.say(f"failed: {benchmark.name} on {launch.platform}, round {launch.round}: {result.cause}")
         if result.values:
             self.journal.append("sample", **row, values=result.values, seconds=result.seconds, **result.extras)

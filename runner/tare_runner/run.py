@@ -65,7 +65,9 @@ def resumable(folder: Path) -> Iterator[None]:
         raise TareError(f"{cause}. {hint}") from None
 
 
-def execute(request: Request, manifest: Manifest, folder: Path, scratch: Path, resume: bool = False) -> None:
+def execute(
+    request: Request, manifest: Manifest, folder: Path, scratch: Path, resume: bool = False, revision: str = ""
+) -> None:
     others = sweep()
     manifest = manifest.with_parameters(request.scale, request.parameters)
     lent = claimed(request.partition, manifest.data["lab"]["blkid"])
@@ -76,6 +78,8 @@ def execute(request: Request, manifest: Manifest, folder: Path, scratch: Path, r
         header = {
             "manifest": manifest.data,
             "machine": here,
+            "tuning": machine.tuning(),
+            "revision": revision,
             "request": asdict(request),
             "scratch": str(workspace.path.parent),
         }

@@ -1,0 +1,91 @@
+import math
+import random
+from dataclasses import replace
+
+import pytest
+from scipy import stats
+
+from tare_runner.plan import Request, plan
+from tare_runner.precision import half_width, t_95
+from tare_runner.schedule import schedule
+
+REQUEST = Request("s", "h", ["native", "box"], ["calm", "noisy"], "quick", 5, 1, 3, precision=2, budget=1e6)
+NOISE = {"calm": 0.001, "noisy": 0.04}
+
+
+class Run:
+    """Stands in for the journal and the lab. Each measurement takes a second."""
+
+    def __init__(self, box=1):
+        self.entries, self.now, self.said, self.box = [], 0, [], box
+
+    def append(self, kind, **fields):
+        self.entries.append({"type": kind, **fields})
+
+    def rounds(self, benchmark):
+        return len({e["round"] for e in self.entries if e.get("benchmark") == benchmark})
+
+    def go(self, request, stop_at=math.inf):
+        launched = []
+        done = {(e["round"], e["platform"], e["benchmark"]) for e in self.entries if e["type"] == "sample"}
+        for launches, benchmarks in schedule(request, self, self.said.append, lambda: self.now):
+            launched += launches
+            for key in ((one.round, one.platform, name) for one in launches for name in benchmarks):
+                if self.now >= stop_at:
+                    return launched
+                if key not in done:
+                    self.now += 1
+                    value = random.Random(str(key)).lognormvariate(0, NOISE[key[2]]) * self.box ** (key[1] == "box")
+                    self.append(
+                        "sample", round=key[0], platform=key[1], benchmark=key[2], values={"m": value}, seconds=1
+                    )
+        return launched
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 30, 501])
+def test_the_t_quantile_is_scipys(freedom):
+    assert t_95(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-7)
+
+
+def test_a_pilot_that_was_noisier_than_the_rest_still_sets_the_width():
+    logs = {1: -1, 2: 1, 3: 0} | dict.fromkeys(range(4, 17), 0)
+    assert half_width(logs, 3) == pytest.approx(stats.t.ppf(0.975, 2) / 4)
+
+
+def test_without_precision_the_schedule_is_the_plan():
+    request = replace(REQUEST, precision=None, budget=None)
+    assert Run().go(request) == plan(request)
+
+
+def test_only_the_benchmark_that_needs_more_rounds_gets_them_in_the_seeds_order():
+    run = Run()
+    launched = run.go(REQUEST)
+    assert run.rounds("calm") == 5 and 20 < run.rounds("noisy") < 200
+    assert launched == plan(replace(REQUEST, rounds=run.rounds("noisy")))
+
+
+def test_the_figure_itself_has_no_say_in_when_to_stop():
+    assert Run(box=0.5).go(REQUEST) == Run().go(REQUEST)
+
+
+@pytest.mark.parametrize(("budget", "rounds"), [(1, 2), (13, 3), (31, 10)])
+def test_no_round_begins_that_would_pass_the_budget_except_the_first_two(budget, rounds):
+    run = Run()
+    run.go(replace(REQUEST, budget=budget))
+    assert run.rounds("noisy") == rounds and "budget" in run.said[0]
+
+
+@pytest.mark.parametrize("stop_at", [3, 20, 21, 27])
+def test_an_interrupted_run_ends_as_an_uninterrupted_one(stop_at):
+    whole, cut = Run(), Run()
+    whole.go(REQUEST)
+    cut.go(REQUEST, stop_at)
+    cut.go(REQUEST)
+    assert cut.entries == whole.entries
+
+
+def test_the_budget_counts_the_time_before_a_resume_and_can_be_raised():
+    run = Run()
+    for budget, rounds in ((31, 10), (31, 10), (41, 15)):
+        run.go(replace(REQUEST, budget=budget))
+        assert run.rounds("noisy") == rounds
