@@ -1,12 +1,19 @@
 """Performance relative to native, with its interval and verdict."""
 
+import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
+
+from tare_runner.precision import deviation
+
+# Something measured or worked out, by round.
+Series = Mapping[int, float]
 
 
 class Verdict(StrEnum):
@@ -29,6 +36,11 @@ class Interval:
     low: float = math.nan
     high: float = math.nan
 
+    @classmethod
+    def around(cls, centre: float, half: float) -> "Interval":
+        """From a logarithm and its half width."""
+        return cls(*(100 * math.exp(min(point, 700)) for point in (centre, centre - half, centre + half)))
+
     def verdict(self, margin: float) -> Verdict:
         if self.low >= 100 - margin and self.high <= 100 + margin:
             return Verdict.EQUIVALENT
@@ -37,18 +49,54 @@ class Interval:
         return Verdict.FASTER if self.low > 100 else Verdict.INCONCLUSIVE
 
 
+@functools.cache
+def t_quantile(freedom: float, tail: float = 0.025) -> float:
+    return float(stdtrit(freedom, 1 - tail))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean of logarithms, with its standard error and that error's degrees of freedom."""
+
+    mean: float = math.nan
+    error: float = math.nan
+    freedom: int = 0
+
+    @classmethod
+    def of(cls, logs: Series, pilot: int = 0) -> "Estimate":
+        """With `pilot`, the spread decided the number of rounds, and the interval is never narrower than Stein's.
+
+        Stein, "A two-sample test for a linear hypothesis whose power is independent of the variance", 1945.
+        """
+        if not logs:
+            return cls()
+        mean = math.fsum(logs.values()) / len(logs)
+        stages = (list(logs.values()), [log for number, log in logs.items() if number <= pilot])
+        found = [cls(mean, deviation(one) / math.sqrt(len(logs)), len(one) - 1) for one in stages if len(one) > 1]
+        return max(found, key=cls.half_width, default=cls(mean))
+
+    def half_width(self) -> float:
+        return t_quantile(self.freedom) * self.error if self.freedom else math.nan
+
+    def interval(self) -> Interval:
+        return Interval.around(self.mean, self.half_width())
+
+
+def log_ratios(values: Series, native: Series, better: str) -> dict[int, float]:
+    """For the rounds that both have. Below zero is worse for rates and times alike."""
+    sign = 1 if better == "higher" else -1
+    return {n: sign * (math.log(value) - math.log(native[n])) for n, value in values.items() if n in native}
+
+
 def paired_interval(values: ArrayLike, native: ArrayLike, better: str) -> Interval:
-    """A 95% t interval on the log ratios of the same rounds. Below 100 is worse for rates and times alike."""
-    logs = np.log(np.divide(values, native) if better == "higher" else np.divide(native, values))
-    if len(logs) == 0:
-        return Interval()
-    centre = logs.mean()
-    half = stdtrit(len(logs) - 1, 0.975) * logs.std(ddof=1) / math.sqrt(len(logs)) if len(logs) > 1 else math.nan
-    return Interval(*(100 * math.exp(min(point, 700)) for point in (centre, centre - half, centre + half)))
+    """A 95% t interval on the log ratios of the same rounds."""
+    own, base = (dict(enumerate(np.asarray(one, dtype=float).tolist(), 1)) for one in (values, native))
+    return Estimate.of(log_ratios(own, base, better)).interval()
 
 
 def outliers(values: ArrayLike) -> list[bool]:
     """By Iglewicz and Hoaglin's modified z-score above 3.5, and at least 10% from the median."""
     logs = np.log(values)
     distance = np.abs(logs - np.median(logs))
-    return [bool(len(logs) >= 4 and one > max(3.5 * np.median(distance) / 0.6745, math.log(1.1))) for one in distance]
+    limit = max(3.5 * float(np.median(distance)) / 0.6745, math.log(1.1))
+    return [bool(len(logs) >= 4 and one > limit) for one in distance]

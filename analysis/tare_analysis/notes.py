@@ -1,16 +1,19 @@
 """What a reader must know about a run before trusting its figures."""
 
+import math
 from collections.abc import Iterator
 
-import pandas as pd
-
-from tare_analysis.intervals import Verdict, outliers
+from tare_analysis.intervals import Verdict
 from tare_analysis.results import Results
-from tare_analysis.summary import KEY
-from tare_runner.plan import BASELINE, CONTROL
+from tare_analysis.summary import Row
+from tare_analysis.wording import listed
+from tare_runner.plan import BASELINE
 
 
-def warnings(results: Results, summary: pd.DataFrame) -> Iterator[str]:
+def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
+    if results.imported:
+        yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
+        yield from results.header["imported"]["notes"]
     if not results.finished:
         yield "This run is unfinished. `tare resume` completes it."
     if emulated := [platform for platform in results.request["platforms"] if results.emulated(platform)]:
@@ -28,17 +31,22 @@ def warnings(results: Results, summary: pd.DataFrame) -> Iterator[str]:
         yield "This run was resumed, so a round may pair values taken far apart."
     if results.problems["cause"].str.startswith("hung").any():
         yield "If a tool was only slow, `tare resume` with a longer --timeout tries it again."
-    control = summary[(summary["platform"] == CONTROL) & summary["relative"].notna()]
-    if far := (~control["relative"].between(90, 110)).sum():
-        yield f"This run is noisy: native is over 10% from itself in {far} of {len(control)} metrics. Add rounds."
-    if differing := control["verdict"].isin([Verdict.SLOWER, Verdict.FASTER]).sum():
-        yield f"Native differs from itself in {differing} of {len(control)} metrics. By chance, 1 in 20 does."
+    if unpaired := [row for row in rows if row.n and math.isnan(row.relative)]:
+        where = listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in unpaired)
+        yield f"Native has no value of the same round to compare with, for {where}."
+    if precision := results.request.get("precision"):
+        # A hair's allowance for the runner's own t quantile.
+        wide = [row for row in rows if row.ci_high > row.relative * (1 + precision / 100) * (1 + 1e-9)]
+        if wide and results.finished:
+            where = listed(results.title(row.benchmark) for row in wide)
+            yield f"±{precision:g}% was not reached for {where}. `tare resume` with a larger --budget adds rounds."
 
 
 def problems(results: Results) -> Iterator[str]:
     """Each cause once, with where it applied."""
     for (status, cause, remedy), rows in results.problems.groupby(["status", "cause", "remedy"], sort=False):
-        platforms, benchmarks = (", ".join(rows[column].unique()) for column in ("platform", "benchmark"))
+        platforms = ", ".join(rows["platform"].unique())
+        benchmarks = ", ".join(map(results.title, rows["benchmark"].unique()))
         if status == Verdict.SKIPPED and rows["benchmark"].nunique() == len(results.request["benchmarks"]):
             yield f"skipped {platforms}: {cause}. {remedy}"
         elif status == Verdict.SKIPPED:
@@ -46,18 +54,3 @@ def problems(results: Results) -> Iterator[str]:
         else:
             rounds = ", ".join(map(str, sorted(set(rows["round"]))))
             yield f"failed {benchmarks} on {platforms}, round {rounds}: {cause}"
-
-
-def flagged(results: Results) -> pd.DataFrame:
-    """The samples far from their fellows. They stay in every figure."""
-    far = [rows[outliers(rows["value"].to_numpy())] for _, rows in results.samples.groupby(KEY, sort=False)]
-    return pd.concat(far) if far else results.samples
-
-
-def facts(results: Results) -> dict[str, dict[str, str]]:
-    """By fact, then platform. A fact that changed between launches lists each value."""
-    seen: dict[str, dict[str, dict[str, None]]] = {}
-    for entry in results.entries:
-        for name, value in entry.get("facts", {}).items():
-            seen.setdefault(name, {}).setdefault(entry["platform"], {})[value] = None
-    return {name: {platform: " / ".join(values) for platform, values in row.items()} for name, row in seen.items()}

@@ -23,3 +23,16 @@ def amount(value: float) -> str:
         if value >= size:
             return f"{value / size:.4g} {prefix}"
     return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def figure(relative: float, low: float, high: float) -> str:
+    return percent(relative) + ("" if math.isnan(low) else f" ({span(low, high)})")
+
+
+def change(value: float) -> str:
+    """A percentage of something, as its distance from 100."""
+    return "" if math.isnan(value) else f"{value - 100:+.1f}%" if value < 1e4 else f"{value - 100:+.2g}%"
+
+
+def change_span(low: float, high: float) -> str:
+    return span(low, high) if math.isnan(low) or high > 1000 * low else f"{change(low)} to {change(high)}"

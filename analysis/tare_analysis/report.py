@@ -1,68 +1,68 @@
-"""Writes the tables and the report of a result folder."""
+"""Writes the tables, the figures and the report of a result folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pandas as pd
 
-from tare_analysis import notes, numerals
-from tare_analysis.plot import interval_plot
-from tare_analysis.results import Results, host_name
-from tare_runner.plan import Request
+from tare_analysis import numerals, setups
+from tare_analysis.beside import Beside
+from tare_analysis.files import replace, stems
+from tare_analysis.page import Page
+from tare_analysis.pdf import pdf
+from tare_analysis.results import Results
+from tare_analysis.tables import Table, csv_text
 
 
-def replace(path: Path, text: str) -> None:
-    """A full disk must not leave half a table that looks whole."""
-    unfinished = path.with_name(f".{path.name}.part")
-    try:
-        unfinished.write_text(text, encoding="utf-8")
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-
-
-def used(results: Results) -> dict[str, Any]:
-    """The definitions of the benchmarks and engines that the run asked for."""
-    manifest = results.header["manifest"]
-    defined = manifest["benchmarks"] | manifest["engines"]
-    request = Request(**results.request)
-    return {name: defined[name] for name in request.benchmarks + request.engines if name in defined}
+def render(pages: Sequence[Page]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.globals.update(percent=numerals.percent, span=numerals.span, amount=numerals.amount, setups=setups)
+    return environment.get_template("report.html.j2").render(pages=pages, beside=Beside(pages) if pages[1:] else None)
 
 
 def html(results: Results, summary: pd.DataFrame) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.globals.update(percent=numerals.percent, span=numerals.span, amount=numerals.amount)
-    metrics = [
-        {
-            "benchmark": benchmark,
-            "metric": metric,
-            "rows": list(rows.itertuples()),
-            "plot": interval_plot(rows, results.request["margin"], f"{benchmark} {metric}"),
-        }
-        for (benchmark, metric), rows in summary.groupby(["benchmark", "metric"], sort=False)
-    ]
-    return environment.get_template("report.html.j2").render(
-        run=results.header,
-        host=host_name(results.header),
-        request=results.request,
-        metrics=metrics,
-        warnings=list(notes.warnings(results, summary)),
-        problems=list(notes.problems(results)),
-        outliers=list(notes.flagged(results).itertuples()),
-        facts=notes.facts(results),
-        used=used(results),
-    )
+    return render([Page(results, summary)])
 
 
-def write_tables(results: Results, summary: pd.DataFrame, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, table in (("samples", results.samples), ("summary", summary), ("problems", results.problems)):
-        replace(folder / f"{name}.csv", table.to_csv(index=False))
+def write_tables(tables: Sequence[Table], folder: Path) -> None:
+    for stem, table in zip(stems([table.name for table in tables]), tables, strict=True):
+        replace(folder / f"{stem}.md", table.markdown())
+        replace(folder / f"{stem}.tex", table.latex())
 
 
-def write_report(results: Results, summary: pd.DataFrame, folder: Path) -> None:
-    write_tables(results, summary, folder)
-    replace(folder / "report.html", html(results, summary))
+def write_csv(pages: Sequence[Page], folder: Path) -> None:
+    """Never pooled: the rows of each host follow one another."""
+    for name, tables in {
+        "samples": [page.results.samples for page in pages],
+        "summary": [page.summary for page in pages],
+        "problems": [page.results.problems for page in pages],
+    }.items():
+        texts = [csv_text(table) for table in tables]
+        replace(folder / f"{name}.csv", texts[0] + "".join(text.partition("\n")[2] for text in texts[1:]))
+
+
+def write_page(pages: Sequence[Page], folder: Path) -> None:
+    if pages[1:]:
+        write_tables(Beside(pages).tables(), folder / "tables")
+    replace(folder / "report.html", render(pages))
+
+
+def write_report(pages: Sequence[Page], folder: Path) -> None:
+    """Of one result folder, which has a page for each host."""
+    write_csv(pages, folder)
+    for page, host in zip(pages, stems([page.results.host for page in pages]), strict=True):
+        within = host if pages[1:] else ""
+        write_tables(page.tables(), folder / "tables" / within)
+        drawings = page.drawings()
+        for stem, drawing in zip(stems([drawing.name for drawing in drawings]), drawings, strict=True):
+            replace(folder / "figures" / within / f"{stem}.svg", drawing.svg() + "\n")
+            replace(folder / "figures" / within / f"{stem}.pdf", pdf(drawing))
+        if study := page.results.request.get("study_file"):
+            replace(folder / setups.STUDY_FILE, study)
+    write_page(pages, folder)

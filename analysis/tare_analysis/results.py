@@ -1,27 +1,38 @@
 """Reads a result folder into tables."""
 
+import contextlib
+import functools
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from tare_analysis.intervals import Estimate, log_ratios
 from tare_runner.errors import TareError
 from tare_runner.journal import Entry, read_journal
 from tare_runner.manifest import metrics_at
-from tare_runner.plan import layers
+from tare_runner.plan import BASELINE, layers
 
 SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "round", "value"]
 PROBLEM_COLUMNS = ["host", "platform", "benchmark", "metric", "round", "status", "cause", "remedy", "raw"]
+# Platform, benchmark and metric.
+Key = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
 class Results:
+    """One run on one host."""
+
     entries: list[Entry]
     samples: pd.DataFrame
     # A row for each value that is missing because it failed or was skipped.
     problems: pd.DataFrame
+    # The samples again, by round.
+    series: dict[Key, dict[int, float]]
 
     @property
     def header(self) -> Entry:
@@ -34,6 +45,45 @@ class Results:
     @property
     def finished(self) -> bool:
         return bool(self.entries[-1]["type"] == "end")
+
+    @property
+    def imported(self) -> bool:
+        return "imported" in self.header
+
+    @property
+    def host(self) -> str:
+        return host_name(self.header)
+
+    @property
+    def pilot(self) -> int:
+        """The rounds that --precision began with, or 0 when their number was fixed."""
+        return int(self.header["request"]["rounds"]) if self.header["request"].get("precision") else 0
+
+    @functools.cached_property
+    def measurements(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry["type"] == "sample"]
+
+    def definition(self, benchmark: str) -> dict[str, Any]:
+        return dict(self.header["manifest"]["benchmarks"][benchmark])
+
+    def stand_in(self, benchmark: str) -> str:
+        """The paper's tool that a benchmark stands in for, or nothing."""
+        return str(self.header["manifest"]["benchmarks"].get(benchmark, {}).get("standIn") or "")
+
+    def title(self, benchmark: str, metric: str = "") -> str:
+        """What to call a benchmark wherever it shows."""
+        original = self.stand_in(benchmark)
+        return f"{benchmark} {metric}".rstrip() + (original and f" (stand-in for {original})")
+
+    def logs(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
+        """By round: the logarithm of performance relative to native."""
+        if not (own := self.series.get((platform, benchmark, metric))):
+            return {}
+        better = self.definition(benchmark)["metrics"][metric]["better"]
+        return log_ratios(own, self.series.get((BASELINE, benchmark, metric), {}), better)
+
+    def estimate(self, platform: str, benchmark: str, metric: str) -> Estimate:
+        return Estimate.of(self.logs(platform, benchmark, metric), self.pilot)
 
     def emulated(self, platform: str) -> bool:
         engines = self.header["manifest"]["engines"]
@@ -61,11 +111,30 @@ def positive(value: float) -> float:
     return value
 
 
-def load(folder: Path) -> Results:
+@contextlib.contextmanager
+def trusting(folder: Path | str) -> Iterator[None]:
+    """Around code that takes the journal's fields to be as a run writes them."""
     try:
-        return tabulate(read_journal(folder))
+        yield
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise TareError(f"the journal of {folder} is damaged ({type(error).__name__}: {error})") from None
+
+
+def load_all(folder: Path) -> list[Results]:
+    """One run, or for an imported table, one for each of its hosts."""
+    entries = read_journal(folder)
+    starts = [place for place, entry in enumerate(entries) if entry["type"] == "run"]
+    with trusting(folder):
+        if len(starts) > 1 and not all("imported" in entries[place] for place in starts):
+            raise ValueError("it holds several runs. Keep each in a folder of its own")
+        return [tabulate(entries[start:end]) for start, end in itertools.pairwise([*starts, len(entries)])]
+
+
+def load(folder: Path) -> Results:
+    first, *more = load_all(folder)
+    if more:
+        raise TareError(f"{folder} holds {len(more) + 1} hosts, where one was expected")
+    return first
 
 
 def tabulate(entries: list[Entry]) -> Results:
@@ -95,15 +164,18 @@ def tabulate(entries: list[Entry]) -> Results:
                 for number in range(1, request["rounds"] + 1)
             }
 
+    benchmarks, platforms = ({name: n for n, name in enumerate(request[kind])} for kind in ("benchmarks", "platforms"))
+
     def order(key: tuple[str, str, str, int]) -> tuple[int, str, int, int]:
-        return request["benchmarks"].index(key[1]), key[2], request["platforms"].index(key[0]), key[3]
+        return benchmarks[key[1]], key[2], platforms[key[0]], key[3]
 
     samples = []
+    series: dict[Key, dict[int, float]] = {}
     for key in sorted(values, key=order):
         metric = defined[key[1]]["metrics"][key[2]]
         samples.append((host, *key[:3], metric["unit"], metric["better"], key[3], values[key]))
+        series.setdefault(key[:3], {})[key[3]] = values[key]
     # What a resumed run went on to measure is no longer a problem.
     unresolved = [(host, *key, *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)]
-    return Results(
-        entries, pd.DataFrame(samples, columns=SAMPLE_COLUMNS), pd.DataFrame(unresolved, columns=PROBLEM_COLUMNS)
-    )
+    tables = pd.DataFrame(samples, columns=SAMPLE_COLUMNS), pd.DataFrame(unresolved, columns=PROBLEM_COLUMNS)
+    return Results(entries, *tables, series)

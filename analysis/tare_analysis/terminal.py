@@ -8,34 +8,50 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tare_analysis import notes
 from tare_analysis.intervals import Verdict
 from tare_analysis.numerals import amount, percent, span
+from tare_analysis.page import Page
 from tare_analysis.results import Results
+from tare_analysis.wording import one_line
 
-COLOURS = {Verdict.SLOWER: "red", Verdict.FASTER: "blue", Verdict.EQUIVALENT: "green", Verdict.FAILED: "bold red"}
+COLOURS: dict[str, str] = {
+    Verdict.SLOWER: "red",
+    Verdict.FASTER: "blue",
+    Verdict.EQUIVALENT: "green",
+    Verdict.FAILED: "bold red",
+}
+# Nobody scrolls through more, and each takes a millisecond to lay out.
+MOST_ROWS = 1000
 
 
-def show(results: Results, summary: pd.DataFrame) -> None:
-    # A file or a pipe has no width to keep to.
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
+def table_of(page: Page) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("platform", "n", "mean", "% of native", "95% interval", "verdict"):
         table.add_column(heading, justify="left" if heading in ("platform", "verdict") else "right", overflow="fold")
-    # A platform that was skipped altogether gets one line below instead.
-    shown = set(summary[summary["verdict"] != Verdict.SKIPPED]["platform"])
-    for (benchmark, metric, unit), rows in summary.groupby(["benchmark", "metric", "unit"], sort=False):
-        table.add_row(Text(f"{benchmark} {metric}", style="bold"), "", f"({unit})")
-        for row in rows[rows["platform"].isin(shown)].itertuples():
+    for key, cells in page.cells.items():
+        unit = next(iter(cells.values())).unit
+        table.add_row(Text(one_line(page.results.title(*key)), style="bold"), "", unit and f"({one_line(unit)})")
+        for row in (cells[name] for name in page.platforms if name in cells):
+            figures = amount(row.mean), percent(row.relative), span(row.ci_low, row.ci_high)
             verdict = Text(row.verdict, style=COLOURS.get(row.verdict, "dim"))
-            table.add_row(
-                f"  {row.platform}",
-                str(row.n),
-                amount(row.mean),
-                percent(row.relative),
-                span(row.ci_low, row.ci_high),
-                verdict,
-            )
-    console.print(table)
-    for line in [*notes.problems(results), *(f"note: {one}" for one in notes.warnings(results, summary))]:
-        console.print(line, soft_wrap=True)
+            table.add_row(f"  {one_line(row.platform)}", str(row.n), *figures, verdict)
+    return table
+
+
+def show_pages(pages: list[Page]) -> None:
+    # A file or a pipe has no width to keep to.
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
+    small = sum(len(page.rows) for page in pages) <= MOST_ROWS
+    for page in pages:
+        if pages[1:]:
+            console.print(f"\n{one_line(page.label)}", style="bold")
+        if small:
+            console.print(table_of(page))
+        findings = [f"{platform} {sentence}" for platform, sentence in page.findings.items()]
+        notes = [*page.warnings, *(f"{check.finding} {check.advice}" for check in page.doubts)]
+        for line in [*findings, *page.problems, *(f"note: {one}" for one in notes)]:
+            console.print(one_line(line), soft_wrap=True)
+
+
+def show(results: Results, summary: pd.DataFrame) -> None:
+    show_pages([Page(results, summary)])

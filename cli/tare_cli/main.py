@@ -1,8 +1,10 @@
 """The command line."""
 
 import argparse
+import contextlib
 import importlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +25,26 @@ def positive(kind: Callable[[str], float], what: str) -> Callable[[str], float]:
     return convert
 
 
+def percentage(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= (value := float(text.removesuffix("%"))) < 100:
+            return value
+    raise argparse.ArgumentTypeError(f"'{text}' is not a percentage from 0 to below 100, such as 3 or 1.5%")
+
+
+def precision(text: str) -> float:
+    if not percentage(text):
+        raise argparse.ArgumentTypeError("no number of rounds gives a precision of 0")
+    return percentage(text)
+
+
+def length_of_time(text: str) -> float:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(s|m|min|h)?", text)
+    if not found or not float(found[1]):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a length of time above 0, such as 90s, 30m or 2h")
+    return float(found[1]) * {"m": 60, "min": 60, "h": 3600}.get(found[2], 1)
+
+
 def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="tare", description="What containers and virtual machines cost against bare metal."
@@ -35,12 +57,19 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
         return sub.add_argument
 
     add = command("run", "running.run", "measure and report")
-    add("study", nargs="?", metavar="STUDY", help="default: quick")
+    add("study", nargs="?", metavar="STUDY", help="a name or a TOML file; default: quick")
     add("--host", metavar="H", help="default: this machine")
     add("--platforms", metavar="A,B", help="native is always added")
     add("--benchmarks", metavar="X,Y")
     add("--scale", metavar="S", help="smoke, quick or paper")
     add("--rounds", metavar="N", type=positive(int, "a whole number"))
+    add(
+        "--precision",
+        metavar="PERCENT",
+        type=precision,
+        help="add rounds until each interval is within this of its figure",
+    )
+    add("--budget", metavar="TIME", type=length_of_time, help="for --precision, such as 30m; default: 1h")
     add("--seed", metavar="N", type=int, help="for the order of the platforms; default: random, and recorded")
     add("--out", metavar="DIR", type=Path, help="a new folder; default: one under results/")
     add(
@@ -60,10 +89,25 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     add("folder", metavar="DIR", type=Path)
     add("--scratch", metavar="DIR", type=Path, help="default: as before")
     add("--timeout", metavar="SECONDS", type=positive(float, "a number"), help="default: as before")
+    add("--budget", metavar="TIME", type=length_of_time, help="for a run with --precision, in all; default: as before")
 
     add = command("report", "reading.report", "write the summary and the report again")
     add("folders", metavar="DIR", type=Path, nargs="+")
-    add("--out", metavar="DIR", type=Path, help="default: the result folder")
+    add("--out", metavar="DIR", type=Path, help="default: the result folder. Several are also shown side by side")
+
+    add = command("compare", "reading.compare", "exit 1 if NEW has regressed from OLD, and print Markdown")
+    add("old", metavar="OLD", type=Path)
+    add("new", metavar="NEW", type=Path)
+    add("--max-loss", metavar="PERCENT", type=percentage, required=True, help="the loss that is still allowed")
+    add("--absolute", action="store_true", help="compare the values themselves, and not their ratios to native")
+
+    add = command("import", "reading.import_table", "make a result folder from a CSV or xlsx table")
+    add("file", metavar="FILE", type=Path, help="with the columns platform, benchmark, metric, round and value")
+    add("--out", metavar="DIR", type=Path, required=True, help="a new folder")
+    add("--baseline", metavar="PLATFORM", help="what the table calls native")
+    add("--decimal", choices=["point", "comma"], help="for when the numbers could be read either way")
+    add("--encoding", metavar="NAME", help="such as cp1252; default: UTF-8, or UTF-16 with a byte-order mark")
+    add("--sheet", metavar="NAME", help="for a workbook with several tables")
 
     add = command("parse", "reading.parse", "print a tool's saved output as JSON")
     add("tool", metavar="TOOL", help="the program's own name, such as bonnie++")

@@ -1,41 +1,56 @@
-"""The commands that only read results: `report` and `parse`."""
+"""The commands that need no Nix: `report`, `compare`, `import` and `parse`.
+
+The analysis takes seconds to import, which no benchmark should wait for, so each function imports what it uses.
+"""
 
 import argparse
+import contextlib
 import json
 import sys
 import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
 from os import environ
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tare_runner import parsers
 from tare_runner.errors import TareError, UsageError
-from tare_runner.journal import NAME, read_journal, require_creatable
+from tare_runner.journal import NAME, read_journal, require_creatable, require_unused
+
+if TYPE_CHECKING:
+    from tare_analysis.page import Page
 
 
-def publish(folder: Path, out: Path) -> tuple[int, int]:
-    """Writes and shows the report. Returns the numbers of values measured and failed."""
-    # matplotlib would otherwise read the user's styles and write to the user's cache.
+@contextlib.contextmanager
+def private_matplotlib() -> Iterator[None]:
+    """It would otherwise read the user's styles and write to the user's cache."""
     with tempfile.TemporaryDirectory() as environ["MPLCONFIGDIR"]:
-        # These take seconds to import, which no benchmark should wait for.
-        from tare_analysis import report, results, summary, terminal
+        yield
 
-        loaded = results.load(folder)
-        table = summary.summarise(loaded)
-        report.write_report(loaded, table, out)
-    terminal.show(loaded, table)
+
+def publish(folder: Path, out: Path) -> "list[Page]":
+    """Writes and shows the report."""
+    with private_matplotlib():
+        from tare_analysis import page, report, results, summary, terminal
+
+        with results.trusting(folder):
+            pages = [page.Page(run, summary.summarise(run), run.host) for run in results.load_all(folder)]
+            report.write_report(pages, out)
+    terminal.show_pages(pages)
     print(f"report: {out / 'report.html'}")
-    return len(loaded.samples), int((loaded.problems["status"] == "failed").sum())
+    return pages
 
 
 def conclude(folder: Path) -> int:
     try:
-        measured, failed = publish(folder, folder)
+        runs = [page.results for page in publish(folder, folder)]
     except (OSError, KeyboardInterrupt) as error:
         cause = str(error) or "interrupted"
         raise TareError(f"no report was written: {cause}. The samples are kept; run `tare report {folder}`.") from None
-    if not measured:
+    if not any(run.series for run in runs):
         raise TareError("nothing was measured")
-    return 1 if failed else 0
+    return int(any((run.problems["status"] == "failed").any() for run in runs))
 
 
 def report(given: argparse.Namespace) -> int:
@@ -46,13 +61,47 @@ def report(given: argparse.Namespace) -> int:
         targets = {folder: given.out / folder.resolve().name for folder in given.folders}
         if len(set(targets.values())) < len(targets):
             raise UsageError("two of the folders have the same name, so their reports cannot share --out")
+    beside = given.out if len(targets) > 1 else None
+    if beside and (beside / NAME).exists():
+        raise UsageError(f"{beside} holds a run, whose report is never overwritten. Choose another --out.")
     for folder, out in targets.items():
         require_creatable(out)
         if (out / NAME).exists() and not out.samefile(folder):
             raise UsageError(f"{out} holds another run, and is never overwritten")
-    for folder, out in targets.items():
-        publish(folder, out)
+    published = {folder: publish(folder, out) for folder, out in targets.items()}
+    if beside:
+        from tare_analysis.report import write_page
+
+        labelled = [
+            replace(page, label=folder.resolve().name + f" {page.label}" * (len(pages) > 1))
+            for folder, pages in published.items()
+            for page in pages
+        ]
+        write_page(labelled, beside)
+        print(f"side by side: {beside / 'report.html'}")
+    elif len(targets) > 1:
+        print("With --out DIR, these are also shown side by side.")
     return 0
+
+
+def compare(given: argparse.Namespace) -> int:
+    from tare_analysis import comment, gate, results
+
+    pairs = gate.pair_hosts(results.load_all(given.old), results.load_all(given.new))
+    with results.trusting(f"{given.old} or {given.new}"):
+        changes = gate.changes(pairs, given.max_loss, given.absolute)
+        gate.require_evidence(changes, given.absolute)
+        print(comment.comment(pairs, changes, given.max_loss, given.absolute), end="")
+    return int(any(change.outcome in gate.FAILING for change in changes))
+
+
+def import_table(given: argparse.Namespace) -> int:
+    require_unused(given.out)
+    from tare_analysis import files, importing
+
+    options = {name: getattr(given, name) for name in ("baseline", "decimal", "encoding", "sheet")}
+    files.replace(given.out / NAME, importing.journal(given.file, **options))
+    return conclude(given.out)
 
 
 def parse(given: argparse.Namespace) -> int:

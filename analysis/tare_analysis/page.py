@@ -1,0 +1,105 @@
+"""All that is said of one run, worked out once for the page, the files and the terminal."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from tare_analysis import latency, metrics, notes, paper, setups, stacks, trust, usage
+from tare_analysis.check import Check, State
+from tare_analysis.drawing import Drawing
+from tare_analysis.findings import findings
+from tare_analysis.intervals import Verdict
+from tare_analysis.numerals import amount
+from tare_analysis.results import Key, Results
+from tare_analysis.section import Section
+from tare_analysis.summary import Row, by_metric, rows_of
+from tare_analysis.tables import Table
+from tare_analysis.wording import counted
+
+
+@dataclass(frozen=True)
+class Page:
+    results: Results
+    summary: pd.DataFrame
+    # What tells it from the runs beside it.
+    label: str = ""
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return rows_of(self.summary)
+
+    @cached_property
+    def platforms(self) -> list[str]:
+        """Without those that were skipped altogether, which get a line instead of a column."""
+        shown = {row.platform for row in self.rows if row.verdict != Verdict.SKIPPED}
+        return [name for name in self.results.request["platforms"] if name in shown]
+
+    @cached_property
+    def cells(self) -> dict[tuple[str, str], dict[str, Row]]:
+        """By benchmark and metric, then platform."""
+        return {key: {row.platform: row for row in rows} for key, rows in by_metric(self.rows).items()}
+
+    @cached_property
+    def subtitle(self) -> str:
+        header, request = self.results.header, self.results.request
+        if self.results.imported:
+            return f"{counted(len(self.results.samples), 'value')} from {header['imported']['file']}."
+        machine, rounds = header["machine"], counted(request["rounds"], "round")
+        if request.get("precision"):
+            most = max((row.n for row in self.rows), default=0)
+            rounds = f"Up to {counted(most, 'round')}, aiming at ±{request['precision']:g}%,"
+        return (
+            f"{machine['cpu']}, {machine['cpus']} CPUs, {machine['memory_gib']} GiB, Linux {machine['kernel']}. "
+            f"{rounds} at {request['scale']} scale, started {header['started']}."
+        )
+
+    @cached_property
+    def findings(self) -> dict[str, str]:
+        return findings(self.results, self.rows)
+
+    @cached_property
+    def far(self) -> list[tuple[Key, int, float]]:
+        return trust.flagged(self.results)
+
+    @cached_property
+    def outliers(self) -> Table:
+        lines = [[self.results.title(*key[1:]), key[0], str(number), amount(value)] for key, number, value in self.far]
+        return Table("outliers", ["Metric", "Platform", "Round", "Value"], "llrr", lines)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return trust.checks(self.results, self.rows, self.far)
+
+    @cached_property
+    def doubts(self) -> list[Check]:
+        return [check for check in self.checks if check.state == State.WARNING]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return list(notes.warnings(self.results, self.rows))
+
+    @cached_property
+    def problems(self) -> list[str]:
+        return list(notes.problems(self.results))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        results, rows = self.results, self.rows
+        found = paper.section(results, rows), stacks.section(results), metrics.section(results, rows)
+        return [one for one in (*found, latency.section(results), usage.section(results)) if one.blocks]
+
+    def drawings(self) -> list[Drawing]:
+        return [drawing for section in self.sections for block in section.blocks for drawing in block.drawings]
+
+    def tables(self) -> list[Table]:
+        checks = [[one.name, one.state.value, one.finding, one.advice] for one in self.checks]
+        provenance = [list(item) for item in setups.provenance(self.results).items()]
+        return [
+            metrics.matrix(self.results, self.rows),
+            Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
+            Table("provenance", ["What", "Value"], "ll", provenance),
+            *[self.outliers] * bool(self.far),
+            *itertools.chain.from_iterable(block.tables for section in self.sections for block in section.blocks),
+        ]

@@ -1,0 +1,106 @@
+"""How a run and its platforms were set up, and the command that repeats it."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tare_analysis.results import Results
+from tare_runner.plan import layers
+
+STUDY_FILE = "repeat.toml"
+
+
+def seen(results: Results) -> dict[str, dict[str, str]]:
+    """What launches and tools said of their surroundings, by name, then platform. What changed lists each value."""
+    found: dict[str, dict[str, dict[str, None]]] = {}
+    for entry in results.entries:
+        details = {f"{entry['benchmark']} {name}": value for name, value in entry.get("details", {}).items()}
+        for name, value in (entry.get("facts", {}) | details).items():
+            found.setdefault(name, {}).setdefault(entry["platform"], {})[str(value)] = None
+    return {name: {platform: " / ".join(values) for platform, values in row.items()} for name, row in found.items()}
+
+
+def pairs(values: dict[str, Any], between: str = " ") -> str:
+    return ", ".join(f"{name}{between}{value}" for name, value in values.items())
+
+
+def definitions(results: Results) -> Iterator[tuple[str, str]]:
+    manifest, request = results.header["manifest"], results.request
+    sized = {entry["benchmark"]: entry["parameters"] for entry in results.entries if entry["type"] == "calibration"}
+    for name in request["benchmarks"]:
+        one = manifest["benchmarks"][name]
+        given = one["scales"][request["scale"]] | sized.get(name, {})
+        yield f"{results.title(name)}: versions", pairs(one["versions"])
+        yield f"{results.title(name)}: command", " ".join(one.get("command", []))
+        work = {key: value for key, value in given.items() if key not in ("seconds", "metrics", "grow")}
+        yield f"{results.title(name)}: parameters", pairs(work, "=")
+    for name in sorted({layer for platform in request["platforms"] for layer in layers(platform)}):
+        if engine := manifest["engines"].get(name):
+            yield f"{name}: versions", pairs(engine["versions"])
+            yield f"{name}: command", " ".join(engine.get("run", []))
+            yield f"{name}: cgroups", engine.get("cgroups", "")
+
+
+def provenance(results: Results) -> dict[str, str]:
+    """All that could make two runs differ, but for what was seen from inside."""
+    header, request = results.header, results.request
+    if results.imported:
+        return {"host": results.host, **{name: str(header["imported"][name]) for name in ("file", "sha256")}}
+    found = {
+        "host": results.host,
+        **{"machine" if name == "id" else name: value for name, value in header["machine"].items()},
+        **header.get("tuning", {}),
+        "Tare's revision": header.get("revision"),
+        "Debian": header["manifest"]["lock"],
+        "payload": header["manifest"]["payload"],
+        **{name: request.get(name) for name in ("scale", "guest_cpus", "guest_memory", "partition")},
+    }
+    words = {name.replace("_", " "): value for name, value in found.items()} | dict(definitions(results))
+    return {
+        name: value if isinstance(value, str) else json.dumps(value)
+        for name, value in words.items()
+        if value is not None and value != ""
+    }
+
+
+def differences(runs: Sequence[Results]) -> list[list[str]]:
+    """A row for each thing that is not the same in all: its name, and its value in each."""
+    flat = [
+        provenance(one)
+        | {f"{name} in {platform}": value for name, row in seen(one).items() for platform, value in row.items()}
+        for one in runs
+    ]
+    flat = [
+        one | {kind: ", ".join(sorted(run.request[kind])) for kind in ("platforms", "benchmarks")}
+        for one, run in zip(flat, runs, strict=True)
+    ]
+    names = dict.fromkeys(name for one in flat for name in one)
+    # What only one run has, as with a platform that the other lacks, follows from a row that is shown.
+    return [
+        [name, *(one.get(name, "") for one in flat)]
+        for name in names
+        if len({one[name] for one in flat if name in one}) > 1
+    ]
+
+
+def command(results: Results) -> str:
+    header, request = results.header, results.request
+    if results.imported:
+        return shlex.join(
+            ["tare", "import", header["imported"]["file"], *header["imported"]["options"], "--out", "DIR"]
+        )
+    flags = {
+        "host": request["host"],
+        "platforms": ",".join(request["platforms"]),
+        "benchmarks": ",".join(request["benchmarks"]),
+        **{name: request.get(name) for name in ("scale", "rounds", "seed", "precision", "budget", "timeout")},
+        **{name: request.get(name) for name in ("guest_cpus", "guest_memory", "partition")},
+        "scratch": header.get("scratch"),
+    }
+    if header["machine"].get("emulated"):
+        # These were the emulated machine's own, and not the user's choice.
+        flags |= {"guest_memory": None, "scratch": None} if request["scale"] == "smoke" else {}
+    words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
+    study = STUDY_FILE if request.get("study_file") else request["study"]
+    return shlex.join([*["sudo"] * (header["machine"].get("privilege") == "root"), "./tare", "run", study, *words])

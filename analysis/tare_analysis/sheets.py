@@ -1,0 +1,180 @@
+"""Finds the table in a text file or a workbook, as rows of cells by column."""
+
+import codecs
+import csv
+import io
+import itertools
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tare_runner.errors import TareError
+
+REQUIRED = ("platform", "benchmark", "metric", "round", "value")
+OPTIONAL = ("host", "unit", "better")
+MOST_MIB, MOST_UNPACKED_MIB, MOST_ROWS = 32, 96, 250_000
+# The header must be among this many first rows that are not empty.
+MOST_TITLE_ROWS = 100
+DELIMITERS = ",;\t|"
+# Text, or a workbook's number or date.
+Cell = object
+Numbered = Iterator[tuple[int, Sequence[Cell]]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    # Each with its number as an editor shows it. A row that has cells beyond the header's has them under "".
+    rows: list[tuple[int, dict[str, Cell]]]
+    # Nothing for a workbook.
+    delimiter: str
+
+
+def text_of(cell: Cell) -> str:
+    """Without the spaces, visible or not, that editors leave around and within."""
+    return "" if cell is None else " ".join(str(cell).replace("\ufeff", "").replace("\u200b", "").split())
+
+
+def headings(row: Sequence[Cell]) -> list[str]:
+    return [text_of(cell).strip("#'\": ").casefold() for cell in row]
+
+
+def not_empty(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Numbered:
+    for number, row in rows:
+        if number > 5 * MOST_ROWS:
+            raise too_large(f"{MOST_ROWS:,} rows")
+        if any(map(text_of, row)):
+            yield number, row
+
+
+def too_large(limit: str) -> TareError:
+    return TareError(f"it has over {limit}, which is the most that Tare imports. Split it, by host for example.")
+
+
+def nearest_header(rows: Numbered) -> list[str]:
+    """Reads up to the header. If there is none, gives the row that is most like one."""
+    best: list[str] = []
+    for _, row in itertools.islice(rows, MOST_TITLE_ROWS):
+        best = max(best, headings(row), key=likeness)
+        if likeness(best) == len(REQUIRED):
+            break
+    return best
+
+
+def likeness(names: list[str]) -> int:
+    return len(set(REQUIRED).intersection(names))
+
+
+def body(header: list[str], rows: Numbered, delimiter: str) -> Sheet:
+    if missing := [name for name in REQUIRED if name not in header]:
+        found = f" The nearest to a header has: {', '.join(filter(None, header)):.200}." if header else ""
+        raise TareError(
+            f"it has no column {', '.join(missing)}. It needs a header row with {', '.join(REQUIRED)}, "
+            f"in a workbook or separated by commas, semicolons or tabs.{found}"
+        )
+    places = {name: header.index(name) for name in (*REQUIRED, *OPTIONAL) if name in header}
+    if twice := [name for name in places if header.count(name) > 1]:
+        raise TareError(f"it has two columns called {twice[0]}. Remove or rename one.")
+    width = 1 + max(place for place, name in enumerate(header) if name)
+    found_rows = []
+    for number, row in rows:
+        cells = {name: row[place] if place < len(row) else None for name, place in places.items()}
+        # Tables that were joined repeat their header.
+        if text_of(cells["value"]).casefold() == "value" and headings(row)[:width] == header[:width]:
+            continue
+        # Only a comma can have split a number. Elsewhere these are remarks in the margin.
+        if delimiter == "," and (
+            any(map(text_of, row[width:])) or (len(row) > len(header) and places["value"] < width - 1)
+        ):
+            cells[""] = True
+        found_rows.append((number, cells))
+        if len(found_rows) > MOST_ROWS:
+            raise too_large(f"{MOST_ROWS:,} rows")
+    if not found_rows:
+        raise TareError("it has a header and no rows")
+    return Sheet(found_rows, delimiter)
+
+
+def decoded(data: bytes, encoding: str | None) -> str:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = encoding or ("utf-16" if wide else "utf-8")
+    remedy = "Save it as CSV UTF-8 or xlsx, or name its encoding, as in --encoding"
+    try:
+        text = data.decode(encoding)
+    except LookupError:
+        raise TareError(f"there is no text encoding called '{encoding}'") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise TareError(f"row {line} is not {encoding} text. {remedy} cp1252.") from None
+    if "\0" in text:
+        raise TareError(f"it is not {encoding} text. {remedy} utf-16-le.")
+    return text.removeprefix("\ufeff").rstrip("\x1a")
+
+
+def text_rows(text: str, delimiter: str) -> Numbered:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    start = 1
+    try:
+        for row in reader:
+            if not (row and row[0].startswith("#") and not any(row[1:])):
+                yield start, row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise TareError(f"row {start} cannot be read, perhaps for a quote that is not closed: {error}") from None
+
+
+def from_text(text: str) -> Sheet:
+    if text.count("\n") > MOST_ROWS and len(re.findall(r"\w.*", text)) > MOST_ROWS + MOST_TITLE_ROWS:
+        raise too_large(f"{MOST_ROWS:,} rows")
+    if not text.strip():
+        raise TareError("it is empty")
+    delimiter = max(DELIMITERS, key=lambda one: likeness(nearest_header(not_empty(text_rows(text[:100_000], one)))))
+    rows = not_empty(text_rows(text, delimiter))
+    return body(nearest_header(rows), rows, delimiter)
+
+
+def from_workbook(data: bytes, wanted: str | None) -> Sheet:
+    # It takes a tenth of a second to import.
+    import openpyxl
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_MIB << 20:
+            raise too_large(f"{MOST_UNPACKED_MIB} MiB when unpacked")
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    if wanted is not None and wanted not in book.sheetnames:
+        raise TareError(f"it has no sheet '{wanted}'. Its sheets are: {', '.join(book.sheetnames)}")
+    found = {}
+    for sheet in (one for one in book.worksheets if wanted in (None, one.title)):
+        # Some programs write a wrong size, and the rest of the sheet would be left out.
+        sheet.reset_dimensions()
+        rows = not_empty(enumerate(sheet.iter_rows(values_only=True), 1))
+        found[sheet.title] = nearest_header(rows), rows
+    if len(tables := [name for name, (header, _) in found.items() if likeness(header) == len(REQUIRED)]) > 1:
+        raise TareError(f"several sheets hold a table: {', '.join(tables)}. Choose one with --sheet.")
+    return body(*max(found.values(), key=lambda one: likeness(one[0])), "")
+
+
+def read_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        data = file.read((MOST_MIB << 20) + 1)
+    if len(data) > MOST_MIB << 20:
+        raise too_large(f"{MOST_MIB} MiB")
+    return data
+
+
+def read(data: bytes, encoding: str | None = None, sheet: str | None = None) -> Sheet:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise TareError("it is an xls workbook of the old kind, or has a password. Save it as xlsx or CSV.")
+    if not data.startswith(b"PK\x03\x04"):
+        return from_text(decoded(data, encoding))
+    try:
+        # They are about styles and extensions, which are not read.
+        with warnings.catch_warnings(action="ignore"):
+            return from_workbook(data, sheet)
+    except TareError:
+        raise
+    # openpyxl passes on whatever the zip and XML readers raise.
+    except Exception as error:
+        raise TareError(f"it is not a sound xlsx workbook ({error}). Save it as xlsx or CSV.") from None

@@ -1,0 +1,23 @@
+"""How names and lists are written for people."""
+
+import re
+from collections.abc import Iterable
+
+
+def one_line(text: str) -> str:
+    """Without the control characters that XML forbids and a terminal obeys."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", text)
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    """The first few, each once."""
+    unique = list(dict.fromkeys(names))
+    return ", ".join(unique[:most]) + (f" and {len(unique) - most:,} more" if len(unique) > most else "")

@@ -1,0 +1,8 @@
+#!/bin/sh
+# Usage: run.sh NAME [ARGUMENT...]
+# Measures one of the figures in docs/report.md, with the pinned Python.
+set -eu
+cd "$(dirname "$0")/../.."
+name=$1
+shift
+exec ./tare nix shell .#tools.python --command env PYTHONPATH=runner:analysis:cli python3 -B "checks/figures/$name.py" "$@"
