@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 MARKS = {"point": ".", "comma": ","}
+# Full-width signs and digits, and a true minus. Unicode's own normalisation would also turn 10² into 102.
+TYPED = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))} | {0x2212: ord("-")}
 
 
 def pattern(mark: str, other: str) -> re.Pattern[str]:
@@ -18,7 +20,7 @@ PATTERNS = {".": pattern(".", ","), ",": pattern(",", ".")}
 def readings(text: str) -> dict[str, float]:
     """By decimal mark, the number that the text would then be."""
     # A spreadsheet keeps a number as text behind an apostrophe.
-    text = text.replace("\u2212", "-").removeprefix("'")
+    text = text.translate(TYPED).removeprefix("'")
     return {
         mark: float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
         for mark, shape in PATTERNS.items()

@@ -83,9 +83,12 @@ class Watched:
                 "Look for a leak. A guest also grows as it first touches its memory, and the kernel as files are made."
             )
             return Check(name, State.WARNING, " ".join(found), advice)
-        if len(rounds) < 5 and all(len(entry["usage"]["series"]["seconds"]) < 10 for entry in self.entries):
+        long = sum(len(entry["usage"]["series"]["seconds"]) >= 10 for entry in self.entries)
+        looked = [f"over the {len(rounds)} rounds"] * (len(rounds) >= 5)
+        looked += [f"within the {counted(long, 'measurement')} of ten seconds or more"] * bool(long)
+        if not looked:
             return Check(name, State.UNKNOWN, "It needs five rounds, or a measurement of ten seconds.", "Add rounds.")
-        return Check(name, State.OK, "None over five or more rounds, or within a measurement of ten or more seconds.")
+        return Check(name, State.OK, f"No steady growth {', or '.join(looked)}.")
 
 
 def checks(results: Results) -> Iterator[Check]:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from tare_analysis.intervals import Estimate, Interval, t_quantile
 from tare_analysis.results import Key, Results
+from tare_analysis.wording import folded
 from tare_runner.errors import UsageError
 from tare_runner.plan import BASELINE, CONTROL
 
@@ -88,7 +89,7 @@ def sides(results: Results, absolute: bool) -> dict[tuple[str, ...], Side]:
     platforms = [name for name in results.request["platforms"] if name != CONTROL and (absolute or name != BASELINE)]
     keys = [(platform, benchmark, metric) for benchmark, metric, _ in results.metrics() for platform in platforms]
     return {
-        tuple(map(str.casefold, key)): Side(results, key, absolute)
+        tuple(map(folded, key)): Side(results, key, absolute)
         for key in keys
         if key in results.series or not results.imported
     }
@@ -108,7 +109,7 @@ def require_comparable(old: Side, new: Side) -> None:
 def pair_hosts(old: Sequence[Results], new: Sequence[Results]) -> list[tuple[Results, Results]]:
     if len(old) == len(new) == 1:
         return [(old[0], new[0])]
-    before, after = ({one.host.casefold(): one for one in runs} for runs in (old, new))
+    before, after = ({folded(one.host): one for one in runs} for runs in (old, new))
     if before.keys() != after.keys():
         raise UsageError(f"the old run has the hosts {', '.join(before)}, and the new one {', '.join(after)}")
     return [(one, after[host]) for host, one in before.items()]

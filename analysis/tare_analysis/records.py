@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tare_analysis import decimals
 from tare_analysis.sheets import Cell, Sheet, text_of
-from tare_analysis.wording import one_line, shorten
+from tare_analysis.wording import folded, one_line, shorten
 from tare_runner.errors import TareError
 from tare_runner.plan import BASELINE, CONTROL
 
@@ -59,7 +59,7 @@ class Reader:
     def name(self, column: str, cells: dict[str, Cell]) -> str:
         if not (text := plain(cells.get(column, DEFAULT_HOST))):
             raise Fault(f"the {column} is missing")
-        return self.spellings.setdefault((column, text.casefold()), text)
+        return self.spellings.setdefault((column, folded(text)), text)
 
     def value(self, cell: Cell, readings: dict[str, float]) -> float:
         text = text_of(cell)
@@ -84,7 +84,7 @@ class Reader:
         key = record.host, record.benchmark, record.metric, column
         first, row = self.traits.setdefault(key, (text, number))
         # Letter case tells megabytes from megabits.
-        if first.casefold() != text.casefold() or re.findall("[bB]", first) != re.findall("[bB]", text):
+        if folded(first) != folded(text) or re.findall("[bB]", first) != re.findall("[bB]", text):
             raise Fault(f"{column} is {quoted(text)}, but {quoted(first)} in row {row} for the same metric")
 
     def add(self, number: int, cells: dict[str, Cell], readings: dict[str, float]) -> None:
@@ -121,11 +121,11 @@ def read(sheet: Sheet, decimal: str | None = None, baseline: str | None = None) 
     reader = Reader(found.mark, bool(decimal))
     if (
         baseline
-        and baseline.casefold() != BASELINE
-        and any(plain(cells["platform"]).casefold() == BASELINE for _, cells in sheet.rows)
+        and folded(baseline) != BASELINE
+        and any(folded(plain(cells["platform"])) == BASELINE for _, cells in sheet.rows)
     ):
         raise TareError(f"it has a platform called {BASELINE}, so --baseline cannot give that name to another")
-    reader.spellings |= {("platform", (baseline or BASELINE).casefold()): BASELINE, ("platform", CONTROL): CONTROL}
+    reader.spellings |= {("platform", folded(baseline or BASELINE)): BASELINE, ("platform", CONTROL): CONTROL}
     faults = []
     for (number, cells), own in zip(sheet.rows, readings, strict=True):
         try:

@@ -118,7 +118,8 @@ def text_rows(text: str, delimiter: str) -> Numbered:
     start = 1
     try:
         for row in reader:
-            if not (row and row[0].startswith("#") and not any(row[1:])):
+            # A comment, or the fence of a table that was pasted from Markdown.
+            if not (row and row[0].startswith(("#", "```")) and not any(row[1:])):
                 yield start, row
             start = reader.line_num + 1
     except csv.Error as error:

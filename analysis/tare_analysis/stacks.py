@@ -8,7 +8,7 @@ from tare_analysis.plot import Mark, interval_plots
 from tare_analysis.results import Results
 from tare_analysis.section import Block, Section
 from tare_analysis.tables import Table
-from tare_analysis.wording import counted
+from tare_analysis.wording import counted, shorten
 from tare_runner.plan import layers
 
 WORDS = {Verdict.EQUIVALENT: "they multiply", Verdict.SLOWER: "costs more", Verdict.FASTER: "costs less"}
@@ -42,7 +42,8 @@ def product(results: Results, stack: str, benchmark: str, metric: str) -> Produc
 def block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
     if missing := [layer for layer in layers(stack) if layer not in results.request["platforms"]]:
         return Block(stack, f"This needs {' and '.join(missing)} measured alone in the same run."), []
-    lines, marks, margin = [], [], results.request["margin"]
+    lines, margin = [], results.request["margin"]
+    marks: dict[str, list[Mark]] = {}
     for benchmark, metric, _ in results.metrics():
         # From outside, only the innermost layer is started, so there is no product to expect.
         if results.definition(benchmark).get("outside") or not (found := product(results, stack, benchmark, metric)):
@@ -56,12 +57,12 @@ def block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
             change_span(gap.low, gap.high),
         ]
         lines.append([results.title(benchmark, metric), str(found.rounds), *figures, WORDS.get(verdict, verdict.value)])
-        marks.append(Mark(results.title(benchmark, metric), gap, verdict))
+        marks.setdefault(results.title(benchmark), []).append(Mark(metric, gap, verdict))
     if not lines:
         return Block(stack, "No round has a value for the stack and for each of its layers."), []
-    drawings = interval_plots(f"layers {stack}", {stack: marks}, margin, "% of the product of its layers")
+    drawings = interval_plots(f"layers {stack}", marks, margin, f"{shorten(stack, 24)}, % of its layers' product")
     table = Table(f"layers {stack}", HEADINGS, "lrrrrrl", lines)
-    return Block(stack, "", drawings, [table]), [Verdict(mark.verdict) for mark in marks]
+    return Block(stack, "", drawings, [table]), [Verdict(mark.verdict) for some in marks.values() for mark in some]
 
 
 def section(results: Results) -> Section:
@@ -72,7 +73,7 @@ def section(results: Results) -> Section:
     finding = (
         f"In {counted(len(verdicts), 'comparison')} of a stack with the product of its layers, the stack matches it in "
         f"{verdicts.count(Verdict.EQUIVALENT)}, costs more in {verdicts.count(Verdict.SLOWER)} and less in "
-        f"{verdicts.count(Verdict.FASTER)}."
+        f"{verdicts.count(Verdict.FASTER)}. Inconclusive: {verdicts.count(Verdict.INCONCLUSIVE)}."
     )
     text = (
         "If a guest keeps 90% of native and a container 80%, the container in the guest should keep 72%. The "

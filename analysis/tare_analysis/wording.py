@@ -1,12 +1,18 @@
 """How names and lists are written for people."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 
 def one_line(text: str) -> str:
     """Without the control characters that XML forbids and a terminal obeys."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", text)
+
+
+def folded(name: str) -> str:
+    """What two spellings of a name share: letter case, Unicode form and a full stop at the end do not count."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
 def shorten(text: str, most: int) -> str:

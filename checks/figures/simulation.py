@@ -29,8 +29,10 @@ class Machine:
     # By metric: the platform's true ratio to native.
     ratios: dict[str, float] = field(default_factory=lambda: {"m": TRUTH})
     entries: list[Entry] = field(default_factory=list)
+    launches: int = 0
 
     def append(self, kind: str, **fields: Any) -> None:
+        self.launches += kind == "sample"
         self.entries.append({"type": kind, **fields})
 
     def run(self, request: Request) -> Results:
@@ -53,7 +55,7 @@ class Machine:
         return tabulate(self.entries)
 
     def seconds(self) -> float:
-        return float(sum(entry.get("seconds", 0) for entry in self.entries))
+        return self.launches
 
     def skewed(self) -> float:
         return (self.chance.gammavariate(2, 1) - 2) / math.sqrt(2)

@@ -50,7 +50,7 @@ class Rounds:
 
         # Smoke scale is too short to watch, and in an emulated machine the readings would move the figures.
         if self.request.scale != "smoke" and not machine.is_emulated():
-            self.sensors = Sensors()
+            self.sensors = Sensors.if_readable()
         self.pending = {launch: lacking(launch, self.request.benchmarks) for launch in plan(self.request)}
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
             for platform in self.request.platforms:

@@ -118,6 +118,16 @@ class Sensors:
             groups = (root / "sys/fs/cgroup" / group for group in (own, *own.parents))
             self.quotas = [str(group / "cpu.stat") for group in groups if label(group / "cpu.max")[:1].isdigit()]
 
+    @classmethod
+    def if_readable(cls, root: Path = Path("/")) -> "Sensors | None":
+        """A sandbox may hide the kernel's counters, and that must not cost the run."""
+        try:
+            sensors = cls(root)
+            sensors.cpu()
+        except (OSError, ValueError):
+            return None
+        return sensors
+
     def cpu(self) -> tuple[int, int, int, int]:
         """Ticks: all, busy, waiting for I/O, and stolen."""
         user, nice, system, idle, iowait, irq, softirq, steal = map(int, slurp(f"{self.proc}/stat").split(None, 9)[1:9])

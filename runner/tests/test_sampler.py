@@ -34,7 +34,9 @@ def reading(seconds, cpu, platform=None):
 
 
 def test_a_machine_without_sensors_claims_nothing(tmp_path):
+    assert Sensors.if_readable(tmp_path) is None
     usage = watch(tmp_path, {}, {})
+    assert Sensors.if_readable(tmp_path)
     assert (usage["joules"], usage["throttled"], usage["celsius"], usage["swapped_pages"]) == ({}, {}, None, 0)
 
 

@@ -1,0 +1,81 @@
+"""Result folders made up for tests."""
+
+import json
+import random
+
+from tare_analysis.page import Page
+from tare_analysis.results import tabulate
+from tare_analysis.summary import summarise
+
+MACHINE = {"virtual": False, "cpu": "Some CPU", "cpus": 2, "memory_gib": 1, "kernel": "6.1"}
+
+
+def header(platforms, metrics=("rate",), rounds=6, benchmark=None, machine=None, engines=None, **request):
+    defined = {
+        name: {"unit": "s", "better": "lower"} if name == "time" else {"unit": "1/s", "better": "higher"}
+        for name in metrics
+    }
+    work = {"description": "Work", "versions": {"tool": "1"}, "metrics": defined, "scales": {"quick": {}}}
+    return {
+        "type": "run",
+        "format": 1,
+        "started": "2026-01-01",
+        "machine": MACHINE | (machine or {}),
+        "manifest": {
+            "benchmarks": {"work": work | (benchmark or {})},
+            "engines": engines or {},
+            "payload": "p",
+            "lock": "12",
+        },
+        "request": {
+            "study": "s",
+            "host": "x86",
+            "platforms": list(platforms),
+            "benchmarks": ["work"],
+            "scale": "quick",
+            "rounds": rounds,
+            "seed": 1,
+            "margin": 3,
+        }
+        | request,
+    }
+
+
+def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options):
+    """`levels` gives each platform's value, or a function of the round. `more` gives further fields of a sample."""
+    chance, first = random.Random(seed), header(levels, **options)
+    samples = [
+        {
+            "type": "sample",
+            "platform": platform,
+            "benchmark": "work",
+            "round": number,
+            "values": {
+                metric: (level(number) if callable(level) else level) * chance.lognormvariate(0, noise)
+                for metric in first["manifest"]["benchmarks"]["work"]["metrics"]
+            },
+        }
+        | more(platform, number)
+        for number in range(1, first["request"]["rounds"] + 1)
+        for platform, level in levels.items()
+        if level
+    ]
+    return [first, *samples, {"type": "end"}]
+
+
+def page(entries):
+    results = tabulate(entries)
+    return Page(results, summarise(results))
+
+
+def save(folder, entries):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "journal.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    return folder
+
+
+def usage(seconds=3, **changes):
+    series = {"host_cpu": 52, "platform_cpu": 50, "steal": 0, "iowait": 0, "host_memory": 900, "platform_memory": 40}
+    series = {name: changes.pop(name, [value] * seconds) for name, value in series.items()}
+    calm = {"joules": {}, "swapped_pages": 0, "throttled": {"heat": False}, "celsius": 50, "cost": 0.001}
+    return {"usage": calm | {"seconds": seconds, "series": series | {"seconds": list(range(1, seconds + 1))}} | changes}

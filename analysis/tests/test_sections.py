@@ -1,0 +1,135 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from journals import page, run, usage
+from scipy import stats
+
+from tare_analysis import setups
+from tare_analysis.intervals import Estimate
+from tare_analysis.latency import Distribution
+from tare_analysis.report import render
+from tare_analysis.usage import statistics
+from tare_runner.precision import half_width
+
+
+def rows(entries, name):
+    return next(table for table in page(entries).tables() if table.name == name).rows
+
+
+def paper(*figures):
+    hardware = {"Pi": {"description": "A Pi 4", "host": "rpi4"}, "PC": {"description": "A tower", "host": "x86"}}
+    common = {"source": "Table 1", "platform": "box", "theirs": "Box 2", "benchmark": "work", "metric": "rate"}
+    return {
+        "citation": "A paper",
+        "hardware": hardware,
+        "figures": [common | {"hardware": "PC"} | one for one in figures],
+    }
+
+
+@pytest.mark.parametrize(
+    ("figure", "standing"),
+    [
+        ({"low": 60, "high": 60}, "inside"),
+        ({"low": 50, "high": 50}, "below"),
+        ({"low": 70, "high": 80}, "above"),
+        ({"low": 50, "high": 70}, "overlaps"),
+        ({"low": 60, "high": 60, "platform": "absent"}, "not measured"),
+        ({"low": 60, "high": 60, "benchmark": "absent"}, "not measured"),
+    ],
+)
+def test_a_published_figure_is_placed_against_our_interval(figure, standing):
+    assert rows(run({"native": 100, "box": 60}, 0.02, paper=paper(figure)), "paper PC")[0][-1] == standing
+
+
+def test_an_emulated_figure_neither_agrees_nor_disagrees_with_a_paper():
+    entries = run({"native": 100, "box": 60}, paper=paper({"low": 60, "high": 60}), machine={"emulated": True})
+    assert "emulated" in rows(entries, "paper PC")[0][-1] and not page(entries).sections[0].finding
+
+
+def test_our_own_kind_of_host_comes_first_and_a_stand_in_is_named_in_every_table_and_figure():
+    figures = paper({"low": 1, "high": 1, "hardware": "Pi"}, {"low": 60, "high": 60})
+    extra = usage() | {"distributions": {"rate": [[1, 2]]}}
+    found = page(
+        run({"native": 100, "box": 60}, 0.02, paper=figures, benchmark={"standIn": "Relic"}, more=lambda *_: extra)
+    )
+    assert [(block.heading, block.folded) for block in found.sections[0].blocks] == [("PC", False), ("Pi", True)]
+    assert "1 published figure for PC" in found.sections[0].finding and "A tower" in render([found])
+    texts = [table.markdown() for table in found.tables() if table.name != "trust"]
+    texts += [one.svg() for one in found.drawings() if not one.name.startswith("usage")]
+    assert all("stand-in for Relic" in text for text in [*texts, found.findings["box"]])
+
+
+@pytest.mark.parametrize(("stack", "verdict"), [(72, "they multiply"), (60, "costs more"), (85, "costs less")])
+def test_a_stack_is_held_against_the_product_of_its_layers(stack, verdict):
+    (row,) = rows(run({"native": 100, "vm": 90, "box": 80, "vm+box": stack}), "layers vm+box")
+    assert (float(row[2]), float(row[3]), row[-1]) == (pytest.approx(stack, 0.01), pytest.approx(72, 0.01), verdict)
+
+
+def test_a_stack_needs_its_layers_and_start_up_is_no_product():
+    assert "needs vm measured alone" in render([page(run({"native": 100, "box": 80, "vm+box": 70}))])
+    outside = page(run({"native": 100, "vm": 90, "box": 80, "vm+box": 72}, benchmark={"outside": True}))
+    assert not any(table.name.startswith("layers") for table in outside.tables())
+
+
+@given(st.lists(st.integers(0, 500), min_size=4, max_size=300).filter(lambda values: len(set(values)) > 1))
+def test_counted_samples_give_the_figures_of_the_samples_themselves(values):
+    found = Distribution.of(Counter(values))
+    for percent in (0, 25, 50, 75, 99, 100):
+        assert found.percentile(percent) == sorted(values)[max(0, -(-percent * len(values) // 100) - 1)]
+    assert found.kurtosis() == pytest.approx(stats.kurtosis(values), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "cells"),
+    [
+        ([[0, 25], [1, 25], [2, 49], [900, 1]], ["600", "0", "0", "1", "2", "2", "900"]),
+        ([[0, 1]], ["6", "0", "0", "0", "0", "too few", "0"]),
+    ],
+)
+def test_latencies_are_pooled_over_the_rounds(pairs, cells):
+    entries = run({"native": 1}, more=lambda *_: {"distributions": {"rate": pairs}})
+    assert rows(entries, "latency work rate")[0][1:8] == cells
+
+
+def test_readings_are_weighed_by_their_length():
+    entry = {"usage": {"series": {"seconds": [1, 4], "steal": [8, 0]}}}
+    assert statistics([entry], "steal") == pytest.approx((2, np.std([8, 0, 0, 0]), 8))
+
+
+def test_energy_is_shown_by_meter_and_never_added_up():
+    entries = run({"native": 1}, more=lambda *_: usage(joules={"package": 30, "core": 6}))
+    assert [row[1:] for row in rows(entries, "energy native")] == [
+        ["package", "6", "30", "10"],
+        ["core", "6", "6", "2"],
+    ]
+
+
+@given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.integers(2, 10))
+def test_the_report_and_the_runner_agree_on_an_intervals_width(values, pilot):
+    logs = dict(enumerate(values, 1))
+    assert Estimate.of(logs, pilot).half_width() == pytest.approx(half_width(logs, pilot), rel=1e-6)
+    assert Estimate.of(logs, pilot).half_width() >= Estimate.of(logs).half_width()
+
+
+def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
+    found = page(run({"native": 1, "box": 400, "gone": None}, metrics=["time"])).findings
+    assert found["box"].startswith("is slower than native in 1 of 1 metric. Worst: work time at 400 times")
+    assert found["gone"] == "has no figures: unfinished."
+
+
+def test_the_command_that_repeats_a_run_has_all_its_settings():
+    options = {"study_file": "rounds = 6", "precision": 1.5, "budget": 60.0, "guest_cpus": 2}
+    assert setups.command(page(run({"native": 1, "a b": 1}, **options)).results) == (
+        "./tare run repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick --rounds=6 "
+        "--seed=1 --precision=1.5 --budget=60.0 --guest-cpus=2"
+    )
+
+
+@pytest.mark.parametrize("level", [1e-30, 1, 1e30])
+def test_any_figure_can_be_drawn(level):
+    found = page(run({"native": 1, "box": lambda number: level * math.e ** (40 * (number % 2))}, rounds=2))
+    assert "nan" not in found.drawings()[0].svg()

@@ -1,0 +1,77 @@
+import pytest
+from journals import page, run, usage
+
+from tare_analysis.usage import steady_growth
+
+CALM = {"native": 100, "native:control": 100, "box": 80}
+
+
+def doubts(levels=CALM, box=None, **options):
+    """The checks that warn, when `box` changes what was recorded on that platform."""
+    calm = usage() | {"facts": {"cpus": "2", "seccomp": "off", "cgroup_cpu": "none visible"}, "details": {"gpu": "a"}}
+
+    def more(platform, number):
+        return calm | ((box(number) if callable(box) else box or {}) if platform == "box" else {})
+
+    found = page(run(levels, more=more, **options)).doubts
+    assert all(check.advice for check in found)
+    return [check.name for check in found]
+
+
+def test_a_calm_run_passes_every_check():
+    assert doubts() == []
+    assert {check.state for check in page(run(CALM, more=lambda *_: usage() | {"facts": {"a": "b"}})).checks} == {"ok"}
+
+
+def test_what_could_not_be_checked_is_not_called_sound():
+    assert {check.state for check in page(run({"native": 1, "box": 1}, rounds=3)).checks} == {"not checked"}
+
+
+@pytest.mark.parametrize(
+    ("levels", "name"),
+    [
+        ({"native:control": 95}, "Control"),
+        ({"box": lambda number: 80 - number}, "Drift"),
+        (dict.fromkeys(CALM, lambda number: 100 - number), "Drift"),
+        ({"box": lambda number: 40 if number == 3 else 80}, "Outliers"),
+    ],
+)
+def test_a_fault_in_the_values_is_named(levels, name):
+    assert doubts(CALM | levels) == [name]
+
+
+@pytest.mark.parametrize(
+    ("box", "names"),
+    [
+        (usage(throttled={"heat": True}), ["Throttling"]),
+        (usage(steal=[0, 30, 0]), ["Steal"]),
+        (usage(swapped_pages=9), ["Swap"]),
+        (usage(20, platform_memory=list(range(40, 80, 2))), ["Memory growth"]),
+        ({"facts": {"cpus": "1"}}, ["Set-ups"]),
+        ({"facts": {"cgroup_cpu": "50000 100000"}}, ["Set-ups"]),
+        ({"details": {"gpu": "b"}}, ["Set-ups"]),
+        ({"facts": {"seccomp": "filter", "cgroup_cpu": "max 100000"}}, []),
+    ],
+)
+def test_a_disturbance_is_named(box, names):
+    assert doubts(box=box) == names
+
+
+def test_other_work_and_memory_that_grows_over_the_rounds_are_named():
+    entries = run(CALM, more=lambda _, number: usage(host_cpu=[90] * 3, host_memory=[900 + 50 * number] * 3))
+    assert [check.name for check in page(entries).doubts] == ["Other work", "Memory growth"]
+
+
+@pytest.mark.parametrize("memory", [[10, 50, 90] + [100] * 17, [100] * 10 + [200] * 10, [100, 300] * 10, [1, 2, 3]])
+def test_a_ramp_a_step_and_a_sawtooth_are_no_steady_growth(memory):
+    assert not steady_growth(memory, 10)
+
+
+def test_noise_alone_is_seldom_called_drift():
+    metrics = [f"m{number}" for number in range(10)]
+    assert sum("Drift" in doubts(noise=0.05, seed=seed, metrics=metrics) for seed in range(60)) <= 7
+
+
+def test_a_precision_that_was_not_reached_is_said():
+    assert "not reached for work" in "".join(page(run(CALM, 0.05, precision=1)).warnings)
+    assert not page(run(CALM, 0.001, precision=1)).warnings

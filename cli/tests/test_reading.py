@@ -1,0 +1,117 @@
+import csv
+import re
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+import tare
+from tare_cli import installed
+from tare_cli.main import main
+
+NASTY = "=<script>x</script>|\\input{a}$_%&#"
+
+
+@pytest.fixture
+def call(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("MPLCONFIGDIR", "")
+
+    def run(*arguments, status=0, entry=main):
+        monkeypatch.setattr(sys, "argv", ["tare", *arguments])
+        assert entry() == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def imported(call):
+    def make(name, ratios, platform="box", benchmark="work"):
+        with open(f"{name}.csv", "w", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(["host", "platform", "benchmark", "metric", "unit", "round", "value"])
+            table.writerows(
+                [
+                    host,
+                    own,
+                    benchmark,
+                    "rate",
+                    "1/s",
+                    number,
+                    (100 + number) * level + (own == "native") * (number % 2) / 9,
+                ]
+                for host, ratio in ratios.items()
+                for own, level in (("native", 1), (platform, ratio))
+                for number in range(1, 6)
+            )
+        return call("import", f"{name}.csv", "--out", name)
+
+    return make
+
+
+def files(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_hosts_are_shown_side_by_side_and_never_pooled(imported, tmp_path):
+    imported("two", {"pi": 0.5, "pc": 0.9})
+    summary = tare.summary("two").query("platform == 'box'")
+    assert dict(zip(summary.host, summary.relative.round(), strict=True)) == {"pi": 50, "pc": 90}
+    assert list(summary.n) == [5, 5] and len(tare.load("two")) == 20 and tare.problems("two").empty
+    assert (tmp_path / "two/summary.csv").read_text().count("\n") == 5
+    assert {"figures/pi/relative-work.pdf", "tables/pc/matrix.tex", "tables/side-by-side.md"} <= files(
+        tmp_path / "two"
+    ).keys()
+
+
+def test_several_folders_get_a_report_each_and_one_side_by_side(imported, call, tmp_path):
+    imported("a", {"pc": 0.5})
+    imported("b", {"pc": 0.9})
+    call("report", "a", "b", "--out", "both")
+    assert re.search(r"a +\| +50\.0.*\n.*b +\| +(90\.0|89\.9)", (tmp_path / "both/tables/side-by-side.md").read_text())
+    assert files(tmp_path / "both/a").items() < files(tmp_path / "a").items()
+    before = files(tmp_path / "a")
+    assert "never overwritten" in call("report", "a", "b", "--out", "a", status=2)
+    assert files(tmp_path / "a") == before
+
+
+def test_a_users_text_stays_text_and_survives_a_round_trip(imported, call, tmp_path):
+    imported("odd", {"pc": 0.5}, NASTY, "../../" + NASTY)
+    found = {name: data.decode() for name, data in files(tmp_path / "odd").items() if not name.endswith(".pdf")}
+    assert all("<script>" not in text for name, text in found.items() if not name.endswith((".csv", ".jsonl")))
+    assert r"\textbackslash{}input\{a\}\$\_\%\&\#" in found["tables/matrix.tex"]
+    assert f",'{NASTY}," in found["summary.csv"] and f",{NASTY}," not in found["samples.csv"]
+    (figure,) = (text for name, text in found.items() if name.endswith(".svg"))
+    assert NASTY[:25] in "".join(ElementTree.fromstring(figure).itertext())
+    call("import", "odd/samples.csv", "--out", "again")
+    assert tare.load("again").equals(tare.load("odd")) and NASTY in set(tare.load("odd").platform)
+
+
+def test_compare_exits_with_1_only_on_a_regression(imported, call):
+    for name, ratio in (("old", 0.8), ("same", 0.79), ("worse", 0.7)):
+        imported(name, {"pc": ratio})
+    assert "no regression" in call("compare", "old", "same", "--max-loss", "3")
+    assert "-12.5%" in call("compare", "old", "worse", "--max-loss", "3%", status=1)
+    call("compare", "old", "worse", "--max-loss", "15")
+    assert "not a result folder" in call("compare", "old", "nowhere", "--max-loss", "3", status=2)
+
+
+def test_a_failed_import_leaves_nothing_and_a_folder_is_never_overwritten(imported, call, tmp_path):
+    imported("good", {"pc": 0.5})
+    (tmp_path / "bad.csv").write_text("platform,benchmark,metric,round,value\nnative,a,b,1,0\n")
+    assert "row 2" in call("import", "bad.csv", "--out", "bad", status=1) and not (tmp_path / "bad").exists()
+    assert "never overwritten" in call("import", "good.csv", "--out", "good", status=2)
+    assert "no run to resume" in call("resume", "good", status=2)
+
+
+@pytest.mark.parametrize("flag", ["--precision=0", "--precision=x%", "--precision=nan", "--budget=0s", "--budget=soon"])
+def test_a_bad_precision_or_budget_is_wrong_usage(call, capsys, flag):
+    with pytest.raises(SystemExit, match="2"):
+        call("run", flag)
+    assert f"argument {flag.partition('=')[0]}: " in capsys.readouterr().err
+
+
+def test_without_nix_a_command_that_measures_says_what_it_needs(call):
+    assert "./tare run" in call("run", status=2, entry=installed.main)

@@ -1,0 +1,101 @@
+"""The package that pip installs, with the newest libraries, away from the checkout and from Nix."""
+
+import json
+import os
+import shutil
+import zipfile
+
+import pytest
+
+from harness import CHECKOUT, call, copy_checkout, journal, table, tare
+
+NEW_ENOUGH = "import sys, ensurepip; sys.exit(sys.version_info < (3, 11))"
+
+
+def pythons():
+    """The machine's own. The pinned one has no pip."""
+    folders = [folder for folder in os.get_exec_path() if not folder.startswith("/nix/store")]
+    found = filter(None, (shutil.which("python3", path=folder) for folder in folders))
+    return (one for one in found if not call(one, "-c", NEW_ENOUGH, status=None).returncode)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """Holds `venv`, and `wheel` as pip builds it from a Git URL."""
+    folder = tmp_path_factory.mktemp("pip")
+    if not (python := next(pythons(), None)) or not shutil.which("git"):
+        pytest.skip("needs git, and a Python 3.11 or later with venv")
+    call(python, "-m", "venv", folder / "venv")
+    pip = [folder / "venv/bin/pip", "--quiet", "--retries=1"]
+    if call(*pip, "download", "--no-deps", "--dest", folder, "hatchling", status=None).returncode:
+        pytest.skip("pip reaches no package index")
+    source = copy_checkout(folder / "source")
+    for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.org commit -qnm copy"):
+        call("git", *command.split(), cwd=source)
+    call(*pip, "wheel", "--no-deps", "--wheel-dir", folder / "wheel", f"git+{source.as_uri()}")
+    shutil.rmtree(source)
+    call(*pip, "install", "--no-compile", *(folder / "wheel").iterdir())
+    return folder
+
+
+def installed(home, *arguments, program="tare", **options):
+    alone = ["env", "-i", f"HOME={home}", "PYTHONWARNINGS=error::FutureWarning", home / "venv/bin" / program]
+    return call(*alone, *arguments, cwd=home, **options)
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("measured") / "run"
+    options = ["--benchmarks=ping", "--platforms=native:control", "--rounds=2", "--precision=0.01%", "--budget=0.1s"]
+    tare("run", *options, "--out", folder)
+    spent = sum(entry["seconds"] for kind in ("launch", "sample", "stop") for entry in journal(folder, kind))
+    tare("resume", folder, f"--budget={2.2 * spent:.1f}")
+    return folder
+
+
+def test_precision_adds_rounds_until_the_budget_is_spent(measured):
+    assert int(table(measured / "summary.csv")[0]["n"]) == 2 + len(journal(measured, "extension")) > 2
+    assert "was not reached for ping" in (measured / "report.html").read_text()
+
+
+def test_a_real_run_has_raw_latencies_and_readings_of_the_platform(measured):
+    for sample in journal(measured, "sample"):
+        assert sum(count for _, count in sample["distributions"]["rtt_avg"]) == 30
+        series = sample["usage"]["series"]
+        assert 0 < max(series["platform_memory"]) < min(series["host_memory"])
+
+
+def test_the_same_folder_gives_the_same_bytes(measured, tmp_path):
+    tare("report", measured, "--out", tmp_path, env={"TZ": "Asia/Tokyo", "LC_ALL": "C"})
+    again = files(tmp_path)
+    assert {".html", ".svg", ".pdf", ".md", ".tex", ".csv"} == {path.suffix for path in again}
+    assert again.items() < files(measured).items()
+
+
+def test_the_wheel_has_every_parser_and_no_tests(home):
+    names = zipfile.ZipFile(next((home / "wheel").iterdir())).namelist()
+    wanted = {f"tare_cli/{path.relative_to(CHECKOUT)}" for path in CHECKOUT.glob("benchmarks/*/parse_*.py")}
+    assert wanted and wanted <= set(names) and not [name for name in names if "test" in name or ".nix" in name]
+    assert (
+        json.loads(installed(home, "parse", "ping", CHECKOUT / "benchmarks/ping/samples/quiet.txt").stdout)["rtt_avg"]
+        == 0.05
+    )
+
+
+def test_the_wheel_reports_imports_compares_and_loads(home, measured):
+    installed(home, "report", measured, "--out", "again")
+    assert (home / "again/tables/matrix.md").read_text() == (measured / "tables/matrix.md").read_text()
+    assert (home / "again/figures/latency-ping-rtt-avg.pdf").read_bytes().startswith(b"%PDF")
+    write = f"import tare; tare.load('{measured}').to_excel('table.xlsx', index=False)"
+    installed(home, "-c", write, program="python")
+    installed(home, "import", "table.xlsx", "--out", "imported")
+    assert table(home / "imported/samples.csv") == table(measured / "samples.csv")
+    assert "no regression" in installed(home, "compare", measured, "imported", "--max-loss=3", "--absolute").stdout
+
+
+def test_the_wheel_says_that_measuring_needs_a_checkout(home):
+    assert "./tare run" in installed(home, "run", status=2).stderr
