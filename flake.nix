@@ -16,6 +16,7 @@
     in
     lib.mkFlake { } // development // nixos // {
       inherit lib;
+      templates.default = { path = ./template; description = "A flake that adds a benchmark and a host to Tare"; };
       legacyPackages = builtins.mapAttrs (system: own: own // development.legacyPackages.${system}) nixos.legacyPackages;
     };
 }

@@ -1,7 +1,7 @@
 # What `nix flake check` runs.
 lab:
 let
-  inherit (builtins) attrValues filter head mapAttrs;
+  inherit (builtins) attrValues filter head;
   inherit (import ../lib/prelude.nix) mapAttrsToList mergeAll;
   inherit (lab) pkgs;
   target = head (filter (one: one.host.arch == pkgs.arch) (attrValues lab.hosts));
@@ -36,7 +36,7 @@ let
         tools = [ pkgs.bootstrap ];
       } "python3 -B ${./smoke/compare.py}; touch $out";
 in
-perHost "smoke" smoke // perHost "boot" (import ./boot lab) // {
+perHost "smoke" smoke // perHost "boot" (import ./boot lab) // perHost "loops" (import ./loops.nix lab) // {
   bare-root = import ./boot/bare-root.nix { inherit (target) pkgs manifest parsers; };
 
   boot-guest = pkgs.run "boot-guest"
@@ -46,13 +46,16 @@ perHost "smoke" smoke // perHost "boot" (import ./boot lab) // {
       tools = [ (pkgs.set "qemu-${pkgs.arch}") ];
     } ./boot/guest.sh;
 
-  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh)" "python3 -B -m pytest runner analysis benchmarks cli checks";
+  template = import ./template.nix lab;
+
+  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh|c)" "python3 -B -m pytest runner analysis benchmarks cli checks";
   mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy";
   shellcheck = over "shellcheck" "shellcheck" ".*[.]sh|tare|run" "shellcheck -x tare .ci/run $(find . -name '*.sh')";
 
   empty-root = pkgs.run "empty-root"
     {
-      programs = attrValues (mapAttrs (_: one: one.tools) target.benchmarks) ++ map pkgs.set [ "namespaces" "python-runner" "python-lock" ];
+      # Each of the large ones is run in a container by tests/test_benchmarks.py, and so is not fetched here.
+      programs = map (name: target.benchmarks.${name}.tools) target.light ++ map pkgs.set [ "namespaces" "python-runner" "python-lock" ];
       python = pkgs.set "python";
     } ./empty-root.sh;
 }

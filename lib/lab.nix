@@ -12,6 +12,11 @@ let
   definitions = import ./definitions.nix { roots = [ ../. ] ++ roots; };
   pkgsFor = genAttrs architectures (arch: import ../pkgs { inherit system arch; });
 
+  # An image holds the light benchmarks. Its `for.STUDY` holds that study's large ones too.
+  image = target: kind: kind (target.holding target.light) // {
+    for = mapAttrs (_: study: kind (target.holding (unique (target.light ++ study.benchmarks)))) definitions.studies;
+  };
+
   lab = rec {
     inherit system roots;
     inherit (definitions) studies;
@@ -32,10 +37,10 @@ let
 
     images = mergeAll (mapAttrsToList
       (name: target: {
-        "oci-${name}" = target.standalone.oci;
-        "nspawn-${name}" = target.standalone.rootfs;
-        "image-${name}" = target.image;
-        "guest-${name}" = target.guest;
+        "oci-${name}" = image target (held: held.standalone.oci);
+        "nspawn-${name}" = image target (held: held.standalone.rootfs);
+        "image-${name}" = image target (held: held.image);
+        "guest-${name}" = image target (held: held.guest);
         "smoke-${name}" = target.smoke studies.smoke;
       })
       hosts);
@@ -44,6 +49,7 @@ let
     wanted = {
       debian-12 = genAttrs architectures (arch:
         unique (concatMap (set: set.packages) (attrValues pkgsFor.${arch}.sets)
+          ++ concatMap (target: (import ../pkgs/compilers.nix { inherit arch target; cxx = true; }).packages) architectures
           ++ concatMap (target: target.packages) (builtins.filter (target: target.host.arch == arch) (attrValues hosts))));
       debian-13 = genAttrs architectures (arch: concatMap (set: set.packages) (attrValues (import ../pkgs/newer-sets.nix { inherit arch; })));
     };

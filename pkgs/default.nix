@@ -5,7 +5,7 @@
 ,
 }:
 let
-  inherit (import ../lib/prelude.nix) commandLine genAttrs lines mapAttrsToList;
+  inherit (import ../lib/prelude.nix) commandLine genAttrs lines mapAttrsToList mergeAll;
   architectures = import ./architectures.nix;
   buildArch = architectures.ofSystem.${system};
   lock = import ./lock.nix { inherit era arch; };
@@ -87,6 +87,17 @@ let
         files = spec.files or { };
         links = spec.links or { };
       });
+
+    inherit (import ./compile.nix self) compile sysroot flagsFor loadingFrom;
+
+    # The upstream archive of a Debian source package.
+    source = name: described { packages = [ "src:${name}" ]; } (lock.pin "src:${name}");
+
+    # A derivation that says what `parts` hold of the lock, as a benchmark's `tools` must.
+    madeFrom = parts: drv: drv // {
+      packages = builtins.concatMap (part: part.packages) parts;
+      versions = mergeAll (map (part: part.versions) parts);
+    };
 
     # One of sets.nix, relocated.
     set = name: self.tools name self.sets.${name};

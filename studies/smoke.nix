@@ -1,6 +1,6 @@
 {
   description = "Small fixed work on each kind of engine. The flake's checks run it in QEMU";
-  benchmarks = [ "sysbench-cpu" "sysbench-memory" "sysbench-fsync" "iperf3-send" "ping" "startup" ];
+  benchmarks = [ "sysbench-cpu" "dhrystone" "whetstone" "sysbench-memory" "ramspeed" "cyclictest" "sysbench-fsync" "sqlite" "iperf3-send" "ping" "startup" ];
   platforms = [ "native" "podman" "docker" "nspawn" "kvm" ];
   scale = "smoke";
   rounds = 1;

@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[1]
+SYSTEM = f"{os.uname().machine}-linux"
+HOST = "x86" if SYSTEM == "x86_64-linux" else "aarch64"
+LAB = f'(import {CHECKOUT}/lib/lab.nix {{ system = "{SYSTEM}"; }})'
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
@@ -29,6 +32,17 @@ def tare(*arguments, checkout=CHECKOUT, **options):
 def build(attribute, *options, checkout=CHECKOUT):
     done = tare("nix", "build", "--no-link", "--json", *options, f".#{attribute}", checkout=checkout)
     return Path(json.loads(done.stdout)[0]["outputs"]["out"])
+
+
+def instantiate(expression):
+    return call("nix-instantiate", "--expr", expression).stdout.strip()
+
+
+def realise(expression, optional=False, **options):
+    derivation = instantiate(expression)
+    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None if optional else 0).returncode:
+        pytest.skip("Debian 13's file has left the mirror")
+    return call("nix-store", "--realise", derivation, **options)
 
 
 def copy_checkout(folder):

@@ -1,12 +1,10 @@
 """Host images, and the emulated smoke runs."""
 
-import os
 
 import pytest
 
-from harness import CHECKOUT, build, call, copy_checkout, table, tare
+from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, table, tare
 
-SYSTEM = f"{os.uname().machine}-linux"
 FOREIGN = "rpi4" if SYSTEM == "x86_64-linux" else "x86"
 
 

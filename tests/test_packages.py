@@ -3,32 +3,16 @@
 import csv
 import hashlib
 import json
-import os
 import secrets
 import shutil
 
 import pytest
 
-from harness import CHECKOUT, build, call, copy_checkout, needs_root, tare
+from harness import CHECKOUT, HOST, LAB, build, call, copy_checkout, instantiate, needs_root, realise, tare
 from tare_runner.lab import Lab
 from tare_runner.manifest import Manifest
 from tare_runner.platforms import Platform
 from tare_runner.workspace import new_workspace
-
-SYSTEM = f"{os.uname().machine}-linux"
-HOST = "x86" if SYSTEM == "x86_64-linux" else "aarch64"
-LAB = f'(import {CHECKOUT}/lib/lab.nix {{ system = "{SYSTEM}"; }})'
-
-
-def instantiate(expression):
-    return call("nix-instantiate", "--expr", expression).stdout.strip()
-
-
-def realise(expression, optional=False, **options):
-    derivation = instantiate(expression)
-    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None if optional else 0).returncode:
-        pytest.skip("Debian 13's file has left the mirror")
-    return call("nix-store", "--realise", derivation, **options)
 
 
 @pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")

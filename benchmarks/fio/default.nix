@@ -1,18 +1,20 @@
 { pkgs, ... }:
 let
-  iops = {
-    unit = "IO/s";
-    better = "higher";
+  tools = pkgs.tools "fio" {
+    packages = [ "fio" ];
+    without = [ "python3" ];
+    programs.fio = "usr/bin/fio";
   };
-in
-{
-  fio = {
-    description = "Random 4 KiB reads and writes with direct I/O, as in LSBS";
-    tools = pkgs.tools "fio" {
-      packages = [ "fio" ];
-      without = [ "python3" ];
-      programs.fio = "usr/bin/fio";
-    };
+
+  both = name: unit: {
+    "read_${name}" = { inherit unit; better = "higher"; };
+    "write_${name}" = { inherit unit; better = "higher"; };
+  };
+  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; };
+  large = { options = [ "--bs=64k" "--iodepth=64" ]; metrics = both "bandwidth" "KiB/s"; };
+
+  test = description: pattern: { options, metrics }: {
+    inherit description tools metrics;
     disk = true;
     command = [
       "fio"
@@ -21,38 +23,24 @@ in
       "--filename=data"
       "--direct=1"
       "--ioengine=libaio"
-      "--rw=randrw"
-      "--bs=4k"
-      "--iodepth=256"
+      "--rw=${pattern}"
       "--numjobs=2"
       "--group_reporting"
       "--size=\${megabytes}M"
       "--runtime=$time"
-      "--time_based=$timed"
-    ];
-    metrics = {
-      read_iops = iops;
-      write_iops = iops;
-    };
+      "$until"
+    ] ++ options;
     scales = {
-      smoke = {
-        seconds = 0.5;
-        megabytes = 2;
-        time = 0;
-        timed = 0;
-      };
-      quick = {
-        seconds = 1.5;
-        megabytes = 32;
-        time = 1;
-        timed = 1;
-      };
-      paper = {
-        seconds = 70;
-        megabytes = 2048;
-        time = 60;
-        timed = 1;
-      };
+      smoke = { seconds = 0.5; megabytes = 2; time = 0; until = "--time_based=0"; };
+      quick = { seconds = 1.5; megabytes = 32; time = 1; until = "--time_based=1"; };
+      paper = { seconds = 70; megabytes = 2048; time = 60; until = "--time_based=1"; };
     };
   };
+in
+# LSBS's eight figures.
+{
+  fio = test "Random 4 KiB reads and writes with direct I/O" "randrw" small;
+  fio-sequential = test "Sequential 4 KiB reads and writes with direct I/O" "rw" small;
+  fio-bandwidth = test "Random 64 KiB reads and writes with direct I/O" "randrw" large;
+  fio-sequential-bandwidth = test "Sequential 64 KiB reads and writes with direct I/O" "rw" large;
 }

@@ -24,12 +24,14 @@ let
       };
       quick = {
         seconds = 1;
-        length = "--time=1";
+        time = 1;
+        length = "--time=$time";
         omit = 0;
       };
       paper = {
         seconds = 180;
-        length = "--time=170";
+        time = 170;
+        length = "--time=$time";
         omit = 10;
       };
     };

@@ -50,6 +50,7 @@ in
     inherit tools;
     description = "Sequential writes to a block of memory, on one core";
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
+    memory = [ "$block" ];
     metrics.bandwidth = rate "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scales 0 {

@@ -29,7 +29,7 @@ let
     "it runs at boot" = config.systemd.timers.run-benchmarks.timerConfig.Unit == "run-benchmarks.target";
     "results go to a mounted FAT partition" =
       let partition = config.fileSystems.${dirOf tare.settings.results}; in partition.fsType == "vfat" && !elem "noauto" partition.options;
-    "the payload is the Debian-based image's" = manifest.payload == "${(target.manifestWith [ ]).payload}";
+    "the payload is the Debian-based image's" = manifest.payload == "${(target.manifest { benchmarks = target.light; platforms = [ ]; }).payload}";
     "the runner has its engines" = all (engine: manifest.engines ? ${engine}) [ "podman" "docker" "nspawn" "microvm" ];
     "the runner has no Debian-based guest" = !(manifest.paths ? kernel);
     "Podman, Docker and k3s are installed" = config.virtualisation.podman.enable && config.virtualisation.docker.enable && config.services.k3s.enable;
@@ -49,7 +49,7 @@ let
       let letters = map (volume: volume.letter) ((import "${guestRunner.source}/lib" { inherit lib; }).withDriveLetters microvm); in
       any (letter: elem "drive.vd${letter}.aio=native" microvm.qemu.extraArgs) letters;
     "the guest runs the same agent" = has (unit guest "tare-guest.service") "${(import ../../guests/image { inherit (target) pkgs; }).agent}/bin/tare-guest";
-    "the guest has run-benchmarks.target" = has (unit guest "run-benchmarks.service") "${target.runInPlace}/bin/run-benchmarks";
+    "the guest has run-benchmarks.target" = has (unit guest "run-benchmarks.service") "${(target.holding target.light).runInPlace}/bin/run-benchmarks";
   };
 
   broken = filter (claim: !claims.${claim}) (attrNames claims);

@@ -7,7 +7,7 @@ let
   settings = import ../settings.nix;
   lab = tare.lib.mkLab { inherit (tare) inputs; system = cfg.builder; };
   target = lab.hosts.${cfg.host};
-  installed = target.installedWith cfg.engines;
+  installed = (target.holding (lib.unique (target.light ++ known.studies.${cfg.study}.benchmarks ++ cfg.benchmarks))).installedWith cfg.engines;
 
   # Names do not depend on the builder or the host, and option types must not depend on the configuration.
   known = tare.lib.mkLab { system = "x86_64-linux"; };
@@ -46,6 +46,13 @@ in
         The engines to install. A platform that needs another is skipped. The `kvm` engines are not among the
         default ones, because their guest has Debian's kernel.
       '';
+    };
+
+    benchmarks = mkOption {
+      type = types.listOf (types.enum (lib.attrNames known.hosts.x86.benchmarks));
+      default = [ ];
+      example = [ "blender" ];
+      description = "Large benchmarks to install, beside the light ones and those of `study`.";
     };
 
     tuning = mkOption {

@@ -1,0 +1,20 @@
+"""glmark2's text."""
+
+import re
+
+from tare_runner.parsers import NUMBER, Metrics, ParseError, only_match
+
+
+def parse(text: str) -> Metrics:
+    if failed := re.search(r"^.*(Validation: Failure|Set up failed|Error: ).*", text, re.MULTILINE):
+        raise ParseError(f"glmark2 failed: {failed[0].strip()}")
+    # A rule closes the score, so a number that was cut short does not count.
+    if not (score := only_match(rf"glmark2 Score: {NUMBER}\n=", text)):
+        raise ParseError("glmark2 did not finish: there is no score")
+    return {"score": float(score[1])}
+
+
+def details(text: str) -> dict[str, str]:
+    renderer = re.findall(r"GL_RENDERER:\s*(.*)", text)
+    proof = f"{text.count(' FPS: ')} scenes drawn, {text.count('Validation: Success')} checked against its reference"
+    return {"renderer": renderer[-1] if renderer else "not printed", "proof": proof}

@@ -1,0 +1,38 @@
+# Most of this paper's results are plots with no numbers. These are the ones in its Table III and its text.
+let
+  inherit (import ./figures.nix) column row table;
+  kvm = hardware: column hardware "KVM on a partition" [ "kvm" "kvm:partition" ];
+  everywhere = column "All three";
+  layered = everywhere "Podman and Docker" [ "podman" "docker" ];
+  stacked = everywhere "Containers in KVM" [ "kvm+podman" "kvm+docker" "kvm+nspawn" ];
+in
+{
+  citation = "Wen et al.: Virtualization & Microservice Architecture for Software-Defined Vehicles (2024)";
+  hardware = {
+    Embedded = { host = "rpi4"; description = "Raspberry Pi 4B, SATA SSD"; };
+    AVA = { host = "aarch64"; description = "Ampere Altra Q32-17, NVMe SSD"; };
+    Workstation = { host = "x86"; description = "Core i9-12900K, NVMe SSD"; };
+    "All three" = { host = null; description = "Raspberry Pi 4B, Ampere Altra Q32-17 and Core i9-12900K"; };
+  };
+  figures = builtins.concatLists [
+    # Our copy has lost the other cells. Its 97.31 is AVA's, since the other two machines are those of 2023.
+    (table "Table III" [ (kvm "AVA") (kvm "Workstation") ] [
+      (row "iperf3-send" [ "received" ] [ 97.31 97.13 ])
+      (row "iperf3-receive" [ "received" ] [ null 99.68 ])
+    ])
+    (table "Section IV-B" [ stacked ] [ (row "kernel-build" [ "kernels" ] [ [ 90 100 ] ]) ])
+    (table "Section IV-D" [ (everywhere "Each container engine" [ "podman" "docker" "nspawn" ]) ] [
+      (row "iperf3-send" [ "received" ] [ 100 ])
+      (row "iperf3-receive" [ "received" ] [ 100 ])
+    ])
+    (table "Section IV-E" [ layered (everywhere "systemd-nspawn" [ "nspawn" ]) (kvm "All three") ] [
+      (row "dbench" [ "throughput" ] [ [ 85 94 ] 99 65 ])
+      (row "bonnie++" [ "seq_create" "ran_create" ] [ 60 null [ 90 95 ] ])
+      (row "bonnie++" [ "put_block" "get_block" ] [ null null [ 90 95 ] ])
+    ])
+  ];
+  other = [
+    { source = "Section VI"; what = "Autoware's start on the Workstation"; unit = "% slower"; values = { k3s = -18; KVM = 10; Docker = 22; }; }
+    { source = "Section VI"; what = "Autoware's start on AVA"; unit = "% slower"; values = { k3s = 8; KVM = 23; Docker = 33; }; }
+  ];
+}
