@@ -1,6 +1,5 @@
 """Host images, and the emulated smoke runs."""
 
-
 import pytest
 
 from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, table, tare

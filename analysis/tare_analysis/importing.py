@@ -15,7 +15,20 @@ from tare_runner.plan import BASELINE
 
 SCALE, MARGIN = "imported", 3
 # The report has a cell for each platform and metric, whether or not the table fills it.
-MOST_CELLS, MOST_HOSTS = 50_000, 100
+MOST_CELLS = 50_000
+MOST_HOSTS, MOST_PLATFORMS = 100, 200
+
+
+def require_bounded(found: list[Record]) -> None:
+    platforms = len({one.platform for one in found})
+    metrics = len({(one.host, one.benchmark, one.metric) for one in found})
+    for count, most, what in (
+        (len({one.host for one in found}), MOST_HOSTS, "hosts"),
+        (platforms, MOST_PLATFORMS, "platforms"),
+        (platforms * metrics, MOST_CELLS, "pairs of a platform and a host's metric"),
+    ):
+        if count > most:
+            raise sheets.too_large(f"{most:,} {what}")
 
 
 def host_entries(reader: Reader, own: list[Record], origin: dict[str, Any]) -> Iterator[Entry]:
@@ -81,14 +94,7 @@ def journal(path: Path, **options: str | None) -> str:
         hosts: dict[str, list[Record]] = {}
         for record in reader.records:
             hosts.setdefault(record.host, []).append(record)
-        if len(hosts) > MOST_HOSTS:
-            raise sheets.too_large(f"{MOST_HOSTS} hosts")
-        if (
-            len({one.platform for one in reader.records})
-            * len({(one.host, one.benchmark, one.metric) for one in reader.records})
-            > MOST_CELLS
-        ):
-            raise sheets.too_large(f"{MOST_CELLS:,} pairs of a platform and a host's metric")
+        require_bounded(reader.records)
         flags = [f"--{name}={value}" for name, value in options.items() if value]
         origin = {"file": path.name, "sha256": hashlib.sha256(data).hexdigest(), "options": flags, "notes": notes}
         return "".join(

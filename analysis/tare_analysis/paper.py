@@ -47,10 +47,12 @@ def block(results: Results, ours: dict[Key, Row], name: str, paper: dict[str, An
     hardware = paper["hardware"][name]
     drawings = interval_plots(f"paper {name}", marks, results.request["margin"], "% of native; yellow is published")
     lines.sort(key=lambda line: bool(line[-1] == "not measured"))
-    machine = results.header["machine"]
-    text = f"Theirs: {hardware['description']}. Ours: {machine['cpu']}, {machine['cpus']} CPUs."
+    machine, scale = results.header["machine"], results.request["scale"]
+    text = f"Theirs: {hardware['description']}. Ours: {machine['cpu']}, {machine['cpus']} CPUs, at {scale} scale."
+    # A figure with no host holds for all of the paper's machines.
+    elsewhere = hardware["host"] not in (None, results.request["host"])
     table = Table(f"paper {name}", HEADINGS, "llllrrrl", lines)
-    return Block(name, text, drawings, [table], folded=hardware["host"] != results.request["host"]), standings
+    return Block(name, text, drawings, [table], folded=elsewhere), standings
 
 
 def section(results: Results, rows: list[Row]) -> Section:
@@ -64,8 +66,8 @@ def section(results: Results, rows: list[Row]) -> Section:
     agreeing = sum(total[one] for one in AGREEING)
     compared = agreeing + total["below"] + total["above"]
     finding = (
-        f"Of {counted(compared, 'published figure')} for {', '.join(one.heading for one, _ in counts)} that this run "
-        f"can be compared with, our intervals hold or overlap {agreeing}."
+        f"Our intervals hold or overlap {agreeing} of the {counted(compared, 'published figure')} that this run can be "
+        f"compared with ({'; '.join(one.heading for one, _ in counts)})."
     )
     text = (
         f"{paper['citation'].rstrip('.')}. The last column says where the published figure lies in relation to our "

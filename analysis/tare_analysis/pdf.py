@@ -39,29 +39,32 @@ def outline(shape: Line | Box | Dot) -> Outline:
     )
 
 
-def pdf(drawing: Drawing) -> bytes:
-    data = io.BytesIO()
-    size = drawing.width / 72, drawing.height / 72
+def add_page(file: PdfFile, drawing: Drawing) -> None:
+    width, height = drawing.width / 72, drawing.height / 72
     upright = Affine2D().scale(1, -1).translate(0, drawing.height)
+    file.newPage(width, height)
+    renderer = RendererPdf(file, 72, height, width)
+    pen = renderer.new_gc()
+    for shape in drawing.shapes:
+        pen.set_foreground(shape.colour)
+        pen.set_linewidth(shape.width if isinstance(shape, Line) else 0)
+        if isinstance(shape, Label):
+            text, face = one_line(shape.text), font(shape.bold)
+            left = shape.anchor and shape.anchor * renderer.get_text_width_height_descent(text, face, False)[0]
+            renderer.draw_text(pen, shape.x - left, drawing.height - shape.y, text, face, 0)
+        else:
+            renderer.draw_path(pen, outline(shape), upright, None if isinstance(shape, Line) else to_rgb(shape.colour))
+    renderer.finalize()
+
+
+def pdf(*drawings: Drawing) -> bytes:
+    data = io.BytesIO()
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         # A letter that the font lacks is drawn as a box.
         warnings.filterwarnings("ignore", "Glyph")
         file = PdfFile(data, metadata={"Creator": "Tare", "CreationDate": None})
-        file.newPage(*size)
-        renderer = RendererPdf(file, 72, size[1], size[0])
-        pen = renderer.new_gc()
-        for shape in drawing.shapes:
-            pen.set_foreground(shape.colour)
-            pen.set_linewidth(shape.width if isinstance(shape, Line) else 0)
-            if isinstance(shape, Label):
-                text, face = one_line(shape.text), font(shape.bold)
-                left = shape.anchor and shape.anchor * renderer.get_text_width_height_descent(text, face, False)[0]
-                renderer.draw_text(pen, shape.x - left, drawing.height - shape.y, text, face, 0)
-            else:
-                renderer.draw_path(
-                    pen, outline(shape), upright, None if isinstance(shape, Line) else to_rgb(shape.colour)
-                )
-        renderer.finalize()
+        for drawing in drawings:
+            add_page(file, drawing)
         file.finalize()
         file.close()
     return data.getvalue()

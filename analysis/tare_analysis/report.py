@@ -8,11 +8,15 @@ import pandas as pd
 
 from tare_analysis import numerals, setups
 from tare_analysis.beside import Beside
+from tare_analysis.drawing import Drawing
 from tare_analysis.files import replace, stems
 from tare_analysis.page import Page
 from tare_analysis.pdf import pdf
 from tare_analysis.results import Results
 from tare_analysis.tables import Table, csv_text
+
+# Embedding the font is most of a PDF's cost, so more figures than this become the pages of one.
+MOST_PDFS = 100
 
 
 def render(pages: Sequence[Page]) -> str:
@@ -34,6 +38,15 @@ def write_tables(tables: Sequence[Table], folder: Path) -> None:
     for stem, table in zip(stems([table.name for table in tables]), tables, strict=True):
         replace(folder / f"{stem}.md", table.markdown())
         replace(folder / f"{stem}.tex", table.latex())
+
+
+def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
+    for stem, drawing in zip(stems([drawing.name for drawing in drawings]), drawings, strict=True):
+        replace(folder / f"{stem}.svg", drawing.svg() + "\n")
+        if len(drawings) <= MOST_PDFS:
+            replace(folder / f"{stem}.pdf", pdf(drawing))
+    if len(drawings) > MOST_PDFS:
+        replace(folder / "figures.pdf", pdf(*drawings))
 
 
 def write_csv(pages: Sequence[Page], folder: Path) -> None:
@@ -59,10 +72,7 @@ def write_report(pages: Sequence[Page], folder: Path) -> None:
     for page, host in zip(pages, stems([page.results.host for page in pages]), strict=True):
         within = host if pages[1:] else ""
         write_tables(page.tables(), folder / "tables" / within)
-        drawings = page.drawings()
-        for stem, drawing in zip(stems([drawing.name for drawing in drawings]), drawings, strict=True):
-            replace(folder / "figures" / within / f"{stem}.svg", drawing.svg() + "\n")
-            replace(folder / "figures" / within / f"{stem}.pdf", pdf(drawing))
+        write_figures(page.drawings(), folder / "figures" / within)
         if study := page.results.request.get("study_file"):
             replace(folder / setups.STUDY_FILE, study)
     write_page(pages, folder)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tare_analysis.results import Results
-from tare_runner.plan import layers
+from tare_runner.plan import BASELINE, layers
 
 STUDY_FILE = "repeat.toml"
+BETWEEN = " | "
 
 
 def seen(results: Results) -> dict[str, dict[str, str]]:
@@ -18,7 +19,14 @@ def seen(results: Results) -> dict[str, dict[str, str]]:
         details = {f"{entry['benchmark']} {name}": value for name, value in entry.get("details", {}).items()}
         for name, value in (entry.get("facts", {}) | details).items():
             found.setdefault(name, {}).setdefault(entry["platform"], {})[str(value)] = None
-    return {name: {platform: " / ".join(values) for platform, values in row.items()} for name, row in found.items()}
+    return {
+        name: {platform: BETWEEN.join(sorted(some)) for platform, some in row.items()} for name, row in found.items()
+    }
+
+
+def steady(results: Results) -> dict[str, dict[str, str]]:
+    """Without what changes from round to round on native, such as a count of loops. That is no part of a set-up."""
+    return {name: row for name, row in seen(results).items() if BETWEEN not in row.get(BASELINE, "")}
 
 
 def pairs(values: dict[str, Any], between: str = " ") -> str:
@@ -68,7 +76,7 @@ def differences(runs: Sequence[Results]) -> list[list[str]]:
     """A row for each thing that is not the same in all: its name, and its value in each."""
     flat = [
         provenance(one)
-        | {f"{name} in {platform}": value for name, row in seen(one).items() for platform, value in row.items()}
+        | {f"{name} in {platform}": value for name, row in steady(one).items() for platform, value in row.items()}
         for one in runs
     ]
     flat = [

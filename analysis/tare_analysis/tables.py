@@ -15,7 +15,7 @@ LATEX = {character: rf"\{character}" for character in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    '"': r"\textquotedbl{}",
+    '"': r'\texttt{"}',
     "`": r"\textasciigrave{}",
     # After the end of a row, these would be read as its options.
     "[": "{[}",

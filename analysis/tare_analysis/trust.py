@@ -105,12 +105,12 @@ def stray(results: Results, far: list[tuple[Key, int, float]]) -> Check:
 def comparable(name: str, value: str) -> object:
     """A platform that cannot see its cgroup, and one that sees no limit, are alike."""
     if name.startswith("cgroup_"):
-        return frozenset(part for part in value.replace(" / ", ", ").split(", ") if part[:1].isdigit())
-    return frozenset(value.split(" / "))
+        return frozenset(part for part in value.replace(setups.BETWEEN, ", ").split(", ") if part[:1].isdigit())
+    return value
 
 
 def equality(results: Results) -> Check:
-    seen = setups.seen(results)
+    seen = setups.steady(results)
     if not seen:
         return Check(
             "Set-ups",

@@ -102,6 +102,7 @@ def test_a_table_gives_the_same_samples_however_it_was_saved(read, name):
         (CLEAN.replace("round", "run"), "no column round"),
         (CLEAN.replace("unit", "Value"), "two columns called value"),
         (CLEAN.replace("native", "bare"), "only bare, box.* --baseline"),
+        (HEADER + "".join(f"\np{number},b,m,1,1" for number in range(201)), "over 200 platforms"),
         (HEADER, "no rows"),
         ("", "empty"),
         (workbook(CELLS, CELLS), "--sheet"),

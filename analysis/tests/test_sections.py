@@ -11,7 +11,7 @@ from scipy import stats
 from tare_analysis import setups
 from tare_analysis.intervals import Estimate
 from tare_analysis.latency import Distribution
-from tare_analysis.report import render
+from tare_analysis.report import render, write_figures
 from tare_analysis.usage import statistics
 from tare_runner.precision import half_width
 
@@ -57,7 +57,9 @@ def test_our_own_kind_of_host_comes_first_and_a_stand_in_is_named_in_every_table
         run({"native": 100, "box": 60}, 0.02, paper=figures, benchmark={"standIn": "Relic"}, more=lambda *_: extra)
     )
     assert [(block.heading, block.folded) for block in found.sections[0].blocks] == [("PC", False), ("Pi", True)]
-    assert "1 published figure for PC" in found.sections[0].finding and "A tower" in render([found])
+    assert "1 of the 1 published figure that this run can be compared with (PC)" in found.sections[
+        0
+    ].finding and "A tower" in render([found])
     texts = [table.markdown() for table in found.tables() if table.name != "trust"]
     texts += [one.svg() for one in found.drawings() if not one.name.startswith("usage")]
     assert all("stand-in for Relic" in text for text in [*texts, found.findings["box"]])
@@ -133,3 +135,9 @@ def test_the_command_that_repeats_a_run_has_all_its_settings():
 def test_any_figure_can_be_drawn(level):
     found = page(run({"native": 1, "box": lambda number: level * math.e ** (40 * (number % 2))}, rounds=2))
     assert "nan" not in found.drawings()[0].svg()
+
+
+def test_many_figures_become_the_pages_of_one_pdf(tmp_path):
+    write_figures(page(run({"native": 1, "box": 2})).drawings() * 101, tmp_path)
+    assert len(list(tmp_path.glob("*.svg"))) == 101
+    assert [b"/Count 101" in path.read_bytes() for path in tmp_path.glob("*.pdf")] == [True]

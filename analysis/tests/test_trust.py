@@ -57,6 +57,10 @@ def test_a_disturbance_is_named(box, names):
     assert doubts(box=box) == names
 
 
+def test_a_detail_that_changes_by_itself_is_no_difference_between_platforms():
+    assert not page(run(CALM, more=lambda platform, number: {"details": {"loops": f"{platform}{number}"}})).doubts
+
+
 def test_other_work_and_memory_that_grows_over_the_rounds_are_named():
     entries = run(CALM, more=lambda _, number: usage(host_cpu=[90] * 3, host_memory=[900 + 50 * number] * 3))
     assert [check.name for check in page(entries).doubts] == ["Other work", "Memory growth"]

@@ -10,17 +10,18 @@ import time
 from pathlib import Path
 
 # LSBS ran 20 benchmarks 20 times on 39 platforms, over three machines.
-HOSTS, PLATFORMS, BENCHMARKS, ROUNDS = 3, 13, 20, 20
+# Hosts, platforms on each, benchmarks and rounds. The last shape has the most figures for its size.
+SHAPES = [(3, 13, 20, 20), (3, 13, 200, 20), (3, 13, 20, 200), (1, 2, 780, 10)]
 TARE = [sys.executable, "-B", "-c", "import sys; from tare_cli.main import main; sys.exit(main())"]
 
 
-def table(benchmarks: int, rounds: int) -> list[str]:
+def table(hosts: int, engines: int, benchmarks: int, rounds: int) -> list[str]:
     chance = random.Random(1)
-    platforms = ["native", *(f"engine-{number}" for number in range(1, PLATFORMS))]
+    platforms = ["native", *(f"engine-{number}" for number in range(1, engines))]
     return [
         f"host-{host},{platform},benchmark-{benchmark},score,1/s,{number},{chance.lognormvariate(7 - place / 50, 0.03)}"
         for host, (place, platform), benchmark, number in itertools.product(
-            range(HOSTS), enumerate(platforms), range(benchmarks), range(1, rounds + 1)
+            range(hosts), enumerate(platforms), range(benchmarks), range(1, rounds + 1)
         )
     ]
 
@@ -35,9 +36,9 @@ def timed(*arguments: str | Path) -> str:
 
 
 if __name__ == "__main__":
-    for benchmarks, rounds in ((BENCHMARKS, ROUNDS), (10 * BENCHMARKS, ROUNDS), (BENCHMARKS, 10 * ROUNDS)):
+    for shape in SHAPES:
         with tempfile.TemporaryDirectory() as temporary:
-            source, out, rows = Path(temporary, "campaign.csv"), Path(temporary, "out"), table(benchmarks, rounds)
+            source, out, rows = Path(temporary, "campaign.csv"), Path(temporary, "out"), table(*shape)
             source.write_text("\n".join(["host,platform,benchmark,metric,unit,round,value", *rows]))
             figures = timed("import", source, "--out", out), timed("report", out)
-            print(f"{len(rows):,} values, {benchmarks} benchmarks, {rounds} rounds: {'; '.join(figures)}", flush=True)
+            print(f"{len(rows):,} values, {' x '.join(map(str, shape))}: {'; '.join(figures)}", flush=True)
