@@ -64,6 +64,7 @@ let
     kind = "KubeletConfiguration";
     containerRuntimeEndpoint = "unix://${socket}";
     podLogsDir = "/state/pod-logs";
+    volumePluginDir = "/run/volume-plugins";
     resolvConf = "";
     tlsCertFile = key "server.crt";
     tlsPrivateKeyFile = key "server.key";
@@ -78,6 +79,20 @@ let
     evictionHard."memory.available" = "0%";
     imageGCHighThresholdPercent = 100;
   };
+
+  # Those that pods and their owners need. The rest would poll beside the benchmarks.
+  controllers = [
+    "namespace"
+    "serviceaccount"
+    "root-ca-certificate-publisher"
+    "node-lifecycle"
+    "garbage-collector"
+    "job"
+    "deployment"
+    "replicaset"
+    "daemonset"
+    "statefulset"
+  ];
 
   controller = program: [ "/scratch/${program}" "--kubeconfig=${kubeconfig}" "--leader-elect=false" "--secure-port=0" ];
 in
@@ -103,6 +118,9 @@ in
       "--client-cert-auth"
       # The data dies with the node, and a sync would disturb a disk benchmark.
       "--unsafe-no-fsync"
+      # It has no peer to wake up for.
+      "--heartbeat-interval=500"
+      "--election-timeout=2500"
     ];
 
     kube-apiserver = [
@@ -132,8 +150,8 @@ in
     ];
 
     kube-controller-manager = controller "kube-controller-manager" ++ [
+      "--controllers=${builtins.concatStringsSep "," (map (one: "${one}-controller") controllers)}"
       "--root-ca-file=${key "ca.crt"}"
-      "--service-account-private-key-file=${key "tokens.key"}"
     ];
     kube-scheduler = controller "kube-scheduler";
     kubelet = [ "/scratch/kubelet" "--config=${kubelet}" "--kubeconfig=${kubeconfig}" "--root-dir=/state/kubelet" "--node-ip=${address}" ];
