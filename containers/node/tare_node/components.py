@@ -19,7 +19,7 @@ def log(name: str) -> Path:
 
 
 def fail(name: str, cause: str) -> NoReturn:
-    lines = log(name).read_text(errors="replace").splitlines()[-LOG_LINES:]
+    lines = log(name).read_text(errors="replace").splitlines()[-LOG_LINES:] or ["(empty)"]
     raise Failed("\n  ".join([f"{name} {cause}. The end of its log:", *(line[:400] for line in lines)]))
 
 

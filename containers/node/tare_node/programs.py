@@ -1,11 +1,13 @@
 """Kubernetes and etcd from conda-forge, kept in the user's cache and checked at every start."""
 
+import contextlib
 import fcntl
 import hashlib
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,35 +30,40 @@ def digest(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def download(pins: Pins, work: Path, tied: list[str]) -> Path:
-    """Returns the folder of the programs. All that micromamba writes is under `work`."""
-    wanted = ", ".join(pins.packages)
-    micromamba = shutil.which("micromamba")
-    if not micromamba:
+@contextlib.contextmanager
+def downloaded(pins: Pins, work: Path, tied: list[str]) -> Iterator[Path]:
+    """Yields the folder of the programs, and then removes all that micromamba wrote."""
+    program = shutil.which("micromamba")
+    if not program:
         raise Unavailable(
             "Kubernetes is installed by micromamba, which is not on PATH.\n"
             '  Install micromamba. If sudo hides it, use `sudo env PATH="$PATH" ./tare node ...`.'
         )
+    private = {"MAMBA_ROOT_PREFIX": str(work), "CONDA_PKGS_DIRS": str(work / "pkgs"), "XDG_CACHE_HOME": str(work)}
+
+    def micromamba(*arguments: str) -> int:
+        command = [*tied, program, *arguments, "--quiet", "--yes", f"--prefix={work / 'prefix'}"]
+        return subprocess.call(command, env=os.environ | private, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+
+    wanted = ", ".join(pins.packages)
     print(f"tare: fetching {wanted}", file=sys.stderr)
-    # The programs need only the C library, which comes from the lock.
-    options = ["--quiet", "--yes", "--no-deps", "--override-channels", "--channel=conda-forge"]
-    # Nothing that was downloaded runs before it is checked.
-    options.append("--skip-run-link-scripts")
-    private = {"MAMBA_ROOT_PREFIX": work, "CONDA_PKGS_DIRS": work / "pkgs", "XDG_CACHE_HOME": work}
-    result = subprocess.run(
-        [*tied, micromamba, "create", *options, f"--prefix={work / 'prefix'}", *pins.packages],
-        env={**os.environ, **{name: str(path) for name, path in private.items()}, "MAMBA_REGISTER_ENVS": "false"},
-        stdin=subprocess.DEVNULL,
-        stdout=sys.stderr,
-    )
-    if result.returncode:
-        raise Unavailable(f"micromamba could not install {wanted}.\n  Check that it can reach conda-forge.")
-    if wrong := pins.wrong_in(work / "prefix/bin"):
-        raise Unavailable(
-            f"the download of {', '.join(wrong)} does not have the pinned SHA-256.\n"
-            "  Check micromamba's mirror, or restore containers/node/programs.nix."
-        )
-    return work / "prefix/bin"
+    # The C library, which is all that they need, comes from the lock. Nothing runs before it is checked.
+    options = ["--no-deps", "--skip-run-link-scripts", "--override-channels", "--channel=conda-forge"]
+    shutil.rmtree(work, ignore_errors=True)
+    try:
+        if micromamba("create", *options, *pins.packages):
+            raise Unavailable(f"micromamba could not install {wanted}.\n  Check that it can reach conda-forge.")
+        if wrong := pins.wrong_in(work / "prefix/bin"):
+            raise Unavailable(
+                f"the download of {', '.join(wrong)} does not have the pinned SHA-256.\n"
+                "  Check micromamba's mirror, or restore containers/node/programs.nix."
+            )
+        yield work / "prefix/bin"
+    finally:
+        if (work / "prefix/conda-meta").exists():
+            # This also takes the prefix off the list in ~/.conda.
+            micromamba("env", "remove")
+        shutil.rmtree(work, ignore_errors=True)
 
 
 def installed(pins: Pins, cache: Path, tied: list[str]) -> Path:
@@ -65,13 +72,8 @@ def installed(pins: Pins, cache: Path, tied: list[str]) -> Path:
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if wrong := pins.wrong_in(folder):
-            work = folder / "download"
-            shutil.rmtree(work, ignore_errors=True)
-            try:
-                fresh = download(pins, work, tied)
+            with downloaded(pins, folder / "download", tied) as fresh:
                 for name in wrong:
                     (folder / name).unlink(missing_ok=True)
                     shutil.copy(fresh / name, folder / name)
-            finally:
-                shutil.rmtree(work, ignore_errors=True)
     return folder
