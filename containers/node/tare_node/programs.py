@@ -42,7 +42,7 @@ def downloaded(pins: Pins, work: Path, tied: list[str]) -> Iterator[Path]:
     private = {"MAMBA_ROOT_PREFIX": str(work), "CONDA_PKGS_DIRS": str(work / "pkgs"), "XDG_CACHE_HOME": str(work)}
 
     def micromamba(*arguments: str) -> int:
-        command = [*tied, program, *arguments, "--quiet", "--yes", f"--prefix={work / 'prefix'}"]
+        command = [*tied, str(program), *arguments, "--quiet", "--yes", f"--prefix={work / 'prefix'}"]
         return subprocess.call(command, env=os.environ | private, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
     wanted = ", ".join(pins.packages)
