@@ -49,7 +49,7 @@ perHost "smoke" smoke // perHost "boot" (import ./boot lab) // perHost "loops" (
   template = import ./template.nix lab;
 
   unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh|c)" "python3 -B -m pytest runner analysis benchmarks cli checks";
-  mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy";
+  mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy; for program in applications/supervisor containers/pods; do python3 -B -m mypy $program; done";
   shellcheck = over "shellcheck" "shellcheck" ".*[.]sh|tare|run" "shellcheck -x tare .ci/run $(find . -name '*.sh')";
 
   empty-root = pkgs.run "empty-root"

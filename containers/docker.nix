@@ -36,7 +36,8 @@ let
       }
     ];
     load = [ (isolation.inRoom [ "docker" "load" "--quiet" "--input=$oci" ]) ];
-    run = isolation.inRoom ([ "docker" "run" "--rm" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$tag" ]);
+    run = isolation.inRoom ([ "docker" "run" "--rm" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ]);
+    device = "--device=$path";
     remedy = "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
   };
 in

@@ -20,9 +20,11 @@ in
     state = "nspawn";
     seconds = 0.3;
     cgroups = "no controllers";
-    enter = isolation.room root ++ [ (isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh) "$cgroup" ];
-    load = [ [ "mkdir" "-p" "$state/root" ] [ "tar" "-xf" "$rootfs" "-C" "$state/root" ] ];
-    run = [ "/usr/bin/systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--directory=$state/root" ];
+    enter = isolation.room root ++ [ (isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh) "$run" ];
+    inherit (isolation.unpacked) load keepsWrites;
+    # An application's containers share the folder, which nspawn would lock.
+    run = isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
+    device = "--bind=$path";
     remedy = "It needs cgroup v2 that root can write to, or the name=systemd hierarchy of cgroup v1.";
   };
 }

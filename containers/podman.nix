@@ -49,7 +49,10 @@ let
         );
       load = [ [ "mkdir" "-p" "$state" ] (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
-      run = podman ++ [ "run" "--name=tare" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$tag" ];
+      run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ];
+      device = "--device=$path";
+      # slirp4netns gives each container a network of its own.
+      connects = !rootless;
       remedy =
         if rootless
         then "It needs user namespaces, Linux 5.11 or later, and read and write access to /dev/net/tun."

@@ -2,7 +2,7 @@
 lab:
 let
   inherit (builtins) attrValues head toFile;
-  inherit (import ./prelude.nix) mapAttrsToList mergeAll pick;
+  inherit (import ./prelude.nix) genAttrs mapAttrsToList mergeAll pick;
   inherit (lab) pkgs;
   source = import ./source.nix { inherit pkgs; };
 
@@ -13,7 +13,7 @@ let
 
   env = {
     TARE_SOURCE = project;
-    TARE_PARSERS = source.parsers (head (attrValues lab.hosts)).benchmarks;
+    TARE_PARSERS = source.parsers ((head (attrValues lab.hosts)).benchmarks // genAttrs [ "command" "application" ] (name: { folder = ../workloads + "/${name}"; }));
     TARE_CATALOG = import ./catalog.nix lab;
     TARE_LAB = toFile "lab.nix" ''import ${project}/lib/lab.nix { system = "${lab.system}"; roots = [ ${toString (map (root: "${root}") lab.roots)} ]; }'';
   };

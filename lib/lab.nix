@@ -45,10 +45,14 @@ let
       })
       hosts);
 
+    workloadPackages = import ../workloads/packages.nix;
+
+    node = import ../containers/node { inherit pkgs; };
+
     # What `tare lock` asks apt for: lock, architecture, packages.
     wanted = {
       debian-12 = genAttrs architectures (arch:
-        unique (concatMap (set: set.packages) (attrValues pkgsFor.${arch}.sets)
+        unique (concatMap (set: set.packages) (attrValues pkgsFor.${arch}.sets) ++ workloadPackages ++ node.packages
           ++ concatMap (target: (import ../pkgs/compilers.nix { inherit arch target; cxx = true; }).packages) architectures
           ++ concatMap (target: target.packages) (builtins.filter (target: target.host.arch == arch) (attrValues hosts))));
       debian-13 = genAttrs architectures (arch: concatMap (set: set.packages) (attrValues (import ../pkgs/newer-sets.nix { inherit arch; })));

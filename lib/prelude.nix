@@ -29,7 +29,7 @@ rec {
   pick = names: filterAttrs (name: _: elem name names);
 
   # A platform's engines, outermost first.
-  layers = platform: filter (name: builtins.isString name && !elem name [ "native" "native:control" ]) (builtins.split "[+]" platform);
+  layers = platform: filter (name: builtins.isString name && !elem name [ "native" "native:control" ]) (builtins.split "[+]" (builtins.head (builtins.split "@" platform)));
 
   mergeAll = foldl' (all: one: all // one) { };
 

@@ -8,7 +8,7 @@ let
 
   target = rec {
     inherit host pkgs;
-    benchmarks = definitions.benchmarks { inherit pkgs host; };
+    benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../applications { inherit pkgs; }; };
     engines = definitions.engines { inherit pkgs host isolation inputs; };
     parsers = names: source.parsers (pick names benchmarks);
     packages = concatMap (one: one.tools.packages) (attrValues benchmarks ++ attrValues engines);

@@ -41,6 +41,7 @@ in
         memory = [ ];
         large = false;
         standIn = "";
+        application = null;
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
@@ -61,6 +62,10 @@ in
       services = [ ];
       load = [ ];
       cgroups = "off";
+      cluster = null;
+      device = null;
+      connects = true;
+      keepsWrites = false;
     }
     (_: { });
 }

@@ -14,7 +14,6 @@ in
   drop = [ ".*/lto1$" ".*lto-dump" ".*ld[.]gold$" ".*-dwp$" ];
   programs = genAttrs [ "as" "ar" "nm" "objcopy" "objdump" "readelf" "strip" ] (name: "usr/bin/${triplet}-${name}") // {
     gcc = "usr/bin/${triplet}-gcc-12";
-    ld = "usr/bin/${triplet}-ld.bfd";
-  };
+  } // genAttrs [ "ld" "${triplet}-ld" ] (_: "usr/bin/${triplet}-ld.bfd");
   keep = [ "${own}/cc1*" "${own}/collect2" ];
 }

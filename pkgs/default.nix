@@ -22,7 +22,7 @@ let
   # Packages are unpacked with a merged /usr.
   merged = path: if builtins.match "(s?bin|lib)/.*" path == null then path else "usr/${path}";
 
-  debsOf = spec: map lock.pin (lock.closure spec.packages (spec.without or [ ]));
+  debsOf = spec: spec.debs or (map lock.pin (lock.closure spec.packages (spec.without or [ ])));
 
   bootstrap = derivation {
     inherit system;
@@ -159,11 +159,11 @@ let
     # A file that lists a store path and all that it refers to.
     closure = path: self.run "closure" { exportReferencesGraph = [ "graph" path ]; } "grep ^/ graph | sort -u >$out";
 
-    # A tree and its closure as a root filesystem in a tar.
-    rootfs = name: tree:
+    # A tree as a root filesystem in a tar, with its closure and that of `programs`.
+    rootfs = name: tree: programs:
       python "${name}.tar" [ "image.py" ] {
         inherit tree;
-        closure = self.closure tree;
+        closure = self.run "closure" { exportReferencesGraph = [ "tree" tree "programs" programs ]; } "cat tree programs | grep ^/ | sort -u >$out";
       };
 
     oci = name: spec: python "${name}.tar" [ "image.py" ] (spec // { inherit arch; });

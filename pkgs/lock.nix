@@ -13,19 +13,18 @@ let
   # Dependencies that serve only maintainer scripts, which never run.
   installers = [ "adduser" "debconf" "dpkg" "init-system-helpers" "perl" "perl-base" "sensible-utils" "ucf" ];
 in
-{
+rec {
   inherit release;
 
   version = name: (entry name).version;
 
-  pin = name:
-    let
-      inherit (entry name) file sha256;
-    in
+  pin = name: pinned release.snapshot (entry name);
+
+  pinned = snapshot: { file, sha256, ... }:
     import <nix/fetchurl.nix> {
       inherit sha256;
       name = builtins.replaceStrings [ "~" ] [ "-" ] (baseNameOf file);
-      url = "https://snapshot.debian.org/archive/debian/${release.snapshot}/${file}";
+      url = "https://snapshot.debian.org/archive/debian/${snapshot}/${file}";
     };
 
   # `without` cuts the named packages, and whatever only they need.

@@ -3,7 +3,7 @@ let
   plain = { time = 10; omit = 0; };
 in
 {
-  description = "LSBS: twenty figures, from HPL to a REST server, under Docker, KVM and both";
+  description = "LSBS: twenty figures, from HPL to a REST server, under Docker, Kubernetes and KVM";
   paper = import ./published/lsbs.nix;
   benchmarks = [
     "hpcc"
@@ -20,7 +20,7 @@ in
     "gan"
     "rest"
   ];
-  platforms = [ "native" "native:control" "docker" "kvm" "kvm+docker" ];
+  platforms = [ "native" "native:control" "docker" "kubernetes" "kvm" "kvm+docker" ];
   scale = "quick";
   rounds = 5;
   atPaperScale = {

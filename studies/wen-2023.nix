@@ -1,9 +1,11 @@
 {
-  description = "Wen et al. 2023: CPU, memory, network and disk under three container engines and KVM";
+  description = "Wen et al. 2023: CPU, memory, network, disk and a driving stack's start, in containers and KVM";
   paper = import ./published/wen-2023.nix;
-  benchmarks = [ "dhrystone" "whetstone" "kernel-build" "ramspeed" "iperf3-send" "iperf3-receive" "dbench" "bonnie++" "sysbench-fileio" "sysbench-fsync" ];
+  benchmarks = [ "dhrystone" "whetstone" "kernel-build" "ramspeed" "iperf3-send" "iperf3-receive" "dbench" "bonnie++" "sysbench-fileio" "sysbench-fsync" "driving-stack" ];
   # The three guests are the comparison of disk formats. `kvm` is on a raw image.
-  platforms = [ "native" "native:control" "podman" "docker" "nspawn" "kvm" "kvm:qcow2" "kvm:partition" ];
+  platforms = [ "native" "native:control" "podman" "docker" "nspawn" "kvm" "kvm:qcow2" "kvm:partition" ]
+    # For the driving stack. Docker's split is for those with no cluster.
+    ++ [ "kvm+docker" "docker@10" "kubernetes" "kubernetes@10" ];
   scale = "quick";
   rounds = 5;
 }

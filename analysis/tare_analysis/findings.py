@@ -33,6 +33,7 @@ def sentence(results: Results, rows: list[Row]) -> str:
         return f"has no figures: {' or '.join(sorted({row.verdict for row in rows}))}."
     if results.emulated(rows[0].platform):
         return "was emulated, so it gets no verdict."
+    rows = [row for row in rows if row.verdict != Verdict.SKIPPED]
     counts = Counter(row.verdict for row in rows)
     parts = [(words, counts[verdict]) for verdict, words in WORDS.items() if counts[verdict]]
     first = f"{parts[0][0]} in {parts[0][1]} of {counted(len(rows), 'metric')}"

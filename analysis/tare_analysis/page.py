@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from tare_analysis import latency, metrics, notes, paper, setups, stacks, trust, usage
+from tare_analysis import applications, latency, metrics, notes, paper, setups, stacks, trust, usage
 from tare_analysis.check import Check, State
 from tare_analysis.drawing import Drawing
 from tare_analysis.findings import findings
@@ -87,8 +87,9 @@ class Page:
     @cached_property
     def sections(self) -> list[Section]:
         results, rows = self.results, self.rows
-        found = paper.section(results, rows), stacks.section(results), metrics.section(results, rows)
-        return [one for one in (*found, latency.section(results), usage.section(results)) if one.blocks]
+        found = paper.section(results, rows), stacks.section(results), applications.section(results)
+        more = metrics.section(results, rows), latency.section(results), usage.section(results)
+        return [one for one in (*found, *more) if one.blocks]
 
     def drawings(self) -> list[Drawing]:
         return [drawing for section in self.sections for block in section.blocks for drawing in block.drawings]

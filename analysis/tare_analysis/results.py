@@ -159,7 +159,7 @@ def tabulate(entries: list[Entry]) -> Results:
                 (platform, benchmark, metric, number): ("skipped", entry["cause"], entry["remedy"], entry["raw"] or "")
                 for platform in request["platforms"]
                 for benchmark in request["benchmarks"]
-                if platform == entry["platform"] or benchmark == entry["benchmark"]
+                if entry["platform"] in (None, platform) and entry["benchmark"] in (None, benchmark)
                 for metric in metrics_at(defined[benchmark], request["scale"])
                 for number in range(1, request["rounds"] + 1)
             }

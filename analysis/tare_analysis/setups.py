@@ -62,6 +62,7 @@ def provenance(results: Results) -> dict[str, str]:
         "Tare's revision": header.get("revision"),
         "Debian": header["manifest"]["lock"],
         "payload": header["manifest"]["payload"],
+        "the workload's root": header["manifest"].get("root"),
         **{name: request.get(name) for name in ("scale", "guest_cpus", "guest_memory", "partition")},
     }
     words = {name.replace("_", " "): value for name, value in found.items()} | dict(definitions(results))
@@ -103,12 +104,13 @@ def command(results: Results) -> str:
         "platforms": ",".join(request["platforms"]),
         "benchmarks": ",".join(request["benchmarks"]),
         **{name: request.get(name) for name in ("scale", "rounds", "seed", "precision", "budget", "timeout")},
-        **{name: request.get(name) for name in ("guest_cpus", "guest_memory", "partition")},
+        **{name: request.get(name) for name in ("guest_cpus", "guest_memory", "partition", "kubeconfig", "context")},
         "scratch": header.get("scratch"),
     }
     if header["machine"].get("emulated"):
         # These were the emulated machine's own, and not the user's choice.
         flags |= {"guest_memory": None, "scratch": None} if request["scale"] == "smoke" else {}
     words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
+    words += (request.get("workload") or {}).get("flags", [])
     study = STUDY_FILE if request.get("study_file") else request["study"]
     return shlex.join([*["sudo"] * (header["machine"].get("privilege") == "root"), "./tare", "run", study, *words])

@@ -27,7 +27,7 @@ class Product:
 def product(results: Results, stack: str, benchmark: str, metric: str) -> Product | None:
     """Worked out round by round, since all the ratios of a round share its native value."""
     whole = results.logs(stack, benchmark, metric)
-    parts = [results.logs(layer, benchmark, metric) for layer in layers(stack)]
+    parts = [results.logs(layer, benchmark, metric) for layer in stack.split("+")]
     predicted = {n: sum(part[n] for part in parts) for n in whole if all(n in part for part in parts)}
     if not predicted:
         return None
@@ -40,7 +40,7 @@ def product(results: Results, stack: str, benchmark: str, metric: str) -> Produc
 
 
 def block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
-    if missing := [layer for layer in layers(stack) if layer not in results.request["platforms"]]:
+    if missing := [layer for layer in stack.split("+") if layer not in results.request["platforms"]]:
         return Block(stack, f"This needs {' and '.join(missing)} measured alone in the same run."), []
     lines, margin = [], results.request["margin"]
     marks: dict[str, list[Mark]] = {}

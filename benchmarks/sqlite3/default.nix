@@ -12,8 +12,8 @@
     # Beyond smoke, the database has LSBS's 45 MB.
     scales = {
       smoke = { seconds = 0.1; megabytes = 1; calls = 4000; callers = 20; };
-      quick = { seconds = 3; megabytes = 48; calls = 1520000; callers = 16; };
-      paper = { seconds = 400; megabytes = 48; calls = 1520000; callers = 5000; };
+      quick = { seconds = 3; megabytes = 48; calls = 1660000; callers = 16; };
+      paper = { seconds = 400; megabytes = 48; calls = 1660000; callers = 5000; };
     };
   };
 }

@@ -4,8 +4,9 @@ import argparse
 import itertools
 import json
 import os
+import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -53,12 +54,19 @@ class Catalog:
         stack = layers(platform)
         for engine in stack:
             require_known("platform", engine, [*self.engines, *([BASELINE, CONTROL] if len(stack) == 1 else [])])
+        if "@" in platform:
+            if not re.fullmatch(r"[1-9]\d*|many", platform.partition("@")[2]):
+                raise UsageError(f"'{platform}' needs a number of containers, or `many`, after its @")
+            if stack[-1] not in self.engines or self.engines[stack[-1]]["guest"]:
+                raise UsageError(f"'{platform}' cannot be split: it has no container engine")
+            if not self.engines[stack[-1]]["connects"]:
+                raise UsageError(f"'{platform}' cannot be split: the containers of {stack[-1]} cannot reach each other")
         for outer, inner in itertools.pairwise(stack):
             if not self.engines[outer]["guest"]:
                 raise UsageError(f"'{platform}' cannot be stacked: nothing runs inside the container engine {outer}")
             if self.engines[inner]["guest"] and not (self.engines[inner]["nests"] and self.engines[outer]["nests"]):
                 raise UsageError(f"'{platform}' cannot be stacked: {inner} cannot boot from the disk of {outer}")
-            if self.engines[inner]["needsPartition"]:
+            if self.engines[inner]["needsPartition"] or self.engines[inner]["cluster"]:
                 raise UsageError(f"'{platform}' cannot be stacked: {inner} must be outermost")
 
     def require_guest_settings(self, given: argparse.Namespace, platforms: list[str]) -> None:
@@ -73,6 +81,21 @@ class Catalog:
             raise UsageError("no platform of this run is a guest, so --guest-cpus and --guest-memory would do nothing")
         if given.guest_memory and not LEAST_GUEST_MEMORY <= given.guest_memory <= machine.memory_mib():
             raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MEMORY} to {machine.memory_mib()} MiB here")
+
+    def require_cluster(self, given: argparse.Namespace, platforms: list[str]) -> None:
+        """A cluster is only ever one that was named in full."""
+        wanting = [name for platform in platforms for name in layers(platform) if self.engines[name]["cluster"]]
+        if (given.kubeconfig, given.context) == (None, None) and not (wanting and given.platforms):
+            return
+        if not wanting:
+            raise UsageError("no platform of this run uses --kubeconfig or --context")
+        if not (given.kubeconfig and given.context):
+            raise UsageError(
+                f"{wanting[0]} needs both --kubeconfig FILE and --context NAME, and never uses a default. "
+                "`sudo ./tare node --kubeconfig FILE` starts a cluster."
+            )
+        if not os.path.isfile(given.kubeconfig) or not os.access(given.kubeconfig, os.R_OK):
+            raise UsageError(f"{given.kubeconfig} is not a file that can be read")
 
     def require_benchmark(self, host: str, name: str) -> None:
         require_known("benchmark", name, self.benchmarks[host])
@@ -99,15 +122,22 @@ class Catalog:
                 found[benchmark] = parameters.checked(self.benchmarks[host][benchmark], scale, given)
         return found
 
-    def request(self, given: argparse.Namespace) -> Request:
+    def study(self, given: argparse.Namespace) -> dict[str, Any]:
+        """The one that was asked for, with its `name` and `host`."""
         host = given.host or self.this_host()
         require_known("host", host, self.hosts)
         name = given.study or ("quick" if self.fits(host) else "smoke")
-        if own := name not in self.studies and study_file.is_file(name):
-            study = self.own_study(Path(name), host)
-        else:
-            require_known("study", name, self.studies)
-            study = self.studies[name]
+        if name not in self.studies and study_file.is_file(name):
+            return self.own_study(Path(name), host) | {"name": Path(name).stem, "host": host}
+        require_known("study", name, self.studies)
+        return dict(self.studies[name], name=name, host=host)
+
+    def including(self, name: str, definition: dict[str, Any]) -> "Catalog":
+        """With the user's own workload as one more benchmark."""
+        return replace(self, benchmarks={host: known | {name: definition} for host, known in self.benchmarks.items()})
+
+    def request(self, given: argparse.Namespace, study: dict[str, Any]) -> Request:
+        host, name = study["host"], given.study or study["name"]
         scale = given.scale or study["scale"]
         require_known("scale", scale, SCALES)
         benchmarks = names(given.benchmarks, "benchmarks") or list(dict.fromkeys(study["benchmarks"]))
@@ -117,10 +147,11 @@ class Catalog:
         for platform in platforms:
             self.require_platform(platform)
         self.require_guest_settings(given, platforms)
+        self.require_cluster(given, platforms)
         seed = secrets.randbelow(1_000_000) if self.fits(host) else 1
         rounds = (study | study["atPaperScale"] if scale == "paper" else study)["rounds"]
         return Request(
-            study=Path(name).stem if own else name,
+            study=study["name"],
             host=host,
             # Every figure is relative to native, so it always runs.
             platforms=list(dict.fromkeys([BASELINE, *platforms])),
@@ -136,6 +167,8 @@ class Catalog:
             parameters={
                 key: one for key, one in self.parameters(name, study, host, scale).items() if key in benchmarks
             },
+            kubeconfig=given.kubeconfig and os.path.abspath(given.kubeconfig),
+            context=given.context,
             study_file=study.get("text"),
             paper=study["paper"],
         )

@@ -15,7 +15,14 @@ def real_one(host: str) -> str:
 
 
 def require_possible(request: Request) -> None:
-    if request.scale != "smoke" or request.partition or request.guest_cpus or request.guest_memory or request.timeout:
+    if (
+        request.scale != "smoke"
+        or request.partition
+        or request.kubeconfig
+        or request.guest_cpus
+        or request.guest_memory
+        or request.timeout
+    ):
         raise UsageError(
             f"this machine is not {request.host}, and QEMU stands in for it only with --scale smoke and default "
             f"guests and limits. {real_one(request.host)}"

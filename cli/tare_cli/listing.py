@@ -21,6 +21,9 @@ def run(given: argparse.Namespace) -> int:
     for title, group in groups.items():
         print(title.capitalize())
         for name, one in group.items():
-            print(f"  {name:<{width}}  {one['description']}")
-    print("\nA platform is native, native:control, an engine, or a stack such as kvm+docker.")
+            stands_in = f" (stand-in for {one['standIn']})" if one.get("standIn") else ""
+            print(f"  {name:<{width}}  {one['description']}{stands_in}")
+    print(
+        "\nA platform is native, native:control, an engine, a stack such as kvm+docker, or a split such as docker@10."
+    )
     return 0

@@ -22,13 +22,13 @@ SNAPSHOT_DELAY = timedelta(days=2)
 class Apt:
     """apt with private, empty state, for any suite and architecture."""
 
-    def __init__(self, folder: Path, mirror: str, release: Mapping[str, Any], arch: str) -> None:
+    def __init__(self, folder: Path, mirror: str, release: Mapping[str, Any], arch: str, sources: bool) -> None:
         self.lists = folder / "lists"
         (self.lists / "partial").mkdir(parents=True)
         (folder / "empty").mkdir()
         (folder / "status").touch()
         archive = f"[signed-by={KEYRING}] {mirror} {release['suite']} {' '.join(release['components'])}\n"
-        (folder / "sources.list").write_text(f"deb {archive}deb-src {archive}")
+        (folder / "sources.list").write_text(f"deb {archive}" + f"deb-src {archive}" * sources)
         settings = {
             "Dir::State": folder,
             "Dir::State::status": folder / "status",
@@ -53,14 +53,18 @@ class Apt:
         try:
             done = subprocess.run([program, *self.options, *arguments], capture_output=True, text=True, check=False)
         except FileNotFoundError:
-            raise TareError("`tare lock` needs apt. Run it on Debian.") from None
+            raise TareError("resolving Debian packages needs apt. Run this on Debian.") from None
         if done.returncode:
             raise TareError(f"{program} {arguments[0]} failed:\n{done.stdout[-1000:]}{done.stderr}")
         return done.stdout
 
 
 def resolve(apt: Apt, wanted: Sequence[str]) -> list[Packages]:
-    chosen = re.findall(r"^Inst (\S+) \((\S+)", apt("apt-get", "install", "--simulate", *wanted), re.MULTILINE)
+    chosen = re.findall(
+        r"^Inst (\S+) \((\S+)",
+        apt("apt-get", "install", "--simulate", "-oAPT::Cmd::Pattern-Only=true", *wanted),
+        re.MULTILINE,
+    )
     text = apt("apt-cache", "show", *(f"{name}={version}" for name, version in chosen))
     return list(Packages.iter_paragraphs(text.splitlines(), use_apt_pkg=False))
 
@@ -99,21 +103,27 @@ def upstream(apt: Apt, name: str) -> dict[str, Any]:
     raise TareError(f"the mirror has no source package {name} with an upstream archive")
 
 
+def pins_for(
+    release: Mapping[str, Any], arch: str, names: Sequence[str], mirror: str
+) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
+    """The pins of the packages and all that they need, and the release as the mirror has it."""
+    sources = sorted(name for name in names if name.startswith("src:"))
+    with tempfile.TemporaryDirectory() as folder:
+        apt = Apt(Path(folder), mirror, release, arch, bool(sources))
+        apt("apt-get", "update")
+        pins = entries(resolve(apt, [name for name in names if name not in sources]))
+        pins |= {name: upstream(apt, name.removeprefix("src:")) for name in sources}
+        signed = Release(next(apt.lists.glob("*Release")).read_text())
+    snapshot = parsedate_to_datetime(signed["Date"]) + SNAPSHOT_DELAY
+    return pins, {**release, "version": signed["Version"], "snapshot": snapshot.strftime("%Y%m%dT000000Z")}
+
+
 def renew(lock: Path, wanted: Mapping[str, Sequence[str]], mirror: str) -> list[str]:
     """Rewrites the lock in a folder, once every architecture has resolved, and returns what changed."""
     release = json.loads((lock / "release.json").read_text())
     pins = {}
     for arch, names in wanted.items():
-        with tempfile.TemporaryDirectory() as folder:
-            apt = Apt(Path(folder), mirror, release, arch)
-            apt("apt-get", "update")
-            sources = {
-                name: upstream(apt, name.removeprefix("src:")) for name in sorted(names) if name.startswith("src:")
-            }
-            pins[arch] = entries(resolve(apt, [name for name in names if name not in sources])) | sources
-            signed = Release(next(apt.lists.glob("*Release")).read_text())
-    snapshot = parsedate_to_datetime(signed["Date"]) + SNAPSHOT_DELAY
-    release |= {"version": signed["Version"], "snapshot": snapshot.strftime("%Y%m%dT000000Z")}
+        pins[arch], release = pins_for(release, arch, names, mirror)
     (lock / "release.json").write_text(json.dumps(release, indent=2) + "\n")
 
     changes = []

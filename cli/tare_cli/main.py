@@ -83,6 +83,17 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     add("--guest-cpus", metavar="N", type=positive(int, "a whole number"), help="default: all")
     add("--guest-memory", metavar="MIB", type=positive(int, "a whole number"), help="default: three quarters")
     add("--partition", metavar="DEVICE", help="an empty block device for kvm:partition to overwrite")
+    add("--kubeconfig", metavar="FILE", help="the cluster for the platform kubernetes, with --context")
+    add("--context", metavar="NAME", help="a context of that file; there is no default")
+    add("--command", metavar="CMD", help="time this line of shell in place of the study's benchmarks")
+    add("--image", metavar="FILE", type=Path, help="time this OCI or Docker archive's command, or --command in it")
+    add(
+        "--with", metavar="PACKAGE", dest="packages", action="append", default=[], help="a Debian package for --command"
+    )
+    add("--mount", metavar="DIR", type=Path, action="append", default=[], help="a folder to copy in, at the same path")
+    add("--metric", metavar="REGEX", help="report the number that its one group finds in the output")
+    add("--better", choices=["higher", "lower"], help="for --metric")
+    add("--unit", metavar="UNIT", help="for --metric")
     add("--dry-run", action="store_true", help="print the plan and its duration")
 
     add = command("resume", "running.resume", "finish an interrupted run, and try its failures again")
@@ -115,6 +126,10 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
 
     add = command("list", "listing.run", "hosts, engines, benchmarks and studies")
     add("--json", action="store_true")
+
+    add = command("node", "upkeep.node", "run a private single-node Kubernetes until Ctrl-C")
+    add("--kubeconfig", metavar="FILE", required=True, help="a new file, for `run --kubeconfig FILE --context tare`")
+    add("--scratch", metavar="DIR", default=str(DEFAULT_PARENT), help="for its state and pods; default: %(default)s")
 
     add = command("lock", "upkeep.renew_locks", "renew the pins through apt")
     add("locks", metavar="LOCK", nargs="*", help="a folder of pkgs/locks; default: all")

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +34,25 @@ def output_of(*command: str | Path) -> str:
     return done.stdout.strip()
 
 
+def mirror() -> str:
+    if not (mirrors := output_of("sh", source() / "pkgs/mirrors.sh").split()):
+        raise TareError("apt's configuration names no Debian mirror. Set TARE_MIRROR to one.")
+    return mirrors[0]
+
+
 def instantiate(function: str, argument: object, *options: str) -> str:
+    if "TARE_LAB" not in os.environ:
+        raise TareError("this needs Nix, which a host image does not have. Run it from a checkout.")
     """Evaluates `function`, which sees the lab as `lab` and the argument as `given`."""
-    expression = f"{{json}}: let lab = import {os.environ['TARE_LAB']}; given = builtins.fromJSON json; in {function}"
-    return output_of(
-        "nix-instantiate", "--no-gc-warning", *options, "--argstr", "json", json.dumps(argument), "--expr", expression
-    )
+    # In a file, since the pins of a workload may be longer than an argument can be.
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        json.dump(argument, file, ensure_ascii=False)
+        file.flush()
+        names = f"lab = import {os.environ['TARE_LAB']}; given = builtins.fromJSON (builtins.readFile file);"
+        expression = f"{{file}}: let {names} in {function}"
+        return output_of(
+            "nix-instantiate", "--no-gc-warning", *options, "--argstr", "file", file.name, "--expr", expression
+        )
 
 
 def evaluate(function: str) -> Any:
@@ -54,9 +68,9 @@ def build(function: str, argument: object = None) -> Path:
     return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
 
 
-def manifest(host: str, benchmarks: list[str], platforms: list[str]) -> Manifest:
+def manifest(host: str, benchmarks: list[str], platforms: list[str], workload: object) -> Manifest:
     # A host image has no Nix, and comes with everything built.
     if "TARE_MANIFEST" in os.environ:
         return Manifest.read(os.environ["TARE_MANIFEST"])
-    chosen = {"host": host, "benchmarks": sorted(benchmarks), "platforms": platforms}
+    chosen = {"host": host, "benchmarks": sorted(benchmarks), "platforms": platforms, "workload": workload}
     return Manifest.read(build("lab.hosts.${given.host}.manifest given", chosen))

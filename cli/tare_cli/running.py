@@ -10,7 +10,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from tare_cli import elsewhere, nix, preflight
+from tare_cli import elsewhere, nix, preflight, workload
 from tare_cli.catalog import Catalog
 from tare_cli.reading import conclude
 from tare_runner import machine
@@ -40,15 +40,18 @@ def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
 
 
 def runnable_platforms(catalog: Catalog, request: Request) -> list[str]:
+    unnamed = [
+        need for need, given in (("needsPartition", request.partition), ("cluster", request.kubeconfig)) if not given
+    ]
     return [
         platform
         for platform in usable_platforms(catalog, request)
-        if request.partition or not any(catalog.engines[name]["needsPartition"] for name in layers(platform))
+        if not any(catalog.engines[name][need] for name in layers(platform) for need in unnamed)
     ]
 
 
 def manifest_for(catalog: Catalog, request: Request) -> Manifest:
-    return nix.manifest(request.host, request.benchmarks, usable_platforms(catalog, request))
+    return nix.manifest(request.host, request.benchmarks, usable_platforms(catalog, request), request.workload)
 
 
 def describe(catalog: Catalog, request: Request) -> str:
@@ -57,6 +60,8 @@ def describe(catalog: Catalog, request: Request) -> str:
         expected_seconds(request, one, catalog.benchmarks[request.host], catalog.engines) for one in platforms
     )
     length = f"about {duration(seconds * request.rounds)}" if catalog.fits(request.host) else "some minutes a round"
+    if request.benchmarks == ["command"]:
+        length = f"{len(platforms) * request.rounds} times the command's"
     rounds = str(request.rounds)
     if request.precision and request.budget:
         rounds += f", and more until each interval is within ±{request.precision:g}%"
@@ -75,7 +80,7 @@ def print_plan(catalog: Catalog, request: Request) -> None:
     for number, launches in itertools.groupby(plan(request), lambda launch: launch.round):
         print(f"round {number}: {', '.join(launch.platform for launch in launches)}")
     if unusable := sorted(set(request.platforms) - set(runnable_platforms(catalog, request))):
-        print(f"to be skipped, for want of root, of --partition or of the NixOS module: {', '.join(unusable)}")
+        print(f"to be skipped, for want of root, --partition, --kubeconfig or the NixOS module: {', '.join(unusable)}")
 
 
 def with_precision(catalog: Catalog, request: Request, given: argparse.Namespace) -> Request:
@@ -110,7 +115,15 @@ def revision() -> str:
 
 def run(given: argparse.Namespace) -> int:
     catalog = Catalog.read()
-    request = with_precision(catalog, catalog.request(given), given)
+    study = catalog.study(given)
+    if own := workload.chosen(given, study):
+        if "TARE_MANIFEST" in os.environ or not catalog.fits(study["host"]):
+            raise UsageError("a workload of your own runs only on this machine, and needs Nix. Use ./tare on it.")
+        catalog, study = (
+            catalog.including(own.name, own.definition),
+            study | {"benchmarks": [own.name], "parameters": {}},
+        )
+    request = with_precision(catalog, catalog.request(given, study), given)
     folder = given.out or Path("results", f"{request.study}-{request.host}-{time.strftime('%Y%m%d-%H%M%S')}")
     require_unused(folder)
     require_writable(given.scratch)
@@ -130,6 +143,10 @@ def run(given: argparse.Namespace) -> int:
     if foreign:
         elsewhere.emulate(request, folder)
         return conclude(folder)
+    if own:
+        from tare_cli.pinning import pin
+
+        request = replace(request, workload=pin(own, catalog.hosts[request.host]["arch"], given.scratch))
     manifest = manifest_for(catalog, request)
     print(f"{describe(catalog, request)} Results go to {folder}", file=sys.stderr, flush=True)
     execute(request, manifest, folder, given.scratch, revision=revision())
@@ -146,6 +163,12 @@ def resume(given: argparse.Namespace) -> int:
     request = replace(request, timeout=given.timeout or request.timeout, budget=given.budget or request.budget)
     if request.host not in catalog.hosts or not catalog.fits(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {catalog.this_host()}")
+    if own := request.workload:
+        catalog = catalog.including(own["name"], own["definition"])
+        if lost := [
+            path for path in (own["mounts"], (own["image"] or {}).get("tree")) if path and not Path(path).exists()
+        ]:
+            raise TareError(f"the workload's files have left the store ({lost[0]}). Begin a new run.")
     if gone := {*request.benchmarks, *request.engines} - {*catalog.benchmarks[request.host], *catalog.engines}:
         raise TareError(f"the manifest has changed: this Tare has no {', '.join(sorted(gone))}")
     execute(

@@ -20,6 +20,8 @@ FLAGS = {
     "seed": int,
     "scratch": str,
     "partition": str,
+    "kubeconfig": str,
+    "context": str,
     "guest_cpus": int,
     "guest_memory": int,
 }

@@ -17,6 +17,7 @@ KEYS = {
     "rounds": int,
     "margin": float,
     "parameters": dict,
+    "application": dict,
 }
 LARGEST = 1 << 20
 
@@ -36,7 +37,9 @@ def read(path: Path, studies: Mapping[str, Any]) -> dict[str, Any]:
         if len(data) > LARGEST:
             raise UsageError("it is over 1 MiB, so it is no study")
         given = toml_file.load(decode(data), KEYS)
-        if "based_on" not in given and "benchmarks" not in given:
+        if "application" in given and not given.keys().isdisjoint(["benchmarks", "parameters"]):
+            raise UsageError("an application runs in its own root, so the file can have no benchmarks or parameters")
+        if given.keys().isdisjoint(["based_on", "benchmarks", "application"]):
             raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
         require_known("study", base := given.get("based_on", "quick"), studies)
         for key, most in (("rounds", 1_000_000), ("margin", 100)):

@@ -1,10 +1,10 @@
-"""The commands that work on a checkout: `lock` and `check`."""
+"""The commands that neither measure nor read results: `lock`, `node` and `check`."""
 
 import argparse
 import os
 
 from tare_cli import lock, nix
-from tare_runner.errors import TareError, require_known
+from tare_runner.errors import require_known
 
 
 def renew_locks(given: argparse.Namespace) -> int:
@@ -12,12 +12,15 @@ def renew_locks(given: argparse.Namespace) -> int:
     wanted = nix.evaluate("lab.wanted")
     for name in given.locks:
         require_known("lock", name, wanted)
-    mirrors = nix.output_of("sh", nix.source() / "pkgs/mirrors.sh").split()
-    if not mirrors:
-        raise TareError("apt's configuration names no Debian mirror. Set TARE_MIRROR to one.")
-    changes = [line for name in given.locks or wanted for line in lock.renew(folder / name, wanted[name], mirrors[0])]
+    mirror = nix.mirror()
+    changes = [line for name in given.locks or wanted for line in lock.renew(folder / name, wanted[name], mirror)]
     print("\n".join(changes) or "The locks are up to date.")
     return 0
+
+
+def node(given: argparse.Namespace) -> int:
+    program = str(nix.build("lab.node") / "bin/tare-node")
+    os.execv(program, [program, f"--kubeconfig={given.kubeconfig}", f"--scratch={given.scratch}"])
 
 
 def check(given: argparse.Namespace) -> int:

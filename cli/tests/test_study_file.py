@@ -13,7 +13,19 @@ STUDIES = {
     "quick": BASE | {"atPaperScale": {}},
     "old": BASE | {"paper": {"figures": []}, "atPaperScale": {"rounds": 20, "parameters": {"a++": {"files": 16}}}},
 }
-FLAGS = ["scale", "benchmarks", "platforms", "rounds", "seed", "timeout", "guest_cpus", "guest_memory", "partition"]
+FLAGS = [
+    "scale",
+    "benchmarks",
+    "platforms",
+    "rounds",
+    "seed",
+    "timeout",
+    "guest_cpus",
+    "guest_memory",
+    "partition",
+    "kubeconfig",
+    "context",
+]
 
 
 @pytest.fixture
@@ -21,7 +33,8 @@ def read(tmp_path):
     def write_and_read(text, encoding="utf-8", **flags):
         (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
         catalog = Catalog({"h": {"machine": ""}}, {}, STUDIES, {"h": {"a++": WORK, "other": WORK}})
-        return catalog.request(Namespace(study=str(tmp_path / "mine.toml"), host="h", **dict.fromkeys(FLAGS) | flags))
+        given = Namespace(study=str(tmp_path / "mine.toml"), host="h", **dict.fromkeys(FLAGS) | flags)
+        return catalog.request(given, catalog.study(given))
 
     return write_and_read
 

@@ -2,9 +2,13 @@
 { pkgs }: rec {
   tree = programs: pkgs.run "tree" { inherit programs; } ./tree.sh;
 
-  make = name: programs: rec {
+  make = name: programs: around (tree programs) name programs;
+
+  # With another root, the programs are only in the store.
+  around = root: name: programs: rec {
+    tree = root;
     tag = "localhost/tare-${name}:latest";
-    rootfs = pkgs.rootfs "nspawn-${name}" (tree programs);
+    rootfs = pkgs.rootfs "nspawn-${name}" root programs;
     oci = pkgs.oci "oci-${name}" {
       inherit tag;
       layer = rootfs;

@@ -27,6 +27,12 @@ in
   # A command line that finds its programs in such a root, and nowhere else.
   inRoom = command: [ "${pkgs.shell}/bin/env" "PATH=/usr/sbin:/usr/bin" ] ++ command;
 
+  # For an engine whose root is a plain folder.
+  unpacked = {
+    load = [ [ "rm" "-rf" "$state/root" ] [ "mkdir" "-p" "$state/root" ] [ "tar" "-xf" "$rootfs" "-C" "$state/root" ] ];
+    keepsWrites = true;
+  };
+
   lab = {
     setpriv = "${namespaces}/bin/setpriv";
     unshare = "${namespaces}/bin/unshare";

@@ -37,6 +37,8 @@ class Lab:
     privilege: Privilege
     # Why there are no namespaces, if there are none.
     obstacle: str = ""
+    # A cluster cannot be reached from inside namespaces, and makes its own for each pod.
+    for_cluster: bool = False
     # For each launch that is open, the process that made its namespaces.
     launchers: dict[Channel, int] = field(default_factory=dict)
 
@@ -52,16 +54,20 @@ class Lab:
 
     @property
     def isolated(self) -> bool:
-        return self.privilege != Privilege.NONE
+        return self.privilege != Privilege.NONE and not self.for_cluster
 
     @property
     def working_path(self) -> str:
-        return "/scratch/work" if self.isolated else str(self.workspace.scratch / "work")
+        return "/scratch/work" if self.privilege != Privilege.NONE else str(self.workspace.scratch / "work")
+
+    @property
+    def state_path(self) -> str:
+        return "/state" if self.isolated else str(self.workspace.state)
 
     @property
     def values(self) -> dict[str, object]:
         """What a benchmark's command may name, beside its own parameters."""
-        uid, gid = (0, 0) if self.isolated else (os.geteuid(), os.getegid())
+        uid, gid = (0, 0) if self.privilege != Privilege.NONE else (os.geteuid(), os.getegid())
         return {"peer": PEER_ADDRESS, "uid": uid, "gid": gid, **sizes()}
 
     def at_peer(self, command: Command) -> Command:
@@ -85,7 +91,7 @@ class Lab:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={"LC_ALL": "C"},
+            env={"LC_ALL": "C"} | ({} if self.isolated else {"TMPDIR": self.state_path}),
             start_new_session=True,
         ) as process:
             try:

@@ -1,6 +1,7 @@
 """What Nix decided: the benchmarks, the engines and the store paths that carry them."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -24,6 +25,11 @@ def metrics_at(definition: Mapping[str, Any], scale: str) -> dict[str, dict[str,
     """A scale may report only some of its benchmark's metrics."""
     metrics = definition["metrics"]
     return {name: metrics[name] for name in definition["scales"][scale].get("metrics", metrics)}
+
+
+def fields_of(kind: type, entry: Mapping[str, Any]) -> dict[str, Any]:
+    """Nix writes needs_root as needsRoot."""
+    return {one.name: entry[re.sub("_(.)", lambda next: next[1].upper(), one.name)] for one in fields(kind)}
 
 
 def with_parameters(
@@ -55,12 +61,13 @@ class Benchmark:
     needs_root: bool
     # Factors whose product is the memory that it needs, in MiB.
     memory: list[Any]
+    # Its `splits` and `devices`, if it is an application of several processes.
+    application: dict[str, Any] | None
 
     @classmethod
     def at(cls, name: str, entry: Mapping[str, Any], scale: str) -> "Benchmark":
         own = {"name": name, "metrics": metrics_at(entry, scale), "parameters": entry["scales"][scale]}
-        entry = {**entry, **own, "needs_root": entry["needsRoot"]}
-        return cls(**{field.name: entry[field.name] for field in fields(cls)})
+        return cls(**fields_of(cls, {**entry, **own}))
 
     @property
     def seconds(self) -> float:
@@ -81,6 +88,10 @@ class Engine:
     remedy: str
     guest: bool
     probe: str | None
+    # Commands for an engine that lives outside the lab: `peer`, `address` and `undo`.
+    cluster: dict[str, Command] | None
+    device: str | None
+    keeps_writes: bool
 
 
 @dataclass(frozen=True)
@@ -103,9 +114,13 @@ class Manifest:
         return Path(self.data["paths"]["rootfs"]).stat().st_size >> 20 if "rootfs" in self.data["paths"] else 0
 
     def engine(self, name: str) -> Engine:
-        entry = self.data["engines"][name]
-        entry = entry | {"name": name, "needs_root": entry["needsRoot"], "needs_partition": entry["needsPartition"]}
-        return Engine(**{field.name: entry[field.name] for field in fields(Engine)})
+        return Engine(**fields_of(Engine, self.data["engines"][name] | {"name": name}))
+
+    def stack(self, layers: list[str]) -> list[Engine]:
+        """The user's workload has a root of its own, which is entered where no container does so."""
+        engines = [self.engine(name) for name in layers]
+        bare = self.data["root"] and all(engine.guest for engine in engines)
+        return [*engines, self.engine("chroot")] if bare else engines
 
     def program(self, name: str) -> str:
         return f"{self.data['payload']}/bin/{name}"

@@ -7,7 +7,7 @@ from tare_runner.lab import Lab, Privilege
 from tare_runner.machine import is_root, mount_of
 from tare_runner.manifest import Benchmark
 from tare_runner.needs import require_disk
-from tare_runner.plan import Request, layers
+from tare_runner.plan import Request, has_split, layers
 from tare_runner.probes import probe
 
 NOT_DISKS = ("tmpfs", "ramfs", "rootfs", "devtmpfs", "9p", "virtiofs")
@@ -24,9 +24,10 @@ NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
 
 
 def of_platform(lab: Lab, platform: str, request: Request, say: Callable[[str], None]) -> Obstacle | None:
-    if layers(platform) and not lab.isolated:
+    stack = layers(platform)
+    if (stack or request.workload) and not lab.isolated:
         return Obstacle(f"namespaces cannot be made here: {lab.obstacle}", NAMESPACES)
-    if not (stack := layers(platform)):
+    if not stack:
         return None
     absent = [name for name in stack if name not in lab.manifest.data["engines"]]
     # Inside a guest, Tare is root. A run without root does not even fetch what needs it.
@@ -35,6 +36,8 @@ def of_platform(lab: Lab, platform: str, request: Request, say: Callable[[str], 
     if absent:
         return Obstacle(f"this installation has no {absent[0]}", "On NixOS, add it to services.tare.engines.")
     outermost = lab.manifest.engine(stack[0])
+    if outermost.cluster and not request.kubeconfig:
+        return Obstacle("no cluster was named with --kubeconfig and --context", outermost.remedy)
     if outermost.needs_partition and not request.partition:
         return Obstacle("no block device was named for it", "Give --partition an empty one, which it overwrites.")
     if outermost.probe and (cause := probe(lab, outermost, say)):
@@ -52,6 +55,20 @@ def of_benchmark(lab: Lab, benchmark: Benchmark) -> Obstacle | None:
         return NEEDS_ROOT
     if benchmark.peer is not None and not lab.isolated:
         return Obstacle(f"its peer needs a network namespace: {lab.obstacle}", NAMESPACES)
+    if benchmark.application and not lab.isolated:
+        return Obstacle(f"its processes need a network namespace: {lab.obstacle}", NAMESPACES)
+    return None
+
+
+def of_pair(lab: Lab, platform: str, benchmark: Benchmark) -> Obstacle | None:
+    """For a platform and a benchmark that can each run."""
+    engines = lab.manifest.stack(layers(platform))
+    if not benchmark.application:
+        return None if has_split(None, platform) else Obstacle("only an application can be split", "")
+    if not has_split(benchmark.application, platform):
+        return Obstacle("it has no such split", f"It has {', '.join(benchmark.application['splits'])}.")
+    if benchmark.application["devices"] and any(engine.device is None for engine in engines):
+        return Obstacle("devices cannot be passed to a guest or a pod", "Use Podman, Docker or nspawn.")
     return None
 
 

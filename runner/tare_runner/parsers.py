@@ -7,7 +7,8 @@ import math
 import os
 import re
 import runpy
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from tare_runner.errors import TareError, require_known
 
 Metrics = dict[str, float]
 Found = TypeVar("Found")
-EXTRAS = ("distributions", "details")
+EXTRAS = ("distributions", "details", "timeline")
 # A number as the C locale prints it. A decimal comma must not match in part.
 NUMBER = r"(?<![\d.,])(\d+(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.]|,\d)"
 
@@ -25,7 +26,9 @@ class ParseError(TareError):
 
 
 def parser_files() -> dict[str, Path]:
-    folders = os.environ.get("TARE_PARSERS") or str(Path(__file__).parents[2] / "benchmarks")
+    folders = os.environ.get("TARE_PARSERS") or ":".join(
+        str(Path(__file__).parents[2] / name) for name in ("benchmarks", "workloads")
+    )
     return {path.parent.name: path for folder in folders.split(":") for path in Path(folder).glob("*/parse_*.py")}
 
 
@@ -54,7 +57,7 @@ def apply(tool: str, read: Callable[[str], Found], text: str) -> Found:
 
 
 def extras(tool: str, text: str) -> dict[str, Any]:
-    """What a parser may give beside the score: `distributions` of raw samples, and `details` in words."""
+    """What a parser may give beside the score: `distributions` of raw samples, `details` in words, and a `timeline`."""
     found = {name: apply(tool, parser(tool)[name], text) for name in EXTRAS if name in parser(tool)}
     return {name: value for name, value in found.items() if value}
 
@@ -84,6 +87,11 @@ def proven(text: str) -> dict[str, Any]:
     if found["correct"] is not True:
         raise ParseError(f"the result is wrong: {found['proof']}")
     return found
+
+
+def histogram(values: Iterable[float]) -> list[list[float]]:
+    """Each value to three digits, with how often it occurs."""
+    return [list(pair) for pair in sorted(Counter(float(f"{value:.3g}") for value in values).items())]
 
 
 def proof(text: str) -> dict[str, str]:

@@ -14,7 +14,16 @@ CONTROL = "native:control"
 
 def layers(platform: str) -> list[str]:
     """A platform's engines, outermost first."""
-    return [] if platform in (BASELINE, CONTROL) else platform.split("+")
+    return [] if platform in (BASELINE, CONTROL) else platform.partition("@")[0].split("+")
+
+
+def split_of(platform: str) -> str:
+    """Into how many containers it puts an application."""
+    return platform.partition("@")[2] or "1"
+
+
+def has_split(application: Mapping[str, Any] | None, platform: str) -> bool:
+    return split_of(platform) in (application["splits"] if application else ["1"])
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,11 @@ class Request:
     # In percent. With it, `rounds` is only the pilot, and more follow within the budget of seconds.
     precision: float | None = None
     budget: float | None = None
+    # The cluster, for an engine that needs one.
+    kubeconfig: str | None = None
+    context: str | None = None
+    # The user's own, as it was pinned.
+    workload: dict[str, Any] | None = None
 
     @property
     def engines(self) -> list[str]:
@@ -67,4 +81,5 @@ def expected_seconds(
     """How long one launch should take, by the definitions' own estimates."""
     starting = sum(engines[name]["seconds"] for name in layers(platform) if name in engines)
     tuned = with_parameters(benchmarks, request.scale, request.parameters)
-    return float(starting + sum(tuned[name]["scales"][request.scale]["seconds"] for name in request.benchmarks))
+    running = [tuned[name] for name in request.benchmarks if has_split(tuned[name].get("application"), platform)]
+    return float(starting + sum(one["scales"][request.scale]["seconds"] for one in running))

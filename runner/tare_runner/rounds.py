@@ -1,6 +1,7 @@
 """Works through a plan, and journals each sample, failure and skip."""
 
 import contextlib
+import itertools
 import time
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -12,7 +13,7 @@ from tare_runner.lab import Lab
 from tare_runner.manifest import Benchmark
 from tare_runner.measure import Measurement, calibrate, measure, time_limit
 from tare_runner.obstacles import Obstacle
-from tare_runner.plan import Launch, Request, layers, plan
+from tare_runner.plan import Launch, Request, layers, plan, split_of
 from tare_runner.platforms import GUEST_DISK_MIB, Platform
 from tare_runner.progress import Progress, showing
 from tare_runner.sampler import watching
@@ -28,7 +29,7 @@ class Rounds:
     # What is still to be measured. A launch's benchmarks are removed as they get a row.
     pending: dict[Launch, list[Benchmark]] = field(default_factory=dict)
     progress: Progress = field(default_factory=lambda: Progress(0))
-    # Platforms and benchmarks, each with None for the other.
+    # Platforms and benchmarks. None stands for all.
     skipped: set[tuple[str | None, str | None]] = field(default_factory=set)
     sensors: Sensors | None = None
 
@@ -36,7 +37,8 @@ class Rounds:
         benchmarks = [
             self.sized(self.lab.manifest.benchmark(name, self.request.scale)) for name in self.request.benchmarks
         ]
-        benchmarks.sort(key=lambda one: one.outside)
+        # Each kind runs further out than the one before.
+        benchmarks.sort(key=lambda one: (one.outside, bool(one.application)))
         done = {(e["round"], e["platform"], e["benchmark"]) for e in self.journal.entries if e["type"] == "sample"}
 
         def lacking(launch: Launch, names: list[str]) -> list[Benchmark]:
@@ -45,7 +47,7 @@ class Rounds:
                 for one in benchmarks
                 if one.name in names
                 and (launch.round, launch.platform, one.name) not in done
-                and self.skipped.isdisjoint([(launch.platform, None), (None, one.name)])
+                and self.can_run(launch.platform, one.name)
             ]
 
         # Smoke scale is too short to watch, and in an emulated machine the readings would move the figures.
@@ -59,6 +61,9 @@ class Rounds:
             for one in benchmarks:
                 if obstacle := obstacles.of_benchmark(self.lab, one):
                     self.skip(obstacle, benchmark=one.name)
+            for platform, one in itertools.product(self.request.platforms, benchmarks):
+                if self.can_run(platform, one.name) and (obstacle := obstacles.of_pair(self.lab, platform, one)):
+                    self.skip(obstacle, platform, one.name)
             for launches, names in schedule(self.request, self.journal, self.progress.say):
                 for launch in launches:
                     if launch not in self.pending:
@@ -67,6 +72,9 @@ class Rounds:
                 for launch in launches:
                     while todo := self.pending[launch]:
                         self.launch(launch, todo)
+
+    def can_run(self, platform: str, benchmark: str) -> bool:
+        return self.skipped.isdisjoint([(platform, None), (None, benchmark), (platform, benchmark)])
 
     def limit(self, benchmark: Benchmark, slowness: float = 1) -> float:
         return self.request.timeout or time_limit(benchmark.seconds) * slowness
@@ -93,26 +101,29 @@ class Rounds:
     ) -> None:
         self.journal.append("skip", platform=platform, benchmark=benchmark, **asdict(obstacle), raw=raw)
         self.skipped.add((platform, benchmark))
-        self.progress.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
+        if not (platform and benchmark):
+            self.progress.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
         for launch, todo in self.pending.items():
-            for one in [one for one in todo if platform == launch.platform or benchmark == one.name]:
+            for one in [one for one in todo if not self.can_run(launch.platform, one.name)]:
                 todo.remove(one)
                 self.progress.total -= one.seconds
 
-    def guest_settings(self, todo: list[Benchmark]) -> dict[str, object]:
-        given = {name: getattr(self.request, name) for name in ("guest_cpus", "guest_memory", "partition")}
-        disk = GUEST_DISK_MIB + max(needs.disk_mib(one) for one in todo) * 11 // 10
+    def settings(self, todo: list[Benchmark]) -> dict[str, object]:
+        names = ("guest_cpus", "guest_memory", "partition", "kubeconfig", "context")
+        given = {name: getattr(self.request, name) for name in names}
+        # An engine holds the image twice while it loads it.
+        disk = GUEST_DISK_MIB + max(needs.disk_mib(one) for one in todo) * 11 // 10 + 2 * self.lab.manifest.image_mib
         return {name: value for name, value in given.items() if value} | {"guest_disk": disk}
 
     def launch(self, launch: Launch, todo: list[Benchmark]) -> None:
         """Starts the platform afresh, and measures until all is done or the platform breaks."""
-        engines = [self.lab.manifest.engine(name) for name in layers(launch.platform)]
+        engines = self.lab.manifest.stack(layers(launch.platform))
+        lab = replace(self.lab, for_cluster=any(engine.cluster for engine in engines))
         platform, started = None, time.monotonic()
         try:
-            with self.lab.open() as channel:
-                platform = Platform(self.lab, channel, engines, self.guest_settings(todo))
-                platform.start_peers(todo)
-                platform.start()
+            with lab.open() as channel:
+                platform = Platform(lab, channel, engines, self.settings(todo))
+                platform.start(todo)
                 facts = platform.facts()
                 self.journal.append("launch", **asdict(launch), facts=facts, seconds=time.monotonic() - started)
                 if self.measure_all(launch, platform, todo):
@@ -137,18 +148,15 @@ class Rounds:
 
     def measure_all(self, launch: Launch, platform: Platform, todo: list[Benchmark]) -> bool:
         """Returns whether the platform is still sound."""
-        values = self.lab.values
         while todo:
             benchmark = todo[0]
             of = f"/{self.request.rounds}" * (launch.round <= self.request.rounds)
             self.progress.begin(f"round {launch.round}{of} {launch.platform} {benchmark.name}")
-            if benchmark.outside and "launch" not in values:
-                values["launch"] = platform.step_outside()
-            folder = None if benchmark.outside else self.lab.working_path
+            folder = platform.position_for(benchmark, split_of(launch.platform))
             # From outside, the work is launching the engine.
-            slowness = 1 + sum(engine.seconds for engine in platform.engines[-1:]) * benchmark.outside
+            slowness = 1 + sum(engine.seconds for engine in platform.engines[-1:]) * (folder is None)
             with self.watch(platform) as usage:
-                result = measure(platform.channel, benchmark, values, folder, self.limit(benchmark, slowness))
+                result = measure(platform.channel, benchmark, platform.values, folder, self.limit(benchmark, slowness))
             if usage:
                 result = replace(result, extras=result.extras | {"usage": usage})
             if result.broken:
@@ -160,7 +168,7 @@ class Rounds:
 
     def watch(self, platform: Platform) -> contextlib.AbstractContextManager[dict[str, Any]]:
         if self.sensors:
-            return watching(self.sensors, self.lab.proc(platform.channel))
+            return watching(self.sensors, platform.lab.proc(platform.channel))
         return contextlib.nullcontext({})
 
     def record(self, launch: Launch, todo: list[Benchmark], result: Measurement) -> None:

@@ -27,9 +27,11 @@ def options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def obstacle(lab: Lab, benchmark: Benchmark, peer: str | None) -> str:
-    if benchmark.outside:
+def obstacle(lab: Lab, benchmark: Benchmark, peer: str | None, named: bool) -> str:
+    if benchmark.outside or benchmark.application:
         return "it is timed from outside. Use `tare run`."
+    if benchmark.needs_root and not named:
+        return "it needs more than a container's root may do by default. To try it, name it in --benchmarks."
     if benchmark.peer is not None:
         return "" if peer else "it needs a peer. Name one with --peer."
     found = obstacles.of_benchmark(lab, benchmark)
@@ -50,7 +52,7 @@ def run(given: argparse.Namespace) -> int:
     with new_workspace(given.scratch) as workspace:
         lab = Lab(manifest, workspace, Privilege.NONE)
         for benchmark in (manifest.benchmark(name, given.scale) for name in names):
-            if reason := obstacle(lab, benchmark, given.peer):
+            if reason := obstacle(lab, benchmark, given.peer, bool(given.benchmarks)):
                 print(f"skipped {benchmark.name}: {reason}", file=sys.stderr)
                 continue
             where = (lab.values | {"peer": given.peer}, lab.working_path, time_limit(benchmark.seconds))

@@ -6,6 +6,8 @@ import json
 import os
 import secrets
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +43,18 @@ def own_cgroup() -> str:
     return "/sys/fs/cgroup" + next((line[3:] for line in lines if line.startswith("0::")), "/")
 
 
+def undo(name: str) -> None:
+    """Removes what a run made outside its workspace."""
+    note = registry() / f"undo-{name}"
+    if note.exists():
+        done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
+        if done.returncode:
+            print(f"tare: {name} is left in the cluster for you to delete: {done.stdout.strip()}", file=sys.stderr)
+        note.unlink()
+
+
 def remove(record: Path) -> None:
+    undo(record.name)
     if text := record.read_text():
         places = json.loads(text)
         remove_tree(Path(places["parent"], record.name))
@@ -79,10 +92,14 @@ class Workspace:
 
     def reset(self) -> None:
         """Forgets all engine state, which a killed engine may have left half written."""
+        undo(self.path.name)
         for folder in (self.state, self.scratch):
             remove_tree(folder)
             folder.mkdir()
             folder.chmod(0o755)
+
+    def undo_with(self, command: list[str]) -> None:
+        (registry() / f"undo-{self.path.name}").write_text(json.dumps(command))
 
     def stop_if_full(self, output: str) -> None:
         """A full disk says nothing about a platform, so it ends the run instead of making a row."""

@@ -9,6 +9,10 @@ rec {
   # A row is its metrics, and a cell for each column: a percentage of native, a range of them, or null.
   row = benchmark: metrics: cells: { inherit benchmark metrics cells; };
 
+  # A time that is some percent shorter or longer than bare metal's, as a percentage of its performance.
+  shorter = percent: 10000.0 / (100 - percent);
+  longer = percent: shorter (-percent);
+
   table = source: columns: concatMap ({ benchmark, metrics, cells }:
     assert length cells == length columns;
     concatLists (genList (index: cell source (elemAt columns index) benchmark metrics (elemAt cells index)) (length cells)));

@@ -19,7 +19,7 @@ in
   hardware."Three servers" = { host = "x86"; description = "Core i7-4790K, two Xeon E5-2630 v3, and Ryzen 7 3700X; SATA SSDs, 10 Gbit/s"; };
   figures = table "Table 7"
     [
-      (column "Three servers" "The better container runtime, over the category" [ "docker" ])
+      (column "Three servers" "The better container runtime, over the category" [ "docker" "kubernetes" ])
       (column "Three servers" "The best of four hypervisors, over the category" [ "kvm" ])
     ]
     [

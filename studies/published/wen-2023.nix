@@ -1,5 +1,5 @@
 let
-  inherit (import ./figures.nix) column row table;
+  inherit (import ./figures.nix) column longer row table;
   machines = [ "Embedded" "Desktop" "Workstation" ];
   kvm = hardware: column hardware "KVM on a partition" [ "kvm" "kvm:partition" ];
   engines = builtins.concatMap
@@ -45,12 +45,18 @@ in
     (table "Section III-E" [ (everywhere "Podman and Docker" [ "podman" "docker" ]) (everywhere "systemd-nspawn" [ "nspawn" ]) (kvm "All three") ] [
       (row "dbench" [ "throughput" ] [ [ 85 94 ] 99 65 ])
     ])
+    (table "Table VIII" [ (kvm "Workstation") ] [
+      (row "driving-stack" [ "total_first" ] [ (longer 10.81) ])
+      (row "driving-stack" [ "total_rerun" ] [ (longer 11.16) ])
+    ])
+    # 6.9 s against 7.318 s.
+    (table "Section IV-B" [ (column "Workstation" "k3s with ten containers" [ "kubernetes@10" ]) ] [ (row "driving-stack" [ "total_first" ] [ (731.8 / 6.9) ]) ])
   ];
 
-  # Figures that are no percentage of native, or that nothing here measures.
+  # Figures that are no percentage of native.
   other = [
     { source = "Section III-B"; what = "kcbench on bare metal"; unit = "kernels/h"; values = { Embedded = 2.68; Desktop = 17.58; Workstation = 122.38; }; }
-    { source = "Table VIII"; what = "Autoware's first start under KVM"; unit = "% slower"; values = { "No container" = 10.81; k3s = 9.59; Docker = 19.08; }; }
-    { source = "Table VIII"; what = "Autoware's later starts under KVM"; unit = "% slower"; values = { "No container" = 11.16; k3s = 11.52; Docker = 7.71; }; }
+    { source = "Table VIII"; what = "Autoware's first start in KVM, against the same engine outside"; unit = "% slower"; values = { k3s = 9.59; Docker = 19.08; }; }
+    { source = "Table VIII"; what = "Autoware's later starts in KVM, against the same engine outside"; unit = "% slower"; values = { k3s = 11.52; Docker = 7.71; }; }
   ];
 }

@@ -1,10 +1,11 @@
 # Most of this paper's results are plots with no numbers. These are the ones in its Table III and its text.
 let
-  inherit (import ./figures.nix) column row table;
+  inherit (import ./figures.nix) column longer row table;
   kvm = hardware: column hardware "KVM on a partition" [ "kvm" "kvm:partition" ];
   everywhere = column "All three";
   layered = everywhere "Podman and Docker" [ "podman" "docker" ];
   stacked = everywhere "Containers in KVM" [ "kvm+podman" "kvm+docker" "kvm+nspawn" ];
+  starts = hardware: [ (column hardware "k3s with 17 containers" [ "kubernetes@17" ]) (kvm hardware) (column hardware "Docker" [ "docker" ]) ];
 in
 {
   citation = "Wen et al.: Virtualization & Microservice Architecture for Software-Defined Vehicles (2024)";
@@ -30,9 +31,9 @@ in
       (row "bonnie++" [ "seq_create" "ran_create" ] [ 60 null [ 90 95 ] ])
       (row "bonnie++" [ "put_block" "get_block" ] [ null null [ 90 95 ] ])
     ])
+    (table "Section VI" (starts "Workstation" ++ starts "AVA") [
+      (row "driving-stack" [ "total_first" ] (map longer [ (-18) 10 22 8 23 33 ]))
+    ])
   ];
-  other = [
-    { source = "Section VI"; what = "Autoware's start on the Workstation"; unit = "% slower"; values = { k3s = -18; KVM = 10; Docker = 22; }; }
-    { source = "Section VI"; what = "Autoware's start on AVA"; unit = "% slower"; values = { k3s = 8; KVM = 23; Docker = 33; }; }
-  ];
+  other = [ ];
 }

@@ -1,0 +1,28 @@
+# Applications of several processes, as benchmarks. See docs/applications.md.
+{ pkgs }:
+let
+  inherit (builtins) attrNames toJSON;
+  python = pkgs.set "python-runner";
+  group = pkgs.compile "tare-group" { sources = [ ./group.c ./usage.c ]; };
+  code = builtins.path {
+    name = "supervisor";
+    path = ./supervisor;
+    filter = path: _: baseNameOf path != "__pycache__";
+  };
+in
+{
+  dds = import ./dds { inherit pkgs; };
+
+  # The fields of a benchmark that runs `parts` through `steps`. `programs` hold what the parts' commands name.
+  make = { name, programs, parts, splits, steps, readyWithin ? 60, devices ? [ ], environment ? { } }:
+    let
+      files = pkgs.closure (pkgs.join name (programs ++ [ group ]));
+      spec = { inherit parts splits steps environment; ready_within = readyWithin; };
+    in
+    {
+      tools = pkgs.madeFrom (programs ++ [ python group ]) (pkgs.program name { } [ "${python}/bin/python3" "-B" "-Es" code "${group}/bin/tare-group" files ]);
+      command = [ name (toJSON spec) "$split" "$launcher" ];
+      application = { inherit devices; splits = attrNames splits; };
+      large = true;
+    };
+}

@@ -1,0 +1,22 @@
+"""Makes a start cold without emptying the whole machine's page cache."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterable
+
+
+def evict(roots: Iterable[str]) -> int:
+    """Drops the files under these from the cache, and counts them. Pages that a running program has mapped stay."""
+    count = 0
+    for root in roots:
+        for folder, inner, names in os.walk(root):
+            # A room's own root is mounted below the state.
+            inner[:] = [name for name in inner if not os.path.ismount(os.path.join(folder, name))]
+            for path in (os.path.join(folder, name) for name in names):
+                with contextlib.suppress(OSError):
+                    if stat.S_ISREG(os.lstat(path).st_mode):
+                        with open(path, "rb", buffering=0) as file:
+                            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                        count += 1
+    return count

@@ -1,0 +1,60 @@
+{ applications, ... }:
+let
+  inherit (builtins) concatMap elem elemAt filter genList length;
+  inherit (import ../../lib/prelude.nix) genAttrs mergeAll;
+  stack = fromTOML (builtins.readFile ./stack.toml);
+  program = applications.dds "driving-nodes" { source = ./nodes.c; };
+
+  processes = concatMap (module: map (one: one // { module = module.name; }) module.processes) stack.module;
+  names = map (one: one.name);
+  chain = genList (index: elemAt stack.chain index // { inherit index; }) (length stack.chain);
+  nodesBefore = index: builtins.foldl' builtins.add 0 (genList (n: (elemAt processes n).nodes) index);
+
+  part = index:
+    let
+      process = elemAt processes index;
+      stages = map (one: toString [ one.index (one.period or 0) one.work one.kib ]) (filter (one: one.process == process.name) chain);
+    in
+    {
+      inherit (process) name module;
+      ready = "ready";
+      command = [ "${program}/bin/driving-nodes" (toString [ (nodesBefore index) process.nodes (length chain) ]) ] ++ stages;
+    };
+
+  ofModules = some: names (filter (one: elem one.module some) processes);
+  alone = one: elem one.name stack.splits.seventeen || elem one.module stack.splits.seventeen;
+  byModule = some: filter (group: group != [ ]) (map (module: names (filter (one: one.module == module) some)) (names stack.module));
+  splits = {
+    "1" = [ (names processes) ];
+    "5" = map ofModules stack.splits.five;
+    "10" = byModule processes;
+    "17" = byModule (filter (one: !alone one) processes) ++ map (one: [ one.name ]) (filter alone processes);
+    "26" = map (one: [ one.name ]) processes;
+    many = byModule processes;
+  };
+
+  lower = unit: _: { inherit unit; better = "lower"; };
+  starting = phase: genAttrs (map (name: "${name}_${phase}") ([ "launch" "start" "total" ] ++ names stack.module)) (lower "s");
+  flowing = times: [ "hear" "command-gate" "chain " times ];
+in
+{
+  driving-stack = applications.make
+    {
+      name = "driving-stack";
+      programs = [ program ];
+      inherit splits;
+      parts = genList part (length processes);
+      steps = [ [ "evict" ] [ "start" "first" ] [ "stop" ] [ "start" "rerun" ] (flowing 3) [ "watch" "$time" ] [ "restart" "location" ] (flowing 6) ];
+    } // {
+    description = "197 DDS nodes in 26 processes, shaped like Autoware: start-up, latency, load and recovery";
+    standIn = "Autoware";
+    memory = [ 700 ];
+    metrics = mergeAll (map starting [ "first" "rerun" ]) // genAttrs [ "latency" "idle" "communication" "computation" ] (lower "ms")
+      // { cpu = lower "% of a core" null; memory = lower "MiB" null; recovery = lower "s" null; };
+    scales = {
+      smoke = { seconds = 6; time = 1; };
+      quick = { seconds = 8; time = 3; };
+      paper = { seconds = 125; time = 120; };
+    };
+  };
+}

@@ -1,0 +1,97 @@
+/* One process of the stand-in for Autoware. Usage: driving-nodes "FIRST COUNT CHAIN-LENGTH" "INDEX PERIOD WORK KIB"...
+ *
+ * Every node has a thread, a table that it builds when it starts, a writer and a reader. It sends its status ten times
+ * a second, and reads that of the node before it. The first nodes are also stages of the sensor-to-control chain. */
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "link.h"
+
+enum { TABLE = 1 << 17, LONGEST_CHAIN = 64, STATUS_BYTES = 1024 };
+static const double STATUS_EVERY = 0.1;
+static int chain_length;
+
+typedef struct {
+  uint64_t table[TABLE], state;
+  dds_entity_t status, out;
+  Inbox neighbour, in;
+  /* The index is -1 off the chain. */
+  int index, period, work, kib;
+} Node;
+
+/* Fixed work, so that a slower platform takes longer. */
+static void compute(Node *node, long steps) {
+  for (long step = 0; step < steps; step++) {
+    node->state = node->state * 6364136223846793005u + 1442695040888963407u;
+    node->table[step % TABLE] ^= node->state ^ node->table[node->state >> 47];
+  }
+}
+
+/* A message carries three times for each stage so far: when it arrived, when work on it began, and when it left. */
+static void pass_on(Node *node, unsigned number, double *stamps) {
+  double *own = stamps + 3 * node->index;
+  own[1] = now();
+  compute(node, node->work * 1000L);
+  own[2] = now();
+  publish(node->out, number, stamps, 3 * node->index + 3, node->table, node->kib * 1024);
+  if (node->index < chain_length - 1) return;
+  printf("chain %u", number);
+  /* The sensor's own work is not part of the chain. */
+  for (int i = 2; i < 3 * chain_length; i++) printf(" %.6f", stamps[i]);
+  puts("");
+}
+
+static void *spin(void *argument) {
+  Node *node = argument;
+  double stamps[3 * LONGEST_CHAIN] = {0}, status = now(), tick = node->period ? now() : INFINITY;
+  bool sensor = node->index == 0, fresh = false;
+  for (unsigned number = 0;;) {
+    double until = fmin(status, tick);
+    if (node->index <= 0) {
+      usleep(fmax(0, until - now()) * 1e6);
+    } else if (receive(&node->in, until)) {
+      stamps[3 * node->index] = now();
+      memcpy(stamps, node->in.sample.stamps._buffer, 3 * node->index * sizeof *stamps);
+      number = node->in.sample.number, fresh = true;
+    }
+    bool due = now() >= tick;
+    while (tick <= now()) tick += node->period / 1000.0;
+    if (sensor && due) number++, fresh = true;
+    if (fresh && (due || !node->period)) pass_on(node, number, stamps), fresh = false;
+    if (now() >= status) {
+      receive(&node->neighbour, 0);
+      publish(node->status, number, NULL, 0, node->table, STATUS_BYTES);
+      status = now() + STATUS_EVERY;
+    }
+  }
+}
+
+static const char *topic(const char *kind, int number) {
+  static char name[32];
+  snprintf(name, sizeof name, "%s_%d", kind, number);
+  return name;
+}
+
+int main(int argc, char **argv) {
+  int first, count;
+  if (argc < 2 || sscanf(argv[1], "%d %d %d", &first, &count, &chain_length) < 3 || count < argc - 2 || chain_length > LONGEST_CHAIN)
+    return fputs("usage: driving-nodes \"FIRST COUNT CHAIN-LENGTH\" \"INDEX PERIOD WORK KIB\"...\n", stderr), 2;
+  dds_entity_t participant = join();
+  for (int n = 0; n < count; n++) {
+    Node *node = calloc(1, sizeof *node);
+    node->index = -1;
+    if (n < argc - 2) sscanf(argv[n + 2], "%d %d %d %d", &node->index, &node->period, &node->work, &node->kib);
+    if (node->kib * 1024u > sizeof node->table) return fputs("a message is at most 1024 KiB\n", stderr), 2;
+    compute(node, 8 * TABLE);
+    node->status = endpoint(participant, topic("status", first + n + 1), true);
+    node->neighbour = inbox(participant, topic("status", first + n));
+    if (node->index >= 0) node->out = endpoint(participant, topic("chain", node->index), true);
+    if (node->index > 0) node->in = inbox(participant, topic("chain", node->index - 1));
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, spin, node)) return fputs("a node's thread did not start\n", stderr), 1;
+  }
+  announce();
+  pause();
+}

@@ -1,0 +1,48 @@
+"""The supervisor's log of the stand-in for Autoware."""
+
+from statistics import fmean
+
+from tare_runner import application_log
+from tare_runner.application_log import Start, start_times, starts
+from tare_runner.parsers import Metrics, ParseError, histogram
+
+timeline = application_log.timeline
+
+
+def commands(start: Start) -> list[list[float]]:
+    """For each command at the gate: when its scan left the sensor, then three times for each stage."""
+    return [[float(word) for word in line.text.split()[2:]] for line in start.lines("command-gate", "chain ")]
+
+
+def split(times: list[float]) -> dict[str, float]:
+    """In milliseconds. The whole is taken from the two ends, and the parts from each stage."""
+    stages = list(zip(times[0::3], times[1::3], times[2::3], times[3::3], strict=False))
+    parts = {
+        "communication": [arrived - sent for sent, arrived, _, _ in stages],
+        "idle": [began - arrived for _, arrived, began, _ in stages],
+        "computation": [left - began for _, _, began, left in stages],
+    }
+    sums, whole = {name: sum(values) for name, values in parts.items()}, times[-1] - times[0]
+    if min(map(min, parts.values())) < 0 or abs(sum(sums.values()) - whole) > 1e-5:
+        raise ParseError("the parts of a latency do not add up: the processes do not share a clock")
+    return {name: 1000 * value for name, value in ({"latency": whole} | sums).items()}
+
+
+def latencies(start: Start) -> dict[str, list[float]]:
+    """Of the scans that were taken while the stack was watched, and arrived before a module was killed."""
+    begin, end = (start.first("watch", name).time for name in ("begin", "end"))
+    rows = [split(times) for times in commands(start) if begin <= times[0] and times[-1] <= end]
+    return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+
+
+def parse(text: str) -> Metrics:
+    rerun = starts(text)["rerun"]
+    metrics = start_times(text) | {name: fmean(values) for name, values in latencies(rerun).items()}
+    killed = max(one.time for one in rerun.events if one.kind == "killed")
+    if later := [times[-1] for times in commands(rerun) if times[0] > killed]:
+        metrics["recovery"] = min(later) - rerun.first("kill").time
+    return metrics | rerun.load(*(rerun.first("watch", name).time for name in ("begin", "end")))
+
+
+def distributions(text: str) -> dict[str, list[list[float]]]:
+    return {name: histogram(values) for name, values in latencies(starts(text)["rerun"]).items()}

@@ -1,0 +1,139 @@
+"""Runs one command in a new pod, on this process's standard input and output."""
+
+import contextlib
+import json
+import os
+import secrets
+import select
+import subprocess
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from cluster import Cluster, Refused
+
+PENDING_LIMIT, UNSCHEDULABLE_LIMIT = 100, 10
+
+
+def definition(cluster: Cluster, name: str, root: str, host_network: bool, command: list[str]) -> dict[str, Any]:
+    node, busybox = cluster.node, os.environ["BUSYBOX"]
+    here = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node["name"]]}]}
+    container = {
+        "name": "tare",
+        "image": node["image"],
+        "imagePullPolicy": "Never",
+        # Kubernetes reads $(NAME) as a variable, and $$ as one dollar sign.
+        "command": [word.replace("$", "$$") for word in [busybox, "sh", os.environ["ENTER"], busybox, root, *command]],
+        "stdin": True,
+        "stdinOnce": True,
+        "securityContext": {"runAsUser": 0, "runAsGroup": 0},
+        "volumeMounts": [{"name": "store", "mountPath": "/nix/store", "readOnly": True}],
+    }
+    spec = {
+        "containers": [container],
+        "volumes": [{"name": "store", "hostPath": {"path": "/nix/store", "type": "Directory"}}],
+        # Through the scheduler, whose time is part of a start, but only ever to this machine.
+        "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [here]}}},
+        "hostNetwork": host_network,
+        "restartPolicy": "Never",
+        "terminationGracePeriodSeconds": 1,
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+    }
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
+
+
+def container_state(status: dict[str, Any], name: str) -> dict[str, Any] | None:
+    return next((one["state"].get(name) for one in status.get("containerStatuses", [])), None)
+
+
+def reason(status: dict[str, Any]) -> str:
+    """The cluster's own words, from the most particular place that has any."""
+    unmet = [one for one in status.get("conditions", []) if one["type"] == "PodScheduled" and one["status"] == "False"]
+    for place in (container_state(status, "terminated"), container_state(status, "waiting"), status, *unmet):
+        if place and place.get("reason"):
+            return f"{place['reason']} {' '.join(place.get('message', '').split())}".strip()
+    return "the cluster gives no reason"
+
+
+class Watch:
+    """A pod's status, as the cluster announces each change."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdout
+        self.descriptor, self.unread = process.stdout.fileno(), b""
+        self.status: dict[str, Any] = {}
+        self.deleted = False
+
+    def next(self, deadline: float) -> bool:
+        while b"\n" not in self.unread:
+            if not select.select([self.descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
+                return False
+            if not (data := os.read(self.descriptor, 1 << 16)):
+                return False
+            self.unread += data
+        line, self.unread = self.unread.split(b"\n", 1)
+        event = json.loads(line)
+        self.status, self.deleted = event["object"].get("status", {}), event["type"] == "DELETED"
+        return True
+
+    def until_running(self) -> None:
+        start, limit = time.monotonic(), PENDING_LIMIT
+        while container_state(self.status, "running") is None:
+            if self.deleted or self.status.get("phase") in ("Failed", "Succeeded"):
+                raise Refused(f"the pod failed: {reason(self.status)}")
+            if not self.next(start + limit):
+                raise Refused(f"the pod stayed pending for {limit} s: {reason(self.status)}")
+            limit = UNSCHEDULABLE_LIMIT if reason(self.status).startswith("Unschedulable") else PENDING_LIMIT
+
+    def exit_status(self) -> int:
+        deadline = time.monotonic() + 30
+        while not (ended := container_state(self.status, "terminated")):
+            if self.deleted or not self.next(deadline):
+                raise Refused(f"the pod was {'deleted' if self.deleted else 'lost'}: {reason(self.status)}")
+        if ended["exitCode"]:
+            raise Refused(f"the pod failed with status {ended['exitCode']}: {reason(self.status)}")
+        return 0
+
+
+@contextlib.contextmanager
+def running(command: list[str], **pipes: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    with subprocess.Popen(command, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def relay(attached: "subprocess.Popen[bytes]") -> None:
+    """Passes on the input while the pod lives, and takes none of what is meant for the next reader."""
+    assert attached.stdin
+    ended = os.pidfd_open(attached.pid)
+    data = b"\n"
+    with contextlib.suppress(BrokenPipeError), attached.stdin:
+        while data:
+            attached.stdin.write(data)
+            attached.stdin.flush()
+            data = b"" if ended in select.select([0, ended], [], [])[0] else os.read(0, 1 << 16)
+    attached.wait()
+
+
+def run(cluster: Cluster, root: str, host_network: bool, command: list[str]) -> int:
+    name, pods = f"tare-{secrets.token_hex(4)}", f"/api/v1/namespaces/{cluster.namespace}/pods"
+    watch = cluster.kubectl("get", f"--raw={pods}?watch=1&fieldSelector=metadata.name%3D{name}")
+    try:
+        cluster.ask(
+            "create", f"--raw={pods}", "--filename=-", given=definition(cluster, name, root, host_network, command)
+        )
+        with running(watch, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as watcher:
+            pod = Watch(watcher)
+            pod.until_running()
+            with running(
+                cluster.kubectl("attach", "--stdin", "--quiet", "--container=tare", name), stdin=subprocess.PIPE
+            ) as attached:
+                relay(attached)
+            return pod.exit_status()
+    finally:
+        # A server on the node's network must have let go of its port before the next one starts.
+        with contextlib.suppress(Refused):
+            cluster.ask("delete", "pod", name, "--ignore-not-found", f"--wait={host_network}")
