@@ -47,7 +47,7 @@ let
           then [ (isolation.script "unprivileged" ./scripts/unprivileged.sh) "$state" ]
           else [ ]
         );
-      load = [ [ "mkdir" "-p" "$state" ] (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
+      load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
       run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ];
       device = "--device=$path";

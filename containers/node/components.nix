@@ -12,7 +12,7 @@ let
   tag = "localhost/tare-pause:latest";
   pause = pkgs.oci "oci-pause" {
     inherit tag;
-    layer = pkgs.rootfs "pause" isolation.lab.root;
+    layer = pkgs.rootfs "pause" isolation.lab.root pkgs.shell;
     config = {
       Env = [ "PATH=/bin" ];
       Cmd = [ "sleep" "infinity" ];

@@ -44,7 +44,7 @@ serve() {
 once() {
   mark=$1
   shift
-  [ -e "$mark" ] || { "$@" && touch "$mark"; }
+  [ -e "$mark" ] || { mkdir -p "${mark%/*}" && "$@" && touch "$mark"; }
 }
 
 # within FOLDER COMMAND...: with the same environment on every platform.

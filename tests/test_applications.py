@@ -1,0 +1,73 @@
+"""Applications of several processes, in no, one and many containers."""
+
+import pytest
+
+from harness import journal, machine_state, needs_root, table, tare
+
+pytestmark = needs_root
+SMOKE = ["--scale=smoke", "--rounds=1"]
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    out, before = tmp_path_factory.mktemp("stack"), machine_state()
+    platforms = "--platforms=nspawn@5,nspawn@10,nspawn@17,podman@26,podman@3"
+    tare("run", "--benchmarks=driving-stack", platforms, *SMOKE, "--out", out)
+    assert machine_state() == before
+    return out
+
+
+def test_each_split_has_its_number_of_containers_and_the_papers_ten_modules(stack):
+    timelines = {one["platform"]: one["timeline"]["rerun"] for one in journal(stack, "sample")}
+    counts = {platform: one["containers"] for platform, one in timelines.items()}
+    assert counts == {"native": 1, "nspawn@5": 5, "nspawn@10": 10, "nspawn@17": 17, "podman@26": 26}
+    assert {len(one["spans"]) for one in timelines.values()} == {11}
+    assert {(row["platform"], row["remedy"]) for row in table(stack / "problems.csv")} == {
+        ("podman@3", "It has 1, 10, 17, 26, 5, many.")
+    }
+
+
+def test_the_parts_of_a_latency_and_of_a_start_add_up(stack):
+    for values in (one["values"] for one in journal(stack, "sample")):
+        assert values["idle"] + values["communication"] + values["computation"] == pytest.approx(values["latency"])
+        assert values["launch_first"] + values["start_first"] == pytest.approx(values["total_first"])
+        assert values["recovery"] > 0
+
+
+def test_a_first_run_reads_its_programs_from_the_disk(stack):
+    assert all(one["timeline"]["first"]["major_faults"] > 0 for one in journal(stack, "sample"))
+
+
+def test_the_report_names_the_stand_in_and_the_best_split(stack):
+    page = (stack / "report.html").read_text()
+    assert "The best split of driving-stack (stand-in for Autoware) under nspawn" in page
+    assert len(list((stack / "figures").glob("timeline*.svg"))) == 5
+
+
+def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
+    tare("run", "--benchmarks=dds,apriltag,ping", "--platforms=docker@2", *SMOKE, "--out", tmp_path)
+    samples = {(one["platform"], one["benchmark"]): one for one in journal(tmp_path, "sample")}
+    assert samples["docker@2", "dds"]["details"]["8MB"] == "3 delivered, 0 lost"
+    assert samples["docker@2", "apriltag"]["values"]["delivered_10"] > 0
+    log = (tmp_path / samples["docker@2", "dds"]["raw"]).read_text()
+    assert len({line.split()[2] for line in log.splitlines() if line.split()[1] == "up"}) == 2
+    assert [row["cause"] for row in table(tmp_path / "problems.csv")] == ["only an application can be split"]
+
+
+def test_an_application_runs_in_a_guest_alone_and_in_containers_there(tmp_path):
+    tare("run", "--benchmarks=dds", "--platforms=tcg,tcg+nspawn@2", *SMOKE, "--guest-memory=1024", "--out", tmp_path)
+    measured = {row["platform"] for row in table(tmp_path / "samples.csv") if row["metric"] == "rtt_1kB"}
+    assert measured == {"native", "tcg", "tcg+nspawn@2"}
+
+
+@pytest.mark.parametrize(
+    ("platform", "said"),
+    [
+        ("kvm@2", "no container engine"),
+        ("native@2", "cannot be split"),
+        ("docker@0", "needs a number"),
+        ("podman:rootless@2", "cannot reach each other"),
+    ],
+)
+def test_a_split_that_cannot_be_made_is_refused(platform, said):
+    assert said in tare("run", "--benchmarks=dds", "--platforms", platform, "--dry-run", status=2).stderr

@@ -1,0 +1,116 @@
+"""The kubernetes engine, on a real single node that `tare node` starts."""
+
+import json
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import CHECKOUT, HOST, LAB, call, journal, machine_state, needs_root, realise, table, tare, wait_for
+
+pytestmark = needs_root
+SMOKE = ["--scale=smoke", "--rounds=1"]
+
+
+@pytest.fixture(scope="module")
+def kubeconfig():
+    before = machine_state()
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        path = Path(folder, "kubeconfig")
+        command = [CHECKOUT / "tare", "node", "--kubeconfig", path, "--scratch", folder]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as node:
+            said = ""
+            while (line := node.stdout.readline()) and not line.startswith("ready"):
+                said += line
+            if not line and node.wait() == 77:
+                pytest.skip(said.splitlines()[-1])
+            assert line, said
+            yield path
+            node.terminate()
+        assert not list(Path(folder).iterdir())
+    assert machine_state() == before
+
+
+@pytest.fixture(scope="module")
+def kubectl(kubeconfig):
+    spec = '{ packages = [ "kubernetes-client" ]; programs.kubectl = "usr/bin/kubectl"; }'
+    program = realise(f'{LAB}.hosts.{HOST}.pkgs.tools "kubectl" {spec}').stdout.strip() + "/bin/kubectl"
+    with tempfile.TemporaryDirectory() as cache:
+        yield (
+            lambda *words: (
+                call(program, "--kubeconfig", kubeconfig, "--context=tare", "--cache-dir", cache, *words).stdout
+            )
+        )
+
+
+def cluster(kubeconfig, platforms="kubernetes"):
+    return ["--platforms", platforms, "--kubeconfig", kubeconfig, "--context=tare"]
+
+
+def own_namespaces(kubectl):
+    return [name for name in kubectl("get", "namespaces", "--output=name").split() if "/tare-" in name]
+
+
+def test_ordinary_benchmarks_and_applications_run_in_pods_and_the_namespace_goes(kubeconfig, kubectl, tmp_path):
+    names = ["sysbench-cpu", "sysbench-fsync", "iperf3-send", "ping", "startup", "dds"]
+    tare(
+        "run",
+        "--benchmarks",
+        ",".join(names),
+        *cluster(kubeconfig, "kubernetes,kubernetes@2"),
+        *SMOKE,
+        "--out",
+        tmp_path,
+    )
+    measured = {(row["platform"], row["benchmark"]) for row in table(tmp_path / "samples.csv")}
+    assert measured >= {("kubernetes@2", "dds"), *(("kubernetes", name) for name in names)}
+    facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["platform"] == "kubernetes")
+    assert (facts["scratch_filesystem"], facts["network"]) == ("overlay", "eth0")
+    assert not own_namespaces(kubectl)
+
+
+def test_a_pod_that_stays_pending_is_a_failed_row_with_the_clusters_reason(kubeconfig, kubectl, tmp_path):
+    kubectl("cordon", "tare")
+    try:
+        tare("run", "--benchmarks=sysbench-cpu", *cluster(kubeconfig), *SMOKE, "--out", tmp_path, status=1)
+    finally:
+        kubectl("uncordon", "tare")
+    (row,) = table(tmp_path / "problems.csv")
+    assert row["status"] == "failed" and "stayed pending" in row["cause"] and "were unschedulable" in row["cause"]
+
+
+def start_a_long_command(kubeconfig, kubectl, out):
+    command = '--command=test -e /etc/debian_version && { [ -z "$(grep kubelet /proc/self/mountinfo)" ] || sleep 600; }'
+    run = subprocess.Popen([CHECKOUT / "tare", "run", command, *cluster(kubeconfig), "--rounds=1", "--out", out])
+    wait_for(lambda: any(one["platform"] == "kubernetes" for one in journal(out, "launch")))
+    (pod,) = json.loads(kubectl("get", "pods", "--all-namespaces", "--output=json"))["items"]
+    return run, pod["metadata"]
+
+
+def test_a_pod_that_is_killed_is_a_failed_row(kubeconfig, kubectl, tmp_path):
+    run, pod = start_a_long_command(kubeconfig, kubectl, tmp_path)
+    kubectl("delete", "pod", "--namespace", pod["namespace"], pod["name"])
+    assert run.wait() == 1
+    (row,) = table(tmp_path / "problems.csv")
+    assert (row["platform"], row["status"]) == ("kubernetes", "failed") and "the pod" in row["cause"]
+
+
+def test_after_kill_9_the_next_command_removes_the_namespace(kubeconfig, kubectl, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    run, _ = start_a_long_command(kubeconfig, kubectl, tmp_path / "out")
+    run.send_signal(signal.SIGKILL)
+    run.wait()
+    assert own_namespaces(kubectl)
+    tare("list")
+    assert not own_namespaces(kubectl)
+
+
+def test_no_default_cluster_or_context_is_ever_used(kubeconfig, tmp_path):
+    env = {"KUBECONFIG": str(kubeconfig)}
+    for flags in ([], ["--kubeconfig", kubeconfig], ["--kubeconfig", kubeconfig, "--context="], ["--context=tare"]):
+        assert "never uses a default" in tare("run", "--platforms=kubernetes", *flags, env=env, status=2).stderr
+    named = ["--platforms=kubernetes", "--kubeconfig", kubeconfig, "--context=other"]
+    tare("run", "--benchmarks=sysbench-cpu", *named, *SMOKE, "--out", tmp_path, status=1)
+    assert "other" in table(tmp_path / "problems.csv")[0]["cause"]
