@@ -53,7 +53,7 @@ class Watched:
         name, cpus = "Other work", self.results.header["machine"]["cpus"]
         rest = [usage.statistics([e], "host_cpu")[0] - usage.statistics([e], "platform_cpu")[0] for e in self.entries]
         if not (rest := [share for share in rest if not math.isnan(share)]):
-            return Check(name, State.UNKNOWN, "Without namespaces, the platform cannot be told from the rest.")
+            return Check(name, State.UNKNOWN, "The platform's processes could not be told from the rest.")
         # The median, since the kernel's own threads work for the disk and network tests.
         cores = max(0, statistics.median(rest)) * cpus / 100
         said = f"Other processes typically used {cores:.0%} of a CPU."
