@@ -22,8 +22,8 @@ in
     cgroups = "no controllers";
     enter = isolation.room root ++ [ (isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh) "$run" ];
     inherit (isolation.unpacked) load keepsWrites;
-    # An application's containers share the folder, which nspawn would lock.
-    run = isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
+    # An application's containers share the folder, which nspawn would lock. /tmp is the image's, as in the others.
+    run = isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "SYSTEMD_NSPAWN_TMPFS_TMP=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
     device = "--bind=$path";
     remedy = "It needs cgroup v2 that root can write to, or the name=systemd hierarchy of cgroup v1.";
   };

@@ -84,7 +84,7 @@ def test_a_pod_that_stays_pending_is_a_failed_row_with_the_clusters_reason(kubec
 def start_a_long_command(kubeconfig, kubectl, out):
     command = '--command=test -e /etc/debian_version && { [ -z "$(grep kubelet /proc/self/mountinfo)" ] || sleep 600; }'
     run = subprocess.Popen([CHECKOUT / "tare", "run", command, *cluster(kubeconfig), "--rounds=1", "--out", out])
-    wait_for(lambda: any(one["platform"] == "kubernetes" for one in journal(out, "launch")))
+    wait_for(lambda: run.poll() is not None or any(one["platform"] == "kubernetes" for one in journal(out, "launch")))
     (pod,) = json.loads(kubectl("get", "pods", "--all-namespaces", "--output=json"))["items"]
     return run, pod["metadata"]
 

@@ -45,7 +45,7 @@ class Workload:
         for folder in self.mounts:
             if not folder.is_dir():
                 raise UsageError(f"{folder} is not a folder")
-            if folder.parts[1:2] in [(), ("dev",), ("nix",), ("proc",), ("scratch",), ("sys",)]:
+            if folder.parts[1:2] in [(), ("dev",), ("nix",), ("proc",), ("run",), ("scratch",), ("sys",)]:
                 raise UsageError(f"{folder} cannot be mounted, since each platform has its own")
         for device in self.devices:
             if not re.fullmatch(r"/dev/[\w./-]+", device) or not Path(device).is_char_device():

@@ -115,7 +115,6 @@ def relay(attached: "subprocess.Popen[bytes]") -> None:
             attached.stdin.write(data)
             attached.stdin.flush()
             data = b"" if ended in select.select([0, ended], [], [])[0] else os.read(0, 1 << 16)
-    attached.wait()
 
 
 def run(cluster: Cluster, root: str, host_network: bool, command: list[str]) -> int:
@@ -128,10 +127,12 @@ def run(cluster: Cluster, root: str, host_network: bool, command: list[str]) -> 
         with running(watch, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as watcher:
             pod = Watch(watcher)
             pod.until_running()
-            with running(
-                cluster.kubectl("attach", "--stdin", "--quiet", "--container=tare", name), stdin=subprocess.PIPE
-            ) as attached:
+            attach = cluster.kubectl("attach", "--stdin", "--container=tare", name)
+            # Its advice about prompts must not get among the pod's output.
+            with running(attach, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as attached:
                 relay(attached)
+                if attached.wait() and attached.stderr:
+                    print(attached.stderr.read().decode(errors="replace").strip(), flush=True)
             return pod.exit_status()
     finally:
         # A server on the node's network must have let go of its port before the next one starts.

@@ -5,6 +5,7 @@ set -eu
 busybox=$1 root=$2
 shift 2
 read -r _
+exec 2>&1
 
 for entry in "$root"/*; do
   name=${entry##*/}

@@ -31,7 +31,8 @@ def write_root(archive: tarfile.TarFile, tree: Path, closure: list[str]) -> None
     for entry in sorted(tree.iterdir()):
         add(entry, entry.name)
     for path in closure:
-        if path != str(tree):
+        # A user's image may have been made with Nix, and hold the same paths.
+        if path != str(tree) and not os.path.lexists(f"{tree}{path}"):
             add(Path(path), path.lstrip("/"))
 
 
