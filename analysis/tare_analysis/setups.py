@@ -15,10 +15,13 @@ BETWEEN = " | "
 def seen(results: Results) -> dict[str, dict[str, str]]:
     """What launches and tools said of their surroundings, by name, then platform. What changed lists each value."""
     found: dict[str, dict[str, dict[str, None]]] = {}
+    payload = results.header["manifest"].get("payload")
     for entry in results.entries:
         details = {f"{entry['benchmark']} {name}": value for name, value in entry.get("details", {}).items()}
         for name, value in (entry.get("facts", {}) | details).items():
-            found.setdefault(name, {}).setdefault(entry["platform"], {})[str(value)] = None
+            # Another payload is one difference, and not one more for each platform's PATH.
+            text = str(value).replace(f"{payload}/", "$payload/") if payload else str(value)
+            found.setdefault(name, {}).setdefault(entry["platform"], {})[text] = None
     return {
         name: {platform: BETWEEN.join(sorted(some)) for platform, some in row.items()} for name, row in found.items()
     }
