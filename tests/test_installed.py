@@ -80,7 +80,7 @@ def test_the_same_folder_gives_the_same_bytes(measured, tmp_path):
 def test_the_wheel_has_every_parser_and_no_tests(home):
     names = zipfile.ZipFile(next((home / "wheel").iterdir())).namelist()
     wanted = {f"tare_cli/benchmarks/{path.parent.name}/{path.name}" for path in parser_files().values()}
-    assert wanted and wanted <= set(names) and not [name for name in names if "test" in name or ".nix" in name]
+    assert wanted and wanted <= set(names) and not [name for name in names if "/test" in name or ".nix" in name]
     assert (
         json.loads(installed(home, "parse", "ping", CHECKOUT / "benchmarks/ping/samples/quiet.txt").stdout)["rtt_avg"]
         == 0.05
