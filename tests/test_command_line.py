@@ -75,6 +75,7 @@ def test_a_folder_with_anything_in_it_is_left_alone(tmp_path):
 @pytest.mark.parametrize(
     ("tool", "name", "metric", "value"),
     [
+        ("hpcc", "hpcc/pkb-1.4.2.hpccoutf.txt", "HPL_Tflops", 0.0331844),
         ("bonnie++", "bonnie/1.96-fast.csv", "put_block", 72853),
         ("bonnie++", "bonnie/1.96-fast.csv", "seq_create", 49223),
         ("bonnie++", "bonnie/1.96-fast.csv", "seq_stat", None),

@@ -60,12 +60,15 @@ def test_a_full_scratch_disk_is_not_blamed_on_the_engine(tmp_path):
     script = """
         mount -t tmpfs -o size=12m small "$1"
         "$2" run --benchmarks=fio,sysbench-cpu --platforms=nspawn --scratch "$1" --out "$3"
+        # Enough bytes, and so no refusal, but too few files.
+        mount -o remount,size=1g,nr_inodes=60 "$1"
+        "$2" run --benchmarks=fio,sysbench-cpu --platforms=nspawn --scratch "$1" --out "$3"
     """
     (tmp_path / "small").mkdir()
     done = call(
         "unshare", "--mount", "sh", "-c", script, "-", tmp_path / "small", CHECKOUT / "tare", tmp_path / "out", status=1
     )
-    assert "small is full" in done.stderr
+    assert "the engines' images" in done.stderr and "small is full" in done.stderr
     assert [one["platform"] for one in journal(tmp_path / "out", "skip")] == [None]
 
 

@@ -28,7 +28,7 @@ def environment(groups: list[list[str]], places: list[Place], number: int) -> di
         for name in group
     }
     # A process takes the first free port, and each port is asked.
-    most = (sum if together else max)(map(len, groups)) + 1
+    most = 1 + (sum(map(len, groups)) if together else max(map(len, groups)))
     return {
         "HOME": "/scratch/work",
         "LC_ALL": "C",

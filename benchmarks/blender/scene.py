@@ -17,7 +17,7 @@ Vector = tuple[float, float, float]
 def material(colour: Vector, **inputs: float) -> Any:
     made = bpy.data.materials.new("material")
     made.use_nodes = True
-    for name, value in {"Base Color": (*colour, 1), **inputs}.items():
+    for name, value in [("Base Color", (*colour, 1)), *inputs.items()]:
         made.node_tree.nodes["Principled BSDF"].inputs[name].default_value = value
     return made
 

@@ -23,7 +23,7 @@ def split(times: list[float]) -> dict[str, float]:
         "computation": [left - began for _, _, began, left in stages],
     }
     sums, whole = {name: sum(values) for name, values in parts.items()}, times[-1] - times[0]
-    if min(map(min, parts.values())) < 0 or abs(sum(sums.values()) - whole) > 1e-5:
+    if any(min(values) < 0 for values in parts.values()) or abs(sum(sums.values()) - whole) > 1e-5:
         raise ParseError("the parts of a latency do not add up: the processes do not share a clock")
     return {name: 1000 * value for name, value in ({"latency": whole} | sums).items()}
 

@@ -25,7 +25,7 @@ let
     large = true;
     command = [ "glmark2" "$scenes" "$time" "--size=\${width}x\${height}" ] ++ options;
     memory = [ 400 ];
-    metrics.score = { unit = "frames/s"; better = "higher"; };
+    metrics.fps = { unit = "frames/s"; better = "higher"; };
     # `time` is for each scene.
     scales = {
       smoke = { seconds = 2; scenes = "build"; time = 0.2; width = 160; height = 120; };

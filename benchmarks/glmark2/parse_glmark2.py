@@ -1,6 +1,7 @@
 """glmark2's text."""
 
 import re
+from statistics import fmean
 
 from tare_runner.parsers import NUMBER, Metrics, ParseError, only_match
 
@@ -11,7 +12,9 @@ def parse(text: str) -> Metrics:
     # A rule closes the score, so a number that was cut short does not count.
     if not (score := only_match(rf"glmark2 Score: {NUMBER}\n=", text)):
         raise ParseError("glmark2 did not finish: there is no score")
-    return {"score": float(score[1])}
+    # The score is this mean, cut to a whole number: too coarse for a slow machine.
+    rates = [1000 / float(time) for time in re.findall(rf"FrameTime: {NUMBER} ms", text)]
+    return {"score": float(score[1]), "fps": fmean(rates)}
 
 
 def details(text: str) -> dict[str, str]:

@@ -13,7 +13,7 @@ from tare_runner.plan import Request, layers
 
 def benchmarks(catalog: Catalog, request: Request) -> list[Benchmark]:
     tuned = with_parameters(catalog.benchmarks[request.host], request.scale, request.parameters)
-    commandless = {"prepare": [], "command": [], "peer": None}
+    commandless: dict[str, object] = {"prepare": [], "command": [], "peer": None}
     return [Benchmark.at(name, tuned[name] | commandless, request.scale) for name in request.benchmarks]
 
 

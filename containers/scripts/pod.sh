@@ -5,15 +5,15 @@ set -eu
 busybox=$1 root=$2
 shift 2
 read -r _
-exec 2>&1
+# containerd ends the input when either output is closed.
+exec 9>&2 2>&1
 
-for entry in "$root"/*; do
-  name=${entry##*/}
-  case $name in
-  dev | nix | proc | sys) ;;
-  # The kubelet has mounted files of its own in here.
-  etc) "$busybox" cp -RPn "$entry" / ;;
-  *) "$busybox" rm -rf "/${name:?}" && "$busybox" cp -RP "$entry" / ;;
+for entry in "$root"/* "$root"/.[!.]* "$root"/etc/* "$root"/etc/.[!.]*; do
+  path=${entry#"$root"}
+  case $path in
+  # The kubelet has mounted these, or files in them. The last is a pattern that matched nothing.
+  /dev | /nix | /proc | /sys | /etc | /etc/hosts | /etc/hostname | /etc/resolv.conf | *']*') ;;
+  *) "$busybox" rm -rf "$path" && "$busybox" cp -RP "$entry" "$path" ;;
   esac
 done
 exec "$@"

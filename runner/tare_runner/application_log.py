@@ -99,7 +99,7 @@ def starts(text: str) -> dict[str, Start]:
 
 def start_times(text: str) -> dict[str, float]:
     """The metrics of an application that starts as `first` and again as `rerun`."""
-    metrics = {}
+    metrics: dict[str, float] = {}
     for phase, start in starts(text).items():
         own = start.times() | {module: end - begin for module, (begin, end) in start.spans().items()}
         metrics |= {f"{name}_{phase}": value for name, value in own.items()}

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -34,6 +35,8 @@ class Platform:
     # The layer that was started last.
     reached: Engine | None = None
     inside: bool = True
+    # The seconds that stopping the innermost layer took.
+    stopping: float = 0
     # What a benchmark's command may name.
     values: dict[str, object] = field(default_factory=dict)
 
@@ -93,8 +96,9 @@ class Platform:
     def step_outside(self) -> None:
         """Stops the innermost layer, if it still runs."""
         if self.inside:
+            started = time.monotonic()
             self.channel.leave(self.limit)
-            self.inside = False
+            self.inside, self.stopping = False, time.monotonic() - started
 
     def position_for(self, benchmark: Benchmark, split: str) -> str | None:
         """Goes to where a benchmark runs, and returns its folder there. It has none if it starts the engine itself."""

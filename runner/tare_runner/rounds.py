@@ -127,7 +127,7 @@ class Rounds:
                 facts = platform.facts()
                 self.journal.append("launch", **asdict(launch), facts=facts, seconds=time.monotonic() - started)
                 if self.measure_all(launch, platform, todo):
-                    stopping = time.monotonic()
+                    stopping = time.monotonic() - platform.stopping
                     platform.stop()
                     self.journal.append("stop", **asdict(launch), seconds=time.monotonic() - stopping)
                     return
