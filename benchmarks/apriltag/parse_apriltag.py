@@ -27,7 +27,9 @@ def parse(text: str) -> Metrics:
         times, (_, cpu, _, seconds) = answered(frames), totals[rate][0]
         gaps = [new[1] - old[1] for old, new in pairwise(times)]
         own = {"dropped": len(frames) - len(times), "delivered": 100 * len(times) / len(frames)}
-        own |= {"cpu": 100 * float(cpu) / float(seconds), "fps": len(times) / float(seconds)}
+        own |= {"cpu": 100 * float(cpu) / float(seconds)}
+        if rate == "max":
+            own["fps"] = len(times) / float(seconds)
         if times:
             own["latency"] = fmean(back - left for left, back in times)
         if len(gaps) > 1:
