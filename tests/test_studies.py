@@ -40,7 +40,7 @@ def test_a_studys_page_names_each_benchmark_with_the_locked_version(name):
         definition = LISTED["benchmarks"][benchmark]
         assert ("| Stand-in |" in row) == bool(definition["standIn"])
         locked = " ".join(definition["versions"].values())
-        assert any(version in locked for version in re.findall(r"\d+(?:\.\d+)+", row.split("|")[3])), row
+        assert any(version in locked for version in re.findall(r"\d+(?:\.\d+)+|\d{8}", row.split("|")[3])), row
 
 
 def test_paper_scale_brings_the_papers_rounds_and_parameters(tmp_path):

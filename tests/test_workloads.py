@@ -25,6 +25,7 @@ def test_every_launch_gets_the_mounted_folder_as_it_was(tmp_path):
     arguments = ["--command", command, *SCORE, "--mount=.", "--platforms", ",".join(platforms), "--rounds=2"]
     call(CHECKOUT / "tare", "run", *arguments, "--out", tmp_path / "out", cwd=data)
     assert values(tmp_path / "out") == {(platform, number): 3 for platform in platforms for number in (1, 2)}
+    assert f"--workdir={data}" in (tmp_path / "out/report.html").read_text()
     assert (data / "lines").read_text() == "a\nb\n"
 
 
@@ -49,7 +50,17 @@ def test_an_extra_package_is_pinned_in_the_result_and_resumed_without_apt(tmp_pa
 def test_an_image_runs_its_own_command_and_native_has_its_files_with_no_isolation(tmp_path):
     image = build(f"oci-{HOST}")
     command = "--command=run-benchmarks --scale=smoke --benchmarks=dhrystone"
-    tare("run", "--image", image, command, "--platforms=docker", "--rounds=1", "--out", tmp_path / "out")
+    tare(
+        "run",
+        "--image",
+        image,
+        command,
+        "--workdir=/new/folder",
+        "--platforms=docker",
+        "--rounds=1",
+        "--out",
+        tmp_path / "out",
+    )
     assert "dhrystone,dhrystones" in (tmp_path / "out/raw/native.command.1.txt").read_text()
     facts = {one["platform"]: one["facts"] for one in journal(tmp_path / "out", "launch")}
     assert (facts["native"]["seccomp"], facts["native"]["network"]) == ("off", "wire")
@@ -63,6 +74,7 @@ def test_an_image_runs_its_own_command_and_native_has_its_files_with_no_isolatio
     ("command", "cause"),
     [
         ("echo oh no; exit 3", "status 3: oh no"),
+        ("missing | wc -c", "status 127"),
         ("echo score 1; echo score 2", "matched 2 times"),
         ("echo score 1,5", "not the whole of a plain number"),
     ],

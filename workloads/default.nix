@@ -22,10 +22,12 @@ let
   });
 
   # The user's words travel in a file, where nothing takes them for parameters.
-  script = words: toFile "start" (lines (mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") (defaults // given.environment)
-    ++ (if given.folder == "" then [ ] else [ "cd ${commandLine [ given.folder ]} || exit" ])
-    ++ [ ''exec "$@" ${commandLine words}'' ]));
-  starting = words: [ "${pkgs.shell}/bin/sh" (script words) ];
+  script = command: pkgs.file "start" (lines (mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") (defaults // given.environment)
+    ++ (if given.folder == "" then [ ] else [ "${pkgs.shell}/bin/mkdir -p ${commandLine [ given.folder ]} && cd ${commandLine [ given.folder ]} || exit" ])
+    ++ [ ''exec "$@" ${commandLine command}'' ]));
+  # Without pipefail, `missing | wc` would be timed as a success.
+  words = command: if builtins.isString command then [ "${pkgs.set "bash"}/bin/bash" "-o" "pipefail" "-c" command ] else command;
+  starting = command: [ "${pkgs.shell}/bin/sh" (script (words command)) ];
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ./command/stopwatch.c ]; };
   names = map (part: part.name) given.parts;

@@ -62,6 +62,8 @@ def comment(pairs: Sequence[tuple[Results, Results]], found: Sequence[Change], m
     failing = [one for one in found if one.outcome in FAILING]
     others = found[len(failing) :]
     heading = f"{counted(len(failing), 'regression')}" if failing else "no regression found"
+    if not failing and counts[Outcome.UNSURE]:
+        heading += f", but {counts[Outcome.UNSURE]} of {counted(len(found), 'figure')} too noisy to tell"
     parts = [
         f"### Tare: {heading}\n",
         f"Allowed loss: {most_loss:g}%. Of {counted(len(found), 'figure')}: "

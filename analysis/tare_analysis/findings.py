@@ -43,7 +43,9 @@ def sentence(results: Results, rows: list[Row]) -> str:
     # By the interval's near end, so that a noisy metric does not lead.
     worst: dict[str, Row] = {}
     for row in sorted((row for row in rows if row.verdict == Verdict.SLOWER), key=lambda row: row.ci_high):
-        worst.setdefault(row.benchmark, row)
+        # A part, such as an engine's share of a start, can be many times native's and matter little.
+        if not results.definition(row.benchmark)["metrics"][row.metric].get("part"):
+            worst.setdefault(row.benchmark, row)
     costs = [cost(results, row) for row in list(worst.values())[:2]]
     return f"is {said}." + (f" Worst: {'; '.join(costs)}." if costs else "")
 

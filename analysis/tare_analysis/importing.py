@@ -47,12 +47,12 @@ def host_entries(reader: Reader, own: list[Record], origin: dict[str, Any]) -> I
         f"{name} {metric}"
         for name in metrics
         for metric in metrics[name]
-        if not metrics[name][metric]["unit"] and (host, name, metric, "better") not in reader.traits
+        if metrics[name][metric]["better"] == "higher" and (host, name, metric, "better") not in reader.traits
     ]:
         origin = origin | {
             "notes": [
                 *origin["notes"],
-                f"With no unit and no `better`, higher is taken as better for {listed(guessed)}.",
+                f"With no `better` and no unit of time, higher is taken as better for {listed(guessed)}.",
             ]
         }
     yield {

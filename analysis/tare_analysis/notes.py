@@ -24,6 +24,12 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
         yield "Smoke scale only shows that things work. Its figures are too short to compare."
     if results.request["rounds"] < 2:
         yield "One round gives no interval. Use --rounds."
+    judged = [row for row in rows if not math.isnan(row.ci_low) and row.verdict != Verdict.EMULATED]
+    if len(judged) >= 40:
+        yield (
+            f"Each of these {len(judged)} intervals is at 95%. If nothing differed, about {len(judged) // 20} would "
+            "still say slower or faster."
+        )
     if any(entry.get("other_runs") for entry in results.entries):
         yield "Another run of Tare was using this machine when this one started."
     kinds = [entry["type"] for entry in results.entries]

@@ -50,7 +50,8 @@ class Page:
         if request.get("precision"):
             most = max((row.n for row in self.rows), default=0)
             rounds = f"Up to {counted(most, 'round')}, aiming at ±{request['precision']:g}%,"
-        return (
+        own = request.get("workload")
+        return (f"{own['definition']['description']}. On " if own else "") + (
             f"{machine['cpu']}, {machine['cpus']} CPUs, {machine['memory_gib']} GiB, Linux {machine['kernel']}. "
             f"{rounds} at {request['scale']} scale, started {header['started']}."
         )

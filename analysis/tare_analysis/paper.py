@@ -14,6 +14,8 @@ from tare_analysis.tables import Table
 from tare_analysis.wording import counted
 
 AGREEING = ("inside", "overlaps")
+# From its low end to its high. A wider interval agrees with any figure that the papers have.
+WIDEST = 1.5
 HEADINGS = ["Source", "Metric", "Platform", "Theirs", "Published", "Ours", "95% interval", "Published is"]
 
 
@@ -27,6 +29,8 @@ def standing(row: Row | None, low: float, high: float) -> str:
         return "not comparable: no interval"
     if high < row.ci_low or low > row.ci_high:
         return "below" if high < row.ci_low else "above"
+    if row.ci_high > WIDEST * row.ci_low:
+        return "cannot tell: wide interval"
     return "inside" if row.ci_low <= low and high <= row.ci_high else "overlaps"
 
 
@@ -69,9 +73,11 @@ def section(results: Results, rows: list[Row]) -> Section:
         f"Our intervals hold or overlap {agreeing} of the {counted(compared, 'published figure')} that this run can be "
         f"compared with ({'; '.join(one.heading for one, _ in counts)})."
     )
+    if wide := total["cannot tell: wide interval"]:
+        finding += f" For {wide} more, our interval is too wide to tell."
     text = (
         f"{paper['citation'].rstrip('.')}. The last column says where the published figure lies in relation to our "
         "interval. That interval holds only this run's noise: other hardware, versions and parameters move a figure "
-        "too, and a wide interval agrees with anything."
+        f"too. An interval whose ends are over {WIDEST} times apart does not count as agreeing."
     )
     return Section("paper", "Against the paper", text, [one for one, _ in found], finding if compared else "")

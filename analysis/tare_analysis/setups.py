@@ -65,6 +65,7 @@ def provenance(results: Results) -> dict[str, str]:
         "Tare's revision": header.get("revision"),
         "Debian": header["manifest"]["lock"],
         "payload": header["manifest"]["payload"],
+        "the workload": shlex.join((request.get("workload") or {}).get("flags", [])),
         "the workload's root": header["manifest"].get("root"),
         **{name: request.get(name) for name in ("scale", "guest_cpus", "guest_memory", "partition")},
     }
@@ -115,5 +116,5 @@ def command(results: Results) -> str:
         flags |= {"guest_memory": None, "scratch": None} if request["scale"] == "smoke" else {}
     words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
     words += (request.get("workload") or {}).get("flags", [])
-    study = STUDY_FILE if request.get("study_file") else request["study"]
+    study = f"THIS-FOLDER/{STUDY_FILE}" if request.get("study_file") else request["study"]
     return shlex.join([*["sudo"] * (header["machine"].get("privilege") == "root"), "./tare", "run", study, *words])

@@ -20,6 +20,10 @@ COLOURS: dict[str, str] = {
     Verdict.EQUIVALENT: "green",
     Verdict.FAILED: "bold red",
 }
+LEGEND = (
+    "Below 100, and `slower`, mean worse in any unit. The percentage is the geometric mean of each round's ratio, "
+    "so with noise it differs from the ratio of the means."
+)
 # Nobody scrolls through more, and each takes a millisecond to lay out.
 MOST_ROWS = 1000
 
@@ -47,6 +51,7 @@ def show_pages(pages: list[Page]) -> None:
             console.print(f"\n{one_line(page.label)}", style="bold")
         if small:
             console.print(table_of(page))
+            console.print(LEGEND, style="dim", soft_wrap=True)
         findings = [f"{platform} {sentence}" for platform, sentence in page.findings.items()]
         notes = [*page.warnings, *(f"{check.finding} {check.advice}" for check in page.doubts)]
         for line in [*findings, *page.problems, *(f"note: {one}" for one in notes)]:

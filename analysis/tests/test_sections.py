@@ -45,6 +45,11 @@ def test_a_published_figure_is_placed_against_our_interval(figure, standing):
     assert rows(run({"native": 100, "box": 60}, 0.02, paper=paper(figure)), "paper PC")[0][-1] == standing
 
 
+def test_an_interval_that_would_hold_anything_is_not_counted_as_agreeing():
+    entries = run({"native": 100, "box": 60}, 1.0, paper=paper({"low": 60, "high": 60}))
+    assert rows(entries, "paper PC")[0][-1] == "cannot tell: wide interval" and not page(entries).sections[0].finding
+
+
 def test_an_emulated_figure_neither_agrees_nor_disagrees_with_a_paper():
     entries = run({"native": 100, "box": 60}, paper=paper({"low": 60, "high": 60}), machine={"emulated": True})
     assert "emulated" in rows(entries, "paper PC")[0][-1] and not page(entries).sections[0].finding
@@ -126,7 +131,7 @@ def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
 def test_the_command_that_repeats_a_run_has_all_its_settings():
     options = {"study_file": "rounds = 6", "precision": 1.5, "budget": 60.0, "guest_cpus": 2}
     assert setups.command(page(run({"native": 1, "a b": 1}, **options)).results) == (
-        "./tare run repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick --rounds=6 "
+        "./tare run THIS-FOLDER/repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick --rounds=6 "
         "--seed=1 --precision=1.5 --budget=60.0 --guest-cpus=2"
     )
 

@@ -87,8 +87,7 @@ def main() -> int:
         containers.stop()
     except Failed as error:
         containers.abandon()
-        # The runner shows the last lines as the cause.
-        print(*containers.log, "", "", f"failed: {error}", sep="\n")
+        print(*containers.log, f"failed: {error}", sep="\n")
         return 1
     containers.note("end", "-")
     print(*containers.log, sep="\n")

@@ -21,7 +21,7 @@ in
     } // {
     description = "Finding AprilTags in 0.92 MB camera frames sent over DDS, at 10, 30 and 60 a second and flat out";
     standIn = "ros2_benchmark's AprilTag graph";
-    metrics = common "max" // { fps_max = { unit = "frames/s"; better = "higher"; }; }
+    metrics = common "flat_out" // { fps_flat_out = { unit = "frames/s"; better = "higher"; }; }
       // mergeAll (map (rate: common rate // { "delivered_${rate}" = { unit = "%"; better = "higher"; }; }) [ "10" "30" "60" ]);
     # `milliseconds` is for each rate.
     scales = {

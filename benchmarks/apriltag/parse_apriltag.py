@@ -11,7 +11,7 @@ def rows(text: str, prefix: str) -> dict[str, list[list[str]]]:
     found: dict[str, list[list[str]]] = {}
     for line in starts(text)["run"].lines("camera", prefix):
         _, rate, *words = line.text.split()
-        found.setdefault("max" if rate == "0" else rate, []).append(words)
+        found.setdefault("flat_out" if rate == "0" else rate, []).append(words)
     return found
 
 
@@ -28,7 +28,7 @@ def parse(text: str) -> Metrics:
         gaps = [new[1] - old[1] for old, new in pairwise(times)]
         own = {"dropped": len(frames) - len(times), "delivered": 100 * len(times) / len(frames)}
         own |= {"cpu": 100 * float(cpu) / float(seconds)}
-        if rate == "max":
+        if rate == "flat_out":
             own["fps"] = len(times) / float(seconds)
         if times:
             own["latency"] = fmean(back - left for left, back in times)

@@ -1,7 +1,7 @@
 { applications, ... }:
 let
   inherit (builtins) concatMap elem elemAt filter genList length;
-  inherit (import ../../lib/prelude.nix) genAttrs mergeAll;
+  inherit (import ../../lib/prelude.nix) genAttrs;
   stack = fromTOML (builtins.readFile ./stack.toml);
   program = applications.dds "driving-nodes" { source = ./nodes.c; };
 
@@ -34,7 +34,12 @@ let
   };
 
   lower = unit: _: { inherit unit; better = "lower"; };
-  starting = phase: genAttrs (map (name: "${name}_${phase}") ([ "launch" "start" "total" ] ++ names stack.module)) (lower "s");
+  piece = unit: _: lower unit null // { part = true; };
+  ofBoth = concatMap (name: [ "${name}_first" "${name}_rerun" ]);
+  startParts = ofBoth ([ "launch" "start" ] ++ names stack.module);
+  latencyParts = [ "idle" "communication" "computation" ];
+  # In the order in which they are shown.
+  metrics = ofBoth [ "total" ] ++ [ "latency" ] ++ latencyParts ++ [ "cpu" "memory" "recovery" ] ++ startParts;
   flowing = times: [ "hear" "command-gate" "chain " times ];
 in
 {
@@ -49,12 +54,12 @@ in
     description = "197 DDS nodes in 26 processes, shaped like Autoware: start-up, latency, load and recovery";
     standIn = "Autoware";
     memory = [ 700 ];
-    metrics = mergeAll (map starting [ "first" "rerun" ]) // genAttrs [ "latency" "idle" "communication" "computation" ] (lower "ms")
-      // { cpu = lower "% of a core" null; memory = lower "MiB" null; recovery = lower "s" null; };
+    metrics = genAttrs startParts (piece "s") // genAttrs latencyParts (piece "ms") // genAttrs (ofBoth [ "total" ] ++ [ "recovery" ]) (lower "s")
+      // { latency = lower "ms" null; cpu = lower "% of a core" null; memory = lower "MiB" null; };
     scales = {
-      smoke = { seconds = 6; time = 1; };
-      quick = { seconds = 8; time = 3; };
-      paper = { seconds = 125; time = 120; };
+      smoke = { seconds = 6; time = 1; inherit metrics; };
+      quick = { seconds = 8; time = 3; inherit metrics; };
+      paper = { seconds = 125; time = 120; inherit metrics; };
     };
   };
 }

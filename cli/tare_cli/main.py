@@ -91,6 +91,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
         "--with", metavar="PACKAGE", dest="packages", action="append", default=[], help="a Debian package for --command"
     )
     add("--mount", metavar="DIR", type=Path, action="append", default=[], help="a folder to copy in, at the same path")
+    add("--workdir", metavar="DIR", type=Path, help="where it starts; default: here, if that is mounted")
     add("--metric", metavar="REGEX", help="report the number that its one group finds in the output")
     add("--better", choices=["higher", "lower"], help="for --metric")
     add("--unit", metavar="UNIT", help="for --metric")

@@ -28,7 +28,9 @@ def checked(definition: Mapping[str, Any], scale: str, given: Mapping[str, Any])
             require_known("parameter", name, defaults)
         require_type(name, value, type(defaults[name]))
         # Zero means "none" only to the tools whose own scales use it.
-        least = "0 or more" if any(one.get(name) == 0 for one in definition["scales"].values()) else "above 0"
+        none = any(one.get(name) == 0 for one in definition["scales"].values())
+        # With no time, something else must end the run.
+        least = "0 or more" if none and (name != "time" or any(given.values())) else "above 0"
         if not (0 < value < 1e15 or (value == 0 and least == "0 or more")):
             raise UsageError(f"{name} must be {least} and below 1e15, and is {value}")
     # More of anything may take longer, and the time limit follows from this.

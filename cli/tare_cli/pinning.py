@@ -13,7 +13,7 @@ from typing import Any
 from tare_cli import image_archive, lock, nix
 from tare_cli.toml_file import naming
 from tare_cli.workload import Workload
-from tare_runner.errors import UsageError
+from tare_runner.errors import TareError, UsageError
 
 
 def add(tree: Path) -> str:
@@ -45,7 +45,12 @@ def resolve(packages: list[str], arch: str) -> tuple[dict[str, Any], str]:
     """The pins of the whole root, so that its packages fit each other whatever the mirror holds today."""
     release = json.loads((nix.source() / "pkgs/locks/debian-12/release.json").read_text())
     wanted = [*nix.evaluate("lab.workloadPackages"), *packages]
-    pins, release = lock.pins_for(release, arch, wanted, nix.mirror())
+    try:
+        pins, release = lock.pins_for(release, arch, wanted, nix.mirror())
+    except TareError as error:
+        if unknown := re.search(r"Unable to locate package (\S+)|Package '(\S+)' has no installation", str(error)):
+            raise UsageError(f"Debian 12 has no package {unknown[1] or unknown[2]} for {arch}") from None
+        raise
     return {name: {key: pin[key] for key in ("version", "file", "sha256")} for name, pin in pins.items()}, release[
         "snapshot"
     ]
@@ -69,20 +74,16 @@ def pin(workload: Workload, arch: str, scratch: Path) -> dict[str, Any]:
         raise UsageError(f"{workload.image} has no command of its own. Give one with --command.")
     pins, snapshot = resolve(workload.packages, arch) if workload.packages else ({}, "")
     settings = (one.partition("=") for one in config.get("Env") or [])
-    here = Path.cwd()
     return {
         "name": workload.name,
         "definition": workload.definition,
-        "command": ["/bin/sh", "-c", workload.command] if workload.command else own,
+        "command": workload.command or own,
         "pattern": workload.pattern,
-        "parts": [
-            {"name": name, "ready": one["ready"], "command": ["/bin/sh", "-c", one["command"]]}
-            for name, one in workload.containers.items()
-        ],
+        "parts": [{"name": name, **one} for name, one in workload.containers.items()],
         "devices": workload.devices,
         "readyWithin": workload.ready_within,
         "environment": {key: value for key, _, value in settings if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII)},
-        "folder": str(here) if any(map(here.is_relative_to, workload.mounts)) else config.get("WorkingDir") or "",
+        "folder": str(workload.workdir or config.get("WorkingDir") or ""),
         "image": image,
         "mounts": mounts,
         "flags": [] if workload.containers else workload.flags,

@@ -61,7 +61,7 @@ def describe(catalog: Catalog, request: Request) -> str:
     )
     length = f"about {duration(seconds * request.rounds)}" if catalog.fits(request.host) else "some minutes a round"
     if request.benchmarks == ["command"]:
-        length = f"{len(platforms) * request.rounds} times the command's"
+        length = f"the command's, times {len(platforms) * request.rounds}"
     rounds = str(request.rounds)
     if request.precision and request.budget:
         rounds += f", and more until each interval is within ±{request.precision:g}%"

@@ -10,14 +10,22 @@ from typing import Any
 from tare_cli.toml_file import naming, require_type
 from tare_runner.errors import UsageError, require_known
 
-APPLICATION = {"image": str, "with": list, "mount": list, "devices": list, "ready_within": float, "containers": dict}
+APPLICATION = {
+    "image": str,
+    "with": list,
+    "mount": list,
+    "workdir": str,
+    "devices": list,
+    "ready_within": float,
+    "containers": dict,
+}
 CONTAINER = {"command": str, "ready": str}
 # Nothing is known of its length, and the time limit is twenty times this.
 SECONDS = 30
 MOST_CONTAINERS = 200
 
 
-def lower(unit: str) -> dict[str, str]:
+def lower(unit: str) -> dict[str, Any]:
     return {"unit": unit, "better": "lower"}
 
 
@@ -26,9 +34,10 @@ class Workload:
     image: Path | None
     packages: list[str]
     mounts: list[Path]
-    metrics: dict[str, dict[str, str]]
+    metrics: dict[str, dict[str, Any]]
     command: str | None = None
     pattern: str | None = None
+    workdir: Path | None = None
     # By name: `command` and `ready`.
     containers: dict[str, dict[str, str]] = field(default_factory=dict)
     devices: list[str] = field(default_factory=list)
@@ -58,7 +67,7 @@ class Workload:
     @property
     def flags(self) -> list[str]:
         """Those that ask for it again."""
-        given = [("command", self.command), ("image", self.image), ("metric", self.pattern)]
+        given = [("command", self.command), ("image", self.image), ("metric", self.pattern), ("workdir", self.workdir)]
         given += [*self.metrics.get("value", {}).items(), *(("with", one) for one in self.packages)]
         return [f"--{name}={value}" for name, value in [*given, *(("mount", one) for one in self.mounts)] if value]
 
@@ -71,7 +80,9 @@ class Workload:
             "description": what + (f", in {self.image.name}" if self.image else ""),
             "tool": self.name,
             "metrics": self.metrics,
-            "scales": {scale: {"seconds": SECONDS} for scale in ("smoke", "quick", "paper")},
+            "scales": {
+                scale: {"seconds": SECONDS, "metrics": list(self.metrics)} for scale in ("smoke", "quick", "paper")
+            },
             "application": splits if self.containers else None,
             "parameters": [],
             "memory": [],
@@ -80,7 +91,7 @@ class Workload:
 
 
 def from_flags(given: argparse.Namespace) -> Workload | None:
-    flags = {"--with": given.packages, "--mount": given.mount, "--metric": given.metric}
+    flags = {"--with": given.packages, "--mount": given.mount, "--metric": given.metric, "--workdir": given.workdir}
     if given.command is None and not given.image:
         if stray := [flag for flag, value in flags.items() if value]:
             raise UsageError(f"{stray[0]} needs --command or --image")
@@ -101,7 +112,10 @@ def from_flags(given: argparse.Namespace) -> Workload | None:
         metrics = {"value": {"unit": given.unit or "", "better": given.better}}
     packages = [name.strip() for names in given.packages for name in names.split(",")]
     mounts = [folder.resolve() for folder in given.mount]
-    return Workload(given.image, packages, mounts, metrics, given.command, given.metric)
+    here = Path.cwd()
+    workdir = here / given.workdir if given.workdir else here if any(map(here.is_relative_to, mounts)) else None
+    image = given.image and given.image.absolute()
+    return Workload(image, packages, mounts, metrics, given.command, given.metric, workdir)
 
 
 def chosen(given: argparse.Namespace, study: Mapping[str, Any]) -> Workload | None:
@@ -141,12 +155,15 @@ def from_study(table: Mapping[str, Any], folder: Path) -> Workload:
                 if not one["ready"].isprintable():
                     raise UsageError("ready must be a part of one line")
         timed = ["launch", "start", "total", *table["containers"]]
-        metrics = {f"{name}_{phase}": lower("s") for phase in ("first", "rerun") for name in timed}
+        metrics = {
+            f"{name}_{phase}": lower("s") | {"part": name != "total"} for phase in ("first", "rerun") for name in timed
+        }
         return Workload(
             folder / table["image"] if "image" in table else None,
             table.get("with", []),
             [(folder / one).resolve() for one in table.get("mount", [])],
             metrics | {"memory": lower("MiB")},
+            workdir=folder.absolute() / table["workdir"] if "workdir" in table else None,
             containers=table["containers"],
             devices=table.get("devices", []),
             ready_within=table.get("ready_within", 60),

@@ -79,6 +79,7 @@ def test_a_longer_run_gets_a_longer_limit_and_a_set_size_is_not_calibrated(read)
         ('[parameters."a++"]\nmegabytes = 1', "unknown parameter 'megabytes'"),
         ('[parameters."a++"]\ntime = 1.5', "time must be a whole number"),
         ('[parameters."a++"]\ntime = -1', "time must be 0 or more"),
+        ('[parameters."a++"]\ntime = 0', "time must be above 0"),
         ('[parameters."a++"]\nfiles = 0', "files must be above 0"),
         ('[parameters."a++"]\npause = inf', "pause must be above 0 and below"),
     ],

@@ -28,8 +28,9 @@ class Outcome:
 
 
 def gist(output: str, most: int = 3) -> str:
-    """The last lines of some output, as one."""
-    return " | ".join([line.strip()[:300] for line in output.splitlines() if line.strip()][-most:])
+    """The last lines of some output, as one. A tool may sum its failure up in the very last."""
+    lines = [line.strip()[:400] for line in output.splitlines() if line.strip()][-most:]
+    return lines[-1].removeprefix("failed: ") if lines and lines[-1].startswith("failed: ") else " | ".join(lines)
 
 
 class Channel:

@@ -42,7 +42,7 @@ def score(benchmark: Benchmark, output: str) -> tuple[Metrics, str, dict[str, An
     # No ratio can be formed with zero.
     values = {name: parsed[name] for name in benchmark.metrics if parsed.get(name, 0) > 0}
     missing = ", ".join(name for name in benchmark.metrics if name not in values)
-    cause = missing and f"{benchmark.tool} gave no score for {missing}: too fast to time, or nothing was done"
+    cause = missing and f"{benchmark.tool} gave no score for {missing}: it was zero, too fast to time, or absent"
     return values, cause, more
 
 
