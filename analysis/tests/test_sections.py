@@ -131,8 +131,8 @@ def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
 def test_the_command_that_repeats_a_run_has_all_its_settings():
     options = {"study_file": "rounds = 6", "precision": 1.5, "budget": 60.0, "guest_cpus": 2}
     assert setups.command(page(run({"native": 1, "a b": 1}, **options)).results) == (
-        "./tare run THIS-FOLDER/repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick --rounds=6 "
-        "--seed=1 --precision=1.5 --budget=60.0 --guest-cpus=2"
+        "./tare run THIS-FOLDER/repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick "
+        "--rounds=6 --seed=1 --precision=1.5 --budget=60.0 --guest-cpus=2"
     )
 
 
