@@ -7,7 +7,7 @@ import tarfile
 archive, arch, out = sys.argv[1:]
 UNUSED = re.compile(
     rf"[^/]+/(arch/(?!{arch}/|arm/include/|x86/entry/syscalls/)[^/]+/|arch/[^/]+/boot/dts/|Documentation/|sound/|net/|samples/|tools/(perf|testing)/"
-    r"|fs/(?!ramfs/)[^/]+/|drivers/(?!(base|char|clocksource|rtc|irqchip|firmware|of|amba|bus|perf|power)/|clk/[^/]+$)[^/]+/)"
+    r"|fs/(?!ramfs/)[^/]+/|drivers/(?!(base|char|clocksource|rtc|irqchip|firmware|of|amba|bus|pci|perf|power)/|clk/[^/]+$)[^/]+/)"
 )
 # Configuring reads every Kconfig, and make visits folders in which it builds nothing.
 STRUCTURE = re.compile(r"/(Kconfig|Makefile|Kbuild)[^/]*$")
