@@ -4,7 +4,8 @@
 
 #include "link.h"
 
-static const double PATIENCE = 2;
+/* Seconds. A limit that cut off slow answers would make a slow platform look faster. */
+#define PATIENCE(bytes) (2 + 3e-6 * (bytes))
 
 /* The seconds until the same bytes came back, or 0. */
 static double round_trip(dds_entity_t out, Inbox *in, unsigned char *data, unsigned size, double patience) {
@@ -44,8 +45,8 @@ int main(int argc, char **argv) {
     double *seconds = calloc(count, sizeof *seconds);
     for (unsigned at = 0; at < size; at++) data[at] = at * 2654435761u >> 24;
     /* The first of each size grows the buffers, and is not counted. */
-    round_trip(out, &in, data, size, PATIENCE);
-    for (long n = 0; n < count; n++) seconds[n] = round_trip(out, &in, data, size, PATIENCE);
+    round_trip(out, &in, data, size, PATIENCE(size));
+    for (long n = 0; n < count; n++) seconds[n] = round_trip(out, &in, data, size, PATIENCE(size));
     for (long n = 0; n < count; n++) {
       if (n % 500 == 0) printf("%strips %ld", n ? "\n" : "", given[i]);
       printf(seconds[n] ? " %.1f" : " lost", seconds[n] * 1e6);

@@ -57,7 +57,7 @@ in
     metrics = genAttrs startParts (piece "s") // genAttrs latencyParts (piece "ms") // genAttrs (ofBoth [ "total" ] ++ [ "recovery" ]) (lower "s")
       // { latency = lower "ms" null; cpu = lower "% of a core" null; memory = lower "MiB" null; };
     scales = {
-      smoke = { seconds = 6; time = 1; inherit metrics; };
+      smoke = { seconds = 7; time = 2; inherit metrics; };
       quick = { seconds = 8; time = 3; inherit metrics; };
       paper = { seconds = 125; time = 120; inherit metrics; };
     };
