@@ -37,6 +37,7 @@ let
     ];
     load = [ (isolation.inRoom [ "docker" "load" "--quiet" "--input=$oci" ]) ];
     run = isolation.inRoom ([ "docker" "run" "--rm" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ]);
+    realtime = [ "--cap-add=SYS_NICE" ];
     device = "--device=$path";
     remedy = "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
   };

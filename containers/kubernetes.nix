@@ -20,7 +20,8 @@ in
     cgroups = "the cluster's";
     enter = [ ];
     load = [ (pods [ "prepare" ]) ];
-    run = pods [ "run" "--root=$tree" "--" ];
+    run = pods [ "run" "--root=$tree" "$devices" "--" ];
+    realtime = [ "--capability=SYS_NICE" ];
     cluster = {
       peer = pods [ "run" "--root=$tree" "--host-network" "--" ];
       address = pods [ "address" ];

@@ -50,6 +50,7 @@ let
       load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
       run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ];
+      realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       # slirp4netns gives each container a network of its own.
       connects = !rootless;

@@ -1,11 +1,17 @@
 # What the runner executes, for a choice of benchmarks and platforms. Only that choice gets fetched and built.
 { pkgs, host, isolation, ... }@all:
-{ benchmarks, platforms, workload ? null, ... }:
+{ benchmarks, platforms, workload ? null, realtimeLimit ? true, ... }:
 let
   inherit (builtins) any attrValues concatMap filter length mapAttrs tail toJSON;
   inherit (import ./prelude.nix) layers mergeAll optionals pick unique;
   own = if workload == null then null else import ../workloads { inherit pkgs isolation; } workload;
-  known = all.engines // (if own == null then { } else { chroot = own.engine; });
+
+  # A container may schedule in real time by the limit that it inherits. Where it gets none, it is given the capability.
+  granted = engine:
+    if any (one: one.needsRoot) (attrValues chosen) && (!realtimeLimit || engine.cluster != null)
+    then engine // { run = concatMap (word: optionals (word == "$devices") engine.realtime ++ [ word ]) engine.run; }
+    else engine;
+  known = mapAttrs (_: granted) all.engines // (if own == null then { } else { chroot = own.engine; });
 
   # The user's workload has a root of its own, which is entered where no container does so.
   rooted = stack: stack ++ optionals (own != null && (stack == [ ] || known.${builtins.elemAt stack (length stack - 1)}.guest)) [ "chroot" ];
@@ -27,7 +33,7 @@ let
   guestPaths = some: mergeAll (map (engine: engine.paths contents) (filter (engine: engine.guest) (attrValues some)));
   contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ];
 
-  recorded = one: removeAttrs one [ "tools" "folder" "paths" ] // { inherit (one.tools) versions; };
+  recorded = one: removeAttrs one [ "tools" "folder" "paths" "realtime" ] // { inherit (one.tools) versions; };
 in
 pkgs.file "manifest.json"
   (toJSON {

@@ -64,6 +64,7 @@ in
       cgroups = "off";
       cluster = null;
       device = null;
+      realtime = [ ];
       connects = true;
       keepsWrites = false;
     }

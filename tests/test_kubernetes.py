@@ -54,7 +54,7 @@ def own_namespaces(kubectl):
 
 
 def test_ordinary_benchmarks_and_applications_run_in_pods_and_the_namespace_goes(kubeconfig, kubectl, tmp_path):
-    names = ["sysbench-cpu", "sysbench-fsync", "iperf3-send", "ping", "startup", "dds"]
+    names = ["sysbench-cpu", "sysbench-fsync", "iperf3-send", "ping", "cyclictest", "startup", "dds"]
     tare(
         "run",
         "--benchmarks",

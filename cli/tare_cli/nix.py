@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -68,9 +69,20 @@ def build(function: str, argument: object = None) -> Path:
     return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
 
 
+def has_realtime_limit() -> bool:
+    """Root in a container, or in some virtual machines, may not raise it."""
+    try:
+        resource.setrlimit(resource.RLIMIT_RTPRIO, (99, 99))
+    except (ValueError, OSError):
+        return False
+    return True
+
+
 def manifest(host: str, benchmarks: list[str], platforms: list[str], workload: object) -> Manifest:
     # A host image has no Nix, and comes with everything built.
     if "TARE_MANIFEST" in os.environ:
         return Manifest.read(os.environ["TARE_MANIFEST"])
     chosen = {"host": host, "benchmarks": sorted(benchmarks), "platforms": platforms, "workload": workload}
-    return Manifest.read(build("lab.hosts.${given.host}.manifest given", chosen))
+    return Manifest.read(
+        build("lab.hosts.${given.host}.manifest given", chosen | {"realtimeLimit": has_realtime_limit()})
+    )

@@ -16,6 +16,7 @@ def main() -> int:
     parser.add_argument("action", choices=["prepare", "address", "run", "remove"])
     parser.add_argument("--root")
     parser.add_argument("--host-network", action="store_true")
+    parser.add_argument("--capability", action="append", default=[])
     end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     given = parser.parse_args(sys.argv[1:end])
     if not given.kubeconfig or not given.context:
@@ -24,7 +25,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     try:
         if given.action == "run":
-            return pod.run(cluster, given.root, given.host_network, sys.argv[end + 1 :])
+            return pod.run(cluster, pod.Wanted(given.root, given.host_network, given.capability, sys.argv[end + 1 :]))
         if given.action == "address":
             print(cluster.node["address"])
         else:

@@ -8,6 +8,7 @@ import select
 import subprocess
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from cluster import Cluster, Refused
@@ -15,7 +16,15 @@ from cluster import Cluster, Refused
 PENDING_LIMIT, UNSCHEDULABLE_LIMIT = 100, 10
 
 
-def definition(cluster: Cluster, name: str, root: str, host_network: bool, command: list[str]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Wanted:
+    root: str
+    host_network: bool
+    capabilities: list[str]
+    command: list[str]
+
+
+def definition(cluster: Cluster, name: str, wanted: Wanted) -> dict[str, Any]:
     node, busybox = cluster.node, os.environ["BUSYBOX"]
     here = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node["name"]]}]}
     container = {
@@ -23,10 +32,13 @@ def definition(cluster: Cluster, name: str, root: str, host_network: bool, comma
         "image": node["image"],
         "imagePullPolicy": "Never",
         # Kubernetes reads $(NAME) as a variable, and $$ as one dollar sign.
-        "command": [word.replace("$", "$$") for word in [busybox, "sh", os.environ["ENTER"], busybox, root, *command]],
+        "command": [
+            word.replace("$", "$$")
+            for word in [busybox, "sh", os.environ["ENTER"], busybox, wanted.root, *wanted.command]
+        ],
         "stdin": True,
         "stdinOnce": True,
-        "securityContext": {"runAsUser": 0, "runAsGroup": 0},
+        "securityContext": {"runAsUser": 0, "runAsGroup": 0, "capabilities": {"add": wanted.capabilities}},
         "volumeMounts": [{"name": "store", "mountPath": "/nix/store", "readOnly": True}],
     }
     spec = {
@@ -34,7 +46,7 @@ def definition(cluster: Cluster, name: str, root: str, host_network: bool, comma
         "volumes": [{"name": "store", "hostPath": {"path": "/nix/store", "type": "Directory"}}],
         # Through the scheduler, whose time is part of a start, but only ever to this machine.
         "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [here]}}},
-        "hostNetwork": host_network,
+        "hostNetwork": wanted.host_network,
         "restartPolicy": "Never",
         "terminationGracePeriodSeconds": 1,
         "automountServiceAccountToken": False,
@@ -117,13 +129,11 @@ def relay(attached: "subprocess.Popen[bytes]") -> None:
             data = b"" if ended in select.select([0, ended], [], [])[0] else os.read(0, 1 << 16)
 
 
-def run(cluster: Cluster, root: str, host_network: bool, command: list[str]) -> int:
+def run(cluster: Cluster, wanted: Wanted) -> int:
     name, pods = f"tare-{secrets.token_hex(4)}", f"/api/v1/namespaces/{cluster.namespace}/pods"
     watch = cluster.kubectl("get", f"--raw={pods}?watch=1&fieldSelector=metadata.name%3D{name}")
     try:
-        cluster.ask(
-            "create", f"--raw={pods}", "--filename=-", given=definition(cluster, name, root, host_network, command)
-        )
+        cluster.ask("create", f"--raw={pods}", "--filename=-", given=definition(cluster, name, wanted))
         with running(watch, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as watcher:
             pod = Watch(watcher)
             pod.until_running()
@@ -137,4 +147,4 @@ def run(cluster: Cluster, root: str, host_network: bool, command: list[str]) -> 
     finally:
         # A server on the node's network must have let go of its port before the next one starts.
         with contextlib.suppress(Refused):
-            cluster.ask("delete", "pod", name, "--ignore-not-found", f"--wait={host_network}")
+            cluster.ask("delete", "pod", name, "--ignore-not-found", f"--wait={wanted.host_network}")
