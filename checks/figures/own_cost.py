@@ -38,7 +38,7 @@ if __name__ == "__main__":
     timed(*short)
     through, alone, starts = [], [], []
     for _ in range(PAIRS):
-        results, first, _ = timed(*short)
+        results, first = timed(*short)[:2]
         through.append(results.measurements[0]["values"]["events"])
         alone.append(by_hand(results))
         starts.append(first)
