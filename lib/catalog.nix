@@ -15,5 +15,5 @@ builtins.toFile "catalog.json" (builtins.toJSON {
   inherit studies;
   hosts = mapAttrs (_: { host, ... }: host // { inherit (architectures.${host.arch}) machine; }) hosts;
   benchmarks = mapAttrs (_: target: mapAttrs (_: benchmark) target.benchmarks) hosts;
-  engines = mapAttrs (_: one: { cluster = one.cluster != null; } // pick [ "description" "available" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" "connects" ] one) (head (attrValues hosts)).engines;
+  engines = mapAttrs (_: one: { cluster = one.cluster != null; } // pick [ "description" "available" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" "connects" "managed" "apart" ] one) (head (attrValues hosts)).engines;
 })

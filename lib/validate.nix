@@ -67,6 +67,8 @@ in
       realtime = [ ];
       connects = true;
       keepsWrites = false;
+      managed = false;
+      apart = false;
     }
     (_: { });
 }

@@ -41,11 +41,10 @@ class Change:
 
 def difference(old: Estimate, new: Estimate, comparisons: int) -> Interval:
     """Welch's interval, widened by Bonferroni's rule so that all of them hold together 95 times in 100."""
-    if not (old.freedom and new.freedom):
-        return Interval.around(new.mean - old.mean, math.nan)
-    error = math.hypot(old.error, new.error)
-    freedom = 1 / sum((one.error / error) ** 4 / one.freedom for one in (old, new)) if error else 1
-    return Interval.around(new.mean - old.mean, t_quantile(freedom, 0.025 / comparisons) * error)
+    gap = new.minus(old)
+    return Interval.around(
+        gap.mean, t_quantile(gap.freedom, 0.025 / comparisons) * gap.error if gap.freedom else math.nan
+    )
 
 
 def judge(interval: Interval, most_loss: float) -> Outcome:
@@ -73,12 +72,9 @@ class Side:
         return 1 if self.metric["better"] == "higher" else -1
 
     def estimate(self) -> Estimate:
-        if not self.absolute:
-            return self.results.estimate(*self.key)
-        values = self.results.series.get(self.key, {})
-        return Estimate.of(
-            {number: self.sign * math.log(value) for number, value in values.items()}, self.results.pilot
-        )
+        if self.absolute:
+            return Estimate.of(self.results.levels(*self.key), self.results.pilot)
+        return self.results.estimate(*self.key)
 
     def figure(self, estimate: Estimate) -> float:
         return math.exp(self.sign * estimate.mean) if self.absolute else estimate.interval().relative

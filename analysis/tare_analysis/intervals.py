@@ -60,7 +60,7 @@ class Estimate:
 
     mean: float = math.nan
     error: float = math.nan
-    freedom: int = 0
+    freedom: float = 0
 
     @classmethod
     def of(cls, logs: Series, pilot: int = 0) -> "Estimate":
@@ -74,6 +74,14 @@ class Estimate:
         stages = (list(logs.values()), [log for number, log in logs.items() if number <= pilot])
         found = [cls(mean, deviation(one) / math.sqrt(len(logs)), len(one) - 1) for one in stages if len(one) > 1]
         return max(found, key=cls.half_width, default=cls(mean))
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """For independent estimates, with Welch and Satterthwaite's degrees of freedom."""
+        if not (self.freedom and other.freedom):
+            return Estimate(self.mean - other.mean)
+        error = math.hypot(self.error, other.error)
+        freedom = 1 / sum((one.error / error) ** 4 / one.freedom for one in (self, other)) if error else 1
+        return Estimate(self.mean - other.mean, error, freedom)
 
     def half_width(self) -> float:
         return t_quantile(self.freedom) * self.error if self.freedom else math.nan

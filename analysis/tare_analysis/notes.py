@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from tare_analysis.intervals import Verdict
-from tare_analysis.results import Results
+from tare_analysis.results import Results, native_machine
 from tare_analysis.summary import Row
 from tare_analysis.wording import listed
 from tare_runner.plan import BASELINE
@@ -18,7 +18,19 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
         yield "This run is unfinished. `tare resume` completes it."
     if emulated := [platform for platform in results.request["platforms"] if results.emulated(platform)]:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
-    if results.header["machine"]["virtual"] and not results.emulated(BASELINE):
+    if baseline := results.request.get("baseline"):
+        apart = ", ".join(dict.fromkeys(row.platform for row in rows if row.n and results.unpaired(row.platform)))
+        yield (
+            f"{apart or 'The platforms'} could not be interleaved with native, which is borrowed from the run of "
+            f"{baseline['started']}. So the intervals are unpaired (Welch's), and whatever else changed between the "
+            "two runs counts as cost."
+        )
+    vm = results.request.get("vm") or {}
+    if vm or baseline:
+        ours, theirs = vm.get("machine", results.header["machine"])["cpu"], native_machine(results.header)["cpu"]
+        if ours != theirs:
+            yield f"Native ran on '{theirs}', and the guest sees '{ours}'. Make sure that these are one machine."
+    if native_machine(results.header)["virtual"] and not results.emulated(BASELINE):
         yield "This machine is itself a virtual machine, so native is not bare metal."
     if results.request["scale"] == "smoke":
         yield "Smoke scale only shows that things work. Its figures are too short to compare."

@@ -75,20 +75,39 @@ class Results:
         original = self.stand_in(benchmark)
         return f"{benchmark} {metric}".rstrip() + (original and f" (stand-in for {original})")
 
+    def unpaired(self, platform: str) -> bool:
+        """Whether it was measured apart from native, so that their rounds have nothing in common but numbers."""
+        return bool(self.header["request"].get("baseline") and layers(platform))
+
+    def levels(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
+        """By round: the logarithm of performance, which is higher for better."""
+        own = self.series.get((platform, benchmark, metric), {})
+        sign = 1 if own and self.definition(benchmark)["metrics"][metric]["better"] == "higher" else -1
+        return {number: sign * math.log(value) for number, value in own.items()}
+
     def logs(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
         """By round: the logarithm of performance relative to native."""
         if not (own := self.series.get((platform, benchmark, metric))):
             return {}
+        if self.unpaired(platform):
+            native = Estimate.of(self.levels(BASELINE, benchmark, metric)).mean
+            return {number: level - native for number, level in self.levels(platform, benchmark, metric).items()}
         better = self.definition(benchmark)["metrics"][metric]["better"]
         return log_ratios(own, self.series.get((BASELINE, benchmark, metric), {}), better)
 
     def estimate(self, platform: str, benchmark: str, metric: str) -> Estimate:
+        if self.unpaired(platform):
+            own, native = (Estimate.of(self.levels(one, benchmark, metric)) for one in (platform, BASELINE))
+            return own.minus(native)
         return Estimate.of(self.logs(platform, benchmark, metric), self.pilot)
 
     def emulated(self, platform: str) -> bool:
         engines = self.header["manifest"]["engines"]
-        inside = any(engines.get(name, {}).get("emulated") for name in layers(platform))
-        return bool(inside or self.header["machine"].get("emulated"))
+        stack = [engines.get(name, {}) for name in layers(platform)]
+        vm = (self.header["request"].get("vm") or {}).get("machine", {})
+        inside = any(one.get("emulated") or (one.get("managed") and vm.get("emulated")) for one in stack)
+        own = self.header["machine"] if stack else native_machine(self.header)
+        return bool(inside or own.get("emulated") or native_machine(self.header).get("emulated"))
 
     def metrics(self) -> list[tuple[str, str, dict[str, str]]]:
         """Benchmark, metric and the metric's definition, in the order of the study."""
@@ -100,9 +119,13 @@ class Results:
         ]
 
 
+def native_machine(header: Entry) -> dict[str, Any]:
+    return dict((header["request"].get("baseline") or header)["machine"])
+
+
 def host_name(header: Entry) -> str:
     """An emulated host must not pass for the real one in any table."""
-    return str(header["request"]["host"] + (":emulated" if header["machine"].get("emulated") else ""))
+    return str(header["request"]["host"] + (":emulated" if native_machine(header).get("emulated") else ""))
 
 
 def positive(value: float) -> float:
@@ -140,6 +163,7 @@ def load(folder: Path) -> Results:
 def tabulate(entries: list[Entry]) -> Results:
     request, defined = entries[0]["request"], entries[0]["manifest"]["benchmarks"]
     host = host_name(entries[0])
+    entries = [entries[0], *(request.get("baseline") or {}).get("entries", []), *entries[1:]]
     values: dict[tuple[str, str, str, int], float] = {}
     problems: dict[tuple[str, str, str, int], tuple[str, str, str, str]] = {}
     for entry in entries:
@@ -159,7 +183,9 @@ def tabulate(entries: list[Entry]) -> Results:
                 (platform, benchmark, metric, number): ("skipped", entry["cause"], entry["remedy"], entry["raw"] or "")
                 for platform in request["platforms"]
                 for benchmark in request["benchmarks"]
-                if entry["platform"] in (None, platform) and entry["benchmark"] in (None, benchmark)
+                if (layers(platform) or not request.get("baseline"))
+                and entry["platform"] in (None, platform)
+                and entry["benchmark"] in (None, benchmark)
                 for metric in metrics_at(defined[benchmark], request["scale"])
                 for number in range(1, request["rounds"] + 1)
             }

@@ -6,13 +6,13 @@ import json
 import os
 import re
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tare_cli import parameters, study_file
+from tare_cli.subject import Subject
 from tare_cli.toml_file import naming
-from tare_runner import machine
 from tare_runner.errors import UsageError, require_known
 from tare_runner.plan import BASELINE, CONTROL, Request, layers
 
@@ -36,6 +36,7 @@ class Catalog:
     studies: dict[str, Any]
     # By host, since a host sets some parameters.
     benchmarks: dict[str, dict[str, Any]]
+    machine: Subject = field(default_factory=Subject.here)
 
     @classmethod
     def read(cls) -> "Catalog":
@@ -43,8 +44,8 @@ class Catalog:
 
     def fits(self, host: str) -> bool:
         # A host image knows only its own host.
-        model = len(self.hosts) == 1 or self.hosts[host]["model"] in machine.model()
-        return model and bool(self.hosts[host]["machine"] == os.uname().machine)
+        model = len(self.hosts) == 1 or self.hosts[host]["model"] in self.machine.model
+        return model and bool(self.hosts[host]["machine"] == self.machine.architecture)
 
     def this_host(self) -> str:
         """Of the hosts that fit, the one that names the model."""
@@ -77,10 +78,14 @@ class Catalog:
             raise UsageError(f"{wanting[0]} needs --partition DEVICE, which it will overwrite")
         if given.partition and not wanting:
             raise UsageError("no platform of this run uses --partition")
-        if (given.guest_cpus or given.guest_memory) and not any(engine["guest"] for engine in engines.values()):
+        if (given.guest_cpus or given.guest_memory) and not any(
+            engine["guest"] and not engine["managed"] for engine in engines.values()
+        ):
             raise UsageError("no platform of this run is a guest, so --guest-cpus and --guest-memory would do nothing")
-        if given.guest_memory and not LEAST_GUEST_MEMORY <= given.guest_memory <= machine.memory_mib():
-            raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MEMORY} to {machine.memory_mib()} MiB here")
+        if given.dom0_cpus and not any(engine["apart"] for engine in engines.values()):
+            raise UsageError("no platform of this run is a Xen guest, so --dom0-cpus would do nothing")
+        if given.guest_memory and not LEAST_GUEST_MEMORY <= given.guest_memory <= self.machine.memory_mib:
+            raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MEMORY} to {self.machine.memory_mib} MiB here")
 
     def require_cluster(self, given: argparse.Namespace, platforms: list[str]) -> None:
         """A cluster is only ever one that was named in full."""
@@ -161,9 +166,11 @@ class Catalog:
             seed=seed if given.seed is None else given.seed,
             margin=study["margin"],
             timeout=given.timeout,
-            guest_cpus=given.guest_cpus,
+            guest_cpus=given.guest_cpus or study.get("guest_cpus"),
+            dom0_cpus=given.dom0_cpus or study.get("dom0_cpus"),
             guest_memory=given.guest_memory,
-            partition=given.partition and os.path.realpath(given.partition),
+            partition=given.partition
+            and (given.partition if self.machine.destination else os.path.realpath(given.partition)),
             parameters={
                 key: one for key, one in self.parameters(name, study, host, scale).items() if key in benchmarks
             },

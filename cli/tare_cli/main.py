@@ -1,48 +1,14 @@
 """The command line."""
 
 import argparse
-import contextlib
 import importlib
 import os
-import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
+from tare_cli.flags import Add, lasting, length_of_time, percentage, positive, precision, quiet, remote
 from tare_runner.errors import TareError, require_known
 from tare_runner.workspace import DEFAULT_PARENT, sweep
-
-
-def positive(kind: Callable[[str], float], what: str) -> Callable[[str], float]:
-    def convert(text: str) -> float:
-        try:
-            if 0 < kind(text) < 1e6:
-                return kind(text)
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"'{text}' is not {what} above 0 and below a million")
-
-    return convert
-
-
-def percentage(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 <= (value := float(text.removesuffix("%"))) < 100:
-            return value
-    raise argparse.ArgumentTypeError(f"'{text}' is not a percentage from 0 to below 100, such as 3 or 1.5%")
-
-
-def precision(text: str) -> float:
-    if not percentage(text):
-        raise argparse.ArgumentTypeError("no number of rounds gives a precision of 0")
-    return percentage(text)
-
-
-def length_of_time(text: str) -> float:
-    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(s|m|min|h)?", text)
-    if not found or not float(found[1]):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a length of time above 0, such as 90s, 30m or 2h")
-    return float(found[1]) * {"m": 60, "min": 60, "h": 3600}.get(found[2], 1)
 
 
 def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -51,12 +17,12 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
-    def command(name: str, function: str, summary: str) -> Callable[..., argparse.Action]:
+    def command(name: str, function: str, summary: str) -> Add:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         sub.set_defaults(function=function)
         return sub.add_argument
 
-    add = command("run", "running.run", "measure and report")
+    add = add_to_run = command("run", "running.run", "measure and report")
     add("study", nargs="?", metavar="STUDY", help="a name or a TOML file; default: quick")
     add("--host", metavar="H", help="default: this machine")
     add("--platforms", metavar="A,B", help="native is always added")
@@ -82,6 +48,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     add("--timeout", metavar="SECONDS", type=positive(float, "a number"), help="when a tool counts as hung")
     add("--guest-cpus", metavar="N", type=positive(int, "a whole number"), help="default: all")
     add("--guest-memory", metavar="MIB", type=positive(int, "a whole number"), help="default: three quarters")
+    add("--dom0-cpus", metavar="N", type=positive(int, "a whole number"), help="for Xen; default: the study's, or all")
     add("--partition", metavar="DEVICE", help="an empty block device for kvm:partition to overwrite")
     add("--kubeconfig", metavar="FILE", help="the cluster for the platform kubernetes, with --context")
     add("--context", metavar="NAME", help="a context of that file; there is no default")
@@ -127,6 +94,9 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
 
     add = command("list", "listing.run", "hosts, engines, benchmarks and studies")
     add("--json", action="store_true")
+
+    for group in (remote, quiet, lasting):
+        group.add_to(add_to_run, command)
 
     add = command("node", "upkeep.node", "run a private single-node Kubernetes until Ctrl-C")
     add("--kubeconfig", metavar="FILE", required=True, help="a new file, for `run --kubeconfig FILE --context tare`")

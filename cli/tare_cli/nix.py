@@ -11,6 +11,7 @@ from typing import Any
 
 from tare_runner.errors import TareError
 from tare_runner.manifest import Manifest
+from tare_runner.plan import Request
 
 
 def source() -> Path:
@@ -78,11 +79,20 @@ def has_realtime_limit() -> bool:
     return True
 
 
-def manifest(host: str, benchmarks: list[str], platforms: list[str], workload: object) -> Manifest:
+def manifest(request: Request, platforms: list[str], realtime_limit: bool | None = None) -> Manifest:
     # A host image has no Nix, and comes with everything built.
     if "TARE_MANIFEST" in os.environ:
         return Manifest.read(os.environ["TARE_MANIFEST"])
-    chosen = {"host": host, "benchmarks": sorted(benchmarks), "platforms": platforms, "workload": workload}
-    return Manifest.read(
-        build("lab.hosts.${given.host}.manifest given", chosen | {"realtimeLimit": has_realtime_limit()})
-    )
+    return Manifest.read(build("lab.hosts.${given.host}.manifest given", choice(request, platforms, realtime_limit)))
+
+
+def choice(request: Request, platforms: list[str], realtime_limit: bool | None) -> dict[str, object]:
+    """What lib/manifest.nix takes."""
+    return {
+        "host": request.host,
+        "benchmarks": sorted(request.benchmarks),
+        "platforms": platforms,
+        "workload": request.workload,
+        "neighbour": request.neighbour,
+        "realtimeLimit": has_realtime_limit() if realtime_limit is None else realtime_limit,
+    }

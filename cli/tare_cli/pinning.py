@@ -56,7 +56,7 @@ def resolve(packages: list[str], arch: str) -> tuple[dict[str, Any], str]:
     ]
 
 
-def pin(workload: Workload, arch: str, scratch: Path) -> dict[str, Any]:
+def pin(workload: Workload, arch: str, scratch: Path, era: str | None) -> dict[str, Any]:
     """What workloads/default.nix takes, and the journal records."""
     print("tare: pinning the workload", file=sys.stderr, flush=True)
     image, config, mounts = None, dict[str, Any](), None

@@ -10,10 +10,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from tare_cli import elsewhere, nix, preflight, workload
+from tare_cli import baseline, elsewhere, era, like, nix, preflight, quiet, workload
 from tare_cli.catalog import Catalog
 from tare_cli.reading import conclude
-from tare_runner import machine
 from tare_runner.errors import TareError, UsageError
 from tare_runner.journal import read_journal, require_unused
 from tare_runner.manifest import Manifest
@@ -30,7 +29,7 @@ DEFAULT_BUDGET = 3600.0
 
 def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
     """Those worth fetching."""
-    rootful = {name for name, engine in catalog.engines.items() if engine["needsRoot"] and not machine.is_root()}
+    rootful = {name for name, engine in catalog.engines.items() if engine["needsRoot"] and not catalog.machine.root}
     return [
         platform
         for platform in request.platforms
@@ -51,7 +50,7 @@ def runnable_platforms(catalog: Catalog, request: Request) -> list[str]:
 
 
 def manifest_for(catalog: Catalog, request: Request) -> Manifest:
-    return nix.manifest(request.host, request.benchmarks, usable_platforms(catalog, request), request.workload)
+    return nix.manifest(request, usable_platforms(catalog, request))
 
 
 def describe(catalog: Catalog, request: Request) -> str:
@@ -114,7 +113,8 @@ def revision() -> str:
 
 
 def run(given: argparse.Namespace) -> int:
-    catalog = Catalog.read()
+    given = like.applied(given)
+    catalog = era.catalog(given)
     study = catalog.study(given)
     if own := workload.chosen(given, study):
         if "TARE_MANIFEST" in os.environ or not catalog.fits(study["host"]):
@@ -124,6 +124,8 @@ def run(given: argparse.Namespace) -> int:
             study | {"benchmarks": [own.name], "parameters": {}},
         )
     request = with_precision(catalog, catalog.request(given, study), given)
+    request = quiet.settled(catalog, era.settled(request, given), given)
+    request = baseline.borrowed(catalog, request, given.baseline)
     folder = given.out or Path("results", f"{request.study}-{request.host}-{time.strftime('%Y%m%d-%H%M%S')}")
     require_unused(folder)
     require_writable(given.scratch)
@@ -146,10 +148,13 @@ def run(given: argparse.Namespace) -> int:
     if own:
         from tare_cli.pinning import pin
 
-        request = replace(request, workload=pin(own, catalog.hosts[request.host]["arch"], given.scratch))
+        request = replace(request, workload=pin(own, catalog.hosts[request.host]["arch"], given.scratch, request.era))
     manifest = manifest_for(catalog, request)
+    baseline.require_same_work(request, manifest)
+    like.show_differences(given, request, manifest)
     print(f"{describe(catalog, request)} Results go to {folder}", file=sys.stderr, flush=True)
     execute(request, manifest, folder, given.scratch, revision=revision())
+    baseline.copy_raw(request, folder)
     return conclude(folder)
 
 
@@ -157,7 +162,8 @@ def resume(given: argparse.Namespace) -> int:
     header = read_journal(given.folder)[0]
     if "imported" in header:
         raise UsageError(f"{given.folder} was imported from a table, so there is no run to resume")
-    catalog, request = Catalog.read(), Request(**header["request"])
+    request = Request(**header["request"])
+    catalog = era.catalog_of(request)
     if given.budget and not request.precision:
         raise UsageError("this run has a fixed number of rounds, so --budget would do nothing")
     request = replace(request, timeout=given.timeout or request.timeout, budget=given.budget or request.budget)

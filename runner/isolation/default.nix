@@ -37,6 +37,7 @@ in
     setpriv = "${namespaces}/bin/setpriv";
     unshare = "${namespaces}/bin/unshare";
     nsenter = "${namespaces}/bin/nsenter";
+    ip = "${namespaces}/bin/ip";
     blkid = "${namespaces}/bin/blkid";
     network = script "network" ./network.sh;
     inherit room;

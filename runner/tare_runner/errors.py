@@ -12,7 +12,11 @@ class UsageError(TareError):
     status = 2
 
 
-class DiskFull(TareError):
+class Stopped(TareError):
+    """It says nothing about a platform, so it ends the run, to be resumed, instead of making a row."""
+
+
+class DiskFull(Stopped):
     def __init__(self, place: object) -> None:
         super().__init__(f"the disk that holds {place} is full")
 

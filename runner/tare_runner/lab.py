@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from tare_runner import far_lab
+from tare_runner.cable import Cable
 from tare_runner.channel import Broken, Channel, gist
 from tare_runner.machine import is_root
 from tare_runner.manifest import Command, Manifest
@@ -39,6 +41,10 @@ class Lab:
     obstacle: str = ""
     # A cluster cannot be reached from inside namespaces, and makes its own for each pod.
     for_cluster: bool = False
+    # The real link to the peer of the network tests. Without one, the peer is a namespace.
+    cable: Cable | None = None
+    # The command that opens the lab in a managed VM instead of here.
+    far: Command | None = None
     # For each launch that is open, the process that made its namespaces.
     launchers: dict[Channel, int] = field(default_factory=dict)
 
@@ -68,7 +74,7 @@ class Lab:
     def values(self) -> dict[str, object]:
         """What a benchmark's command may name, beside its own parameters."""
         uid, gid = (0, 0) if self.privilege != Privilege.NONE else (os.geteuid(), os.getegid())
-        return {"peer": PEER_ADDRESS, "uid": uid, "gid": gid, **sizes()}
+        return {"peer": self.cable.peer if self.cable else PEER_ADDRESS, "uid": uid, "gid": gid, **sizes()}
 
     def at_peer(self, command: Command) -> Command:
         return [self.manifest.data["lab"]["nsenter"], "--net=/run/netns/peer", *command]
@@ -84,8 +90,14 @@ class Lab:
         room = [tools["room"], tools["root"], str(self.workspace.state), str(self.workspace.scratch)]
         return [*user, *tied, *private, *room, *self.manifest.agent]
 
+    def open(self) -> contextlib.AbstractContextManager[Channel]:
+        if self.far:
+            tied = [self.manifest.data["lab"]["setpriv"], "--pdeathsig=KILL"]
+            return far_lab.reach([*tied, *self.far, *["cable"] * bool(self.cable)], START_LIMIT)
+        return self.open_here()
+
     @contextlib.contextmanager
-    def open(self) -> Iterator[Channel]:
+    def open_here(self) -> Iterator[Channel]:
         with subprocess.Popen(
             self.command(),
             stdin=subprocess.PIPE,
@@ -104,16 +116,20 @@ class Lab:
                     wired = channel.job([self.manifest.data["lab"]["network"], OWN_ADDRESS, PEER_ADDRESS], START_LIMIT)
                     if wired.status:
                         raise Broken("the network could not be made", wired.output)
+                    if self.cable:
+                        tools = self.manifest.data["lab"]
+                        self.cable.plug(tools["ip"], tools["nsenter"], first_child(process.pid))
                 self.launchers[channel] = process.pid
                 yield channel
             finally:
-                self.launchers.clear()
+                for ended in [one for one, pid in self.launchers.items() if pid == process.pid]:
+                    del self.launchers[ended]
                 self.end(process)
 
     def proc(self, channel: Channel) -> str | None:
         """The launch's own /proc, which lists its processes and no others."""
         with contextlib.suppress(OSError, IndexError):
-            if self.isolated:
+            if self.isolated and not self.far:
                 return f"/proc/{first_child(self.launchers[channel])}/root/proc"
         return None
 

@@ -92,6 +92,10 @@ class Engine:
     cluster: dict[str, Command] | None
     device: str | None
     keeps_writes: bool
+    # Someone else starts it, and it is reached over SSH.
+    managed: bool
+    # It runs only where the machine was booted for it, and native then cannot.
+    apart: bool
 
 
 @dataclass(frozen=True)

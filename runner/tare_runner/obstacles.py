@@ -36,6 +36,12 @@ def of_platform(lab: Lab, platform: str, request: Request, say: Callable[[str], 
     if absent:
         return Obstacle(f"this installation has no {absent[0]}", "On NixOS, add it to services.tare.engines.")
     outermost = lab.manifest.engine(stack[0])
+    if request.baseline and not (outermost.apart or outermost.managed):
+        return Obstacle("it can take turns with native, which this run borrows", "Measure it without --baseline.")
+    if outermost.apart and not request.baseline:
+        return Obstacle("it cannot run in the same boot as native", outermost.remedy)
+    if outermost.managed and not request.vm:
+        return Obstacle("no virtual machine was named", outermost.remedy)
     if outermost.cluster and not request.kubeconfig:
         return Obstacle("no cluster was named with --kubeconfig and --context", outermost.remedy)
     if outermost.needs_partition and not request.partition:
@@ -60,9 +66,16 @@ def of_benchmark(lab: Lab, benchmark: Benchmark) -> Obstacle | None:
     return None
 
 
-def of_pair(lab: Lab, platform: str, benchmark: Benchmark) -> Obstacle | None:
+def of_pair(lab: Lab, platform: str, benchmark: Benchmark, request: Request) -> Obstacle | None:
     """For a platform and a benchmark that can each run."""
     engines = lab.manifest.stack(layers(platform))
+    managed = any(engine.managed for engine in engines)
+    if benchmark.peer is not None and managed and not request.peer:
+        return Obstacle("a peer inside the VM would not be across its boundary", "Name a second machine with --peer.")
+    if benchmark.peer is not None and request.peer and any(engine.cluster for engine in engines):
+        return Obstacle("a pod cannot reach the link to the peer", "Measure it without --peer.")
+    if benchmark.outside and managed and len(layers(platform)) == 1:
+        return Obstacle("Tare does not start this VM, so it cannot time that", "")
     if not benchmark.application:
         return None if has_split(None, platform) else Obstacle("only an application can be split", "")
     if not has_split(benchmark.application, platform):

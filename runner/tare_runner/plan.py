@@ -53,6 +53,21 @@ class Request:
     context: str | None = None
     # The user's own, as it was pinned.
     workload: dict[str, Any] | None = None
+    # The lock that tools and engines come from. None is the default one.
+    era: str | None = None
+    dom0_cpus: int | None = None
+    neighbour: str | None = None
+    # The second machine of the network tests: its `destination`, its `address` on the link, and the run's `subnet`.
+    peer: dict[str, Any] | None = None
+    # A managed VM: its `destination`. Unless it is this machine, also its `machine`, and the `command` for a lab.
+    vm: dict[str, Any] | None = None
+    # Native as an earlier run measured it, for platforms that cannot take turns with it. See docs/results.md.
+    baseline: dict[str, Any] | None = None
+
+    @property
+    def launched(self) -> list[str]:
+        """The platforms that this run starts itself."""
+        return [platform for platform in self.platforms if layers(platform) or not self.baseline]
 
     @property
     def engines(self) -> list[str]:
@@ -68,7 +83,7 @@ class Launch:
 def endless_rounds(request: Request) -> Iterator[list[Launch]]:
     shuffler = random.Random(request.seed)
     for number in itertools.count(1):
-        yield [Launch(number, platform) for platform in shuffler.sample(request.platforms, len(request.platforms))]
+        yield [Launch(number, platform) for platform in shuffler.sample(request.launched, len(request.launched))]
 
 
 def plan(request: Request) -> list[Launch]:

@@ -46,7 +46,7 @@ class Platform:
 
     def filled(self, engine: Engine, command: Command, instance: str = "", devices: Sequence[str] = ()) -> Command:
         own = {"state": f"{self.lab.state_path}/{engine.state}", "run": self.lab.workspace.path.name}
-        unset = {"guest_cpus": "", "guest_memory": "", "guest_disk": GUEST_DISK_MIB}
+        unset = {"guest_cpus": "", "guest_memory": "", "dom0_cpus": "", "guest_disk": GUEST_DISK_MIB}
         options = [engine.device.replace("$path", path) for path in devices if engine.device]
         words = [new for word in command for new in (options if word == "$devices" else [word])]
         values = {**self.lab.manifest.data["paths"], **own, **unset, **self.settings}
@@ -74,7 +74,7 @@ class Platform:
 
     def start(self, benchmarks: Sequence[Benchmark] = ()) -> None:
         agent, self.values = self.lab.manifest.agent, self.lab.values
-        if not self.lab.for_cluster:
+        if not self.lab.for_cluster and not self.lab.cable:
             self.start_peers(benchmarks, self.lab.at_peer)
         for engine in self.engines:
             self.reached = engine

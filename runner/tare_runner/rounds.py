@@ -13,6 +13,7 @@ from tare_runner.lab import Lab
 from tare_runner.manifest import Benchmark
 from tare_runner.measure import Measurement, calibrate, measure, time_limit
 from tare_runner.obstacles import Obstacle
+from tare_runner.placement import lab_for
 from tare_runner.plan import Launch, Request, layers, plan, split_of
 from tare_runner.platforms import GUEST_DISK_MIB, Platform
 from tare_runner.progress import Progress, showing
@@ -55,14 +56,16 @@ class Rounds:
             self.sensors = Sensors.if_readable()
         self.pending = {launch: lacking(launch, self.request.benchmarks) for launch in plan(self.request)}
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
-            for platform in self.request.platforms:
+            for platform in self.request.launched:
                 if obstacle := obstacles.of_platform(self.lab, platform, self.request, self.progress.say):
                     self.skip(obstacle, platform=platform)
             for one in benchmarks:
                 if obstacle := obstacles.of_benchmark(self.lab, one):
                     self.skip(obstacle, benchmark=one.name)
-            for platform, one in itertools.product(self.request.platforms, benchmarks):
-                if self.can_run(platform, one.name) and (obstacle := obstacles.of_pair(self.lab, platform, one)):
+            for platform, one in itertools.product(self.request.launched, benchmarks):
+                if self.can_run(platform, one.name) and (
+                    obstacle := obstacles.of_pair(self.lab, platform, one, self.request)
+                ):
                     self.skip(obstacle, platform, one.name)
             for launches, names in schedule(self.request, self.journal, self.progress.say):
                 for launch in launches:
@@ -81,6 +84,8 @@ class Rounds:
 
     def sized(self, benchmark: Benchmark) -> Benchmark:
         """Calibrates once for the whole run, natively, so that every platform does the same work."""
+        if self.request.baseline:
+            return replace(benchmark, parameters=self.request.baseline["parameters"][benchmark.name])
         if "grow" not in benchmark.parameters or obstacles.of_benchmark(self.lab, benchmark):
             return benchmark
         for entry in self.journal.entries:
@@ -109,7 +114,7 @@ class Rounds:
                 self.progress.total -= one.seconds
 
     def settings(self, todo: list[Benchmark]) -> dict[str, object]:
-        names = ("guest_cpus", "guest_memory", "partition", "kubeconfig", "context")
+        names = ("guest_cpus", "guest_memory", "dom0_cpus", "partition", "kubeconfig", "context")
         given = {name: getattr(self.request, name) for name in names}
         # An engine holds the image twice while it loads it.
         disk = GUEST_DISK_MIB + max(needs.disk_mib(one) for one in todo) * 11 // 10 + 2 * self.lab.manifest.image_mib
@@ -118,7 +123,7 @@ class Rounds:
     def launch(self, launch: Launch, todo: list[Benchmark]) -> None:
         """Starts the platform afresh, and measures until all is done or the platform breaks."""
         engines = self.lab.manifest.stack(layers(launch.platform))
-        lab = replace(self.lab, for_cluster=any(engine.cluster for engine in engines))
+        lab = lab_for(self.lab, self.request, launch.platform, todo)
         platform, started = None, time.monotonic()
         try:
             with lab.open() as channel:

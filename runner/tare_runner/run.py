@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from tare_runner import machine
-from tare_runner.errors import DiskFull, TareError
+from tare_runner import machine, needs
+from tare_runner.errors import DiskFull, Stopped, TareError
 from tare_runner.journal import NAME, open_journal, read_journal
 from tare_runner.lab import Lab
 from tare_runner.manifest import Manifest
@@ -27,8 +27,9 @@ def now() -> str:
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any], path: str = "") -> Iterator[str]:
-    for key in sorted(old.keys() | new.keys()):
-        before, after = old.get(key), new.get(key)
+    """A field that a later release has added is no difference."""
+    for key, before in sorted(old.items()):
+        after = new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
             yield from differences(before, after, f"{path}{key}.")
         elif before != after:
@@ -52,7 +53,7 @@ def resumable(folder: Path) -> Iterator[None]:
             signal.signal(number, signal.default_int_handler)
     try:
         yield
-    except (KeyboardInterrupt, DiskFull, OSError) as error:
+    except (KeyboardInterrupt, Stopped, OSError) as error:
         if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         cause = DiskFull(error.filename or folder) if isinstance(error, OSError) else str(error) or "interrupted"
@@ -79,6 +80,7 @@ def execute(
             "manifest": manifest.data,
             "machine": here,
             "tuning": machine.tuning(),
+            "sizes": needs.sizes(),
             "revision": revision,
             "request": asdict(request),
             "scratch": str(workspace.path.parent),

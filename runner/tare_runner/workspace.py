@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tare_runner.errors import DiskFull, UsageError
+from tare_runner.journal import sync_folder
 
 DEFAULT_PARENT = Path("/var/tmp")
 NEARLY_FULL = 8 << 20
@@ -122,7 +123,10 @@ def new_workspace(parent: Path) -> Iterator[Workspace]:
         fcntl.flock(file, fcntl.LOCK_EX)
         json.dump({"parent": str(parent.resolve()), "cgroup": own_cgroup()}, file)
         file.flush()
+        # After a power cut too, the record must say where the workspace is.
+        os.fsync(file.fileno())
         unfinished.rename(record)
+        sync_folder(registry())
         try:
             workspace = Workspace(parent.resolve() / record.name)
             workspace.path.mkdir(mode=0o700)
