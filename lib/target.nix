@@ -20,6 +20,7 @@ let
     inherit (holding light) guest image nixosGuest;
 
     smoke = import ../checks/smoke { inherit pkgs host manifest parsers; };
+    remote = import ./remote.nix { inherit pkgs manifest parsers; };
   };
 in
 target

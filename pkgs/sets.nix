@@ -102,8 +102,12 @@ in
   firmware.packages = [ "ovmf" "qemu-efi-aarch64" ];
   ssh = {
     packages = [ "openssh-client" ];
-    programs = inBin [ "ssh" "ssh-keygen" ];
+    programs = inBin [ "ssh" "ssh-keygen" "ssh-keyscan" ];
   };
+  # A machine with SSH and no Nix, for the tests of --ssh, --peer and --vm.
+  board.packages = [ "openssh-server" "sudo" "dash" "tar" "coreutils" "util-linux" "mount" "iproute2" "grep" "sed" ];
+  # What `tare archive` takes along, for a machine with no Nix.
+  nix.packages = [ "nix-bin" ];
   device-tree = {
     packages = [ "device-tree-compiler" ];
     programs = inBin [ "fdtput" "fdtget" ];
