@@ -79,11 +79,11 @@ def journal(folder, kind):
     return [entry for entry in map(json.loads, lines) if entry["type"] == kind]
 
 
-def wait_for(condition, limit=300):
+def wait_for(condition, limit=300, pause=0.05):
     deadline = time.monotonic() + limit
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 def descendants(pid):

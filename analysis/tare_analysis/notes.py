@@ -14,6 +14,10 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
     if results.imported:
         yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
         yield from results.header["imported"]["notes"]
+    if results.absent:
+        yield f"There are no results yet from {', '.join(results.absent)}."
+    if peer := results.request.get("peer"):
+        yield f"The network tests crossed a real link, to {peer['destination']}."
     if not results.finished:
         yield "This run is unfinished. `tare resume` completes it."
     if emulated := [platform for platform in results.request["platforms"] if results.emulated(platform)]:

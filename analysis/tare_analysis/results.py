@@ -5,12 +5,13 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from tare_analysis import folders
 from tare_analysis.intervals import Estimate, log_ratios
 from tare_runner.errors import TareError
 from tare_runner.journal import Entry, read_journal
@@ -33,6 +34,9 @@ class Results:
     problems: pd.DataFrame
     # The samples again, by round.
     series: dict[Key, dict[int, float]]
+    # Its folder, in a run on several machines, and those of them that have no results.
+    part: str = ""
+    absent: tuple[str, ...] = ()
 
     @property
     def header(self) -> Entry:
@@ -52,7 +56,7 @@ class Results:
 
     @property
     def host(self) -> str:
-        return host_name(self.header)
+        return host_name(self.header, self.part)
 
     @property
     def pilot(self) -> int:
@@ -123,9 +127,13 @@ def native_machine(header: Entry) -> dict[str, Any]:
     return dict((header["request"].get("baseline") or header)["machine"])
 
 
-def host_name(header: Entry) -> str:
+def host_name(header: Entry, part: str = "") -> str:
     """An emulated host must not pass for the real one in any table."""
-    return str(header["request"]["host"] + (":emulated" if native_machine(header).get("emulated") else ""))
+    return str(
+        header["request"]["host"]
+        + (part and f"@{part}")
+        + (":emulated" if native_machine(header).get("emulated") else "")
+    )
 
 
 def positive(value: float) -> float:
@@ -144,7 +152,11 @@ def trusting(folder: Path | str) -> Iterator[None]:
 
 
 def load_all(folder: Path) -> list[Results]:
-    """One run, or for an imported table, one for each of its hosts."""
+    """One run, or one for each host of an imported table or of a run on several machines."""
+    if parts := folders.parts(folder):
+        with trusting(folder):
+            absent = tuple(folders.absent(folder))
+            return [replace(tabulate(read_journal(folder / part), part), absent=absent) for part in parts]
     entries = read_journal(folder)
     starts = [place for place, entry in enumerate(entries) if entry["type"] == "run"]
     with trusting(folder):
@@ -160,9 +172,9 @@ def load(folder: Path) -> Results:
     return first
 
 
-def tabulate(entries: list[Entry]) -> Results:
+def tabulate(entries: list[Entry], part: str = "") -> Results:
     request, defined = entries[0]["request"], entries[0]["manifest"]["benchmarks"]
-    host = host_name(entries[0])
+    host, within = host_name(entries[0], part), part and f"{part}/"
     entries = [entries[0], *(request.get("baseline") or {}).get("entries", []), *entries[1:]]
     values: dict[tuple[str, str, str, int], float] = {}
     problems: dict[tuple[str, str, str, int], tuple[str, str, str, str]] = {}
@@ -176,11 +188,16 @@ def tabulate(entries: list[Entry]) -> Results:
                     "failed",
                     entry["cause"],
                     "",
-                    entry["raw"],
+                    within + entry["raw"],
                 )
         elif entry["type"] == "skip":
             problems |= {
-                (platform, benchmark, metric, number): ("skipped", entry["cause"], entry["remedy"], entry["raw"] or "")
+                (platform, benchmark, metric, number): (
+                    "skipped",
+                    entry["cause"],
+                    entry["remedy"],
+                    within + entry["raw"] if entry["raw"] else "",
+                )
                 for platform in request["platforms"]
                 for benchmark in request["benchmarks"]
                 if (layers(platform) or not request.get("baseline"))
@@ -204,4 +221,4 @@ def tabulate(entries: list[Entry]) -> Results:
     # What a resumed run went on to measure is no longer a problem.
     unresolved = [(host, *key, *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)]
     tables = pd.DataFrame(samples, columns=SAMPLE_COLUMNS), pd.DataFrame(unresolved, columns=PROBLEM_COLUMNS)
-    return Results(entries, *tables, series)
+    return Results(entries, *tables, series, part)

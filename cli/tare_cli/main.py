@@ -123,7 +123,7 @@ def main() -> int:
         given = parser.parse_args(arguments)
         sweep()
         # Each command imports only what it needs.
-        module, function = given.function.split(".")
+        module, function = given.function.rsplit(".", 1)
         return int(getattr(importlib.import_module(f"tare_cli.{module}"), function)(given))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -19,8 +19,9 @@ def benchmarks(catalog: Catalog, request: Request) -> list[Benchmark]:
 
 def guest_memory(catalog: Catalog, request: Request) -> dict[str, int]:
     """By platform, for its innermost guest. Each takes three quarters of the machine outside it."""
-    depths = {one: sum(catalog.engines[name]["guest"] for name in layers(one)) for one in request.platforms}
-    outermost = request.guest_memory or machine.memory_mib() * 0.75
+    started = {name for name, engine in catalog.engines.items() if engine["guest"] and not engine["managed"]}
+    depths = {one: sum(name in started for name in layers(one)) for one in request.platforms}
+    outermost = request.guest_memory or catalog.machine.memory_mib * 0.75
     return {platform: int(outermost * 0.75 ** (depth - 1)) for platform, depth in depths.items() if depth}
 
 

@@ -14,6 +14,7 @@ from os import environ
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tare_analysis import folders
 from tare_runner import parsers
 from tare_runner.errors import TareError, UsageError
 from tare_runner.journal import NAME, read_journal, require_creatable, require_unused
@@ -42,31 +43,37 @@ def publish(folder: Path, out: Path) -> "list[Page]":
     return pages
 
 
-def conclude(folder: Path) -> int:
+def conclude(folder: Path, partial: bool = False) -> int:
+    """With `partial`, the run is known to have been cut short."""
     try:
         runs = [page.results for page in publish(folder, folder)]
     except (OSError, KeyboardInterrupt) as error:
         cause = str(error) or "interrupted"
         raise TareError(f"no report was written: {cause}. The samples are kept; run `tare report {folder}`.") from None
-    if not any(run.series for run in runs):
+    if not partial and not any(run.series for run in runs):
         raise TareError("nothing was measured")
     return int(any((run.problems["status"] == "failed").any() for run in runs))
 
 
+def holds_run(folder: Path) -> bool:
+    return (folder / NAME).exists() or (folder / folders.HOSTS).exists()
+
+
 def report(given: argparse.Namespace) -> int:
     for folder in given.folders:
-        read_journal(folder)
+        if not folders.parts(folder):
+            read_journal(folder)
     targets = {folder: given.out or folder for folder in given.folders}
     if given.out and len(targets) > 1:
         targets = {folder: given.out / folder.resolve().name for folder in given.folders}
         if len(set(targets.values())) < len(targets):
             raise UsageError("two of the folders have the same name, so their reports cannot share --out")
     beside = given.out if len(targets) > 1 else None
-    if beside and (beside / NAME).exists():
+    if beside and holds_run(beside):
         raise UsageError(f"{beside} holds a run, whose report is never overwritten. Choose another --out.")
     for folder, out in targets.items():
         require_creatable(out)
-        if (out / NAME).exists() and not out.samefile(folder):
+        if holds_run(out) and not out.samefile(folder):
             raise UsageError(f"{out} holds another run, and is never overwritten")
     published = {folder: publish(folder, out) for folder, out in targets.items()}
     if beside:

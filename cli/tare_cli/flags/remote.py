@@ -18,5 +18,5 @@ def add_to(run: Add, command: Command) -> None:
     )
     run("--ssh-config", metavar="FILE", type=Path, help="default: your own SSH configuration")
 
-    add = command("stop", "campaign.stop", "stop a run on other machines, and bring back what it has")
+    add = command("stop", "remote.campaign.stop", "stop a run on other machines, and bring back what it has")
     add("folder", metavar="DIR", type=Path)

@@ -1,0 +1,105 @@
+"""--ssh against two of our own images in QEMU, with the link and the power cut."""
+
+import json
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import HOST, journal, needs_root, table, tare, wait_for
+from machines import Emulated, network
+
+pytestmark = needs_root
+# One manifest for all, so that each machine gets one closure.
+WORK = ["--scale=smoke", "--benchmarks=sysbench-cpu,iperf3-send"]
+LEFT = "ls -d /etc/systemd/system/*/tare-[rp]* /etc/systemd/system/tare-[rp]* /var/lib/tare/jobs/* /var/tmp/tare-*"
+
+
+@pytest.fixture(scope="module")
+def lan():
+    folder = Path(tempfile.mkdtemp(dir="/var/tmp"))
+    # The test's network has no mirror, so this fetches.
+    tare("run", *WORK, "--rounds=1", "--platforms=native", "--out", folder / "fetched")
+    with network(folder) as made:
+        made.one, made.two = Emulated(made, "one", 1), Emulated(made, "two", 2)
+        for machine in (made.one, made.two):
+            machine.await_ssh()
+        yield made
+    shutil.rmtree(folder)
+
+
+def samples_on(machine):
+    lines = machine.ssh("cat /var/lib/tare/jobs/*/results/journal.jsonl", status=None).split("\n")[:-1]
+    return [entry for entry in map(json.loads, lines) if entry["type"] == "sample"]
+
+
+def hear(process, *texts):
+    heard = ""
+    for line in process.stderr:
+        heard += line
+        if all(text in heard for text in texts):
+            return heard
+    raise AssertionError(heard)
+
+
+def test_two_machines_outlast_the_laptop_the_link_and_the_power_and_give_one_report(lan, tmp_path):
+    out, rounds = tmp_path / "out", 8
+    options = [*WORK, "--platforms=native:control", f"--rounds={rounds}", "--ssh=one", "--ssh=two"]
+    first = lan.spawn(*lan.command("run", *options, "--out", out), stderr=subprocess.PIPE)
+    hear(first, "one: [", "two: [")
+    assert "another command is attached" in lan.tare("resume", out, status=1).stderr
+    wait_for(lambda: samples_on(lan.two), pause=1)
+    before = samples_on(lan.two)
+    lan.two.power_off()
+    lan.one.set_link("off")
+    hear(first, "one: SSH failed", "two: SSH failed")
+    first.kill()
+
+    lan.two.power_on()
+    second = lan.spawn(*lan.command("resume", out), stderr=subprocess.PIPE)
+    hear(second, "one: SSH failed")
+    lan.one.set_link("on")
+    said = second.communicate()
+    assert second.returncode == 0, said
+
+    assert len(before) < 4 * rounds and journal(out / "two", "sample")[: len(before)] == before
+    assert [len(journal(out / name, "resume")) for name in ("one", "two")] == [0, 1]
+    hosts = [f"{HOST}@{name}:emulated" for name in ("one", "two")]
+    assert [(row["host"], row["n"]) for row in table(out / "summary.csv")] == [
+        (host, str(rounds)) for host in hosts for _ in range(4)
+    ]
+    assert all(host in (out / "report.html").read_text() for host in hosts)
+    assert all(
+        (out / name / one["raw"]).read_text() for name in ("one", "two") for one in journal(out / name, "sample")
+    )
+    assert [machine.ssh(LEFT, status=None) for machine in (lan.one, lan.two)] == ["", ""]
+    tare("report", out)
+
+
+def test_a_run_with_a_peer_is_detached_stopped_and_resumed_and_then_is_a_baseline(lan, tmp_path):
+    for machine in (lan.one, lan.two):
+        card = f"$(ip -o link | grep 02:00:00:00:01:0{machine.number} | cut -d: -f2)"
+        machine.ssh(f"ip address add 192.0.2.{machine.number}/24 dev {card}")
+    base, common = tmp_path / "base", [*WORK, "--peer=two", "--peer-address=192.0.2.2"]
+    command = lan.command("run", *common, "--platforms=native", "--rounds=12", "--ssh=one", "--out", base)
+    run = lan.spawn(*command, stderr=subprocess.PIPE)
+    hear(run, "round 2")
+    run.send_signal(signal.SIGINT)
+    assert "detached" in run.communicate()[1] and run.returncode == 1
+    lan.tare("stop", base)
+    kept = journal(base, "sample")
+    assert 2 <= len(kept) < 24 and not journal(base, "end")
+    assert [machine.ssh(LEFT, status=None) for machine in (lan.one, lan.two)] == ["", ""]
+    lan.tare("resume", base)
+    assert journal(base, "sample")[: len(kept)] == kept and len(table(base / "samples.csv")) == 24
+    assert "198.18.0.2" not in (base / "raw/native.iperf3-send.1.txt").read_text()
+
+    out = tmp_path / "apart"
+    said = lan.tare("run", *common, "--platforms=vm", "--rounds=3", "--vm=one", "--baseline", base, "--out", out).stdout
+    assert "could not be interleaved" in said and "unpaired" in (out / "report.html").read_text()
+    assert [(row["platform"], row["n"]) for row in table(out / "summary.csv")] == [("native", "12"), ("vm", "3")] * 2
+    assert {one["platform"] for one in journal(out, "launch")} == {"vm"}
+    assert len(list(out.glob("raw/baseline/*"))) == 24
