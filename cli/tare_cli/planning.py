@@ -153,8 +153,8 @@ def catalog_of(request: Request) -> Catalog:
     catalog = era.catalog_of(request)
     if own := request.workload:
         catalog = catalog.including(own["name"], own["definition"])
-        for path in filter(None, (own["mounts"], (own["image"] or {}).get("tree"))):
-            if not Path(path).exists():
+        for path in (own["mounts"], (own["image"] or {}).get("tree")):
+            if path and not Path(path).exists():
                 raise TareError(f"the workload's files have left the store ({path}). Begin a new run.")
     known = {*catalog.benchmarks.get(request.host, request.benchmarks), *catalog.engines}
     if gone := {*request.benchmarks, *request.engines} - known:
