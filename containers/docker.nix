@@ -4,7 +4,7 @@
 }:
 let
   root = pkgs.root "docker" {
-    packages = [ "docker.io" "crun" "dash" ];
+    packages = [ "docker.io" "crun" "dash" ] ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "docker-cli" ]; };
     drop = [ "usr/bin/(dnet|ctr|containerd-shim|containerd-shim-runc-v1)$" "usr/sbin/ovrouter" ];
     files = isolation.accounts;
     links = {

@@ -4,7 +4,7 @@
 }:
 let
   root = pkgs.root "podman" {
-    packages = [ "podman" "crun" "netavark" "slirp4netns" "iptables" "dash" ];
+    packages = [ "podman" "crun" "netavark" "slirp4netns" "iptables" "dash" ] ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "nftables" ]; };
     files =
       isolation.accounts
       // {
@@ -18,7 +18,11 @@ let
           lock_type = "file"
           [network]
           network_backend = "netavark"
-        '';
+        '' + pkgs.byEra {
+          debian-12 = "";
+          # Podman 5 would take pasta, and podman:rootless would then be another platform.
+          debian-13 = "default_rootless_network_cmd = \"slirp4netns\"\n";
+        };
       };
     links."usr/sbin/iptables" = "usr/sbin/xtables-nft-multi";
     links."usr/sbin/ip6tables" = "usr/sbin/xtables-nft-multi";

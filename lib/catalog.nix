@@ -4,7 +4,9 @@ let
   inherit (builtins) attrValues concatLists filter head isList mapAttrs split toJSON unsafeDiscardStringContext;
   inherit (import ./prelude.nix) pick;
   architectures = import ../pkgs/architectures.nix;
+  eras = import ./eras.nix;
   benchmark = one: pick [ "description" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" ] one // {
+    eras = eras.ofBenchmark one;
     network = one.peer != null;
     inherit (one.tools) versions;
     # Without the store paths, which only a run needs.
@@ -15,5 +17,5 @@ builtins.toFile "catalog.json" (builtins.toJSON {
   inherit studies;
   hosts = mapAttrs (_: { host, ... }: host // { inherit (architectures.${host.arch}) machine; }) hosts;
   benchmarks = mapAttrs (_: target: mapAttrs (_: benchmark) target.benchmarks) hosts;
-  engines = mapAttrs (_: one: { cluster = one.cluster != null; } // pick [ "description" "available" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" "connects" "managed" "apart" ] one) (head (attrValues hosts)).engines;
+  engines = mapAttrs (name: one: { cluster = one.cluster != null; eras = eras.ofEngine name; } // pick [ "description" "available" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" "connects" "managed" "apart" ] one) (head (attrValues hosts)).engines;
 })

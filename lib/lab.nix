@@ -7,10 +7,33 @@
 }:
 let
   inherit (builtins) attrValues concatMap mapAttrs;
-  inherit (import ./prelude.nix) genAttrs mapAttrsToList mergeAll unique;
+  inherit (import ./prelude.nix) genAttrs mapAttrsToList mergeAll optionals unique;
   architectures = builtins.attrValues (import ../pkgs/architectures.nix).ofSystem;
   definitions = import ./definitions.nix { roots = [ ../. ] ++ roots; };
-  pkgsFor = genAttrs architectures (arch: import ../pkgs { inherit system arch; });
+  eras = import ./eras.nix;
+  pkgsIn = genAttrs eras.names (era: genAttrs architectures (arch: import ../pkgs { inherit system arch era; }));
+  pkgsFor = pkgsIn.${eras.default};
+
+  hostsIn = genAttrs eras.names (era: mapAttrs
+    (name: data:
+      import ./target.nix {
+        inherit definitions inputs;
+        host = data // { inherit name; };
+        pkgs = pkgsIn.${era}.${data.arch};
+      })
+    definitions.hosts);
+
+  # What is built for a run follows the `era` in its argument.
+  inEra = host: function: given: hostsIn.${if given.era or null == null then eras.default else given.era}.${host}.${function} given;
+
+  wantedIn = era: arch:
+    let
+      pkgs = pkgsIn.${era}.${arch};
+    in
+    unique (concatMap (set: set.packages) (attrValues pkgs.ownSets) ++ lab.workloadPackages
+      ++ optionals (era == eras.default) lab.node.packages
+      ++ concatMap (target: (import ../pkgs/compilers.nix { inherit arch target; inherit (pkgs) gcc; cxx = era == eras.default; }).packages) architectures
+      ++ concatMap (target: target.packages) (builtins.filter (target: target.host.arch == arch) (attrValues hostsIn.${era})));
 
   # An image holds the light benchmarks. Its `for.STUDY` holds that study's large ones too.
   image = target: kind: kind (target.holding target.light) // {
@@ -22,16 +45,9 @@ let
     inherit (definitions) studies;
     pkgs = pkgsFor.${(import ../pkgs/architectures.nix).ofSystem.${system}};
 
-    newer = import ../pkgs { inherit system; era = "debian-13"; };
+    newer = pkgsIn.debian-13.${pkgs.arch};
 
-    hosts = mapAttrs
-      (name: data:
-        import ./target.nix {
-          inherit definitions inputs;
-          host = data // { inherit name; };
-          pkgs = pkgsFor.${data.arch};
-        })
-      definitions.hosts;
+    hosts = mapAttrs (name: target: target // genAttrs [ "manifest" "remote" "smoke" ] (inEra name)) hostsIn.${eras.default};
 
     commands = import ./commands.nix lab;
 
@@ -50,13 +66,7 @@ let
     node = import ../containers/node { inherit pkgs; };
 
     # What `tare lock` asks apt for: lock, architecture, packages.
-    wanted = {
-      debian-12 = genAttrs architectures (arch:
-        unique (concatMap (set: set.packages) (attrValues pkgsFor.${arch}.sets) ++ workloadPackages ++ node.packages
-          ++ concatMap (target: (import ../pkgs/compilers.nix { inherit arch target; cxx = true; }).packages) architectures
-          ++ concatMap (target: target.packages) (builtins.filter (target: target.host.arch == arch) (attrValues hosts))));
-      debian-13 = genAttrs architectures (arch: concatMap (set: set.packages) (attrValues (import ../pkgs/newer-sets.nix { inherit arch; })));
-    };
+    wanted = genAttrs eras.names (era: genAttrs architectures (wantedIn era));
   };
 in
 lab

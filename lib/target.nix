@@ -1,17 +1,29 @@
 # The lab as one host sees it: its benchmarks and engines, and all that is built from them.
 { definitions, host, pkgs, inputs }:
 let
-  inherit (builtins) attrNames attrValues concatMap filter;
-  inherit (import ./prelude.nix) pick;
+  inherit (builtins) attrNames attrValues concatMap elem filter mapAttrs;
+  inherit (import ./prelude.nix) filterAttrs pick;
+  eras = import ./eras.nix;
   isolation = import ../runner/isolation { inherit pkgs; };
   source = import ./source.nix { inherit pkgs; };
 
-  target = rec {
-    inherit host pkgs;
+  defined = {
     benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../applications { inherit pkgs; }; };
     engines = definitions.engines { inherit pkgs host isolation inputs; };
+  };
+  here = {
+    benchmarks = filterAttrs (_: one: elem pkgs.era (eras.ofBenchmark one)) defined.benchmarks;
+    engines = filterAttrs (name: _: elem pkgs.era (eras.ofEngine name)) defined.engines;
+  };
+  # What the era lacks is an error to use, and never taken from another lock.
+  orRefused = kind: mapAttrs (name: _: here.${kind}.${name} or (throw "'${name}' is not in the era ${pkgs.era}.")) defined.${kind};
+
+  target = rec {
+    inherit host pkgs;
+    benchmarks = orRefused "benchmarks";
+    engines = orRefused "engines";
     parsers = names: source.parsers (pick names benchmarks);
-    packages = concatMap (one: one.tools.packages) (attrValues benchmarks ++ attrValues engines);
+    packages = concatMap (one: one.tools.packages) (attrValues here.benchmarks ++ attrValues here.engines);
 
     manifest = import ./manifest.nix { inherit pkgs host isolation benchmarks engines; };
 
@@ -19,8 +31,8 @@ let
     holding = import ./installations.nix { inherit definitions inputs target; };
     inherit (holding light) guest image nixosGuest;
 
-    smoke = import ../checks/smoke { inherit pkgs host manifest parsers; };
-    remote = import ./remote.nix { inherit pkgs manifest parsers; };
+    smoke = import ../checks/smoke { pkgs = pkgs.base; inherit host manifest parsers; };
+    remote = import ./remote.nix { pkgs = pkgs.base; inherit manifest parsers; };
   };
 in
 target

@@ -2,18 +2,18 @@
 pkgs:
 let
   inherit (import ../lib/prelude.nix) genAttrs optionals;
-  inherit (pkgs) triplet;
+  inherit (pkgs) gcc triplet;
 in
 rec {
   # The C library's headers and archives, with those of `packages`.
   sysroot = packages: pkgs.root "sysroot" {
-    packages = [ "libc6-dev" "libgcc-12-dev" ] ++ packages;
+    packages = [ "libc6-dev" "libgcc-${gcc}-dev" ] ++ packages;
     without = [ "libasan8" "libtsan2" "liblsan0" "libubsan1" "libhwasan0" "libnsl-dev" "rpcsvc-proto" "libc-dev-bin" "libgl1" ];
     drop = [ "usr/lib/[^/]*/gconv/" ".*san(_preinit)?[.][ao]$" ".*/libopencv_.*[.]a$" ];
   };
 
   # What makes a relocated GCC use such a root, and nothing else.
-  flagsFor = root: [ "--sysroot=${root}" "-B${root}/usr/lib/gcc/${triplet}/12" "-B${root}/usr/lib/${triplet}" "-fno-use-linker-plugin" ];
+  flagsFor = root: [ "--sysroot=${root}" "-B${root}/usr/lib/gcc/${triplet}/${gcc}" "-B${root}/usr/lib/${triplet}" "-fno-use-linker-plugin" ];
 
   # What makes a program load its libraries from the result of `pkgs.tools`.
   loadingFrom = tools: [ "-Wl,--dynamic-linker=${tools}/lib/${(import ./architectures.nix).${pkgs.arch}.loader},-rpath=${tools}/lib,-z,nodefaultlib" ];
@@ -21,9 +21,9 @@ rec {
   # bin/NAME. It is static, unless `runtime` holds the libraries that it loads.
   compile = name: { sources, flags ? [ ], packages ? [ ], runtime ? null, cxx ? false }:
     let
-      compiler = pkgs.native.tools "gcc-for-${pkgs.arch}-on" (import ./compilers.nix { inherit (pkgs.native) arch; target = pkgs.arch; inherit cxx; });
-      root = sysroot (optionals cxx [ "libstdc++-12-dev" ] ++ packages);
-      headers = optionals cxx [ "include/c++/12" "include/${triplet}/c++/12" ] ++ [ "lib/gcc/${triplet}/12/include" "include/${triplet}" "include" ];
+      compiler = pkgs.builder.tools "gcc-for-${pkgs.arch}-on" (import ./compilers.nix { inherit (pkgs.native) arch; target = pkgs.arch; inherit cxx gcc; });
+      root = sysroot (optionals cxx [ "libstdc++-${gcc}-dev" ] ++ packages);
+      headers = optionals cxx [ "include/c++/${gcc}" "include/${triplet}/c++/${gcc}" ] ++ [ "lib/gcc/${triplet}/${gcc}/include" "include/${triplet}" "include" ];
       used = root.packages ++ runtime.packages or [ ];
     in
     pkgs.run name
@@ -38,6 +38,6 @@ rec {
       } "mkdir -p $out/bin; gcc $before $sources $after -o $out/bin/$name"
     // {
       packages = used;
-      versions = genAttrs (packages ++ [ "gcc-12" "libc6-dev" ]) pkgs.lock.version;
+      versions = genAttrs (packages ++ [ "gcc-${gcc}" "libc6-dev" ]) pkgs.lock.version;
     };
 }

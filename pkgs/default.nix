@@ -13,6 +13,8 @@ let
     if arch == buildArch && era == "debian-12"
     then self
     else import ./. { inherit system; };
+  base = if era == "debian-12" then self else import ./. { inherit system arch; };
+  ownSets = import (if era == "debian-12" then ./sets.nix else ./newer-sets.nix) { inherit arch; };
 
   seed = import ./seed.nix {
     inherit system;
@@ -62,9 +64,17 @@ let
     };
 
   self = {
-    inherit arch system lock native seed bootstrap python;
+    inherit arch era system lock native seed bootstrap python ownSets;
+    # The default era's builders, which make the lab itself.
+    inherit base;
+    # This era's programs for the machine that builds.
+    builder = if arch == buildArch then self else import ./. { inherit system era; };
+    inherit ((import ./eras.nix).${era}) gcc;
     inherit (architectures.${arch}) triplet board;
-    sets = import (if era == "debian-12" then ./sets.nix else ./newer-sets.nix) { inherit arch; };
+    sets = base.ownSets // ownSets;
+
+    # Of values by era, this era's.
+    byEra = values: values.${era};
 
     # Programs that run from the store on any Linux. See docs/extending.md for the fields.
     tools = name: spec:
@@ -90,8 +100,10 @@ let
 
     inherit (import ./compile.nix self) compile sysroot flagsFor loadingFrom;
 
-    # The upstream archive of a Debian source package.
-    source = name: described { packages = [ "src:${name}" ]; } (lock.pin "src:${name}");
+    # The upstream archive of a Debian source package. Every era compiles the same one.
+    source = name:
+      if era == "debian-12" then described { packages = [ "src:${name}" ]; } (lock.pin "src:${name}")
+      else base.source name // { packages = [ ]; };
 
     # A derivation that says what `parts` hold of the lock, as a benchmark's `tools` must.
     madeFrom = parts: drv: drv // {
@@ -100,7 +112,7 @@ let
     };
 
     # One of sets.nix, relocated.
-    set = name: self.tools name self.sets.${name};
+    set = name: if ownSets ? ${name} then self.tools name ownSets.${name} else base.set name // { packages = [ ]; };
 
     # The GCONV_PATH that mtools needs.
     charsets = "${self.set "disks"}/usr/lib/${self.triplet}/gconv";

@@ -1,13 +1,27 @@
-# What only Debian 13 has. Its files leave the mirrors, so no run needs these, and tests that do can be skipped.
-_: {
+# Debian 13's sets. Its files leave the mirrors, so only `--era debian-13` needs these, and tests that do can be skipped.
+# A set that is not here is the lab's own, and is Debian 12's in every era.
+{ arch }:
+let
+  older = import ./sets.nix { inherit arch; };
+  qemu = name: keep: older.${name} // {
+    inherit keep;
+    without = [ "libspice-server1" "libgbm1" "ipxe-qemu" ];
+  };
+in
+{
   seed.packages = [ "busybox-static" ];
 
-  # The first with a Raspberry Pi 4.
-  qemu-arm64 = {
-    packages = [ "qemu-system-arm" ];
-    without = [ "libspice-server1" "libgbm1" "ipxe-qemu" ];
-    programs.qemu = "usr/bin/qemu-system-aarch64";
+  inherit (older) linux guest-system;
+
+  # For unpacking its kernel.
+  zstd = {
+    packages = [ "zstd" ];
+    programs.zstd = "usr/bin/zstd";
   };
+
+  qemu-amd64 = qemu "qemu-amd64" [ "usr/share/seabios/bios-256k.bin" "usr/share/qemu/*.bin" ];
+  # The first with a Raspberry Pi 4.
+  qemu-arm64 = qemu "qemu-arm64" [ ];
 
   nix = {
     packages = [ "nix-bin" ];

@@ -107,7 +107,12 @@ in
   # A machine with SSH and no Nix, for the tests of --ssh, --peer and --vm.
   board.packages = [ "openssh-server" "sudo" "dash" "tar" "coreutils" "util-linux" "mount" "iproute2" "grep" "sed" ];
   # What `tare archive` takes along, for a machine with no Nix.
-  nix.packages = [ "nix-bin" ];
+  archive-tools = {
+    packages = [ "nix-bin" "util-linux" "dash" ];
+    programs = inBin [ "unshare" ] // genAttrs [ "nix" "nix-store" "nix-instantiate" "nix/build-remote" ] (_: "usr/bin/nix") // { sh = "usr/bin/dash"; };
+    # Nix loads it by name before it builds.
+    libraries = [ "libnss_dns.so.2" ];
+  };
   device-tree = {
     packages = [ "device-tree-compiler" ];
     programs = inBin [ "fdtput" "fdtget" ];

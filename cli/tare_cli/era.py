@@ -1,18 +1,54 @@
 """`--era`: which lock the tools and engines come from."""
 
 import argparse
+import os
+from dataclasses import replace
 
 from tare_cli.catalog import Catalog
+from tare_runner.errors import UsageError, require_known
 from tare_runner.plan import Request
+
+DEFAULT = "debian-12"
 
 
 def catalog(given: argparse.Namespace) -> Catalog:
-    return Catalog.read()
+    """Every era has the same definitions, and each says which eras have its packages."""
+    found = Catalog.read()
+    require_known("era", DEFAULT if given.era is None else given.era, known(found))
+    return found
 
 
 def catalog_of(request: Request) -> Catalog:
-    return Catalog.read()
+    found = Catalog.read()
+    require_in_era(found, request)
+    return found
+
+
+def known(found: Catalog) -> list[str]:
+    return sorted({era for engine in found.engines.values() for era in engine["eras"]})
+
+
+def require_in_era(found: Catalog, request: Request) -> None:
+    if not (era := request.era):
+        return
+    require_known("era", era, known(found))
+    if "TARE_MANIFEST" in os.environ:
+        raise UsageError(f"a host image holds only {DEFAULT}. For {era}, run Tare from a checkout, here or with --ssh.")
+    groups = (
+        ("benchmark", request.benchmarks, found.benchmarks.get(request.host, {}), "--benchmarks"),
+        ("engine", request.engines, found.engines, "--platforms"),
+    )
+    problems = []
+    for kind, wanted, defined, flag in groups:
+        present = [name for name, one in defined.items() if era in one["eras"]]
+        # The user's own workload is not among the defined, and runs in every era.
+        if lacking := [name for name in wanted if name in defined and name not in present]:
+            problems.append(f"{era} has no {kind} {', '.join(lacking)}. Choose {flag} from: {', '.join(present)}.")
+    if problems:
+        raise UsageError("\n".join(problems))
 
 
 def settled(request: Request, given: argparse.Namespace) -> Request:
+    request = replace(request, era=None if given.era == DEFAULT else given.era)
+    require_in_era(Catalog.read(), request)
     return request

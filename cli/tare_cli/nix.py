@@ -43,9 +43,9 @@ def mirror() -> str:
 
 
 def instantiate(function: str, argument: object, *options: str) -> str:
+    """Evaluates `function`, which sees the lab as `lab` and the argument as `given`."""
     if "TARE_LAB" not in os.environ:
         raise TareError("this needs Nix, which a host image does not have. Run it from a checkout.")
-    """Evaluates `function`, which sees the lab as `lab` and the argument as `given`."""
     # In a file, since the pins of a workload may be longer than an argument can be.
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         json.dump(argument, file, ensure_ascii=False)
@@ -92,6 +92,7 @@ def choice(request: Request, platforms: list[str], realtime_limit: bool | None) 
         "host": request.host,
         "benchmarks": sorted(request.benchmarks),
         "platforms": platforms,
+        "era": request.era,
         "workload": request.workload,
         "neighbour": request.neighbour,
         "realtimeLimit": has_realtime_limit() if realtime_limit is None else realtime_limit,

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tare_cli import image_archive, lock, nix
+from tare_cli.era import DEFAULT
 from tare_cli.toml_file import naming
 from tare_cli.workload import Workload
 from tare_runner.errors import TareError, UsageError
@@ -41,15 +42,15 @@ def copy_mounts(folders: list[Path], tree: Path) -> str:
     return add(tree)
 
 
-def resolve(packages: list[str], arch: str) -> tuple[dict[str, Any], str]:
+def resolve(packages: list[str], arch: str, era: str) -> tuple[dict[str, Any], str]:
     """The pins of the whole root, so that its packages fit each other whatever the mirror holds today."""
-    release = json.loads((nix.source() / "pkgs/locks/debian-12/release.json").read_text())
+    release = json.loads((nix.source() / f"pkgs/locks/{era}/release.json").read_text())
     wanted = [*nix.evaluate("lab.workloadPackages"), *packages]
     try:
         pins, release = lock.pins_for(release, arch, wanted, nix.mirror())
     except TareError as error:
         if unknown := re.search(r"Unable to locate package (\S+)|Package '(\S+)' has no installation", str(error)):
-            raise UsageError(f"Debian 12 has no package {unknown[1] or unknown[2]} for {arch}") from None
+            raise UsageError(f"{era.replace('-', ' ').title()} has no package {unknown[1] or unknown[2]} for {arch}") from None
         raise
     return {name: {key: pin[key] for key in ("version", "file", "sha256")} for name, pin in pins.items()}, release[
         "snapshot"
@@ -72,7 +73,7 @@ def pin(workload: Workload, arch: str, scratch: Path, era: str | None) -> dict[s
     own = [*(config.get("Entrypoint") or []), *(config.get("Cmd") or [])]
     if not (workload.command or workload.containers or own):
         raise UsageError(f"{workload.image} has no command of its own. Give one with --command.")
-    pins, snapshot = resolve(workload.packages, arch) if workload.packages else ({}, "")
+    pins, snapshot = resolve(workload.packages, arch, era or DEFAULT) if workload.packages else ({}, "")
     settings = (one.partition("=") for one in config.get("Env") or [])
     return {
         "name": workload.name,

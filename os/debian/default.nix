@@ -7,7 +7,17 @@ let
   drivers = import ./drivers.nix;
   tools = [ (pkgs.native.set "disks") ];
 
-  linux = pkgs.root "linux" (pkgs.sets.linux // { drop = drivers.unwanted; });
+  packaged = pkgs.root "linux" (pkgs.sets.linux // { drop = drivers.unwanted; });
+  linux = pkgs.byEra {
+    debian-12 = packaged;
+    # Its modules are compressed, and drivers.nix names plain ones.
+    debian-13 = pkgs.run "linux-unpacked" { inherit packaged; } "cp -r $packaged $out; chmod -R u+w $out; find $out -name '*.ko.xz' | xargs unxz";
+  };
+
+  unpackedKernel = pkgs.byEra {
+    debian-12 = pkgs.python "kernel" [ "vmlinux.py" ] { inherit linux; };
+    debian-13 = pkgs.run "kernel" { inherit linux; tools = [ (pkgs.builder.set "zstd") ]; } ./unzstd-kernel.sh;
+  };
 
   # The named modules and what they depend on, indexed for modprobe.
   modules = name: patterns: pkgs.run "modules-${name}" { inherit linux patterns tools; } ./modules.sh;
@@ -51,7 +61,7 @@ in
     in
     {
       kernel =
-        if kind == "guest" then pkgs.python "kernel" [ "vmlinux.py" ] { inherit linux; }
+        if kind == "guest" then unpackedKernel
         else pkgs.run "kernel" { inherit linux; } "cp $linux/boot/vmlinuz-* $out";
       initrd = initrd kind;
       image = pkgs.run "${name}.squashfs"
