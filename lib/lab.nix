@@ -49,6 +49,12 @@ let
 
     hosts = mapAttrs (name: target: target // genAttrs [ "manifest" "remote" "smoke" ] (inEra name)) hostsIn.${eras.default};
 
+    # The catalog of what an era has.
+    catalogOf = era: builtins.fromJSON (builtins.unsafeDiscardStringContext (builtins.readFile (import ./catalog.nix {
+      inherit studies;
+      hosts = mapAttrs (_: target: target // target.inEra) hostsIn.${era};
+    })));
+
     commands = import ./commands.nix lab;
 
     images = mergeAll (mapAttrsToList

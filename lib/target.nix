@@ -23,6 +23,7 @@ let
     benchmarks = orRefused "benchmarks";
     engines = orRefused "engines";
     parsers = names: source.parsers (pick names benchmarks);
+    inEra = here;
     packages = concatMap (one: one.tools.packages) (attrValues here.benchmarks ++ attrValues here.engines);
 
     manifest = import ./manifest.nix { inherit pkgs host isolation benchmarks engines; };

@@ -65,6 +65,12 @@ fetch() {
 
 needed=$(pending "$@")
 echo "$needed" | grep -Eq "$pinned|-tare-seed\.drv$" || exit 0
+if [ -n "${TARE_ARCHIVE:-}" ]; then
+  lacking=$(echo "$needed" | grep -E "$pinned" | sed 's/^[^-]*-//; s/_.*//' | sort -u)
+  echo "tare: this archive lacks $(echo "$lacking" | wc -l) of the packages that this needs, such as $(echo "$lacking" | head -n 1)." >&2
+  echo "  $TARE_ARCHIVE/README says what it was packed for." >&2
+  exit 1
+fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM

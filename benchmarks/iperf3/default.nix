@@ -17,10 +17,11 @@ let
       better = "higher";
     };
     scales = {
-      smoke = {
-        seconds = 0.2;
-        length = "--bytes=8M";
-        omit = 0;
+      smoke = pkgs.byEra {
+        debian-12 = { seconds = 0.2; length = "--bytes=8M"; omit = 0; };
+        # 3.18 sees that its bytes have gone only when an interval ends, and its rate counts the wait:
+        # https://github.com/esnet/iperf/issues/1768
+        debian-13 = { seconds = 1; length = "--time=1"; omit = 0; };
       };
       quick = {
         seconds = 1;

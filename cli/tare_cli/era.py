@@ -1,9 +1,11 @@
 """`--era`: which lock the tools and engines come from."""
 
 import argparse
+import functools
 import os
 from dataclasses import replace
 
+from tare_cli import nix
 from tare_cli.catalog import Catalog
 from tare_runner.errors import UsageError, require_known
 from tare_runner.plan import Request
@@ -12,28 +14,35 @@ DEFAULT = "debian-12"
 
 
 def catalog(given: argparse.Namespace) -> Catalog:
-    """Every era has the same definitions, and each says which eras have its packages."""
-    found = Catalog.read()
-    require_known("era", DEFAULT if given.era is None else given.era, known(found))
-    return found
+    return of_era(given.era)
 
 
 def catalog_of(request: Request) -> Catalog:
+    require_in_era(request)
+    return of_era(request.era)
+
+
+@functools.cache
+def of_era(era: str | None) -> Catalog:
+    """It still names what the era lacks, so that a refusal can say so."""
     found = Catalog.read()
-    require_in_era(found, request)
-    return found
+    if era in (None, DEFAULT):
+        return found
+    require_known("era", era or "", known(found))
+    if "TARE_MANIFEST" in os.environ:
+        raise UsageError(f"a host image holds only {DEFAULT}. For {era}, run Tare from a checkout, here or with --ssh.")
+    own = nix.evaluate("lab.catalogOf given", era)["benchmarks"]
+    return replace(found, benchmarks={host: some | own[host] for host, some in found.benchmarks.items()})
 
 
 def known(found: Catalog) -> list[str]:
     return sorted({era for engine in found.engines.values() for era in engine["eras"]})
 
 
-def require_in_era(found: Catalog, request: Request) -> None:
+def require_in_era(request: Request) -> None:
     if not (era := request.era):
         return
-    require_known("era", era, known(found))
-    if "TARE_MANIFEST" in os.environ:
-        raise UsageError(f"a host image holds only {DEFAULT}. For {era}, run Tare from a checkout, here or with --ssh.")
+    found = of_era(era)
     groups = (
         ("benchmark", request.benchmarks, found.benchmarks.get(request.host, {}), "--benchmarks"),
         ("engine", request.engines, found.engines, "--platforms"),
@@ -50,5 +59,5 @@ def require_in_era(found: Catalog, request: Request) -> None:
 
 def settled(request: Request, given: argparse.Namespace) -> Request:
     request = replace(request, era=None if given.era == DEFAULT else given.era)
-    require_in_era(Catalog.read(), request)
+    require_in_era(request)
     return request

@@ -26,7 +26,9 @@ def run(given: argparse.Namespace) -> int:
             print(f"  {name:<{width}}  {one['description']}{stands_in}")
     print("Eras")
     for name in era.known(catalog):
-        lacking = [key for group in groups.values() for key, one in group.items() if name not in one.get("eras", [name])]
+        lacking = [
+            key for group in groups.values() for key, one in group.items() if name not in one.get("eras", [name])
+        ]
         print(f"  {name:<{width}}  {'All but ' + ', '.join(lacking) if lacking else 'Every engine and benchmark'}")
     print(
         "\nA platform is native, native:control, an engine, a stack such as kvm+docker, or a split such as docker@10."

@@ -57,15 +57,19 @@ def instantiate(function: str, argument: object, *options: str) -> str:
         )
 
 
-def evaluate(function: str) -> Any:
-    return json.loads(instantiate(function, None, "--eval", "--strict", "--json"))
+def evaluate(function: str, argument: object = None) -> Any:
+    return json.loads(instantiate(function, argument, "--eval", "--read-write-mode", "--strict", "--json"))
+
+
+def fetch(*derivations: str) -> None:
+    if subprocess.run(["sh", source() / "pkgs/fetch.sh", *derivations], check=False).returncode:
+        raise TareError("the pinned packages could not be fetched")
 
 
 def build(function: str, argument: object = None) -> Path:
     derivation = instantiate(function, argument)
     if not Path(output_of("nix-store", "--query", "--outputs", derivation)).exists():
-        if subprocess.run(["sh", source() / "pkgs/fetch.sh", derivation], check=False).returncode:
-            raise TareError("the pinned packages could not be fetched")
+        fetch(derivation)
         print("tare: building", file=sys.stderr, flush=True)
     return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
 
@@ -84,6 +88,14 @@ def manifest(request: Request, platforms: list[str], realtime_limit: bool | None
     if "TARE_MANIFEST" in os.environ:
         return Manifest.read(os.environ["TARE_MANIFEST"])
     return Manifest.read(build("lab.hosts.${given.host}.manifest given", choice(request, platforms, realtime_limit)))
+
+
+def foreseen_manifest(request: Request, platforms: list[str]) -> Manifest:
+    """What `manifest` would give, with nothing fetched or built."""
+    if "TARE_MANIFEST" in os.environ:
+        return manifest(request, platforms)
+    text = evaluate("(lab.hosts.${given.host}.manifest given).text", choice(request, platforms, None))
+    return Manifest(json.loads(text))
 
 
 def choice(request: Request, platforms: list[str], realtime_limit: bool | None) -> dict[str, object]:

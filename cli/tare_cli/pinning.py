@@ -50,7 +50,9 @@ def resolve(packages: list[str], arch: str, era: str) -> tuple[dict[str, Any], s
         pins, release = lock.pins_for(release, arch, wanted, nix.mirror())
     except TareError as error:
         if unknown := re.search(r"Unable to locate package (\S+)|Package '(\S+)' has no installation", str(error)):
-            raise UsageError(f"{era.replace('-', ' ').title()} has no package {unknown[1] or unknown[2]} for {arch}") from None
+            raise UsageError(
+                f"{era.replace('-', ' ').title()} has no package {unknown[1] or unknown[2]} for {arch}"
+            ) from None
         raise
     return {name: {key: pin[key] for key in ("version", "file", "sha256")} for name, pin in pins.items()}, release[
         "snapshot"

@@ -10,6 +10,7 @@ ERA = "the lock that tools and engines come from: debian-12, the default, or deb
 def add_to(run: Add, command: Command) -> None:
     run("--era", metavar="ERA", help=ERA)
     run("--like", metavar="DIR", type=Path, help="repeat this result folder's run, and list what differs")
+    run("--without", metavar="A,B", help="settings of that run to leave out, such as ssh, peer or tune")
 
     add = command("archive", "archive.pack", "pack Tare, Nix and a study's pins, for a machine with no network")
     add("study", nargs="?", metavar="STUDY", help="a name or a TOML file; default: quick")
