@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tare_analysis import setups
+from tare_analysis.conditions import neighbour
 from tare_analysis.gate import FAILING, Change, Outcome, changes
 from tare_analysis.numerals import amount, change, change_span, percent
 from tare_analysis.results import Results
@@ -46,6 +47,11 @@ def cautions(
         yield f"The new run leaves out {counted(dropped, 'figure')} of the old."
     if not all(one.finished for pair in pairs for one in pair):
         yield "A run is unfinished."
+    for old, new in dict.fromkeys((neighbour(before), neighbour(after)) for before, after in pairs):
+        if old != new:
+            yield f"The neighbour is {old} in the old run and {new} in the new. That counts as a change."
+        elif new != "none":
+            yield f"Both runs were measured beside a {new} neighbour, and not on an idle machine."
     if absolute:
         yield "These are absolute values of runs made at different times, so a change in the machine counts as well."
         return

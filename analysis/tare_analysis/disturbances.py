@@ -36,7 +36,7 @@ class Watched:
             return Check("Throttling", State.UNKNOWN, f"This machine does not report it.{heat}", "Watch for drift.")
         if where := self.where(lambda entry: any(entry["usage"]["throttled"].values())):
             said = f"The CPUs were held back ({listed((cause for cause, state in states if state), 9)}) {where}.{heat}"
-            advice = "Cool the machine, use a stronger power supply, or lift the quota, and run again."
+            advice = "Cool the machine or wait with --cool-down, use a stronger power supply, or lift the quota, and run again."
             return Check("Throttling", State.WARNING, said, advice)
         return Check("Throttling", State.OK, f"No sign of: {listed((cause for cause, _ in states), 9)}.{heat}")
 
@@ -51,19 +51,25 @@ class Watched:
 
     def other_work(self) -> Check:
         name, cpus = "Other work", self.results.header["machine"]["cpus"]
-        rest = [usage.statistics([e], "host_cpu")[0] - usage.statistics([e], "platform_cpu")[0] for e in self.entries]
+        rest = [
+            usage.statistics([e], "host_cpu")[0]
+            - usage.statistics([e], "platform_cpu")[0]
+            - 100 * e.get("neighbour", {}).get("cpus", 0) / cpus
+            for e in self.entries
+        ]
         if not (rest := [share for share in rest if not math.isnan(share)]):
             return Check(name, State.UNKNOWN, "The platform's processes could not be told from the rest.")
         # The median, since the kernel's own threads work for the disk and network tests.
         cores = max(0, statistics.median(rest)) * cpus / 100
-        said = f"Other processes typically used {cores:.0%} of a CPU."
+        besides = ", besides the neighbour," * bool(self.results.request.get("neighbour"))
+        said = f"Other processes{besides} typically used {cores:.0%} of a CPU."
         if cores > 0.25:
             return Check(name, State.WARNING, said, "Stop them, or measure on a host image.")
         return Check(name, State.OK, said)
 
     def swap(self) -> Check:
         if where := self.where(lambda entry: entry["usage"]["swapped_pages"]):
-            advice = "Turn swap off, or give guests less with --guest-memory."
+            advice = "Turn swap off, as --tune does, or give guests less with --guest-memory."
             return Check("Swap", State.WARNING, f"The host swapped {where}.", advice)
         return Check("Swap", State.OK, "The host did not swap.")
 

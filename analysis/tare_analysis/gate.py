@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tare_analysis.conditions import neighbour
 from tare_analysis.intervals import Estimate, Interval, t_quantile
 from tare_analysis.results import Key, Results
 from tare_analysis.wording import folded
@@ -95,6 +96,11 @@ def require_comparable(old: Side, new: Side) -> None:
     name = f"{new.results.title(*new.key[1:])} on {new.key[0]}"
     if old.results.emulated(old.key[0]) != new.results.emulated(new.key[0]):
         raise UsageError(f"{name} is emulated in one run and not in the other, so they cannot be compared")
+    if neighbour(old.results) != neighbour(new.results) and not new.absolute:
+        raise UsageError(
+            f"the neighbour is {neighbour(old.results)} in the old run and {neighbour(new.results)} in the new, so "
+            "their ratios are to different natives. To see what a neighbour costs, use --absolute"
+        )
     for field in ("better", "unit") if new.absolute else ("better",):
         if old.metric[field] != new.metric[field]:
             raise UsageError(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tare_analysis.results import Results
+from tare_runner.knobs import KNOBS
 from tare_runner.plan import BASELINE, layers
 
 STUDY_FILE = "repeat.toml"
@@ -53,6 +54,35 @@ def definitions(results: Results) -> Iterator[tuple[str, str]]:
             yield f"{name}: cgroups", engine.get("cgroups", "")
 
 
+def sources(request: dict[str, Any]) -> dict[str, Any]:
+    """By flag: the other machines and runs that took part."""
+    peer, vm, baseline = (request.get(name) or {} for name in ("peer", "vm", "baseline"))
+    return {
+        "ssh": request.get("ssh"),
+        "peer": peer.get("destination"),
+        "peer_address": peer.get("address"),
+        "vm": vm.get("destination"),
+        "baseline": baseline.get("folder"),
+    }
+
+
+def conditions(results: Results) -> dict[str, Any]:
+    """What was not asked for is named too, since a row that only one run has is no difference."""
+    header, request = results.header, results.request
+    baseline, load = request.get("baseline") or {}, header.get("neighbour") or {}
+    return {
+        "tuned": header.get("tuning", {}).get("tuned", "no"),
+        "what --tune did": "; ".join(header.get("tuned", [])),
+        **{name: header.get("knobs", {}).get(name) for name in ("turbo", "numa", "swap")},
+        "cool-down": f"{request['cool_down']:g} °C" if request.get("cool_down") else "none",
+        "neighbour": request.get("neighbour") or "none",
+        "the neighbour's load": pairs({name: load[name] for name in ("workers", "mib") if load.get(name)}, "="),
+        **sources(request),
+        "the baseline's start": baseline.get("started"),
+        "the baseline's machine": pairs(baseline.get("machine") or {}, "="),
+    }
+
+
 def provenance(results: Results) -> dict[str, str]:
     """All that could make two runs differ, but for what was seen from inside."""
     header, request = results.header, results.request
@@ -67,7 +97,8 @@ def provenance(results: Results) -> dict[str, str]:
         "payload": header["manifest"]["payload"],
         "the workload": shlex.join((request.get("workload") or {}).get("flags", [])),
         "the workload's root": header["manifest"].get("root"),
-        **{name: request.get(name) for name in ("scale", "guest_cpus", "guest_memory", "partition")},
+        **{name: request.get(name) for name in ("era", "scale", "guest_cpus", "dom0_cpus", "guest_memory", "partition")},
+        **conditions(results),
     }
     words = {name.replace("_", " "): value for name, value in found.items()} | dict(definitions(results))
     return {
@@ -109,12 +140,18 @@ def command(results: Results) -> str:
         "benchmarks": ",".join(request["benchmarks"]),
         **{name: request.get(name) for name in ("scale", "rounds", "seed", "precision", "budget", "timeout")},
         **{name: request.get(name) for name in ("guest_cpus", "guest_memory", "partition", "kubeconfig", "context")},
+        **{name: request.get(name) for name in ("era", "dom0_cpus", "cool_down", "cool_limit", "neighbour")},
+        **sources(request),
         "scratch": header.get("scratch"),
     }
     if header["machine"].get("emulated"):
         # These were the emulated machine's own, and not the user's choice.
         flags |= {"guest_memory": None, "scratch": None} if request["scale"] == "smoke" else {}
     words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
+    if tune := request.get("tune"):
+        spared = ",".join(name for name in KNOBS if name not in tune)
+        words += ["--tune", f"--tune-except={spared}"] if spared else ["--tune"]
     words += (request.get("workload") or {}).get("flags", [])
     study = f"THIS-FOLDER/{STUDY_FILE}" if request.get("study_file") else request["study"]
-    return shlex.join([*["sudo"] * (header["machine"].get("privilege") == "root"), "./tare", "run", study, *words])
+    sudo = header["machine"].get("privilege") == "root" and not request.get("ssh")
+    return shlex.join([*["sudo"] * sudo, "./tare", "run", study, *words])

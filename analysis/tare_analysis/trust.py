@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import bdtrc, stdtr
 
-from tare_analysis import disturbances, setups
+from tare_analysis import conditions, disturbances, setups
 from tare_analysis.check import Check, State
 from tare_analysis.intervals import Series, Verdict, outliers
 from tare_analysis.numerals import change
@@ -133,4 +133,4 @@ def equality(results: Results) -> Check:
 
 
 def checks(results: Results, rows: list[Row], far: list[tuple[Key, int, float]]) -> list[Check]:
-    return [control(rows), drift(results), stray(results, far), *disturbances.checks(results), equality(results)]
+    return [control(rows), drift(results), stray(results, far), *disturbances.checks(results), *conditions.checks(results), equality(results)]

@@ -122,6 +122,7 @@ def section(results: Results) -> Section:
     text = (
         "Mean ± standard deviation, and maximum, of readings about a second apart. CPU is in percent of all the host's "
         "CPUs. The platform is every process of its launch: engine, guest, tool and network peer. "
+        + "The host's figures include the neighbour. " * bool(results.request.get("neighbour"))
         + (
             "Energy is that of the whole meter, idle power included. "
             if any(one["joules"] for one in usages)

@@ -19,6 +19,7 @@ in
   agent = pkgs.join "agent" [
     (pkgs.program "tare-agent" { } ./agent.sh)
     (pkgs.program "tare-facts" { } ./facts.sh)
+    (pkgs.program "tare-neighbour" { } ./neighbour.sh)
   ];
 
   # The start of a command line that runs the rest with `root` as its root.

@@ -12,6 +12,7 @@ from tare_runner.errors import TareError, UsageError
 
 FORMAT = 1
 NAME = "journal.jsonl"
+OPENING = b'{"type": "run"'
 
 Entry = dict[str, Any]
 
@@ -34,7 +35,7 @@ def read_journal(folder: Path) -> list[Entry]:
             raise TareError(f"{path} is damaged at line {number}")
         entries.append(entry)
     if not entries or entries[0]["type"] != "run":
-        raise TareError(f"{path} has no header: the run ended before it began. Remove the folder and run again.")
+        raise TareError(f"{path} has no header: the run ended before it began. Start it again with `tare run`.")
     if entries[0]["format"] > FORMAT:
         raise TareError(f"{path} has format {entries[0]['format']}, and this Tare reads up to {FORMAT}. Update Tare.")
     return entries
@@ -46,9 +47,19 @@ def require_creatable(folder: Path) -> None:
         raise UsageError(f"{nearest} is not a folder that can be written to. Choose another --out.")
 
 
+def never_began(path: Path) -> bool:
+    """Whether it is a journal that was cut off before the end of its header."""
+    if path.name != NAME or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        line = file.readline()
+    # A power cut may leave zeros.
+    return not line.endswith(b"\n") and OPENING.startswith(line.rstrip(b"\0")[: len(OPENING)])
+
+
 def require_unused(folder: Path) -> None:
     require_creatable(folder)
-    if folder.exists() and any(folder.iterdir()):
+    if folder.exists() and not all(map(never_began, folder.iterdir())):
         hint = f", or finish it with `tare resume {folder}`" if (folder / NAME).exists() else ""
         raise UsageError(f"{folder} exists and is never overwritten. Choose another --out{hint}.")
 
@@ -59,6 +70,17 @@ def sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """After a crash the file has its old text or the new. A cut one may lie beside it, with the suffix .new."""
+    with path.with_suffix(".new").open("w") as file:
+        os.fchmod(file.fileno(), 0o644)
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    path.with_suffix(".new").replace(path)
+    sync_folder(path.parent)
 
 
 class Journal:
@@ -74,13 +96,14 @@ class Journal:
         self.entries.append(entry)
 
     def keep_raw(self, stem: str, output: str) -> str:
-        """Saves a tool's output under a name that is not yet taken, and returns the name."""
+        """Saves a tool's output under a name that no entry has, and returns the name."""
         folder = self.folder / "raw"
         folder.mkdir(exist_ok=True)
         # A FAT card has no colons.
         stem = stem.replace(":", "-")
         path, attempt = folder / f"{stem}.txt", 1
-        while path.exists():
+        # A file that no entry names was cut off by a crash, and this is the same work done again.
+        while path.exists() and any(entry.get("raw") == f"raw/{path.name}" for entry in self.entries):
             attempt += 1
             path = folder / f"{stem}.{attempt}.txt"
         with path.open("w", encoding="utf-8") as file:
@@ -97,7 +120,7 @@ def open_journal(folder: Path, header: Entry | None = None) -> Iterator[Journal]
     if header:
         require_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder / NAME, os.O_RDWR | os.O_APPEND | (os.O_CREAT | os.O_EXCL if header else 0), 0o666)
+    descriptor = os.open(folder / NAME, os.O_RDWR | os.O_APPEND | (os.O_CREAT if header else 0), 0o666)
     try:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -105,8 +128,13 @@ def open_journal(folder: Path, header: Entry | None = None) -> Iterator[Journal]
             raise TareError(f"another run is writing to {folder}") from None
         journal = Journal(folder, descriptor, [] if header else read_journal(folder))
         if header:
+            # Again, now that no other run can come between.
+            require_unused(folder)
+            os.ftruncate(descriptor, 0)
             journal.append("run", format=FORMAT, **header)
             sync_folder(folder)
+            with contextlib.suppress(PermissionError):
+                sync_folder(folder.absolute().parent)
         else:
             mend_last_line(descriptor, (folder / NAME).read_bytes())
         yield journal

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 
-def read(path: str) -> str:
+def read(path: str | Path) -> str:
     try:
         return Path(path).read_text(errors="replace").strip("\0\n ")
     except OSError:

@@ -57,6 +57,13 @@ class Request:
     era: str | None = None
     dom0_cpus: int | None = None
     neighbour: str | None = None
+    # The knobs that --tune holds.
+    tune: list[str] | None = None
+    # Each measurement waits for this many degrees Celsius, for at most that many seconds.
+    cool_down: float | None = None
+    cool_limit: float | None = None
+    # What the user calls the measured machine, if the run was sent there over SSH.
+    ssh: str | None = None
     # The second machine of the network tests: its `destination`, its `address` on the link, and the run's `subnet`.
     peer: dict[str, Any] | None = None
     # A managed VM: its `destination`. Unless it is this machine, also its `machine`, and the `command` for a lab.

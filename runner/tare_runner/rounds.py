@@ -1,6 +1,7 @@
 """Works through a plan, and journals each sample, failure and skip."""
 
 import contextlib
+import functools
 import itertools
 import time
 from dataclasses import asdict, dataclass, field, replace
@@ -8,10 +9,12 @@ from typing import Any
 
 from tare_runner import machine, needs, obstacles
 from tare_runner.channel import Broken, gist
+from tare_runner.conditions import Conditions
 from tare_runner.journal import Journal
 from tare_runner.lab import Lab
 from tare_runner.manifest import Benchmark
 from tare_runner.measure import Measurement, calibrate, measure, time_limit
+from tare_runner.neighbour import Neighbour
 from tare_runner.obstacles import Obstacle
 from tare_runner.placement import lab_for
 from tare_runner.plan import Launch, Request, layers, plan, split_of
@@ -27,6 +30,7 @@ class Rounds:
     lab: Lab
     request: Request
     journal: Journal
+    conditions: Conditions
     # What is still to be measured. A launch's benchmarks are removed as they get a row.
     pending: dict[Launch, list[Benchmark]] = field(default_factory=dict)
     progress: Progress = field(default_factory=lambda: Progress(0))
@@ -57,7 +61,8 @@ class Rounds:
         self.pending = {launch: lacking(launch, self.request.benchmarks) for launch in plan(self.request)}
         with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
             for platform in self.request.launched:
-                if obstacle := obstacles.of_platform(self.lab, platform, self.request, self.progress.say):
+                obstacle = obstacles.of_platform(self.lab, platform, self.request, self.progress.say)
+                if obstacle := obstacle or self.conditions.obstacle(platform):
                     self.skip(obstacle, platform=platform)
             for one in benchmarks:
                 if obstacle := obstacles.of_benchmark(self.lab, one):
@@ -131,7 +136,10 @@ class Rounds:
                 platform.start(todo)
                 facts = platform.facts()
                 self.journal.append("launch", **asdict(launch), facts=facts, seconds=time.monotonic() - started)
-                if self.measure_all(launch, platform, todo):
+                with self.conditions.neighbour(launch, self.journal) as neighbour:
+                    if (sound := self.measure_all(launch, platform, todo, neighbour)) and neighbour:
+                        neighbour.platform.stop()
+                if sound:
                     stopping = time.monotonic() - platform.stopping
                     platform.stop()
                     self.journal.append("stop", **asdict(launch), seconds=time.monotonic() - stopping)
@@ -151,25 +159,32 @@ class Rounds:
         while todo := self.pending[launch]:
             self.record(launch, todo, Measurement(output, 0, cause=f"the platform did not start or stop: {cause}"))
 
-    def measure_all(self, launch: Launch, platform: Platform, todo: list[Benchmark]) -> bool:
+    def measure_all(
+        self, launch: Launch, platform: Platform, todo: list[Benchmark], neighbour: Neighbour | None
+    ) -> bool:
         """Returns whether the platform is still sound."""
         while todo:
             benchmark = todo[0]
             of = f"/{self.request.rounds}" * (launch.round <= self.request.rounds)
             self.progress.begin(f"round {launch.round}{of} {launch.platform} {benchmark.name}")
             folder = platform.position_for(benchmark, split_of(launch.platform))
-            # From outside, the work is launching the engine.
-            slowness = 1 + sum(engine.seconds for engine in platform.engines[-1:]) * (folder is None)
-            with self.watch(platform) as usage:
-                result = measure(platform.channel, benchmark, platform.values, folder, self.limit(benchmark, slowness))
-            if usage:
-                result = replace(result, extras=result.extras | {"usage": usage})
+            self.conditions.cool(launch, benchmark.name, self.journal, self.progress.say)
+            once = functools.partial(self.measure_one, platform, benchmark, folder)
+            result = neighbour.beside(once) if neighbour else once()
+            self.conditions.tuning.require_steady()
             if result.broken:
                 result = replace(result, output=result.output + platform.console())
             self.record(launch, todo, result)
             if result.broken:
                 return False
         return True
+
+    def measure_one(self, platform: Platform, benchmark: Benchmark, folder: str | None) -> Measurement:
+        # From outside, the work is launching the engine.
+        slowness = 1 + sum(engine.seconds for engine in platform.engines[-1:]) * (folder is None)
+        with self.watch(platform) as usage:
+            result = measure(platform.channel, benchmark, platform.values, folder, self.limit(benchmark, slowness))
+        return replace(result, extras=result.extras | {"usage": usage}) if usage else result
 
     def watch(self, platform: Platform) -> contextlib.AbstractContextManager[dict[str, Any]]:
         if self.sensors:

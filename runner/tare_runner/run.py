@@ -11,14 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from tare_runner import machine, needs
+from tare_runner.conditions import Conditions
 from tare_runner.errors import DiskFull, Stopped, TareError
 from tare_runner.journal import NAME, open_journal, read_journal
+from tare_runner.knobs import KNOBS
 from tare_runner.lab import Lab
 from tare_runner.manifest import Manifest
 from tare_runner.obstacles import require_space
 from tare_runner.partition import claimed
 from tare_runner.plan import Request
+from tare_runner.restoring import say
 from tare_runner.rounds import Rounds
+from tare_runner.tuning import tuned
 from tare_runner.workspace import new_workspace, sweep
 
 
@@ -72,14 +76,16 @@ def execute(
     others = sweep()
     manifest = manifest.with_parameters(request.scale, request.parameters)
     lent = claimed(request.partition, manifest.data["lab"]["blkid"])
-    with lent, resumable(folder), new_workspace(scratch) as workspace:
+    with lent, resumable(folder), tuned(request.tune, others) as tuning, new_workspace(scratch) as workspace:
         lab = Lab.best(manifest, workspace)
+        conditions = Conditions.of(lab, request, tuning)
         here = machine.describe(scratch) | {"privilege": lab.privilege.value}
         session = {"started": now(), "other_runs": others}
-        header = {
+        header: dict[str, Any] = {
             "manifest": manifest.data,
             "machine": here,
-            "tuning": machine.tuning(),
+            "tuning": machine.tuning() | ({"tuned": ", ".join(request.tune)} if request.tune else {}),
+            **conditions.header(),
             "sizes": needs.sizes(),
             "revision": revision,
             "request": asdict(request),
@@ -93,9 +99,16 @@ def execute(
             require_same(
                 "manifest", first["manifest"], manifest.data, "Go back to that version of Tare, or begin a new run."
             )
+            if first["request"].get("tune") is not None or request.tune is not None:
+                old, new = (
+                    {"tune": one["request"].get("tune"), **dict.fromkeys(KNOBS), **one.get("knobs", {})}
+                    for one in (first, header)
+                )
+                require_same("tuning", old, new, "Set that back, or begin a new run.")
         require_space(lab, request)
+        conditions.require_possible(say)
         with open_journal(folder, None if resume else header | session) as journal:
             if resume:
                 journal.append("resume", **session)
-            Rounds(lab, request, journal).run()
+            Rounds(lab, request, journal, conditions).run()
             journal.append("end", ended=now())

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tare_runner.cooling import thermometers
+
 PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / (1 << 20)
 # The bits of the Raspberry Pi firmware's word. Each has a twin, 16 places up, that stays set.
 FIRMWARE_BITS = ("under-voltage", "frequency cap", "firmware throttling", "soft temperature limit")
@@ -105,13 +107,13 @@ class Sensors:
         self.meters = meters(root)
         self.thermal_counts = paths("sys/devices/system/cpu/cpu*/thermal_throttle/*_throttle_count")
         # A Pi's scaling_cur_freq hides throttling, so its firmware is asked.
-        self.firmware = paths("sys/devices/platform/soc/soc:firmware/get_throttled")
+        self.firmware = paths("sys/devices/platform/soc*/*:firmware/get_throttled")
         self.alarms = [
             path
             for path in paths("sys/class/hwmon/*/in0_lcrit_alarm")
             if label(Path(path).with_name("name")) == "rpi_volt"
         ]
-        self.thermometers = paths("sys/class/thermal/thermal_zone*/temp")
+        self.thermometers = list(thermometers(root)) or paths("sys/class/thermal/thermal_zone*/temp")
         self.quotas: list[str] = []
         with contextlib.suppress(IndexError):
             own = Path(re.findall(r"^0::/(.*)", label(root / "proc/self/cgroup"), re.MULTILINE)[0])

@@ -13,10 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tare_runner.errors import DiskFull, UsageError
-from tare_runner.journal import sync_folder
+from tare_runner.journal import sync_folder, write_whole
+from tare_runner.restoring import recover
 
 DEFAULT_PARENT = Path("/var/tmp")
 NEARLY_FULL = 8 << 20
+SECOND = "-neighbour"
 
 
 def state_folder() -> Path:
@@ -47,6 +49,7 @@ def own_cgroup() -> str:
 def undo(name: str) -> None:
     """Removes what a run made outside its workspace."""
     note = registry() / f"undo-{name}"
+    note.with_suffix(".new").unlink(missing_ok=True)
     if note.exists():
         done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
         if done.returncode:
@@ -59,13 +62,29 @@ def remove(record: Path) -> None:
     if text := record.read_text():
         places = json.loads(text)
         remove_tree(Path(places["parent"], record.name))
-        for group, _, _ in os.walk(Path(places["cgroup"], record.name), topdown=False):
-            os.rmdir(group)
+        for name in (record.name, record.name + SECOND):
+            for group, _, _ in os.walk(Path(places["cgroup"], name), topdown=False):
+                os.rmdir(group)
     record.unlink()
 
 
+@contextlib.contextmanager
+def registry_locked(how: int) -> Iterator[None]:
+    """Shared while a record is being made, so that a sweep can tell an unfinished one from an abandoned one."""
+    descriptor = os.open(registry(), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def sweep() -> int:
-    """Removes what dead runs left, and counts the runs that live."""
+    """Undoes what dead runs left, and counts the runs that live."""
+    recover()
+    with contextlib.suppress(OSError), registry_locked(fcntl.LOCK_EX | fcntl.LOCK_NB):
+        for unfinished in registry().glob(".tare-*"):
+            unfinished.unlink()
     alive = 0
     for record in sorted(registry().glob("tare-*")):
         # What cannot be removed now keeps its record for the next command.
@@ -100,7 +119,15 @@ class Workspace:
             folder.chmod(0o755)
 
     def undo_with(self, command: list[str]) -> None:
-        (registry() / f"undo-{self.path.name}").write_text(json.dumps(command))
+        write_whole(registry() / f"undo-{self.path.name}", json.dumps(command))
+
+    def second(self) -> "Workspace":
+        """For a neighbour. It lies in this one's state, and so is reset and removed with it."""
+        inner = Workspace(self.state / (self.path.name + SECOND))
+        if not inner.path.exists():
+            inner.path.mkdir()
+            inner.reset()
+        return inner
 
     def stop_if_full(self, output: str) -> None:
         """A full disk says nothing about a platform, so it ends the run instead of making a row."""
@@ -119,15 +146,17 @@ def new_workspace(parent: Path) -> Iterator[Workspace]:
     registry().mkdir(parents=True, exist_ok=True)
     record = registry() / f"tare-{secrets.token_hex(4)}"
     unfinished = record.with_name(f".{record.name}")
-    with unfinished.open("x") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        json.dump({"parent": str(parent.resolve()), "cgroup": own_cgroup()}, file)
-        file.flush()
-        # After a power cut too, the record must say where the workspace is.
-        os.fsync(file.fileno())
-        unfinished.rename(record)
-        sync_folder(registry())
+    with contextlib.ExitStack() as stack:
+        with registry_locked(fcntl.LOCK_SH):
+            file = stack.enter_context(unfinished.open("x"))
+            fcntl.flock(file, fcntl.LOCK_EX)
+            json.dump({"parent": str(parent.resolve()), "cgroup": own_cgroup()}, file)
+            file.flush()
+            # After a power cut too, the record must say where the workspace is.
+            os.fsync(file.fileno())
+            unfinished.rename(record)
         try:
+            sync_folder(registry())
             workspace = Workspace(parent.resolve() / record.name)
             workspace.path.mkdir(mode=0o700)
             workspace.reset()
