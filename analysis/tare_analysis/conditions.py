@@ -53,10 +53,14 @@ def cooling(results: Results) -> Check:
     if not (waits := [entry for entry in results.entries if entry["type"] == "cooling"]):
         return Check("Cooling", State.UNKNOWN, "No measurement was begun.")
     if hot := [entry["celsius"] for entry in waits if entry["celsius"] > wanted]:
-        said = f"{len(hot)} of {counted(len(waits), 'measurement')} began above {wanted:g} °C, at up to {max(hot):g} °C."
+        said = (
+            f"{len(hot)} of {counted(len(waits), 'measurement')} began above {wanted:g} °C, at up to {max(hot):g} °C."
+        )
         return Check("Cooling", State.WARNING, said, "Cool the machine better, or raise --cool-limit.")
     seconds = sum(entry["seconds"] for entry in waits)
-    return Check("Cooling", State.OK, f"Every measurement began at {wanted:g} °C or less, after {seconds:.0f} s in all.")
+    return Check(
+        "Cooling", State.OK, f"Every measurement began at {wanted:g} °C or less, after {seconds:.0f} s in all."
+    )
 
 
 def checks(results: Results) -> Iterator[Check]:

@@ -36,7 +36,7 @@ class Watched:
             return Check("Throttling", State.UNKNOWN, f"This machine does not report it.{heat}", "Watch for drift.")
         if where := self.where(lambda entry: any(entry["usage"]["throttled"].values())):
             said = f"The CPUs were held back ({listed((cause for cause, state in states if state), 9)}) {where}.{heat}"
-            advice = "Cool the machine or wait with --cool-down, use a stronger power supply, or lift the quota, and run again."
+            advice = "Cool the machine or use --cool-down, use a stronger power supply, or lift the quota."
             return Check("Throttling", State.WARNING, said, advice)
         return Check("Throttling", State.OK, f"No sign of: {listed((cause for cause, _ in states), 9)}.{heat}")
 

@@ -97,7 +97,9 @@ def provenance(results: Results) -> dict[str, str]:
         "payload": header["manifest"]["payload"],
         "the workload": shlex.join((request.get("workload") or {}).get("flags", [])),
         "the workload's root": header["manifest"].get("root"),
-        **{name: request.get(name) for name in ("era", "scale", "guest_cpus", "dom0_cpus", "guest_memory", "partition")},
+        **{
+            name: request.get(name) for name in ("era", "scale", "guest_cpus", "dom0_cpus", "guest_memory", "partition")
+        },
         **conditions(results),
     }
     words = {name.replace("_", " "): value for name, value in found.items()} | dict(definitions(results))

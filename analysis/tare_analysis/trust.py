@@ -133,4 +133,11 @@ def equality(results: Results) -> Check:
 
 
 def checks(results: Results, rows: list[Row], far: list[tuple[Key, int, float]]) -> list[Check]:
-    return [control(rows), drift(results), stray(results, far), *disturbances.checks(results), *conditions.checks(results), equality(results)]
+    return [
+        control(rows),
+        drift(results),
+        stray(results, far),
+        *disturbances.checks(results),
+        *conditions.checks(results),
+        equality(results),
+    ]

@@ -15,7 +15,7 @@ DEFAULT_LIMIT, PAUSE = 600.0, 1.0
 
 def thermometers(root: Path) -> dict[str, str]:
     """By path, the name of each that measures the CPUs. A disk's or a radio's says nothing about them."""
-    found = {}
+    found: dict[str, str] = {}
     for chip in sorted(root.glob("sys/class/hwmon/*")):
         if (name := read(chip / "name")) in ("coretemp", "k10temp", "zenpower"):
             labels = {path: read(str(path).removesuffix("input") + "label") for path in chip.glob("temp*_input")}

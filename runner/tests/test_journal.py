@@ -47,5 +47,28 @@ def test_only_one_run_writes_at_a_time(folder):
 
 def test_a_second_attempt_keeps_the_first_ones_output(folder):
     with open_journal(folder) as journal:
-        names = [journal.keep_raw("a:b.x.1", text) for text in ("first", "second")]
-    assert [(folder / name).read_text() for name in names] == ["first", "second"]
+        first = journal.keep_raw("a:b.x.1", "first")
+        journal.append("failure", raw=first)
+        second = journal.keep_raw("a:b.x.1", "second")
+    assert [(folder / name).read_text() for name in (first, second)] == ["first", "second"]
+
+
+def test_output_that_a_crash_kept_from_the_journal_is_replaced(folder):
+    for text in ("cut o", "whole"):
+        with open_journal(folder) as journal:
+            journal.keep_raw("a.x.1", text)
+    assert [path.read_text() for path in (folder / "raw").iterdir()] == ["whole"]
+
+
+@pytest.mark.parametrize("left", [b"", b'{"ty', b'{"type": "run", "format": 1, "manif', b"\0" * 4096])
+def test_a_run_that_was_killed_within_its_header_leaves_its_folder_free(tmp_path, left):
+    (tmp_path / "journal.jsonl").write_bytes(left)
+    with open_journal(tmp_path, {"seed": 2}):
+        pass
+    assert read_journal(tmp_path) == [{"type": "run", "format": 1, "seed": 2}]
+
+
+def test_another_file_with_the_journals_name_is_not_overwritten(tmp_path):
+    (tmp_path / "journal.jsonl").write_text('{"mine": 1}')
+    with pytest.raises(TareError, match="never overwritten"), open_journal(tmp_path, {"seed": 2}):
+        pass
