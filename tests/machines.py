@@ -44,6 +44,8 @@ class Network:
             "link set lan up",
         ):
             self.call("ip", *line.split())
+        # A filtering bridge makes the kernel skip the containers' NAT. The setting is this namespace's own.
+        self.call("sh", "-c", "echo 0 >/proc/sys/net/bridge/bridge-nf-call-iptables", status=None)
         self.key, self.known, self.config = self.new_key("key"), folder / "known_hosts", folder / "config"
         self.known.touch()
         self.config.write_text(

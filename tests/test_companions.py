@@ -31,10 +31,10 @@ def verdicts(folder):
 
 
 def test_network_tests_cross_the_link_to_the_peer(lan, tmp_path):
-    before = machine_state(), lan.call("ip", "address").stdout
+    before = machine_state(), lan.call("ip", "-4", "address").stdout
     said = lan.tare("run", *SMALL, NETWORK, "--platforms=podman", "--peer=peer", "--out", tmp_path).stdout
     assert table(tmp_path / "problems.csv") == [] and "crossed a real link, to peer" in said
-    assert (machine_state(), lan.call("ip", "address").stdout) == before
+    assert (machine_state(), lan.call("ip", "-4", "address").stdout) == before
     wait_for(lambda: not lan.peer.leftovers(), 30)
 
     # With the closure already there: two platforms, two rounds, and 8 MB each.

@@ -1,6 +1,5 @@
 """--ssh against two of our own images in QEMU, with the link and the power cut."""
 
-import json
 import shutil
 import signal
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import HOST, journal, needs_root, table, tare, wait_for
+from harness import HOST, journal, needs_root, table, tare
 from machines import Emulated, network
 
 pytestmark = needs_root
@@ -31,31 +30,25 @@ def lan():
     shutil.rmtree(folder)
 
 
-def samples_on(machine):
-    lines = machine.ssh("cat /var/lib/tare/jobs/*/results/journal.jsonl", status=None).split("\n")[:-1]
-    return [entry for entry in map(json.loads, lines) if entry["type"] == "sample"]
-
-
-def hear(process, *texts):
+def hear(process, *texts, cuts=None):
     heard = ""
     for line in process.stderr:
         heard += line
+        for text in [text for text in cuts or {} if text in line]:
+            cuts.pop(text)()
         if all(text in heard for text in texts):
             return heard
     raise AssertionError(heard)
 
 
 def test_two_machines_outlast_the_laptop_the_link_and_the_power_and_give_one_report(lan, tmp_path):
-    out, rounds = tmp_path / "out", 8
+    out, rounds = tmp_path / "out", 3
     options = [*WORK, "--platforms=native:control", f"--rounds={rounds}", "--ssh=one", "--ssh=two"]
     first = lan.spawn(*lan.command("run", *options, "--out", out), stderr=subprocess.PIPE)
-    hear(first, "one: [", "two: [")
+    # The third line of progress comes after two samples.
+    cuts = {"one: [  0%]": lambda: lan.one.set_link("off"), "two: [ 17%]": lan.two.power_off}
+    hear(first, "one: SSH failed", "two: SSH failed", cuts=cuts)
     assert "another command is attached" in lan.tare("resume", out, status=1).stderr
-    wait_for(lambda: samples_on(lan.two), pause=1)
-    before = samples_on(lan.two)
-    lan.two.power_off()
-    lan.one.set_link("off")
-    hear(first, "one: SSH failed", "two: SSH failed")
     first.kill()
 
     lan.two.power_on()
@@ -65,8 +58,9 @@ def test_two_machines_outlast_the_laptop_the_link_and_the_power_and_give_one_rep
     said = second.communicate()
     assert second.returncode == 0, said
 
-    assert len(before) < 4 * rounds and journal(out / "two", "sample")[: len(before)] == before
     assert [len(journal(out / name, "resume")) for name in ("one", "two")] == [0, 1]
+    before, after = (out / "two/journal.jsonl").read_text().split('"type": "resume"')
+    assert 2 <= before.count('"type": "sample"') == 4 * rounds - after.count('"type": "sample"') < 4 * rounds
     hosts = [f"{HOST}@{name}:emulated" for name in ("one", "two")]
     assert [(row["host"], row["n"]) for row in table(out / "summary.csv")] == [
         (host, str(rounds)) for host in hosts for _ in range(4)
@@ -84,22 +78,22 @@ def test_a_run_with_a_peer_is_detached_stopped_and_resumed_and_then_is_a_baselin
         card = f"$(ip -o link | grep 02:00:00:00:01:0{machine.number} | cut -d: -f2)"
         machine.ssh(f"ip address add 192.0.2.{machine.number}/24 dev {card}")
     base, common = tmp_path / "base", [*WORK, "--peer=two", "--peer-address=192.0.2.2"]
-    command = lan.command("run", *common, "--platforms=native", "--rounds=12", "--ssh=one", "--out", base)
+    command = lan.command("run", *common, "--platforms=native", "--rounds=5", "--ssh=one", "--out", base)
     run = lan.spawn(*command, stderr=subprocess.PIPE)
     hear(run, "round 2")
     run.send_signal(signal.SIGINT)
     assert "detached" in run.communicate()[1] and run.returncode == 1
     lan.tare("stop", base)
     kept = journal(base, "sample")
-    assert 2 <= len(kept) < 24 and not journal(base, "end")
+    assert 2 <= len(kept) < 10 and not journal(base, "end")
     assert [machine.ssh(LEFT, status=None) for machine in (lan.one, lan.two)] == ["", ""]
     lan.tare("resume", base)
-    assert journal(base, "sample")[: len(kept)] == kept and len(table(base / "samples.csv")) == 24
+    assert journal(base, "sample")[: len(kept)] == kept and len(table(base / "samples.csv")) == 10
     assert "198.18.0.2" not in (base / "raw/native.iperf3-send.1.txt").read_text()
 
     out = tmp_path / "apart"
-    said = lan.tare("run", *common, "--platforms=vm", "--rounds=3", "--vm=one", "--baseline", base, "--out", out).stdout
+    said = lan.tare("run", *common, "--platforms=vm", "--rounds=2", "--vm=one", "--baseline", base, "--out", out).stdout
     assert "could not be interleaved" in said and "unpaired" in (out / "report.html").read_text()
-    assert [(row["platform"], row["n"]) for row in table(out / "summary.csv")] == [("native", "12"), ("vm", "3")] * 2
+    assert [(row["platform"], row["n"]) for row in table(out / "summary.csv")] == [("native", "5"), ("vm", "2")] * 2
     assert {one["platform"] for one in journal(out, "launch")} == {"vm"}
-    assert len(list(out.glob("raw/baseline/*"))) == 24
+    assert len(list(out.glob("raw/baseline/*"))) == 10

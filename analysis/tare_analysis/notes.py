@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from tare_analysis import conditions
 from tare_analysis.intervals import Verdict
 from tare_analysis.results import Results, native_machine
 from tare_analysis.summary import Row
@@ -22,6 +23,7 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
         yield "This run is unfinished. `tare resume` completes it."
     if emulated := [platform for platform in results.request["platforms"] if results.emulated(platform)]:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
+    yield from conditions.warnings(results)
     if baseline := results.request.get("baseline"):
         apart = ", ".join(dict.fromkeys(row.platform for row in rows if row.n and results.unpaired(row.platform)))
         yield (

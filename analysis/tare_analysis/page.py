@@ -54,6 +54,8 @@ class Page:
         return (f"{own['definition']['description']}. On " if own else "") + (
             f"{machine['cpu']}, {machine['cpus']} CPUs, {machine['memory_gib']} GiB, Linux {machine['kernel']}. "
             f"{rounds} at {request['scale']} scale, started {header['started']}."
+            + f" Tools and engines are from the era {request.get('era')}."
+            * bool(request.get("era"))
         )
 
     @cached_property

@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from tare_cli import VERSION
 from tare_cli.flags import Add, lasting, length_of_time, percentage, positive, precision, quiet, remote
 from tare_runner.errors import TareError, require_known
 from tare_runner.workspace import DEFAULT_PARENT, sweep
@@ -15,6 +16,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser(
         prog="tare", description="What containers and virtual machines cost against bare metal."
     )
+    parser.add_argument("--version", action="version", version=f"tare {VERSION}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def command(name: str, function: str, summary: str) -> Add:

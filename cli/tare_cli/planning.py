@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tare_cli import baseline, era, preflight, quiet, workload
+from tare_cli import baseline, era, like, preflight, quiet, workload
 from tare_cli.catalog import Catalog
 from tare_runner.errors import TareError, UsageError
 from tare_runner.plan import Request, expected_seconds, layers, plan
@@ -104,7 +104,8 @@ def revision() -> str:
                 for words in (["rev-parse", "-q", "--verify", "--short=12", "HEAD"], ["status", "--porcelain", "-uno"])
             )
             return commit and commit + ", with changes" * bool(changes)
-    return ""
+    # An archive has no Git, and says what it was packed from.
+    return os.environ.get("TARE_REVISION", "")
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Plan:
 
 
 def planned(catalog: Catalog, given: argparse.Namespace) -> Plan:
-    study = catalog.study(given)
+    catalog, study = like.study(catalog, given)
     if (name := catalog.machine.destination) and not catalog.fits(study["host"]):
         what = catalog.machine.model or catalog.machine.architecture
         raise UsageError(f"{name} is not {study['host']}: it is {what}. Use --host {catalog.this_host()}.")
@@ -133,7 +134,7 @@ def planned(catalog: Catalog, given: argparse.Namespace) -> Plan:
             raise UsageError("a workload of your own needs Nix and the real machine. Use ./tare on it, or --ssh.")
         catalog = catalog.including(own.name, own.definition)
         study |= {"benchmarks": [own.name], "parameters": {}}
-    request = with_precision(catalog, catalog.request(given, study), given)
+    request = with_precision(catalog, like.settled(catalog, catalog.request(given, study), given), given)
     request = quiet.settled(catalog, era.settled(request, given), given)
     if given.peer or given.peer_address or given.vm or given.ssh_config or "vm" in request.engines:
         from tare_cli.remote.companions import named

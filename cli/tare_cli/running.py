@@ -51,6 +51,8 @@ def run(given: argparse.Namespace) -> int:
             raise UsageError(f"this machine is not {request.host}. Name one that is with --ssh.")
         elsewhere.require_possible(request)
         print(elsewhere.notice(request, catalog.this_host()), file=sys.stderr)
+    if given.dry_run or foreign:
+        like.show_differences(given, request)
     if given.dry_run:
         planning.print_plan(catalog, request)
     if not foreign:

@@ -198,6 +198,7 @@ def begin(given: argparse.Namespace) -> int:
         destination, catalog = board.link.destination, plan.catalog
         if given.dry_run:
             print(f"on {destination}:")
+            like.show_differences(given, replace(plan.request, ssh=None if given.vm else destination))
             planning.print_plan(catalog, plan.request)
             continue
         request = replace(plan.pinned(), ssh=None if given.vm else destination)
