@@ -28,7 +28,17 @@ let
     links."usr/sbin/ip6tables" = "usr/sbin/xtables-nft-multi";
   };
 
-  variant = description: { options ? [ ]
+  # Debian 13's libaio waits by io_pgetevents, which Podman's filter refuses, so fio could not run under it.
+  filter = pkgs.byEra {
+    debian-12 = [ ];
+    debian-13 = [
+      "--security-opt=seccomp=${pkgs.run "seccomp-with-aio.json" { inherit root; } ''
+        sed '/"io_pgetevents",/d; s/"io_getevents",/& "io_pgetevents",/' $root/usr/share/containers/seccomp.json >$out
+      ''}"
+    ];
+  };
+
+  variant = description: { options ? filter
                          , rootless ? false
                          ,
                          }:
@@ -66,7 +76,7 @@ let
 in
 {
   podman = variant "Podman, on its own overlay layer and default bridge" { };
-  "podman:volume" = variant "Podman, writing to a bind mount" { options = [ "--volume=/scratch:/scratch" ]; };
+  "podman:volume" = variant "Podman, writing to a bind mount" { options = filter ++ [ "--volume=/scratch:/scratch" ]; };
   "podman:unconfined" = variant "Podman without its seccomp filter" { options = [ "--security-opt=seccomp=unconfined" ]; };
   "podman:rootless" = variant "Podman without root, networked by slirp4netns" { rootless = true; };
 }

@@ -109,7 +109,8 @@ in
   # What `tare archive` takes along, for a machine with no Nix.
   archive-tools = {
     packages = [ "nix-bin" "util-linux" "dash" ];
-    programs = inBin [ "unshare" ] // genAttrs [ "nix" "nix-store" "nix-instantiate" "nix/build-remote" ] (_: "usr/bin/nix") // { sh = "usr/bin/dash"; };
+    programs = inBin [ "unshare" ] // genAttrs [ "nix" "nix-store" "nix-instantiate" ] (_: "usr/bin/nix") // { sh = "usr/bin/dash"; };
+    keep = [ "usr/libexec/nix/build-remote" ];
     # Nix loads it by name before it builds.
     libraries = [ "libnss_dns.so.2" ];
   };

@@ -3,7 +3,14 @@
 set -eu
 state=$1 pages=$2
 shift 2
-if [ "$(id -u)" = 0 ]; then user=; else user=--map-root-user; fi
-# In there it is root either way, and as root Chromium refuses its own sandbox.
-exec unshare ${user:+"$user"} --mount --net --pid --cgroup --kill-child "$ROOM" "$TREE" "$state" "$pages" \
-  env -i HOME=/tmp /usr/lib/chromium/chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage "$@"
+set -- --headless --disable-gpu --disable-dev-shm-usage "$@"
+if [ "$(id -u)" = 0 ]; then
+  # As root, Chromium refuses its own sandbox.
+  user=
+  set -- env -i HOME=/tmp /usr/lib/chromium/chromium --no-sandbox "$@"
+else
+  # Root only while the room is made.
+  user=--map-root-user
+  set -- unshare --map-user="$(id -u)" --map-group="$(id -g)" env -i HOME=/tmp /usr/lib/chromium/chromium "$@"
+fi
+exec unshare ${user:+"$user"} --mount --net --pid --cgroup --kill-child "$ROOM" "$TREE" "$state" "$pages" "$@"

@@ -19,7 +19,7 @@ from tare_runner.manifest import Manifest
 from tare_runner.plan import Request
 
 SETTINGS = ("platforms", "benchmarks", "rounds", "seed", "precision", "budget", "timeout", "context", "dom0_cpus")
-SURROUNDINGS = ("neighbour", "cool_down", "tune", "ssh", "peer", "vm")
+SURROUNDINGS = ("neighbour", "cool_down", "cool_limit", "tune", "ssh", "peer", "vm")
 LONGEST = 60
 
 
@@ -74,7 +74,7 @@ def listed(given: argparse.Namespace, request: Request, manifest: Manifest | Non
         header |= this_machine(given, first)
     else:
         notes.append(f"The machine is compared afterwards, by `tare report {shlex.quote(str(given.like))} NEW`.")
-    if getattr(request, "tune", None):
+    if request.tune:
         notes.append("This machine's tuning is as it stands before --tune.")
     if manifest or request.workload or not (given.command or given.image):
         manifest = manifest or foreseen(request, not here or machine.is_root())

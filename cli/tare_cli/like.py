@@ -12,6 +12,7 @@ from tare_cli import era
 from tare_cli.catalog import Catalog, names
 from tare_runner.errors import TareError, UsageError, require_known
 from tare_runner.journal import Entry, read_journal
+from tare_runner.knobs import KNOBS
 from tare_runner.manifest import Manifest
 from tare_runner.plan import Request, layers
 from tare_runner.workspace import DEFAULT_PARENT
@@ -25,6 +26,8 @@ USED_BY = {
     "vm": ["managed"],
     "baseline": ["managed", "apart"],
 }
+# Flags that the request records under their own names, each with those that need it.
+TAKEN = (["host"], ["seed"], ["timeout"], ["era"], ["neighbour"], ["cool_down", "cool_limit"], ["precision", "budget"])
 # What --without can leave out.
 OPTIONAL = ("ssh", "peer", "tune", "baseline", "neighbour", "cool-down", "precision")
 WORKLOAD_FLAGS = ("command", "image", "packages", "mount", "workdir", "metric", "better", "unit")
@@ -98,10 +101,13 @@ def applied(given: argparse.Namespace) -> argparse.Namespace:
         raise UsageError(f"--like takes the study from {given.like}, so leave out '{given.study}'")
     earlier, dropped = read(given.like), left_out(given)
     old, header = earlier.request, earlier.entries[0]
-    taken = ["host", "seed", "timeout", "era", "neighbour"]
-    for name in taken + ["precision", "budget"] * ("precision" not in dropped):
-        if getattr(given, name, 0) is None and name not in dropped:
-            setattr(given, name, getattr(old, name))
+    for group in TAKEN:
+        for name in group if group[0] not in dropped else ():
+            if getattr(given, name) is None:
+                setattr(given, name, getattr(old, name))
+    # Told to tune, it tunes no more than that run did.
+    if given.tune and old.tune and given.tune_except is None:
+        given.tune_except = ",".join(name for name in KNOBS if name not in old.tune) or None
     given.era = era.DEFAULT if given.era is None else given.era
     given.rounds = given.rounds or old.rounds
     scratch = Path(header.get("scratch", DEFAULT_PARENT))
@@ -118,7 +124,7 @@ def require_told(catalog: Catalog, given: argparse.Namespace, platforms: list[st
     used["peer"] = any(catalog.benchmarks[given.host].get(name, {}).get("network") for name in benchmarks)
     asked = []
     for name in GUARDED:
-        value = getattr(given.earlier.request, name, None)
+        value = getattr(given.earlier.request, name)
         if value and used.get(name, True) and not getattr(given, name) and name not in left_out(given):
             shown = value.get("destination") or value.get("folder") if isinstance(value, dict) else value
             flag = f"--{name}" if name == "tune" else f"--{name} {shown}"
@@ -156,7 +162,7 @@ def study(catalog: Catalog, given: argparse.Namespace) -> tuple[Catalog, dict[st
 
 
 def settled(catalog: Catalog, request: Request, given: argparse.Namespace) -> Request:
-    """With the parameters that the earlier run used, be they a study's, calibrated, or defaults that have since moved."""
+    """With the earlier run's parameters: a study's, calibrated ones, and defaults that have since moved."""
     if not (earlier := given.earlier):
         return request
     request, old = replace(request, workload=earlier.workload), earlier.request

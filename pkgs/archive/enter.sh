@@ -23,25 +23,25 @@ for entry in /* /.[!.]*; do
     mount --bind "$entry" "$new$entry"
   fi
 done
-mkdir "$new/nix" "$new/.old" "$new/.tare"
+mkdir "$new/nix" "$new/.tare" "$new/.tare/old"
 mount --bind "$state/nix" "$new/nix"
 # Nix is tied to this path. The store's database does not know of it, so no build can use it.
 mount --bind "$archive/nix" "$new$tools"
 cp "$archive/tare-seed/bin/busybox" "$new/.tare"
 for name in $(busybox --list); do [ "$name" = busybox ] || ln -s busybox "$new/.tare/$name"; done
 # After a chroot, unlike a pivot, the kernel would refuse further user namespaces.
-pivot_root "$new" "$new/.old"
-umount -l /.old
+pivot_root "$new" "$new/.tare/old"
+umount -l /.tare/old
 mount --make-private /
 # Or results written straight under / would vanish with the namespace.
 mount -o remount,ro,bind /
 cd "$start"
 
-export PATH="$tools/bin:/.tare:${PATH:-}" HOME="${HOME:-$state}" XDG_CACHE_HOME="$state/cache"
+export PATH="$tools/bin:/.tare:${PATH:-}" HOME="${HOME:-$state}" USER="${USER:-$uid}" XDG_CACHE_HOME="$state/cache"
 export TARE_ARCHIVE="$archive" TARE_REVISION="$revision"
 # Nothing of the machine's own Nix counts.
 unset NIX_PATH NIX_STORE_DIR NIX_STATE_DIR NIX_LOG_DIR LD_LIBRARY_PATH
-export NIX_REMOTE=local NIX_CONF_DIR=/.tare NIX_USER_CONF_FILES=/dev/null NIX_LIBEXEC_DIR="$tools/bin" NIX_CONFIG="build-users-group ="
+export NIX_REMOTE=local NIX_CONF_DIR=/.tare NIX_USER_CONF_FILES=/dev/null NIX_LIBEXEC_DIR="$tools/usr/libexec" NIX_CONFIG="build-users-group ="
 
 # Once, unless it was interrupted.
 stamp=$state/added-$(sha256sum <"$archive/SHA256SUMS" | cut -c 1-16)

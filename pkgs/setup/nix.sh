@@ -46,7 +46,7 @@ flake-registry = $here/pkgs/setup/registry.json
 warn-dirty = false
 substitute = false
 max-jobs = auto
-$(getent group nixbld >/dev/null || echo 'build-users-group =')
+$(getent group nixbld >/dev/null 2>&1 || echo 'build-users-group =')
 ${NIX_CONFIG:-}"
   export NIX_CONFIG
 }
