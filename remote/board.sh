@@ -89,9 +89,9 @@ submit() {
 
 # busy JOB: the other work of Tare's that is using this machine.
 busy() {
-  for unit in "$units"/tare-run-*.service run-benchmarks.service; do
-    unit=${unit##*/}
-    [ "$unit" = "$1.service" ] || [ "$unit" = 'tare-run-*.service' ] || ! is_running "$unit" || echo "$unit"
+  for unit in "$units"/tare-run-*.service "$units"/tare-peer-*.service "$units/run-benchmarks.service"; do
+    name=${unit##*/}
+    if [ -e "$unit" ] && [ "$name" != "$1.service" ] && is_running "$name"; then echo "$name"; fi
   done
 }
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import subprocess
 import sys
 import traceback
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from tare_runner import needs
 from tare_runner.errors import TareError
-from tare_runner.journal import NAME, sync_folder
+from tare_runner.journal import NAME, write_whole
 from tare_runner.manifest import Manifest
 from tare_runner.plan import Request
 from tare_runner.run import execute
@@ -19,22 +18,12 @@ MOST_FRUITLESS_STARTS = 5
 BOOT_WAIT = 180
 
 
-def write(path: Path, text: str) -> None:
-    unfinished = path.with_suffix(".part")
-    with unfinished.open("w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
-    sync_folder(path.parent)
-
-
 def count_start(folder: Path, journal: bytes) -> None:
     """A benchmark that crashes the machine would otherwise do so at every boot."""
     note, samples = folder / "starts", journal.count(b'{"type": "sample"')
     before, starts = json.loads(note.read_text()) if note.exists() else (samples, 0)
     starts = starts + 1 if samples == before else 1
-    write(note, json.dumps([samples, starts]))
+    write_whole(note, json.dumps([samples, starts]))
     if starts > MOST_FRUITLESS_STARTS:
         raise TareError(
             f"the run was cut short {MOST_FRUITLESS_STARTS} times with no sample between, so it was not started again. "
@@ -75,5 +64,5 @@ def run(manifest: Manifest, folder: Path) -> int:
         print(f"tare: {error}", file=sys.stderr, flush=True)
     except Exception:
         traceback.print_exc()
-    write(folder / "status", f"{status}\n")
+    write_whole(folder / "status", f"{status}\n")
     return 0

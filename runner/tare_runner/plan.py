@@ -56,7 +56,6 @@ class Request:
     # The lock that tools and engines come from. None is the default one.
     era: str | None = None
     dom0_cpus: int | None = None
-    ssh: str | None = None
     neighbour: str | None = None
     # The knobs that --tune holds.
     tune: list[str] | None = None

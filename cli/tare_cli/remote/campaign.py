@@ -20,7 +20,7 @@ from tare_cli.remote import companions
 from tare_cli.remote.board import Board, build
 from tare_cli.remote.companions import link_to, say
 from tare_cli.remote.jobs import Job
-from tare_cli.remote.link import Link
+from tare_cli.remote.link import Link, Unreachable
 from tare_cli.remote.record import Record, holding
 from tare_runner.errors import TareError, UsageError
 from tare_runner.journal import NAME, require_unused
@@ -56,11 +56,8 @@ class Host:
         job, request = self.job, self.request
         if (state := job.ask("state")) not in ("absent", "stopped"):
             return
-        if others := job.ask("busy").split():
-            raise TareError(
-                f"{job.link.destination} is busy with {others[0]}, and two runs would disturb each other. "
-                "Wait for it, or end it with `tare stop` on its folder or `systemctl disable --now` there."
-            )
+        for one in filter(None, [job, self.peer]):
+            one.require_idle()
         if state == "absent":
             board = Board.reach(job.link)
             catalog = board.catalog(planning.catalog_of(request))
@@ -95,8 +92,13 @@ class Host:
         self.clear()
 
     def clear(self) -> None:
-        for job in filter(None, [self.job, self.peer]):
-            job.ask("forget")
+        self.job.ask("forget")
+        if peer := self.peer:
+            try:
+                peer.ask("forget")
+            except Unreachable as error:
+                # The report must not wait for it.
+                say("tare", f"{error}. When it is back, run there: systemctl disable --now {peer.name}")
 
     def see_through(self) -> None:
         job = self.job

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import tarfile
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from tare_cli.remote.board import HOME, as_root
 from tare_cli.remote.companions import say
 from tare_cli.remote.link import WHOLE, Link, Unreachable
 from tare_runner.errors import TareError
-from tare_runner.journal import NAME
+from tare_runner.journal import NAME, write_whole
 
 Answer = TypeVar("Answer")
 PAUSE = 3
@@ -48,16 +47,6 @@ def exec_line(words: list[str]) -> str:
     return " ".join(json.dumps(word).replace("%", "%%").replace("$", "$$") for word in words)
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    with unfinished.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
-
-
 @dataclass(frozen=True)
 class Job:
     link: Link
@@ -72,6 +61,13 @@ class Job:
 
     def ask(self, verb: str) -> str:
         return self.link.ask(verb, self.name)
+
+    def require_idle(self) -> None:
+        if others := self.ask("busy").split():
+            raise TareError(
+                f"{self.link.destination} is busy with {others[0]}, and two runs would disturb each other. "
+                "Wait for it, or end it with `tare stop` on its folder or `systemctl disable --now` there."
+            )
 
     def patiently(self, attempt: Callable[[], Answer]) -> Answer:
         waiting = False
@@ -135,11 +131,12 @@ class Job:
                 whole = whole or top == WHOLE
                 if member.isfile() and (file := archive.extractfile(member)):
                     if parts == [NAME]:
-                        journal = file.read()
+                        journal = file.read().decode(errors="replace")
                     elif len(parts) == 2 and parts[0] == "raw" and parts[1] != "..":
-                        write_whole(folder.joinpath(*parts), file.read())
+                        (folder / "raw").mkdir(parents=True, exist_ok=True)
+                        write_whole(folder.joinpath(*parts), file.read().decode(errors="replace"))
         if not whole:
             raise TareError(f"{self.link.destination}: its results arrived in part, and are still in {self.folder}")
-        if journal and b"\n" in journal:
+        if journal and "\n" in journal:
+            folder.mkdir(exist_ok=True)
             write_whole(folder / NAME, journal)
-        os.sync()

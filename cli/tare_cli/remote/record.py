@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from tare_analysis.folders import HOSTS, read_hosts
-from tare_cli.remote.jobs import write_whole
 from tare_runner.errors import TareError
+from tare_runner.journal import write_whole
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Record:
 
     def save(self) -> None:
         with self.writing:
-            write_whole(self.folder / HOSTS, json.dumps({"hosts": self.hosts}, indent=1).encode())
+            write_whole(self.folder / HOSTS, json.dumps({"hosts": self.hosts}, indent=1))
 
 
 @contextlib.contextmanager
