@@ -24,9 +24,10 @@ in
     "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;
   });
 
-  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; paper = null; atPaperScale = { }; } (study: {
+  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; paper = null; atPaperScale = { }; dom0_cpus = null; guest_cpus = null; } (study: {
     "needs `scale` to be one of ${toString scales}" = elem study.scale scales;
     "needs `rounds` to be a positive integer" = builtins.isInt study.rounds && study.rounds > 0;
+    "needs `dom0_cpus` and `guest_cpus` to be positive integers" = all (cpus: cpus == null || builtins.isInt cpus && cpus > 0) [ study.dom0_cpus study.guest_cpus ];
     "needs the platform `native`, which the others are compared with" = elem "native" study.platforms;
   });
 
@@ -69,6 +70,8 @@ in
       keepsWrites = false;
       managed = false;
       apart = false;
+      keeper = null;
+      unsupported = "";
     }
     (_: { });
 }

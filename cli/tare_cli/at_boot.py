@@ -1,6 +1,5 @@
 """Applies tare.toml when a host image starts."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -13,14 +12,11 @@ KEYS = Path("/root/.ssh/authorized_keys")
 
 def main() -> int:
     path = settings.location()
-    # The card is all that its owner may be able to read.
-    complaint = path.with_name("tare-error.txt")
-    complaint.unlink(missing_ok=True)
+    path.with_name(settings.COMPLAINT).unlink(missing_ok=True)
     try:
         given = settings.read(path)
     except TareError as error:
-        complaint.write_text(f"{error}\n")
-        os.sync()
+        settings.complain(path, error)
         print(f"tare: {error}", file=sys.stderr)
         return error.status
     KEYS.parent.mkdir(mode=0o700, exist_ok=True)

@@ -20,6 +20,15 @@ def work(definition: dict[str, Any], scale: str) -> list[object]:
     return [definition["versions"], definition["prepare"], definition["command"], parameters]
 
 
+def require_bare(measured: dict[str, Any], request: Request, folder: Path) -> None:
+    """Dom0 sees only its own share, so the machine's size is taken from the run without Xen."""
+    if measured.get("dom0"):
+        raise UsageError(f"{folder} was measured under Xen, so its native is dom0 and not bare metal")
+    for who, cpus in (("dom0", request.dom0_cpus), ("the guest", request.guest_cpus)):
+        if cpus and cpus > measured["cpus"]:
+            raise UsageError(f"{who} is to have {cpus} CPUs, and the machine of {folder} has {measured['cpus']}")
+
+
 def borrowed(catalog: Catalog, request: Request, folder: Path | None) -> Request:
     outermost = [catalog.engines[name] for platform in request.platforms for name in layers(platform)[:1]]
     if folder is None:
@@ -38,6 +47,8 @@ def borrowed(catalog: Catalog, request: Request, folder: Path | None) -> Request
     header, *entries = read_journal(folder)
     if "imported" in header or header["request"].get("baseline") or "sizes" not in header:
         raise UsageError(f"{folder} cannot be a baseline: it must be a run in which this Tare measured native itself")
+    if any(engine["apart"] for engine in outermost):
+        require_bare(header["machine"], request, folder)
     theirs, native = header["request"], [e for e in entries if e["type"] == "sample" and e["platform"] == BASELINE]
     for name in ("host", "scale", "neighbour"):
         if theirs.get(name) != getattr(request, name, None):

@@ -1,16 +1,18 @@
 """tare.toml: how a host is told what to run when nobody is at its keyboard."""
 
 import base64
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tare_cli import toml_file
-from tare_runner.errors import UsageError
+from tare_runner.errors import TareError, UsageError
 from tare_runner.parsers import decode
 
 ETC = Path("/etc/tare.toml")
+COMPLAINT = "tare-error.txt"
 # These become flags of `tare run`, which checks their values.
 FLAGS = {
     "platforms": list,
@@ -24,8 +26,14 @@ FLAGS = {
     "context": str,
     "guest_cpus": int,
     "guest_memory": int,
+    "dom0_cpus": int,
+    "tune": bool,
+    "tune_except": list,
+    "cool_down": str,
+    "cool_limit": str,
+    "neighbour": str,
 }
-OWN = {"study": str, "results": str, "ssh_key": str, "start_at_boot": bool, "power_off": bool}
+OWN = {"study": str, "results": str, "ssh_key": str, "start_at_boot": bool, "power_off": bool, "xen": bool}
 
 
 @dataclass(frozen=True)
@@ -36,11 +44,18 @@ class Settings:
     ssh_key: str = ""
     start_at_boot: bool = True
     power_off: bool = False
+    xen: bool = False
 
 
 def location() -> Path:
     """On NixOS the module writes it."""
     return ETC if ETC.exists() else Path("/boot/tare.toml")
+
+
+def complain(path: Path, error: TareError) -> None:
+    """Beside the settings, since the card is all that its owner may be able to read."""
+    path.with_name(COMPLAINT).write_text(f"{error}\n")
+    os.sync()
 
 
 def is_public_key(line: str) -> bool:
@@ -60,14 +75,15 @@ def checked(text: str) -> dict[str, Any]:
     return given | {"ssh_key": "\n".join(keys)}
 
 
+def as_flag(key: str, value: object) -> str:
+    flag = f"--{key.replace('_', '-')}"
+    return flag if value is True else f"{flag}={','.join(value) if isinstance(value, list) else value}"
+
+
 def read(path: Path) -> Settings:
     with toml_file.naming(path):
         given = checked(decode(path.read_bytes())) if path.exists() else {}
-    flags = [
-        f"--{key.replace('_', '-')}={','.join(value) if isinstance(value, list) else value}"
-        for key, value in given.items()
-        if key in FLAGS
-    ]
+    flags = [as_flag(key, value) for key, value in given.items() if key in FLAGS and value is not False]
     own = {key: value for key, value in given.items() if key in OWN}
     if own.get("study", "").lower().endswith(".toml"):
         own["study"] = str(path.parent / own["study"])

@@ -16,6 +16,8 @@ KEYS = {
     "scale": str,
     "rounds": int,
     "margin": float,
+    "dom0_cpus": int,
+    "guest_cpus": int,
     "parameters": dict,
     "application": dict,
 }
@@ -42,7 +44,7 @@ def read(path: Path, studies: Mapping[str, Any]) -> dict[str, Any]:
         if given.keys().isdisjoint(["based_on", "benchmarks", "application"]):
             raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
         require_known("study", base := given.get("based_on", "quick"), studies)
-        for key, most in (("rounds", 1_000_000), ("margin", 100)):
+        for key, most in (("rounds", 1_000_000), ("margin", 100), ("dom0_cpus", 10_000), ("guest_cpus", 10_000)):
             if not 0 < given.get(key, 1) < most:
                 raise UsageError(f"{key} must be above 0 and below {most}, and is {given[key]}")
         for name, table in given.get("parameters", {}).items():

@@ -22,6 +22,7 @@ FLAGS = [
     "timeout",
     "guest_cpus",
     "guest_memory",
+    "dom0_cpus",
     "partition",
     "kubeconfig",
     "context",
