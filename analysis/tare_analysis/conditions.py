@@ -22,6 +22,10 @@ def warnings(results: Results) -> Iterator[str]:
             f"These are not the figures of an idle machine. A {kind} neighbour competed with every measurement, "
             "native's too: in a second container or guest of the same kind, and beside native as plain processes."
         )
+    first = results.header.get("knobs", {})
+    later = (entry["knobs"] for entry in results.entries if entry["type"] == "resume" and "knobs" in entry)
+    if moved := sorted({name for one in later for name in first if one.get(name) != first[name]}):
+        yield f"This run was resumed with other settings than it began with: {', '.join(moved)}."
     if baseline := results.request.get("baseline"):
         ours, theirs = results.header.get("tuning", {}), baseline.get("tuning") or {}
         # A guest, or dom0, may not see the setting at all.

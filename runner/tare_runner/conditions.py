@@ -42,7 +42,7 @@ class Conditions:
     def require_possible(self, say: Callable[[str], None]) -> None:
         """Before anything is written, so that a refusal costs no result folder."""
         cpus = len(os.sched_getaffinity(0))
-        if "smt" in (self.tuning.held or {}) and (self.request.guest_cpus or 0) > cpus:
+        if self.tuning.took_cpus and (self.request.guest_cpus or 0) > cpus:
             raise TareError(
                 f"with SMT off this machine has {cpus} CPUs, fewer than the guests' {self.request.guest_cpus}. "
                 "Lower --guest-cpus, or add --tune-except smt."

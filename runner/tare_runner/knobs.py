@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tare_runner.machine import field, read
+from tare_runner.machine import field, read, unescaped
 
 CPU = "sys/devices/system/cpu"
 
@@ -94,10 +94,6 @@ class SwapArea:
     size_mib: int
     used_mib: int
     priority: int
-
-
-def unescaped(text: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), text)
 
 
 def swap_areas(root: Path) -> list[SwapArea]:

@@ -39,12 +39,17 @@ def memory_mib() -> int:
     return int(field(read("/proc/meminfo"), "MemTotal").split()[0]) // 1024
 
 
+def unescaped(path: str) -> str:
+    """As the kernel writes one in a table."""
+    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), path)
+
+
 def mount_of(path: Path) -> tuple[str, str]:
     """The filesystem type and the mount point that hold a path."""
     found = ("unknown", "")
     for line in read("/proc/self/mounts").splitlines():
         _, escaped, kind = line.split()[:3]
-        point = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), escaped)
+        point = unescaped(escaped)
         if path.resolve().is_relative_to(point) and len(point) >= len(found[1]):
             found = (kind, point)
     return found

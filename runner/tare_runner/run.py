@@ -109,6 +109,6 @@ def execute(
         conditions.require_possible(say)
         with open_journal(folder, None if resume else header | session) as journal:
             if resume:
-                journal.append("resume", **session)
+                journal.append("resume", **session, knobs=header["knobs"])
             Rounds(lab, request, journal, conditions).run()
             journal.append("end", ended=now())

@@ -22,6 +22,7 @@ class Tuning:
     held: dict[str, str] | None = None
     # What was done and what was not, in words.
     notes: list[str] = field(default_factory=list)
+    took_cpus: bool = False
 
     def require_steady(self) -> None:
         if self.held is None:
@@ -48,7 +49,7 @@ def require_untuned(root: Path) -> None:
 def apply(root: Path, names: Sequence[str]) -> list[str]:
     plans = {name: list(find(root)) for name, find in knobs.KNOBS.items() if name in names}
     changes = [(name, one) for name, plan in plans.items() for one in plan if isinstance(one, Change)]
-    before, cpus = knobs.state(root), len(os.sched_getaffinity(0))
+    before = knobs.state(root)
     restoring.remember(root, [change for _, change in changes])
     for name, change in changes:
         try:
@@ -61,8 +62,6 @@ def apply(root: Path, names: Sequence[str]) -> list[str]:
             ) from None
     after = knobs.state(root)
     notes = [f"{name}: {value}, was {before.get(name)}" for name, value in after.items() if value != before.get(name)]
-    if (remaining := len(os.sched_getaffinity(0))) != cpus:
-        notes.append(f"{remaining} of {cpus} CPUs remain")
     notes += [f"{name} is left: {one.reason}" for name, plan in plans.items() for one in plan if isinstance(one, Left)]
     return notes or ["nothing here needed changing, or could be changed"]
 
@@ -81,7 +80,11 @@ def tuned(names: Sequence[str] | None, other_runs: int = 0, root: Path = Path("/
     with restoring.locked(root, PATIENCE) as lock:
         require_untuned(root)
         with restoring.guarded(root, lock):
+            cpus = os.sched_getaffinity(0)
             notes = apply(root, names)
+            if took_cpus := (remaining := os.sched_getaffinity(0)) != cpus:
+                notes.append(f"{len(remaining)} of {len(cpus)} CPUs remain")
             for note in notes:
                 say(f"tuning: {note}")
-            yield Tuning(root, {name: value for name, value in knobs.state(root).items() if name in names}, notes)
+            held = {name: value for name, value in knobs.state(root).items() if name in names}
+            yield Tuning(root, held, notes, took_cpus)

@@ -1,0 +1,87 @@
+"""`doctor`, --tune, --cool-down and --neighbour through ./tare. Tuning sees only mock files."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from harness import CHECKOUT, call, descendants, journal, machine_state, needs_root, proc, table, tare, wait_for
+
+pytestmark = needs_root
+SHORT = ["--benchmarks=sysbench-cpu", "--scale=smoke", "--rounds=1"]
+# Whatever else happens, the machine's own settings are out of reach.
+MOCK_MACHINE = """
+    set -e
+    for folder in /run /sys/devices/system/cpu /sys/devices/system/node /sys/class/thermal /sys/class/hwmon; do
+        [ ! -d $folder ] || mount -t tmpfs mock $folder
+    done
+    policy=/sys/devices/system/cpu/cpufreq/policy0
+    mkdir -p $policy
+    echo powersave >$policy/scaling_governor
+    set +e
+"""
+
+
+def test_the_doctor_knows_every_engine_and_noise():
+    found, listed = (json.loads(tare(command, "--json").stdout) for command in ("doctor", "list"))
+    assert found["platforms"].keys() == {"native", *listed["engines"]}
+    assert found["platforms"]["podman"]["runs"] == "yes" and len(found["noise"]) == 9
+    confined = call("setpriv", "--bounding-set=-sys_admin", CHECKOUT / "tare", "doctor").stdout
+    assert "yes      native\n" in confined and "namespaces cannot be made" in " ".join(confined.split())
+
+
+def test_a_tuned_run_restores_and_resumes_only_as_it_began(tmp_path):
+    script = """
+        tare=$1 out=$2
+        shift 2
+        "$tare" run "$@" --out "$out" >/dev/null; echo $? "$(cat $policy/scaling_governor)"
+        "$tare" resume "$out" >/dev/null; echo $? "$(cat $policy/scaling_governor)"
+        echo 1 >$policy/../boost
+        "$tare" resume "$out"; echo $? "$(cat $policy/../boost)" /run/tare*
+        "$tare" run "$@" --cool-down 50 --out "$out-2"; echo $? "$(cat $policy/scaling_governor)"
+    """
+    out, flags = tmp_path / "out", [*SHORT, "--platforms=native", "--tune", "--tune-except=swap"]
+    command = ["unshare", "--mount", "sh", "-c", MOCK_MACHINE + script, "-", CHECKOUT / "tare", out, *flags]
+    done = call(*command, env={"XDG_STATE_HOME": str(tmp_path)})
+    assert done.stdout.splitlines() == ["0 powersave", "0 powersave", "1 1 /run/tare*", "1 powersave"], done.stderr
+    assert journal(out, "run")[0]["knobs"]["governor"] == "performance"
+    assert done.stderr.count("governor: performance, was powersave") == 4
+    assert "the tuning has changed" in done.stderr and "needs a thermometer" in done.stderr
+    assert "--tune --tune-except=swap" in (out / "report.html").read_text()
+    assert not (tmp_path / "out-2").exists()
+
+
+@pytest.mark.parametrize(("kind", "engine"), [("memory", "podman"), ("disk", "nspawn")])
+def test_a_neighbour_works_in_a_second_container(tmp_path, scratch, kind, engine):
+    before, out = machine_state(), tmp_path / "out"
+    done = tare("run", *SHORT, f"--platforms={engine}", f"--neighbour={kind}", "--scratch", scratch, "--out", out)
+    assert "not the figures of an idle machine" in done.stdout
+    assert [one["neighbour"]["rate"] > 0 for one in journal(out, "sample")] == [True, True]
+    seen = {one["platform"]: one["inside"]["seccomp"] for one in journal(out, "neighbour")}
+    assert seen == {one["platform"]: one["facts"]["seccomp"] for one in journal(out, "launch")}
+    assert os.listdir(scratch) == [] and machine_state() == before
+
+
+def test_a_neighbour_that_stops_costs_the_value_and_dies_with_the_run(tmp_path, scratch):
+    out = tmp_path / "out"
+    options = ["--benchmarks=sysbench-cpu", "--platforms=native", "--rounds=50", "--neighbour=cpu"]
+    command = [CHECKOUT / "tare", "run", *options, "--scratch", scratch, "--out", out]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
+
+        def running(words):
+            return [pid for pid in descendants(run.pid) if words in proc(pid, "cmdline")]
+
+        try:
+            wait_for(lambda: running("sysbench\0--threads"))
+            os.kill(running("tare-neighbour\0start")[0], signal.SIGSTOP)
+            wait_for(lambda: journal(out, "failure") and running("sysbench\0--threads"))
+            workers = running("tare-neighbour\0start")
+        finally:
+            run.kill()
+    wait_for(lambda: not any(proc(pid, "cmdline") for pid in workers), 60)
+    failure = journal(out, "failure")[0]
+    assert workers and failure["cause"].startswith("the neighbour failed: a worker has ended or is stopped")
+    tare("report", out, status=None)
+    assert str(failure["round"]) not in [row["round"] for row in table(out / "samples.csv")]
