@@ -63,6 +63,14 @@ let
       versions = genAttrs spec.packages lock.version;
     };
 
+  # A set's `arguments` are, by program, a function from the set's path to the first arguments that the program needs.
+  withArguments = name: spec:
+    let
+      tools = self.tools name spec;
+      wrappers = mapAttrsToList (program: first: self.program program { } ([ "${tools}/bin/${program}" ] ++ first tools)) spec.arguments;
+    in
+    if spec ? arguments then described spec (self.join name (wrappers ++ [ tools ])) else tools;
+
   self = {
     inherit arch era system lock native seed bootstrap python ownSets;
     # The default era's builders, which make the lab itself.
@@ -112,7 +120,7 @@ let
     };
 
     # One of sets.nix, relocated.
-    set = name: if ownSets ? ${name} then self.tools name ownSets.${name} else base.set name // { packages = [ ]; };
+    set = name: if ownSets ? ${name} then withArguments name ownSets.${name} else base.set name // { packages = [ ]; };
 
     # The GCONV_PATH that mtools needs.
     charsets = "${self.set "disks"}/usr/lib/${self.triplet}/gconv";

@@ -19,7 +19,10 @@ in
     programs.zstd = "usr/bin/zstd";
   };
 
-  qemu-amd64 = qemu "qemu-amd64" [ "usr/share/seabios/bios-256k.bin" "usr/share/qemu/*.bin" ];
+  qemu-amd64 = qemu "qemu-amd64" [ "usr/share/seabios/bios-256k.bin" "usr/share/qemu/*.bin" ] // {
+    # It no longer looks for firmware beside itself.
+    arguments.qemu = out: [ "-L" "${out}/usr/share/seabios" "-L" "${out}/usr/share/qemu" ];
+  };
   # The first with a Raspberry Pi 4.
   qemu-arm64 = qemu "qemu-arm64" [ ];
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
@@ -38,7 +37,8 @@ def test_a_run_records_its_era_and_is_compared_across_eras(tmp_path):
     copy = copy_checkout(tmp_path / "tare")
     locks = copy / "pkgs/locks"
     for arch in ("amd64", "arm64"):
-        shutil.copy(locks / f"debian-12/{arch}.json", locks / "debian-13")
+        older, newer = (json.loads((locks / f"debian-{number}/{arch}.json").read_text()) for number in (12, 13))
+        (locks / f"debian-13/{arch}.json").write_text(json.dumps(newer | older))
     release = json.loads((locks / "debian-12/release.json").read_text())
     (locks / "debian-13/release.json").write_text(json.dumps(release | {"version": "13.0"}))
     old, new = tmp_path / "old", tmp_path / "new"

@@ -47,7 +47,7 @@ def planned(given: argparse.Namespace) -> tuple[Catalog, Request]:
     return catalog, era.settled(catalog.request(run, study), run)
 
 
-def derivations(catalog: Catalog, request: Request) -> list[str]:
+def derivations(catalog: Catalog, request: Request, image: bool) -> list[str]:
     platforms = planning.usable_platforms(catalog, request)
     choice = nix.choice(request, platforms, True)
     # `remote` holds the manifest, and what --ssh copies.
@@ -57,6 +57,11 @@ def derivations(catalog: Catalog, request: Request) -> list[str]:
     ]
     if request.scale == "smoke":
         wanted.append(("lab.hosts.${given.host}.smoke given", asdict(request) | {"paper": None}))
+    if image:
+        if request.era:
+            raise UsageError(f"a host image holds only {era.DEFAULT}, so --with-image cannot go with --era")
+        held = "with lab.hosts.${given.host}; (holding (light ++ given.benchmarks)).image"
+        wanted.append((held, choice))
     return [nix.instantiate(function, argument) for function, argument in wanted]
 
 
@@ -140,7 +145,7 @@ def pack(given: argparse.Namespace) -> int:
     require_new(given.out)
     catalog, request = planned(given)
     source, own, revision = flake(), nix.source() / "pkgs/archive", planning.revision()
-    files, tools = pins(derivations(catalog, request)), nix.build('lab.pkgs.set "archive-tools"')
+    files, tools = pins(derivations(catalog, request, given.with_image)), nix.build('lab.pkgs.set "archive-tools"')
     study = f"{request.study}.toml" if request.study_file else request.study
     words = [f"{TOP}/studies/{study}" if request.study_file else study, f"--host={request.host}", *flags_of(given)]
     command = shlex.join(["sudo", f"{TOP}/tare", "run", *dict.fromkeys(words)])

@@ -17,5 +17,6 @@ def add_to(run: Add, command: Command) -> None:
     add("--out", metavar="FILE", type=Path, required=True, help="a new tar file")
     add("--host", metavar="H", help="default: this machine")
     add("--era", metavar="ERA", help=ERA)
+    add("--with-image", action="store_true", help="also what the host's flashable image needs")
     add("--platforms", metavar="A,B", help="default: the study's")
     add("--benchmarks", metavar="X,Y", help="default: the study's")
