@@ -20,7 +20,8 @@ describe() {
   echo "model=$(cat /proc/device-tree/model /sys/class/dmi/id/product_name 2>/dev/null | tr '\0' '\n' | head -n 1)"
   echo "memory_kib=$(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo)"
   echo "free_kib=$(df -Pk $nearest | tail -n 1 | tr -s ' ' | cut -d ' ' -f 4)"
-  echo "hypervisor=$(cat /sys/hypervisor/type 2>/dev/null)"
+  # Any guest of Xen has this file. Bit 11 is XENFEAT_dom0.
+  echo "hypervisor=$(features=$(cat /sys/hypervisor/properties/features 2>/dev/null) && [ $((0x$features >> 11 & 1)) = 1 ] && echo xen)"
   echo "identity=$(cat /proc/sys/kernel/random/boot_id) $(readlink /proc/self/ns/net)"
   echo "systemd=$([ -d /run/systemd/system ] && echo yes)"
   # shellcheck disable=SC3045 # dash, bash and busybox have it.

@@ -84,7 +84,9 @@ class Catalog:
             raise UsageError("no platform of this run is a guest, so --guest-cpus and --guest-memory would do nothing")
         if given.dom0_cpus and not any(engine["apart"] for engine in engines.values()):
             raise UsageError("no platform of this run is a Xen guest, so --dom0-cpus would do nothing")
-        if given.guest_memory and not LEAST_GUEST_MEMORY <= given.guest_memory <= self.machine.memory_mib:
+        # Dom0 sees only its own share, so there the engine asks Xen.
+        too_much = (given.guest_memory or 0) > self.machine.memory_mib and not self.machine.under_xen
+        if given.guest_memory and (given.guest_memory < LEAST_GUEST_MEMORY or too_much):
             raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MEMORY} to {self.machine.memory_mib} MiB here")
 
     def require_cluster(self, given: argparse.Namespace, platforms: list[str]) -> None:

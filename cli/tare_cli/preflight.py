@@ -21,7 +21,10 @@ def guest_memory(catalog: Catalog, request: Request) -> dict[str, int]:
     """By platform, for its innermost guest. Each takes three quarters of the machine outside it."""
     started = {name for name, engine in catalog.engines.items() if engine["guest"] and not engine["managed"]}
     depths = {one: sum(name in started for name in layers(one)) for one in request.platforms}
-    outermost = request.guest_memory or catalog.machine.memory_mib * 0.75
+    # Dom0 sees only its own share.
+    bare = request.baseline if catalog.machine.under_xen else None
+    whole = bare["machine"]["memory_gib"] * 1024 if bare else catalog.machine.memory_mib
+    outermost = request.guest_memory or whole * 0.75
     return {platform: int(outermost * 0.75 ** (depth - 1)) for platform, depth in depths.items() if depth}
 
 
@@ -45,4 +48,4 @@ def require_room(catalog: Catalog, request: Request, scratch: Path) -> None:
     chosen = benchmarks(catalog, request)
     if machine.mount_of(scratch)[0] not in NOT_DISKS:
         needs.require_disk(chosen, request.scale, scratch)
-    needs.require_memory(chosen, request.scale, guest_memory(catalog, request))
+    needs.require_memory(chosen, request.scale, guest_memory(catalog, request), here=not request.baseline)

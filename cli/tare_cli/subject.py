@@ -18,5 +18,5 @@ class Subject:
 
     @classmethod
     def here(cls) -> "Subject":
-        under_xen = machine.read("/sys/hypervisor/type") == "xen"
+        under_xen = machine.is_dom0()
         return cls(os.uname().machine, machine.model(), machine.memory_mib(), machine.is_root(), under_xen)

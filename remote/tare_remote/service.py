@@ -7,7 +7,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from tare_runner import needs
+from tare_runner import machine, needs
 from tare_runner.errors import TareError
 from tare_runner.journal import NAME, write_whole
 from tare_runner.manifest import Manifest
@@ -42,9 +42,8 @@ def measure(manifest: Manifest, folder: Path) -> None:
     with contextlib.suppress(subprocess.TimeoutExpired):
         subprocess.run(["systemctl", "is-system-running", "--wait"], capture_output=True, timeout=BOOT_WAIT)
     sized = manifest.with_parameters(request.scale, request.parameters)
-    needs.require_memory(
-        [sized.benchmark(name, request.scale) for name in request.benchmarks], request.scale, job["guests"]
-    )
+    benchmarks = [sized.benchmark(name, request.scale) for name in request.benchmarks]
+    needs.require_memory(benchmarks, request.scale, job["guests"], here=not (request.baseline and machine.is_dom0()))
     if begun:
         print("going on from the last finished sample", file=sys.stderr, flush=True)
     try:

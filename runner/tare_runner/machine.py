@@ -35,6 +35,11 @@ def is_emulated() -> bool:
     return qemu or "QEMU TCG" in read("/proc/cpuinfo") or "tare.emulated" in read("/proc/cmdline").split()
 
 
+def is_dom0() -> bool:
+    """Any guest of Xen has this file. Bit 11 is XENFEAT_dom0."""
+    return bool(int(read("/sys/hypervisor/properties/features") or "0", 16) >> 11 & 1)
+
+
 def memory_mib() -> int:
     return int(field(read("/proc/meminfo"), "MemTotal").split()[0]) // 1024
 
@@ -90,6 +95,7 @@ def describe(scratch: Path) -> dict[str, Any]:
         "virtual": "hypervisor" in field(cpu, "flags").split()
         or bool(re.search("KVM|QEMU|Virtual|dummy-virt", model())),
         "emulated": is_emulated(),
+        "dom0": is_dom0(),
         "scratch_filesystem": filesystem,
         "scratch_mount": mount_point,
     }

@@ -96,6 +96,10 @@ class Engine:
     managed: bool
     # It runs only where the machine was booted for it, and native then cannot.
     apart: bool
+    # Commands that run outside the lab, for what would outlive it: `start` and `undo`.
+    keeper: dict[str, Command] | None
+    # Why this kind of host can never run it.
+    unsupported: str
 
 
 @dataclass(frozen=True)

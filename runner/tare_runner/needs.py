@@ -55,9 +55,10 @@ def available_memory() -> int:
     return min(found)
 
 
-def require_memory(benchmarks: Iterable[Benchmark], scale: str, guests: Mapping[str, int]) -> None:
-    """`guests` gives the memory of each platform that is a guest."""
-    places = {"this machine": available_memory()} | {name: size - GUEST_SYSTEM_MIB for name, size in guests.items()}
+def require_memory(benchmarks: Iterable[Benchmark], scale: str, guests: Mapping[str, int], here: bool = True) -> None:
+    """`guests` gives the memory of each platform that is a guest. Without `here`, only guests run benchmarks."""
+    places = {"this machine": available_memory()} if here else {}
+    places |= {name: size - GUEST_SYSTEM_MIB for name, size in guests.items()}
     for benchmark in sorted(benchmarks, key=memory_mib, reverse=True):
         for place, free in places.items():
             if (needed := memory_mib(benchmark)) > free:

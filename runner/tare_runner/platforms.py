@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tare_runner.channel import Broken, Channel, Outcome
+from tare_runner.keeper import keep
 from tare_runner.lab import Lab
 from tare_runner.manifest import Benchmark, Command, Engine, fill
 from tare_runner.measure import time_limit
@@ -60,6 +61,8 @@ class Platform:
 
     def prepare(self, engine: Engine) -> None:
         """Goes to where the engine's commands work, with its services up and the image loaded."""
+        if engine.keeper:
+            keep(self.lab, self.channel, *(self.filled(engine, engine.keeper[name]) for name in ("start", "undo")))
         self.channel.enter([*self.filled(engine, engine.enter), *self.lab.manifest.agent], self.limit)
         for service in engine.services:
             served = self.channel.serve(self.filled(engine, service["command"]), service["ready"], self.limit)

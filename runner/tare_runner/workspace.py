@@ -53,7 +53,8 @@ def undo(name: str) -> None:
     if note.exists():
         done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
         if done.returncode:
-            print(f"tare: {name} is left in the cluster for you to delete: {done.stdout.strip()}", file=sys.stderr)
+            said = done.stdout.strip() or done.stderr.strip()
+            print(f"tare: {name} is left in the cluster or under Xen, for you to delete: {said}", file=sys.stderr)
         note.unlink()
 
 
