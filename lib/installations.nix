@@ -37,6 +37,7 @@ rec {
           TARE_CATALOG = import ./catalog.nix { inherit (definitions) studies; hosts.${host.name} = target; };
         } "tare_cli.main";
       runBenchmarks = program "run-benchmarks" { TARE_PROGRAM = "${tare}/bin/tare"; } "tare_cli.unattended";
+      bootXen = program "boot-xen" { } "tare_cli.xen_boot";
       atBoot = program "tare-at-boot" { } "tare_cli.at_boot";
     };
 

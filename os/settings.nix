@@ -25,6 +25,8 @@ in
     scratchDisk = "tare-scratch";
     port = "tare";
     mac = "02:00:00:00:00:01";
+    # Xen's disks have no serial numbers, and without QEMU it has no such port. So the guest calls its launcher by TCP.
+    xen = { systemDisk = "xvda"; scratchDisk = "xvdb"; port = 7019; };
     # As the papers set it.
     disk = { cache = "none"; aio = "native"; };
   };

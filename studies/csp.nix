@@ -1,8 +1,9 @@
 {
-  description = "The CSP report: camera vision and OpenGL in a guest, with KVM standing in for Xen";
+  description = "The CSP report: camera vision and OpenGL in Xen guests of 2 and 4 CPUs, and in KVM";
   paper = import ./published/csp.nix;
   benchmarks = [ "mog2" "glmark2" "glmark2-offscreen" ];
-  platforms = [ "native" "native:control" "kvm" ];
+  # The report's three set-ups, as dom0's CPUs and the guest's.
+  platforms = [ "native" "native:control" "kvm" "xen:2-2" "xen:2-4" "xen:4-4" ];
   scale = "quick";
   rounds = 5;
 }

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tare_cli import settings
-from tare_cli.unattended import next_folder
+from tare_cli.earlier import next_folder
 from tare_runner.errors import UsageError
 
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI" + "A" * 43 + " a comment"
@@ -58,3 +58,12 @@ def test_a_mistake_names_the_file_and_the_cause(read, text, said):
 def test_a_new_run_never_takes_an_old_runs_number(tmp_path):
     (tmp_path / "007-quick.log").touch()
     assert next_folder(tmp_path, "storage").name == "008-storage"
+
+
+def test_a_switch_becomes_a_flag_only_when_it_is_on(read):
+    assert read('tune = true\ncool_down = "55C"\nneighbour = "cpu"').flags == [
+        "--tune",
+        "--cool-down=55C",
+        "--neighbour=cpu",
+    ]
+    assert read("tune = false").flags == []

@@ -20,6 +20,23 @@ device() {
   return 1
 }
 
+# Runs the launcher's command with descriptor 3 as its input and output.
+# Through a pipe, because a port can be opened only once and tools open /dev/stdout.
+converse() {
+  {
+    chmod 666 /proc/self/fd/1
+    status=0
+    for word in $(argument command | tr , ' '); do set -- "$@" "$(echo "$word" | xxd -r -p)"; done
+    "$@" <&3 3<&- 2>&1 || status=$?
+    echo "tare-guest: status $status" >/dev/console
+  } | cat >&3
+}
+
+if [ "${1:-}" = --connected ]; then
+  converse 3<&0
+  exit
+fi
+
 # The system's own modprobe, which knows where its modules are.
 modprobe=$(cat /proc/sys/kernel/modprobe)
 # shellcheck disable=SC2086 # A list of names.
@@ -29,7 +46,13 @@ if grep -qw vmx /proc/cpuinfo; then "$modprobe" -q kvm_intel || true; fi
 # shellcheck disable=SC2086
 sysctl -qew $SYSCTLS 2>/dev/null || true
 
-scratch=/dev/$(device "$SCRATCH_DISK" '/sys/block/*/serial')
+xen=$(grep -sx xen /sys/hypervisor/type || true)
+if [ -n "$xen" ]; then
+  "$modprobe" xen-netfront
+  scratch=/dev/$(device "DEVNAME=$XEN_SCRATCH_DISK" '/sys/block/*/uevent')
+else
+  scratch=/dev/$(device "$SCRATCH_DISK" '/sys/block/*/serial')
+fi
 if ! grep -q ' /disk ' /proc/self/mounts; then
   mke2fs -qF -t ext4 -b 4096 -I 256 -i 16384 -E nodiscard,lazy_itable_init,lazy_journal_init "$scratch"
   mkdir -p /disk /state /scratch
@@ -54,13 +77,12 @@ ip route add default via "198.19.$TARE_DEPTH.1"
 TARE_SYSTEM_DISK=$(grep -lsx "$SYSTEM_DISK" /sys/block/*/serial | sed 's#/sys/block#/dev#; s#/serial##')
 export TARE_DEPTH TARE_SYSTEM_DISK
 
-port=/dev/$(device "$PORT" '/sys/class/virtio-ports/*/name')
-exec 3<>"$port"
-# Through a pipe, because the port can be opened only once and tools open /dev/stdout.
-{
-  chmod 666 /proc/self/fd/1
-  status=0
-  for word in $(argument command | tr , ' '); do set -- "$@" "$(echo "$word" | xxd -r -p)"; done
-  "$@" <&3 3<&- 2>&1 || status=$?
-  echo "tare-guest: status $status" >/dev/console
-} | cat >&3
+if [ -z "$xen" ]; then
+  port=/dev/$(device "$PORT" '/sys/class/virtio-ports/*/name')
+  converse 3<>"$port"
+  exit
+fi
+
+nc "198.19.$TARE_DEPTH.1" "$XEN_PORT" -e "$0" --connected
+# Powering off would drop what the launcher has not yet acknowledged: a socket in FIN_WAIT1.
+while awk '$4 == "04"' /proc/net/tcp /proc/net/tcp6 | grep -q ":$(printf %04X "$XEN_PORT") "; do sleep 0.02; done

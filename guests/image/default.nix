@@ -14,6 +14,8 @@ rec {
       SYSTEM_DISK = settings.guest.systemDisk;
       SCRATCH_DISK = settings.guest.scratchDisk;
       PORT = settings.guest.port;
+      XEN_SCRATCH_DISK = settings.guest.xen.scratchDisk;
+      XEN_PORT = toString settings.guest.xen.port;
       MAC = settings.guest.mac;
     } ./agent.sh;
 

@@ -5,12 +5,15 @@ let
   debian = import ../../os/debian { inherit pkgs; };
 
   prepare = pkgs.program "tare-prepare" { PATH = pkgs.path [ (pkgs.set "grow") (pkgs.set "namespaces") pkgs.shell ]; } ./prepare.sh;
+  xen =
+    if host.arch == "amd64" && host.boot == "efi" then import ./xen.nix { inherit pkgs installed; }
+    else { units = { }; links = { }; bootFiles = _: { }; };
   wanted = name: { "etc/systemd/system/multi-user.target.wants/${name}" = "/lib/systemd/system/${name}"; };
 
   system = debian.make {
     name = "host-${host.name}";
     kind = "host";
-    units = settings.units.runBenchmarks "${installed.runBenchmarks}/bin/run-benchmarks" // {
+    units = settings.units.runBenchmarks "${installed.runBenchmarks}/bin/run-benchmarks" // xen.units // {
       "tare-boot.service" = {
         Unit = { Description = "Apply the settings on the boot partition"; Before = "run-benchmarks.service ssh.service"; };
         Service = {
@@ -38,9 +41,9 @@ let
         PasswordAuthentication no
         Subsystem sftp internal-sftp
       '';
-      "etc/systemd/network/wired.network" = "[Match]\nType=ether\nKind=!*\n[Network]\nDHCP=yes\n";
+      "etc/systemd/network/wired.network" = "[Match]\nType=ether\nKind=!*\nName=!vif*\n[Network]\nDHCP=yes\n";
     };
-    links = wanted "systemd-networkd.service" // {
+    links = wanted "systemd-networkd.service" // xen.links // {
       "etc/systemd/system/multi-user.target.wants/tare-boot.service" = "/etc/systemd/system/tare-boot.service";
       "etc/systemd/system/default.target" = "/lib/systemd/system/multi-user.target";
       "usr/bin/tare" = "${installed.tare}/bin/tare";
@@ -64,5 +67,5 @@ pkgs.run "tare-${host.name}.img"
     squashfs = system.image;
     # Pairs of a name on the boot partition and its source.
     bootFiles = builtins.concatLists (builtins.attrValues (builtins.mapAttrs (name: source: [ name source ])
-      (boot.files // { vmlinuz = system.kernel; inherit (system) initrd; "tare.toml" = ./tare.toml; })));
+      (boot.files // xen.bootFiles cmdline // { vmlinuz = system.kernel; inherit (system) initrd; "tare.toml" = ./tare.toml; })));
   } ./disk.sh // { inherit cmdline; inherit (system) kernel initrd; deviceTree = boot.deviceTree or null; }

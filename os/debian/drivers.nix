@@ -7,7 +7,7 @@ in
   unwanted = [ "usr/lib/modules/[^/]*/kernel/(sound|drivers/(gpu|media|staging|infiniband|iio|comedi|isdn|bluetooth|net/wireless))/" ];
 
   guest = {
-    early = root ++ virtio;
+    early = root ++ virtio ++ [ "drivers/block/xen-blkfront.ko" ];
     all = root ++ virtio ++ [
       "arch/*/kvm"
       "fs/autofs"
@@ -16,6 +16,7 @@ in
       "drivers/net/tun.ko"
       "drivers/net/veth.ko"
       "drivers/net/virtio_net.ko"
+      "drivers/net/xen-netfront.ko"
       "drivers/vhost/vhost_net.ko"
       "net/bridge"
       "net/ipv4/netfilter"

@@ -37,6 +37,9 @@ else
   if [ -f /system.squashfs ]; then
     modprobe loop
     mount -t squashfs -o ro,loop /system.squashfs /system
+  elif grep -qsx xen /sys/hypervisor/type; then
+    await test -b /dev/xvda
+    mount -t squashfs -o ro /dev/xvda /system
   else
     modprobe -qa virtio_pci virtio_blk || true
     mount -t squashfs -o ro "$(disk_with_serial tare-system || await disk_with_serial tare-system)" /system

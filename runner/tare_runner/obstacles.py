@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tare_runner.lab import Lab, Privilege
-from tare_runner.machine import is_root, mount_of
+from tare_runner.machine import describe, is_dom0, is_root, mount_of
 from tare_runner.manifest import Benchmark
 from tare_runner.needs import require_disk
 from tare_runner.plan import Request, has_split, layers
@@ -23,6 +23,20 @@ class Obstacle:
 NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
 
 
+def of_boot(lab: Lab, request: Request, remedy: str) -> Obstacle | None:
+    """For an engine that needs the machine to be booted for it."""
+    if not is_dom0():
+        return Obstacle("this machine is not booted under Xen", remedy)
+    if not request.baseline:
+        return Obstacle("it cannot run in the same boot as native", remedy)
+    if request.baseline["machine"]["id"] != describe(lab.workspace.path)["id"]:
+        return Obstacle(
+            f"{request.baseline['folder']} was measured on another machine or system",
+            "Measure native on this one, booted without Xen.",
+        )
+    return None
+
+
 def of_platform(lab: Lab, platform: str, request: Request, say: Callable[[str], None]) -> Obstacle | None:
     stack = layers(platform)
     if (stack or request.workload) and not lab.isolated:
@@ -36,10 +50,12 @@ def of_platform(lab: Lab, platform: str, request: Request, say: Callable[[str], 
     if absent:
         return Obstacle(f"this installation has no {absent[0]}", "On NixOS, add it to services.tare.engines.")
     outermost = lab.manifest.engine(stack[0])
+    if outermost.unsupported:
+        return Obstacle(outermost.unsupported, outermost.remedy)
     if request.baseline and not (outermost.apart or outermost.managed):
         return Obstacle("it can take turns with native, which this run borrows", "Measure it without --baseline.")
-    if outermost.apart and not request.baseline:
-        return Obstacle("it cannot run in the same boot as native", outermost.remedy)
+    if outermost.apart and (obstacle := of_boot(lab, request, outermost.remedy)):
+        return obstacle
     if outermost.managed and not request.vm:
         return Obstacle("no virtual machine was named", outermost.remedy)
     if outermost.cluster and not request.kubeconfig:

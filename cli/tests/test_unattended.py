@@ -1,0 +1,105 @@
+"""What `run-benchmarks` decides, with a mock of `tare`, the firmware and the hypervisor."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tare_cli import settings, unattended, xen_boot
+from tare_runner import machine
+
+
+class Machine:
+    def __init__(self, boot):
+        self.boot, self.calls, self.systemctl = boot, [], []
+        self.dom0 = self.power_fails = self.refuses_resume = False
+        self.platforms = ["native", "xen"]
+
+    def tare(self, folder, command, *arguments):
+        self.calls.append((command, folder.name, *(Path(one).name for one in arguments if "--baseline" in one)))
+        if command == "resume" and self.refuses_resume:
+            return 1
+        request = {"study": "quick", "platforms": self.platforms}
+        header = {"type": "run", "format": 1, "request": request, "machine": {"dom0": self.dom0}}
+        first = header | {"manifest": {"engines": {"xen": {"apart": True}}}} if command == "run" else {"type": "resume"}
+        folder.mkdir(exist_ok=True)
+        with (folder / "journal.jsonl").open("a") as journal:
+            journal.write(json.dumps(first) + "\n" + ("" if self.power_fails else '{"type": "end"}\n'))
+        if self.power_fails:
+            raise KeyboardInterrupt
+        (folder / "report.html").touch()
+        return 0
+
+    def start(self, text="", dom0=False, power_fails=False):
+        """One boot: the calls of `tare`, and then of `systemctl`."""
+        (self.boot / "tare.toml").write_text(f"power_off = true\n{text}")
+        self.dom0, self.power_fails, self.calls, self.systemctl = dom0, power_fails, [], []
+        self.status = unattended.main()
+        return self.calls + self.systemctl
+
+
+@pytest.fixture
+def host(tmp_path, monkeypatch):
+    mock = Machine(tmp_path)
+    (tmp_path / "xen.conf").touch()
+    monkeypatch.setattr(unattended, "tare", mock.tare)
+    monkeypatch.setattr(machine, "is_dom0", lambda: mock.dom0)
+    monkeypatch.setattr(settings, "location", lambda: tmp_path / "tare.toml")
+    monkeypatch.setattr(xen_boot, "ENTRY", tmp_path / "xen.conf")
+    monkeypatch.setattr(xen_boot, "ONE_SHOT", tmp_path / "variable")
+    monkeypatch.setattr(subprocess, "run", lambda command, check: mock.systemctl.append(command[1]))
+    monkeypatch.setattr(os, "sync", lambda: None)
+    monkeypatch.setattr(sys, "argv", ["run-benchmarks"])
+    monkeypatch.setenv("SYSTEMD_EXEC_PID", str(os.getpid()))
+    return mock
+
+
+def test_a_run_that_lost_power_is_resumed_and_a_finished_one_is_not(host):
+    assert host.start(power_fails=True) == [("run", "001-quick")]
+    assert host.start() == [("resume", "001-quick"), "poweroff"]
+    assert host.start() == [("run", "002-quick"), "poweroff"]
+
+
+def test_other_settings_begin_a_new_run(host):
+    host.start(power_fails=True)
+    assert host.start("rounds = 3") == [("run", "002-quick"), "poweroff"]
+
+
+def test_an_edited_study_file_begins_a_new_run(host):
+    for text, folder in (("rounds = 1", "001-mine"), ("rounds = 2", "002-mine")):
+        (host.boot / "mine.toml").write_text(text)
+        assert host.start('study = "mine.toml"', power_fails=True) == [("run", folder)]
+
+
+def test_a_run_that_cannot_be_resumed_gives_way_to_a_new_one(host):
+    host.start(power_fails=True)
+    host.refuses_resume = True
+    assert host.start() == [("resume", "001-quick"), ("run", "002-quick"), "poweroff"]
+
+
+def test_one_power_on_measures_native_and_then_xen_even_across_a_power_cut(host):
+    assert host.start("xen = true") == [("run", "001-quick"), "reboot"]
+    assert host.start("xen = true", dom0=True, power_fails=True) == [("run", "002-quick", "001-quick")]
+    assert host.start("xen = true") == ["reboot"]
+    assert host.start("xen = true", dom0=True) == [("resume", "002-quick"), "poweroff"]
+    assert host.start("xen = true", dom0=True) == [("run", "003-quick", "001-quick"), "poweroff"]
+
+
+def test_a_xen_that_does_not_start_is_reported_and_does_not_loop(host):
+    host.start("xen = true")
+    assert (host.start("xen = true"), host.status) == ([], 1)
+    assert "Xen, which did not start" in (host.boot / "tare-error.txt").read_text()
+
+
+def test_a_study_without_xen_does_not_reboot(host):
+    host.platforms = ["native", "podman"]
+    assert (host.start("xen = true"), host.status) == ([("run", "001-quick")], 1)
+    assert "no platform of the study is Xen" in (host.boot / "tare-error.txt").read_text()
+
+
+def test_someone_at_the_keyboard_is_not_rebooted(host, monkeypatch):
+    monkeypatch.delenv("SYSTEMD_EXEC_PID")
+    assert host.start("xen = true") == [("run", "001-quick")]
