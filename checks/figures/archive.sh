@@ -19,11 +19,11 @@ path=$(readlink "$work/outside")
 for file in samples.csv journal.jsonl; do cmp "$path/$file" "$work/tare-archive/state$path/$file"; done
 echo "$path: the same store path, journal and $(($(wc -l <"$path/samples.csv") - 1)) samples"
 
-# Everything that the build made on the way.
+# Everything that the build made on the way. Nix itself was only mounted there.
 made=0
 for own in "$work"/tare-archive/state/nix/store/*; do
   other=/nix/store/${own##*/}
-  case $other in *.drv | *.deb | *.lock) continue ;; esac
+  case $other in *.drv | *.deb | *.lock | *-archive-tools-*) continue ;; esac
   [ -e "$other" ] || continue
   made=$((made + 1))
   [ "$(./tare nix hash path "$own")" = "$(./tare nix hash path "$other")" ] || { echo "$other has other bytes" >&2 && exit 1; }

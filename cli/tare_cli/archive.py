@@ -95,8 +95,7 @@ def flake() -> Contents:
 
 
 def checksum(item: Path | bytes) -> str:
-    with item.open("rb") if isinstance(item, Path) else io.BytesIO(item) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256(item if isinstance(item, bytes) else item.read_bytes()).hexdigest()
 
 
 def write(path: Path, contents: Mapping[str, Path | bytes]) -> None:

@@ -26,6 +26,7 @@ said=$(cd "$archive" && "$busybox" sha256sum -c SHA256SUMS 2>&1) || {
   die "the archive is damaged: these files are missing or have changed. $again"
 }
 # A list that was cut short would pass, and so would a file that is in no list.
+# shellcheck disable=SC2016 # That is awk's $0.
 unlisted=$(cd "$archive" && "$busybox" find flake pins nix tare-seed -type f |
   "$busybox" awk 'NR == FNR { listed[substr($0, 67)]; next } !($0 in listed) { print; exit }' SHA256SUMS -)
 [ -z "$unlisted" ] || die "the archive is damaged: $unlisted is not in SHA256SUMS. $again"
