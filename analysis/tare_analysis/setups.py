@@ -98,9 +98,7 @@ def provenance(results: Results) -> dict[str, str]:
         "payload": header["manifest"]["payload"],
         "the workload": shlex.join((request.get("workload") or {}).get("flags", [])),
         "the workload's root": header["manifest"].get("root"),
-        **{
-            name: request.get(name) for name in ("era", "scale", "guest_cpus", "dom0_cpus", "guest_memory", "partition")
-        },
+        **{name: request.get(name) for name in ("scale", "guest_cpus", "dom0_cpus", "guest_memory", "partition")},
         **conditions(results),
     }
     words = {name.replace("_", " "): value for name, value in found.items()} | dict(definitions(results))
@@ -143,7 +141,7 @@ def command(results: Results) -> str:
         "benchmarks": ",".join(request["benchmarks"]),
         **{name: request.get(name) for name in ("era", "scale", "rounds", "seed", "precision", "budget", "timeout")},
         **{name: request.get(name) for name in ("guest_cpus", "guest_memory", "partition", "kubeconfig", "context")},
-        **{name: request.get(name) for name in ("era", "dom0_cpus", "cool_down", "cool_limit", "neighbour")},
+        **{name: request.get(name) for name in ("dom0_cpus", "cool_down", "cool_limit", "neighbour")},
         **sources(request),
         "scratch": header.get("scratch"),
     }

@@ -41,8 +41,8 @@ def alive(pids: list[int]) -> list[str]:
     found = []
     for pid in pids:
         with contextlib.suppress(OSError):
-            found += filter(None, [Path(f"/proc/{pid}/cmdline").read_text()[:80]])
-    return found
+            found.append(Path(f"/proc/{pid}/cmdline").read_text()[:80])
+    return [line for line in found if line]
 
 
 def surroundings(home: Path) -> set[str]:
@@ -58,7 +58,7 @@ def main(home: Path, kills: int) -> int:
     os.environ |= {"TMPDIR": str(home / "tmp"), "XDG_STATE_HOME": str(home / "state")}
 
     def start(out: Path) -> "subprocess.Popen[bytes]":
-        begun = (out / "journal.jsonl").exists()
+        begun = (out / "journal.jsonl").exists() and "\n" in (out / "journal.jsonl").read_text()
         words = ["resume", str(out)] if begun else [*RUN, f"--scratch={home}/scratch", f"--out={out}"]
         return subprocess.Popen(["./tare", *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 

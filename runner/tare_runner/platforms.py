@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from tare_runner.channel import Broken, Channel, Outcome
 from tare_runner.keeper import keep
 from tare_runner.lab import Lab
+from tare_runner.machine import is_emulated
 from tare_runner.manifest import Benchmark, Command, Engine, fill
 from tare_runner.measure import time_limit
 
@@ -43,7 +44,8 @@ class Platform:
 
     @property
     def limit(self) -> float:
-        return time_limit(sum(engine.seconds for engine in self.engines))
+        # An emulated machine starts a guest of its own many times slower.
+        return time_limit(sum(engine.seconds for engine in self.engines)) * (5 if is_emulated() else 1)
 
     def filled(self, engine: Engine, command: Command, instance: str = "", devices: Sequence[str] = ()) -> Command:
         own = {"state": f"{self.lab.state_path}/{engine.state}", "run": self.lab.workspace.path.name}
