@@ -87,4 +87,4 @@ def baseline(results: Path, study: str, settings: str) -> Run | None:
     fitting = [
         one for one in runs if one.measured and one.has_xen and not one.in_dom0 and one.study == Path(study).stem
     ]
-    return max(fitting, key=lambda one: one.settings == settings, default=None)
+    return next(iter([one for one in fitting if one.settings == settings] or fitting), None)
