@@ -2,13 +2,12 @@
 
 import argparse
 import sys
-import tomllib
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from tare_analysis import folders
-from tare_cli import era
+from tare_cli import era, study_file, toml_file
 from tare_cli.catalog import Catalog, names
 from tare_runner.errors import TareError, UsageError, require_known
 from tare_runner.journal import Entry, read_journal
@@ -155,7 +154,7 @@ def study(catalog: Catalog, given: argparse.Namespace) -> tuple[Catalog, dict[st
     found |= {"guest_cpus": old.guest_cpus, "dom0_cpus": old.dom0_cpus, "atPaperScale": {}}
     if given.scale not in (None, old.scale):
         # The journal's parameters are those of another scale.
-        file = tomllib.loads(old.study_file or "")
+        file = toml_file.load(old.study_file or "", study_file.KEYS)
         base = catalog.studies.get(file.get("based_on", "quick") if old.study_file else old.study, {})
         found |= {"atPaperScale": base.get("atPaperScale", {}), "parameters": file.get("parameters", {})}
     return catalog, found | {"name": old.study, "host": given.host, "text": old.study_file}
