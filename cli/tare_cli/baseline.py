@@ -20,8 +20,13 @@ def work(definition: dict[str, Any], scale: str) -> list[object]:
     return [definition["versions"], definition["prepare"], definition["command"], parameters]
 
 
-def require_bare(measured: dict[str, Any], request: Request, folder: Path) -> None:
+def require_bare(header: Entry, request: Request, folder: Path) -> None:
     """Dom0 sees only its own share, so the machine's size is taken from the run without Xen."""
+    measured = header["machine"]
+    if request.tune or header["request"].get("tune"):
+        raise UsageError(
+            "Xen sets the CPUs' speed itself, so --tune would hold for native alone. Make both runs without it."
+        )
     if measured.get("dom0"):
         raise UsageError(f"{folder} was measured under Xen, so its native is dom0 and not bare metal")
     for who, cpus in (("dom0", request.dom0_cpus), ("the guest", request.guest_cpus)):
@@ -48,7 +53,7 @@ def borrowed(catalog: Catalog, request: Request, folder: Path | None) -> Request
     if "imported" in header or header["request"].get("baseline") or "sizes" not in header:
         raise UsageError(f"{folder} cannot be a baseline: it must be a run in which this Tare measured native itself")
     if any(engine["apart"] for engine in outermost):
-        require_bare(header["machine"], request, folder)
+        require_bare(header, request, folder)
     theirs, native = header["request"], [e for e in entries if e["type"] == "sample" and e["platform"] == BASELINE]
     for name in ("host", "scale", "neighbour"):
         if theirs.get(name) != getattr(request, name, None):

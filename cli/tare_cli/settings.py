@@ -72,6 +72,8 @@ def checked(text: str) -> dict[str, Any]:
     keys = [line.strip() for line in given.get("ssh_key", "").splitlines() if line.strip()]
     if not all(map(is_public_key, keys)):
         raise UsageError("ssh_key must be the whole line of a public key file, such as ~/.ssh/id_ed25519.pub")
+    if given.get("xen") and (clashing := [key for key in ("tune", "neighbour") if given.get(key)]):
+        raise UsageError(f"xen cannot go with {clashing[0]}, which would hold only for the boot without Xen")
     return given | {"ssh_key": "\n".join(keys)}
 
 

@@ -45,6 +45,7 @@ def test_any_editor_may_have_saved_it(read, encoding, newline):
         ('study = ""', "study is empty"),
         ("rounds = true", "rounds must be a whole number"),
         ("platforms = [1]", "platforms must be a list"),
+        ("xen = true\ntune = true", "xen cannot go with tune"),
         ("study = quick", "line 1"),
         ('ssh_key = "-----BEGIN OPENSSH PRIVATE KEY-----"', "public key"),
         (f'ssh_key = "{KEY[:40]}"', "public key"),
