@@ -11,7 +11,7 @@ trap 'exit 130' INT TERM
 ./tare archive smoke --host "$host" --out "$work/smoke.tar"
 tar -xf "$work/smoke.tar" -C "$work"
 inside() { sh checks/bare-machine.sh "$work" 0 tare-archive/tare nix "$@"; }
-inside build --out-link inside "path:/work/tare-archive/flake#smoke-$host"
+inside build --out-link inside "path:/.tare/flake#smoke-$host"
 ./tare nix build --out-link "$work/outside" ".#smoke-$host"
 
 path=$(readlink "$work/outside")

@@ -23,8 +23,10 @@ for entry in /* /.[!.]*; do
     mount --bind "$entry" "$new$entry"
   fi
 done
-mkdir "$new/nix" "$new/.tare" "$new/.tare/old"
+mkdir "$new/nix" "$new/.tare" "$new/.tare/old" "$new/.tare/flake"
 mount --bind "$state/nix" "$new/nix"
+# Nix cannot name a flake whose path has a space, as that of a USB disk may.
+mount --bind "$archive/flake" "$new/.tare/flake"
 # Nix is tied to this path. The store's database does not know of it, so no build can use it.
 mount --bind "$archive/nix" "$new$tools"
 cp "$archive/tare-seed/bin/busybox" "$new/.tare"
@@ -53,4 +55,4 @@ if [ ! -e "$stamp" ]; then
   touch "$stamp"
 fi
 # shellcheck disable=SC2086 # Store paths hold no spaces.
-exec $back "$tools/bin/sh" "$archive/flake/tare" "$@"
+exec $back "$tools/bin/sh" /.tare/flake/tare "$@"
