@@ -50,6 +50,8 @@ class Network:
         self.known.touch()
         self.config.write_text(
             f"IdentityFile {self.key}\nUserKnownHostsFile {self.known}\nStrictHostKeyChecking yes\nBatchMode yes\n"
+            # The default takes an emulated machine seconds.
+            "KexAlgorithms curve25519-sha256\n"
         )
 
     def inside(self, *command):
