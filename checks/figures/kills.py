@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-PLATFORMS, BENCHMARKS, ROUNDS = ["native", "podman", "docker", "nspawn"], ["sysbench-cpu", "sysbench-fsync", "ping"], 1
+PLATFORMS, BENCHMARKS, ROUNDS = ["native", "podman", "docker", "nspawn"], ["sysbench-cpu", "sysbench-fsync", "ping"], 2
 RUN = [
     "run",
     "--scale=smoke",

@@ -9,13 +9,12 @@ import shlex
 import shutil
 import sys
 import tarfile
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from string import Template
 
-from tare_cli import era, nix, planning
+from tare_cli import era, nix, planning, temporary
 from tare_cli.catalog import Catalog, names
 from tare_cli.main import command_line
 from tare_runner.errors import TareError, UsageError
@@ -122,7 +121,7 @@ def save(out: Path, contents: Contents) -> None:
     size = sum(len(item) if isinstance(item, bytes) else item.lstat().st_size for item in contents.values())
     if size > (free := shutil.disk_usage(out.parent).free):
         raise TareError(f"the archive needs {size >> 20} MiB, and {out.parent} has {free >> 20} MiB free")
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".tare-archive-") as folder:
+    with temporary.folder(out.parent) as folder:
         write(whole := Path(folder, "archive"), contents)
         with whole.open("rb") as file:
             os.fsync(file.fileno())

@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
@@ -12,6 +11,7 @@ from typing import Any
 
 from debian.deb822 import Packages, Release, Sources
 
+from tare_cli import temporary
 from tare_runner.errors import TareError
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
@@ -108,8 +108,8 @@ def pins_for(
 ) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
     """The pins of the packages and all that they need, and the release as the mirror has it."""
     sources = sorted(name for name in names if name.startswith("src:"))
-    with tempfile.TemporaryDirectory() as folder:
-        apt = Apt(Path(folder), mirror, release, arch, bool(sources))
+    with temporary.folder() as folder:
+        apt = Apt(folder, mirror, release, arch, bool(sources))
         apt("apt-get", "update")
         pins = entries(resolve(apt, [name for name in names if name not in sources]))
         pins |= {name: upstream(apt, name.removeprefix("src:")) for name in sources}

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from tare_cli import VERSION
+from tare_cli import VERSION, temporary
 from tare_cli.flags import Add, lasting, length_of_time, percentage, positive, precision, quiet, remote
 from tare_runner.errors import TareError, require_known
 from tare_runner.workspace import DEFAULT_PARENT, sweep
@@ -124,6 +124,8 @@ def main() -> int:
             require_known("command", arguments[0], known)
         given = parser.parse_args(arguments)
         sweep()
+        for parent in (None, DEFAULT_PARENT):
+            temporary.sweep(parent)
         # Each command imports only what it needs.
         module, function = given.function.rsplit(".", 1)
         return int(getattr(importlib.import_module(f"tare_cli.{module}"), function)(given))

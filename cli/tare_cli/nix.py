@@ -5,10 +5,10 @@ import os
 import resource
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
+from tare_cli import temporary
 from tare_runner.errors import TareError
 from tare_runner.manifest import Manifest
 from tare_runner.plan import Request
@@ -47,14 +47,11 @@ def instantiate(function: str, argument: object, *options: str) -> str:
     if "TARE_LAB" not in os.environ:
         raise TareError("this needs Nix, which a host image does not have. Run it from a checkout.")
     # In a file, since the pins of a workload may be longer than an argument can be.
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        json.dump(argument, file, ensure_ascii=False)
-        file.flush()
+    with temporary.folder() as folder:
+        (file := folder / "given.json").write_text(json.dumps(argument, ensure_ascii=False), encoding="utf-8")
         names = f"lab = import {os.environ['TARE_LAB']}; given = builtins.fromJSON (builtins.readFile file);"
         expression = f"{{file}}: let {names} in {function}"
-        return output_of(
-            "nix-instantiate", "--no-gc-warning", *options, "--argstr", "file", file.name, "--expr", expression
-        )
+        return output_of("nix-instantiate", "--no-gc-warning", *options, "--argstr", "file", file, "--expr", expression)
 
 
 def evaluate(function: str, argument: object = None) -> Any:

@@ -6,11 +6,10 @@ import re
 import shutil
 import stat
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from tare_cli import image_archive, lock, nix
+from tare_cli import image_archive, lock, nix, temporary
 from tare_cli.era import DEFAULT
 from tare_cli.toml_file import naming
 from tare_cli.workload import Workload
@@ -63,7 +62,7 @@ def pin(workload: Workload, arch: str, scratch: Path, era: str | None) -> dict[s
     """What workloads/default.nix takes, and the journal records."""
     print("tare: pinning the workload", file=sys.stderr, flush=True)
     image, config, mounts = None, dict[str, Any](), None
-    with tempfile.TemporaryDirectory(dir=scratch, prefix="tare-unpacked-") as name:
+    with temporary.folder(scratch) as name:
         if workload.image:
             with naming(workload.image):
                 found = image_archive.unpack(workload.image, arch, Path(name, "image"))

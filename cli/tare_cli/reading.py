@@ -7,7 +7,6 @@ import argparse
 import contextlib
 import json
 import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from os import environ
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tare_analysis import folders
+from tare_cli import temporary
 from tare_runner import parsers
 from tare_runner.errors import TareError, UsageError
 from tare_runner.journal import NAME, read_journal, require_creatable, require_unused
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 @contextlib.contextmanager
 def private_matplotlib() -> Iterator[None]:
     """It would otherwise read the user's styles and write to the user's cache."""
-    with tempfile.TemporaryDirectory() as environ["MPLCONFIGDIR"]:
+    with temporary.folder() as folder:
+        environ["MPLCONFIGDIR"] = str(folder)
         yield
 
 

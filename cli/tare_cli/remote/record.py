@@ -1,9 +1,7 @@
 """hosts.json: which machines a folder's run is on, so that any later command can attach to it."""
 
 import contextlib
-import fcntl
 import json
-import os
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tare_analysis.folders import HOSTS, read_hosts
+from tare_cli.temporary import locked
 from tare_runner.errors import TareError
 from tare_runner.journal import write_whole
 
@@ -31,10 +30,9 @@ class Record:
 def holding(folder: Path, hosts: list[dict[str, Any]] | None = None) -> Iterator[Record]:
     """Begins a record when given its hosts, and otherwise opens one."""
     folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    with contextlib.ExitStack() as stack:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(locked(folder))
         except BlockingIOError:
             raise TareError(
                 f"another command is attached to {folder}. End that with Ctrl-C; the run goes on."
@@ -43,5 +41,3 @@ def holding(folder: Path, hosts: list[dict[str, Any]] | None = None) -> Iterator
         if hosts:
             record.save()
         yield record
-    finally:
-        os.close(descriptor)
