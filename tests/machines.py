@@ -146,19 +146,18 @@ class Board:
 class Emulated:
     """The flashable image. Its second card is cabled to the one other machine of the test."""
 
-    def __init__(self, lan, name, number, image=None):
+    def __init__(self, lan, name, number, settings="start_at_boot = false\n"):
         self.lan, self.name, self.number, self.disk = lan, name, number, lan.folder / f"{name}.img"
-        self.image = image or build(f"image-{HOST}")
         self.cmdline = call(CHECKOUT / "tare", "nix", "eval", "--raw", f"{CHECKOUT}#image-{HOST}.cmdline").stdout
-        call("cp", "--sparse=always", "--no-preserve=mode", self.image, self.disk)
+        call("cp", "--sparse=always", "--no-preserve=mode", build(f"image-{HOST}"), self.disk)
         os.truncate(self.disk, 6 << 30)
-        settings = lan.folder / "tare.toml"
-        settings.write_text(f'start_at_boot = false\nssh_key = "{Path(f"{lan.key}.pub").read_text().strip()}"\n')
+        file = lan.folder / "tare.toml"
+        file.write_text(f'{settings}ssh_key = "{Path(f"{lan.key}.pub").read_text().strip()}"\n')
         card = [
             "env",
             f"GCONV_PATH={call('nix-instantiate', '--eval', '-E', f'{LAB}.pkgs.charsets').stdout.strip()[1:-1]}",
         ]
-        lan.call(*card, "mcopy", "-o", "-i", f"{self.disk}@@4M", settings, "::")
+        lan.call(*card, "mcopy", "-o", "-i", f"{self.disk}@@4M", file, "::")
         lan.call(*card, "mcopy", "-n", "-i", f"{self.disk}@@4M", "::vmlinuz", "::initrd", lan.folder)
         lan.introduce(name, HostName="127.0.0.1", Port=2220 + number, User="root")
         self.power_on()

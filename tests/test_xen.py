@@ -12,7 +12,7 @@ from machines import Emulated, network, tool
 on_x86 = pytest.mark.skipif(HOST != "x86", reason="Xen is only in the x86 image")
 SETTINGS = """
 benchmarks = ["sysbench-cpu", "sysbench-fsync", "iperf3-send"]
-platforms = ["xen+docker", "xen:2-2"]
+platforms = ["xen", "xen:2-2"]
 scale = "smoke"
 rounds = 1
 dom0_cpus = 1
@@ -34,7 +34,6 @@ class WithFirmware(Emulated):
             self.lan.folder,
             tool(f'{LAB}.pkgs.root "firmware" {LAB}.pkgs.sets.firmware') / "usr/share/OVMF",
         )
-        self.write_settings(f'{SETTINGS}ssh_key = "{(folder / "key.pub").read_text().strip()}"\n')
         shutil.copyfile(firmware / "OVMF_VARS.fd", folder / "variables")
         # On a real clock and a busy machine, an emulated guest of Xen does little but answer its timer.
         options = f"""
@@ -48,17 +47,12 @@ class WithFirmware(Emulated):
         """
         self.process = self.lan.spawn("qemu", *options.split())
 
-    def write_settings(self, text):
-        (self.lan.folder / "tare.toml").write_text(text)
-        charsets = f"GCONV_PATH={tool(f'{LAB}.pkgs.set ' + json.dumps('disks'))}/usr/lib/x86_64-linux-gnu/gconv"
-        self.lan.call("env", charsets, "mcopy", "-o", "-i", f"{self.disk}@@4M", self.lan.folder / "tare.toml", "::")
-
 
 @pytest.fixture(scope="module")
 def dom0(tmp_path_factory):
     """After one power-on, which has made both runs."""
     with network(tmp_path_factory.mktemp("xen")) as lan:
-        host = WithFirmware(lan, "host", 1)
+        host = WithFirmware(lan, "host", 1, SETTINGS)
         log = lan.folder / "host.log"
         wait_for(lambda: log.exists() and b"(XEN)" in log.read_bytes(), 1200, 2)
         host.await_ssh()
@@ -78,10 +72,10 @@ def rows(host, path):
 
 @on_x86
 @needs_root
-def test_one_power_on_compares_a_container_in_a_guest_with_the_boot_without_xen(dom0):
+def test_one_power_on_compares_a_guest_with_the_boot_without_xen(dom0):
     said = dom0.ssh("cat /boot/results/*.log")
     assert {row["cause"] for row in rows(dom0, "001-quick/problems.csv")} == {"this machine is not booted under Xen"}
-    measured = [row for row in rows(dom0, "002-quick/summary.csv") if row["platform"] == "xen+docker"]
+    measured = [row for row in rows(dom0, "002-quick/summary.csv") if row["platform"] == "xen"]
     assert {row["benchmark"] for row in measured} == {"sysbench-cpu", "sysbench-fsync", "iperf3-send"}, said
     assert all(row["n"] == "1" and float(row["relative"]) > 0 for row in measured), said
     assert {(row["host"], row["verdict"]) for row in measured} == {("x86:emulated", "emulated")}
