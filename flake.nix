@@ -14,7 +14,7 @@
       development = import ./checks/outputs.nix { inherit lib; };
       nixos = import ./os/nixos { inherit lib inputs; };
     in
-    lib.mkFlake { } // development // nixos // {
+    lib.mkFlake { revision = inputs.self.rev or null; } // development // nixos // {
       inherit lib;
       templates.default = { path = ./template; description = "A flake that adds a benchmark and a host to Tare"; };
       legacyPackages = builtins.mapAttrs (system: own: own // development.legacyPackages.${system}) nixos.legacyPackages;

@@ -1,5 +1,5 @@
 # The `tare` command, and its forms that are apps of the flake.
-lab:
+revision: lab:
 let
   inherit (builtins) attrValues head toFile;
   inherit (import ./prelude.nix) genAttrs mapAttrsToList mergeAll pick;
@@ -16,7 +16,7 @@ let
     TARE_PARSERS = source.parsers ((head (attrValues lab.hosts)).benchmarks // genAttrs [ "command" "application" ] (name: { folder = ../workloads + "/${name}"; }));
     TARE_CATALOG = import ./catalog.nix lab;
     TARE_LAB = toFile "lab.nix" ''import ${project}/lib/lab.nix { system = "${lab.system}"; roots = [ ${toString (map (root: "${root}") lab.roots)} ]; }'';
-  };
+  } // (if revision == null then { } else { TARE_REVISION = builtins.substring 0 12 revision; });
 
   main = interpreter: source.python (pkgs.set interpreter) [ "cli" "runner" "analysis" ] "tare_cli.main";
 in

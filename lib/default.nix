@@ -9,9 +9,9 @@ rec {
   mkLab = import ./lab.nix;
 
   # Apps and packages for Tare's definitions, and for those under each of `roots`.
-  mkFlake = { roots ? [ ] }:
+  mkFlake = { roots ? [ ], revision ? null }:
     let
-      labs = genAttrs systems (system: mkLab { inherit system roots; });
+      labs = genAttrs systems (system: mkLab { inherit system roots revision; });
       app = _: package: {
         type = "app";
         program = "${package}/bin/${package.name}";

@@ -1,6 +1,8 @@
 # Everything that one kind of builder can make.
 { system
 , roots ? [ ]
+  # The commit, which a result folder records.
+, revision ? null
   # The flake's, for the NixOS half.
 , inputs ? null
 ,
@@ -55,7 +57,7 @@ let
       hosts = mapAttrs (_: target: target // target.inEra) hostsIn.${era};
     })));
 
-    commands = import ./commands.nix lab;
+    commands = import ./commands.nix revision lab;
 
     images = mergeAll (mapAttrsToList
       (name: target: {

@@ -31,20 +31,27 @@ def usable_platforms(catalog: Catalog, request: Request) -> list[str]:
     ]
 
 
-def runnable_platforms(catalog: Catalog, request: Request) -> list[str]:
+def lack(catalog: Catalog, request: Request, platform: str) -> str:
+    """Why the platform will be skipped, as far as the catalog can tell; or nothing."""
+    engines = [catalog.engines[name] for name in layers(platform)]
+    if not all(engine["available"] for engine in engines):
+        return "it comes with the NixOS module"
+    if platform not in usable_platforms(catalog, request):
+        return "it needs root"
+    if request.baseline and not any(engine["apart"] or engine["managed"] for engine in engines):
+        return "it can take turns with native, which this run borrows"
     needs = {
-        "needsPartition": request.partition,
-        "cluster": request.kubeconfig,
-        "managed": request.vm,
-        "apart": request.baseline,
+        "needsPartition": (request.partition, "--partition"),
+        "cluster": (request.kubeconfig, "--kubeconfig"),
+        "managed": (request.vm, "--vm"),
+        "apart": (request.baseline and catalog.machine.under_xen, "a boot under Xen, and --baseline"),
     }
-    unnamed = [need for need, given in needs.items() if not given]
-    return [
-        platform
-        for platform in usable_platforms(catalog, request)
-        if platform in request.launched
-        and not any(catalog.engines[name][need] for name in layers(platform) for need in unnamed)
-    ]
+    unmet = (what for need, (given, what) in needs.items() if not given and any(engine[need] for engine in engines))
+    return next((f"it needs {what}" for what in unmet), "")
+
+
+def runnable_platforms(catalog: Catalog, request: Request) -> list[str]:
+    return [platform for platform in request.launched if not lack(catalog, request, platform)]
 
 
 def describe(catalog: Catalog, request: Request) -> str:
@@ -72,9 +79,9 @@ def print_plan(catalog: Catalog, request: Request) -> None:
     print(preflight.describe_needs(catalog, request))
     for number, launches in itertools.groupby(plan(request), lambda launch: launch.round):
         print(f"round {number}: {', '.join(launch.platform for launch in launches)}")
-    if unusable := sorted(set(request.launched) - set(runnable_platforms(catalog, request))):
-        wants = "root, --partition, --kubeconfig, --vm, --baseline or the NixOS module"
-        print(f"to be skipped, for want of {wants}: {', '.join(unusable)}")
+    for platform in request.launched:
+        if cause := lack(catalog, request, platform):
+            print(f"{platform} will be skipped: {cause}")
 
 
 def with_precision(catalog: Catalog, request: Request, given: argparse.Namespace) -> Request:
@@ -104,7 +111,7 @@ def revision() -> str:
                 for words in (["rev-parse", "-q", "--verify", "--short=12", "HEAD"], ["status", "--porcelain", "-uno"])
             )
             return commit and commit + ", with changes" * bool(changes)
-    # An archive has no Git, and says what it was packed from.
+    # An archive, or a flake that Nix fetched from Git, says what it was made from.
     return os.environ.get("TARE_REVISION", "")
 
 

@@ -23,7 +23,7 @@ from tare_cli.remote.jobs import Job
 from tare_cli.remote.link import Link, Unreachable
 from tare_cli.remote.record import Record, holding
 from tare_runner.errors import TareError, UsageError
-from tare_runner.journal import NAME, require_unused
+from tare_runner.journal import NAME, read_journal, require_unused
 from tare_runner.plan import Request
 
 # Two builds at once would fetch the same packages twice.
@@ -190,6 +190,8 @@ def reach_all(given: argparse.Namespace) -> list[Board]:
 def begin(given: argparse.Namespace) -> int:
     if given.out:
         require_unused(given.out)
+    if given.baseline:
+        read_journal(given.baseline)
     boards, known = reach_all(given), era.catalog(given)
     plans = [planning.planned(board.catalog(known), given) for board in boards]
     kind = "-".join(dict.fromkeys(plan.request.host for plan in plans))
@@ -244,6 +246,8 @@ def resume(given: argparse.Namespace) -> int:
 
 
 def stop(given: argparse.Namespace) -> int:
+    if not given.folder.is_dir():
+        raise UsageError(f"there is no folder {given.folder}")
     if not (given.folder / HOSTS).is_file():
         raise UsageError(f"{given.folder} is not a run on other machines: it has no {HOSTS}. Ctrl-C stops a run here.")
     with holding(given.folder) as record:
