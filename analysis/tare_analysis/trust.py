@@ -128,7 +128,8 @@ def equality(results: Results) -> Check:
         return Check(
             "Set-ups", State.OK, "The platforms differ at most in storage, network, seccomp and user namespace."
         )
-    advice = " ".join(dict.fromkeys(ADVICE.get(name, DETAIL_ADVICE) for name in unequal))
+    about = {ADVICE.get(name, DETAIL_ADVICE): name.replace("_", " ") for name in reversed(unequal)}
+    advice = " ".join(f"({name}) " * (len(about) > 1) + text for text, name in reversed(about.items()))
     return Check("Set-ups", State.WARNING, f"The platforms differ in {', '.join(unequal).replace('_', ' ')}.", advice)
 
 

@@ -56,9 +56,10 @@ def borrowed(catalog: Catalog, request: Request, folder: Path | None) -> Request
         require_bare(header, request, folder)
     theirs, native = header["request"], [e for e in entries if e["type"] == "sample" and e["platform"] == BASELINE]
     for name in ("host", "scale", "neighbour"):
-        if theirs.get(name) != getattr(request, name, None):
+        if (then := theirs.get(name)) != (now := getattr(request, name)):
+            remedy = f"Give --{name} {then}" if then else f"Leave out --{name}"
             raise UsageError(
-                f"the {name} of {folder} is {theirs.get(name)}, and this run's {getattr(request, name, None)}"
+                f"the baseline {folder} has the {name} {then or 'none'}, and this run {now or 'none'}. {remedy}."
             )
     if lacking := [name for name in request.benchmarks if all(one["benchmark"] != name for one in native)]:
         raise UsageError(f"{folder} has no native value of {', '.join(lacking)}. Measure that, or choose --benchmarks.")

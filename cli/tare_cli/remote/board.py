@@ -80,7 +80,9 @@ class Board:
 
     def require_systemd(self) -> None:
         if not self.facts["systemd"]:
-            raise TareError(f"{self.link.destination} does not run systemd, which keeps a run going without this link")
+            raise TareError(
+                f"{self.link.destination} does not run systemd, which a run with --ssh or --baseline needs there"
+            )
 
     def supply(self, outpost: Outpost, say: Callable[[str], None]) -> None:
         """Copies what the machine does not have from earlier runs."""
