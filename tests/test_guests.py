@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -25,7 +26,10 @@ def facts(folder):
 def test_a_guest_is_measured_and_labelled_emulated(tmp_path):
     before = machine_state()
     benchmarks = "--benchmarks=sysbench-cpu,sysbench-fsync,iperf3-receive,ping,startup"
-    assert "tcg are emulated" in tare("run", *SMALL, benchmarks, "--platforms=tcg", "--out", tmp_path).stdout
+    done = tare("run", *SMALL, benchmarks, "--platforms=tcg", "--out", tmp_path)
+    assert "tcg are emulated" in done.stdout
+    # Its boot is most of the expected work, whichever platform goes first.
+    assert int(re.search(r"(\d+)%\] round 1/1 tcg", done.stderr)[1]) > 70
     rows = [row for row in table(tmp_path / "summary.csv") if row["platform"] == "tcg"]
     assert [(row["n"], row["verdict"]) for row in rows] == [("1", "emulated")] * 5
     native, guest = facts(tmp_path)["native"], facts(tmp_path)["tcg"]

@@ -40,6 +40,7 @@ def test_a_tuned_run_restores_and_resumes_only_as_it_began(tmp_path):
         "$tare" resume "$out" >/dev/null; echo $? "$(cat $policy/scaling_governor)"
         echo 1 >$policy/../boost
         "$tare" resume "$out"; echo $? "$(cat $policy/../boost)" /run/tare*
+        "$tare" run "$@" --cool-down 50 --dry-run >&2
         "$tare" run "$@" --cool-down 50 --out "$out-2"; echo $? "$(cat $policy/scaling_governor)"
     """
     out, flags = tmp_path / "out", [*SHORT, "--platforms=native", "--tune", "--tune-except=swap"]
@@ -49,6 +50,7 @@ def test_a_tuned_run_restores_and_resumes_only_as_it_began(tmp_path):
     assert journal(out, "run")[0]["knobs"]["governor"] == "performance"
     assert done.stderr.count("governor: performance, was powersave") == 4
     assert "the tuning has changed" in done.stderr and "needs a thermometer" in done.stderr
+    assert "--cool-down will be refused" in done.stderr
     assert "--tune --tune-except=swap" in (out / "report.html").read_text()
     assert not (tmp_path / "out-2").exists()
 

@@ -60,7 +60,7 @@ def evaluate(function: str, argument: object = None) -> Any:
 
 def fetch(*derivations: str) -> None:
     if subprocess.run(["sh", source() / "pkgs/fetch.sh", *derivations], check=False).returncode:
-        raise TareError("the pinned packages could not be fetched")
+        raise TareError("pinned packages are missing; the reason is above")
 
 
 def build(function: str, argument: object = None) -> Path:

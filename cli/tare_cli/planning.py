@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tare_cli import baseline, era, like, preflight, quiet, workload
 from tare_cli.catalog import Catalog
+from tare_runner.cooling import hottest
 from tare_runner.errors import TareError, UsageError
 from tare_runner.plan import Request, expected_seconds, layers, plan
 from tare_runner.progress import duration
@@ -82,6 +83,8 @@ def print_plan(catalog: Catalog, request: Request) -> None:
     for platform in request.launched:
         if cause := lack(catalog, request, platform):
             print(f"{platform} will be skipped: {cause}")
+    if request.cool_down and not catalog.machine.destination and not hottest(Path("/")):
+        print("--cool-down will be refused: this machine shows no thermometer for its CPUs")
 
 
 def with_precision(catalog: Catalog, request: Request, given: argparse.Namespace) -> Request:

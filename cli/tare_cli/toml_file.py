@@ -2,7 +2,7 @@
 
 import contextlib
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tare_runner.errors import UsageError, require_known
@@ -25,6 +25,15 @@ def require_type(key: str, value: object, kind: type) -> None:
         raise UsageError(f"{key} must be {WORDS[kind]}, and is {value!r:.60}")
 
 
+def require_kinds(table: Mapping[str, Any], kinds: Mapping[str, type], required: Iterable[str] = ()) -> None:
+    for key, value in table.items():
+        require_known("key", key, kinds)
+        require_type(key, value, kinds[key])
+    for key in required:
+        if not table.get(key):
+            raise UsageError(f"it needs {key}")
+
+
 def load(text: str, kinds: Mapping[str, type], may_be_empty: str = "") -> dict[str, Any]:
     lines = text.replace("\r\n", "\n").translate(TYPOGRAPHY)
     try:
@@ -32,9 +41,8 @@ def load(text: str, kinds: Mapping[str, type], may_be_empty: str = "") -> dict[s
     except tomllib.TOMLDecodeError as error:
         plus = any(line.lstrip().startswith("[") and "+" in line and '"' not in line for line in lines.splitlines())
         raise UsageError(f"{error}" + '. A name with + needs quotes: [parameters."bonnie++"]' * plus) from None
+    require_kinds(given, kinds)
     for key, value in given.items():
-        require_known("key", key, kinds)
-        require_type(key, value, kinds[key])
         if value in ("", []) and key != may_be_empty:
             raise UsageError(f"{key} is empty")
     return given

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tare_cli.toml_file import naming, require_type
-from tare_runner.errors import UsageError, require_known
+from tare_cli.toml_file import naming, require_kinds, require_type
+from tare_runner.errors import UsageError
 
 APPLICATION = {
     "image": str,
@@ -129,19 +129,10 @@ def chosen(given: argparse.Namespace, study: Mapping[str, Any]) -> Workload | No
     return own
 
 
-def checked(table: Mapping[str, Any], kinds: Mapping[str, type], required: list[str]) -> None:
-    for key, value in table.items():
-        require_known("key", key, kinds)
-        require_type(key, value, kinds[key])
-    for key in required:
-        if not table.get(key):
-            raise UsageError(f"it needs {key}")
-
-
 def from_study(table: Mapping[str, Any], folder: Path) -> Workload:
     """Paths count from the study file's folder."""
     with naming("application"):
-        checked(table, APPLICATION, ["containers"])
+        require_kinds(table, APPLICATION, ["containers"])
         if not 0 < table.get("ready_within", 1) < 1e6:
             raise UsageError("ready_within must be a number of seconds above 0")
         if len(table["containers"]) > MOST_CONTAINERS:
@@ -149,7 +140,7 @@ def from_study(table: Mapping[str, Any], folder: Path) -> Workload:
         for name, one in table["containers"].items():
             require_type(f"containers.{name}", one, dict)
             with naming(f"containers.{name}"):
-                checked(one, CONTAINER, ["command", "ready"])
+                require_kinds(one, CONTAINER, ["command", "ready"])
                 if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in ("engine", "launch", "start", "total"):
                     raise UsageError("a name has a-z, 0-9 and -, and is not engine, launch, start or total")
                 if not one["ready"].isprintable():

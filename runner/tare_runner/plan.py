@@ -97,11 +97,14 @@ def plan(request: Request) -> list[Launch]:
     return [launch for launches in itertools.islice(endless_rounds(request), request.rounds) for launch in launches]
 
 
+def starting_seconds(platform: str, engines: Mapping[str, Any]) -> float:
+    return float(sum(engines[name]["seconds"] for name in layers(platform) if name in engines))
+
+
 def expected_seconds(
     request: Request, platform: str, benchmarks: Mapping[str, Any], engines: Mapping[str, Any]
 ) -> float:
     """How long one launch should take, by the definitions' own estimates."""
-    starting = sum(engines[name]["seconds"] for name in layers(platform) if name in engines)
     tuned = with_parameters(benchmarks, request.scale, request.parameters)
     running = [tuned[name] for name in request.benchmarks if has_split(tuned[name].get("application"), platform)]
-    return float(starting + sum(one["scales"][request.scale]["seconds"] for one in running))
+    return starting_seconds(platform, engines) + float(sum(one["scales"][request.scale]["seconds"] for one in running))

@@ -17,25 +17,24 @@ def duration(seconds: float) -> str:
 class Progress:
     """Work is counted in expected seconds, and the time left is scaled by how they compare with real ones."""
 
-    def __init__(self, total: float, bar: Any = None) -> None:
-        self.total, self.done, self.started = total, 0.0, time.monotonic()
+    def __init__(self, bar: Any = None) -> None:
+        self.done, self.started = 0.0, time.monotonic()
         self.bar = bar
         self.task = bar.add_task("starting", left="") if bar else None
 
-    def left(self) -> float:
+    def pace(self) -> float:
         # The first few seconds say little about the pace.
         prior = 10
-        pace = (time.monotonic() - self.started + prior) / (self.done + prior)
-        return max(0, self.total - self.done) * pace
+        return (time.monotonic() - self.started + prior) / (self.done + prior)
 
-    def begin(self, label: str) -> None:
-        left = f"{duration(self.left())} left"
+    def begin(self, label: str, to_do: float) -> None:
+        left, total = f"{duration(to_do * self.pace())} left", self.done + to_do
         if self.bar:
             self.bar.update(
-                self.task, description=f"{label:<48}", total=self.total, completed=self.done, left=left, refresh=True
+                self.task, description=f"{label:<48}", total=total, completed=self.done, left=left, refresh=True
             )
         else:
-            self.say(f"[{self.done / self.total if self.total > 0 else 1:4.0%}] {label} ({left})")
+            self.say(f"[{self.done / total if total > 0 else 1:4.0%}] {label} ({left})")
 
     def say(self, line: str) -> None:
         if self.bar:
@@ -47,9 +46,9 @@ class Progress:
 
 
 @contextlib.contextmanager
-def showing(total: float) -> Iterator[Progress]:
+def showing() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield Progress(total)
+        yield Progress()
         return
     from rich import progress
     from rich.console import Console
@@ -61,4 +60,4 @@ def showing(total: float) -> Iterator[Progress]:
     )
     # It is drawn between benchmarks only, so that it takes nothing from them.
     with progress.Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
-        yield Progress(total, bar)
+        yield Progress(bar)

@@ -17,7 +17,7 @@ from tare_runner.measure import Measurement, calibrate, measure, time_limit
 from tare_runner.neighbour import Neighbour
 from tare_runner.obstacles import Obstacle
 from tare_runner.placement import lab_for
-from tare_runner.plan import Launch, Request, layers, plan, split_of
+from tare_runner.plan import Launch, Request, layers, plan, split_of, starting_seconds
 from tare_runner.platforms import GUEST_DISK_MIB, Platform
 from tare_runner.progress import Progress, showing
 from tare_runner.sampler import watching
@@ -33,7 +33,7 @@ class Rounds:
     conditions: Conditions
     # What is still to be measured. A launch's benchmarks are removed as they get a row.
     pending: dict[Launch, list[Benchmark]] = field(default_factory=dict)
-    progress: Progress = field(default_factory=lambda: Progress(0))
+    progress: Progress = field(default_factory=Progress)
     # Platforms and benchmarks. None stands for all.
     skipped: set[tuple[str | None, str | None]] = field(default_factory=set)
     sensors: Sensors | None = None
@@ -59,7 +59,7 @@ class Rounds:
         if self.request.scale != "smoke" and not machine.is_emulated():
             self.sensors = Sensors.if_readable()
         self.pending = {launch: lacking(launch, self.request.benchmarks) for launch in plan(self.request)}
-        with showing(sum(one.seconds for todo in self.pending.values() for one in todo)) as self.progress:
+        with showing() as self.progress:
             for platform in self.request.launched:
                 obstacle = obstacles.of_platform(self.lab, platform, self.request, self.progress.say)
                 if obstacle := obstacle or self.conditions.obstacle(platform):
@@ -76,7 +76,6 @@ class Rounds:
                 for launch in launches:
                     if launch not in self.pending:
                         self.pending[launch] = lacking(launch, names)
-                        self.progress.total += sum(one.seconds for one in self.pending[launch])
                 for launch in launches:
                     while todo := self.pending[launch]:
                         self.launch(launch, todo)
@@ -114,9 +113,16 @@ class Rounds:
         if not (platform and benchmark):
             self.progress.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
         for launch, todo in self.pending.items():
-            for one in [one for one in todo if not self.can_run(launch.platform, one.name)]:
-                todo.remove(one)
-                self.progress.total -= one.seconds
+            todo[:] = [one for one in todo if self.can_run(launch.platform, one.name)]
+
+    def starting(self, launch: Launch) -> float:
+        return starting_seconds(launch.platform, self.lab.manifest.data["engines"])
+
+    def to_do(self, running: Launch) -> float:
+        """Expected seconds, with the start of every other platform."""
+        waiting = ((launch, todo) for launch, todo in self.pending.items() if todo)
+        whole = sum(self.starting(launch) + sum(one.seconds for one in todo) for launch, todo in waiting)
+        return whole - self.starting(running)
 
     def settings(self, todo: list[Benchmark]) -> dict[str, object]:
         names = ("guest_cpus", "guest_memory", "dom0_cpus", "partition", "kubeconfig", "context")
@@ -135,6 +141,7 @@ class Rounds:
                 platform = Platform(lab, channel, engines, self.settings(todo))
                 platform.start(todo)
                 facts = platform.facts()
+                self.progress.done += self.starting(launch)
                 self.journal.append("launch", **asdict(launch), facts=facts, seconds=time.monotonic() - started)
                 with self.conditions.neighbour(launch, self.journal) as neighbour:
                     if (sound := self.measure_all(launch, platform, todo, neighbour)) and neighbour:
@@ -166,7 +173,7 @@ class Rounds:
         while todo:
             benchmark = todo[0]
             of = f"/{self.request.rounds}" * (launch.round <= self.request.rounds)
-            self.progress.begin(f"round {launch.round}{of} {launch.platform} {benchmark.name}")
+            self.progress.begin(f"round {launch.round}{of} {launch.platform} {benchmark.name}", self.to_do(launch))
             folder = platform.position_for(benchmark, split_of(launch.platform))
             self.conditions.cool(launch, benchmark.name, self.journal, self.progress.say)
             once = functools.partial(self.measure_one, platform, benchmark, folder)
