@@ -6,7 +6,7 @@ import math
 def percent(value: float) -> str:
     if math.isnan(value):
         return ""
-    return f"{value:.1f}" if 10 <= value < 1000 else f"{value:.0f}" if value >= 1000 else f"{value:.2g}"
+    return f"{value:.0f}" if value >= 1000 else f"{value:.1f}" if value >= 1 else f"{value:#.2g}"
 
 
 def span(low: float, high: float) -> str:
