@@ -4,6 +4,13 @@ from pathlib import Path
 
 import pytest
 
+# Begun last, one of these would leave the other CPU idle for minutes.
+LONGEST = ["test_xen.py", "test_benchmarks.py", "test_remote.py", "test_guests.py"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: LONGEST.index(item.path.name) if item.path.name in LONGEST else len(LONGEST))
+
 
 @pytest.fixture
 def scratch():
