@@ -21,7 +21,7 @@ REQUEST = Request("mine", "x86", ["native", "xen"], ["work"], "quick", rounds=1,
         ({}, {}, {"tune": ["turbo"]}, "--tune would hold for native alone"),
         ({}, {}, {"guest_cpus": 5}, "the guest is to have 5 CPUs, and the machine of .* has 4"),
         ({}, {}, {"dom0_cpus": 8}, "dom0 is to have 8 CPUs"),
-        ({}, {"scale": "paper"}, {"dom0_cpus": 4, "guest_cpus": 4}, "the scale of .* is paper"),
+        ({}, {"scale": "paper"}, {"dom0_cpus": 4, "guest_cpus": 4}, "has the scale paper.*--scale paper"),
     ],
 )
 def test_xen_is_not_compared_with_an_unequal_baseline(tmp_path, machine, theirs, ours, said):
