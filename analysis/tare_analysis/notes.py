@@ -48,6 +48,12 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
             f"Each of these {len(judged)} intervals is at 95%. If nothing differed, about {len(judged) // 20} would "
             "still say slower or faster."
         )
+    if tied := [row for row in judged if math.isclose(row.ci_low, row.ci_high)]:
+        where = listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in tied)
+        yield (
+            f"Every round gave the same ratio for {where}. Rounded values do that, so an interval of no width is no "
+            "proof of precision. Use more --rounds."
+        )
     if any(entry.get("other_runs") for entry in results.entries):
         yield "Another run of Tare was using this machine when this one started."
     kinds = [entry["type"] for entry in results.entries]

@@ -122,6 +122,15 @@ def test_the_report_and_the_runner_agree_on_an_intervals_width(values, pilot):
     assert Estimate.of(logs, pilot).half_width() >= Estimate.of(logs).half_width()
 
 
+@pytest.mark.parametrize("box", [0.059, 0.118])
+def test_an_interval_without_width_is_warned_of(box):
+    def warned(noise):
+        found = page(run({"native": 0.059, "box": box}, noise=noise, rounds=2))
+        return any("same ratio for work rate on box" in one for one in found.warnings)
+
+    assert warned(noise=0) and not warned(noise=1e-5)
+
+
 def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
     found = page(run({"native": 1, "box": 400, "gone": None}, metrics=["time"])).findings
     assert found["box"].startswith("is slower than native in 1 of 1 metric. Worst: work time at 400 times")
