@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import zipfile
 
@@ -51,20 +52,24 @@ def files(folder):
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
     folder = tmp_path_factory.mktemp("measured") / "run"
-    options = ["--benchmarks=ping", "--platforms=native:control", "--rounds=2", "--precision=0.01%", "--budget=0.1s"]
-    tare("run", *options, "--out", folder)
+    # Ping's rounded values can tie, and then want no more rounds. Those of startup do not.
+    options = ["--benchmarks=ping,startup", "--platforms=native:control", "--rounds=2"]
+    tare("run", *options, "--precision=0.001%", "--budget=0.1s", "--out", folder)
     spent = sum(entry["seconds"] for kind in ("launch", "sample", "stop") for entry in journal(folder, kind))
     tare("resume", folder, f"--budget={2.2 * spent:.1f}")
     return folder
 
 
 def test_precision_adds_rounds_until_the_budget_is_spent(measured):
-    assert int(table(measured / "summary.csv")[0]["n"]) == 2 + len(journal(measured, "extension")) > 2
-    assert "was not reached for ping" in (measured / "report.html").read_text()
+    (rounds,) = {int(row["n"]) for row in table(measured / "summary.csv") if row["benchmark"] == "startup"}
+    assert rounds == 2 + len(journal(measured, "extension")) > 2
+    assert re.search("was not reached for [^.]*startup", (measured / "report.html").read_text())
 
 
 def test_a_real_run_has_raw_latencies_and_readings_of_the_platform(measured):
-    for sample in journal(measured, "sample"):
+    pings = [sample for sample in journal(measured, "sample") if sample["benchmark"] == "ping"]
+    assert len(pings) >= 4
+    for sample in pings:
         assert sum(count for _, count in sample["distributions"]["rtt_avg"]) == 30
         series = sample["usage"]["series"]
         assert 0 < max(series["platform_memory"]) < min(series["host_memory"])
@@ -94,7 +99,10 @@ def test_the_wheel_reports_imports_compares_and_loads(home, measured):
     write = f"import tare; tare.load('{measured}').to_excel('table.xlsx', index=False)"
     installed(home, "-c", write, program="python")
     installed(home, "import", "table.xlsx", "--out", "imported")
-    assert table(home / "imported/samples.csv") == table(measured / "samples.csv")
+    for back, row in zip(table(home / "imported/samples.csv"), table(measured / "samples.csv"), strict=True):
+        # A workbook is written with 16 digits.
+        assert float(back.pop("value")) == pytest.approx(float(row.pop("value")), rel=1e-14, abs=0)
+        assert back == row
     assert "no regression" in installed(home, "compare", measured, "imported", "--max-loss=3", "--absolute").stdout
 
 
