@@ -11,6 +11,11 @@ from tare_analysis.wording import listed
 from tare_runner.plan import BASELINE
 
 
+def looks_tied(row: Row) -> bool:
+    """No width at all, or too little to print from fewer than six rounds, the least at which a sign test holds 95%."""
+    return math.isclose(row.ci_low, row.ci_high, rel_tol=1e-3 if row.n < 6 else 1e-9)
+
+
 def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
     if results.imported:
         yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
@@ -48,11 +53,11 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
             f"Each of these {len(judged)} intervals is at 95%. If nothing differed, about {len(judged) // 20} would "
             "still say slower or faster."
         )
-    if tied := [row for row in judged if math.isclose(row.ci_low, row.ci_high)]:
+    if tied := [row for row in judged if looks_tied(row)]:
         where = listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in tied)
         yield (
-            f"Every round gave the same ratio for {where}. Rounded values do that, so an interval of no width is no "
-            "proof of precision. Use more --rounds."
+            f"Every round gave nearly the same ratio for {where}. Rounded values do that, and so does chance in a "
+            "few rounds, so the interval may be too narrow. Use more --rounds."
         )
     if any(entry.get("other_runs") for entry in results.entries):
         yield "Another run of Tare was using this machine when this one started."

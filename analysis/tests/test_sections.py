@@ -124,11 +124,12 @@ def test_the_report_and_the_runner_agree_on_an_intervals_width(values, pilot):
 
 @pytest.mark.parametrize("box", [0.059, 0.118])
 def test_an_interval_without_width_is_warned_of(box):
-    def warned(noise):
-        found = page(run({"native": 0.059, "box": box}, noise=noise, rounds=2))
+    def warned(noise, rounds):
+        found = page(run({"native": 0.059, "box": box}, noise=noise, rounds=rounds))
         return any("same ratio for work rate on box" in one for one in found.warnings)
 
-    assert warned(noise=0) and not warned(noise=1e-5)
+    assert warned(noise=0, rounds=2) and warned(noise=0, rounds=10) and warned(noise=1e-6, rounds=2)
+    assert not warned(noise=1e-6, rounds=10) and not warned(noise=0.01, rounds=2)
 
 
 def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
