@@ -36,6 +36,14 @@ def test_a_released_folder_is_repeated_with_its_order_and_calibrated_size(tmp_pa
     assert not journal(new, "calibration")
 
 
+def test_each_changed_setting_is_listed_once_with_its_unit_and_the_plan_names_a_neighbour(tmp_path):
+    old = released(tmp_path / "old", neighbour="cpu", cool_down=60.0)
+    said = tare("run", "--like", old, "--cool-down=55", "--precision=5", "--dry-run").stdout
+    assert [line.strip() for line in said.splitlines() if line.startswith("  cool")] == ["cool-down: 60 °C -> 55 °C"]
+    assert "precision: none -> 5%" in said and "budget: none -> 3600 s" in said
+    assert "A cpu neighbour competes" in said
+
+
 def test_a_study_file_and_a_workload_come_from_the_journal(tmp_path):
     study, data = tmp_path / "mine.toml", tmp_path / "data"
     study.write_text('benchmarks = ["ping"]\nplatforms = ["native"]\nrounds = 1\n[parameters.ping]\ncount = 3\n')

@@ -19,7 +19,8 @@ from tare_runner.manifest import Manifest
 from tare_runner.plan import Request
 
 SETTINGS = ("platforms", "benchmarks", "rounds", "seed", "precision", "budget", "timeout", "context", "dom0_cpus")
-SURROUNDINGS = ("neighbour", "cool_down", "cool_limit", "tune", "ssh", "peer", "vm")
+SURROUNDINGS = ("neighbour", "cool_limit", "tune", "ssh", "peer", "vm")
+UNITS = {"precision": "%", "budget": " s", "timeout": " s", "cool_limit": " s"}
 LONGEST = 60
 
 
@@ -40,6 +41,8 @@ def described(entries: list[Entry]) -> dict[str, str]:
         text = (
             ", ".join(value) if isinstance(value, list) else value["destination"] if isinstance(value, dict) else value
         )
+        if text and name in UNITS:
+            text = f"{text:g}{UNITS[name]}"
         found[name.replace("_", " ")] = "" if text is None or text is False else str(text)
     parameters = str([text for name, text in found.items() if name.endswith(": parameters")])
     return found | {f"${name}": f"{size} MiB" for name, size in header.get("sizes", {}).items() if name in parameters}
@@ -51,8 +54,9 @@ def change(before: str, after: str) -> str:
     old, new = before.split(between), after.split(between)
     if max(len(before), len(after)) <= LONGEST or not (before and after):
         return f"{before or 'none'} -> {after or 'none'}"
+    forms = {"replace": "{0} -> {1}", "delete": "removed {0}", "insert": "added {1}"}
     return "; ".join(
-        f"{between.join(old[a:b]) or 'nothing'} -> {between.join(new[c:d]) or 'nothing'}"
+        forms[kind].format(between.join(old[a:b]), between.join(new[c:d]))
         for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         if kind != "equal"
     )

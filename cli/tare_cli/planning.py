@@ -71,7 +71,7 @@ def describe(catalog: Catalog, request: Request) -> str:
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}. "
         f"Benchmarks: {len(request.benchmarks)}, platforms: {len(platforms)}, rounds: {rounds}. "
         f"Duration: {length}."
-    )
+    ) + f" A {request.neighbour} neighbour competes with each measurement." * bool(request.neighbour)
 
 
 def print_plan(catalog: Catalog, request: Request) -> None:
