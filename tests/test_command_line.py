@@ -26,6 +26,8 @@ SHORT = ["--benchmarks=sysbench-cpu", "--platforms=native:control", "--scale=smo
         (["parse", "iperf", "x"], "'iperf3'?"),
         (["run", "--dry-run", "--scratch=/nonexistent"], "--scratch"),
         (["run", "--dry-run", "--out=README.md/x"], "README.md is not a folder"),
+        (["run", "--neighbor", "cpu"], "'--neighbour'?"),
+        (["resume", "nowhere", "--budgt=1h"], "'--budget'?"),
         (["resum"], "'resume'?"),
         (["resume", "nowhere"], "not a result folder"),
     ],

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -21,16 +22,16 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
 
     def command(name: str, function: str, summary: str) -> Add:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        sub.set_defaults(function=function)
+        sub.set_defaults(function=function, usage=sub.format_usage)
         return sub.add_argument
 
     add = add_to_run = command("run", "running.run", "measure and report")
     add("study", nargs="?", metavar="STUDY", help="a name or a TOML file; default: quick")
     add("--host", metavar="H", help="default: this machine")
     add("--platforms", metavar="A,B", help="native is always added")
-    add("--benchmarks", metavar="X,Y")
+    add("--benchmarks", metavar="X,Y", help="default: the study's")
     add("--scale", metavar="S", help="smoke, quick or paper")
-    add("--rounds", metavar="N", type=positive(int, "a whole number"))
+    add("--rounds", metavar="N", type=positive(int, "a whole number"), help="default: the study's")
     add(
         "--precision",
         metavar="PERCENT",
@@ -95,7 +96,7 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     add("file", metavar="FILE", help="- is standard input")
 
     add = command("list", "listing.run", "hosts, engines, benchmarks and studies")
-    add("--json", action="store_true")
+    add("--json", action="store_true", help="print JSON")
 
     for group in (remote, quiet, lasting):
         group.add_to(add_to_run, command)
@@ -114,6 +115,14 @@ def command_line() -> tuple[argparse.ArgumentParser, list[str]]:
     return parser, list(commands.choices)
 
 
+def parsed(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
+    """As `parse_args`, but a mistyped flag is answered with the nearest of its command's."""
+    given, unknown = parser.parse_known_args(arguments)
+    for flag in (word.partition("=")[0] for word in unknown if re.match(r"--\w", word)):
+        require_known("flag", flag, ["--help", *re.findall(r"--[\w-]+", given.usage())])
+    return parser.parse_args(arguments)
+
+
 def main() -> int:
     parser, known = command_line()
     arguments = sys.argv[1:] or ["--help"]
@@ -122,7 +131,7 @@ def main() -> int:
             os.execvp("nix", arguments)
         if not arguments[0].startswith("-"):
             require_known("command", arguments[0], known)
-        given = parser.parse_args(arguments)
+        given = parsed(parser, arguments)
         sweep()
         for parent in (None, DEFAULT_PARENT):
             temporary.sweep(parent)

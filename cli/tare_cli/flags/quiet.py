@@ -25,4 +25,4 @@ def add_to(run: Add, command: Command) -> None:
 
     add = command("doctor", "doctor.run", "what can run here, what makes noise, and how to mend each")
     add("--scratch", metavar="DIR", type=Path, default=DEFAULT_PARENT, help="as for run; default: %(default)s")
-    add("--json", action="store_true")
+    add("--json", action="store_true", help="print JSON")
