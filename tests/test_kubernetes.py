@@ -1,9 +1,12 @@
 """The kubernetes engine, on a real single node that `tare node` starts."""
 
+import contextlib
 import json
+import runpy
 import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -34,15 +37,16 @@ def kubeconfig():
 
 
 @pytest.fixture(scope="module")
-def kubectl(kubeconfig):
+def kubectl_command(kubeconfig):
     spec = '{ packages = [ "kubernetes-client" ]; programs.kubectl = "usr/bin/kubectl"; }'
     program = realise(f'{LAB}.hosts.{HOST}.pkgs.tools "kubectl" {spec}').stdout.strip() + "/bin/kubectl"
     with tempfile.TemporaryDirectory() as cache:
-        yield (
-            lambda *words: (
-                call(program, "--kubeconfig", kubeconfig, "--context=tare", "--cache-dir", cache, *words).stdout
-            )
-        )
+        yield [program, "--kubeconfig", kubeconfig, "--context=tare", "--cache-dir", cache]
+
+
+@pytest.fixture(scope="module")
+def kubectl(kubectl_command):
+    return lambda *words: call(*kubectl_command, *words).stdout
 
 
 def cluster(kubeconfig, platforms="kubernetes"):
@@ -79,6 +83,19 @@ def test_a_pod_that_stays_pending_is_a_failed_row_with_the_clusters_reason(kubec
         kubectl("uncordon", "tare")
     (row,) = table(tmp_path / "problems.csv")
     assert row["status"] == "failed" and "stayed pending" in row["cause"] and "were unschedulable" in row["cause"]
+
+
+def test_a_watch_that_the_cluster_refuses_or_ends_is_opened_again(kubectl_command):
+    follow = runpy.run_path(str(CHECKOUT / "containers/pods/watch.py"))["Events"]
+    watch = "--raw=/api/v1/namespaces?watch=1&fieldSelector=metadata.name%3Ddefault"
+    future = "resourceVersion=99999999&resourceVersionMatch=NotOlderThan&sendInitialEvents=true&allowWatchBookmarks=1"
+    with contextlib.closing(follow([*kubectl_command, "get", f"{watch}&{future}"])) as events:
+        wait_for(lambda: events.next(time.monotonic() + 3) or events.error)
+        assert events.error
+        events.command = [*kubectl_command, "get", f"{watch}&resourceVersion=0&timeoutSeconds=1"]
+        # Each new watch announces the namespace once.
+        assert [events.next(time.monotonic() + 60)["type"] for _ in range(2)] == ["ADDED", "ADDED"]
+        assert not events.error
 
 
 def start_a_long_command(kubeconfig, kubectl, out):

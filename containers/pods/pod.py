@@ -1,7 +1,6 @@
 """Runs one command in a new pod, on this process's standard input and output."""
 
 import contextlib
-import json
 import os
 import secrets
 import select
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cluster import Cluster, Refused
+from watch import Events
 
 PENDING_LIMIT, UNSCHEDULABLE_LIMIT = 100, 10
 
@@ -71,23 +71,16 @@ def reason(status: dict[str, Any]) -> str:
 class Watch:
     """A pod's status, as the cluster announces each change."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdout
-        self.descriptor, self.unread = process.stdout.fileno(), b""
+    def __init__(self, events: Events) -> None:
+        self.events, self.deleted = events, False
         self.status: dict[str, Any] = {}
-        self.deleted = False
 
     def next(self, deadline: float) -> bool:
-        while b"\n" not in self.unread:
-            if not select.select([self.descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
-                return False
-            if not (data := os.read(self.descriptor, 1 << 16)):
-                return False
-            self.unread += data
-        line, self.unread = self.unread.split(b"\n", 1)
-        event = json.loads(line)
-        self.status, self.deleted = event["object"].get("status", {}), event["type"] == "DELETED"
-        return True
+        if event := self.events.next(deadline):
+            self.status, self.deleted = event["object"].get("status", {}), event["type"] == "DELETED"
+        elif self.events.error:
+            raise Refused(f"the cluster would not say how the pod is: {self.events.error}")
+        return bool(event)
 
     def until_running(self) -> None:
         start, limit = time.monotonic(), PENDING_LIMIT
@@ -131,11 +124,12 @@ def relay(attached: "subprocess.Popen[bytes]") -> None:
 
 def run(cluster: Cluster, wanted: Wanted) -> int:
     name, pods = f"tare-{secrets.token_hex(4)}", f"/api/v1/namespaces/{cluster.namespace}/pods"
-    watch = cluster.kubectl("get", f"--raw={pods}?watch=1&fieldSelector=metadata.name%3D{name}")
+    # With no version, the server first waits for its cache to catch up, which it may not while no pod changes.
+    watch = cluster.kubectl("get", f"--raw={pods}?watch=1&resourceVersion=0&fieldSelector=metadata.name%3D{name}")
     try:
         cluster.ask("create", f"--raw={pods}", "--filename=-", given=definition(cluster, name, wanted))
-        with running(watch, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as watcher:
-            pod = Watch(watcher)
+        with contextlib.closing(Events(watch)) as events:
+            pod = Watch(events)
             pod.until_running()
             attach = cluster.kubectl("attach", "--stdin", "--container=tare", name)
             # Its advice about prompts must not get among the pod's output.
