@@ -120,7 +120,9 @@ def parsed(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Na
     given, unknown = parser.parse_known_args(arguments)
     for flag in (word.partition("=")[0] for word in unknown if re.match(r"--\w", word)):
         require_known("flag", flag, ["--help", *re.findall(r"--[\w-]+", given.usage())])
-    return parser.parse_args(arguments)
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    return given
 
 
 def main() -> int:
