@@ -16,6 +16,10 @@ def looks_tied(row: Row) -> bool:
     return math.isclose(row.ci_low, row.ci_high, rel_tol=1e-3 if row.n < 6 else 1e-9)
 
 
+def places(results: Results, rows: list[Row]) -> str:
+    return listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in rows)
+
+
 def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
     if results.imported:
         yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
@@ -54,7 +58,7 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
             "still say slower or faster."
         )
     if tied := [row for row in judged if looks_tied(row)]:
-        where = listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in tied)
+        where = places(results, tied)
         yield (
             f"Every round gave nearly the same ratio for {where}. Rounded values do that, and so does chance in a "
             "few rounds, so the interval may be too narrow. Use more --rounds."
@@ -67,7 +71,7 @@ def warnings(results: Results, rows: list[Row]) -> Iterator[str]:
     if results.problems["cause"].str.startswith("hung").any():
         yield "If a tool was only slow, `tare resume` with a longer --timeout tries it again."
     if unpaired := [row for row in rows if row.n and math.isnan(row.relative)]:
-        where = listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in unpaired)
+        where = places(results, unpaired)
         yield f"Native has no value of the same round to compare with, for {where}."
     if precision := results.request.get("precision"):
         # A hair's allowance for the runner's own t quantile.

@@ -18,10 +18,8 @@ class Events:
         self.open()
 
     def open(self) -> None:
-        self.process, self.unread = (
-            subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE),
-            b"",
-        )
+        self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        self.unread = b""
 
     def close(self) -> None:
         with self.process:
