@@ -10,13 +10,13 @@
 
   outputs = inputs:
     let
-      lib = import ./lib;
+      lib = import ./nix/lib;
       development = import ./checks/outputs.nix { inherit lib; };
-      nixos = import ./os/nixos { inherit lib inputs; };
+      nixos = import ./nix/os/nixos { inherit lib inputs; };
     in
     lib.mkFlake { revision = inputs.self.rev or null; } // development // nixos // {
       inherit lib;
-      templates.default = { path = ./template; description = "A flake that adds a benchmark and a host to Tare"; };
+      templates.default = { path = ./nix/template; description = "A flake that adds a benchmark and a host to Tare"; };
       legacyPackages = builtins.mapAttrs (system: own: own // development.legacyPackages.${system}) nixos.legacyPackages;
     };
 }

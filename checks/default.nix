@@ -2,7 +2,7 @@
 lab:
 let
   inherit (builtins) attrValues filter head;
-  inherit (import ../lib/prelude.nix) mapAttrsToList mergeAll;
+  inherit (import ../nix/lib/prelude.nix) mapAttrsToList mergeAll;
   inherit (lab) pkgs;
   target = head (filter (one: one.host.arch == pkgs.arch) (attrValues lab.hosts));
 

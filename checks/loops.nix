@@ -2,7 +2,7 @@
 { pkgs, ... }:
 { benchmarks, ... }@target:
 let
-  debian = import ../os/debian { inherit (target) pkgs; };
+  debian = import ../nix/os/debian { inherit (target) pkgs; };
   inside = target.pkgs.program "init" { PATH = pkgs.path [ benchmarks.dhrystone.tools benchmarks.whetstone.tools target.pkgs.shell ]; } ./loops.sh;
   inherit (debian.make { name = "loops"; kind = "guest"; units = { }; }) kernel;
 in

@@ -1,7 +1,7 @@
 # The flake outputs for working on Tare itself.
 { lib }:
 let
-  inherit (import ../lib/prelude.nix) genAttrs;
+  inherit (import ../nix/lib/prelude.nix) genAttrs;
   each = file: genAttrs lib.systems (system: import file (lib.mkLab { inherit system; }));
 in
 {

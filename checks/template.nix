@@ -1,9 +1,9 @@
 # The template as a user's flake: its command knows its host and study, and its benchmark runs and builds for that host.
 { pkgs, system, ... }:
 let
-  lib = import ../lib;
-  packages = ((import ../template/flake.nix).outputs { tare = { inherit lib; }; }).packages.${system};
-  lab = lib.mkLab { inherit system; roots = [ ../template ]; };
+  lib = import ../nix/lib;
+  packages = ((import ../nix/template/flake.nix).outputs { tare = { inherit lib; }; }).packages.${system};
+  lab = lib.mkLab { inherit system; roots = [ ../nix/template ]; };
   here = builtins.head (builtins.filter (one: one.host.arch == pkgs.arch) (builtins.attrValues lab.hosts));
 in
 pkgs.run "template"

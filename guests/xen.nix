@@ -1,7 +1,7 @@
 { pkgs, ... }:
 let
   inherit (import ./xen/packages.nix { inherit pkgs; }) hypervisor tools;
-  settings = (import ../os/settings.nix).guest;
+  settings = (import ../nix/os/settings.nix).guest;
 
   script = name: env: file:
     "${pkgs.program name (env // { PATH = pkgs.path [ tools (pkgs.set "namespaces") pkgs.shell ]; }) file}/bin/${name}";

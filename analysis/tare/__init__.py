@@ -11,7 +11,7 @@ import pandas as pd
 
 from tare_analysis.results import load_all
 from tare_analysis.summary import summarise
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 
 __all__ = ["TareError", "load", "problems", "summary"]
 

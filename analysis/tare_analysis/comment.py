@@ -11,7 +11,7 @@ from tare_analysis.numerals import amount, change, change_span, percent
 from tare_analysis.results import Results
 from tare_analysis.tables import Table, markdown_text
 from tare_analysis.wording import counted, listed, shorten
-from tare_runner.errors import UsageError
+from tare_model.errors import UsageError
 from tare_runner.plan import BASELINE
 
 # Three tables of this many rows fit in a comment on GitHub.

@@ -9,7 +9,7 @@ from tare_analysis.conditions import neighbour
 from tare_analysis.intervals import Estimate, Interval, t_quantile
 from tare_analysis.results import Key, Results
 from tare_analysis.wording import folded
-from tare_runner.errors import UsageError
+from tare_model.errors import UsageError
 from tare_runner.plan import BASELINE, CONTROL
 
 

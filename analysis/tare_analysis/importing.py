@@ -9,7 +9,7 @@ from typing import Any
 from tare_analysis import records, sheets
 from tare_analysis.records import Reader, Record
 from tare_analysis.wording import listed
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 from tare_runner.journal import FORMAT, Entry
 from tare_runner.plan import BASELINE
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tare_analysis import decimals
 from tare_analysis.sheets import Cell, Sheet, text_of
 from tare_analysis.wording import folded, one_line, shorten
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 from tare_runner.plan import BASELINE, CONTROL
 
 NAMES = ("host", "platform", "benchmark", "metric")

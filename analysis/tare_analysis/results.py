@@ -13,7 +13,7 @@ import pandas as pd
 
 from tare_analysis import folders
 from tare_analysis.intervals import Estimate, log_ratios
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 from tare_runner.journal import Entry, read_journal
 from tare_runner.manifest import metrics_at
 from tare_runner.plan import BASELINE, layers

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 
 REQUIRED = ("platform", "benchmark", "metric", "round", "value")
 OPTIONAL = ("host", "unit", "better")

@@ -5,7 +5,7 @@ from tare_analysis import conditions, setups
 from tare_analysis.comment import comment
 from tare_analysis.gate import changes
 from tare_analysis.results import tabulate
-from tare_runner.errors import UsageError
+from tare_model.errors import UsageError
 
 LEVELS = {"native": 100, "box": 80}
 

@@ -10,7 +10,7 @@ from tare_analysis.comment import comment
 from tare_analysis.gate import changes, difference, require_evidence
 from tare_analysis.intervals import Estimate
 from tare_analysis.results import tabulate
-from tare_runner.errors import UsageError
+from tare_model.errors import UsageError
 
 OLD = {"native": 100, "box": 80}
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tare_analysis import decimals, sheets
 from tare_analysis.importing import journal
 from tare_analysis.results import tabulate
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 
 HEADER = "platform,benchmark,metric,round,value"
 CLEAN = f"""{HEADER},unit

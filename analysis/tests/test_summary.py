@@ -7,7 +7,7 @@ from tare_analysis.report import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
 from tare_analysis.terminal import show
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 
 BENCHMARK = {
     "description": "<b>work</b>",

@@ -10,7 +10,7 @@ from scipy import stats
 
 import tare
 from tare_analysis.intervals import Estimate
-from tare_runner.errors import TareError
+from tare_model.errors import TareError
 
 ENGINES = {"vm": {"managed": True, "versions": {}}}
 

@@ -1,6 +1,6 @@
 { applications, ... }:
 let
-  inherit (import ../../lib/prelude.nix) mergeAll;
+  inherit (import ../../nix/lib/prelude.nix) mergeAll;
   program = applications.dds "apriltag-pipeline" {
     source = ./pipeline.c;
     library = { package = "libapriltag3"; headers = "libapriltag-dev"; file = "libapriltag.so.3"; };

@@ -16,7 +16,7 @@ in
       steps = [ [ "start" "run" ] [ "finish" "ping" ] ];
     } // {
     description = "Cyclone DDS round trips between two processes, from 1 kB to 8 MB";
-    metrics = (import ../../lib/prelude.nix).genAttrs metrics (_: { unit = "ms"; better = "lower"; });
+    metrics = (import ../../nix/lib/prelude.nix).genAttrs metrics (_: { unit = "ms"; better = "lower"; });
     # Above 64 kB there are fewer than `count`, in proportion, and at least three.
     scales = {
       smoke = { seconds = 1; count = 5; inherit metrics; };

@@ -1,7 +1,7 @@
 { applications, ... }:
 let
   inherit (builtins) concatMap elem elemAt filter genList length;
-  inherit (import ../../lib/prelude.nix) genAttrs;
+  inherit (import ../../nix/lib/prelude.nix) genAttrs;
   stack = fromTOML (builtins.readFile ./stack.toml);
   program = applications.dds "driving-nodes" { source = ./nodes.c; };
 

@@ -1,7 +1,7 @@
 { pkgs, host, ... }:
 let
-  inherit (import ../../lib/prelude.nix) genAttrs;
-  gcc = import ../../pkgs/compilers.nix { inherit (pkgs) arch; };
+  inherit (import ../../nix/lib/prelude.nix) genAttrs;
+  gcc = import ../../nix/pkgs/compilers.nix { inherit (pkgs) arch; };
   coreutils = [ "basename" "cat" "cut" "date" "dirname" "expr" "head" "ls" "od" "printf" "readlink" "sha1sum" "sort" "stat" "tail" "touch" "tr" "uniq" "wc" ];
 
   tools = pkgs.tools "kernel-tools" {

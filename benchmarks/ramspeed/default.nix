@@ -1,6 +1,6 @@
 { pkgs, ... }:
 let
-  inherit (import ../../lib/prelude.nix) genAttrs;
+  inherit (import ../../nix/lib/prelude.nix) genAttrs;
 in
 {
   ramspeed = {

@@ -1,10 +1,10 @@
 # NixOS has no /usr/bin or /lib. Runs the guest's agent, the runner and the payload in QEMU on a root like that.
 { pkgs, manifest, parsers }:
 let
-  settings = import ../../os/settings.nix;
+  settings = import ../../nix/os/settings.nix;
   guests = import ../../guests/image { inherit pkgs; };
 
-  runner = import ../smoke/runner.nix { inherit pkgs manifest parsers; } {
+  runner = import ../../nix/emulation/runner.nix { inherit pkgs manifest parsers; } {
     host = "bare-root";
     platforms = [ "native" "podman" ];
     benchmarks = [ "sysbench-cpu" "ping" ];
@@ -17,7 +17,7 @@ let
       MODULES = toString settings.modules;
     } ./bare-root-enter.sh;
 
-  system = (import ../../os/debian { inherit pkgs; }).make {
+  system = (import ../../nix/os/debian { inherit pkgs; }).make {
     name = "bare-root";
     kind = "guest";
     files."etc/tare-contents" = "${runner}";

@@ -5,9 +5,9 @@ let
   system = outputs.nixosConfigurations.${name};
   inherit (system) config;
   inherit (system.pkgs) lib;
-  settings = import ../../os/settings.nix;
+  settings = import ../../nix/os/settings.nix;
   inherit (config.services) tare;
-  target = (import ../../lib/lab.nix { system = tare.builder; }).hosts.${name};
+  target = (import ../../nix/lib/lab.nix { system = tare.builder; }).hosts.${name};
   guestRunner = outputs.nixos."guest-${name}";
   guest = guestRunner.config;
   inherit (guest) microvm;

@@ -1,7 +1,7 @@
 # `tare-node`: a private single-node Kubernetes, for a user who has no cluster.
 { pkgs }:
 let
-  isolation = import ../../runner/isolation { inherit pkgs; };
+  isolation = import ../../nix/sandbox { inherit pkgs; };
   inherit (isolation) lab;
 
   root = pkgs.root "node" {

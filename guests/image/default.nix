@@ -1,9 +1,9 @@
 # Guest systems, and the program that boots one for a single command.
 { pkgs }:
 let
-  inherit (import ../../lib/prelude.nix) mapAttrsToList;
-  settings = import ../../os/settings.nix;
-  debian = import ../../os/debian { inherit pkgs; };
+  inherit (import ../../nix/lib/prelude.nix) mapAttrsToList;
+  settings = import ../../nix/os/settings.nix;
+  debian = import ../../nix/os/debian { inherit pkgs; };
 in
 rec {
   agent = pkgs.program "tare-guest"

@@ -1,7 +1,7 @@
 # What the engines that boot a guest under QEMU share: the launcher, and its options.
 { pkgs }:
 let
-  settings = (import ../../os/settings.nix).guest;
+  settings = (import ../../nix/os/settings.nix).guest;
 in
 { tools ? [ ], options }:
 let

@@ -2,7 +2,7 @@
 { pkgs, host, inputs }:
 { contents ? [ ], runBenchmarks ? null }:
 let
-  settings = import ../../os/settings.nix;
+  settings = import ../../nix/os/settings.nix;
   guests = import ./. { inherit pkgs; };
   inherit (pkgs) board;
   machine = builtins.filter builtins.isString (builtins.split "[,=]" board.machine);
@@ -50,13 +50,13 @@ let
     environment.systemPackages = lib.optional (runBenchmarks != null) runBenchmarks;
 
     systemd = lib.mkMerge [
-      (import ../../os/nixos/units.nix (guests.units runBenchmarks))
+      (import ../../nix/os/nixos/units.nix (guests.units runBenchmarks))
       # NixOS finds its kernel modules only after its early services.
       { services.tare-guest = { requires = [ "sysinit.target" ]; after = [ "sysinit.target" ]; }; }
       (lib.mkIf (runBenchmarks != null) { targets.run-benchmarks.wantedBy = [ "multi-user.target" ]; })
     ];
   };
 
-  inherit (import ../../os/nixos/evaluate.nix { inherit inputs host; modules = [ "${inputs.microvm}/nixos-modules/microvm" module ]; }) config;
+  inherit (import ../../nix/os/nixos/evaluate.nix { inherit inputs host; modules = [ "${inputs.microvm}/nixos-modules/microvm" module ]; }) config;
 in
 config.microvm.declaredRunner // { inherit config; source = inputs.microvm; }

@@ -1,7 +1,7 @@
 # Xen, for x86: the hypervisor, and the tools of dom0.
 { pkgs }:
 let
-  inherit (import ../../lib/prelude.nix) genAttrs;
+  inherit (import ../../nix/lib/prelude.nix) genAttrs;
   version = "4.17";
   hypervisor = pkgs.root "xen" { packages = [ "xen-hypervisor-${version}-amd64" ]; };
 in

@@ -1,8 +1,8 @@
 # A host's flashable disk image: a FAT boot partition, the read-only system, and a data partition that grows.
 { pkgs, host, installed }:
 let
-  settings = import ../../os/settings.nix;
-  debian = import ../../os/debian { inherit pkgs; };
+  settings = import ../../nix/os/settings.nix;
+  debian = import ../../nix/os/debian { inherit pkgs; };
 
   prepare = pkgs.program "tare-prepare" { PATH = pkgs.path [ (pkgs.set "grow") (pkgs.set "namespaces") pkgs.shell ]; } ./prepare.sh;
   xen =

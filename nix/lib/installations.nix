@@ -1,0 +1,48 @@
+# What is built for a machine that has no Nix, holding the named benchmarks.
+{ definitions, inputs, target }:
+names:
+let
+  inherit (builtins) attrNames concatMap filter;
+  inherit (target) engines host pkgs;
+  source = import ./source.nix { inherit pkgs; };
+
+  fitsIn = outer: inner: !engines.${inner}.guest && engines.${inner}.cluster == null || engines.${inner}.nests && engines.${outer}.nests;
+
+  # Each of these engines alone, and inside each guest.
+  manifestWith = some: target.manifest {
+    benchmarks = names;
+    platforms = some ++ concatMap (outer: map (inner: "${outer}+${inner}") (filter (fitsIn outer) some)) (filter (name: engines.${name}.guest) some);
+  };
+in
+rec {
+  # `run-benchmarks` for a container or a guest: the payload alone, run where it stands.
+  runInPlace = pkgs.program "run-benchmarks"
+    {
+      TARE_MANIFEST = manifestWith [ ];
+      TARE_PARSERS = target.parsers names;
+    }
+    (source.python (pkgs.set "python-runner") [ "runner" ] "tare_runner.standalone");
+
+  # Tare itself, with these engines.
+  installedWith = some:
+    let
+      program = name: env: module: pkgs.program name env (source.python (pkgs.set "python") [ "cli" "runner" "analysis" ] module);
+    in
+    rec {
+      manifest = manifestWith some;
+      tare = program "tare"
+        {
+          TARE_MANIFEST = manifest;
+          TARE_PARSERS = source.parsers target.benchmarks;
+          TARE_CATALOG = import ./catalog.nix { inherit (definitions) studies; hosts.${host.name} = target; };
+        } "tare_cli.main";
+      runBenchmarks = program "run-benchmarks" { TARE_PROGRAM = "${tare}/bin/tare"; } "tare_cli.unattended";
+      bootXen = program "boot-xen" { } "tare_cli.xen_boot";
+      atBoot = program "tare-at-boot" { } "tare_cli.at_boot";
+    };
+
+  standalone = (import ../../containers/image { inherit pkgs; }).make host.name (pkgs.join "programs" [ runInPlace (manifestWith [ ]).payload ]);
+  guest = (import ../../guests/image { inherit pkgs; }).make { name = "guest-${host.name}"; runBenchmarks = runInPlace; };
+  nixosGuest = import ../../guests/image/microvm.nix { inherit pkgs host inputs; } { runBenchmarks = runInPlace; };
+  image = import ../../hosts/image { inherit pkgs host; installed = installedWith (attrNames engines); };
+}

@@ -1,0 +1,39 @@
+# The lab as one host sees it: its benchmarks and engines, and all that is built from them.
+{ definitions, host, pkgs, inputs }:
+let
+  inherit (builtins) attrNames attrValues concatMap elem filter mapAttrs;
+  inherit (import ./prelude.nix) filterAttrs pick;
+  eras = import ./eras.nix;
+  isolation = import ../sandbox { inherit pkgs; };
+  source = import ./source.nix { inherit pkgs; };
+
+  defined = {
+    benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../../benchmarks/support/applications { inherit pkgs; }; };
+    engines = definitions.engines { inherit pkgs host isolation inputs; };
+  };
+  here = {
+    benchmarks = filterAttrs (_: one: elem pkgs.era (eras.ofBenchmark one)) defined.benchmarks;
+    engines = filterAttrs (name: _: elem pkgs.era (eras.ofEngine name)) defined.engines;
+  };
+  # What the era lacks is an error to use, and never taken from another lock.
+  orRefused = kind: mapAttrs (name: _: here.${kind}.${name} or (throw "'${name}' is not in the era ${pkgs.era}.")) defined.${kind};
+
+  target = rec {
+    inherit host pkgs;
+    benchmarks = orRefused "benchmarks";
+    engines = orRefused "engines";
+    parsers = names: source.parsers (pick names benchmarks);
+    inEra = here;
+    packages = concatMap (one: one.tools.packages) (attrValues here.benchmarks ++ attrValues here.engines);
+
+    manifest = import ./manifest.nix { inherit pkgs host isolation benchmarks engines; };
+
+    light = filter (name: !benchmarks.${name}.large) (attrNames benchmarks);
+    holding = import ./installations.nix { inherit definitions inputs target; };
+    inherit (holding light) guest image nixosGuest;
+
+    smoke = import ../emulation { pkgs = pkgs.base; inherit host manifest parsers; };
+    remote = import ./remote.nix { pkgs = pkgs.base; inherit manifest parsers; };
+  };
+in
+target

@@ -1,0 +1,64 @@
+# shellcheck shell=sh disable=SC2154 # ./tare sources this, and sets $here.
+# Gets a working Nix, with or without root. Settings go in the environment; no Nix configuration is written.
+
+data=${XDG_DATA_HOME:-$HOME/.local/share}/tare
+
+# Unpacks, under the user's home, Debian's Nix and whatever it needs that the machine lacks.
+unpack_nix() (
+  rm -rf "$data/apt"
+  mkdir -p "$data/apt/lists/partial" "$data/apt/archives/partial" "$data/apt/root"
+  set -- -qq -o Dir::State::Lists="$data/apt/lists" -o Dir::Cache="$data/apt" -o Debug::NoLocking=1
+  apt-get "$@" update || true
+  apt-get "$@" install --yes --download-only --no-install-recommends nix-bin || exit 1
+  for deb in "$data"/apt/archives/*.deb; do dpkg-deb -x "$deb" "$data/apt/root" || exit 1; done
+  rm -rf "$data/nix-bin"
+  mkdir -p "$data/nix-bin/bin"
+  mv "$data/apt/root" "$data/nix-bin/root"
+  rm -rf "$data/apt"
+  root=$data/nix-bin/root
+  for program in "$root"/usr/bin/nix*; do
+    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" NIX_LIBEXEC_DIR="%s" exec "%s" "$@"\n' \
+      "$root/usr/lib/nix:$root/usr/lib/$system-gnu:$root/lib/$system-gnu" "$root/usr/libexec" "$program" >"$data/nix-bin/bin/${program##*/}"
+  done
+  chmod +x "$data"/nix-bin/bin/*
+)
+
+install_nix() {
+  command -v apt-get >/dev/null || die "Nix is not installed, and there is no apt to install it. Install Nix 2.8 or later."
+  if [ "$(id -u)" = 0 ]; then
+    # Nix reads a Git checkout by running git.
+    if [ -e "$here/.git" ] && ! command -v git >/dev/null; then set -- nix-bin git; else set -- nix-bin; fi
+    echo "tare: installing Debian's $*" >&2
+    # One unreachable source among several must not stop this.
+    apt-get -qq update || true
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "$@" >/dev/null
+  else
+    echo "tare: unpacking Debian's nix-bin into $data" >&2
+    unpack_nix >/dev/null
+  fi </dev/null || die "apt could not supply nix-bin; its reason is above. Mend apt's sources, or install Nix 2.8 or later."
+}
+
+ensure_nix() {
+  PATH=$PATH:/nix/var/nix/profiles/default/bin:$data/nix-bin/bin
+  command -v nix >/dev/null || install_nix
+  NIX_CONFIG="extra-experimental-features = nix-command flakes
+flake-registry = $here/nix/pkgs/setup/registry.json
+warn-dirty = false
+substitute = false
+max-jobs = auto
+$(getent group nixbld >/dev/null 2>&1 || echo 'build-users-group =')
+${NIX_CONFIG:-}"
+  export NIX_CONFIG
+}
+
+store_is_usable() {
+  [ "$(id -u)" = 0 ] || [ -w /nix/var/nix/db ] || [ -w /nix/var/nix/daemon-socket/socket ]
+}
+
+# Runs a command with a store of the user's own at /nix, in a user namespace.
+enter_private_store() {
+  unshare --map-root-user --mount true 2>/dev/null ||
+    die "this user cannot write to /nix or make a user namespace. Ask root for: install -d -o $(id -un) /nix"
+  mkdir -p "$data/nix/var/nix/db" "$data/root"
+  TARE_PRIVATE_STORE=$data exec unshare --map-root-user --mount sh "$here/nix/pkgs/setup/private-store.sh" "$(id -u)" "$(id -g)" "$@"
+}

@@ -1,0 +1,119 @@
+"""A benchmark's definition, as Nix gives it. docs/reference/definitions.md describes each field."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from tare_model.commands import Command, fill
+from tare_model.serialization import OMIT_IF_EMPTY, stored_as
+
+SCALES = ("smoke", "quick", "paper")
+# What a scale sets: the numbers that the command names, and `seconds`, `metrics` and `grow`.
+Parameters = dict[str, Any]
+
+
+class Better(StrEnum):
+    HIGHER = "higher"
+    LOWER = "lower"
+
+
+@dataclass(frozen=True)
+class Metric:
+    unit: str
+    better: Better
+    # It is a share of another metric, and so stays out of the headlines.
+    part: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # What a reader would call it, such as "Creating files".
+    label: str = field(default="", metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True)
+class PeerServer:
+    """What answers at the other end of a network test. It has no command if the peer's kernel answers."""
+
+    command: Command = field(default_factory=list)
+    # The text that it prints once it is listening.
+    ready: str = ""
+
+
+@dataclass(frozen=True)
+class Application:
+    # The numbers of containers that it can be split into.
+    splits: list[str]
+    devices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benchmark:
+    """The catalog's benchmarks have no commands, and those of an imported table have little but metrics."""
+
+    metrics: dict[str, Metric]
+    scales: dict[str, Parameters]
+    description: str = ""
+    # What it measures, in the word that heads its findings: CPU, memory, disk, network or start-up.
+    subject: str = field(default="", metadata=OMIT_IF_EMPTY)
+    tool: str = ""
+    prepare: list[Command] = field(default_factory=list)
+    command: Command = field(default_factory=list)
+    peer: PeerServer | None = None
+    disk: bool = False
+    outside: bool = False
+    needs_root: bool = field(default=False, metadata=stored_as("needsRoot"))
+    # Factors whose product is the memory that it needs, in MiB.
+    memory: list[float | str] = field(default_factory=list)
+    application: Application | None = None
+    large: bool = False
+    stand_in: str = field(default="", metadata=stored_as("standIn"))
+    versions: dict[str, str] = field(default_factory=dict)
+    # Only the catalog has these two: the eras that have it, and the parameters that its commands name.
+    eras: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    parameter_names: list[str] = field(default_factory=list, metadata=stored_as("parameters"))
+
+    def metrics_at(self, scale: str) -> dict[str, Metric]:
+        """Return the metrics that a scale reports, which may be only some."""
+        return {name: self.metrics[name] for name in self.scales[scale].get("metrics", self.metrics)}
+
+    def has_split(self, split: str) -> bool:
+        return split in (self.application.splits if self.application else ["1"])
+
+
+def override_parameters(defaults: Parameters, overrides: Parameters) -> Parameters:
+    """Return a scale's parameters as a study sets them. A parameter that was set is no longer calibrated."""
+    merged = defaults | overrides
+    if merged.get("grow") in overrides:
+        del merged["grow"]
+    return merged
+
+
+@dataclass(frozen=True)
+class ScaledBenchmark:
+    """A benchmark as one run executes it: at one scale, with the parameters of that run."""
+
+    name: str
+    definition: Benchmark
+    parameters: Parameters
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        defined = self.definition.metrics
+        return {name: defined[name] for name in self.parameters.get("metrics", defined)}
+
+    @property
+    def seconds(self) -> float:
+        """How long one measurement is expected to take."""
+        return float(self.parameters["seconds"])
+
+    def with_parameters(self, parameters: Parameters) -> "ScaledBenchmark":
+        return replace(self, parameters=parameters)
+
+    def disk_mib(self, sizes: Mapping[str, int]) -> int:
+        """Return the scratch space that it needs. `sizes` are the machine's, which a parameter may name."""
+        return self.multiply([self.parameters.get("megabytes", 0)], sizes) if self.definition.disk else 0
+
+    def memory_mib(self, sizes: Mapping[str, int]) -> int:
+        return self.multiply(self.definition.memory or [0], sizes)
+
+    def multiply(self, factors: Iterable[object], sizes: Mapping[str, int]) -> int:
+        return math.ceil(math.prod(map(float, fill(map(str, factors), {**sizes, **self.parameters}))))

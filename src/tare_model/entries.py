@@ -1,0 +1,165 @@
+"""The lines of a journal after its header. docs/reference/results.md describes each."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from tare_model.benchmark import Parameters
+from tare_model.platform import Platform
+from tare_model.serialization import OMIT_IF_EMPTY, DecodeError, decode_fields, encode_fields, require_type
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    # Its `type` in the journal.
+    TYPE: ClassVar[str] = ""
+
+    @classmethod
+    def from_json(cls, value: Any) -> "Entry":
+        """Decode it as its `type` says. A type that a later release added becomes a plain Entry, which says nothing."""
+        if not isinstance(require_type(dict, value).get("type"), str):
+            raise DecodeError("has no type")
+        return decode_fields(ENTRY_TYPES.get(value["type"], Entry), value)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"type": self.TYPE, **encode_fields(self)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimedEntry(Entry):
+    """Work whose seconds count against the run's budget."""
+
+    seconds: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlatformEntry(TimedEntry):
+    """Something that happened to one platform in one round."""
+
+    round: int
+    platform: Platform
+
+
+@dataclass(frozen=True, kw_only=True)
+class BenchmarkEntry(PlatformEntry):
+    benchmark: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration(TimedEntry):
+    TYPE = "calibration"
+    benchmark: str
+    parameters: Parameters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch(PlatformEntry):
+    TYPE = "launch"
+    # What the platform looked like from inside.
+    facts: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stop(PlatformEntry):
+    TYPE = "stop"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage:
+    """Readings of the machine while a benchmark ran."""
+
+    seconds: float
+    # Each list has a point for each step between two readings.
+    series: dict[str, list[float]]
+    joules: dict[str, float] = field(default_factory=dict)
+    swapped_pages: int = 0
+    throttled: dict[str, bool] = field(default_factory=dict)
+    celsius: float | None = None
+    # The CPU seconds that taking the readings cost.
+    cost: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeighbourWork:
+    rate: float
+    unit: str
+    # How many of the machine's CPUs it kept busy, if that could be read.
+    cpus: float = field(default=0, metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample(BenchmarkEntry):
+    """One round's values of one benchmark on one platform."""
+
+    TYPE = "sample"
+    values: dict[str, float]
+    # The file with the tool's own output. An imported value has none.
+    raw: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # By metric, pairs of a single latency and how often it occurred.
+    distributions: dict[str, list[list[float]]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # What the tool said of its work, which should be the same on every platform.
+    details: dict[str, Any] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # An application's start, as tare_runner.application_log.timeline gives it.
+    timeline: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    usage: Usage | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    neighbour: NeighbourWork | None = field(default=None, metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure(BenchmarkEntry):
+    TYPE = "failure"
+    metrics: list[str]
+    cause: str
+    raw: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skip(Entry):
+    """A platform or benchmark of None stands for all."""
+
+    TYPE = "skip"
+    platform: Platform | None
+    benchmark: str | None
+    cause: str
+    remedy: str
+    raw: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extension(Entry):
+    """A round after the planned ones, for the benchmarks that still needed one."""
+
+    TYPE = "extension"
+    round: int
+    benchmarks: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoolDown(BenchmarkEntry):
+    TYPE = "cooling"
+    celsius: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeighbourLaunch(PlatformEntry):
+    TYPE = "neighbour"
+    inside: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resume(Entry):
+    TYPE = "resume"
+    started: str = ""
+    other_runs: int = 0
+    knobs: dict[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class End(Entry):
+    TYPE = "end"
+    ended: str = field(default="", metadata=OMIT_IF_EMPTY)
+
+
+ENTRY_TYPES: dict[str, type[Entry]] = {
+    kind.TYPE: kind
+    for kind in (Calibration, Launch, Stop, Sample, Failure, Skip, Extension, CoolDown, NeighbourLaunch, Resume, End)
+}

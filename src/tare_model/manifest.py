@@ -1,0 +1,80 @@
+"""What Nix built for a run: the benchmarks, the engines and the store paths that carry them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tare_model.benchmark import Benchmark, Parameters, override_parameters
+from tare_model.commands import Command
+from tare_model.engine import Engine, name_engines
+from tare_model.platform import Platform
+from tare_model.serialization import NOT_STORED, decode_fields, stored_as
+
+
+@dataclass(frozen=True, kw_only=True)
+class SandboxTools:
+    """The programs that make a sandbox, and the tree that is its root."""
+
+    setpriv: str = ""
+    unshare: str = ""
+    nsenter: str = ""
+    ip: str = ""
+    blkid: str = ""
+    network: str = ""
+    enter_root: str = field(default="", metadata=stored_as("room"))
+    root: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    benchmarks: dict[str, Benchmark]
+    engines: dict[str, Engine] = field(default_factory=dict)
+    # The store path that holds the measured tools and the agent.
+    payload: str = ""
+    # The Debian release of the lock.
+    lock: str = ""
+    tools: SandboxTools = field(default_factory=SandboxTools, metadata=stored_as("lab"))
+    # Store paths that engines' commands name, such as $oci.
+    paths: dict[str, str] = field(default_factory=dict)
+    # The root of the user's own workload, and the engine that enters it where no container does.
+    root: str | None = None
+    root_engine: str | None = field(default=None, metadata=stored_as("rootEngine"))
+    # The JSON as Nix wrote it. A result folder records all of it, and not only what this release reads.
+    source: dict[str, Any] = field(default_factory=dict, compare=False, metadata=NOT_STORED)
+
+    @classmethod
+    def from_json(cls, value: Any) -> "Manifest":
+        manifest = decode_fields(cls, value)
+        return replace(manifest, engines=name_engines(manifest.engines), source=value)
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Manifest":
+        return cls.from_json(json.loads(Path(path).read_text()))
+
+    def to_json(self) -> dict[str, Any]:
+        return self.source
+
+    def with_parameters(self, scale: str, parameters: Mapping[str, Parameters]) -> "Manifest":
+        """Return it with a study's parameters, by benchmark, in place of the scale's own."""
+        benchmarks = dict(self.source["benchmarks"])
+        for name, overrides in parameters.items():
+            scales = benchmarks[name]["scales"]
+            overridden = scales | {scale: override_parameters(scales[scale], overrides)}
+            benchmarks[name] = benchmarks[name] | {"scales": overridden}
+        return Manifest.from_json(self.source | {"benchmarks": benchmarks})
+
+    def stack(self, platform: Platform) -> list[Engine]:
+        """Return all the engines that start a platform, with the one that enters the workload's root if need be."""
+        stack = platform.stack(self.engines)
+        if self.root_engine and all(engine.is_virtual_machine for engine in stack):
+            return [*stack, self.engines[self.root_engine]]
+        return stack
+
+    def program(self, name: str) -> str:
+        return f"{self.payload}/bin/{name}"
+
+    @property
+    def agent(self) -> Command:
+        return [self.program("tare-agent"), self.payload]

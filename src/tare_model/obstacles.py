@@ -1,0 +1,166 @@
+"""Why a platform or benchmark cannot run on a machine. `doctor`, `--dry-run` and the run all ask here."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tare_model.benchmark import Benchmark
+from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind, Need, Requirement
+from tare_model.machine import Machine
+from tare_model.neighbour import NeighbourLoad
+from tare_model.platform import Platform
+from tare_model.request import Request
+
+NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
+INSTALL_REMEDY = "Flash the image of its study, or on NixOS add it to services.tare."
+
+
+class Severity(IntEnum):
+    # The machine cannot do it.
+    BLOCKED = 1
+    # It needs something that only the user can name.
+    UNNAMED = 2
+    # It may work, and the run tries it.
+    UNTRIED = 3
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    cause: str
+    remedy: str
+    severity: Severity = Severity.BLOCKED
+
+    @property
+    def skips(self) -> bool:
+        return self.severity != Severity.UNTRIED
+
+
+NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
+
+
+def platform_obstacle(
+    platform: Platform, engines: Mapping[str, Engine], machine: Machine, request: Request
+) -> Obstacle | None:
+    """Return the gravest reason that the platform may not run, or None if there is none."""
+    obstacles = list(find_platform_obstacles(platform, engines, machine, request))
+    return min(obstacles, key=lambda obstacle: obstacle.severity, default=None)
+
+
+def is_worth_fetching(platform: Platform, engines: Mapping[str, Engine], machine: Machine) -> bool:
+    """Return whether a run's manifest holds the platform's engines.
+
+    Only obstacles that last count here, because a resumed run must get the same manifest.
+    """
+    stack = platform.stack(engines)
+    if any(engine.needs(Need.IMPOSSIBLE) for engine in stack):
+        return False
+    return not stack or machine.capabilities.is_root or not stack[0].needs(Need.ROOT)
+
+
+def find_platform_obstacles(
+    platform: Platform, engines: Mapping[str, Engine], machine: Machine, request: Request
+) -> Iterator[Obstacle]:
+    if (platform.layers or request.workload) and (problem := machine.capabilities.namespace_problem):
+        yield Obstacle(f"namespaces cannot be made here: {problem}", NAMESPACES_REMEDY)
+    if unknown := [name for name in platform.engine_names if name not in engines]:
+        yield Obstacle(f"this installation has no {unknown[0]}", INSTALL_REMEDY)
+        return
+    if not (stack := platform.stack(engines)):
+        return
+    for engine in stack:
+        # Inside a guest, Tare is root and the kernel is its own. Only the outermost engine meets the machine.
+        requirements = [each for each in engine.requirements if engine is stack[0] or each.need == Need.IMPOSSIBLE]
+        yield from filter(None, (check_requirement(each, engine, machine, request) for each in requirements))
+    for engine in stack:
+        if not engine.installed:
+            yield Obstacle(f"this installation has no {engine.name}", INSTALL_REMEDY)
+    if request.baseline and not stack[0].can_borrow_native:
+        yield Obstacle(
+            "--baseline is only for platforms that cannot take turns with native", "Measure it in a run without it."
+        )
+    if request.neighbour and (obstacle := neighbour_obstacle(request.neighbour, stack, machine, request)):
+        yield obstacle
+
+
+def check_requirement(requirement: Requirement, engine: Engine, machine: Machine, request: Request) -> Obstacle | None:
+    capabilities, name = machine.capabilities, requirement.name
+    remedy = requirement.remedy or engine.remedy
+    match requirement.need:
+        case Need.ROOT if not capabilities.is_root:
+            return NEEDS_ROOT
+        case Need.IMPOSSIBLE:
+            return Obstacle(requirement.cause, remedy)
+        case Need.DEVICE if name in capabilities.device_problems:
+            return Obstacle(capabilities.device_problems[name], remedy)
+        case Need.MODULE if name in capabilities.missing_modules:
+            return Obstacle(f"the kernel lacks the module {name}", remedy, Severity.UNTRIED)
+        case Need.SETTING if not getattr(request, name, None):
+            return Obstacle(requirement.cause or f"it needs --{name.replace('_', '-')}", remedy, Severity.UNNAMED)
+        case Need.BOOT_TEST if name not in capabilities.boot_tests:
+            return Obstacle("only a boot shows whether it works", "The first run boots a test guest.", Severity.UNTRIED)
+        case Need.BOOT_TEST if capabilities.boot_tests[name]:
+            return Obstacle(capabilities.boot_tests[name], remedy)
+        case Need.HYPERVISOR:
+            return own_boot_obstacle(requirement, remedy, machine, request)
+    return None
+
+
+def own_boot_obstacle(requirement: Requirement, remedy: str, machine: Machine, request: Request) -> Obstacle | None:
+    if machine.capabilities.hypervisor != requirement.name:
+        return Obstacle(requirement.cause or f"this machine is not booted under {requirement.name}", remedy)
+    if not request.baseline:
+        return Obstacle("it cannot run in the same boot as native", remedy, Severity.UNNAMED)
+    if machine.id and request.baseline.machine.id != machine.id:
+        return Obstacle(
+            f"{request.baseline.folder} was measured on another machine or system",
+            "Measure native on this one, booted without the hypervisor.",
+        )
+    return None
+
+
+def neighbour_obstacle(kind: str, stack: list[Engine], machine: Machine, request: Request) -> Obstacle | None:
+    # What the user names, and the boot of the machine, exist only once.
+    if any(engine.needs(Need.SETTING) or engine.needs_own_boot for engine in stack):
+        return Obstacle("Tare cannot start a second one for the neighbour", "Measure it without --neighbour.")
+    if not (neighbour_mib := NeighbourLoad.for_machine(kind, machine).guest_mib(stack)):
+        return None
+    total_mib = machine.capabilities.memory_mib
+    if (request.guest_memory or total_mib * GUEST_MEMORY_PERCENT / 100) > total_mib - neighbour_mib:
+        return Obstacle(
+            f"its guest and the neighbour's, of {neighbour_mib} MiB, do not both fit in memory",
+            f"Give --guest-memory less than {max(total_mib - neighbour_mib, 0)}.",
+        )
+    return None
+
+
+def benchmark_obstacle(benchmark: Benchmark, machine: Machine) -> Obstacle | None:
+    """Return why the benchmark can run on no platform of this machine."""
+    problem = machine.capabilities.namespace_problem
+    if benchmark.disk and not machine.scratch_is_disk:
+        cause = f"the scratch folder is on {machine.scratch_filesystem}, which is not a disk"
+        return Obstacle(cause, "Give --scratch a folder on a disk.")
+    if benchmark.needs_root and not machine.capabilities.is_root:
+        return NEEDS_ROOT
+    if benchmark.peer and problem:
+        return Obstacle(f"its peer needs a network namespace: {problem}", NAMESPACES_REMEDY)
+    if benchmark.application and problem:
+        return Obstacle(f"its processes need a network namespace: {problem}", NAMESPACES_REMEDY)
+    return None
+
+
+def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark, request: Request) -> Obstacle | None:
+    """Return why a platform and a benchmark that can each run cannot run together."""
+    kinds = {engine.kind for engine in stack}
+    if benchmark.peer and Kind.MANAGED in kinds and not request.peer:
+        return Obstacle("a peer inside the VM would not be across its boundary", "Name a second machine with --peer.")
+    if benchmark.peer and request.peer and Kind.CLUSTER in kinds:
+        return Obstacle("a pod cannot reach the link to the peer", "Measure it without --peer.")
+    if benchmark.outside and Kind.MANAGED in kinds and len(platform.layers) == 1:
+        return Obstacle("Tare does not start this VM, so it cannot time that", "")
+    if not benchmark.application:
+        return None if benchmark.has_split(platform.split) else Obstacle("only an application can be split", "")
+    if not benchmark.has_split(platform.split):
+        return Obstacle("it has no such split", f"It has {', '.join(benchmark.application.splits)}.")
+    if benchmark.application.devices and any(engine.device is None for engine in stack):
+        return Obstacle("devices cannot be passed to a guest or a pod", "Use a container engine on this machine.")
+    return None

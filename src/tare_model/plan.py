@@ -1,0 +1,53 @@
+"""The order and the expected length of a run. Both are pure functions of the request and its seed."""
+
+import itertools
+import random
+from collections.abc import Iterator, Mapping, Sequence
+
+from tare_model.benchmark import Benchmark
+from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
+from tare_model.machine import Machine
+from tare_model.platform import Platform
+from tare_model.request import Request
+
+
+def launch_orders(request: Request) -> Iterator[list[Platform]]:
+    """Yield, without end, the order in which each round starts the platforms."""
+    shuffler, platforms = random.Random(request.seed), request.launched_platforms
+    while True:
+        yield shuffler.sample(platforms, len(platforms))
+
+
+def planned_orders(request: Request) -> list[list[Platform]]:
+    return list(itertools.islice(launch_orders(request), request.rounds))
+
+
+def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float:
+    return sum(engines[name].seconds for name in platform.engine_names if name in engines)
+
+
+def round_seconds(
+    request: Request, platforms: Sequence[Platform], benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
+) -> float:
+    """Return how long one round of these platforms should take, by the definitions' own estimates."""
+    scaled = request.scale_benchmarks(benchmarks)
+    return sum(
+        starting_seconds(platform, engines)
+        + sum(benchmark.seconds for benchmark in scaled if benchmark.definition.has_split(platform.split))
+        for platform in platforms
+    )
+
+
+def guest_memory_mib(request: Request, engines: Mapping[str, Engine], machine: Machine) -> dict[str, int]:
+    """Return the memory of the innermost guest of each platform that Tare boots."""
+    whole_mib = float(machine.capabilities.memory_mib)
+    # A control domain sees only its own share of the machine.
+    if machine.capabilities.hypervisor and request.baseline:
+        whole_mib = request.baseline.machine.memory_gib * 1024
+    share = GUEST_MEMORY_PERCENT / 100
+    outermost_mib = request.guest_memory or whole_mib * share
+    sizes: dict[str, int] = {}
+    for platform in request.platforms:
+        if depth := sum(name in engines and engines[name].kind == Kind.GUEST for name in platform.engine_names):
+            sizes[platform] = int(outermost_mib * share ** (depth - 1))
+    return sizes

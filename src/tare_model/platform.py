@@ -1,0 +1,105 @@
+"""A platform's name, such as `kvm:cpus=2+docker:volume@10`, and the rule for which engines stack."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tare_model.engine import Engine, Kind, Need
+from tare_model.errors import UsageError, require_known
+from tare_model.serialization import require_type
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One `engine[:variant][:key=value]...` of a name."""
+
+    # The name that the engine is defined under, which includes its variant.
+    engine: str
+    settings: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def parse(cls, text: str) -> "Layer":
+        parts = text.split(":")
+        pairs = (part.partition("=") for part in parts if "=" in part)
+        return cls(":".join(part for part in parts if "=" not in part), tuple((key, value) for key, _, value in pairs))
+
+
+class Platform(str):
+    """A name that is parsed once. It is text, so it serves as a key and goes into tables as it is.
+
+    Any text parses, since an imported table may call its platforms anything. `validate` checks a name that is to run.
+    """
+
+    @classmethod
+    def from_json(cls, value: Any) -> "Platform":
+        return cls(require_type(str, value))
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        """Its layers, outermost first. Native has none."""
+        if self in ("native", "native:control"):
+            return ()
+        return tuple(map(Layer.parse, self.partition("@")[0].split("+")))
+
+    @property
+    def is_native(self) -> bool:
+        return not self.layers
+
+    @property
+    def engine_names(self) -> list[str]:
+        return [layer.engine for layer in self.layers]
+
+    @property
+    def split(self) -> str:
+        """Into how many containers it puts an application."""
+        return self.partition("@")[2] or "1"
+
+    def stack(self, engines: Mapping[str, Engine]) -> list[Engine]:
+        """Return its engines with their settings, outermost first."""
+        return [engines[layer.engine].with_settings(dict(layer.settings)) for layer in self.layers]
+
+    def validate(self, engines: Mapping[str, Engine]) -> None:
+        """Raise a UsageError if the name is not one that these engines can run."""
+        if "@" in self and self.partition("@")[0] in (NATIVE, CONTROL):
+            raise UsageError(f"'{self}' cannot be split: it has no container engine")
+        for layer in self.layers:
+            if layer.engine in (NATIVE, CONTROL) and layer.settings:
+                raise UsageError(f"'{self}' sets a parameter of native, which has none")
+            may_be_native = len(self.layers) == 1
+            require_known("platform", layer.engine, [*engines, NATIVE, CONTROL] if may_be_native else engines)
+            if len(dict(layer.settings)) < len(layer.settings):
+                raise UsageError(f"'{self}' sets a parameter of {layer.engine} twice")
+        stack = self.stack(engines)
+        if "@" in self:
+            self.validate_split(stack[-1])
+        for outer, inner in itertools.pairwise(stack):
+            if reason := why_not_stackable(outer, inner):
+                raise UsageError(f"'{self}' cannot be stacked: {reason}")
+
+    def validate_split(self, innermost: Engine) -> None:
+        if not re.fullmatch(r"[1-9]\d*|many", self.partition("@")[2]):
+            raise UsageError(f"'{self}' needs a number of containers, or `many`, after its @")
+        if innermost.is_virtual_machine:
+            raise UsageError(f"'{self}' cannot be split: it has no container engine")
+        if not innermost.connects:
+            raise UsageError(f"'{self}' cannot be split: the containers of {innermost.name} cannot reach each other")
+
+
+NATIVE = Platform("native")
+# Native again. Its distance from native is the machine's noise.
+CONTROL = Platform("native:control")
+
+
+def why_not_stackable(outer: Engine, inner: Engine) -> str:
+    """Return why one engine cannot run inside another, or nothing if it can."""
+    if not outer.is_virtual_machine:
+        return f"nothing runs inside the container engine {outer.name}"
+    if inner.is_virtual_machine and not (inner.nests and outer.nests):
+        return f"{inner.name} cannot boot from the disk of {outer.name}"
+    # What the user names, such as a block device or a cluster, exists only on the machine itself.
+    if inner.kind == Kind.CLUSTER or inner.needs(Need.SETTING):
+        return f"{inner.name} must be outermost"
+    return ""

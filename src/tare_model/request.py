@@ -1,0 +1,182 @@
+"""What was asked for. `Flags` is what the user typed, and `Request` is what a run executes and records.
+
+Each field that a user can set has a row in settings.py.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, override_parameters
+from tare_model.commands import Command
+from tare_model.entries import Entry
+from tare_model.machine import Machine
+from tare_model.platform import NATIVE, Platform
+from tare_model.serialization import OMIT_IF_EMPTY
+from tare_model.study import Paper
+from tare_model.workload import PinnedWorkload
+
+# A request with no era means this one, in every release.
+DEFAULT_ERA = "debian-12"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The settings that pass unchanged from a flag to the run. None means that a setting was not given."""
+
+    # Each measurement that takes longer than this many seconds counts as hung.
+    timeout: float | None = None
+    # In percent. With it, `rounds` is only the pilot, and more rounds follow within the budget of seconds.
+    precision: float | None = None
+    budget: float | None = None
+    # The platform that ratios are taken against, if it is not native.
+    reference: str | None = None
+    # The title of the report.
+    name: str | None = None
+    guest_cpus: int | None = None
+    guest_memory: int | None = None
+    dom0_cpus: int | None = None
+    partition: str | None = None
+    kubeconfig: str | None = None
+    context: str | None = None
+    # The lock that tools and engines come from.
+    era: str | None = None
+    neighbour: str | None = None
+    # Each measurement waits for this many degrees Celsius, for at most that many seconds.
+    cool_down: float | None = None
+    cool_limit: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flags(Options):
+    """The command line of `run`, with each value parsed and nothing looked up yet."""
+
+    study: str | None = None
+    host: str | None = None
+    platforms: list[str] | None = None
+    benchmarks: list[str] | None = None
+    scale: str | None = None
+    rounds: int | None = None
+    seed: int | None = None
+    out: Path | None = None
+    scratch: Path | None = None
+    dry_run: bool = False
+    table: bool = False
+
+    command: str | None = None
+    image: Path | None = None
+    packages: list[str] = field(default_factory=list)
+    mount: list[Path] = field(default_factory=list)
+    workdir: Path | None = None
+    metric: str | None = None
+    better: str | None = None
+    unit: str | None = None
+
+    ssh: list[str] = field(default_factory=list)
+    peer: str | None = None
+    peer_address: str | None = None
+    vm: str | None = None
+    baseline: Path | None = None
+    ssh_config: Path | None = None
+
+    tune: bool = False
+    tune_except: list[str] | None = None
+    like: Path | None = None
+    without: list[str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Peer:
+    """The second machine of the network tests."""
+
+    destination: str
+    # The SSH configuration file, if it is not the user's own.
+    config: str | None = None
+    # Its own address on the link that is measured.
+    address: str = ""
+    # Runs that share a network keep apart by this.
+    subnet: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManagedVm:
+    destination: str
+    config: str | None = None
+    # Unless the run takes place in the VM itself: what it is, and the command that opens a sandbox in it.
+    machine: Machine | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    command: Command = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """Native as an earlier run measured it, for platforms that cannot take turns with it."""
+
+    machine: Machine
+    folder: str = ""
+    tuning: dict[str, str] | None = None
+    started: str | None = None
+    payload: str = ""
+    root: str | None = None
+    # The address of that run's peer.
+    peer: str | None = None
+    # By benchmark: what must be equal for two values to be of the same work, and the sizes that native had.
+    work: dict[str, list[Any]] = field(default_factory=dict)
+    parameters: dict[str, Parameters] = field(default_factory=dict)
+    # Its launches and samples.
+    entries: list[Entry] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(Options):
+    study: str
+    host: str
+    platforms: list[Platform]
+    benchmarks: list[str]
+    scale: str
+    rounds: int
+    # An imported table has no seed.
+    seed: int = 0
+    margin: float = 3
+    # By benchmark, what the study sets in place of the scale's own parameters.
+    parameters: dict[str, Parameters] = field(default_factory=dict)
+    # The text of the user's own study, and the published figures of a paper's.
+    study_file: str | None = None
+    paper: Paper | None = None
+    workload: PinnedWorkload | None = None
+    # The knobs that --tune holds.
+    tune: list[str] | None = None
+    # What the user calls the measured machine, if the run was sent there over SSH.
+    ssh: str | None = None
+    peer: Peer | None = None
+    vm: ManagedVm | None = None
+    baseline: Baseline | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "platforms", list(map(Platform, self.platforms)))
+
+    @property
+    def launched_platforms(self) -> list[Platform]:
+        """The platforms that this run starts itself. A borrowed native is not among them."""
+        return [platform for platform in self.platforms if not (platform.is_native and self.baseline)]
+
+    @property
+    def reference_platform(self) -> Platform:
+        return Platform(self.reference or NATIVE)
+
+    @property
+    def engine_names(self) -> list[str]:
+        return sorted({name for platform in self.platforms for name in platform.engine_names})
+
+    @property
+    def pilot_rounds(self) -> int:
+        """The rounds that ran before the noise decided about more, or 0 if the number of rounds was fixed."""
+        return self.rounds if self.precision or self.budget else 0
+
+    def scale_benchmarks(self, definitions: Mapping[str, Benchmark]) -> list[ScaledBenchmark]:
+        """Return this run's benchmarks at its scale, with the study's parameters."""
+        scaled = []
+        for name in self.benchmarks:
+            parameters = override_parameters(definitions[name].scales[self.scale], self.parameters.get(name, {}))
+            scaled.append(ScaledBenchmark(name, definitions[name], parameters))
+        return scaled

@@ -1,0 +1,136 @@
+"""The options of `tare run`. The flags, their help, the TOML keys, `--like` and provenance all follow from this table.
+
+A new option is a row here, a field of `Options` in request.py, and the code that uses it.
+"""
+
+from pathlib import Path
+
+from tare_model import parsing
+from tare_model.request import DEFAULT_ERA, Request
+from tare_model.setting import Reuse, Setting
+
+DEFAULT_SCRATCH = Path("/var/tmp")
+# What --tune changes, in that order. A governor cannot be set once SMT has taken its CPU away.
+KNOB_NAMES = ("governor", "turbo", "smt", "numa", "swap")
+TEXT, LIST, WHOLE, SWITCH = (str,), (list,), (int,), (bool,)
+# A number that may be written with its unit, as in "30m".
+AMOUNT = (str, float)
+TAKE, ASK = Reuse.TAKE, Reuse.ASK
+
+
+def untuned_knobs(request: Request) -> list[str] | None:
+    if not request.tune:
+        return None
+    return [name for name in KNOB_NAMES if name not in request.tune] or None
+
+
+# fmt: off
+SETTINGS = (
+    # What to measure.
+    Setting("host", "HOST", "the kind of machine, which sets the job counts (default: this machine's)", reuse=TAKE),
+    Setting("platforms", "A,B", "the platforms to measure; native is always added (default: the study's)",
+            parsing.parse_names, toml=LIST, in_study=True, reuse=TAKE),
+    Setting("benchmarks", "X,Y", "the benchmarks to run (default: the study's)",
+            parsing.parse_names, toml=LIST, in_study=True, reuse=TAKE),
+    Setting("scale", "SCALE", "how much work each benchmark does: smoke, quick or paper (default: the study's)",
+            toml=TEXT, in_study=True, reuse=TAKE, provenance=True),
+    Setting("era", "ERA", f"the lock that tools and engines come from: {DEFAULT_ERA} (the default) or debian-13",
+            reuse=TAKE, provenance=True, unset=DEFAULT_ERA),
+
+    # For how long.
+    Setting("rounds", "N", "how many times each platform is started afresh (default: the study's)",
+            parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE),
+    Setting("precision", "PERCENT", "add rounds until each interval is within this of its figure",
+            parsing.parse_precision, toml=AMOUNT, reuse=TAKE, droppable=True, unit="%"),
+    Setting("budget", "TIME", "the longest that --precision may take, such as 30m (default: 1h)",
+            parsing.parse_duration, toml=AMOUNT, reuse=TAKE, qualifies="precision", unit=" s"),
+    Setting("seed", "N", "the seed that shuffles the platforms (default: random, and recorded)",
+            parsing.parse_integer, toml=WHOLE, reuse=TAKE),
+    Setting("timeout", "SECONDS", "when a tool counts as hung (default: 120 plus 20 times its expected time)",
+            parsing.parse_number, toml=(float,), reuse=TAKE, unit=" s"),
+
+    # The results.
+    Setting("out", "DIR", "a new or empty folder for the results (default: one under results/)", Path),
+    Setting("name", "TEXT", "the title of the report (default: the study or workload, and the host)",
+            parsing.parse_title, toml=TEXT, reuse=TAKE),
+    Setting("reference", "PLATFORM", "the platform that ratios are taken against (default: native)",
+            toml=TEXT, reuse=TAKE, droppable=True, unset="native"),
+    Setting("table", "", "print the whole table on a terminal too, before the summary"),
+    Setting("scratch", "DIR", f"a folder on the disk to measure (default: {DEFAULT_SCRATCH})", Path, toml=TEXT),
+    Setting("dry_run", "", "print the plan and its duration, and fetch nothing"),
+
+    # Guests and clusters.
+    Setting("guest_cpus", "N", "CPUs of each guest (default: all of this machine's)",
+            parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE, provenance=True),
+    Setting("guest_memory", "MIB", "memory of each guest (default: 75% of this machine's)",
+            parsing.parse_count, toml=WHOLE, reuse=TAKE, provenance=True),
+    Setting("dom0_cpus", "N", "CPUs of Xen's dom0 (default: the study's, or all)",
+            parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE, provenance=True),
+    Setting("partition", "DEVICE", "an empty block device for kvm:partition to overwrite",
+            toml=TEXT, reuse=ASK, provenance=True),
+    Setting("kubeconfig", "FILE", "the cluster for the platform kubernetes; needs --context",
+            toml=TEXT, reuse=ASK, provenance=True),
+    Setting("context", "NAME", "a context of that file; there is no default",
+            toml=TEXT, reuse=ASK, qualifies="kubeconfig", provenance=True),
+
+    # The user's own workload.
+    Setting("command", "CMD", "time this line of shell in place of the study's benchmarks"),
+    Setting("image", "FILE", "time this OCI or Docker archive's command, or --command in it", Path),
+    Setting("packages", "PACKAGE", "a Debian package for --command; may be repeated", spelling="--with", repeats=True),
+    Setting("mount", "DIR", "a folder to copy in, at the same path; may be repeated", Path, repeats=True),
+    Setting("workdir", "DIR", "where the command starts (default: the current folder, if that is mounted)", Path),
+    Setting("metric", "REGEX", "report the number that the one group of this pattern finds in the output"),
+    Setting("better", "higher|lower", "which way the number of --metric is better", choices=("higher", "lower")),
+    Setting("unit", "UNIT", "the unit of the number of --metric"),
+
+    # Other machines.
+    Setting("ssh", "HOST", "measure this machine over SSH; may be repeated",
+            repeats=True, reuse=ASK, droppable=True, provenance=True),
+    Setting("peer", "HOST", "a second machine, reached over SSH, for the other end of the network tests",
+            reuse=ASK, droppable=True, provenance=True, read=lambda request: request.peer and request.peer.destination),
+    Setting("peer_address", "ADDRESS", "the peer's address on the link to measure (default: the one that SSH used)",
+            reuse=ASK, qualifies="peer", provenance=True,
+            read=lambda request: (request.peer and request.peer.address) or None),
+    Setting("vm", "HOST", "a virtual machine, reached over SSH, for the platform vm",
+            reuse=ASK, provenance=True, read=lambda request: request.vm and request.vm.destination),
+    Setting("baseline", "DIR", "an earlier run whose native is borrowed, for Xen or a managed VM", Path,
+            reuse=ASK, droppable=True, provenance=True,
+            read=lambda request: request.baseline and request.baseline.folder),
+    Setting("ssh_config", "FILE", "the SSH configuration (default: your own)", Path),
+
+    # A quiet machine, or a loaded one.
+    Setting("tune", "", "apply the remedies of `tare doctor` while the run lasts",
+            toml=SWITCH, reuse=ASK, droppable=True, provenance=True, unset="no",
+            read=lambda request: bool(request.tune) or None),
+    Setting("tune_except", "A,B", f"what --tune leaves alone, of {', '.join(KNOB_NAMES)}",
+            parsing.parse_names, toml=LIST, reuse=TAKE, qualifies="tune", provenance=True, read=untuned_knobs),
+    Setting("cool_down", "CELSIUS", "wait for this temperature before each measurement",
+            parsing.parse_temperature, toml=AMOUNT, reuse=TAKE, droppable=True, provenance=True,
+            label="cool-down", unit=" °C"),
+    Setting("cool_limit", "TIME", "the longest that each such wait lasts (default: 10m)",
+            parsing.parse_duration, toml=AMOUNT, reuse=TAKE, qualifies="cool_down", unit=" s"),
+    Setting("neighbour", "cpu|memory|disk", "run a competing workload in a second container or guest",
+            choices=("cpu", "memory", "disk"), toml=TEXT, reuse=TAKE, droppable=True, provenance=True),
+
+    # Repeating a run.
+    Setting("like", "DIR", "repeat this result folder's run, and list what differs", Path),
+    Setting("without", "A,B", "settings of that run to leave out, such as ssh, peer or tune", parsing.parse_names),
+)
+# fmt: on
+SETTINGS_BY_NAME = {setting.name: setting for setting in SETTINGS}
+
+
+def arguments_to_repeat(request: Request) -> list[str]:
+    """Return the flags of `run` that ask for this request again. The study and --scratch are not among them."""
+    values = ((setting, setting.value_in(request)) for setting in SETTINGS if setting.is_recorded)
+    arguments = [setting.as_argument(value) for setting, value in values if value is not None]
+    return arguments + (request.workload.flags if request.workload else [])
+
+
+def describe_settings(request: Request, only_provenance: bool = False) -> dict[str, str]:
+    """Return each recorded setting in words. One that was not given is included, so that two runs can be compared."""
+    return {
+        setting.title: setting.describe(request)
+        for setting in SETTINGS
+        if setting.is_recorded and (setting.provenance or not only_provenance)
+    }

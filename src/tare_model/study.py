@@ -1,0 +1,63 @@
+"""A study: what to measure, and the figures that a paper published for it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tare_model.benchmark import Parameters
+from tare_model.platform import Platform
+from tare_model.serialization import stored_as
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperHardware:
+    description: str
+    # The kind of host that it is, or None if its figures hold for all of the paper's machines.
+    host: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublishedFigure:
+    """A percentage of native, or a range of them."""
+
+    source: str
+    hardware: str
+    platform: Platform
+    benchmark: str
+    metric: str
+    low: float
+    high: float
+    # What the paper calls the platform.
+    theirs: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paper:
+    citation: str = ""
+    hardware: dict[str, PaperHardware] = field(default_factory=dict)
+    figures: list[PublishedFigure] = field(default_factory=list)
+    # Published figures that are no percentage of native. They are recorded, and nothing is compared with them.
+    other: list[Any] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperScale:
+    """What a study changes at paper scale."""
+
+    rounds: int | None = None
+    parameters: dict[str, Parameters] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    benchmarks: list[str]
+    platforms: list[Platform]
+    scale: str
+    rounds: int
+    description: str = ""
+    margin: float = 3
+    paper: Paper | None = None
+    at_paper_scale: PaperScale = field(default_factory=PaperScale, metadata=stored_as("atPaperScale"))
+    # By benchmark, what a study file sets in place of the scale's own parameters.
+    parameters: dict[str, Parameters] = field(default_factory=dict)
+    guest_cpus: int | None = None
+    dom0_cpus: int | None = None

@@ -1,0 +1,167 @@
+"""The record of what --tune changed, and putting it back: by the run, by its guardian, or by the next command."""
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from tare_model.errors import TareError
+from tare_runner.journal import write_whole
+from tare_runner.knobs import Change, swap_areas
+from tare_runner.machine import read
+
+# One for the machine, whoever runs Tare. A lock on its folder is held for as long as the machine is tuned.
+RECORD = "run/tare-tuned.json"
+SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP}
+ENDED = os.WEXITED | os.WNOHANG | os.WNOWAIT
+# From <linux/swap.h>.
+PREFER, DISCARDS = 0x8000, {"discard": 0x10000, "discard=once": 0x30000, "discard=pages": 0x50000}
+
+
+def say(line: str) -> None:
+    # A terminal that has gone must not stop the restoring.
+    with contextlib.suppress(OSError):
+        print(line, file=sys.stderr, flush=True)
+
+
+def boot_id(root: Path) -> str:
+    return read(root / "proc/sys/kernel/random/boot_id")
+
+
+def switch_swap(path: str, options: str) -> None:
+    import ctypes
+
+    libc = ctypes.CDLL(None, use_errno=True)
+    if options == "off":
+        failed = libc.swapoff(os.fsencode(path))
+    else:
+        first, *discards = options.split(",")
+        priority = int(first.removeprefix("pri="))
+        flags = (PREFER | priority if priority >= 0 else 0) | max((DISCARDS.get(one, 0) for one in discards), default=0)
+        failed = libc.swapon(os.fsencode(path), flags)
+    if failed:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def put(root: Path, change: Change, value: str) -> None:
+    if change.swap:
+        if any(area.path == change.path for area in swap_areas(root)) == (value == "off"):
+            switch_swap(change.path, value)
+    elif read(change.path) != value:
+        Path(change.path).write_text(f"{value}\n")
+        if (found := read(change.path)) != value:
+            raise OSError(0, f"the kernel kept '{found}'")
+
+
+def remember(root: Path, changes: list[Change]) -> None:
+    write_whole(root / RECORD, json.dumps({"boot": boot_id(root), "changes": list(map(asdict, changes))}))
+
+
+def recorded(root: Path) -> list[Change]:
+    """A reboot has set everything afresh, so values from before it are not to be written."""
+    try:
+        record = json.loads(read(root / RECORD))
+    except ValueError:
+        return []
+    return [Change(**one) for one in record["changes"]] if record["boot"] == boot_id(root) else []
+
+
+def restore(root: Path, whose: str = "") -> None:
+    """For the holder of the lock. What cannot be put back stays in the record, for the next command."""
+    changes, failed = recorded(root), list[Change]()
+    for change in reversed(changes):
+        try:
+            put(root, change, change.old)
+        except OSError as error:
+            failed.insert(0, change)
+            say(f"tare: {change.path} could not be set back to '{change.old}': {error.strerror}")
+    if failed:
+        remember(root, failed)
+        say(f"tare: each command tries again, until a reboot or until you remove {root / RECORD}")
+        return
+    for path in (root / RECORD, (root / RECORD).with_suffix(".new")):
+        path.unlink(missing_ok=True)
+    if changes:
+        say(f"restored the machine's settings{whose}")
+
+
+@contextlib.contextmanager
+def locked(root: Path, patience: float) -> Iterator[int]:
+    descriptor, deadline = os.open((root / RECORD).parent, os.O_RDONLY), time.monotonic() + patience
+    try:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise TareError("another run of Tare has tuned this machine. Wait for it to end.") from None
+                time.sleep(0.05)
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def recover(root: Path = Path("/"), patience: float = 0) -> None:
+    """Restores what a run left that died together with its guardian."""
+    record = root / RECORD
+    if (record.exists() or record.with_suffix(".new").exists()) and os.access(record.parent, os.W_OK):
+        with contextlib.suppress(TareError, OSError), locked(root, patience):
+            restore(root, ", which an earlier run had left tuned")
+
+
+@contextlib.contextmanager
+def undisturbed() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    # A library's threads would still take the signal, and Python would raise it here.
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def guard(root: Path, lifeline: int, lock: int) -> None:
+    """Sleeps until the run has gone. It shares the lock, so that no other run can come between."""
+    low, high = sorted((lifeline, lock))
+    for first, last in ((3, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX"))):
+        os.closerange(first, last)
+    os.setsid()
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("-1000")
+    os.read(lifeline, 1)
+    restore(root, " after the run was killed")
+
+
+@contextlib.contextmanager
+def guarded(root: Path, lock: int) -> Iterator[None]:
+    """Restores when the block ends, or at once if this process is killed."""
+    lifeline, held = os.pipe()
+    with undisturbed():
+        if not (guardian := os.fork()):
+            try:
+                guard(root, lifeline, lock)
+            finally:
+                os._exit(0)
+    try:
+        # It must have left our process group before anything changes, or one signal could end both.
+        while os.getsid(guardian) != guardian and not os.waitid(os.P_PID, guardian, ENDED):
+            time.sleep(0.001)
+        yield
+    finally:
+        with undisturbed():
+            try:
+                restore(root)
+                os.kill(guardian, signal.SIGKILL)
+            finally:
+                os.close(lifeline)
+                os.close(held)
+                os.waitpid(guardian, 0)

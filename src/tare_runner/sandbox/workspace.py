@@ -1,0 +1,167 @@
+"""A run's scratch space and engine state, and their removal even after a crash."""
+
+import contextlib
+import fcntl
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tare_model.errors import DiskFull, UsageError
+from tare_runner.journal import sync_folder, write_whole
+from tare_runner.restoring import recover
+
+DEFAULT_PARENT = Path("/var/tmp")
+NEARLY_FULL = 8 << 20
+SECOND = "-neighbour"
+
+
+def state_folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "tare"
+
+
+def registry() -> Path:
+    """A file for each workspace, locked while its run lives."""
+    return state_folder() / "workspaces"
+
+
+def remove_tree(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        # Engines leave folders that even their owner may not enter.
+        for parent, folders, _ in os.walk(path):
+            for folder in (Path(parent, name) for name in folders):
+                if not folder.is_symlink():
+                    folder.chmod(0o700)
+        shutil.rmtree(path)
+
+
+def own_cgroup() -> str:
+    lines = Path("/proc/self/cgroup").read_text().splitlines()
+    return "/sys/fs/cgroup" + next((line[3:] for line in lines if line.startswith("0::")), "/")
+
+
+def undo(name: str) -> None:
+    """Removes what a run made outside its workspace."""
+    note = registry() / f"undo-{name}"
+    note.with_suffix(".new").unlink(missing_ok=True)
+    if note.exists():
+        done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
+        if done.returncode:
+            said = done.stdout.strip() or done.stderr.strip()
+            print(f"tare: {name} is left in the cluster or under Xen, for you to delete: {said}", file=sys.stderr)
+        note.unlink()
+
+
+def remove(record: Path) -> None:
+    undo(record.name)
+    if text := record.read_text():
+        places = json.loads(text)
+        remove_tree(Path(places["parent"], record.name))
+        for name in (record.name, record.name + SECOND):
+            for group, _, _ in os.walk(Path(places["cgroup"], name), topdown=False):
+                os.rmdir(group)
+    record.unlink()
+
+
+@contextlib.contextmanager
+def registry_locked(how: int) -> Iterator[None]:
+    """Shared while a record is being made, so that a sweep can tell an unfinished one from an abandoned one."""
+    descriptor = os.open(registry(), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def sweep() -> int:
+    """Undoes what dead runs left, and counts the runs that live."""
+    recover()
+    with contextlib.suppress(OSError), registry_locked(fcntl.LOCK_EX | fcntl.LOCK_NB):
+        for unfinished in registry().glob(".tare-*"):
+            unfinished.unlink()
+    alive = 0
+    for record in sorted(registry().glob("tare-*")):
+        # What cannot be removed now keeps its record for the next command.
+        with contextlib.suppress(OSError), record.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                alive += 1
+            else:
+                remove(record)
+    return alive
+
+
+@dataclass(frozen=True)
+class Workspace:
+    path: Path
+
+    @property
+    def state(self) -> Path:
+        return self.path / "state"
+
+    @property
+    def scratch(self) -> Path:
+        return self.path / "scratch"
+
+    def reset(self) -> None:
+        """Forgets all engine state, which a killed engine may have left half written."""
+        undo(self.path.name)
+        for folder in (self.state, self.scratch):
+            remove_tree(folder)
+            folder.mkdir()
+            folder.chmod(0o755)
+
+    def undo_with(self, command: list[str]) -> None:
+        write_whole(registry() / f"undo-{self.path.name}", json.dumps(command))
+
+    def second(self) -> "Workspace":
+        """For a neighbour. It lies in this one's state, and so is reset and removed with it."""
+        inner = Workspace(self.state / (self.path.name + SECOND))
+        if not inner.path.exists():
+            inner.path.mkdir()
+            inner.reset()
+        return inner
+
+    def stop_if_full(self, output: str) -> None:
+        """A full disk says nothing about a platform, so it ends the run instead of making a row."""
+        if "no space left on device" in output.lower() or shutil.disk_usage(self.path).free < NEARLY_FULL:
+            raise DiskFull(self.path.parent)
+
+
+def require_writable(parent: Path) -> None:
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise UsageError(f"the scratch folder {parent} does not exist or cannot be written. Choose one with --scratch.")
+
+
+@contextlib.contextmanager
+def new_workspace(parent: Path) -> Iterator[Workspace]:
+    require_writable(parent)
+    registry().mkdir(parents=True, exist_ok=True)
+    record = registry() / f"tare-{secrets.token_hex(4)}"
+    unfinished = record.with_name(f".{record.name}")
+    with contextlib.ExitStack() as stack:
+        with registry_locked(fcntl.LOCK_SH):
+            file = stack.enter_context(unfinished.open("x"))
+            fcntl.flock(file, fcntl.LOCK_EX)
+            json.dump({"parent": str(parent.resolve()), "cgroup": own_cgroup()}, file)
+            file.flush()
+            # After a power cut too, the record must say where the workspace is.
+            os.fsync(file.fileno())
+            unfinished.rename(record)
+        try:
+            sync_folder(registry())
+            workspace = Workspace(parent.resolve() / record.name)
+            workspace.path.mkdir(mode=0o700)
+            workspace.reset()
+            yield workspace
+        finally:
+            with contextlib.suppress(OSError):
+                remove(record)

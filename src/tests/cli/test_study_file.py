@@ -1,0 +1,95 @@
+from argparse import Namespace
+
+import pytest
+
+from tare_cli.catalog import Catalog
+from tare_model.errors import UsageError
+from tare_runner.manifest import with_parameters
+
+QUICK = {"seconds": 2, "time": 2, "files": 8, "grow": "files", "pause": "0.5", "mode": "--fast", "megabytes": 1}
+WORK = {"parameters": ["time", "files", "pause", "mode"], "scales": {"quick": QUICK, "paper": QUICK | {"time": 0}}}
+BASE = {"benchmarks": ["a++"], "platforms": ["native"], "scale": "quick", "rounds": 4, "margin": 3, "paper": None}
+STUDIES = {
+    "quick": BASE | {"atPaperScale": {}},
+    "old": BASE | {"paper": {"figures": []}, "atPaperScale": {"rounds": 20, "parameters": {"a++": {"files": 16}}}},
+}
+FLAGS = [
+    "scale",
+    "benchmarks",
+    "platforms",
+    "rounds",
+    "seed",
+    "timeout",
+    "guest_cpus",
+    "guest_memory",
+    "dom0_cpus",
+    "partition",
+    "kubeconfig",
+    "context",
+]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text, encoding="utf-8", **flags):
+        (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
+        catalog = Catalog({"h": {"machine": ""}}, {}, STUDIES, {"h": {"a++": WORK, "other": WORK}})
+        given = Namespace(study=str(tmp_path / "mine.toml"), host="h", **dict.fromkeys(FLAGS) | flags)
+        return catalog.request(given, catalog.study(given))
+
+    return write_and_read
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_a_file_sets_the_request_however_it_was_saved(read, encoding, newline):
+    lines = ["benchmarks = [\u201ca++\u201d]", "rounds = 7", '[parameters."a++"]', "pause = 1"]
+    found = read(newline.join(lines), encoding)
+    assert (found.study, found.rounds, found.parameters) == ("mine", 7, {"a++": {"seconds": 4, "pause": 1}})
+
+
+def test_a_flag_outranks_the_file_which_outranks_its_base(read):
+    based = 'based_on = "old"\nscale = "paper"\n'
+    assert (read(based).rounds, read(based).parameters["a++"]["files"], read(based).paper) == (20, 16, {"figures": []})
+    assert read(based + "rounds = 3").rounds == 3
+    assert read(based + "rounds = 3", rounds=2).rounds == 2
+    assert read(based + 'parameters."a++".files = 1').parameters["a++"]["files"] == 1
+
+
+def test_a_longer_run_gets_a_longer_limit_and_a_set_size_is_not_calibrated(read):
+    found = read('benchmarks = ["a++"]\nparameters."a++" = {time = 600, files = 4}')
+    scale = with_parameters({"a++": WORK}, "quick", found.parameters)["a++"]["scales"]["quick"]
+    assert (scale["seconds"], scale["files"], "grow" in scale) == (600, 4, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("round = 3", "Did you mean 'rounds'.*Known: .*platforms"),
+        ('rounds = "3"', "rounds must be a whole number, and is '3'"),
+        ("rounds = 0", "rounds must be above 0"),
+        ("margin = nan", "margin must be above 0"),
+        ('scale = "big"', "unknown scale 'big'.*Known: paper, quick, smoke"),
+        ('platforms = "native"', "platforms must be a list"),
+        ('platforms = ["nativ"]', "Did you mean 'native'"),
+        ('based_on = "olde"', "Did you mean 'old'"),
+        ("[parameters.a++]", "needs quotes"),
+        ("[parameters]\ntime = 1", "time must be in a benchmark's table"),
+        ("[parameters.other]\ntime = 1", "other, which is not among its benchmarks"),
+        ('[parameters."a++"]\nrounds = 1', "rounds must come before"),
+        ('[parameters."a++"]\nmode = 1', "unknown parameter 'mode'.*Known: files, pause, seconds, time"),
+        ('[parameters."a++"]\nmegabytes = 1', "unknown parameter 'megabytes'"),
+        ('[parameters."a++"]\ntime = 1.5', "time must be a whole number"),
+        ('[parameters."a++"]\ntime = -1', "time must be 0 or more"),
+        ('[parameters."a++"]\ntime = 0', "time must be above 0"),
+        ('[parameters."a++"]\nfiles = 0', "files must be above 0"),
+        ('[parameters."a++"]\npause = inf', "pause must be above 0 and below"),
+    ],
+)
+def test_a_mistake_names_the_file_the_key_and_what_is_allowed(read, text, said):
+    with pytest.raises(UsageError, match=rf"mine\.toml: .*{said}"):
+        read('benchmarks = ["a++"]\n' + text)
+
+
+def test_an_empty_file_is_no_study(read):
+    with pytest.raises(UsageError, match="it needs benchmarks"):
+        read("")
