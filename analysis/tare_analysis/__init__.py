@@ -1,0 +1,1 @@
+"""Turns journals into tables, reports and verdicts. It imports only the model."""

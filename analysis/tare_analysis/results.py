@@ -1,224 +1,225 @@
-"""Reads a result folder into tables."""
+"""Reads a result folder into tables, and compares each platform with the reference."""
 
-import contextlib
-import functools
-import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
-from tare_analysis import folders
-from tare_analysis.intervals import Estimate, log_ratios
-from tare_model.errors import TareError
-from tare_runner.journal import Entry, read_journal
-from tare_runner.manifest import metrics_at
-from tare_runner.plan import BASELINE, layers
+from tare_analysis.stats.intervals import Estimate, log_ratios
+from tare_model.benchmark import Benchmark, Better, Metric
+from tare_model.engine import Kind
+from tare_model.entries import Failure, Sample, Skip
+from tare_model.errors import TareError, require_known
+from tare_model.folders import machine_folders, machines_without_results
+from tare_model.journal import Header, Journal, read_journal, read_journals
+from tare_model.machine import Machine
+from tare_model.platform import NATIVE, Platform
+from tare_model.request import Request
 
 SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "round", "value"]
 PROBLEM_COLUMNS = ["host", "platform", "benchmark", "metric", "round", "status", "cause", "remedy", "raw"]
-# Platform, benchmark and metric.
+# The platform, benchmark and metric of one figure, and the same with a round.
 Key = tuple[str, str, str]
+RoundKey = tuple[str, str, str, int]
+
+
+class Problem(NamedTuple):
+    status: str
+    cause: str
+    remedy: str
+    raw: str
 
 
 @dataclass(frozen=True)
 class Results:
     """One run on one host."""
 
-    entries: list[Entry]
+    # It begins with the entries of a borrowed native, if the run has one.
+    journal: Journal
     samples: pd.DataFrame
-    # A row for each value that is missing because it failed or was skipped.
+    # It has a row for each value that is missing because it failed or was skipped.
     problems: pd.DataFrame
-    # The samples again, by round.
+    # These are the samples again, by round.
     series: dict[Key, dict[int, float]]
-    # Its folder, in a run on several machines, and those of them that have no results.
-    part: str = ""
-    absent: tuple[str, ...] = ()
+    # The platform that `logs` and `estimate` compare with.
+    reference: Platform = NATIVE
+    # In a run on several machines: this machine's folder, and the machines that have no results yet.
+    machine_folder: str = ""
+    absent_machines: tuple[str, ...] = ()
 
     @property
-    def header(self) -> Entry:
-        return self.entries[0]
+    def header(self) -> Header:
+        return self.journal.header
 
     @property
-    def request(self) -> dict[str, Any]:
-        return dict(self.header["request"])
-
-    @property
-    def finished(self) -> bool:
-        return bool(self.entries[-1]["type"] == "end")
-
-    @property
-    def imported(self) -> bool:
-        return "imported" in self.header
+    def request(self) -> Request:
+        return self.header.request
 
     @property
     def host(self) -> str:
-        return host_name(self.header, self.part)
+        return host_name(self.header, self.machine_folder)
 
-    @property
-    def pilot(self) -> int:
-        """The rounds that --precision began with, or 0 when their number was fixed."""
-        return int(self.header["request"]["rounds"]) if self.header["request"].get("precision") else 0
+    @cached_property
+    def measurements(self) -> list[Sample]:
+        return list(self.journal.select(Sample))
 
-    @functools.cached_property
-    def measurements(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry["type"] == "sample"]
+    @cached_property
+    def failures(self) -> dict[Key, dict[int, str]]:
+        """The cause of each round that failed and was not made good, by figure."""
+        causes: dict[Key, dict[int, str]] = {}
+        for row in self.problems[self.problems["status"] == "failed"].itertuples():
+            causes.setdefault((row.platform, row.benchmark, row.metric), {})[row.round] = row.cause
+        return causes
 
-    def definition(self, benchmark: str) -> dict[str, Any]:
-        return dict(self.header["manifest"]["benchmarks"][benchmark])
+    def against(self, reference: str) -> "Results":
+        """Return the same run with its ratios taken against another of its platforms."""
+        require_known("reference platform", reference, self.request.platforms)
+        return self if reference == self.reference else replace(self, reference=Platform(reference))
 
-    def stand_in(self, benchmark: str) -> str:
-        """The paper's tool that a benchmark stands in for, or nothing."""
-        return str(self.header["manifest"]["benchmarks"].get(benchmark, {}).get("standIn") or "")
+    def definition(self, benchmark: str) -> Benchmark:
+        return self.header.manifest.benchmarks[benchmark]
 
-    def title(self, benchmark: str, metric: str = "") -> str:
-        """What to call a benchmark wherever it shows."""
-        original = self.stand_in(benchmark)
-        return f"{benchmark} {metric}".rstrip() + (original and f" (stand-in for {original})")
+    def metric(self, benchmark: str, metric: str) -> Metric:
+        return self.definition(benchmark).metrics[metric]
 
-    def unpaired(self, platform: str) -> bool:
-        """Whether it was measured apart from native, so that their rounds have nothing in common but numbers."""
-        return bool(self.header["request"].get("baseline") and layers(platform))
-
-    def levels(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
-        """By round: the logarithm of performance, which is higher for better."""
-        own = self.series.get((platform, benchmark, metric), {})
-        sign = 1 if own and self.definition(benchmark)["metrics"][metric]["better"] == "higher" else -1
-        return {number: sign * math.log(value) for number, value in own.items()}
-
-    def logs(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
-        """By round: the logarithm of performance relative to native."""
-        if not (own := self.series.get((platform, benchmark, metric))):
-            return {}
-        if self.unpaired(platform):
-            native = Estimate.of(self.levels(BASELINE, benchmark, metric)).mean
-            return {number: level - native for number, level in self.levels(platform, benchmark, metric).items()}
-        better = self.definition(benchmark)["metrics"][metric]["better"]
-        return log_ratios(own, self.series.get((BASELINE, benchmark, metric), {}), better)
-
-    def estimate(self, platform: str, benchmark: str, metric: str) -> Estimate:
-        if self.unpaired(platform):
-            own, native = (Estimate.of(self.levels(one, benchmark, metric)) for one in (platform, BASELINE))
-            return own.minus(native)
-        return Estimate.of(self.logs(platform, benchmark, metric), self.pilot)
-
-    def emulated(self, platform: str) -> bool:
-        engines = self.header["manifest"]["engines"]
-        stack = [engines.get(name, {}) for name in layers(platform)]
-        vm = (self.header["request"].get("vm") or {}).get("machine", {})
-        inside = any(one.get("emulated") or (one.get("managed") and vm.get("emulated")) for one in stack)
-        own = self.header["machine"] if stack else native_machine(self.header)
-        return bool(inside or own.get("emulated") or native_machine(self.header).get("emulated"))
-
-    def metrics(self) -> list[tuple[str, str, dict[str, str]]]:
-        """Benchmark, metric and the metric's definition, in the order of the study."""
-        defined = self.header["manifest"]["benchmarks"]
+    def metrics(self) -> list[tuple[str, str, Metric]]:
+        """Return each benchmark's name with each of its metrics, in the order of the study."""
         return [
-            (name, *item)
-            for name in self.request["benchmarks"]
-            for item in metrics_at(defined[name], self.request["scale"]).items()
+            (benchmark, name, metric)
+            for benchmark in self.request.benchmarks
+            for name, metric in self.definition(benchmark).metrics_at(self.request.scale).items()
         ]
 
+    def stand_in(self, benchmark: str) -> str:
+        """Return the paper's tool that a benchmark stands in for, or nothing."""
+        definition = self.header.manifest.benchmarks.get(benchmark)
+        return definition.stand_in if definition else ""
 
-def native_machine(header: Entry) -> dict[str, Any]:
-    return dict((header["request"].get("baseline") or header)["machine"])
+    def title(self, benchmark: str, metric: str = "") -> str:
+        """Return the name under which a benchmark or its metric appears in tables."""
+        name = f"{benchmark} {metric}".rstrip()
+        return f"{name} (stand-in for {original})" if (original := self.stand_in(benchmark)) else name
+
+    def platform_title(self, platform: str) -> str:
+        return f"{platform} (emulated)" if self.is_emulated(platform) else platform
+
+    def is_unpaired(self, platform: str) -> bool:
+        """Return whether it was measured in another run than the reference, so that their rounds share only numbers."""
+        return bool(self.request.baseline) and Platform(platform).is_native != self.reference.is_native
+
+    def is_emulated(self, platform: str) -> bool:
+        """Return whether its figure rests on emulation, in its own stack or in that of the reference."""
+        names = [*Platform(platform).engine_names, *self.reference.engine_names]
+        if native_machine(self.header).emulated or (names and self.header.machine.emulated):
+            return True
+        vm = self.request.vm.machine if self.request.vm else None
+        engines = [self.header.manifest.engines[name] for name in names if name in self.header.manifest.engines]
+        return any(engine.emulated or (engine.kind == Kind.MANAGED and vm and vm.emulated) for engine in engines)
+
+    def levels(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
+        """Return the logarithm of each round's performance, which is higher for better."""
+        if not (values := self.series.get((platform, benchmark, metric))):
+            return {}
+        sign = 1 if self.metric(benchmark, metric).better == Better.HIGHER else -1
+        return {number: sign * math.log(value) for number, value in values.items()}
+
+    def logs(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
+        """Return the logarithm of each round's performance relative to the reference."""
+        if not (values := self.series.get((platform, benchmark, metric))):
+            return {}
+        if self.is_unpaired(platform):
+            reference = Estimate.of(self.levels(self.reference, benchmark, metric)).mean
+            return {number: level - reference for number, level in self.levels(platform, benchmark, metric).items()}
+        reference_values = self.series.get((self.reference, benchmark, metric), {})
+        return log_ratios(values, reference_values, self.metric(benchmark, metric).better)
+
+    def estimate(self, platform: str, benchmark: str, metric: str) -> Estimate:
+        if self.is_unpaired(platform):
+            reference = Estimate.of(self.levels(self.reference, benchmark, metric))
+            return Estimate.of(self.levels(platform, benchmark, metric)).minus(reference)
+        return Estimate.of(self.logs(platform, benchmark, metric), self.request.pilot_rounds)
 
 
-def host_name(header: Entry, part: str = "") -> str:
-    """An emulated host must not pass for the real one in any table."""
-    return str(
-        header["request"]["host"]
-        + (part and f"@{part}")
-        + (":emulated" if native_machine(header).get("emulated") else "")
-    )
+def native_machine(header: Header) -> Machine:
+    return header.request.baseline.machine if header.request.baseline else header.machine
 
 
-def positive(value: float) -> float:
-    if not 0 < value < math.inf:
-        raise ValueError(f"{value} is not a measured value")
-    return value
-
-
-@contextlib.contextmanager
-def trusting(folder: Path | str) -> Iterator[None]:
-    """Around code that takes the journal's fields to be as a run writes them."""
-    try:
-        yield
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise TareError(f"the journal of {folder} is damaged ({type(error).__name__}: {error})") from None
+def host_name(header: Header, machine_folder: str = "") -> str:
+    """Return the host's name in tables. An emulated host must not pass for the real one in any of them."""
+    name = f"{header.request.host}@{machine_folder}" if machine_folder else header.request.host
+    return f"{name}:emulated" if native_machine(header).emulated else name
 
 
 def load_all(folder: Path) -> list[Results]:
-    """One run, or one for each host of an imported table or of a run on several machines."""
-    if parts := folders.parts(folder):
-        with trusting(folder):
-            absent = tuple(folders.absent(folder))
-            return [replace(tabulate(read_journal(folder / part), part), absent=absent) for part in parts]
-    entries = read_journal(folder)
-    starts = [place for place, entry in enumerate(entries) if entry["type"] == "run"]
-    with trusting(folder):
-        if len(starts) > 1 and not all("imported" in entries[place] for place in starts):
-            raise ValueError("it holds several runs. Keep each in a folder of its own")
-        return [tabulate(entries[start:end]) for start, end in itertools.pairwise([*starts, len(entries)])]
+    """Return the folder's run, or one for each host of an imported table or of a run on several machines."""
+    if names := machine_folders(folder):
+        absent = tuple(machines_without_results(folder))
+        return [replace(tabulate(read_journal(folder / name), name), absent_machines=absent) for name in names]
+    return [tabulate(journal) for journal in read_journals(folder)]
 
 
 def load(folder: Path) -> Results:
-    first, *more = load_all(folder)
-    if more:
-        raise TareError(f"{folder} holds {len(more) + 1} hosts, where one was expected")
+    first, *others = load_all(folder)
+    if others:
+        raise TareError(f"{folder} holds {len(others) + 1} hosts, where one was expected")
     return first
 
 
-def tabulate(entries: list[Entry], part: str = "") -> Results:
-    request, defined = entries[0]["request"], entries[0]["manifest"]["benchmarks"]
-    host, within = host_name(entries[0], part), part and f"{part}/"
-    entries = [entries[0], *(request.get("baseline") or {}).get("entries", []), *entries[1:]]
-    values: dict[tuple[str, str, str, int], float] = {}
-    problems: dict[tuple[str, str, str, int], tuple[str, str, str, str]] = {}
-    for entry in entries:
-        if entry["type"] == "sample":
-            for metric, value in entry["values"].items():
-                values[entry["platform"], entry["benchmark"], metric, entry["round"]] = positive(value)
-        elif entry["type"] == "failure":
-            for metric in entry["metrics"]:
-                problems[entry["platform"], entry["benchmark"], metric, entry["round"]] = (
-                    "failed",
-                    entry["cause"],
-                    "",
-                    within + entry["raw"],
-                )
-        elif entry["type"] == "skip":
-            problems |= {
-                (platform, benchmark, metric, number): (
-                    "skipped",
-                    entry["cause"],
-                    entry["remedy"],
-                    within + entry["raw"] if entry["raw"] else "",
-                )
-                for platform in request["platforms"]
-                for benchmark in request["benchmarks"]
-                if (layers(platform) or not request.get("baseline"))
-                and entry["platform"] in (None, platform)
-                and entry["benchmark"] in (None, benchmark)
-                for metric in metrics_at(defined[benchmark], request["scale"])
-                for number in range(1, request["rounds"] + 1)
-            }
+def list_skipped_values(header: Header, skip: Skip) -> list[RoundKey]:
+    request = header.request
+    return [
+        (platform, benchmark, metric, number)
+        for platform in request.launched_platforms
+        for benchmark in request.benchmarks
+        if skip.platform in (None, platform) and skip.benchmark in (None, benchmark)
+        for metric in header.manifest.benchmarks[benchmark].metrics_at(request.scale)
+        for number in range(1, request.rounds + 1)
+    ]
 
-    benchmarks, platforms = ({name: n for n, name in enumerate(request[kind])} for kind in ("benchmarks", "platforms"))
 
-    def order(key: tuple[str, str, str, int]) -> tuple[int, str, int, int]:
-        return benchmarks[key[1]], key[2], platforms[key[0]], key[3]
+def find_problems(journal: Journal, machine_folder: str) -> dict[RoundKey, Problem]:
+    """Return the last failure or skip of each value, whether or not the value was measured later."""
+    prefix = f"{machine_folder}/" if machine_folder else ""
+    problems: dict[RoundKey, Problem] = {}
+    for entry in journal.entries:
+        if isinstance(entry, Failure):
+            problem = Problem("failed", entry.cause, "", prefix + entry.raw)
+            problems |= {(entry.platform, entry.benchmark, metric, entry.round): problem for metric in entry.metrics}
+        elif isinstance(entry, Skip):
+            problem = Problem("skipped", entry.cause, entry.remedy, prefix + entry.raw if entry.raw else "")
+            problems |= dict.fromkeys(list_skipped_values(journal.header, entry), problem)
+    return problems
 
+
+def tabulate(journal: Journal, machine_folder: str = "") -> Results:
+    header, request = journal.header, journal.header.request
+    if request.baseline:
+        journal = Journal(header, [*request.baseline.entries, *journal.entries])
+    host = host_name(header, machine_folder)
+    benchmark_places = {name: place for place, name in enumerate(request.benchmarks)}
+    platform_places = {str(name): place for place, name in enumerate(request.platforms)}
+
+    def order(key: RoundKey) -> tuple[int, str, int, int]:
+        return benchmark_places[key[1]], key[2], platform_places[key[0]], key[3]
+
+    values = {
+        (str(sample.platform), sample.benchmark, metric, sample.round): value
+        for sample in journal.select(Sample)
+        for metric, value in sample.values.items()
+    }
     samples = []
     series: dict[Key, dict[int, float]] = {}
     for key in sorted(values, key=order):
-        metric = defined[key[1]]["metrics"][key[2]]
-        samples.append((host, *key[:3], metric["unit"], metric["better"], key[3], values[key]))
+        metric = header.manifest.benchmarks[key[1]].metrics[key[2]]
+        samples.append((host, *key[:3], metric.unit, metric.better.value, key[3], values[key]))
         series.setdefault(key[:3], {})[key[3]] = values[key]
     # What a resumed run went on to measure is no longer a problem.
-    unresolved = [(host, *key, *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)]
+    problems = find_problems(journal, machine_folder)
+    unresolved = [
+        (host, str(key[0]), *key[1:], *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)
+    ]
     tables = pd.DataFrame(samples, columns=SAMPLE_COLUMNS), pd.DataFrame(unresolved, columns=PROBLEM_COLUMNS)
-    return Results(entries, *tables, series, part)
+    return Results(journal, *tables, series, request.reference_platform, machine_folder)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from tare_analysis.intervals import Interval, Verdict
 from tare_analysis.results import Results
-from tare_runner.plan import BASELINE
+from tare_analysis.stats.intervals import Interval, Verdict
+from tare_model.platform import NATIVE
 
 KEY = ["platform", "benchmark", "metric"]
 
@@ -43,24 +43,24 @@ def summarise(results: Results) -> pd.DataFrame:
     status = {key: rows["status"].min() for key, rows in results.problems.groupby(KEY)}
     table = []
     for benchmark, metric, definition in results.metrics():
-        for platform in request["platforms"]:
+        for platform in request.platforms:
             key = platform, benchmark, metric
             own = results.series.get(key, {})
-            if not own and results.imported:
+            if not own and results.header.imported:
                 # A table need not hold every metric for every platform.
                 continue
             if not own:
                 interval, verdict = Interval(), Verdict(status.get(key, Verdict.UNFINISHED))
-            elif platform == BASELINE:
+            elif platform == NATIVE:
                 interval, verdict = Interval(100), Verdict.BASELINE
             else:
                 interval = results.estimate(*key).interval()
-                verdict = interval.verdict(request["margin"])
-            if own and results.emulated(platform):
+                verdict = interval.verdict(request.margin)
+            if own and results.is_emulated(platform):
                 verdict = Verdict.EMULATED
             mean = math.fsum(own.values()) / len(own) if own else math.nan
             figures = (mean, interval.relative, interval.low, interval.high)
             table.append(
-                Row(results.host, platform, benchmark, metric, definition["unit"], len(own), *figures, verdict.value)
+                Row(results.host, str(platform), benchmark, metric, definition.unit, len(own), *figures, verdict.value)
             )
     return pd.DataFrame(table, columns=Row._fields)

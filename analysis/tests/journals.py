@@ -3,9 +3,10 @@
 import json
 import random
 
-from tare_analysis.page import Page
+from tare_analysis.report.page import Page
 from tare_analysis.results import tabulate
 from tare_analysis.summary import summarise
+from tare_model.journal import decode_journals
 
 MACHINE = {"virtual": False, "cpu": "Some CPU", "cpus": 2, "memory_gib": 1, "kernel": "6.1"}
 
@@ -42,7 +43,7 @@ def header(platforms, metrics=("rate",), rounds=6, benchmark=None, machine=None,
 
 
 def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options):
-    """`levels` gives each platform's value, or a function of the round. `more` gives further fields of a sample."""
+    """`levels` gives each platform's value, or a function of the round. `more` gives a sample's other fields, and facts."""
     chance, first = random.Random(seed), header(levels, **options)
     samples = [
         {
@@ -60,11 +61,20 @@ def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options
         for platform, level in levels.items()
         if level
     ]
-    return [first, *samples, {"type": "end"}]
+    launches = [
+        {"type": "launch", "platform": sample["platform"], "round": sample["round"], "facts": sample.pop("facts")}
+        for sample in samples
+        if "facts" in sample
+    ]
+    return [first, *launches, *samples, {"type": "end"}]
+
+
+def read(entries):
+    return tabulate(decode_journals(enumerate(entries, 1))[0])
 
 
 def page(entries):
-    results = tabulate(entries)
+    results = read(entries)
     return Page(results, summarise(results))
 
 

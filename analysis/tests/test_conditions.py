@@ -1,10 +1,10 @@
 import pytest
-from journals import page, run, usage
+from journals import page, read, run, usage
 
-from tare_analysis import conditions, setups
-from tare_analysis.comment import comment
-from tare_analysis.gate import changes
-from tare_analysis.results import tabulate
+from tare_analysis import provenance
+from tare_analysis.gate.changes import find_changes
+from tare_analysis.gate.comment import comment
+from tare_analysis.report.trust import conditions
 from tare_model.errors import UsageError
 
 LEVELS = {"native": 100, "box": 80}
@@ -29,24 +29,26 @@ def test_a_measurement_that_began_hot_is_named(celsius, state):
 
 
 def test_runs_with_different_neighbours_are_compared_only_by_their_values():
-    pairs = [(tabulate(run(LEVELS)), tabulate(run(LEVELS, neighbour="disk")))]
+    pairs = [(read(run(LEVELS)), read(run(LEVELS, neighbour="disk")))]
     with pytest.raises(UsageError, match="none in the old run and disk in the new"):
-        changes(pairs, 3)
-    said = comment(pairs, changes(pairs, 3, absolute=True), 3, absolute=True)
-    assert "That counts as a change" in said and ["neighbour", "none", "disk"] in setups.differences(pairs[0])
+        find_changes(pairs, 3)
+    said = comment(pairs, find_changes(pairs, 3, absolute=True), 3, absolute=True)
+    assert "That counts as a change" in said and ["neighbour", "none", "disk"] in provenance.list_differences(pairs[0])
 
 
 def test_a_borrowed_native_that_was_tuned_otherwise_is_named():
     entries = run(LEVELS)
     entries[0]["request"]["baseline"] = {"machine": entries[0]["machine"], "tuning": {"tuned": "turbo"}}
-    assert "tuned otherwise" in " ".join(conditions.warnings(tabulate(entries)))
+    assert "tuned otherwise" in " ".join(conditions.warnings(read(entries)))
 
 
 @pytest.mark.parametrize("ssh", [None, "pi@board"])
 def test_the_command_that_repeats_a_run_has_its_conditions(ssh):
     asked = {"tune": ["governor", "turbo", "numa"], "cool_down": 55, "neighbour": "cpu", "era": "debian-13"}
     peer = {"destination": "b", "address": "192.0.2.1"}
-    words = setups.command(tabulate(run(LEVELS, machine={"privilege": "root"}, ssh=ssh, peer=peer, **asked))).split()
+    words = provenance.command_to_repeat(
+        read(run(LEVELS, machine={"privilege": "root"}, ssh=ssh, peer=peer, **asked)).header
+    ).split()
     expected = "--tune --tune-except=smt,swap --cool-down=55 --neighbour=cpu --era=debian-13 --peer-address=192.0.2.1"
     assert {*expected.split(), "--peer=b"} <= set(words)
     assert ("--ssh=pi@board" in words, words[0]) == ((True, "./tare") if ssh else (False, "sudo"))
@@ -56,4 +58,10 @@ def test_a_resume_under_another_governor_is_named():
     first, *rest = run(LEVELS)
     resumed = {"type": "resume", "knobs": {"governor": "powersave", "swap": "off"}}
     entries = [first | {"knobs": {"governor": "performance", "swap": "off"}}, resumed, *rest]
-    assert next(conditions.warnings(tabulate(entries))).endswith("than it began with: governor.")
+    assert next(conditions.warnings(read(entries))).endswith("than it began with: governor.")
+
+
+def test_compare_names_a_changed_cluster_context():
+    pairs = [tuple(read(run(LEVELS, kubeconfig="config", context=name)) for name in ("staging", "production"))]
+    said = comment(pairs, find_changes(pairs, 3), 3, absolute=False)
+    assert "| context | staging | production |" in " ".join(said.split())

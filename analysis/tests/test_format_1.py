@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tare_analysis.report import html
+from tare_analysis.report.write import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
 

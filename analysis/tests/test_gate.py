@@ -2,14 +2,12 @@ import math
 
 import numpy as np
 import pytest
-from journals import run
+from journals import read, run
 from scipy import stats
 
-import simulation
-from tare_analysis.comment import comment
-from tare_analysis.gate import changes, difference, require_evidence
-from tare_analysis.intervals import Estimate
-from tare_analysis.results import tabulate
+from tare_analysis.gate.changes import difference, find_changes, require_evidence
+from tare_analysis.gate.comment import comment
+from tare_analysis.stats.intervals import Estimate
 from tare_model.errors import UsageError
 
 OLD = {"native": 100, "box": 80}
@@ -17,11 +15,11 @@ OLD = {"native": 100, "box": 80}
 
 def pairs(new, old=OLD, **options):
     shared = {"metrics": options.pop("metrics", ["rate"]), "noise": options.pop("noise", 0.002)}
-    return [(tabulate(run(old, **shared)), tabulate(run(new, seed=2, **shared, **options)))]
+    return [(read(run(old, **shared)), read(run(new, seed=2, **shared, **options)))]
 
 
 def outcomes(*arguments, absolute=False, **options):
-    return [change.outcome for change in changes(pairs(*arguments, **options), 3, absolute)]
+    return [change.outcome for change in find_changes(pairs(*arguments, **options), 3, absolute)]
 
 
 def test_the_interval_is_welchs_at_bonferronis_level():
@@ -55,7 +53,7 @@ def test_a_longer_time_is_a_loss():
 def test_a_slower_day_is_mentioned_and_fails_only_when_absolute():
     slower = {"native": 50, "box": 40}
     assert outcomes(slower) == ["held"] and outcomes(slower, absolute=True) == ["regressed"] * 2
-    assert "Native itself is slower" in comment(pairs(slower), changes(pairs(slower), 3), 3, False)
+    assert "Native itself is slower" in comment(pairs(slower), find_changes(pairs(slower), 3), 3, False)
 
 
 @pytest.mark.parametrize(
@@ -63,23 +61,12 @@ def test_a_slower_day_is_mentioned_and_fails_only_when_absolute():
 )
 def test_a_gate_that_could_not_fail_does_not_pass(new, options):
     with pytest.raises(UsageError, match="compared"):
-        require_evidence(changes(pairs(new, **options), 3), False)
+        require_evidence(find_changes(pairs(new, **options), 3), False)
 
 
 def test_the_comment_leads_with_the_regression_and_lists_what_changed():
     both = pairs({"native": 100, "box": 60}, machine={"kernel": "6.2|<b>"}, benchmark={"versions": {"tool": "2"}})
-    lines = [" ".join(line.split()) for line in comment(both, changes(both, 3), 3, False).splitlines()]
+    lines = [" ".join(line.split()) for line in comment(both, find_changes(both, 3), 3, False).splitlines()]
     assert lines[0] == "### Tare: 1 regression"
     assert r"| kernel | 6.1 | 6.2\|\<b\> |" in lines and "| work: versions | tool 1 | tool 2 |" in lines
     assert any(line.startswith("| work rate | box | 80.") and "| -25." in line for line in lines)
-
-
-@pytest.mark.parametrize("options", [{"rounds": 4}, {"precision": 1.5, "budget": 1e6}, {"precision": 1, "budget": 29}])
-def test_intervals_cover_the_truth_under_drift_and_skewed_noise(options):
-    held, _ = simulation.coverage(simulation.replace(simulation.REQUEST, **options), (0.02, 0.02), 800)
-    assert 93 <= held <= 97
-
-
-def test_a_hundred_metrics_raise_few_false_alarms_and_one_regression_is_still_found():
-    assert simulation.alarms(simulation.REQUEST, [0] * 100, 0, (0.02, 0.02), 100) <= 5
-    assert simulation.alarms(simulation.REQUEST, [20] + [0] * 99, 3, (0.02, 0.02), 10) == 100

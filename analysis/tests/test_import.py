@@ -2,14 +2,14 @@ import io
 import json
 import zipfile
 
+import journals
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tare_analysis import decimals, sheets
-from tare_analysis.importing import journal
-from tare_analysis.results import tabulate
+from tare_analysis.importer import decimals, sheets
+from tare_analysis.importer.conversion import convert_table
 from tare_model.errors import TareError
 
 HEADER = "platform,benchmark,metric,round,value"
@@ -26,7 +26,9 @@ GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 def read(tmp_path):
     def samples(content, **options):
         (tmp_path / "table").write_bytes(content.encode() if isinstance(content, str) else content)
-        return tabulate([json.loads(line) for line in journal(tmp_path / "table", **options).splitlines()]).samples
+        return journals.read(
+            [json.loads(line) for line in convert_table(tmp_path / "table", **options).splitlines()]
+        ).samples
 
     return samples
 

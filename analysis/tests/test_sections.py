@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from journals import page, run, usage
 from scipy import stats
 
-from tare_analysis import setups
-from tare_analysis.intervals import Estimate
-from tare_analysis.latency import Distribution
-from tare_analysis.report import render, write_figures
-from tare_analysis.usage import statistics
-from tare_runner.precision import half_width
+from tare_analysis import provenance
+from tare_analysis.report.sections.latency import Distribution
+from tare_analysis.report.sections.usage import Watched, statistics
+from tare_analysis.report.write import render, write_figures
+from tare_model.entries import Usage
 
 
 def rows(entries, name):
@@ -103,7 +102,7 @@ def test_latencies_are_pooled_over_the_rounds(pairs, cells):
 
 
 def test_readings_are_weighed_by_their_length():
-    entry = {"usage": {"series": {"seconds": [1, 4], "steal": [8, 0]}}}
+    entry = Watched(None, Usage(seconds=4, series={"seconds": [1, 4], "steal": [8, 0]}))
     assert statistics([entry], "steal") == pytest.approx((2, np.std([8, 0, 0, 0]), 8))
 
 
@@ -113,13 +112,6 @@ def test_energy_is_shown_by_meter_and_never_added_up():
         ["package", "6", "30", "10"],
         ["core", "6", "6", "2"],
     ]
-
-
-@given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.integers(2, 10))
-def test_the_report_and_the_runner_agree_on_an_intervals_width(values, pilot):
-    logs = dict(enumerate(values, 1))
-    assert Estimate.of(logs, pilot).half_width() == pytest.approx(half_width(logs, pilot), rel=1e-6)
-    assert Estimate.of(logs, pilot).half_width() >= Estimate.of(logs).half_width()
 
 
 @pytest.mark.parametrize("box", [0.059, 0.118])
@@ -140,9 +132,9 @@ def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
 
 def test_the_command_that_repeats_a_run_has_all_its_settings():
     options = {"study_file": "rounds = 6", "precision": 1.5, "budget": 60.0, "guest_cpus": 2}
-    assert setups.command(page(run({"native": 1, "a b": 1}, **options)).results) == (
+    assert provenance.command_to_repeat(page(run({"native": 1, "a b": 1}, **options)).results.header) == (
         "./tare run THIS-FOLDER/repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick "
-        "--rounds=6 --seed=1 --precision=1.5 --budget=60.0 --guest-cpus=2"
+        "--rounds=6 --precision=1.5 --budget=60.0 --seed=1 --guest-cpus=2"
     )
 
 

@@ -3,10 +3,10 @@ import math
 
 import pytest
 
-from tare_analysis.report import html
+from tare_analysis.report.terminal import show
+from tare_analysis.report.write import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
-from tare_analysis.terminal import show
 from tare_model.errors import TareError
 
 BENCHMARK = {

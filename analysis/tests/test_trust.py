@@ -1,7 +1,7 @@
 import pytest
 from journals import page, run, usage
 
-from tare_analysis.usage import steady_growth
+from tare_analysis.report.sections.usage import steady_growth
 
 CALM = {"native": 100, "native:control": 100, "box": 80}
 

@@ -9,7 +9,7 @@ from journals import MACHINE, page, run, save
 from scipy import stats
 
 import tare
-from tare_analysis.intervals import Estimate
+from tare_analysis.stats.intervals import Estimate
 from tare_model.errors import TareError
 
 ENGINES = {"vm": {"managed": True, "versions": {}}}

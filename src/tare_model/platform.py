@@ -42,7 +42,7 @@ class Platform(str):
         """Its layers, outermost first. Native has none."""
         if self in ("native", "native:control"):
             return ()
-        return tuple(map(Layer.parse, self.partition("@")[0].split("+")))
+        return tuple(map(Layer.parse, str(self).partition("@")[0].split("+")))
 
     @property
     def is_native(self) -> bool:

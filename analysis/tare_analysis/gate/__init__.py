@@ -1,0 +1,1 @@
+"""`tare compare`: whether a new run has lost performance against an old one."""

@@ -1,0 +1,1 @@
+"""The report of a run: its page, its exported tables and figures, and its summary on the terminal."""

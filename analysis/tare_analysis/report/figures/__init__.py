@@ -1,0 +1,1 @@
+"""Figures as lists of shapes, which become SVG and PDF."""

@@ -1,0 +1,1 @@
+"""The sections of the page below its table. Each module builds one."""

@@ -1,0 +1,125 @@
+"""Applications of several processes: when each module starts, their load over time, and the best split."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from tare_analysis.numerals import amount, percent, span
+from tare_analysis.report.figures.drawing import FAINT, INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
+from tare_analysis.report.sections.section import Block, Section
+from tare_analysis.results import Results
+from tare_analysis.stats.intervals import Estimate, log_ratios
+from tare_analysis.tables import Table
+from tare_model.platform import CONTROL, Platform
+
+PHASES = {"first": "first run", "rerun": "re-run"}
+COLOURS = {"first": "#1f62b0", "rerun": "#1d7a4a"}
+WIDTH, LEFT, ROW, PANEL = 620, 90, 15, 64
+# By phase, as application_log.timeline gives them.
+Timeline = dict[str, dict[str, Any]]
+
+
+def gantt(name: str, rounds: Sequence[Timeline]) -> Drawing:
+    """Each module's mean start and end, from the moment that the engine was asked for containers."""
+    modules = list(rounds[0]["first"]["spans"])
+    spans = {
+        (phase, module): [fmean(one[phase]["spans"][module][end] for one in rounds) for end in (0, 1)]
+        for phase in PHASES
+        for module in modules
+    }
+    bottom = 18 + ROW * len(modules)
+    across = Axis(0, max(end for _, end in spans.values()) or 1, LEFT, WIDTH - 12)
+    shapes: list[Shape] = across.across(18, bottom, "seconds")
+    for place, (phase, words) in enumerate(PHASES.items()):
+        shapes.append(Label(LEFT + 70 * place, 11, words, COLOURS[phase], bold=True))
+        for row, module in enumerate(modules):
+            top, (start, end) = 20 + ROW * row + 6 * place, spans[phase, module]
+            shapes.append(Box(across(start), top, max(across(end), across(start) + 0.6), top + 5, COLOURS[phase]))
+    shapes += [Label(LEFT - 6, 29 + ROW * row, module, INK, 1) for row, module in enumerate(modules)]
+    return Drawing(name, WIDTH, bottom + 28, shapes)
+
+
+def load(name: str, rounds: Sequence[Timeline]) -> Drawing:
+    """A line for each round's re-run."""
+    lines = [one["rerun"]["usage"] for one in rounds]
+    points = [point for line in lines for point in line]
+    across = Axis(0, max((point[0] for point in points), default=1), LEFT, WIDTH - 12)
+    shapes: list[Shape] = across.across(14, 2 * PANEL, "seconds of the re-run, with a line for each round")
+    for column, title in enumerate(("CPU, % of a core", "Memory, MiB"), 1):
+        most = max((point[column] for point in points), default=0)
+        up = Axis(0, 1.1 * most or 1, PANEL * column, PANEL * (column - 1) + 18)
+        shapes.append(Label(LEFT, up.end - 5, title, INK, bold=True))
+        for tick in up.ticks(3):
+            shapes.append(Line([(across.start, up(tick)), (across.end, up(tick))], FAINT, 0.5))
+            shapes.append(Label(LEFT - 4, up(tick) + 3, f"{tick:g}", QUIET, 1))
+        shapes += [Line([(across(p[0]), up(p[column])) for p in line], COLOURS["rerun"]) for line in lines if line]
+    return Drawing(name, WIDTH, 2 * PANEL + 28, shapes)
+
+
+def seconds(values: dict[int, float]) -> str:
+    """The geometric mean, with its 95% interval."""
+    found = Estimate.of({number: math.log(value) for number, value in values.items()}).interval()
+    middle, low, high = (amount(float(f"{one / 100:.3g}")) for one in (found.relative, found.low, found.high))
+    return middle + f" ({low} to {high})" * (len(values) > 1)
+
+
+def best_split(results: Results, benchmark: str, platforms: list[str], phase: str) -> str:
+    """Of one stack of engines. The winner is picked from the data, so its lead says how sure that is."""
+    totals = {one: results.series[one, benchmark, f"total_{phase}"] for one in platforms}
+    best, second = sorted(totals, key=lambda one: fmean(map(math.log, totals[one].values())))[:2]
+    lead = Estimate.of(log_ratios(totals[best], totals[second], "lower"), results.request.pilot_rounds).interval()
+    against = f"{percent(lead.relative)}% of the speed of {second}"
+    against += f" ({span(lead.low, lead.high)})" * (not math.isnan(lead.low))
+    doubt = "" if lead.low > 100 else ", which does not tell the two apart"
+    return f"on the {PHASES[phase]}, {best} starts soonest, in {seconds(totals[best])} s: {against}{doubt}"
+
+
+def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timeline]]) -> tuple[Block, list[str]]:
+    columns = [(part, phase) for phase in PHASES for part in ("launch", "start", "total")]
+    lines = [
+        [
+            results.platform_title(platform),
+            str(some[0]["first"]["containers"] * (not platform.is_native)),
+        ]
+        + [seconds(results.series[platform, benchmark, f"{part}_{phase}"]) for part, phase in columns]
+        for platform, some in rounds.items()
+    ]
+    words = {"launch": "Engine", "start": "Application", "total": "Whole"}
+    headings = ["Platform", "Containers", *(f"{words[part]}, {PHASES[phase]}, s" for part, phase in columns)]
+    stacks: dict[tuple[str, ...], list[str]] = {}
+    for platform in rounds:
+        if not platform.is_native and not results.is_emulated(platform):
+            stacks.setdefault(tuple(str(platform).partition("@")[0].split("+")), []).append(platform)
+    title = results.title(benchmark)
+    found = [
+        f"The best split of {title} under {'+'.join(stack)}: "
+        + "; ".join(best_split(results, benchmark, platforms, phase) for phase in PHASES)
+        + "."
+        for stack, platforms in stacks.items()
+        if len(platforms) > 1
+    ]
+    return Block(title, " ".join(found), [], [Table(f"start-up {title}", headings, "lrrrrrrr", lines)]), found
+
+
+def section(results: Results) -> Section:
+    blocks, found = [], []
+    for benchmark in results.request.benchmarks:
+        rounds: dict[Platform, list[Timeline]] = {platform: [] for platform in results.request.platforms}
+        for entry in results.measurements:
+            if entry.benchmark == benchmark and entry.timeline:
+                rounds[entry.platform].append(entry.timeline)
+        if not (rounds := {name: some for name, some in rounds.items() if some and name != CONTROL}):
+            continue
+        block, sentences = overview(results, benchmark, rounds)
+        blocks.append(block)
+        found += sentences
+        for platform, some in rounds.items():
+            name = f"{results.title(benchmark)} on {results.platform_title(platform)}"
+            blocks.append(Block(name, "", [gantt(f"timeline {name}", some), load(f"load {name}", some)], folded=True))
+    text = (
+        "The engine's time lasts until every container is up, and the application's from then until every process is "
+        "ready. Before a first run their files are dropped from the page cache. Times are geometric means, with 95% "
+        "intervals. CPU and memory are those of the application's own processes."
+    )
+    return Section("applications", "Applications", text, blocks, " ".join(found))

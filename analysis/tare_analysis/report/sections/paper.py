@@ -1,0 +1,83 @@
+"""Our figures beside the published ones."""
+
+import math
+from collections import Counter
+
+from tare_analysis.numerals import percent, span
+from tare_analysis.report.figures.interval_plot import Mark, interval_plots
+from tare_analysis.report.sections.section import Block, Section
+from tare_analysis.results import Key, Results
+from tare_analysis.stats.intervals import Interval, Verdict
+from tare_analysis.summary import Row
+from tare_analysis.tables import Table
+from tare_analysis.wording import counted
+from tare_model.study import Paper
+
+AGREEING = ("inside", "overlaps")
+# From its low end to its high. A wider interval agrees with any figure that the papers have.
+WIDEST = 1.5
+HEADINGS = ["Source", "Metric", "Platform", "Theirs", "Published", "Ours", "95% interval", "Published is"]
+
+
+def standing(row: Row | None, low: float, high: float) -> str:
+    """Where a published figure, or range, lies in relation to our interval."""
+    if not row or not row.n:
+        return "not measured"
+    if row.verdict == Verdict.EMULATED:
+        return "not comparable: emulated"
+    if math.isnan(row.ci_low):
+        return "not comparable: no interval"
+    if high < row.ci_low or low > row.ci_high:
+        return "below" if high < row.ci_low else "above"
+    if row.ci_high > WIDEST * row.ci_low:
+        return "cannot tell: wide interval"
+    return "inside" if row.ci_low <= low and high <= row.ci_high else "overlaps"
+
+
+def block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> tuple[Block, Counter[str]]:
+    lines, standings = [], Counter[str]()
+    marks: dict[str, list[Mark]] = {}
+    for one in (one for one in paper.figures if one.hardware == name):
+        row = ours.get((one.platform, one.benchmark, one.metric))
+        interval = Interval(row.relative, row.ci_low, row.ci_high) if row else Interval()
+        title, low, high = results.title(one.benchmark, one.metric), one.low, one.high
+        where = standing(row, low, high)
+        standings[where] += 1
+        published = percent(low) if low == high else f"{percent(low)} to {percent(high)}"
+        figures = [published, percent(interval.relative), span(interval.low, interval.high)]
+        lines.append([one.source, title, one.platform, one.theirs, *figures, where])
+        if row:
+            marks.setdefault(title, []).append(Mark(one.platform, interval, row.verdict, (low, high)))
+    hardware = paper.hardware[name]
+    drawings = interval_plots(f"paper {name}", marks, results.request.margin, "% of native; yellow is published")
+    lines.sort(key=lambda line: bool(line[-1] == "not measured"))
+    machine, scale = results.header.machine, results.request.scale
+    text = f"Theirs: {hardware.description}. Ours: {machine.cpu}, {machine.cpus} CPUs, at {scale} scale."
+    # A figure with no host holds for all of the paper's machines.
+    elsewhere = hardware.host not in (None, results.request.host)
+    table = Table(f"paper {name}", HEADINGS, "llllrrrl", lines)
+    return Block(name, text, drawings, [table], folded=elsewhere), standings
+
+
+def section(results: Results, rows: list[Row]) -> Section:
+    paper = results.request.paper or Paper()
+    ours = {(row.platform, row.benchmark, row.metric): row for row in rows}
+    names = dict.fromkeys(one.hardware for one in paper.figures)
+    found = sorted((block(results, ours, name, paper) for name in names), key=lambda pair: pair[0].folded)
+    # Figures from another kind of host are counted only when there are no others.
+    counts = [pair for pair in found if not pair[0].folded] or found
+    total = sum((standings for _, standings in counts), Counter[str]())
+    agreeing = sum(total[one] for one in AGREEING)
+    compared = agreeing + total["below"] + total["above"]
+    finding = (
+        f"Our intervals hold or overlap {agreeing} of the {counted(compared, 'published figure')} that this run can be "
+        f"compared with ({'; '.join(one.heading for one, _ in counts)})."
+    )
+    if wide := total["cannot tell: wide interval"]:
+        finding += f" For {wide} more, our interval is too wide to tell."
+    text = (
+        f"{paper.citation.rstrip('.')}. The last column says where the published figure lies in relation to our "
+        "interval. That interval holds only this run's noise: other hardware, versions and parameters move a figure "
+        f"too. An interval whose ends are over {WIDEST} times apart does not count as agreeing."
+    )
+    return Section("paper", "Against the paper", text, [one for one, _ in found], finding if compared else "")

@@ -1,0 +1,142 @@
+"""CPU, memory and energy while the benchmarks ran."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tare_analysis.numerals import amount
+from tare_analysis.report.figures.drawing import FAINT, QUIET, Axis, Drawing, Label, Line, Shape
+from tare_analysis.report.sections.section import Block, Section
+from tare_analysis.results import Results
+from tare_analysis.tables import Table
+from tare_model.entries import Sample, Usage
+
+Values = NDArray[np.float64]
+COLUMNS = {
+    "host_cpu": "Host CPU, %",
+    "platform_cpu": "Platform CPU, %",
+    "steal": "Steal, %",
+    "iowait": "I/O wait, %",
+    "host_memory": "Host memory, MiB",
+    "platform_memory": "Platform memory, MiB",
+}
+PANELS = (
+    {"host_cpu": "#1c1c1c", "platform_cpu": "#1f62b0", "iowait": "#c99700", "steal": "#b3401a"},
+    {"host_memory": "#1c1c1c"},
+    {"platform_memory": "#1f62b0"},
+)
+WIDTH, LEFT, PANEL, MOST_POINTS = 620, 40, 72, 400
+
+
+class Watched(NamedTuple):
+    """A sample during which the machine was read."""
+
+    sample: Sample
+    usage: Usage
+
+
+def watched(results: Results) -> list[Watched]:
+    return [Watched(sample, sample.usage) for sample in results.measurements if sample.usage and sample.usage.series]
+
+
+def steps(entries: Sequence[Watched], name: str) -> tuple[Values, Values]:
+    """Each step's seconds and value, end to end. The value is NaN where it could not be read."""
+    series = [entry.usage.series for entry in entries]
+    seconds = [end - start for one in series for start, end in itertools.pairwise([0, *one["seconds"]])]
+    values = [value for one in series for value in one.get(name, [math.nan] * len(one["seconds"]))]
+    return np.array(seconds, dtype=float), np.array(values, dtype=float)
+
+
+def statistics(entries: Sequence[Watched], name: str) -> tuple[float, float, float]:
+    """Mean, standard deviation and maximum, with each step weighed by its length."""
+    seconds, values = steps(entries, name)
+    known = ~np.isnan(values) & (seconds > 0)
+    if not known.any():
+        return math.nan, math.nan, math.nan
+    seconds, values = seconds[known], values[known]
+    mean = np.average(values, weights=seconds)
+    return float(mean), math.sqrt(np.average((values - mean) ** 2, weights=seconds)), float(values.max())
+
+
+def steady_growth(mebibytes: Sequence[float], least_points: int) -> float:
+    """How much memory grew, if it did so from each fifth of the time to the next. A ramp that levels off does not."""
+    if len(mebibytes) < least_points:
+        return 0
+    levels = [float(np.median(part)) for part in np.array_split(mebibytes, 5)]
+    growth = levels[-1] - levels[0]
+    return growth if growth >= max(8, levels[0] / 50) and np.diff(levels).min() >= growth / 10 else 0
+
+
+def timeline(name: str, entries: Sequence[Watched]) -> Drawing:
+    seconds = steps(entries, "host_cpu")[0]
+    ends = np.cumsum(seconds)
+    across = Axis(0, float(ends[-1]) or 1, LEFT, WIDTH - 12)
+    shapes: list[Shape] = across.across(14, 3 * PANEL, "seconds in benchmarks, with the rounds end to end")
+    starts = np.arange(0, len(seconds), math.ceil(len(seconds) / MOST_POINTS))
+    edges = [across(0), *(across(end) for end in np.maximum.reduceat(ends, starts))]
+    for place, colours in enumerate(PANELS):
+        # Where steps are joined, the highest stands for them all.
+        drawn = {key: np.fmax.reduceat(steps(entries, key)[1], starts) for key in colours}
+        top = 100 if "host_cpu" in drawn else 1.1 * max(np.nan_to_num(values).max() for values in drawn.values()) or 1
+        up = Axis(0, top, PANEL * (place + 1), PANEL * place + 18)
+        for tick in up.ticks(3):
+            shapes.append(Line([(across.start, up(tick)), (across.end, up(tick))], FAINT, 0.5))
+            shapes.append(Label(LEFT - 4, up(tick) + 3, f"{tick:g}", QUIET, 1))
+        for number, (key, values) in enumerate(drawn.items()):
+            shapes.append(Label(LEFT + 100 * number, up.end - 5, COLUMNS[key], colours[key], bold=True))
+            for unknown, run in itertools.groupby(enumerate(values), lambda pair: math.isnan(pair[1])):
+                if not unknown:
+                    shapes.append(Line([(x, up(value)) for n, value in run for x in edges[n : n + 2]], colours[key]))
+    return Drawing(name, WIDTH, 3 * PANEL + 28, shapes)
+
+
+def cell(entries: Sequence[Watched], name: str) -> str:
+    mean, deviation, most = statistics(entries, name)
+    digits = 0 if "memory" in name else 1
+    return "" if math.isnan(mean) else f"{mean:.{digits}f} ± {deviation:.{digits}f}, max {most:.{digits}f}"
+
+
+def energy(title: str, entries: Sequence[Watched]) -> list[list[str]]:
+    lines = []
+    for meter in dict.fromkeys(meter for entry in entries for meter in entry.usage.joules):
+        read = [entry.usage for entry in entries if meter in entry.usage.joules]
+        joules, seconds = sum(one.joules[meter] for one in read), sum(one.seconds for one in read)
+        lines.append([title, meter, str(len(read)), amount(joules / len(read)), amount(joules / seconds)])
+    return lines
+
+
+def block(results: Results, platform: str, entries: list[Watched]) -> Block:
+    groups: dict[str, list[Watched]] = {}
+    for entry in entries:
+        groups.setdefault(results.title(entry.sample.benchmark), []).append(entry)
+    lines = [[title, *(cell(some, name) for name in COLUMNS)] for title, some in ({"all": entries} | groups).items()]
+    tables = [Table(f"usage {platform}", ["Benchmark", *COLUMNS.values()], "lrrrrrr", lines)]
+    if metered := [line for item in groups.items() for line in energy(*item)]:
+        headings = ["Benchmark", "Meter", "n", "Mean energy, J", "Mean power, W"]
+        tables.append(Table(f"energy {platform}", headings, "llrrr", metered))
+    heading = results.platform_title(platform)
+    return Block(heading, "", [timeline(f"usage {platform}", entries)], tables, folded=True)
+
+
+def section(results: Results) -> Section:
+    entries = watched(results)
+    groups = {name: [one for one in entries if one.sample.platform == name] for name in results.request.platforms}
+    usages = [entry.usage for entry in results.measurements if entry.usage]
+    cost = 100 * sum(one.cost for one in usages) / (sum(one.seconds for one in usages) or 1)
+    text = (
+        "Mean ± standard deviation, and maximum, of readings about a second apart. CPU is in percent of all the host's "
+        "CPUs. The platform is every process of its launch: engine, guest, tool and network peer. "
+        + "The host's figures include the neighbour. " * bool(results.request.neighbour)
+        + (
+            "Energy is that of the whole meter, idle power included. "
+            if any(one.joules for one in usages)
+            else "This machine has no energy meter that could be read. "
+        )
+        + f"Taking the readings cost {cost:.2f}% of one core."
+    )
+    blocks = [block(results, name, some) for name, some in groups.items() if some]
+    return Section("usage", "CPU, memory and energy", text, blocks)

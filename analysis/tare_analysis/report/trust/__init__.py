@@ -1,0 +1,1 @@
+"""The checks behind the heading "Can this run be trusted?"."""

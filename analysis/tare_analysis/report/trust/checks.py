@@ -1,0 +1,145 @@
+"""Whether a run can be trusted: a check for each way in which figures go wrong, with advice."""
+
+import math
+
+import numpy as np
+from scipy.special import bdtrc, stdtr
+
+from tare_analysis import provenance
+from tare_analysis.numerals import change
+from tare_analysis.report.trust import conditions, disturbances
+from tare_analysis.report.trust.check import Check, State
+from tare_analysis.results import Key, Results
+from tare_analysis.stats.intervals import Series, Verdict, outliers
+from tare_analysis.summary import Row
+from tare_analysis.wording import counted, listed
+from tare_model.platform import CONTROL, NATIVE
+
+# Storage, network, seccomp and user namespace are what a platform is. These should be equal on all.
+ADVICE = {
+    "user": "Run every platform as the same user.",
+    "environment": "Remove what the engine adds to the environment.",
+    "working_path": "Give every platform the same working path.",
+    "cpus": "Give guests all CPUs with --guest-cpus, or run Tare under taskset.",
+    "memory": "A guest has less memory, and so less page cache: mind this in buffered disk tests.",
+    "kernel": "Part of the cost may be the other kernel's. A host image boots the same one as its guests.",
+    "cgroup_cpu": "Remove the CPU limit.",
+    "cgroup_memory": "Remove the memory limit.",
+    "speculative_store_bypass": "A speculation mitigation differs. The seccomp study shows its cost.",
+    "indirect_branch_speculation": "A speculation mitigation differs. The seccomp study shows its cost.",
+}
+DETAIL_ADVICE = "A tool did different work on different platforms, so its figure is not the cost of isolation alone."
+
+
+def control(rows: list[Row]) -> Check:
+    own = [row for row in rows if row.platform == CONTROL and not math.isnan(row.relative)]
+    if not own:
+        return Check(
+            "Control", State.UNKNOWN, "Native was not measured against itself.", f"Add the platform {CONTROL}."
+        )
+    differing = sum(row.verdict in (Verdict.SLOWER, Verdict.FASTER) for row in own)
+    said = f"Native differs from itself in {differing} of {counted(len(own), 'metric')}. By chance, 1 in 20 does."
+    if differing and bdtrc(differing - 1, len(own), 0.05) < 0.051:
+        return Check("Control", State.WARNING, said, "Distrust verdicts of that size, and repeat on an idle machine.")
+    if far := sum(not 90 <= row.relative <= 110 for row in own):
+        noisy = f"This run is noisy: native is over 10% from itself in {far} of {counted(len(own), 'metric')}."
+        return Check("Control", State.WARNING, noisy, "Add rounds, or use --precision.")
+    return Check("Control", State.OK, said)
+
+
+def trend(logs: Series) -> tuple[float, float]:
+    """The fitted change from the first round to the last, and its two-sided p-value."""
+    x, y = np.array(list(logs.items())).T
+    x, y = x - x.mean(), y - y.mean()
+    slope = float(x @ y / (x @ x))
+    error = math.sqrt(((y - slope * x) ** 2).sum() / (len(x) - 2) / (x @ x))
+    return slope * (x.max() - x.min()), 2 * float(stdtr(len(x) - 2, -abs(slope) / max(error, 1e-12)))
+
+
+def drift(results: Results) -> Check:
+    courses: dict[str, Series] = {}
+    for (platform, benchmark, metric), values in results.series.items():
+        title = results.title(benchmark, metric)
+        if platform == NATIVE:
+            courses[f"native {title}"] = {number: math.log(value) for number, value in values.items()}
+        else:
+            courses[f"the ratio of {platform} in {title}"] = results.logs(platform, benchmark, metric)
+    trends = {name: trend(logs) for name, logs in courses.items() if len(logs) >= 4}
+    if not trends:
+        return Check("Drift", State.UNKNOWN, "A trend needs four rounds.", "Add rounds.")
+    least = math.log1p(results.request.margin / 100)
+    found = sorted(
+        ((size, name) for name, (size, p) in trends.items() if abs(size) > least and p < 0.05 / len(trends)),
+        key=lambda pair: -abs(pair[0]),
+    )
+    if not found:
+        return Check("Drift", State.OK, "No trend over the rounds stands out from the noise.")
+    named = listed(f"{name} ({change(100 * math.exp(min(size, 700)))})" for size, name in found)
+    advice = (
+        "Pairing by round cancels a drift that all platforms share. A ratio that drifts has no one true value. "
+        "Let the machine warm up, and look for heat or a disk that fills."
+    )
+    return Check("Drift", State.WARNING, f"From the first round to the last there is a trend in {named}.", advice)
+
+
+def flagged(results: Results) -> list[tuple[Key, int, float]]:
+    """The samples far from their fellows, with their rounds. They stay in every figure."""
+    return [
+        (key, *item)
+        for key, values in results.series.items()
+        for item, far in zip(values.items(), outliers(list(values.values())), strict=True)
+        if far
+    ]
+
+
+def stray(results: Results, far: list[tuple[Key, int, float]]) -> Check:
+    if all(len(values) < 4 for values in results.series.values()):
+        return Check("Outliers", State.UNKNOWN, "An outlier needs four rounds to stand out from.", "Add rounds.")
+    if not far:
+        return Check("Outliers", State.OK, "No value lies far from its fellows.")
+    where = listed(results.title(key[1]) for key, *_ in far)
+    said = f"Outliers: {len(far):,} of {counted(len(results.samples), 'value')}, in {where}."
+    advice = "They are kept, and widen their intervals. If they share a round, look for what else ran then."
+    return Check("Outliers", State.WARNING, said, advice)
+
+
+def comparable(name: str, value: str) -> object:
+    """A platform that cannot see its cgroup, and one that sees no limit, are alike."""
+    if name.startswith("cgroup_"):
+        return frozenset(part for part in value.replace(provenance.SEPARATOR, ", ").split(", ") if part[:1].isdigit())
+    return value
+
+
+def equality(results: Results) -> Check:
+    seen = provenance.collect_steady_facts(results.journal)
+    if not seen:
+        return Check(
+            "Set-ups",
+            State.UNKNOWN,
+            "Nothing was recorded from inside the platforms.",
+            "Make sure that they had the same tools, CPUs, memory and kernel.",
+        )
+    # A tool's detail is named by its benchmark and a space.
+    unequal = [
+        name
+        for name, row in seen.items()
+        if (name in ADVICE or " " in name) and len({comparable(name, value) for value in row.values()}) > 1
+    ]
+    if not unequal:
+        return Check(
+            "Set-ups", State.OK, "The platforms differ at most in storage, network, seccomp and user namespace."
+        )
+    about = {ADVICE.get(name, DETAIL_ADVICE): name.replace("_", " ") for name in reversed(unequal)}
+    advice = " ".join(f"({name}) " * (len(about) > 1) + text for text, name in reversed(about.items()))
+    return Check("Set-ups", State.WARNING, f"The platforms differ in {', '.join(unequal).replace('_', ' ')}.", advice)
+
+
+def checks(results: Results, rows: list[Row], far: list[tuple[Key, int, float]]) -> list[Check]:
+    return [
+        control(rows),
+        drift(results),
+        stray(results, far),
+        *disturbances.checks(results),
+        *conditions.checks(results),
+        equality(results),
+    ]

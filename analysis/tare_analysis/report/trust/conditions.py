@@ -1,0 +1,74 @@
+"""What a reader must know of a run's tuning, its waits to cool down, and its neighbour."""
+
+import statistics
+from collections.abc import Iterator
+
+from tare_analysis.numerals import amount
+from tare_analysis.report.trust.check import Check, State
+from tare_analysis.results import Results
+from tare_analysis.wording import counted
+from tare_model.entries import CoolDown, Resume
+
+# Of the header's `tuning`: what changes the speed of the CPUs outright.
+SPEED = ("governor", "boost", "no_turbo", "smt")
+
+
+def neighbour(results: Results) -> str:
+    return str(results.request.neighbour or "none")
+
+
+def warnings(results: Results) -> Iterator[str]:
+    if kind := results.request.neighbour:
+        yield (
+            f"These are not the figures of an idle machine. A {kind} neighbour competed with every measurement, "
+            "native's too: in a second container or guest of the same kind, and beside native as plain processes."
+        )
+    first = results.header.knobs
+    later = (entry.knobs for entry in results.journal.select(Resume) if entry.knobs is not None)
+    if moved := sorted({name for one in later for name in first if one.get(name) != first[name]}):
+        yield f"This run was resumed with other settings than it began with: {', '.join(moved)}."
+    if baseline := results.request.baseline:
+        ours, theirs = results.header.tuning, baseline.tuning or {}
+        # A guest, or dom0, may not see the setting at all.
+        unlike = [name for name in SPEED if name in ours and name in theirs and ours[name] != theirs[name]]
+        if unlike or ("tuned" in ours) != ("tuned" in theirs):
+            yield f"The borrowed native was tuned otherwise ({', '.join(unlike) or '--tune'}), and that counts as cost."
+
+
+def neighbour_work(results: Results) -> Check:
+    rates: dict[str, list[float]] = {}
+    unit = ""
+    for entry in results.measurements:
+        if work := entry.neighbour:
+            rates.setdefault(entry.platform, []).append(work.rate)
+            unit = work.unit
+    if not rates:
+        return Check("Neighbour", State.UNKNOWN, "No measurement was finished beside it.")
+    medians = {name: statistics.median(rates[name]) for name in results.request.platforms if name in rates}
+    each = ", ".join(f"{amount(rate)} beside {name}" for name, rate in medians.items())
+    said = f"The {neighbour(results)} neighbour's median work, in {unit}: {each}."
+    if max(medians.values()) > 2 * min(medians.values()):
+        advice = "A platform may look better because its neighbour got less done. Read the two together."
+        return Check("Neighbour", State.WARNING, said, advice)
+    return Check("Neighbour", State.OK, said)
+
+
+def cooling(results: Results, wanted: float) -> Check:
+    if not (waits := list(results.journal.select(CoolDown))):
+        return Check("Cooling", State.UNKNOWN, "No measurement was begun.")
+    if hot := [entry.celsius for entry in waits if entry.celsius > wanted]:
+        said = (
+            f"{len(hot)} of {counted(len(waits), 'measurement')} began above {wanted:g} °C, at up to {max(hot):g} °C."
+        )
+        return Check("Cooling", State.WARNING, said, "Cool the machine better, or raise --cool-limit.")
+    seconds = sum(entry.seconds for entry in waits)
+    return Check(
+        "Cooling", State.OK, f"Every measurement began at {wanted:g} °C or less, after {seconds:.0f} s in all."
+    )
+
+
+def checks(results: Results) -> Iterator[Check]:
+    if results.request.neighbour:
+        yield neighbour_work(results)
+    if results.request.cool_down:
+        yield cooling(results, results.request.cool_down)

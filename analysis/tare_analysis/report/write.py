@@ -1,0 +1,82 @@
+"""Writes the tables, the figures and the report of a result folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from tare_analysis import numerals, provenance
+from tare_analysis.files import replace, stems
+from tare_analysis.report.figures.drawing import Drawing
+from tare_analysis.report.figures.pdf import pdf
+from tare_analysis.report.page import Page
+from tare_analysis.report.side_by_side import SideBySide
+from tare_analysis.results import Results
+from tare_analysis.tables import Table, csv_text
+
+# Embedding the font is most of a PDF's cost, so more figures than this become the pages of one.
+MOST_PDFS = 100
+
+
+def render(pages: Sequence[Page]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.globals.update(
+        percent=numerals.percent, span=numerals.span, amount=numerals.amount, provenance=provenance
+    )
+    return environment.get_template("report.html.j2").render(
+        pages=pages, beside=SideBySide(pages) if pages[1:] else None
+    )
+
+
+def html(results: Results, summary: pd.DataFrame) -> str:
+    return render([Page(results, summary)])
+
+
+def write_tables(tables: Sequence[Table], folder: Path) -> None:
+    for stem, table in zip(stems([table.name for table in tables]), tables, strict=True):
+        replace(folder / f"{stem}.md", table.markdown())
+        replace(folder / f"{stem}.tex", table.latex())
+
+
+def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
+    for stem, drawing in zip(stems([drawing.name for drawing in drawings]), drawings, strict=True):
+        replace(folder / f"{stem}.svg", drawing.svg() + "\n")
+        if len(drawings) <= MOST_PDFS:
+            replace(folder / f"{stem}.pdf", pdf(drawing))
+    if len(drawings) > MOST_PDFS:
+        replace(folder / "figures.pdf", pdf(*drawings))
+
+
+def write_csv(pages: Sequence[Page], folder: Path) -> None:
+    """Never pooled: the rows of each host follow one another."""
+    for name, tables in {
+        "samples": [page.results.samples for page in pages],
+        "summary": [page.summary for page in pages],
+        "problems": [page.results.problems for page in pages],
+    }.items():
+        texts = [csv_text(table) for table in tables]
+        replace(folder / f"{name}.csv", texts[0] + "".join(text.partition("\n")[2] for text in texts[1:]))
+
+
+def write_page(pages: Sequence[Page], folder: Path) -> None:
+    if pages[1:]:
+        write_tables(SideBySide(pages).tables(), folder / "tables")
+    replace(folder / "report.html", render(pages))
+
+
+def write_report(pages: Sequence[Page], folder: Path) -> None:
+    """Of one result folder, which has a page for each host."""
+    write_csv(pages, folder)
+    for page, host in zip(pages, stems([page.results.host for page in pages]), strict=True):
+        within = host if pages[1:] else ""
+        write_tables(page.tables(), folder / "tables" / within)
+        write_figures(page.drawings(), folder / "figures" / within)
+        if study := page.results.request.study_file:
+            replace(folder / provenance.STUDY_FILE, study)
+    write_page(pages, folder)

@@ -1,0 +1,112 @@
+"""Performance relative to native, with its interval and verdict."""
+
+import functools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from tare_model.statistics import standard_deviation
+
+# Something measured or worked out, by round.
+Series = Mapping[int, float]
+
+
+class Verdict(StrEnum):
+    BASELINE = "baseline"
+    SLOWER = "slower"
+    FASTER = "faster"
+    EQUIVALENT = "equivalent"
+    INCONCLUSIVE = "inconclusive"
+    EMULATED = "emulated"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    UNFINISHED = "unfinished"
+
+
+@dataclass(frozen=True)
+class Interval:
+    """In percent of native. What the rounds cannot give is NaN."""
+
+    relative: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    @classmethod
+    def around(cls, centre: float, half: float) -> "Interval":
+        """From a logarithm and its half width."""
+        return cls(*(100 * math.exp(min(point, 700)) for point in (centre, centre - half, centre + half)))
+
+    def verdict(self, margin: float) -> Verdict:
+        if self.low >= 100 - margin and self.high <= 100 + margin:
+            return Verdict.EQUIVALENT
+        if self.high < 100:
+            return Verdict.SLOWER
+        return Verdict.FASTER if self.low > 100 else Verdict.INCONCLUSIVE
+
+
+@functools.cache
+def t_quantile(freedom: float, tail: float = 0.025) -> float:
+    return float(stdtrit(freedom, 1 - tail))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean of logarithms, with its standard error and that error's degrees of freedom."""
+
+    mean: float = math.nan
+    error: float = math.nan
+    freedom: float = 0
+
+    @classmethod
+    def of(cls, logs: Series, pilot: int = 0) -> "Estimate":
+        """With `pilot`, the spread decided the number of rounds, and the interval is never narrower than Stein's.
+
+        Stein, "A two-sample test for a linear hypothesis whose power is independent of the variance", 1945.
+        """
+        if not logs:
+            return cls()
+        mean = math.fsum(logs.values()) / len(logs)
+        stages = (list(logs.values()), [log for number, log in logs.items() if number <= pilot])
+        found = [
+            cls(mean, standard_deviation(one) / math.sqrt(len(logs)), len(one) - 1) for one in stages if len(one) > 1
+        ]
+        return max(found, key=cls.half_width, default=cls(mean))
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """For independent estimates, with Welch and Satterthwaite's degrees of freedom."""
+        if not (self.freedom and other.freedom):
+            return Estimate(self.mean - other.mean)
+        error = math.hypot(self.error, other.error)
+        freedom = 1 / sum((one.error / error) ** 4 / one.freedom for one in (self, other)) if error else 1
+        return Estimate(self.mean - other.mean, error, freedom)
+
+    def half_width(self) -> float:
+        return t_quantile(self.freedom) * self.error if self.freedom else math.nan
+
+    def interval(self) -> Interval:
+        return Interval.around(self.mean, self.half_width())
+
+
+def log_ratios(values: Series, native: Series, better: str) -> dict[int, float]:
+    """For the rounds that both have. Below zero is worse for rates and times alike."""
+    sign = 1 if better == "higher" else -1
+    return {n: sign * (math.log(value) - math.log(native[n])) for n, value in values.items() if n in native}
+
+
+def paired_interval(values: ArrayLike, native: ArrayLike, better: str) -> Interval:
+    """A 95% t interval on the log ratios of the same rounds."""
+    own, base = (dict(enumerate(np.asarray(one, dtype=float).tolist(), 1)) for one in (values, native))
+    return Estimate.of(log_ratios(own, base, better)).interval()
+
+
+def outliers(values: ArrayLike) -> list[bool]:
+    """By Iglewicz and Hoaglin's modified z-score above 3.5, and at least 10% from the median."""
+    logs = np.log(values)
+    distance = np.abs(logs - np.median(logs))
+    limit = max(3.5 * float(np.median(distance)) / 0.6745, math.log(1.1))
+    return [bool(len(logs) >= 4 and one > limit) for one in distance]

@@ -1,0 +1,27 @@
+"""The analysis together with the runner's own schedule."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import simulation
+from tare_analysis.stats.intervals import Estimate
+from tare_runner.schedule.stopping import half_width
+
+
+@given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.integers(2, 10))
+def test_the_report_and_the_runner_agree_on_an_intervals_width(values, pilot):
+    logs = dict(enumerate(values, 1))
+    assert Estimate.of(logs, pilot).half_width() == pytest.approx(half_width(logs, pilot), rel=1e-6)
+    assert Estimate.of(logs, pilot).half_width() >= Estimate.of(logs).half_width()
+
+
+@pytest.mark.parametrize("options", [{"rounds": 4}, {"precision": 1.5, "budget": 1e6}, {"precision": 1, "budget": 29}])
+def test_intervals_cover_the_truth_under_drift_and_skewed_noise(options):
+    held, _ = simulation.coverage(simulation.replace(simulation.REQUEST, **options), (0.02, 0.02), 800)
+    assert 93 <= held <= 97
+
+
+def test_a_hundred_metrics_raise_few_false_alarms_and_one_regression_is_still_found():
+    assert simulation.alarms(simulation.REQUEST, [0] * 100, 0, (0.02, 0.02), 100) <= 5
+    assert simulation.alarms(simulation.REQUEST, [20] + [0] * 99, 3, (0.02, 0.02), 10) == 100

@@ -1,0 +1,79 @@
+"""`tare report`: writes the summary and the report of result folders again."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tare_cli.arguments import add_setting
+from tare_cli.publish import publish, require_analysis
+from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.folders import HOSTS_FILE, machine_folders, require_creatable
+from tare_model.journal import JOURNAL_FILE, read_journals
+
+SUMMARY = "write the summary and the report again"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", metavar="DIR", type=Path, nargs="+", help="a result folder")
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        help="where to write; several runs are also shown side by side (default: each result folder)",
+    )
+    for name in ("reference", "name", "table"):
+        add_setting(parser, name)
+
+
+def holds_run(folder: Path) -> bool:
+    return (folder / JOURNAL_FILE).exists() or (folder / HOSTS_FILE).exists()
+
+
+def require_reportable(folder: Path, reference: str | None) -> None:
+    for name in machine_folders(folder) or ["."]:
+        for journal in read_journals(folder / name):
+            if reference:
+                with errors_in(folder):
+                    require_known("reference platform", reference, journal.header.request.platforms)
+
+
+def choose_targets(folders: Sequence[Path], out: Path | None) -> dict[Path, Path]:
+    """Return where each folder's report goes, having made sure that none overwrites another run's."""
+    targets = {folder: out or folder for folder in folders}
+    if out and len(targets) > 1:
+        targets = {folder: out / folder.resolve().name for folder in folders}
+        if len(set(targets.values())) < len(targets):
+            raise UsageError("two of the folders have the same name, so their reports cannot share --out")
+        if holds_run(out):
+            raise UsageError(f"{out} holds a run, whose report is never overwritten. Choose another --out.")
+    for folder, target in targets.items():
+        require_creatable(target)
+        if holds_run(target) and not target.samefile(folder):
+            raise UsageError(f"{target} holds another run, and is never overwritten")
+    return targets
+
+
+def run(args: argparse.Namespace) -> int:
+    require_analysis("report")
+    for folder in args.folders:
+        require_reportable(folder, args.reference)
+    published = {
+        folder: publish(folder, target, table=args.table, reference=args.reference, name=args.name)
+        for folder, target in choose_targets(args.folders, args.out).items()
+    }
+    if len(published) == 1:
+        return 0
+    if not args.out:
+        print("With --out DIR, these are also shown side by side.")
+        return 0
+    from tare_analysis.report.write import write_page
+
+    labelled = [
+        replace(page, label=f"{folder.resolve().name} {page.label}" if pages[1:] else folder.resolve().name)
+        for folder, pages in published.items()
+        for page in pages
+    ]
+    write_page(labelled, args.out)
+    print(f"side by side: {args.out / 'report.html'}")
+    return 0

@@ -1,0 +1,97 @@
+"""Writes and shows the report of a result folder.
+
+The analysis takes seconds to import, which no benchmark should wait for, and some installations leave it out. So it is
+imported only inside functions.
+"""
+
+import contextlib
+import importlib.util
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tare_cli import temporary
+from tare_model.entries import Failure, Sample, Skip
+from tare_model.errors import TareError
+from tare_model.folders import machine_folders
+from tare_model.journal import Journal, read_journals
+
+if TYPE_CHECKING:
+    from tare_analysis.report.page import Page
+
+
+def can_report() -> bool:
+    """Return whether this installation has the analysis."""
+    return importlib.util.find_spec("tare_analysis") is not None
+
+
+def require_analysis(command: str) -> None:
+    if not can_report():
+        raise TareError(f"this installation only measures. Copy the files to another, and run `tare {command}` there.")
+
+
+@contextlib.contextmanager
+def private_matplotlib() -> Iterator[None]:
+    """Keep matplotlib from reading the user's styles and writing to the user's cache."""
+    with temporary.folder() as folder:
+        os.environ["MPLCONFIGDIR"] = str(folder)
+        yield
+
+
+def publish(
+    folder: Path, out: Path, *, table: bool = False, reference: str | None = None, name: str | None = None
+) -> "list[Page]":
+    """Write the folder's report into `out`, show it, and return a page for each host."""
+    with private_matplotlib():
+        from tare_analysis.report.page import Page
+        from tare_analysis.report.terminal import show_pages
+        from tare_analysis.report.write import write_report
+        from tare_analysis.results import load_all
+        from tare_analysis.summary import summarise
+
+        pages = [Page(run, summarise(run), run.host) for run in load_all(folder)]
+        write_report(pages, out)
+    show_pages(pages)
+    print(f"report: {out / 'report.html'}")
+    return pages
+
+
+def has_failures(journal: Journal) -> bool:
+    """Return whether a value failed, and was neither measured nor skipped afterwards."""
+    failed: set[tuple[str, str, int, str]] = set()
+    for entry in journal.entries:
+        if isinstance(entry, Failure):
+            failed |= {(entry.platform, entry.benchmark, entry.round, metric) for metric in entry.metrics}
+        elif isinstance(entry, Skip):
+            failed = {
+                key for key in failed if entry.platform not in (None, key[0]) or entry.benchmark not in (None, key[1])
+            }
+    samples = journal.select(Sample)
+    return bool(
+        failed
+        - {(sample.platform, sample.benchmark, sample.round, name) for sample in samples for name in sample.values}
+    )
+
+
+def has_samples(journal: Journal) -> bool:
+    baseline = journal.header.request.baseline
+    return any(isinstance(entry, Sample) for entry in [*journal.entries, *(baseline.entries if baseline else [])])
+
+
+def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
+    """Report a run that has ended, and return its exit status. With `partial`, it is known to have been cut short."""
+    if not can_report():
+        print(f"This installation writes no report. `tare report {folder}` on another machine does.")
+    else:
+        try:
+            publish(folder, folder, table=table)
+        except (OSError, KeyboardInterrupt) as error:
+            cause = str(error) or "interrupted"
+            raise TareError(
+                f"no report was written: {cause}. The samples are kept; run `tare report {folder}`."
+            ) from None
+    journals = [journal for name in machine_folders(folder) or ["."] for journal in read_journals(folder / name)]
+    if not partial and not any(map(has_samples, journals)):
+        raise TareError("nothing was measured")
+    return int(any(map(has_failures, journals)))
