@@ -15,6 +15,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
+      # The check writes up to 15 GB, and a runner promises only 14.
+      - run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
       # The engines need root. Cargo and micromamba supply the linters.
       - run: sudo --preserve-env=CI env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" bash .ci/run
 
