@@ -5,7 +5,14 @@ from pathlib import Path
 import pytest
 
 # Begun last, one of these would leave the other CPU idle for minutes.
-LONGEST = ["test_xen.py", "test_benchmarks.py", "test_remote.py", "test_guests.py"]
+LONGEST = [
+    "test_xen.py",
+    "test_benchmarks.py",
+    "test_remote.py",
+    "test_guests.py",
+    "test_interruptions.py",
+    "test_workloads.py",
+]
 
 
 def pytest_collection_modifyitems(items):

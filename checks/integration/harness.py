@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -10,11 +11,15 @@ from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).parents[1]
+CHECKOUT = Path(__file__).parents[2]
 SYSTEM = f"{os.uname().machine}-linux"
 HOST = "x86" if SYSTEM == "x86_64-linux" else "aarch64"
-LAB = f'(import {CHECKOUT}/lib/lab.nix {{ system = "{SYSTEM}"; }})'
+LAB = f'((import {CHECKOUT}/nix/lib).mkLab {{ system = "{SYSTEM}"; }})'
+FETCH = CHECKOUT / "nix/pkgs/fetch.sh"
+LOCKS = CHECKOUT / "nix/pkgs/locks"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+# `./tare check` leaves these out, and `./tare check full` runs them.
+slow = pytest.mark.slow
 
 
 def call(*command, status=0, env=None, **options):
@@ -23,6 +28,13 @@ def call(*command, status=0, env=None, **options):
     )
     assert status is None or done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
     return done
+
+
+def needs_debian_mirror(test):
+    """Mark a test that asks apt about packages beyond the lock."""
+    mirrors = call("sh", CHECKOUT / "nix/pkgs/mirrors.sh").stdout
+    reason = "needs apt, and a Debian mirror in its sources or in TARE_MIRROR"
+    return pytest.mark.skipif(not (mirrors and shutil.which("apt-get")), reason=reason)(test)
 
 
 def tare(*arguments, checkout=CHECKOUT, **options):
@@ -38,16 +50,47 @@ def instantiate(expression):
     return call("nix-instantiate", "--expr", expression).stdout.strip()
 
 
-def realise(expression, optional=False, **options):
+def evaluate(attribute, *options, checkout=CHECKOUT):
+    return json.loads(tare("nix", "eval", "--json", f".#{attribute}", *options, checkout=checkout).stdout)
+
+
+def locked_files(era):
+    """Return the names that the era's files have in the store."""
+    locks = [json.loads((LOCKS / era / f"{arch}.json").read_text()) for arch in ("amd64", "arm64")]
+    return {Path(pin["file"]).name.replace("~", "-") for lock in locks for pin in lock.values()}
+
+
+def fetch(derivation, **options):
+    """Fetch the pins of a derivation, and fail the test if that fails.
+
+    Debian 13's files leave the mirror at each point release. Only a mirror's answer that such a file is gone skips.
+    """
+    done = call("sh", FETCH, derivation, status=None, **options)
+    gone = re.search(r"\((\S+)\) is on no mirror.*^ *apt: [^\n]* 404 ", done.stderr, re.DOTALL | re.MULTILINE)
+    if gone and gone[1] in locked_files("debian-13") - locked_files("debian-12"):
+        pytest.skip(f"Debian 13's {gone[1]} has left the mirror; `./tare lock debian-13` renews it")
+    assert done.returncode == 0, done.stderr[-3000:]
+
+
+def realise(expression, **options):
     derivation = instantiate(expression)
-    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None if optional else 0).returncode:
-        pytest.skip("Debian 13's file has left the mirror")
+    fetch(derivation)
     return call("nix-store", "--realise", derivation, **options)
 
 
 def copy_checkout(folder):
     unwanted = shutil.ignore_patterns(".git", "result", "result-*", "results", "__pycache__", ".*_cache", ".hypothesis")
     return shutil.copytree(CHECKOUT, folder, ignore=unwanted)
+
+
+def edit_files(checkout, *patterns):
+    """Add a comment to each file that matches. A pattern that matches none fails, since it would prove nothing."""
+    for pattern in patterns:
+        paths = list(checkout.glob(pattern))
+        assert paths, pattern
+        for path in paths:
+            with path.open("a") as file:
+                file.write("# edited\n")
 
 
 def add_mock_benchmarks(checkout, scripts):

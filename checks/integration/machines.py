@@ -106,7 +106,7 @@ class Board:
         lan.introduce(name, HostName=self.address, User="pi")
         private = ["unshare", "--mount", "--net", "--pid", "--uts", "--ipc", "--kill-child"]
         self.process = lan.spawn(
-            *private, "sh", CHECKOUT / "tests/board.sh", self.root, name, stderr=subprocess.DEVNULL
+            *private, "sh", CHECKOUT / "checks/integration/board.sh", self.root, name, stderr=subprocess.DEVNULL
         )
         wait_for(
             lambda: any("sshd" in Path(f"/proc/{pid}/comm").read_text() for pid in descendants(self.process.pid)), 30

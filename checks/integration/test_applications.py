@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import journal, machine_state, needs_root, table, tare
+from harness import journal, machine_state, needs_root, slow, table, tare
 
 pytestmark = needs_root
 SMOKE = ["--scale=smoke", "--rounds=1"]
@@ -13,10 +13,11 @@ def stack(tmp_path_factory):
     out, before = tmp_path_factory.mktemp("stack"), machine_state()
     platforms = "--platforms=nspawn@5,nspawn@10,nspawn@17,podman@26,podman@3"
     tare("run", "--benchmarks=driving-stack", platforms, *SMOKE, "--out", out)
-    assert machine_state() == before
+    assert machine_state() == before and journal(out, "sample")
     return out
 
 
+@slow
 def test_each_split_has_its_number_of_containers_and_the_papers_ten_modules(stack):
     timelines = {one["platform"]: one["timeline"]["rerun"] for one in journal(stack, "sample")}
     counts = {platform: one["containers"] for platform, one in timelines.items()}
@@ -27,6 +28,7 @@ def test_each_split_has_its_number_of_containers_and_the_papers_ten_modules(stac
     }
 
 
+@slow
 def test_the_parts_of_a_latency_and_of_a_start_add_up(stack):
     for values in (one["values"] for one in journal(stack, "sample")):
         assert values["idle"] + values["communication"] + values["computation"] == pytest.approx(values["latency"])
@@ -34,16 +36,19 @@ def test_the_parts_of_a_latency_and_of_a_start_add_up(stack):
         assert values["recovery"] > 0
 
 
+@slow
 def test_a_first_run_reads_its_programs_from_the_disk(stack):
     assert all(one["timeline"]["first"]["major_faults"] > 0 for one in journal(stack, "sample"))
 
 
+@slow
 def test_the_report_names_the_stand_in_and_the_best_split(stack):
     page = (stack / "report.html").read_text()
     assert "The best split of driving-stack (stand-in for Autoware) under nspawn" in page
     assert len(list((stack / "figures").glob("timeline*.svg"))) == 5
 
 
+@slow
 def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
     tare("run", "--benchmarks=dds,apriltag,ping", "--platforms=docker@2", *SMOKE, "--out", tmp_path)
     samples = {(one["platform"], one["benchmark"]): one for one in journal(tmp_path, "sample")}
@@ -54,6 +59,7 @@ def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
     assert [row["cause"] for row in table(tmp_path / "problems.csv")] == ["only an application can be split"]
 
 
+@slow
 def test_an_application_runs_in_a_guest_alone_and_in_containers_there(tmp_path):
     tare("run", "--benchmarks=dds", "--platforms=tcg,tcg+nspawn@2", *SMOKE, "--guest-memory=1024", "--out", tmp_path)
     measured = {row["platform"] for row in table(tmp_path / "samples.csv") if row["metric"] == "rtt_1kB"}

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHECKOUT, HOST, LAB, call, journal, needs_root, realise, table, tare
+from harness import CHECKOUT, HOST, LAB, LOCKS, call, journal, needs_root, realise, slow, table, tare
 
+pytestmark = slow
 NOBODY = 65534
 
 
@@ -50,7 +51,9 @@ def test_an_archive_rebuilds_the_same_bytes_and_runs(archive, user, platforms):
     assert len(closure) > 10 and call("nix-hash", *rebuilt).stdout == call("nix-hash", *closure).stdout
     assert set(os.listdir("/nix")) == before
 
-    said = call(*offline, "run", "--benchmarks=sqlite", "--platforms=native", "--out=more", status=1).stderr
+    said = call(
+        *offline, "run", "--benchmarks=sqlite", "--platforms=native", "--rounds=1", "--out=more", status=1
+    ).stderr
     assert "this archive lacks" in said
 
 
@@ -69,7 +72,7 @@ def test_a_damaged_archive_names_the_file(archive, harm):
 
 
 def test_an_archive_needs_no_debian_13_file_and_is_never_overwritten(packed):
-    newer = json.loads((CHECKOUT / f"pkgs/locks/debian-13/{'amd64' if HOST == 'x86' else 'arm64'}.json").read_text())
+    newer = json.loads((LOCKS / f"debian-13/{'amd64' if HOST == 'x86' else 'arm64'}.json").read_text())
     with tarfile.open(packed) as file:
         names = {Path(name).name for name in file.getnames()}
     assert Path(newer["busybox-static"]["file"]).name not in names

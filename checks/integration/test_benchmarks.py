@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import HOST, LAB, call, instantiate, journal, needs_root, realise, table, tare
+from harness import HOST, LAB, call, instantiate, journal, needs_root, realise, slow, table, tare
 
 CATALOG = json.loads(tare("list", "--json").stdout)["benchmarks"]
 # Each large one alone, so that a missing library cannot come from another's closure.
@@ -19,7 +19,7 @@ def program(name):
 
 
 @needs_root
-@pytest.mark.parametrize("group", GROUPS)
+@pytest.mark.parametrize("group", [pytest.param(group, marks=[] if group == "light" else slow) for group in GROUPS])
 def test_a_benchmark_does_the_same_work_natively_and_in_a_container(tmp_path, group):
     names = GROUPS[group]
     tare("run", "--benchmarks", ",".join(names), "--platforms=podman", "--scale=smoke", "--rounds=1", "--out", tmp_path)
@@ -41,7 +41,7 @@ def test_an_own_program_refuses_a_count_that_it_cannot_honour(loops):
 
 def test_too_little_memory_is_said_before_anything_is_fetched(tmp_path):
     (tmp_path / "big.toml").write_text('benchmarks = ["hpcc"]\n[parameters.hpcc]\nn = 1000000\n')
-    said = tare("run", tmp_path / "big.toml", "--out", tmp_path / "out", status=1).stderr
+    said = tare("run", tmp_path / "big.toml", "--rounds=1", "--out", tmp_path / "out", status=1).stderr
     assert "hpcc needs 16000000 MiB of memory at quick scale" in said
     assert "fetching" not in said and not (tmp_path / "out").exists()
 

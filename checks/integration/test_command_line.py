@@ -69,7 +69,7 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
 
 def test_a_folder_with_anything_in_it_is_left_alone(tmp_path):
     (tmp_path / "summary.csv").write_text("mine")
-    assert "never overwritten" in tare("run", "--out", tmp_path, status=2).stderr
+    assert "never overwritten" in tare("run", "--rounds=1", "--out", tmp_path, status=2).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 

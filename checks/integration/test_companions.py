@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import journal, machine_state, needs_root, table, tare, wait_for
+from harness import journal, machine_state, needs_root, slow, table, tare, wait_for
 from machines import Board, network
 
-pytestmark = needs_root
+pytestmark = [needs_root, slow]
 SMALL = ["--scale=smoke", "--rounds=2"]
 NETWORK = "--benchmarks=sysbench-cpu,iperf3-send,iperf3-receive,ping,startup"
 

@@ -48,7 +48,8 @@ def test_every_benchmark_scores_on_every_engine(runs):
 def test_the_tables_have_the_documented_columns(runs):
     assert ",".join(table(runs / "variants/samples.csv")[0]) == "host,platform,benchmark,metric,unit,better,round,value"
     summary = table(runs / "variants/summary.csv")
-    assert ",".join(summary[0]) == "host,platform,benchmark,metric,unit,n,mean,relative,ci_low,ci_high,verdict"
+    columns = "host,platform,benchmark,metric,unit,n,mean,relative,ci_low,ci_high,verdict,reference"
+    assert ",".join(summary[0]) == columns
     assert all(float(row["ci_low"]) <= float(row["relative"]) for row in summary if row["platform"] != "native")
 
 
@@ -58,7 +59,8 @@ def test_raw_output_parses_to_the_journalled_value(runs):
 
 
 def test_the_pinned_ping_runs_and_not_busyboxes(runs):
-    assert all("mdev" in path.read_text() for path in (runs / "main/raw").glob("*.ping.*"))
+    outputs = [path.read_text() for path in (runs / "main/raw").glob("*.ping.*")]
+    assert len(outputs) == 1 + len(MAIN) and all("mdev" in output for output in outputs)
 
 
 @pytest.mark.parametrize(("run", "platforms"), [("main", MAIN), ("variants", VARIANTS)])

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import CHECKOUT, HOST, LAB, call, copy_checkout, instantiate, journal, needs_root, realise, table, tare
+from harness import HOST, LAB, LOCKS, call, copy_checkout, instantiate, journal, needs_root, realise, slow, table, tare
 
 
 def manifest(benchmarks, platforms, host=HOST):
@@ -17,7 +17,7 @@ def manifest(benchmarks, platforms, host=HOST):
 def test_an_eras_tools_engines_and_guest_are_all_its_own(host, arch):
     derivation = instantiate(manifest(["fio", "whetstone"], ["podman", "docker", "nspawn", "kvm"], host))
     needed = call("nix-store", "--query", "--requisites", derivation).stdout
-    pins = json.loads((CHECKOUT / f"pkgs/locks/debian-13/{arch}.json").read_text())
+    pins = json.loads((LOCKS / f"debian-13/{arch}.json").read_text())
     qemu = "qemu-system-x86" if arch == "amd64" else "qemu-system-arm"
     for name in ("fio", "podman", "docker.io", "systemd-container", "libgcc-14-dev", qemu, f"linux-image-{arch}"):
         found = re.findall(rf"/\w+-({re.escape(name)}_\S+_{arch}[.]deb)[.]drv", needed)
@@ -35,7 +35,7 @@ def test_what_an_era_lacks_is_refused():
 def test_a_run_records_its_era_and_is_compared_across_eras(tmp_path):
     """Debian 12's lock stands in for the second one."""
     copy = copy_checkout(tmp_path / "tare")
-    locks = copy / "pkgs/locks"
+    locks = copy / "nix/pkgs/locks"
     for arch in ("amd64", "arm64"):
         older, newer = (json.loads((locks / f"debian-{number}/{arch}.json").read_text()) for number in (12, 13))
         (locks / f"debian-13/{arch}.json").write_text(json.dumps(newer | older))
@@ -53,11 +53,12 @@ def test_a_run_records_its_era_and_is_compared_across_eras(tmp_path):
 
 
 @needs_root
+@slow
 def test_debian_13s_engines_run_its_tools(tmp_path, scratch):
     benchmarks, platforms = ["fio", "iperf3-send"], ["podman", "podman:rootless", "docker", "nspawn"]
-    realise(manifest(benchmarks, platforms), optional=True)
+    realise(manifest(benchmarks, platforms))
     choice = [f"--benchmarks={','.join(benchmarks)}", f"--platforms={','.join(platforms)}"]
-    tare("run", "smoke", "--era=debian-13", *choice, "--scratch", scratch, "--out", tmp_path / "out")
+    tare("run", "smoke", "--era=debian-13", *choice, "--rounds=2", "--scratch", scratch, "--out", tmp_path / "out")
     measured = {(row["platform"], row["benchmark"]) for row in table(tmp_path / "out/samples.csv")}
     assert measured == {(platform, name) for platform in ["native", *platforms] for name in benchmarks}
     assert journal(tmp_path / "out", "run")[0]["manifest"]["engines"]["podman"]["versions"]["podman"].startswith("5.")

@@ -70,5 +70,6 @@ def test_an_engine_that_cannot_start_is_skipped_with_reason_and_remedy(checkout,
 
 
 def test_a_run_that_measured_nothing_fails(tmp_path):
-    done = tare("run", "--benchmarks=dbench", "--platforms=native", "--scratch=/dev/shm", "--out", tmp_path, status=1)
+    options = ["--benchmarks=dbench", "--platforms=native", "--rounds=1", "--scratch=/dev/shm"]
+    done = tare("run", *options, "--out", tmp_path, status=1)
     assert "tmpfs, which is not a disk" in done.stdout and "nothing was measured" in done.stderr

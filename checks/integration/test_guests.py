@@ -6,7 +6,18 @@ import re
 
 import pytest
 
-from harness import CHECKOUT, add_mock_benchmarks, call, copy_checkout, journal, machine_state, needs_root, table, tare
+from harness import (
+    CHECKOUT,
+    add_mock_benchmarks,
+    call,
+    copy_checkout,
+    journal,
+    machine_state,
+    needs_root,
+    slow,
+    table,
+    tare,
+)
 
 pytestmark = needs_root
 SMALL = ["--scale=smoke", "--rounds=1", "--guest-cpus=1", "--guest-memory=1024"]
@@ -38,6 +49,7 @@ def test_a_guest_is_measured_and_labelled_emulated(tmp_path):
     assert machine_state() == before
 
 
+@slow
 def test_engines_stack_inside_a_guest(tmp_path):
     stacks = ["tcg+podman", "tcg+docker", "tcg+nspawn"]
     if os.uname().machine == "x86_64":
@@ -47,6 +59,7 @@ def test_engines_stack_inside_a_guest(tmp_path):
     assert [facts(tmp_path)[stack]["scratch_filesystem"] for stack in stacks[:3]] == ["overlay", "overlay", "ext4"]
 
 
+@slow
 def test_kvm_is_measured_or_skipped_and_the_probe_is_remembered(tmp_path):
     def run(name):
         options = ["--benchmarks=sysbench-cpu", "--platforms=kvm", "--out", tmp_path / name]
@@ -70,12 +83,13 @@ def checkout(tmp_path_factory):
     copy = copy_checkout(tmp_path_factory.mktemp("guests") / "tare")
     add_mock_benchmarks(copy, FAULTS)
     engines = copy / "guests/qemu.nix"
-    emulated = '"tcg:partition" = variant "A test" { disk = "partition"; emulated = true; }'
-    emulated += ' // { probe = "test"; };\n  tcg ='
-    engines.write_text(engines.read_text().replace("tcg =", emulated))
+    mock = '"tcg:partition" = variant "A test" { emulated = true; bootTest = "test"; settings.disk = "partition"; };'
+    assert engines.read_text().count("tcg = variant") == 1
+    engines.write_text(engines.read_text().replace("tcg = variant", f"{mock}\n  tcg = variant"))
     return copy
 
 
+@slow
 def test_a_guest_that_panics_or_hangs_is_a_failed_row_with_its_console(checkout, tmp_path):
     options = ["--benchmarks=panics,freezes", "--platforms=tcg", "--timeout=20", "--out", tmp_path]
     tare("run", *SMALL, *options, checkout=checkout, status=1)
@@ -95,6 +109,7 @@ def device(scratch):
     call("losetup", "--detach", made.stdout.strip())
 
 
+@slow
 def test_a_guest_writes_to_a_named_partition_and_leaves_it_looking_empty(checkout, device, scratch, tmp_path):
     options = ["--benchmarks=sysbench-fsync", "--platforms=tcg:partition", "--partition", device, "--out", tmp_path]
     tare("run", *SMALL, *options, checkout=checkout, env={"XDG_STATE_HOME": str(scratch)})
@@ -106,7 +121,14 @@ def test_a_guest_writes_to_a_named_partition_and_leaves_it_looking_empty(checkou
 def test_a_partition_that_holds_a_filesystem_or_is_mounted_is_refused(device, scratch, tmp_path):
     call("mke2fs", "-q", device)
     before = call("sha256sum", device).stdout
-    arguments = ["run", "--benchmarks=sysbench-cpu", "--platforms=kvm:partition", "--out", tmp_path / "out"]
+    arguments = [
+        "run",
+        "--benchmarks=sysbench-cpu",
+        "--platforms=kvm:partition",
+        "--rounds=1",
+        "--out",
+        tmp_path / "out",
+    ]
     assert "holds a filesystem" in tare(*arguments, "--partition", device, status=2).stderr
     assert "not a block device" in tare(*arguments, "--partition", scratch / "disk", status=2).stderr
     assert "needs --partition" in tare(*arguments, status=2).stderr

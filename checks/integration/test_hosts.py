@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, table, tare
+from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, edit_files, fetch, slow, table, tare
 
 FOREIGN = "rpi4" if SYSTEM == "x86_64-linux" else "x86"
 
@@ -23,10 +23,8 @@ def test_bench_for_another_host_says_so_and_runs_in_qemu(tmp_path):
 
 def test_only_what_is_measured_can_change_the_expected_results(tmp_path):
     copy = copy_checkout(tmp_path / "tare")
-    unmeasured = ["docs/hosts.md", "tests/harness.py", "runner/tests/test_plan.py", "benchmarks/ping/samples/quiet.txt"]
-    for name in [*unmeasured, "analysis/tare_analysis/plot.py", "cli/tare_cli/listing.py"]:
-        with (copy / name).open("a") as file:
-            file.write("# edited\n")
+    edit_files(copy, "docs/**/*.md", "checks/integration/*.py", "src/tests/**/*.py", "benchmarks/ping/samples/*.txt")
+    edit_files(copy, "analysis/**/*.py", "analysis/**/*.j2", "src/tare_cli/**/*.py")
     assert emulation(copy) == emulation(CHECKOUT)
 
     definition = copy / "benchmarks/ping/default.nix"
@@ -44,6 +42,7 @@ def test_the_flake_check_fails_on_a_last_digit_and_shows_it(tmp_path):
     assert table(expected)[-1]["value"] in said and "before" in said and "./tare check accept" in said
 
 
+@slow
 def test_the_pi_image_rebuilds_to_the_same_bytes():
     image = build("image-rpi4")
     derivation = tare("nix", "eval", "--raw", ".#image-rpi4.drvPath").stdout
@@ -56,13 +55,21 @@ def test_the_pi_image_rebuilds_to_the_same_bytes():
     assert len(parts) >= 2 and image.stat().st_size < 4 << 30
 
 
+@slow
 def test_the_pi_image_boots_from_its_card_on_an_emulated_pi():
     derivation = tare("nix", "eval", "--raw", ".#tools.boot-raspi4b.drvPath").stdout
     build("image-rpi4")
-    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None).returncode:
-        pytest.skip("Debian 13's QEMU has left the mirror; the flake's check boots this image on `virt`")
+    fetch(derivation)
     results = build("tools.boot-raspi4b") / "results/001-quick"
     assert "Raspberry Pi 4" in (results / "report.html").read_text()
+
+
+@slow
+def test_the_released_image_writes_its_own_report():
+    """The flake's check boots an image without the analysis, so that editing the report does not boot it again."""
+    results = build("tools.boot-released.aarch64") / "results/001-quick"
+    assert "sysbench-cpu" in (results / "report.html").read_text()
+    assert {row["verdict"] for row in table(results / "summary.csv")} == {"emulated"}
 
 
 def test_the_nixos_check_never_passes_without_inputs():

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from harness import CHECKOUT, call, copy_checkout, journal, table, tare
+from harness import CHECKOUT, call, copy_checkout, journal, slow, table, tare
 from tare_runner.parsers import parser_files
 
 NEW_ENOUGH = "import sys, ensurepip; sys.exit(sys.version_info < (3, 11))"
@@ -82,6 +82,7 @@ def test_the_same_folder_gives_the_same_bytes(measured, tmp_path):
     assert again.items() < files(measured).items()
 
 
+@slow
 def test_the_wheel_has_every_parser_and_no_tests(home):
     names = zipfile.ZipFile(next((home / "wheel").iterdir())).namelist()
     wanted = {f"tare_cli/benchmarks/{path.parent.name}/{path.name}" for path in parser_files().values()}
@@ -92,6 +93,7 @@ def test_the_wheel_has_every_parser_and_no_tests(home):
     )
 
 
+@slow
 def test_the_wheel_reports_imports_compares_and_loads(home, measured):
     installed(home, "report", measured, "--out", "again")
     assert (home / "again/tables/matrix.md").read_text() == (measured / "tables/matrix.md").read_text()
@@ -106,5 +108,6 @@ def test_the_wheel_reports_imports_compares_and_loads(home, measured):
     assert "no regression" in installed(home, "compare", measured, "imported", "--max-loss=3", "--absolute").stdout
 
 
+@slow
 def test_the_wheel_says_that_measuring_needs_a_checkout(home):
     assert "./tare run" in installed(home, "run", status=2).stderr

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHECKOUT, HOST, LAB, call, journal, machine_state, needs_root, realise, table, tare, wait_for
+from harness import CHECKOUT, HOST, LAB, call, journal, machine_state, needs_root, realise, slow, table, tare, wait_for
 
-pytestmark = needs_root
+pytestmark = [needs_root, slow]
 SMOKE = ["--scale=smoke", "--rounds=1"]
 
 
@@ -127,7 +127,8 @@ def test_after_kill_9_the_next_command_removes_the_namespace(kubeconfig, kubectl
 def test_no_default_cluster_or_context_is_ever_used(kubeconfig, tmp_path):
     env = {"KUBECONFIG": str(kubeconfig)}
     for flags in ([], ["--kubeconfig", kubeconfig], ["--kubeconfig", kubeconfig, "--context="], ["--context=tare"]):
-        assert "never uses a default" in tare("run", "--platforms=kubernetes", *flags, env=env, status=2).stderr
+        done = tare("run", "--platforms=kubernetes", "--rounds=1", *flags, env=env, status=2)
+        assert "never uses a default" in done.stderr
     named = ["--platforms=kubernetes", "--kubeconfig", kubeconfig, "--context=other"]
     tare("run", "--benchmarks=sysbench-cpu", *named, *SMOKE, "--out", tmp_path, status=1)
     assert "other" in table(tmp_path / "problems.csv")[0]["cause"]

@@ -1,6 +1,7 @@
 """Fetching, the seed, relocation, and the images by themselves."""
 
 import csv
+import dataclasses
 import hashlib
 import json
 import secrets
@@ -8,11 +9,27 @@ import shutil
 
 import pytest
 
-from harness import CHECKOUT, HOST, LAB, build, call, copy_checkout, instantiate, needs_root, realise, tare
-from tare_runner.lab import Lab
-from tare_runner.manifest import Manifest
-from tare_runner.platforms import Platform
-from tare_runner.workspace import new_workspace
+from harness import (
+    CHECKOUT,
+    FETCH,
+    HOST,
+    LAB,
+    build,
+    call,
+    copy_checkout,
+    edit_files,
+    fetch,
+    instantiate,
+    needs_debian_mirror,
+    needs_root,
+    realise,
+    slow,
+    tare,
+)
+from tare_model.manifest import Manifest
+from tare_runner.sandbox.instance import Instance
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.workspace import new_workspace
 
 
 @pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
@@ -26,18 +43,18 @@ def test_a_pin_is_fetched_or_the_package_and_remedy_are_named(tmp_path, served, 
         (tmp_path / "pool" / name).write_text(served)
     digest = hashlib.sha256(b"right").hexdigest()
     pin = instantiate(f'import <nix/fetchurl.nix> {{ url = "file:///nonexistent/pool/{name}"; sha256 = "{digest}"; }}')
-    done = call("sh", CHECKOUT / "pkgs/fetch.sh", pin, env={"TARE_MIRROR": f"copy:{tmp_path}"}, status=1 if said else 0)
+    done = call("sh", FETCH, pin, env={"TARE_MIRROR": f"copy:{tmp_path}"}, status=1 if said else 0)
     if said:
         assert "the package widget" in done.stderr and said in done.stderr and "TARE_MIRROR" in done.stderr
     else:
         assert call("cat", call("nix-store", "--query", "--outputs", pin).stdout.strip()).stdout == "right"
 
 
+@slow
 def test_the_seed_unpacks_with_the_sandboxs_shell_alone():
     seed = realise(f"{LAB}.pkgs.seed").stdout.strip()
     derivation = instantiate(f"{LAB}.pkgs.seed.unaided")
-    if call("sh", CHECKOUT / "pkgs/fetch.sh", derivation, status=None).returncode:
-        pytest.skip("Debian 13's file has left the mirror")
+    fetch(derivation)
     built = call("nix-store", "--realise", "--option", "sandbox-paths", f"/bin/sh={seed}/bin/busybox", derivation)
     assert call("diff", "-r", seed, built.stdout.strip()).stdout == ""
 
@@ -64,14 +81,14 @@ def test_a_run_depends_only_on_what_it_uses():
 
 def test_editing_a_parser_docs_or_tests_leaves_the_measured_bytes_alone(tmp_path):
     copy = copy_checkout(tmp_path / "tare")
-    for name in ("benchmarks/ping/parse_ping.py", "README.md", "tests/harness.py", "analysis/tare_analysis/plot.py"):
-        (copy / name).write_text("# edited")
+    edit_files(copy, "benchmarks/ping/parse_ping.py", "README.md", "checks/integration/*.py", "analysis/**/*.py")
     manifest = f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; platforms = [ "podman" ]; }}'
     assert instantiate(manifest) == instantiate(manifest.replace(str(CHECKOUT), str(copy)))
 
 
+@slow
 def test_current_nix_builds_the_same_store_paths(tmp_path):
-    nix = realise(f'{LAB}.newer.set "nix"', optional=True).stdout.strip() + "/bin/nix"
+    nix = realise(f'{LAB}.newer.set "nix"').stdout.strip() + "/bin/nix"
     # A store of its own, which a newer Nix may migrate as it likes.
     newer = [nix, "--store", tmp_path, "--offline"]
     call(*newer, "flake", "check", "--no-build", CHECKOUT)
@@ -81,6 +98,7 @@ def test_current_nix_builds_the_same_store_paths(tmp_path):
 
 
 @pytest.mark.parametrize("image", ["oci-rpi4", f"nspawn-{HOST}"])
+@slow
 def test_an_image_rebuilds_to_the_same_bytes(image):
     assert build(image) == build(image, "--rebuild")
 
@@ -92,16 +110,16 @@ def test_an_image_runs_benchmarks_by_itself(scratch, engine):
         f'{LAB}.hosts.{HOST}.manifest {{ benchmarks = [ "ping" ]; platforms = [ "{engine}" ]; }}'
     ).stdout.strip()
     manifest = Manifest.read(path)
-    chosen = manifest.engine(engine)
+    chosen = manifest.engines[engine]
     # The pinned engine stands in for the user's own.
     images = {"oci": str(build(f"oci-{HOST}")), "rootfs": str(build(f"nspawn-{HOST}")), "tag": f"localhost/tare-{HOST}"}
-    manifest.data["paths"] = images
+    manifest = dataclasses.replace(manifest, paths=images)
     with new_workspace(scratch) as workspace:
-        lab = Lab.best(manifest, workspace)
-        with lab.open() as channel:
-            platform = Platform(lab, channel, [chosen])
-            platform.prepare(chosen)
-            command = [*platform.filled(chosen, chosen.run), "run-benchmarks", "--scale=smoke"]
+        sandbox = Sandbox.best(manifest, workspace)
+        with sandbox.open() as channel:
+            instance = Instance(sandbox, channel, [chosen])
+            instance.prepare(chosen)
+            command = [*instance.run_command(chosen), "run-benchmarks", "--scale=smoke"]
             done = channel.job([*command, "--benchmarks=sysbench-cpu,fio,ping"], 300)
     assert done.status == 0, done.output
     assert "skipped ping: it needs a peer" in done.output
@@ -109,12 +127,13 @@ def test_an_image_runs_benchmarks_by_itself(scratch, engine):
     assert [row["metric"] for row in rows if float(row["value"]) > 0] == ["events", "read_iops", "write_iops"]
 
 
-@pytest.mark.skipif(not call("sh", CHECKOUT / "pkgs/mirrors.sh").stdout, reason="needs apt with a Debian mirror")
+@needs_debian_mirror
+@slow
 def test_lock_pins_a_package_that_a_new_benchmark_names(tmp_path):
     copy = copy_checkout(tmp_path / "tare")
     definition = copy / "benchmarks/ping/default.nix"
     definition.write_text(definition.read_text().replace('"iputils-ping"', '"iputils-ping" "hello"'))
-    said = tare("run", "--benchmarks=ping", "--out", tmp_path / "out", checkout=copy, status=1).stderr
+    said = tare("run", "--benchmarks=ping", "--rounds=1", "--out", tmp_path / "out", checkout=copy, status=1).stderr
     assert "'hello' is not in the debian-12 lock" in said
     assert "arm64 hello: absent ->" in tare("lock", "debian-12", checkout=copy).stdout
-    assert json.loads((copy / "pkgs/locks/debian-12/amd64.json").read_text())["hello"]["depends"] == ["libc6"]
+    assert json.loads((copy / "nix/pkgs/locks/debian-12/amd64.json").read_text())["hello"]["depends"] == ["libc6"]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import HOST, journal, needs_root, table, tare
+from harness import HOST, journal, needs_root, slow, table, tare
 from machines import Emulated, network
 
-pytestmark = needs_root
+pytestmark = [needs_root, slow]
 # One manifest for all, so that each machine gets one closure.
 WORK = ["--scale=smoke", "--benchmarks=sysbench-cpu,iperf3-send"]
 LEFT = "ls -d /etc/systemd/system/*/tare-[rp]* /etc/systemd/system/tare-[rp]* /var/lib/tare/jobs/* /var/tmp/tare-*"

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import CHECKOUT, call, copy_checkout, needs_root, table
+from harness import CHECKOUT, call, copy_checkout, needs_root, slow, table
 
 pytestmark = needs_root
 RUN = ["run", "--scale=smoke", "--rounds=1", "--benchmarks=sysbench-cpu,sysbench-fsync,ping,startup"]
@@ -15,6 +15,7 @@ def verdicts(folder):
     return {(row["platform"], row["benchmark"]): row["verdict"] for row in table(folder / "summary.csv")}
 
 
+@slow
 def test_a_user_without_root_or_a_store_gets_a_result(scratch):
     copy_checkout(scratch / "tare")
     call("chown", "-R", "65534:65534", scratch)

@@ -1,12 +1,11 @@
 """The user's own command, image and application."""
 
 import json
-import shutil
 import tarfile
 
 import pytest
 
-from harness import CHECKOUT, HOST, build, call, journal, needs_root, table, tare
+from harness import CHECKOUT, HOST, build, call, journal, needs_debian_mirror, needs_root, slow, table, tare
 
 pytestmark = needs_root
 SCORE = ["--metric=^score (.*)", "--better=higher"]
@@ -29,13 +28,14 @@ def test_every_launch_gets_the_mounted_folder_as_it_was(tmp_path):
     assert (data / "lines").read_text() == "a\nb\n"
 
 
+@slow
 def test_a_command_runs_in_a_guest(tmp_path):
     command = ["--command", "echo score $(nproc)", *SCORE, "--guest-cpus=1", "--guest-memory=512"]
     tare("run", *command, "--platforms=tcg", "--rounds=1", "--out", tmp_path)
     assert values(tmp_path)["tcg", 1] == 1
 
 
-@pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+@needs_debian_mirror
 def test_an_extra_package_is_pinned_in_the_result_and_resumed_without_apt(tmp_path):
     tare("run", "--command=hello", "--with=hello", "--platforms=nspawn", "--rounds=1", "--out", tmp_path)
     pin = journal(tmp_path, "run")[0]["request"]["workload"]["pins"]["hello"]
@@ -86,10 +86,8 @@ def test_a_command_that_gives_no_one_score_is_a_failed_row(tmp_path, command, ca
 
 def test_a_private_file_is_not_put_in_the_store(tmp_path):
     (tmp_path / "key").touch(mode=0o600)
-    assert (
-        "key is private"
-        in tare("run", "--command=true", "--mount", tmp_path, "--out", tmp_path / "out", status=2).stderr
-    )
+    done = tare("run", "--command=true", "--mount", tmp_path, "--rounds=1", "--out", tmp_path / "out", status=2)
+    assert "key is private" in done.stderr
 
 
 APPLICATION = """
@@ -121,6 +119,8 @@ def test_a_study_file_describes_an_application_with_a_device(tmp_path):
 def test_a_process_that_is_never_ready_fails_with_its_name_and_log(tmp_path):
     (tmp_path / "app.toml").write_text(APPLICATION.format(ready="never", limit=5))
     tare("run", tmp_path / "app.toml", "--platforms=podman@2", "--out", tmp_path / "out", status=1)
-    for row in table(tmp_path / "out/problems.csv"):
+    problems = table(tmp_path / "out/problems.csv")
+    assert {row["platform"] for row in problems} == {"native", "podman@2"}
+    for row in problems:
         assert "client was not ready within 5 s. It said: server at" in row["cause"]
         assert "out client server at" in (tmp_path / "out" / row["raw"]).read_text()

@@ -6,9 +6,10 @@ import shutil
 
 import pytest
 
-from harness import HOST, LAB, journal, needs_root, table, tare, wait_for
+from harness import HOST, LAB, journal, needs_root, slow, table, tare, wait_for
 from machines import Emulated, network, tool
 
+pytestmark = slow
 on_x86 = pytest.mark.skipif(HOST != "x86", reason="Xen is only in the x86 image")
 SETTINGS = """
 benchmarks = ["sysbench-cpu", "sysbench-fsync", "iperf3-send"]
@@ -91,7 +92,7 @@ def test_one_power_on_compares_a_guest_with_the_boot_without_xen(dom0):
 @on_x86
 @needs_root
 def test_dom0_is_never_native_and_is_as_it_was_after_kill_9(dom0):
-    run = "tare run --platforms xen --benchmarks sysbench-cpu --scale smoke --out /var/tmp/out"
+    run = "tare run --platforms xen --benchmarks sysbench-cpu --scale smoke --rounds 5 --out /var/tmp/out"
     assert "native would be dom0" in dom0.ssh(f"{run} 2>&1", status=2)
     run += " --baseline /boot/results/001-quick"
     assert "is to have 3 CPUs" in dom0.ssh(f"{run} --dom0-cpus 3 2>&1", status=2)
