@@ -10,7 +10,7 @@ from tare_runner.parsers import ParseError, decode, parse, parser_files
 
 CASES = [
     pytest.param(listing.parents[1].name, listing.with_name(name), expected, id=f"{listing.parents[1].name}/{name}")
-    for listing in sorted(Path(__file__).parents[1].glob("*/*/samples/expected.json"))
+    for listing in sorted(Path(__file__).parent.glob("*/samples/expected.json"))
     for name, expected in json.loads(listing.read_text()).items()
 ]
 GOOD = [case for case in CASES if isinstance(case.values[2], dict)]
@@ -87,7 +87,7 @@ def test_a_lost_round_trip_is_counted_and_left_out_of_the_mean():
 
 def test_an_applications_start_is_apart_from_its_engines():
     found = parse(
-        "application", (Path(__file__).parents[1] / "workloads/application/samples/two-containers.txt").read_text()
+        "application", (Path(__file__).parent / "application/samples/two-containers.txt").read_text()
     )
     assert found["launch_rerun"] == pytest.approx(4757.101966 - 4756.653908)
     assert found["start_rerun"] == pytest.approx(4757.606503 - 4757.101966)

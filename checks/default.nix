@@ -48,13 +48,13 @@ perHost "smoke" smoke // perHost "boot" (import ./boot lab) // perHost "loops" (
 
   template = import ./template.nix lab;
 
-  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh|c)" "python3 -B -m pytest runner analysis benchmarks cli checks";
-  mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy; for program in applications/supervisor containers/pods; do python3 -B -m mypy $program; done";
+  unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh|c|md|nix|yml|csv)" "python3 -B -m pytest src analysis benchmarks checks --ignore=checks/integration";
+  mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy; for program in benchmarks/support/applications/supervisor containers/pods; do python3 -B -m mypy $program; done";
   shellcheck = over "shellcheck" "shellcheck" ".*[.]sh|tare|run" "shellcheck -x tare .ci/run $(find . -name '*.sh')";
 
   empty-root = pkgs.run "empty-root"
     {
-      # Each of the large ones is run in a container by tests/test_benchmarks.py, and so is not fetched here.
+      # Each of the large ones is run in a container by checks/integration/test_benchmarks.py, and so is not fetched here.
       programs = map (name: target.benchmarks.${name}.tools) target.light ++ map pkgs.set [ "namespaces" "python-runner" "python-lock" ];
       python = pkgs.set "python";
     } ./empty-root.sh;

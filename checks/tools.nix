@@ -2,8 +2,10 @@
 lab: {
   tools = {
     python = lab.pkgs.set "python-dev";
+    shellcheck = lab.pkgs.set "shellcheck";
     nix = lab.newer.set "nix";
     boot-raspi4b = (import ./boot lab lab.hosts.rpi4).raspi4b;
+    boot-released = builtins.mapAttrs (_: host: (import ./boot lab host).released) lab.hosts;
     evaluated = outputs:
       builtins.concatStringsSep "" (map (import ./nixos/assertions.nix outputs) (builtins.attrNames lab.hosts))
       + "nixos.test ${outputs.nixos.test.drvPath}\n";

@@ -3,6 +3,8 @@
 , ...
 }:
 let
+  shared = import ./shared/oci.nix;
+
   root = pkgs.root "docker" {
     packages = [ "docker.io" "crun" "dash" ] ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "docker-cli" ]; };
     drop = [ "usr/bin/(dnet|ctr|containerd-shim|containerd-shim-runc-v1)$" "usr/sbin/ovrouter" ];
@@ -16,8 +18,11 @@ let
   # runc cannot do without cgroups of its own.
   runtime = pkgs.program "runtime" { } [ "/usr/bin/crun" "--cgroup-manager=disabled" ];
 
-  variant = description: options: {
-    inherit description;
+  variant = description: settings: {
+    inherit description settings;
+    kind = "container";
+    requires = shared.requiresAsRoot;
+    parameters = { inherit (shared) storage; seccomp = shared.seccomp [ ]; };
     tools = root;
     state = "docker";
     seconds = 2;
@@ -36,14 +41,14 @@ let
       }
     ];
     load = [ (isolation.inRoom [ "docker" "load" "--quiet" "--input=$oci" ]) ];
-    run = isolation.inRoom ([ "docker" "run" "--rm" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ]);
+    run = isolation.inRoom [ "docker" "run" "--rm" "--interactive" "--pull=never" "--log-driver=none" "$options" "$devices" "$tag" ];
     realtime = [ "--cap-add=SYS_NICE" ];
     device = "--device=$path";
     remedy = "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
   };
 in
 {
-  docker = variant "Docker, on its own overlay layer and default bridge" [ ];
-  "docker:volume" = variant "Docker, writing to a bind mount" [ "--volume=/scratch:/scratch" ];
-  "docker:unconfined" = variant "Docker without its seccomp filter" [ "--security-opt=seccomp=unconfined" ];
+  docker = variant "Docker, on its own overlay layer and default bridge" { };
+  "docker:volume" = variant "Docker, writing to a bind mount" { storage = "volume"; };
+  "docker:unconfined" = variant "Docker without its seccomp filter" { seccomp = "off"; };
 }

@@ -14,7 +14,8 @@ in
   kubernetes = {
     inherit tools;
     description = "A pod on this machine's node of the cluster that --kubeconfig and --context name";
-    needsRoot = false;
+    kind = "cluster";
+    requires = [{ need = "setting"; name = "kubeconfig"; cause = "no cluster was named with --kubeconfig and --context"; }];
     state = "kubernetes";
     seconds = 5;
     cgroups = "the cluster's";

@@ -16,6 +16,8 @@ in
 {
   nspawn = {
     description = "systemd-nspawn, in a plain directory and on the host's network";
+    kind = "container";
+    requires = [{ need = "root"; }];
     tools = root;
     state = "nspawn";
     seconds = 0.3;

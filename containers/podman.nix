@@ -3,6 +3,8 @@
 , ...
 }:
 let
+  shared = import ./shared/oci.nix;
+
   root = pkgs.root "podman" {
     packages = [ "podman" "crun" "netavark" "slirp4netns" "iptables" "dash" ] ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "nftables" ]; };
     files =
@@ -38,17 +40,16 @@ let
     ];
   };
 
-  variant = description: { options ? filter
-                         , rootless ? false
-                         ,
-                         }:
+  variant = description: { settings ? { }, rootless ? false }:
     let
       podman = isolation.inRoom [ "TMPDIR=$state" "podman" "--root=$state/storage" "--storage-driver=overlay" ];
     in
     {
-      inherit description;
+      inherit description settings;
+      kind = "container";
+      requires = if rootless then [{ need = "device"; name = "/dev/net/tun"; }] else shared.requiresAsRoot;
+      parameters = { inherit (shared) storage; seccomp = shared.seccomp filter; };
       tools = root;
-      needsRoot = !rootless;
       state =
         if rootless
         then "podman-rootless"
@@ -63,7 +64,7 @@ let
         );
       load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
-      run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" "--log-driver=none" ] ++ options ++ [ "$devices" "$tag" ];
+      run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" "--log-driver=none" "$options" "$devices" "$tag" ];
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       # slirp4netns gives each container a network of its own.
@@ -76,7 +77,7 @@ let
 in
 {
   podman = variant "Podman, on its own overlay layer and default bridge" { };
-  "podman:volume" = variant "Podman, writing to a bind mount" { options = filter ++ [ "--volume=/scratch:/scratch" ]; };
-  "podman:unconfined" = variant "Podman without its seccomp filter" { options = [ "--security-opt=seccomp=unconfined" ]; };
+  "podman:volume" = variant "Podman, writing to a bind mount" { settings.storage = "volume"; };
+  "podman:unconfined" = variant "Podman without its seccomp filter" { settings.seccomp = "off"; };
   "podman:rootless" = variant "Podman without root, networked by slirp4netns" { rootless = true; };
 }

@@ -3,9 +3,10 @@
     description = "A NixOS guest under KVM, through microvm.nix. It comes with the NixOS module";
     available = inputs != null;
     tools = { packages = [ ]; versions.nixpkgs = inputs.nixpkgs.rev or "a local tree"; };
-    guest = true;
-    needsRoot = false;
-    probe = "microvm";
+    kind = "guest";
+    requires =
+      if inputs == null then [{ need = "impossible"; cause = "it is built from nixpkgs"; remedy = "Use the NixOS module."; }]
+      else [{ need = "device"; name = "/dev/net/tun"; } { need = "device"; name = "/dev/kvm"; } { need = "boot-test"; name = "microvm"; }];
     state = "microvm";
     seconds = 8;
     cgroups = "those of the run";

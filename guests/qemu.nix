@@ -2,15 +2,39 @@
 let
   qemu = pkgs.set "qemu-${pkgs.arch}";
   inherit (pkgs) board;
+  inherit (import ../nix/lib/prelude.nix) optionals;
 
-  variant = description: { disk ? "raw", emulated ? false }: {
-    inherit description emulated;
+  parameters = {
+    disk = {
+      description = "What holds the guest's scratch disk";
+      default = "raw";
+      values = {
+        raw.options = [ "--disk=raw" ];
+        qcow2.options = [ "--disk=qcow2" ];
+        partition = {
+          options = [ "--disk=$partition" ];
+          requires = [{ need = "setting"; name = "partition"; cause = "no block device was named for it"; remedy = "Give --partition an empty one, which it overwrites."; }];
+        };
+      };
+    };
+    cpus = {
+      description = "The guest's number of CPUs";
+      pattern = "[1-9][0-9]{0,2}";
+      example = "2";
+      options = [ "--cpus=$value" ];
+      facts.cpus = "$value";
+    };
+  };
+
+  # /dev/kvm can open on a machine where every guest hangs, so KVM must pass a boot test.
+  variant = description: { settings ? { }, emulated ? false, bootTest ? if emulated then null else "kvm" }: {
+    inherit description emulated parameters settings;
+    kind = "guest";
+    requires = [{ need = "device"; name = "/dev/net/tun"; }]
+      ++ optionals (!emulated) [{ need = "device"; name = "/dev/kvm"; }]
+      ++ optionals (bootTest != null) [{ need = "boot-test"; name = bootTest; }];
     tools = qemu;
-    guest = true;
     nests = true;
-    needsRoot = false;
-    needsPartition = disk == "partition";
-    probe = if emulated then null else "kvm";
     state = "qemu";
     seconds = if emulated then 30 else 3;
     cgroups = "those of the run";
@@ -24,11 +48,11 @@ let
         "--accelerator=${if emulated then "tcg" else "kvm"}"
         "--machine=${board.machine}"
         "--cpu=${if emulated then board.cpu else "host"}"
-        "--disk=${if disk == "partition" then "$partition" else disk}"
         "--kernel=$kernel"
         "--initrd=$initrd"
         "--system=$system"
         "--cmdline=$cmdline"
+        "$options"
       ];
     };
     remedy =
@@ -39,7 +63,7 @@ in
 {
   kvm = variant "A KVM guest with the host's CPU model and all its cores, on a raw disk image" { };
   "kvm:raw" = variant "The same as kvm, named for comparing disk formats" { };
-  "kvm:qcow2" = variant "A KVM guest on a qcow2 image" { disk = "qcow2"; };
-  "kvm:partition" = variant "A KVM guest on the block device that --partition names, which it overwrites" { disk = "partition"; };
+  "kvm:qcow2" = variant "A KVM guest on a qcow2 image" { settings.disk = "qcow2"; };
+  "kvm:partition" = variant "A KVM guest on the block device that --partition names, which it overwrites" { settings.disk = "partition"; };
   tcg = variant "The same guest, emulated: not hardware performance" { emulated = true; };
 }

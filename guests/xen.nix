@@ -15,13 +15,16 @@ let
       SCRATCH_DISK = settings.xen.scratchDisk;
     } ./xen/guest.sh;
 
+  underXen = { need = "hypervisor"; name = "xen"; cause = "this machine is not booted under Xen"; };
+
   onX86 = dom0: guest: {
+    requires = [{ need = "root"; } underXen];
     tools = pkgs.madeFrom [ hypervisor tools ] tools;
     paths = contents:
       let system = (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
       { inherit (system) kernel initrd cmdline; system = system.image; };
     keeper = { start = [ keeper "start" "$run" dom0 guest ]; undo = [ keeper "undo" "$run" ]; };
-    run = [ launcher "--run=$run" "--state=$state" "--disk-mib=$guest_disk" "--cpus=${guest}" "--memory=$guest_memory" ]
+    run = [ launcher "--run=$run" "--state=$state" "--disk-mib=$guest_disk" "--cpus=${guest}" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" ]
       ++ [ "--kernel=$kernel" "--initrd=$initrd" "--system=$system" "--cmdline=$cmdline" "--" ];
     remedy = "It needs the x86 image's Xen entry, --baseline with a run booted without Xen, and the CPUs and memory that it asks for. `xen = true` in tare.toml does both boots.";
   };
@@ -30,14 +33,13 @@ let
     tools = { packages = [ ]; versions = { }; };
     paths = _: { };
     run = [ ];
-    unsupported = "Tare has Xen only for x86";
+    requires = [{ need = "impossible"; cause = "Tare has Xen only for x86"; } { need = "root"; } underXen];
     remedy = "Measure it on an x86 machine.";
   };
 
   variant = description: dom0: guest: {
     inherit description;
-    guest = true;
-    apart = true;
+    kind = "guest";
     state = "xen";
     seconds = 10;
     cgroups = "none: the hypervisor schedules it";

@@ -36,3 +36,15 @@ def change(value: float) -> str:
 
 def change_span(low: float, high: float) -> str:
     return span(low, high) if math.isnan(low) or high > 1000 * low else f"{change(low)} to {change(high)}"
+
+
+def round_to(value: float, digits: int) -> float:
+    """Round to that many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def rough_percent(value: float) -> str:
+    """Write a percentage for a sentence. A loss of 99.7% must not read as all of it."""
+    if 99.5 <= value < 100:
+        return f"{math.floor(value * 10) / 10}"
+    return f"{value:,.0f}" if abs(value) >= 10 else f"{round_to(value, 2):g}" if abs(value) >= 1 else f"{value:.1f}"

@@ -1,18 +1,20 @@
-"""One row for each platform and metric, whether or not it has a value."""
+"""The summary has one row for each platform and metric, whether or not it has a value."""
 
 import math
 from typing import NamedTuple
 
 import pandas as pd
 
-from tare_analysis.results import Results
+from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Interval, Verdict
-from tare_model.platform import NATIVE
+from tare_analysis.units import is_speed
 
-KEY = ["platform", "benchmark", "metric"]
+WORDS_WITHOUT_SPEED: dict[str, str] = {Verdict.SLOWER: "worse", Verdict.FASTER: "better"}
 
 
 class Row(NamedTuple):
+    """Its fields are the columns of summary.csv."""
+
     host: str
     platform: str
     benchmark: str
@@ -24,43 +26,69 @@ class Row(NamedTuple):
     ci_low: float
     ci_high: float
     verdict: str
+    reference: str
+
+    @property
+    def key(self) -> Key:
+        return self.platform, self.benchmark, self.metric
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.relative, self.ci_low, self.ci_high)
+
+    @property
+    def verdict_in_words(self) -> str:
+        """The verdict as a reader is told it. Memory is not "slower" for being more."""
+        return self.verdict if is_speed(self.unit) else WORDS_WITHOUT_SPEED.get(self.verdict, self.verdict)
 
 
 def rows_of(summary: pd.DataFrame) -> list[Row]:
     return list(map(Row._make, summary.itertuples(index=False)))
 
 
-def by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
-    found: dict[tuple[str, str], list[Row]] = {}
+def group_by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
+    groups: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
-        found.setdefault((row.benchmark, row.metric), []).append(row)
-    return found
+        groups.setdefault((row.benchmark, row.metric), []).append(row)
+    return groups
+
+
+def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:
+    """Return the interval and the verdict of a figure that has values."""
+    platform, benchmark, _ = key
+    if platform == results.reference:
+        interval, verdict = Interval(100), Verdict.BASELINE
+    else:
+        interval = results.estimate(*key).interval()
+        verdict = interval.verdict(results.request.margin)
+    if results.is_emulated(platform):
+        return interval, Verdict.EMULATED
+    # The rounds that are left say nothing of the one that hung or crashed.
+    if verdict == Verdict.EQUIVALENT and results.has_failed(platform, benchmark):
+        return interval, Verdict.INCONCLUSIVE
+    return interval, verdict
+
+
+def list_rows(results: Results) -> list[Row]:
+    # "failed" sorts before "skipped", and wins.
+    grouped = results.problems.groupby(["platform", "benchmark", "metric"])
+    statuses = {key: problems["status"].min() for key, problems in grouped}
+    rows = []
+    for benchmark, name, metric in results.metrics():
+        for platform in results.request.platforms:
+            key = str(platform), benchmark, name
+            if values := results.series.get(key, {}):
+                mean = math.fsum(values.values()) / len(values)
+                interval, verdict = judge(results, key)
+            elif results.header.imported:
+                # A table need not hold every metric for every platform.
+                continue
+            else:
+                mean, interval, verdict = math.nan, Interval(), Verdict(statuses.get(key, Verdict.UNFINISHED))
+            figures = mean, interval.relative, interval.low, interval.high
+            rows.append(Row(results.host, *key, metric.unit, len(values), *figures, verdict.value, str(results.reference)))
+    return rows
 
 
 def summarise(results: Results) -> pd.DataFrame:
-    request = results.request
-    # "failed" sorts before "skipped", and wins.
-    status = {key: rows["status"].min() for key, rows in results.problems.groupby(KEY)}
-    table = []
-    for benchmark, metric, definition in results.metrics():
-        for platform in request.platforms:
-            key = platform, benchmark, metric
-            own = results.series.get(key, {})
-            if not own and results.header.imported:
-                # A table need not hold every metric for every platform.
-                continue
-            if not own:
-                interval, verdict = Interval(), Verdict(status.get(key, Verdict.UNFINISHED))
-            elif platform == NATIVE:
-                interval, verdict = Interval(100), Verdict.BASELINE
-            else:
-                interval = results.estimate(*key).interval()
-                verdict = interval.verdict(request.margin)
-            if own and results.is_emulated(platform):
-                verdict = Verdict.EMULATED
-            mean = math.fsum(own.values()) / len(own) if own else math.nan
-            figures = (mean, interval.relative, interval.low, interval.high)
-            table.append(
-                Row(results.host, str(platform), benchmark, metric, definition.unit, len(own), *figures, verdict.value)
-            )
-    return pd.DataFrame(table, columns=Row._fields)
+    return pd.DataFrame(list_rows(results), columns=Row._fields)

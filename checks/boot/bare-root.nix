@@ -4,7 +4,7 @@ let
   settings = import ../../nix/os/settings.nix;
   guests = import ../../guests/image { inherit pkgs; };
 
-  runner = import ../../nix/emulation/runner.nix { inherit pkgs manifest parsers; } {
+  runner = import ./runner.nix { inherit pkgs manifest parsers; } {
     host = "bare-root";
     platforms = [ "native" "podman" ];
     benchmarks = [ "sysbench-cpu" "ping" ];

@@ -9,7 +9,9 @@ fail() {
   exit 1
 }
 
-dd if="$image" of=disk.img bs=1M conv=sparse status=none
+mkdir parts
+(cd parts && out=../disk.img sh -eu "$assemble")
+rm -r parts
 truncate -s 4G disk.img
 
 # As Notepad saves it.
@@ -46,8 +48,7 @@ wait $qemu || fail "the machine did not power off"
 mkdir "$out"
 mcopy -s -i $card ::results "$out" || fail "there are no results on the boot partition"
 cp console "$out"
-[ "$(grep -c ',1,.*,emulated$' "$out/results/001-quick/summary.csv")" = 4 ] || fail "values are missing: $(cat "$out"/results/*.log)"
-[ -s "$out/results/001-quick/report.html" ] || fail "there is no report"
+[ "$(grep -c '"type": "sample"' "$out/results/001-quick/journal.jsonl")" = 4 ] || fail "values are missing: $(cat "$out"/results/*.log)"
 
 start=$(sfdisk --dump disk.img | sed -n 's/^disk.img3 : start= *\([0-9]*\).*/\1/p')
 blocks=$(dumpe2fs -h "disk.img?offset=$((start * 512))" 2>/dev/null | sed -n 's/^Block count: *//p')

@@ -1,14 +1,13 @@
 # Boots a host's flashable image in QEMU, and reads the results off its boot partition as a laptop would.
-{ pkgs, newer, ... }:
-{ host, image, ... }@target:
+{ pkgs, newer, commands, ... }:
+{ host, image, imageWithoutReport, ... }@target:
 let
   firmware = "${pkgs.root "firmware" pkgs.sets.firmware}/usr/share";
   qemu = pkgs.set "qemu-${host.arch}";
 
-  boot = name: attributes: pkgs.run name
-    ({
-      inherit image;
-      GCONV_PATH = pkgs.charsets;
+  boot = name: disk: attributes: pkgs.run name
+    (disk.ingredients // {
+      assemble = ../../hosts/image/disk.sh;
       tools = [ (attributes.qemu or qemu) (pkgs.set "disks") (pkgs.set "ssh") ];
       cmdline = "";
       engine = "nspawn";
@@ -16,7 +15,7 @@ let
     } // attributes) ./boot.sh;
 
   # QEMU does not run the Pi's firmware, so it is given what the firmware would load from the card.
-  loaded = { cmdline = "${image.cmdline} console=ttyAMA0 tare.emulated"; };
+  loaded = disk: { cmdline = "${disk.cmdline} console=ttyAMA0 tare.emulated"; };
 
   # QEMU's Pi lacks these devices, and Linux would wait for them.
   deviceTree = pkgs.run "device-tree" { tools = [ (pkgs.set "device-tree") ]; inherit (image) deviceTree; } ''
@@ -26,25 +25,32 @@ let
   '';
 
   # Each takes its disk through a different driver.
-  machines = {
+  machines = disk: {
     efi-amd64 = {
       machine = "-machine q35 -cpu ${target.pkgs.board.cpu} -m 2G -bios ${firmware}/ovmf/OVMF.fd -device ide-hd,drive=disk";
       overSsh = true;
     };
     efi-arm64.machine = "-machine virt -cpu cortex-a72 -m 2G -bios ${firmware}/qemu-efi-aarch64/QEMU_EFI.fd -device nvme,serial=1,drive=disk";
-    raspberry-pi-arm64 = loaded // {
+    raspberry-pi-arm64 = loaded disk // {
       machine = "-machine virt -cpu cortex-a72 -m 2G -device qemu-xhci -device usb-storage,drive=disk";
     };
   };
+
+  bootOnItsBoard = name: disk: boot name disk (machines disk)."${host.boot}-${target.pkgs.arch}";
+
+  # The whole project is an input of the command, so only this last step is taken again after an edit.
+  checkReport = name: hasReport: booted: pkgs.run name { inherit booted hasReport; tools = [ commands.default ]; } ./report.sh // { inherit booted; };
 in
-boot "boot-${host.name}" machines."${host.boot}-${target.pkgs.arch}" // {
-  raspi4b = boot "boot-${host.name}-raspi4b" (loaded // {
+checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" imageWithoutReport) // {
+  released = checkReport "boot-${host.name}-released" true (bootOnItsBoard "booted-${host.name}-released" image);
+
+  raspi4b = checkReport "boot-${host.name}-raspi4b" true (boot "booted-${host.name}-raspi4b" image (loaded image // {
     qemu = newer.set "qemu-arm64";
     # Its card has no DMA, and is so slow that Linux gives up on it unless the clock counts instructions.
     machine = "-machine raspi4b -dtb ${deviceTree} -icount shift=1,sleep=off";
     # Opening its second serial port locks Linux up.
-    cmdline = builtins.replaceStrings [ "console=ttyS1,115200" ] [ "maxcpus=1" ] loaded.cmdline;
+    cmdline = builtins.replaceStrings [ "console=ttyS1,115200" ] [ "maxcpus=1" ] (loaded image).cmdline;
     engine = "native:control";
     interface = "sd";
-  });
+  }));
 }

@@ -10,7 +10,7 @@ checks: map (booted: booted.drvPath)
 """
 EMULATED = f"""
 packages: {{
-  systems = map (smoke: smoke.system.drvPath) [ packages.smoke-x86 packages.smoke-aarch64 packages.smoke-rpi4 ];
+  systems = map (smoke: smoke.systemImage.drvPath) [ packages.smoke-x86 packages.smoke-aarch64 packages.smoke-rpi4 ];
   console = (packages.smoke-{HOST}.console 0).drvPath;
 }}
 """

@@ -12,13 +12,19 @@ import re
 import shlex
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import tare
+from tare_cli.appliance.config import read_config
 from tare_cli.main import build_parser, main
+from tare_cli.request.study_file import KEYS, merge_with_base
+from tare_cli.toml_file import parse_toml
+from tare_cli.workload.application import parse_application
+from tare_model.study import Study
 
 RELEASE = Path(__file__).with_name("release-1")
 FORMAT_1 = Path(__file__).parents[2] / "analysis/tests/format-1"
@@ -85,3 +91,34 @@ def test_a_folder_without_results_raises_tare_error(read, tmp_path):
 
 def test_a_parsers_error_is_a_tare_error():
     assert issubclass(importlib.import_module("tare_runner.parsers").ParseError, tare.TareError)
+
+
+def test_each_key_of_tare_toml_keeps_its_meaning():
+    config = read_config(RELEASE / "tare.toml")
+    assert (config.study, config.results) == ("storage", RELEASE / "figures")
+    assert (config.start_at_boot, config.power_off, config.xen) == (False, True, False)
+    assert config.ssh_key.startswith("ssh-ed25519 ")
+    flags = """
+        --platforms=podman,kvm:partition --benchmarks=fio,ping --scale=smoke --rounds=3 --seed=5 --scratch=/data
+        --partition=/dev/sdz1 --kubeconfig=/data/kubeconfig --context=lab --guest-cpus=2 --guest-memory=1024
+        --dom0-cpus=1 --tune --tune-except=smt,swap --cool-down=55C --cool-limit=5m --neighbour=cpu
+    """
+    assert build_parser().parse_args(["run", *config.flags]) == build_parser().parse_args(["run", *flags.split()])
+
+
+def test_each_key_of_a_study_file_keeps_its_meaning():
+    text = (RELEASE / "study.toml").read_text()
+    base = Study(benchmarks=["fio"], platforms=[], scale="quick", rounds=1)
+    study, expected = merge_with_base(parse_toml(text, KEYS), {"quick": base}), tomllib.loads(text)
+    del expected["based_on"]
+    assert {key: getattr(study, key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("application.toml", ["'hello'", "/dev/null", "sleep 1000", "Hello"]), ("image.toml", ["app.tar", "Serving"])],
+)
+def test_each_key_of_an_application_is_read(name, values):
+    table = parse_toml((RELEASE / name).read_text(), KEYS)
+    workload = repr(parse_application(table["application"], RELEASE))
+    assert [value for value in values if value not in workload] == []

@@ -48,11 +48,11 @@ qcow2)
   ;;
 esac
 
-# A quarter is left for the machine outside. Options describe the outermost guest.
-most=$(awk '/^MemTotal/ { print int($2 / 1024 * 3 / 4) }' /proc/meminfo)
+# The rest is left for the machine outside. --memory describes only the outermost guest.
+most=$(awk -v percent="$memory_percent" '/^MemTotal/ { print int($2 / 1024 * percent / 100) }' /proc/meminfo)
 [ -n "$memory" ] && [ $depth = 1 ] || memory=$most
 
-# An emulated host may need a feature off; see pkgs/architectures.nix.
+# An emulated host may need a feature off; see nix/pkgs/architectures.nix.
 cpu=${cpu:-}$(sed -n 's/.*tare\.guest_cpu=\([^ ]*\).*/\1/p' /proc/cmdline)
 
 command=

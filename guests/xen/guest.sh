@@ -27,7 +27,7 @@ cpus=${cpus:-$(info nr_cpus)}
 # Xen needs some for the guest's page tables.
 free=$(($(info free_memory) * 98 / 100 - 16 - 2 * cpus))
 if [ -z "$memory" ]; then
-  memory=$(($(info total_memory) * 3 / 4))
+  memory=$(($(info total_memory) * memory_percent / 100))
   [ "$memory" -le $free ] || memory=$free
 fi
 [ "$memory" -le $free ] || refuse "the guest is to have $memory MiB, and Xen has $free MiB free beside dom0"

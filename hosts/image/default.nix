@@ -57,9 +57,9 @@ let
   cmdline = toString (settings.kernelArguments.host ++ host.kernelArguments ++ [ "tare.data=${uuid}" ]);
 
   boot = import (./. + "/${host.boot}.nix") { inherit pkgs cmdline; inherit (debian) linux; };
-in
-pkgs.run "tare-${host.name}.img"
-  {
+
+  # What disk.sh needs. A check can assemble a disk from this too, without keeping a copy of it in the store.
+  ingredients = {
     tools = [ (pkgs.native.set "disks") ];
     GCONV_PATH = pkgs.native.charsets;
     inherit uuid;
@@ -68,4 +68,6 @@ pkgs.run "tare-${host.name}.img"
     # Pairs of a name on the boot partition and its source.
     bootFiles = builtins.concatLists (builtins.attrValues (builtins.mapAttrs (name: source: [ name source ])
       (boot.files // xen.bootFiles cmdline // { vmlinuz = system.kernel; inherit (system) initrd; "tare.toml" = ./tare.toml; })));
-  } ./disk.sh // { inherit cmdline; inherit (system) kernel initrd; deviceTree = boot.deviceTree or null; }
+  };
+in
+pkgs.run "tare-${host.name}.img" ingredients ./disk.sh // { inherit cmdline ingredients; inherit (system) kernel initrd; deviceTree = boot.deviceTree or null; }

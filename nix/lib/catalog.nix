@@ -1,21 +1,41 @@
-# Names and descriptions, as a JSON file: enough to list, plan and refuse before anything is fetched.
+# Names and declarations, as a JSON file: enough to list, plan and refuse before anything is fetched.
 { hosts, studies, ... }:
 let
   inherit (builtins) attrValues concatLists filter head isList mapAttrs split toJSON unsafeDiscardStringContext;
   inherit (import ./prelude.nix) pick;
   architectures = import ../pkgs/architectures.nix;
   eras = import ./eras.nix;
-  benchmark = one: pick [ "description" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" ] one // {
-    eras = eras.ofBenchmark one;
-    network = one.peer != null;
-    inherit (one.tools) versions;
-    # Without the store paths, which only a run needs.
-    parameters = concatLists (filter isList (split "[$][{]?([a-z_]+)" (unsafeDiscardStringContext (toJSON [ one.command one.prepare one.scales ]))));
-  };
+
+  # The names that its commands use. The commands themselves hold store paths, which only a run needs.
+  parameterNames = benchmark:
+    concatLists (filter isList (split "[$][{]?([a-z_]+)" (unsafeDiscardStringContext (toJSON [ benchmark.command benchmark.prepare benchmark.scales ]))));
+
+  describeBenchmark = _: benchmark:
+    pick [ "description" "subject" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" ] benchmark // {
+      eras = eras.ofBenchmark benchmark;
+      network = benchmark.peer != null;
+      peer = if benchmark.peer == null then null else { };
+      inherit (benchmark.tools) versions;
+      parameters = parameterNames benchmark;
+    };
+
+  # Options may hold store paths too.
+  withoutOptions = effect: removeAttrs effect [ "options" ];
+  describeParameter = _: parameter: withoutOptions parameter // { values = mapAttrs (_: withoutOptions) parameter.values or { }; };
+
+  describeEngine = name: engine:
+    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" ] engine
+    // pick [ "available" "needsRoot" "needsPartition" "guest" "managed" "apart" ] engine
+    // { cluster = engine.kind == "cluster"; eras = eras.ofEngine name; parameters = mapAttrs describeParameter engine.parameters; };
+
+  # The engines of a host that the builder itself could be, since some are impossible on other architectures.
+  isNative = target: target.host.arch == target.pkgs.native.arch;
+  inherit (head (filter isNative (attrValues hosts) ++ attrValues hosts)) engines;
 in
-builtins.toFile "catalog.json" (builtins.toJSON {
+builtins.toFile "catalog.json" (toJSON {
   inherit studies;
+  eras = eras.names;
   hosts = mapAttrs (_: { host, ... }: host // { inherit (architectures.${host.arch}) machine; }) hosts;
-  benchmarks = mapAttrs (_: target: mapAttrs (_: benchmark) target.benchmarks) hosts;
-  engines = mapAttrs (name: one: { cluster = one.cluster != null; eras = eras.ofEngine name; } // pick [ "description" "available" "needsRoot" "needsPartition" "guest" "nests" "emulated" "seconds" "connects" "managed" "apart" ] one) (head (attrValues hosts)).engines;
+  benchmarks = mapAttrs (_: target: mapAttrs describeBenchmark target.benchmarks) hosts;
+  engines = mapAttrs describeEngine engines;
 })

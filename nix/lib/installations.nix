@@ -6,7 +6,7 @@ let
   inherit (target) engines host pkgs;
   source = import ./source.nix { inherit pkgs; };
 
-  fitsIn = outer: inner: !engines.${inner}.guest && engines.${inner}.cluster == null || engines.${inner}.nests && engines.${outer}.nests;
+  fitsIn = outer: inner: engines.${inner}.kind == "container" || engines.${inner}.nests && engines.${outer}.nests;
 
   # Each of these engines alone, and inside each guest.
   manifestWith = some: target.manifest {
@@ -24,9 +24,11 @@ rec {
     (source.python (pkgs.set "python-runner") [ "runner" ] "tare_runner.standalone");
 
   # Tare itself, with these engines.
-  installedWith = some:
+  installedWith = installedParts "python" [ "cli" "runner" "analysis" ];
+
+  installedParts = python: parts: some:
     let
-      program = name: env: module: pkgs.program name env (source.python (pkgs.set "python") [ "cli" "runner" "analysis" ] module);
+      program = name: env: module: pkgs.program name env (source.python (pkgs.set python) parts module);
     in
     rec {
       manifest = manifestWith some;
@@ -36,13 +38,17 @@ rec {
           TARE_PARSERS = source.parsers target.benchmarks;
           TARE_CATALOG = import ./catalog.nix { inherit (definitions) studies; hosts.${host.name} = target; };
         } "tare_cli.main";
-      runBenchmarks = program "run-benchmarks" { TARE_PROGRAM = "${tare}/bin/tare"; } "tare_cli.unattended";
-      bootXen = program "boot-xen" { } "tare_cli.xen_boot";
-      atBoot = program "tare-at-boot" { } "tare_cli.at_boot";
+      runBenchmarks = program "run-benchmarks" { TARE_PROGRAM = "${tare}/bin/tare"; } "tare_cli.appliance.unattended";
+      bootXen = program "boot-xen" { } "tare_cli.appliance.xen_boot";
+      atBoot = program "tare-at-boot" { } "tare_cli.appliance.at_boot";
     };
 
   standalone = (import ../../containers/image { inherit pkgs; }).make host.name (pkgs.join "programs" [ runInPlace (manifestWith [ ]).payload ]);
   guest = (import ../../guests/image { inherit pkgs; }).make { name = "guest-${host.name}"; runBenchmarks = runInPlace; };
   nixosGuest = import ../../guests/image/microvm.nix { inherit pkgs host inputs; } { runBenchmarks = runInPlace; };
   image = import ../../hosts/image { inherit pkgs host; installed = installedWith (attrNames engines); };
+
+  # The same image without the analysis and its libraries. The flake's checks boot this one, so that editing the report
+  # rebuilds no image.
+  imageWithoutReport = import ../../hosts/image { inherit pkgs host; installed = installedParts "python-runner" [ "cli" "runner" ] (attrNames engines); };
 }

@@ -28,8 +28,14 @@ rec {
 
   pick = names: filterAttrs (name: _: elem name names);
 
-  # A platform's engines, outermost first.
-  layers = platform: filter (name: builtins.isString name && !elem name [ "native" "native:control" ]) (builtins.split "[+]" (builtins.head (builtins.split "@" platform)));
+  splitOn = pattern: text: filter builtins.isString (builtins.split pattern text);
+
+  # The engines that a platform needs built, outermost first. Its parameters and its split are the runner's business.
+  enginesOf = platform:
+    let
+      withoutSettings = layer: concatStringsSep "" (splitOn ":[^:=]*=[^:]*" layer);
+    in
+    filter (name: !elem name [ "native" "native:control" ]) (map withoutSettings (splitOn "[+]" (builtins.head (splitOn "@" platform))));
 
   mergeAll = foldl' (all: one: all // one) { };
 

@@ -11,6 +11,6 @@ let
         if choice.workload == null then parsers choice.benchmarks
         else source.parsers { command.folder = ../../benchmarks/command; application.folder = ../../benchmarks/application; };
     }
-    (source.python (pkgs.set "python-runner") [ "remote" "runner" ] "tare_remote.main");
+    (source.python (pkgs.set "python-runner") [ "runner" ] "tare_runner.remote.main");
 in
 pkgs.file "outpost.json" (builtins.toJSON { program = "${program}/bin/outpost"; script = ../../src/tare_cli/ssh/board.sh; manifest = chosen; })

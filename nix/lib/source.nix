@@ -7,7 +7,7 @@ let
         tools = [ pkgs.native.bootstrap ];
         source = builtins.path {
           inherit name;
-          path = ../../. + "/${name}/tare_${name}";
+          path = (if name == "analysis" then ../../analysis else ../../src) + "/tare_${name}";
           filter = path: _: baseNameOf path != "__pycache__";
         };
         compiler = ../pkgs/build/bytecode.py;
@@ -26,12 +26,13 @@ in
     in
     builtins.concatStringsSep ":" (map only ((import ./prelude.nix).unique (map (one: one.folder) (builtins.attrValues benchmarks))));
 
-  # The command line of a module's `main`. -I keeps the user's PYTHONPATH and site packages out.
+  # The command line of a module's `main`, with the model and the named parts on its path.
+  # -I keeps the user's PYTHONPATH and site packages out.
   python = interpreter: parts: module: [
     "${interpreter}/bin/python3"
     "-IB"
     "-Xutf8"
     "-c"
-    "import sys; sys.path[:0] = ${builtins.toJSON (map part parts)}; from ${module} import main; sys.exit(main())"
+    "import sys; sys.path[:0] = ${builtins.toJSON (map part ([ "model" ] ++ parts))}; from ${module} import main; sys.exit(main())"
   ];
 }

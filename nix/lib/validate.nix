@@ -1,6 +1,6 @@
 # Each function takes a name and a definition, and returns the definition with its defaults, or throws.
 let
-  inherit (builtins) all attrNames attrValues concatStringsSep elem filter head;
+  inherit (builtins) all attrNames attrValues concatMap concatStringsSep elem filter head isString;
 
   scales = [ "smoke" "quick" "paper" ];
 
@@ -16,6 +16,26 @@ let
     if problems == [ ]
     then whole
     else throw "The ${kind} '${name}' ${head problems}.";
+
+  kinds = [ "container" "guest" "managed" "cluster" ];
+  needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "impossible" ];
+
+  engineRules = engine:
+    let
+      parameters = attrValues engine.parameters;
+      effects = concatMap (parameter: [ parameter ] ++ attrValues parameter.values or { }) parameters;
+      requirements = (if engine.requires == null then [ ] else engine.requires) ++ concatMap (effect: effect.requires or [ ]) effects;
+      takes = parameter: value: isString value && (parameter ? pattern || parameter.values or { } ? ${value});
+    in
+    {
+      "needs `kind` to be one of ${toString kinds}" = elem engine.kind (kinds ++ [ null ]);
+      "needs each requirement's `need` to be one of ${toString needs}" = all (requirement: elem (requirement.need or null) needs) requirements;
+      "needs each parameter to have a `description`, and either `values` or a `pattern`" =
+        all (parameter: parameter ? description && parameter ? values != parameter ? pattern) parameters;
+      "needs each parameter's `default` to be one of its values" = all (parameter: !parameter ? default || takes parameter parameter.default) parameters;
+      "needs `settings` to give its parameters values that they take" =
+        all (name: takes engine.parameters.${name} or { } engine.settings.${name}) (attrNames engine.settings);
+    };
 in
 {
   host = shape "host" [ "description" "arch" "jobs" ] { guest = { cpus = 4; memory = 3072; }; model = ""; boot = "efi"; kernelArguments = [ ]; } (host: {
@@ -43,6 +63,7 @@ in
         large = false;
         standIn = "";
         application = null;
+        subject = "";
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
@@ -50,16 +71,16 @@ in
           benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
       });
 
-  engine = shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
+  engine = name: given: import ./engine.nix (shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
     {
-      needsRoot = true;
-      needsPartition = false;
+      kind = null;
+      requires = null;
+      parameters = { };
+      settings = { };
       available = true;
-      guest = false;
       nests = false;
       paths = null;
       emulated = false;
-      probe = null;
       services = [ ];
       load = [ ];
       cgroups = "off";
@@ -68,10 +89,17 @@ in
       realtime = [ ];
       connects = true;
       keepsWrites = false;
+      keeper = null;
+      # The older way to give `kind` and `requires`.
+      needsRoot = true;
+      needsPartition = false;
+      guest = false;
       managed = false;
       apart = false;
-      keeper = null;
+      probe = null;
       unsupported = "";
     }
-    (_: { });
+    engineRules
+    name
+    given);
 }

@@ -19,6 +19,8 @@
       # guest may deadlock. The fastest clock makes that rare, and so does acknowledging interrupts by an exit.
       emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand -icount shift=0,sleep=off";
       emulatedHostArguments = [ "tare.guest_cpu=,kvm-pv-eoi=off" ];
+      # After this many emulated seconds with no answer, a launch counts as deadlocked and is begun again.
+      emulatedStepLimit = 30;
     };
   };
   arm64 = {
@@ -33,6 +35,7 @@
       cpu = "cortex-a72";
       emulatedHost = "-machine virt,virtualization=on,gic-version=3 -cpu cortex-a72 -icount shift=2,sleep=off";
       emulatedHostArguments = [ ];
+      emulatedStepLimit = 600;
     };
   };
 }

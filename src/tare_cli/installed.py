@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from tare_cli import main as command
+from tare_cli import main as command_line
 from tare_model.errors import UsageError
 
 WITHOUT_NIX = ("report", "compare", "import", "parse")
@@ -15,11 +15,11 @@ def main() -> int:
     if (parsers := Path(__file__).with_name("benchmarks")).is_dir():
         os.environ.setdefault("TARE_PARSERS", str(parsers))
     name = "".join(sys.argv[1:2])
-    if name in command.command_line()[1] and name not in WITHOUT_NIX:
+    if name in command_line.COMMAND_NAMES and name not in WITHOUT_NIX:
         print(
             f"tare: `{name}` needs the tools that Nix pins, and this Tare was installed with pip. Use `./tare {name}` "
             f"in a checkout, which sets up Nix. These work here: {', '.join(WITHOUT_NIX)}.",
             file=sys.stderr,
         )
         return UsageError.status
-    return command.main()
+    return command_line.main()

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tare_runner.workspace import remove_tree
+from tare_runner.sandbox.workspace import remove_tree
 
 PREFIX = ".tare-temporary-"
 # It appears only once the folder is locked.
@@ -25,7 +25,7 @@ def sweep(parent: Path | None = None) -> None:
 
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Raises BlockingIOError if another command holds the folder."""
+    """Hold the folder, or raise BlockingIOError if another command does."""
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -43,8 +43,8 @@ class Catalog:
 
     def host_of(self, machine: Machine) -> str | None:
         """Return the host that describes the machine most closely."""
-        fitting = (host for host in self.hosts if self.is_host(machine, host))
-        return max(fitting, key=lambda host: len(self.hosts[host].model), default=None)
+        fitting = [host for host in self.hosts if self.is_host(machine, host)]
+        return max(fitting, key=lambda host: len(self.hosts[host].model)) if fitting else None
 
     def with_benchmark(self, name: str, benchmark: Benchmark) -> "Catalog":
         """Return it with the user's own workload as one more benchmark."""

@@ -127,7 +127,7 @@ class Engine:
     run: Command = field(default_factory=list)
     device: str | None = None
     keeps_writes: bool = field(default=False, metadata=stored_as("keepsWrites"))
-    cluster: ClusterCommands | None = field(default=None, metadata=stored_as("clusterCommands"))
+    cluster: ClusterCommands | None = None
     keeper: KeeperCommands | None = None
 
     @classmethod
@@ -136,6 +136,9 @@ class Engine:
         if "kind" not in require_type(dict, value):
             flagged = [kind for kind in (Kind.MANAGED, Kind.GUEST, Kind.CLUSTER) if value.get(kind)]
             value = value | {"kind": flagged[0] if flagged else Kind.CONTAINER}
+        # The catalog says only whether there are commands for a cluster.
+        if isinstance(value.get("cluster"), bool):
+            value = value | {"cluster": None}
         return decode_fields(cls, value)
 
     @property

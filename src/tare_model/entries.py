@@ -7,11 +7,18 @@ from tare_model.benchmark import Parameters
 from tare_model.platform import Platform
 from tare_model.serialization import OMIT_IF_EMPTY, DecodeError, decode_fields, encode_fields, require_type
 
+# Each subclass of Entry that has a TYPE adds itself.
+ENTRY_TYPES: dict[str, type["Entry"]] = {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
     # Its `type` in the journal.
     TYPE: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        if cls.TYPE:
+            ENTRY_TYPES[cls.TYPE] = cls
 
     @classmethod
     def from_json(cls, value: Any) -> "Entry":
@@ -157,9 +164,3 @@ class Resume(Entry):
 class End(Entry):
     TYPE = "end"
     ended: str = field(default="", metadata=OMIT_IF_EMPTY)
-
-
-ENTRY_TYPES: dict[str, type[Entry]] = {
-    kind.TYPE: kind
-    for kind in (Calibration, Launch, Stop, Sample, Failure, Skip, Extension, CoolDown, NeighbourLaunch, Resume, End)
-}

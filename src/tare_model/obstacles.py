@@ -43,7 +43,7 @@ def platform_obstacle(
 ) -> Obstacle | None:
     """Return the gravest reason that the platform may not run, or None if there is none."""
     obstacles = list(find_platform_obstacles(platform, engines, machine, request))
-    return min(obstacles, key=lambda obstacle: obstacle.severity, default=None)
+    return min(obstacles, key=lambda obstacle: obstacle.severity) if obstacles else None
 
 
 def is_worth_fetching(platform: Platform, engines: Mapping[str, Engine], machine: Machine) -> bool:
@@ -158,8 +158,10 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
     if benchmark.outside and Kind.MANAGED in kinds and len(platform.layers) == 1:
         return Obstacle("Tare does not start this VM, so it cannot time that", "")
     if not benchmark.application:
-        return None if benchmark.has_split(platform.split) else Obstacle("only an application can be split", "")
-    if not benchmark.has_split(platform.split):
+        return (
+            None if benchmark.has_split(platform.container_split) else Obstacle("only an application can be split", "")
+        )
+    if not benchmark.has_split(platform.container_split):
         return Obstacle("it has no such split", f"It has {', '.join(benchmark.application.splits)}.")
     if benchmark.application.devices and any(engine.device is None for engine in stack):
         return Obstacle("devices cannot be passed to a guest or a pod", "Use a container engine on this machine.")

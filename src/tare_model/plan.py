@@ -33,7 +33,7 @@ def round_seconds(
     scaled = request.scale_benchmarks(benchmarks)
     return sum(
         starting_seconds(platform, engines)
-        + sum(benchmark.seconds for benchmark in scaled if benchmark.definition.has_split(platform.split))
+        + sum(benchmark.seconds for benchmark in scaled if benchmark.definition.has_split(platform.container_split))
         for platform in platforms
     )
 

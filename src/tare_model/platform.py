@@ -53,7 +53,7 @@ class Platform(str):
         return [layer.engine for layer in self.layers]
 
     @property
-    def split(self) -> str:
+    def container_split(self) -> str:
         """Into how many containers it puts an application."""
         return self.partition("@")[2] or "1"
 

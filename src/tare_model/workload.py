@@ -30,7 +30,7 @@ class PinnedWorkload:
     name: str
     definition: Benchmark
     # A line of shell, or an image's own arguments.
-    command: str | list[str] = field(default_factory=list)
+    command: str | list[str] = ""
     # The regular expression of --metric.
     pattern: str | None = None
     parts: list[ContainerCommand] = field(default_factory=list)

@@ -26,33 +26,37 @@ class Start:
     modules: dict[str, str]
 
     def first(self, kind: str, name: str | None = None) -> Event:
-        found = next((one for one in self.events if one.kind == kind and name in (None, one.name)), None)
+        found = next((event for event in self.events if event.kind == kind and name in (None, event.name)), None)
         if not found:
             raise ParseError(f"the log has no line '{kind}' for {name or 'the application'}")
         return found
 
     def lines(self, name: str, prefix: str) -> list[Event]:
-        return [one for one in self.events if (one.kind, one.name) == ("out", name) and one.text.startswith(prefix)]
+        return [
+            event
+            for event in self.events
+            if (event.kind, event.name) == ("out", name) and event.text.startswith(prefix)
+        ]
 
     def spans(self) -> dict[str, tuple[float, float]]:
-        """By module: from the start of its first process until its last is ready."""
+        """Return, by module, the time from the start of its first process until its last is ready."""
         found: dict[str, list[float]] = {}
         for part, module in self.modules.items():
             found.setdefault(module, []).extend(self.first(kind, part).time for kind in ("start", "ready"))
         return {module: (min(times), max(times)) for module, times in found.items()}
 
     def times(self) -> dict[str, float]:
-        """The engine's time, the application's own, and both."""
+        """Return the engine's time, the application's own, and both."""
         launch, go = (self.first(kind).time for kind in ("launch", "go"))
         ready = max(end for _, end in self.spans().values())
         return {"launch": go - launch, "start": ready - go, "total": ready - launch}
 
     def usage(self) -> list[tuple[float, float, float, float]]:
-        """Every quarter second, over all containers: the time, CPU seconds so far, MiB, and major faults so far."""
-        readings = [one for one in self.events if one.kind == "usage"]
+        """Return the time, CPU seconds, MiB and major faults of all containers together, every quarter second."""
+        readings = [event for event in self.events if event.kind == "usage"]
         series: dict[str, list[list[float]]] = {}
-        for one in readings:
-            series.setdefault(one.name, []).append([one.time, *map(float, one.text.split())])
+        for event in readings:
+            series.setdefault(event.name, []).append([event.time, *map(float, event.text.split())])
         began, found = self.first("go").time, []
         places = dict.fromkeys(series, 0)
         for step in range(1, int((readings[-1].time - began) * 4) + 2):
@@ -70,7 +74,7 @@ class Start:
         return found
 
     def load(self, begin: float, end: float) -> dict[str, float]:
-        """The mean CPU use in percent of a core, and the mean memory, between two times."""
+        """Return the mean CPU use in percent of a core, and the mean memory, between two times."""
         rows = [row for row in self.usage() if begin <= row[0] <= end]
         if len(rows) < 2:
             return {}
@@ -79,35 +83,35 @@ class Start:
 
 
 def starts(text: str) -> dict[str, Start]:
-    """By the name that the application's steps give each."""
+    """Return each start, by the name that the application's steps give each."""
     if failed := re.search(r"^failed: (.*)", text, re.MULTILINE):
         raise ParseError(failed[1])
-    events = sorted((Event(float(time), *rest) for time, *rest in LINE.findall(text)), key=lambda one: one.time)
-    if (ends := sum(one.kind == "end" for one in events)) != 1:
+    events = sorted((Event(float(time), *rest) for time, *rest in LINE.findall(text)), key=lambda event: event.time)
+    if (ends := sum(event.kind == "end" for event in events)) != 1:
         raise ParseError(
             f"the output holds {ends} runs; give one at a time" if ends else "the application did not finish"
         )
-    modules = {one.name: one.text for one in events if one.kind == "part"}
+    modules = {event.name: event.text for event in events if event.kind == "part"}
     found: dict[str, Start] = {}
-    for one in events:
-        if one.kind == "launch":
-            found[one.name] = Start([], modules)
+    for event in events:
+        if event.kind == "launch":
+            found[event.name] = Start([], modules)
         if found:
-            found[next(reversed(found))].events.append(one)
+            found[next(reversed(found))].events.append(event)
     return found
 
 
 def start_times(text: str) -> dict[str, float]:
-    """The metrics of an application that starts as `first` and again as `rerun`."""
+    """Return the metrics of an application that starts as `first` and again as `rerun`."""
     metrics: dict[str, float] = {}
     for phase, start in starts(text).items():
-        own = start.times() | {module: end - begin for module, (begin, end) in start.spans().items()}
-        metrics |= {f"{name}_{phase}": value for name, value in own.items()}
+        times = start.times() | {module: end - begin for module, (begin, end) in start.spans().items()}
+        metrics |= {f"{name}_{phase}": value for name, value in times.items()}
     return metrics
 
 
 def timeline(text: str) -> dict[str, Any]:
-    """For each start: when the engine and each module began and ended, and the use of CPU and memory over time."""
+    """Return, for each start, when the engine and each module began and ended, and its CPU and memory over time."""
     found = {}
     for phase, start in starts(text).items():
         launch, go = start.first("launch"), start.first("go")

@@ -2,16 +2,18 @@
 
 import itertools
 import math
-import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from tare_runner.channel import Broken, Channel, gist
-from tare_runner.manifest import Benchmark, fill, unknown_names
+from tare_model.benchmark import ScaledBenchmark
+from tare_model.commands import Command, fill, unknown_names
+from tare_model.entries import NeighbourWork, Usage
 from tare_runner.parsers import Metrics, ParseError, extras, parse
+from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
+from tare_runner.sandbox.instance import time_limit
 
-MOST_GROWTH_STEPS = 8
+MAX_GROWTH_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -22,77 +24,118 @@ class Measurement:
     values: Metrics = field(default_factory=dict)
     # Why some metrics, or all, have no value.
     cause: str = ""
+    # What the parser gave beside the score: `distributions`, `details` and `timeline`.
     extras: dict[str, Any] = field(default_factory=dict)
     # The platform cannot take another benchmark.
     broken: bool = False
     # The tool ran to its end.
     completed: bool = False
+    usage: Usage | None = None
+    neighbour: NeighbourWork | None = None
 
 
-def time_limit(expected: float) -> float:
-    """Generous, since a Pi on an SD card is far slower than the estimates."""
-    return 120 + 20 * expected
+class StepFailed(Exception):
+    def __init__(self, cause: str, output: str, broken: bool = False) -> None:
+        super().__init__(cause)
+        self.cause, self.output, self.broken = cause, output, broken
 
 
-def score(benchmark: Benchmark, output: str) -> tuple[Metrics, str, dict[str, Any]]:
+@dataclass
+class Trial:
+    """One benchmark on one running platform: it is prepared, its tool runs, and it is cleared up."""
+
+    channel: Channel
+    benchmark: ScaledBenchmark
+    # What the command may name, beside the benchmark's parameters.
+    values: Mapping[str, object]
+    # It runs in this folder, once emptied. With None it runs in the agent's own folder and environment.
+    folder: str | None
+    limit: float
+    clock: Callable[[], float]
+    # The time that its steps have taken, and what each run of the tool has printed.
+    seconds: float = 0
+    outputs: list[str] = field(default_factory=list)
+
+    def in_folder(self, command: Command) -> Command:
+        words = fill(command, {**self.values, **self.benchmark.parameters})
+        return ["within", self.folder, *words] if self.folder else words
+
+    def run_step(self, command: Command, what: str, limit: float) -> str:
+        started = self.clock()
+        try:
+            outcome = self.channel.job(command, limit)
+        except PlatformBroken as error:
+            last_words = "" if error.status is None else f": {last_lines(error.output, 1) or 'no output'}"
+            raise StepFailed(error.cause + last_words, error.output, broken=True) from None
+        finally:
+            self.seconds += self.clock() - started
+        if outcome.status:
+            cause = f"{what} ended with status {outcome.status}: {last_lines(outcome.output) or 'no output'}"
+            raise StepFailed(cause, outcome.output)
+        return outcome.output
+
+    def run_chore(self, command: Command, what: str) -> None:
+        # A short limit for the tool must not cut off the flushing of what others have written.
+        self.run_step(command, what, max(self.limit, time_limit(self.benchmark.seconds)))
+
+    def prepare(self) -> None:
+        definition = self.benchmark.definition
+        words = itertools.chain(definition.command, *definition.prepare)
+        if unknown := unknown_names(words, {**self.values, **self.benchmark.parameters}):
+            raise StepFailed(f"its command names ${unknown[0]}, which is no parameter. A dollar sign is $$", "")
+        if self.folder:
+            self.run_chore(["renew", self.folder], "preparing")
+        for command in definition.prepare:
+            self.run_chore(self.in_folder(command), "preparing")
+        if self.folder and definition.disk and definition.prepare:
+            self.run_chore(["sync", "-f", self.folder], "preparing")
+
+    def run_tool(self) -> None:
+        definition = self.benchmark.definition
+        self.outputs.append(self.run_step(self.in_folder(definition.command), definition.tool, self.limit))
+
+    def clear_up(self) -> None:
+        # The next tool, whichever it is, must not pay for this one's writes.
+        if self.folder and self.benchmark.definition.disk:
+            self.run_chore(["renew", self.folder], "clearing up")
+
+    def failed(self, failure: StepFailed) -> Measurement:
+        output = "".join([*self.outputs, failure.output])
+        return Measurement(output, self.seconds, cause=failure.cause, broken=failure.broken)
+
+    def measure(self) -> Measurement:
+        """Take all the steps, with one run of the tool."""
+        try:
+            self.prepare()
+            self.run_tool()
+            self.clear_up()
+        except StepFailed as failure:
+            return self.failed(failure)
+        return score(self.benchmark, self.outputs[0], self.seconds)
+
+
+def score(benchmark: ScaledBenchmark, output: str, seconds: float) -> Measurement:
+    tool = benchmark.definition.tool
     try:
-        parsed, more = parse(benchmark.tool, output), extras(benchmark.tool, output)
+        parsed, more = parse(tool, output), extras(tool, output)
     except ParseError as error:
-        return {}, str(error), {}
+        return Measurement(output, seconds, cause=str(error), completed=True)
     # No ratio can be formed with zero.
     values = {name: parsed[name] for name in benchmark.metrics if parsed.get(name, 0) > 0}
     missing = ", ".join(name for name in benchmark.metrics if name not in values)
-    cause = missing and f"{benchmark.tool} gave no score for {missing}: it was zero, too fast to time, or absent"
-    return values, cause, more
+    cause = missing and f"{tool} gave no score for {missing}: it was zero, too fast to time, or absent"
+    return Measurement(output, seconds, values, cause, more, completed=True)
 
 
-def measure(
-    channel: Channel, benchmark: Benchmark, values: Mapping[str, object], folder: str | None, limit: float
-) -> Measurement:
-    """Runs in an emptied `folder`, or with the agent's own path and environment when there is none."""
-    values = {**values, **benchmark.parameters}
-    if unknown := unknown_names(itertools.chain(benchmark.command, *benchmark.prepare), values):
-        return Measurement("", 0, cause=f"its command names ${unknown[0]}, which is no parameter. A dollar sign is $$")
-    within = ["within", folder] if folder else []
-    steps = [[*within, *fill(step, values)] for step in [*benchmark.prepare, benchmark.command]]
-    if folder:
-        steps.insert(0, ["renew", folder])
-        if benchmark.disk:
-            if benchmark.prepare:
-                steps.insert(-1, ["sync", "-f", folder])
-            # The next tool, whichever it is, must not pay for this one's writes.
-            steps.append(["renew", folder])
-    tool = len(steps) - 1 - bool(folder and benchmark.disk)
-
-    output, started = "", time.monotonic()
-    for number, step in enumerate(steps):
-        try:
-            # A short limit for the tool must not cut off the flushing of what others have written.
-            outcome = channel.job(step, limit if number == tool else max(limit, time_limit(benchmark.seconds)))
-        except Broken as error:
-            cause = error.cause if error.status is None else f"{error.cause}: {gist(error.output, 1) or 'no output'}"
-            return Measurement(output + error.output, time.monotonic() - started, cause=cause, broken=True)
-        if outcome.status:
-            who = benchmark.tool if number == tool else "preparing" if number < tool else "clearing up"
-            cause = f"{who} ended with status {outcome.status}: {gist(outcome.output) or 'no output'}"
-            return Measurement(output + outcome.output, time.monotonic() - started, cause=cause)
-        if number == tool:
-            output = outcome.output
-    return Measurement(output, time.monotonic() - started, *score(benchmark, output), completed=True)
-
-
-def calibrate(
-    channel: Channel, benchmark: Benchmark, values: Mapping[str, object], folder: str, limit: float
-) -> Benchmark:
-    """Grows the parameter that `grow` names until the tool can time every metric, and one step more for margin."""
+def calibrate(benchmark: ScaledBenchmark, measure: Callable[[ScaledBenchmark], Measurement]) -> ScaledBenchmark:
+    """Grow the parameter that `grow` names until the tool can time every metric, and one step more for margin."""
     name = benchmark.parameters["grow"]
-    for _ in range(MOST_GROWTH_STEPS):
-        result = measure(channel, benchmark, values, folder, limit)
+    for _ in range(MAX_GROWTH_STEPS):
+        result = measure(benchmark)
         if not result.completed:
             break
-        benchmark = replace(
-            benchmark, parameters=benchmark.parameters | {name: math.ceil(benchmark.parameters[name] * 1.5)}
-        )
+        grown = math.ceil(benchmark.parameters[name] * 1.5)
+        benchmark = benchmark.with_parameters(benchmark.parameters | {name: grown})
         if not result.cause:
             break
     return benchmark

@@ -26,22 +26,20 @@ class ParseError(TareError):
 
 
 def parser_files() -> dict[str, Path]:
-    folders = os.environ.get("TARE_PARSERS") or ":".join(
-        str(Path(__file__).parents[2] / name) for name in ("benchmarks", "workloads")
-    )
+    folders = os.environ.get("TARE_PARSERS") or str(Path(__file__).parents[2] / "benchmarks")
     return {path.parent.name: path for folder in folders.split(":") for path in Path(folder).glob("*/parse_*.py")}
 
 
 @functools.cache
 def parser(tool: str) -> dict[str, Any]:
-    """What the tool's parser file defines."""
+    """Return what the tool's parser file defines."""
     files = parser_files()
     require_known("tool", tool, files)
     return runpy.run_path(str(files[tool]))
 
 
 def decode(data: bytes) -> str:
-    """Saved output may have passed through PowerShell or an editor."""
+    """Return saved output as text. It may have passed through PowerShell or an editor."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
@@ -57,7 +55,7 @@ def apply(tool: str, read: Callable[[str], Found], text: str) -> Found:
 
 
 def extras(tool: str, text: str) -> dict[str, Any]:
-    """What a parser may give beside the score: `distributions` of raw samples, `details` in words, and a `timeline`."""
+    """Return what a parser gives beside the score: `distributions` of raw samples, `details` in words, a `timeline`."""
     found = {name: apply(tool, parser(tool)[name], text) for name in EXTRAS if name in parser(tool)}
     return {name: value for name, value in found.items() if value}
 
@@ -74,7 +72,7 @@ def parse(tool: str, text: str) -> Metrics:
 
 
 def only_match(pattern: str, text: str) -> re.Match[str] | None:
-    """A file with several runs has no one score."""
+    """Return the one match, if any. A file with several runs has no one score, and is refused."""
     matches = list(re.finditer(pattern, text, re.MULTILINE))
     if len(matches) > 1:
         raise ParseError(f"the output holds {len(matches)} runs; give one at a time")
@@ -82,7 +80,7 @@ def only_match(pattern: str, text: str) -> re.Match[str] | None:
 
 
 def proven(text: str) -> dict[str, Any]:
-    """The JSON of one of Tare's own programs, which says whether its result was the right one."""
+    """Return the JSON of one of Tare's own programs, which says whether its result was the right one."""
     found = json_object(text)
     if found["correct"] is not True:
         raise ParseError(f"the result is wrong: {found['proof']}")
@@ -90,7 +88,7 @@ def proven(text: str) -> dict[str, Any]:
 
 
 def histogram(values: Iterable[float]) -> list[list[float]]:
-    """Each value to three digits, with how often it occurs."""
+    """Return each value to three digits, with how often it occurs."""
     return [list(pair) for pair in sorted(Counter(float(f"{value:.3g}") for value in values).items())]
 
 
@@ -99,7 +97,7 @@ def proof(text: str) -> dict[str, str]:
 
 
 def json_object(text: str) -> dict[str, Any]:
-    """The one JSON object in some output, whatever notes stand around it."""
+    """Return the one JSON object in some output, whatever notes stand around it."""
     start = re.search(r"^\s*(\{)", text, re.MULTILINE)
     if not start:
         raise ParseError("the output holds no JSON; run the tool with its JSON option")

@@ -1,16 +1,17 @@
-"""Runs a request that Nix has fixed, with no command line and no report. The emulated smoke runs start here."""
+"""Runs a request that Nix has fixed, with no command line and no report."""
 
 import json
 import os
 import sys
 from pathlib import Path
 
-from tare_runner.manifest import Manifest
-from tare_runner.plan import Request
+from tare_model.manifest import Manifest
+from tare_model.request import Request
+from tare_model.serialization import decode
 from tare_runner.run import execute
 
 
 def main() -> int:
-    request = Request(**json.loads(os.environ["TARE_REQUEST"]))
+    request = decode(Request, json.loads(os.environ["TARE_REQUEST"]))
     execute(request, Manifest.read(os.environ["TARE_MANIFEST"]), Path(sys.argv[1]), Path(sys.argv[2]))
     return 0

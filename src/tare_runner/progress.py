@@ -6,29 +6,30 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from tare_model.parsing import format_duration
 
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    minutes = round(seconds / 60)
-    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
+# The first few seconds say little about the pace, so it starts as if this many had gone as expected.
+PRIOR_SECONDS = 10
+
+
+def say(line: str) -> None:
+    # A closed pipe, or a terminal that has gone, must not end a long run.
+    with contextlib.suppress(OSError):
+        print(line, file=sys.stderr, flush=True)
 
 
 class Progress:
     """Work is counted in expected seconds, and the time left is scaled by how they compare with real ones."""
 
     def __init__(self, bar: Any = None) -> None:
-        self.done, self.started = 0.0, time.monotonic()
+        self.done, self.total, self.started = 0.0, 0.0, time.monotonic()
         self.bar = bar
         self.task = bar.add_task("starting", left="") if bar else None
 
-    def pace(self) -> float:
-        # The first few seconds say little about the pace.
-        prior = 10
-        return (time.monotonic() - self.started + prior) / (self.done + prior)
-
-    def begin(self, label: str, to_do: float) -> None:
-        left, total = f"{duration(to_do * self.pace())} left", self.done + to_do
+    def begin(self, label: str) -> None:
+        pace = (time.monotonic() - self.started + PRIOR_SECONDS) / (self.done + PRIOR_SECONDS)
+        total = max(self.total, self.done)
+        left = f"{format_duration((total - self.done) * pace)} left"
         if self.bar:
             self.bar.update(
                 self.task, description=f"{label:<48}", total=total, completed=self.done, left=left, refresh=True
@@ -40,16 +41,15 @@ class Progress:
         if self.bar:
             self.bar.console.print(line, markup=False, highlight=False, emoji=False)
         else:
-            # A closed pipe must not end a long run.
-            with contextlib.suppress(OSError):
-                print(line, file=sys.stderr, flush=True)
+            say(line)
 
 
 @contextlib.contextmanager
-def showing() -> Iterator[Progress]:
+def show_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield Progress()
         return
+    # Only the command line has a terminal, and only it has this library.
     from rich import progress
     from rich.console import Console
 

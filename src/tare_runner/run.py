@@ -1,56 +1,43 @@
-"""Begins a run, or takes up an unfinished one."""
+"""Begins a run on this machine, or takes up an unfinished one."""
 
 import contextlib
 import errno
 import shlex
 import signal
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
-from tare_runner import machine, needs
-from tare_runner.conditions import Conditions
+from tare_model.engine import Engine
+from tare_model.entries import End, Resume
 from tare_model.errors import DiskFull, Stopped, TareError
-from tare_runner.journal import NAME, open_journal, read_journal
-from tare_runner.knobs import KNOBS
-from tare_runner.lab import Lab
-from tare_runner.manifest import Manifest
-from tare_runner.obstacles import require_space
-from tare_runner.partition import claimed
-from tare_runner.plan import Request
-from tare_runner.restoring import say
-from tare_runner.rounds import Rounds
-from tare_runner.tuning import tuned
-from tare_runner.workspace import new_workspace, sweep
+from tare_model.journal import JOURNAL_FILE, Header, read_journal
+from tare_model.machine import Machine
+from tare_model.manifest import Manifest
+from tare_model.obstacles import benchmark_obstacle
+from tare_model.request import Request
+from tare_runner.conditions.conditions import Conditions
+from tare_runner.conditions.tuning import Tuning, hold_tuning
+from tare_runner.journal_writer import open_journal
+from tare_runner.machine import knobs
+from tare_runner.machine.describe import describe_machine, kernel_tuning
+from tare_runner.machine.resources import require_disk
+from tare_runner.progress import say, show_progress
+from tare_runner.resuming import require_same_setup
+from tare_runner.sandbox.partition import claim_partition
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.workspace import new_workspace, sweep
+from tare_runner.schedule.conductor import run_rounds
 
 
-def now() -> str:
+def timestamp() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def differences(old: Mapping[str, Any], new: Mapping[str, Any], path: str = "") -> Iterator[str]:
-    """A field that a later release has added is no difference."""
-    for key, before in sorted(old.items()):
-        after = new.get(key)
-        if isinstance(before, dict) and isinstance(after, dict):
-            yield from differences(before, after, f"{path}{key}.")
-        elif before != after:
-            yield f"{path}{key}: {before!s:.100} is now {after!s:.100}"
-
-
-def require_same(what: str, old: Mapping[str, Any], new: Mapping[str, Any], remedy: str) -> None:
-    if changed := list(differences(old, new)):
-        listed = "".join(f"\n  {line}" for line in changed[:8])
-        raise TareError(
-            f"the {what} has changed since this run began, and samples must not be mixed:{listed}\n{remedy}"
-        )
 
 
 @contextlib.contextmanager
 def resumable(folder: Path) -> Iterator[None]:
-    """Turns whatever cuts a run short into an error that says how to go on."""
+    """Turn whatever cuts a run short into an error that says how to go on."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # Under nohup, a closed terminal must not end the run.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
@@ -61,7 +48,7 @@ def resumable(folder: Path) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         cause = DiskFull(error.filename or folder) if isinstance(error, OSError) else str(error) or "interrupted"
-        journal = folder / NAME
+        journal = folder / JOURNAL_FILE
         if journal.exists() and b"\n" in journal.read_bytes():
             hint = f"Every finished sample is kept. To go on: tare resume {shlex.quote(str(folder))}"
         else:
@@ -70,45 +57,71 @@ def resumable(folder: Path) -> Iterator[None]:
         raise TareError(f"{cause}. {hint}") from None
 
 
+def describe_with_sandbox(sandbox: Sandbox, engines: Mapping[str, Engine]) -> Machine:
+    """Describe this machine, now that opening a sandbox has shown what really works."""
+    machine = describe_machine(sandbox.workspace.path.parent, engines.values())
+    capabilities = replace(machine.capabilities, namespace_problem=sandbox.problem)
+    return replace(machine, privilege=sandbox.privilege, capabilities=capabilities)
+
+
+def require_space(request: Request, machine: Machine, sandbox: Sandbox) -> None:
+    """Check the disk once more, now that the size of the engines' images is known."""
+    scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
+    benchmarks = [benchmark for benchmark in scaled if not benchmark_obstacle(benchmark.definition, machine)]
+    outermost = (sandbox.manifest.engines.get(each.engine_names[0]) for each in request.platforms if each.layers)
+    stores = {engine.state for engine in outermost if engine and not engine.is_virtual_machine}
+    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, sandbox.image_mib * len(stores))
+
+
+def make_header(request: Request, machine: Machine, sandbox: Sandbox, conditions: Conditions, tuning: Tuning) -> Header:
+    return Header(
+        manifest=sandbox.manifest,
+        machine=machine,
+        request=request,
+        tuning=kernel_tuning() | ({"tuned": ", ".join(request.tune)} if request.tune else {}),
+        knobs=knobs.describe_knobs(tuning.root),
+        tuned=tuning.notes,
+        neighbour=conditions.neighbour,
+        sizes=machine.capabilities.sizes,
+        scratch=str(sandbox.workspace.path.parent),
+        started=timestamp(),
+    )
+
+
 def execute(
-    request: Request, manifest: Manifest, folder: Path, scratch: Path, resume: bool = False, revision: str = ""
+    request: Request,
+    manifest: Manifest,
+    folder: Path,
+    scratch: Path,
+    resume: bool = False,
+    revision: str = "",
+    known_engines: Mapping[str, Engine] | None = None,
 ) -> None:
-    others = sweep()
+    """Measure into a result folder. `known_engines` are the catalog's, which say why the manifest lacks some."""
+    if other_runs := sweep():
+        say("warning: another run of Tare is using this machine, and the two will disturb each other")
     manifest = manifest.with_parameters(request.scale, request.parameters)
-    lent = claimed(request.partition, manifest.data["lab"]["blkid"])
-    with lent, resumable(folder), tuned(request.tune, others) as tuning, new_workspace(scratch) as workspace:
-        lab = Lab.best(manifest, workspace)
-        conditions = Conditions.of(lab, request, tuning)
-        here = machine.describe(scratch) | {"privilege": lab.privilege.value}
-        session = {"started": now(), "other_runs": others}
-        header: dict[str, Any] = {
-            "manifest": manifest.data,
-            "machine": here,
-            "tuning": machine.tuning() | ({"tuned": ", ".join(request.tune)} if request.tune else {}),
-            **conditions.header(),
-            "sizes": needs.sizes(),
-            "revision": revision,
-            "request": asdict(request),
-            "scratch": str(workspace.path.parent),
-        }
+    engines = {name: replace(engine, installed=False) for name, engine in (known_engines or {}).items()}
+    engines |= manifest.engines
+    with (
+        claim_partition(request.partition, manifest.tools.blkid),
+        resumable(folder),
+        hold_tuning(request.tune, other_runs) as tuning,
+        new_workspace(scratch) as workspace,
+    ):
+        sandbox = Sandbox.best(manifest, workspace)
+        machine = describe_with_sandbox(sandbox, engines)
+        conditions = Conditions.for_request(request, machine, tuning)
+        header = make_header(request, machine, sandbox, conditions, tuning)
+        header = replace(header, revision=revision, other_runs=other_runs)
         if resume:
-            first = read_journal(folder)[0]
-            require_same(
-                "machine", first["machine"], here, "Resume it where and as it was started, or begin a new run."
-            )
-            require_same(
-                "manifest", first["manifest"], manifest.data, "Go back to that version of Tare, or begin a new run."
-            )
-            if first["request"].get("tune") is not None or request.tune is not None:
-                old, new = (
-                    {"tune": one["request"].get("tune"), **dict.fromkeys(KNOBS), **one.get("knobs", {})}
-                    for one in (first, header)
-                )
-                require_same("tuning", old, new, "Set that back, or begin a new run.")
-        require_space(lab, request)
-        conditions.require_possible(say)
-        with open_journal(folder, None if resume else header | session) as journal:
+            require_same_setup(read_journal(folder).header, header)
+        require_space(request, machine, sandbox)
+        benchmarks = request.scale_benchmarks(manifest.benchmarks)
+        conditions.require_possible(request, benchmarks, machine, workspace.path.parent, say)
+        with open_journal(folder, None if resume else header) as writer:
             if resume:
-                journal.append("resume", **session, knobs=header["knobs"])
-            Rounds(lab, request, journal, conditions).run()
-            journal.append("end", ended=now())
+                writer.append(Resume(started=header.started, other_runs=other_runs, knobs=header.knobs))
+            with show_progress() as progress:
+                run_rounds(request, engines, machine, sandbox, writer, conditions, progress)
+            writer.append(End(ended=timestamp()))

@@ -6,19 +6,23 @@ import os
 import sys
 from pathlib import Path
 
-from tare_runner import obstacles
+from tare_model.benchmark import SCALES, Benchmark, ScaledBenchmark
 from tare_model.errors import TareError, require_known
-from tare_runner.journal import require_unused
-from tare_runner.lab import Lab, Privilege
-from tare_runner.manifest import Benchmark, Manifest
-from tare_runner.measure import calibrate, measure, time_limit
-from tare_runner.workspace import new_workspace
+from tare_model.folders import require_unused
+from tare_model.machine import Machine, Privilege
+from tare_model.manifest import Manifest
+from tare_model.obstacles import benchmark_obstacle
+from tare_runner.machine.describe import describe_machine
+from tare_runner.measure import Measurement, Trial, calibrate
+from tare_runner.sandbox.instance import time_limit
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.workspace import new_workspace
 
 
-def options() -> argparse.Namespace:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="run-benchmarks", description="Runs the benchmarks here, and prints CSV.")
-    parser.add_argument("--benchmarks", metavar="X,Y", help="default: all that can run")
-    parser.add_argument("--scale", choices=["smoke", "quick", "paper"], default="quick")
+    parser.add_argument("--benchmarks", metavar="X,Y", help="the benchmarks to run (default: all that can)")
+    parser.add_argument("--scale", choices=SCALES, default="quick")
     parser.add_argument(
         "--peer", metavar="ADDRESS", help="a machine that runs `iperf3 --server`, for the network tests"
     )
@@ -27,54 +31,63 @@ def options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def obstacle(lab: Lab, benchmark: Benchmark, peer: str | None, named: bool) -> str:
+def why_skipped(benchmark: Benchmark, machine: Machine, peer: str | None, was_named: bool) -> str:
     if benchmark.outside or benchmark.application:
         return "it is timed from outside. Use `tare run`."
-    if benchmark.needs_root and not named:
+    if benchmark.needs_root and not was_named:
         return "it needs more than a container's root may do by default. To try it, name it in --benchmarks."
-    if benchmark.peer is not None:
+    if benchmark.peer:
         return "" if peer else "it needs a peer. Name one with --peer."
-    found = obstacles.of_benchmark(lab, benchmark)
-    return f"{found.cause}. {found.remedy}" if found else ""
+    obstacle = benchmark_obstacle(benchmark, machine)
+    return f"{obstacle.cause}. {obstacle.remedy}" if obstacle else ""
 
 
-def run(given: argparse.Namespace) -> int:
+def measure_in_place(sandbox: Sandbox, benchmark: ScaledBenchmark, peer: str | None) -> Measurement:
+    with sandbox.open() as channel:
+
+        def measure(candidate: ScaledBenchmark) -> Measurement:
+            values, limit = sandbox.values | {"peer": peer}, time_limit(benchmark.seconds)
+            return Trial(channel, candidate, values, sandbox.working_path, limit, sandbox.now).measure()
+
+        return measure(calibrate(benchmark, measure) if "grow" in benchmark.parameters else benchmark)
+
+
+def run(args: argparse.Namespace) -> int:
     manifest = Manifest.read(os.environ["TARE_MANIFEST"])
-    names = given.benchmarks.split(",") if given.benchmarks else list(manifest.data["benchmarks"])
+    names = args.benchmarks.split(",") if args.benchmarks else list(manifest.benchmarks)
     for name in names:
-        require_known("benchmark", name, manifest.data["benchmarks"])
-    if given.out:
-        require_unused(given.out)
-        given.out.mkdir(parents=True, exist_ok=True)
+        require_known("benchmark", name, manifest.benchmarks)
+    if args.out:
+        require_unused(args.out)
+        args.out.mkdir(parents=True, exist_ok=True)
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["benchmark", "metric", "unit", "better", "value"])
     causes = []
-    with new_workspace(given.scratch) as workspace:
-        lab = Lab(manifest, workspace, Privilege.NONE)
-        for benchmark in (manifest.benchmark(name, given.scale) for name in names):
-            if reason := obstacle(lab, benchmark, given.peer, bool(given.benchmarks)):
-                print(f"skipped {benchmark.name}: {reason}", file=sys.stderr)
+    with new_workspace(args.scratch) as workspace:
+        sandbox, machine = Sandbox(manifest, workspace, Privilege.NONE), describe_machine(args.scratch)
+        for name in names:
+            definition = manifest.benchmarks[name]
+            if reason := why_skipped(definition, machine, args.peer, bool(args.benchmarks)):
+                print(f"skipped {name}: {reason}", file=sys.stderr)
                 continue
-            where = (lab.values | {"peer": given.peer}, lab.working_path, time_limit(benchmark.seconds))
-            with lab.open() as channel:
-                sized = calibrate(channel, benchmark, *where) if "grow" in benchmark.parameters else benchmark
-                result = measure(channel, sized, *where)
-            if given.out:
-                (given.out / f"{benchmark.name}.txt").write_text(result.output)
-            for name, value in result.values.items():
+            benchmark = ScaledBenchmark(name, definition, definition.scales[args.scale])
+            result = measure_in_place(sandbox, benchmark, args.peer)
+            if args.out:
+                (args.out / f"{name}.txt").write_text(result.output)
+            for metric, value in result.values.items():
                 table.writerow(
-                    [benchmark.name, name, benchmark.metrics[name]["unit"], benchmark.metrics[name]["better"], value]
+                    [name, metric, definition.metrics[metric].unit, definition.metrics[metric].better, value]
                 )
             sys.stdout.flush()
             if result.cause:
-                print(f"failed: {benchmark.name}: {result.cause}", file=sys.stderr)
+                print(f"failed: {name}: {result.cause}", file=sys.stderr)
             causes.append(result.cause)
     return 0 if causes and not any(causes) else 1
 
 
 def main() -> int:
     try:
-        return run(options())
+        return run(parse_arguments())
     except (TareError, OSError) as error:
         print(f"run-benchmarks: {error}", file=sys.stderr)
         return getattr(error, "status", 1)

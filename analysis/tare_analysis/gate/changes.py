@@ -1,17 +1,20 @@
-"""The regression gate: whether a figure has surely lost more than is allowed between two runs."""
+"""Judges each figure: whether it has surely lost more than is allowed between two runs.
+
+The figures' intervals hold together 95 times in 100, and so do those of the losses that a platform's figures share.
+Only one end of an interval can fail the gate, so each family raises a false alarm at most 2.5 times in 100.
+"""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from tare_analysis.report.trust.conditions import neighbour
-from tare_analysis.results import Key, Results
+from scipy.stats import fisher_exact
+
+from tare_analysis.gate.matching import Match, Pair, Side, match_figures
+from tare_analysis.gate.shared_loss import estimate_shared, group_by_platform
 from tare_analysis.stats.intervals import Estimate, Interval, t_quantile
-from tare_analysis.wording import folded
-from tare_model.benchmark import Metric
 from tare_model.errors import UsageError
-from tare_model.platform import CONTROL, NATIVE
 
 
 class Outcome(StrEnum):
@@ -19,6 +22,7 @@ class Outcome(StrEnum):
 
     REGRESSED = "regressed"
     LOST = "no value"
+    FAILED = "failed"
     UNSURE = "unsure"
     DROPPED = "not run"
     NEW = "new"
@@ -26,32 +30,43 @@ class Outcome(StrEnum):
     HELD = "held"
 
 
-FAILING = (Outcome.REGRESSED, Outcome.LOST)
+FAILING = (Outcome.REGRESSED, Outcome.LOST, Outcome.FAILED)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Change:
-    title: str
+    host: str
     platform: str
+    # A loss that a platform's figures share has neither.
+    benchmark: str | None
+    metric: str | None
+    title: str
+    is_emulated: bool
     outcome: Outcome
-    # In percent of native, or with `absolute` in the metric's unit.
+    # These are in percent of the reference, or with `absolute` in the metric's unit.
     old: float
     new: float
-    # New performance in percent of the old.
+    # The new performance, in percent of the old.
     interval: Interval
+    # The cause of each round of the new run that failed, and how many rounds were tried.
+    failures: dict[int, str]
+    rounds: int
+
+    def fails(self, require_held: bool = False) -> bool:
+        is_open = self.outcome in (Outcome.UNSURE, Outcome.DROPPED) or bool(self.failures)
+        return self.outcome in FAILING or (require_held and is_open)
 
 
 def difference(old: Estimate, new: Estimate, comparisons: int) -> Interval:
-    """Welch's interval, widened by Bonferroni's rule so that all of them hold together 95 times in 100."""
+    """Return Welch's interval, widened by Bonferroni's rule so that all of them hold together 95 times in 100."""
     gap = new.minus(old)
-    return Interval.around(
-        gap.mean, t_quantile(gap.freedom, 0.025 / comparisons) * gap.error if gap.freedom else math.nan
-    )
+    half_width = t_quantile(gap.freedom, 0.025 / comparisons) * gap.error if gap.freedom else math.nan
+    return Interval.around(gap.mean, half_width)
 
 
-def judge(interval: Interval, most_loss: float) -> Outcome:
+def judge(interval: Interval, max_loss: float) -> Outcome:
     # Rounding must not turn exactly the allowed loss into more.
-    limit = 100 - most_loss - 1e-9
+    limit = 100 - max_loss - 1e-9
     if interval.high < limit:
         return Outcome.REGRESSED
     if interval.low > 100 + 1e-9:
@@ -59,98 +74,89 @@ def judge(interval: Interval, most_loss: float) -> Outcome:
     return Outcome.HELD if interval.low >= limit else Outcome.UNSURE
 
 
-@dataclass(frozen=True)
-class Side:
-    results: Results
-    key: Key
-    absolute: bool
-
-    @property
-    def metric(self) -> Metric:
-        return self.results.metric(*self.key[1:])
-
-    @property
-    def sign(self) -> int:
-        return 1 if self.metric.better == "higher" else -1
-
-    def estimate(self) -> Estimate:
-        if self.absolute:
-            return Estimate.of(self.results.levels(*self.key), self.results.request.pilot_rounds)
-        return self.results.estimate(*self.key)
-
-    def figure(self, estimate: Estimate) -> float:
-        return math.exp(self.sign * estimate.mean) if self.absolute else estimate.interval().relative
+def has_new_failures(old: Side | None, new: Side | None) -> bool:
+    """Return whether the new run failed where the old did not, or more often than chance explains."""
+    if not new or not new.failures:
+        return False
+    if not old or not old.failures:
+        return True
+    counts = [[len(side.failures), side.rounds - len(side.failures)] for side in (new, old)]
+    return bool(fisher_exact(counts, alternative="greater")[1] < 0.05)
 
 
-def sides(results: Results, absolute: bool) -> dict[tuple[str, ...], Side]:
-    """What a run was asked to measure, by its names in any letter case."""
-    platforms = [name for name in results.request.platforms if name != CONTROL and (absolute or name != NATIVE)]
-    keys = [(platform, benchmark, metric) for benchmark, metric, _ in results.metrics() for platform in platforms]
-    return {
-        tuple(map(folded, key)): Side(results, key, absolute)
-        for key in keys
-        if key in results.series or not results.header.imported
-    }
+def choose_outcome(match: Match, interval: Interval, max_loss: float) -> Outcome | None:
+    """Return None for a figure of which there is nothing to say."""
+    had_value, has_value = (not math.isnan(estimate.mean) for estimate in match.estimates)
+    if had_value and not has_value:
+        return Outcome.LOST if match.new else Outcome.DROPPED
+    outcome = judge(interval, max_loss) if had_value else Outcome.NEW if has_value else None
+    if outcome != Outcome.REGRESSED and has_new_failures(match.old, match.new):
+        return Outcome.FAILED
+    return outcome
 
 
-def require_comparable(old: Side, new: Side) -> None:
-    name = f"{new.results.title(*new.key[1:])} on {new.key[0]}"
-    if old.results.is_emulated(old.key[0]) != new.results.is_emulated(new.key[0]):
-        raise UsageError(f"{name} is emulated in one run and not in the other, so they cannot be compared")
-    if neighbour(old.results) != neighbour(new.results) and not new.absolute:
-        raise UsageError(
-            f"the neighbour is {neighbour(old.results)} in the old run and {neighbour(new.results)} in the new, so "
-            "their ratios are to different natives. To see what a neighbour costs, use --absolute"
-        )
-    for field in ("better", "unit") if new.absolute else ("better",):
-        if getattr(old.metric, field) != getattr(new.metric, field):
-            raise UsageError(
-                f"{name} has {field} '{getattr(old.metric, field)}' in the old run "
-                f"and '{getattr(new.metric, field)}' in the new"
+def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | None:
+    (old, new), side = match.estimates, match.side
+    interval = difference(old, new, comparisons)
+    if not (outcome := choose_outcome(match, interval, max_loss)):
+        return None
+    platform, benchmark, metric = side.key
+    return Change(
+        host=side.results.host,
+        platform=str(platform),
+        benchmark=benchmark,
+        metric=metric,
+        title=side.results.title(benchmark, metric),
+        is_emulated=side.results.is_emulated(platform),
+        outcome=outcome,
+        old=side.express(old),
+        new=side.express(new),
+        interval=interval,
+        failures=match.new.failures if match.new else {},
+        rounds=match.new.rounds if match.new else 0,
+    )
+
+
+def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change]:
+    """Return a regression for each platform whose figures have together lost too much, though none may show it alone."""
+    groups, changes = group_by_platform(matches), []
+    for group in groups:
+        old, new = (estimate_shared([sides[place] for sides in group]) for place in (0, 1))
+        interval, side = difference(old, new, len(groups)), group[0][1]
+        if judge(interval, max_loss) == Outcome.REGRESSED:
+            change = Change(
+                host=side.results.host,
+                platform=str(side.key[0]),
+                benchmark=None,
+                metric=None,
+                title=f"{len(group)} figures together",
+                is_emulated=side.results.is_emulated(side.key[0]),
+                outcome=Outcome.REGRESSED,
+                old=old.interval().relative,
+                new=new.interval().relative,
+                interval=interval,
+                failures={},
+                rounds=0,
             )
+            # Values in different units have no mean.
+            changes.append(replace(change, old=math.nan, new=math.nan) if side.absolute else change)
+    return changes
 
 
-def pair_hosts(old: Sequence[Results], new: Sequence[Results]) -> list[tuple[Results, Results]]:
-    if len(old) == len(new) == 1:
-        return [(old[0], new[0])]
-    before, after = ({folded(one.host): one for one in runs} for runs in (old, new))
-    if before.keys() != after.keys():
-        raise UsageError(f"the old run has the hosts {', '.join(before)}, and the new one {', '.join(after)}")
-    return [(one, after[host]) for host, one in before.items()]
+def find_changes(pairs: Sequence[Pair], max_loss: float, absolute: bool = False, only: Sequence[str] = ()) -> list[Change]:
+    """Without `absolute`, each figure is first taken relative to its own run's reference, which cancels a slower day."""
+    matches = match_figures(pairs, absolute, only)
+    comparisons = sum(all(estimate.freedom for estimate in match.estimates) for match in matches)
+    figures = filter(None, (judge_figure(match, comparisons, max_loss) for match in matches))
+    changes = [*find_shared_losses(matches, max_loss), *figures]
+    return sorted(changes, key=lambda change: list(Outcome).index(change.outcome))
 
 
-def find_changes(pairs: Sequence[tuple[Results, Results]], most_loss: float, absolute: bool = False) -> list[Change]:
-    """Without `absolute`, each figure is first taken relative to its own run's native, which cancels a slower day."""
-    matched = []
-    for old_run, new_run in pairs:
-        before, after = sides(old_run, absolute), sides(new_run, absolute)
-        for name, side in (before | after).items():
-            if name in before and name in after:
-                require_comparable(before[name], side)
-            old, new = (one[name].estimate() if name in one else Estimate() for one in (before, after))
-            matched.append((side, name in after, old, new))
-    comparisons = sum(bool(old.freedom and new.freedom) for _, _, old, new in matched)
-    found = []
-    for side, asked, old, new in matched:
-        interval = difference(old, new, comparisons)
-        if math.isnan(old.mean) and math.isnan(new.mean):
-            continue
-        if math.isnan(new.mean):
-            outcome = Outcome.LOST if asked else Outcome.DROPPED
-        else:
-            outcome = Outcome.NEW if math.isnan(old.mean) else judge(interval, most_loss)
-        host = f"{side.results.host}: " * (len(pairs) > 1)
-        platform = side.key[0] + " (emulated)" * side.results.is_emulated(side.key[0])
-        title = host + side.results.title(*side.key[1:])
-        found.append(Change(title, platform, outcome, side.figure(old), side.figure(new), interval))
-    return sorted(found, key=lambda change: list(Outcome).index(change.outcome))
-
-
-def require_evidence(found: Sequence[Change], absolute: bool) -> None:
-    """A gate that could not have failed must not pass."""
-    if any(one.outcome in FAILING or not math.isnan(one.interval.low) for one in found):
+def require_evidence(changes: Sequence[Change], absolute: bool) -> None:
+    """Refuse a comparison that could not have failed, since it must not pass."""
+    if any(change.outcome in FAILING or not math.isnan(change.interval.low) for change in changes):
         return
-    if any(one.outcome == Outcome.UNSURE for one in found):
+    if any(change.outcome == Outcome.UNSURE for change in changes):
         raise UsageError("nothing can be compared: an interval needs two rounds in each run")
-    hint = "" if absolute else " besides native. To compare native itself, use --absolute"
+    hint = "" if absolute else " besides the reference. To compare that itself, use --absolute"
     raise UsageError(f"nothing can be compared: the runs have no platform and metric in common{hint}")

@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tare_analysis.importer import records, sheets
+from tare_analysis.importer.labels import LOST_LABELS, find_source_run, load_runs_beside, restore_labels
 from tare_analysis.importer.records import Reader, Record
-from tare_analysis.wording import listed
+from tare_analysis.results import SAMPLE_COLUMNS
+from tare_analysis.wording import fold_name, listed
 from tare_model.benchmark import Benchmark, Better, Metric
 from tare_model.entries import End, Entry, Sample
 from tare_model.errors import TareError
@@ -18,17 +20,17 @@ from tare_model.platform import NATIVE, Platform
 from tare_model.request import Request
 from tare_model.serialization import encode
 
-SCALE, MARGIN = "imported", 3
+SCALE = "imported"
 # The report has a cell for each platform and metric, whether or not the table fills it.
 MOST_CELLS = 50_000
 MOST_HOSTS, MOST_PLATFORMS = 100, 200
 
 
-def require_bounded(found: list[Record]) -> None:
-    platforms = len({one.platform for one in found})
-    metrics = len({(one.host, one.benchmark, one.metric) for one in found})
+def require_bounded(rows: list[Record]) -> None:
+    platforms = len({record.platform for record in rows})
+    metrics = len({(record.host, record.benchmark, record.metric) for record in rows})
     for count, most, what in (
-        (len({one.host for one in found}), MOST_HOSTS, "hosts"),
+        (len({record.host for record in rows}), MOST_HOSTS, "hosts"),
         (platforms, MOST_PLATFORMS, "platforms"),
         (platforms * metrics, MOST_CELLS, "pairs of a platform and a host's metric"),
     ):
@@ -36,28 +38,33 @@ def require_bounded(found: list[Record]) -> None:
             raise sheets.too_large(f"{most:,} {what}")
 
 
-def host_entries(reader: Reader, own: list[Record], origin: ImportedFrom) -> Iterator[Header | Entry]:
-    host = own[0].host
-    platforms = list(dict.fromkeys(record.platform for record in own))
-    if NATIVE not in platforms:
-        where = f" on the host {host}" * (host != records.DEFAULT_HOST)
-        raise TareError(
-            f"it has no platform called {NATIVE}{where} to compare with, only {listed(platforms, 10)}. "
-            "Name the one that is with --baseline."
-        )
+def find_reference(host: str, platforms: list[str], baseline: str) -> str:
+    """Return the table's own spelling of the platform that ratios are taken against."""
+    for platform in platforms:
+        if fold_name(platform) == fold_name(baseline):
+            return platform
+    where = "" if host == records.DEFAULT_HOST else f" on the host {host}"
+    raise TareError(
+        f"it has no platform called {baseline}{where} to compare with, only {listed(platforms, 10)}. "
+        "Name one of these with --baseline."
+    )
+
+
+def make_header(reader: Reader, rows: list[Record], origin: ImportedFrom, baseline: str) -> Header:
+    host = rows[0].host
+    platforms = list(dict.fromkeys(record.platform for record in rows))
+    reference = find_reference(host, platforms, baseline)
     metrics: dict[str, dict[str, Metric]] = {}
-    for benchmark, metric in dict.fromkeys((record.benchmark, record.metric) for record in own):
-        metrics.setdefault(benchmark, {})[metric] = reader.definition(host, benchmark, metric)
-    if guessed := [
-        f"{name} {metric}"
-        for name in metrics
-        for metric in metrics[name]
-        if metrics[name][metric].better == Better.HIGHER and (host, name, metric, "better") not in reader.traits
-    ]:
+    guessed = []
+    for benchmark, name in dict.fromkeys((record.benchmark, record.metric) for record in rows):
+        metric = metrics.setdefault(benchmark, {})[name] = reader.define_metric(host, benchmark, name)
+        if metric.better == Better.HIGHER and (host, benchmark, name, "better") not in reader.traits:
+            guessed.append(f"{benchmark} {name}")
+    if guessed:
         note = f"With no `better` and no unit of time, higher is taken as better for {listed(guessed)}."
         origin = replace(origin, notes=[*origin.notes, note])
-    benchmarks = {name: Benchmark(metrics=some, scales={SCALE: {}}) for name, some in metrics.items()}
-    yield Header(
+    benchmarks = {name: Benchmark(metrics=defined, scales={SCALE: {}}) for name, defined in metrics.items()}
+    return Header(
         imported=origin,
         # Tare's own samples.csv marks an emulated host so, and its figures must stay marked.
         machine=Machine(emulated=host.endswith(":emulated")),
@@ -65,33 +72,47 @@ def host_entries(reader: Reader, own: list[Record], origin: ImportedFrom) -> Ite
         request=Request(
             study=Path(origin.file).stem,
             host=host.removesuffix(":emulated"),
-            platforms=list(map(Platform, dict.fromkeys([NATIVE, *platforms]))),
+            platforms=list(map(Platform, dict.fromkeys([reference, *platforms]))),
+            reference=None if reference == NATIVE else reference,
             benchmarks=list(metrics),
             scale=SCALE,
-            rounds=len({record.round for record in own}),
-            margin=MARGIN,
+            rounds=len({record.round for record in rows}),
         ),
     )
+
+
+def make_entries(rows: list[Record]) -> Iterator[Entry]:
     samples: dict[tuple[int, str, str], dict[str, float]] = {}
-    for record in own:
+    for record in rows:
         samples.setdefault((record.round, record.platform, record.benchmark), {})[record.metric] = record.value
     for (number, platform, benchmark), values in samples.items():
         yield Sample(round=number, platform=Platform(platform), benchmark=benchmark, values=values)
     yield End()
 
 
+def make_lines(path: Path, options: dict[str, str | None]) -> Iterator[Header | Entry]:
+    data = sheets.read_bytes(path)
+    sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"))
+    reader, notes = records.read_records(sheet, options.get("decimal"))
+    require_bounded(reader.records)
+    hosts: dict[str, list[Record]] = {}
+    for record in reader.records:
+        hosts.setdefault(record.host, []).append(record)
+    flags = [f"--{name}={value}" for name, value in options.items() if value]
+    origin = ImportedFrom(file=path.name, sha256=hashlib.sha256(data).hexdigest(), options=flags, notes=notes)
+    is_from_tare = sheet.columns == set(SAMPLE_COLUMNS)
+    runs = load_runs_beside(path) if is_from_tare else []
+    for rows in hosts.values():
+        source = find_source_run(runs, rows)
+        noted = replace(origin, notes=[*notes, LOST_LABELS]) if is_from_tare and not source else origin
+        header = make_header(reader, rows, noted, options.get("baseline") or NATIVE)
+        yield restore_labels(header, source) if source else header
+        yield from make_entries(rows)
+
+
 def convert_table(path: Path, **options: str | None) -> str:
-    """The options are those of `tare import`. Each host gets a header of its own, and is never pooled with another."""
+    """Return the journal's text. The options are those of `tare import`. Each host gets a header of its own."""
     try:
-        data = sheets.read_bytes(path)
-        sheet = sheets.read(data, options.get("encoding"), options.get("sheet"))
-        reader, notes = records.read(sheet, options.get("decimal"), options.get("baseline"))
-        hosts: dict[str, list[Record]] = {}
-        for record in reader.records:
-            hosts.setdefault(record.host, []).append(record)
-        require_bounded(reader.records)
-        flags = [f"--{name}={value}" for name, value in options.items() if value]
-        origin = ImportedFrom(file=path.name, sha256=hashlib.sha256(data).hexdigest(), options=flags, notes=notes)
-        return "".join(format_line(entry) for own in hosts.values() for entry in host_entries(reader, own, origin))
+        return "".join(map(format_line, make_lines(path, options)))
     except TareError as error:
         raise TareError(f"{path}: {error}") from None

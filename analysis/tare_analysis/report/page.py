@@ -1,25 +1,38 @@
 """All that is said of one run, worked out once for the page, the files and the terminal."""
 
-import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
 from tare_analysis import provenance
 from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
+from tare_analysis.report.answer import chart, limits
+from tare_analysis.report.answer.costs import Subject, find_subjects
+from tare_analysis.report.answer.names import describe_workload, label_of
+from tare_analysis.report.answer.sentences import describe_subject
 from tare_analysis.report.figures.drawing import Drawing
-from tare_analysis.report.findings import findings
+from tare_analysis.report.labels import list_labels
 from tare_analysis.report.sections import applications, benchmarks, latency, layers, paper, usage
 from tare_analysis.report.sections.section import Section
-from tare_analysis.report.trust import checks as trust
 from tare_analysis.report.trust.check import Check, State
+from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Verdict
-from tare_analysis.summary import Row, by_metric, rows_of
+from tare_analysis.summary import Row, group_by_metric, list_rows, rows_of
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted
+
+# The first screen has room for this many subjects.
+MOST_SUBJECTS = 6
+
+
+class Finding(NamedTuple):
+    heading: str
+    sentence: str
+    chart: Drawing
 
 
 @dataclass(frozen=True)
@@ -28,55 +41,100 @@ class Page:
     summary: pd.DataFrame
     # What tells it from the runs beside it.
     label: str = ""
+    # The title that `report --name` gives, in place of the run's own.
+    name: str | None = None
 
     @cached_property
     def rows(self) -> list[Row]:
         return rows_of(self.summary)
 
     @cached_property
+    def native_rows(self) -> list[Row]:
+        """The rows against native, for what means nothing against another reference."""
+        results = self.results.against_native()
+        return self.rows if results is self.results else list_rows(results)
+
+    @cached_property
     def platforms(self) -> list[str]:
-        """Without those that were skipped altogether, which get a line instead of a column."""
+        """The platforms that get a column. One that was skipped altogether gets a line among the caveats."""
         shown = {row.platform for row in self.rows if row.verdict != Verdict.SKIPPED}
         return [str(name) for name in self.results.request.platforms if name in shown]
 
     @cached_property
     def cells(self) -> dict[tuple[str, str], dict[str, Row]]:
-        """By benchmark and metric, then platform."""
-        return {key: {row.platform: row for row in rows} for key, rows in by_metric(self.rows).items()}
+        """The rows by benchmark and metric, and then by platform."""
+        return {key: {row.platform: row for row in rows} for key, rows in group_by_metric(self.rows).items()}
+
+    @cached_property
+    def title(self) -> str:
+        results = self.results
+        return self.name or results.request.name or f"{describe_workload(results) or results.request.study} on {results.host}"
 
     @cached_property
     def subtitle(self) -> str:
-        header, request = self.results.header, self.results.request
+        """How much was measured, and how."""
+        origin, request = self.results.header.imported, self.results.request
+        if origin:
+            scale = "" if request.scale == "imported" else f", measured at {request.scale} scale"
+            return f"{counted(len(self.results.samples), 'value')} from {origin.file}{scale}."
+        last_rounds: dict[str, int] = {}
+        for sample in self.results.measurements:
+            last_rounds[sample.benchmark] = max(sample.round, last_rounds.get(sample.benchmark, 0))
+        fewest, most = min(last_rounds.values(), default=0), max(last_rounds.values(), default=0)
+        rounds = counted(most, "round") if fewest == most else f"{fewest} to {most} rounds"
+        schedule = f" of {request.schedule}" if request.schedule else ""
+        aim = f", aiming at ±{request.precision:g}%" if request.precision else ""
+        return f"{rounds}{schedule} at {request.scale} scale{aim}."
+
+    @cached_property
+    def setting(self) -> str:
+        """Where and when it was measured."""
+        header, machine = self.results.header, self.results.header.machine
         if header.imported:
-            return f"{counted(len(self.results.samples), 'value')} from {header.imported.file}."
-        machine, rounds = header.machine, counted(request.rounds, "round")
-        if request.precision:
-            most = max((row.n for row in self.rows), default=0)
-            rounds = f"Up to {counted(most, 'round')}, aiming at ±{request.precision:g}%,"
-        own = request.workload
-        return (f"{own.definition.description}. On " if own else "") + (
-            f"{machine.cpu}, {machine.cpus} CPUs, {machine.memory_gib} GiB, Linux {machine.kernel}. "
-            f"{rounds} at {request.scale} scale, started {header.started}."
-            + f" Tools and engines are from the era {request.era}."
-            * bool(request.era)
-        )
+            return ""
+        era = f" Tools and engines are from the era {header.request.era}." if header.request.era else ""
+        hardware = f"{machine.cpu}, {machine.cpus} CPUs, {machine.memory_gib} GiB, Linux {machine.kernel}"
+        return f"{hardware}. Started {header.started}.{era}"
 
     @cached_property
-    def findings(self) -> dict[str, str]:
-        return findings(self.results, self.rows)
+    def subjects(self) -> list[Subject]:
+        platforms = set(self.platforms)
+        return find_subjects(self.results, [row for row in self.rows if row.platform in platforms])
 
     @cached_property
-    def far(self) -> list[tuple[Key, int, float]]:
-        return trust.flagged(self.results)
+    def findings(self) -> list[Finding]:
+        leading = self.subjects[:MOST_SUBJECTS]
+        return [
+            Finding(subject.heading, describe_subject(subject, self.results.reference), chart.draw_subject(subject, leading))
+            for subject in leading
+        ]
 
     @cached_property
-    def outliers(self) -> Table:
-        lines = [[self.results.title(*key[1:]), key[0], str(number), amount(value)] for key, number, value in self.far]
+    def further_findings(self) -> list[str]:
+        """What else belongs to the answer: the findings of the sections, and what the first screen has no room for."""
+        sentences = [section.finding for section in self.sections if section.finding]
+        if not self.subjects:
+            sentences.append(f"No platform was measured that could be compared with {self.results.reference}.")
+        if left_out := len(self.subjects[MOST_SUBJECTS:]):
+            sentences.append(f"The table has {counted(left_out, 'more benchmark')}.")
+        return sentences
+
+    @cached_property
+    def efforts(self) -> dict[Key, limits.Effort]:
+        return limits.estimate_efforts(self.results, self.rows)
+
+    @cached_property
+    def outliers(self) -> list[Outlier]:
+        return find_outliers(self.results)
+
+    @cached_property
+    def outlier_table(self) -> Table:
+        lines = [[self.results.title(*key[1:]), key[0], str(number), amount(value)] for key, number, value in self.outliers]
         return Table("outliers", ["Metric", "Platform", "Round", "Value"], "llrr", lines)
 
     @cached_property
     def checks(self) -> list[Check]:
-        return trust.checks(self.results, self.rows, self.far)
+        return run_checks(self.results, self.native_rows, self.outliers)
 
     @cached_property
     def doubts(self) -> list[Check]:
@@ -84,29 +142,71 @@ class Page:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return list(caveats.warnings(self.results, self.rows))
+        return [*caveats.list_grave_warnings(self.results), *caveats.list_warnings(self.results, self.rows)]
 
     @cached_property
     def problems(self) -> list[str]:
-        return list(caveats.problems(self.results))
+        return list(caveats.list_problems(self.results))
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """All that qualifies the answer, with the gravest first. The doubts of the checks come after these."""
+        sentences = [
+            *caveats.list_grave_warnings(self.results),
+            *self.problems[:2],
+            limits.describe_open_figures(self.results, self.rows, self.efforts),
+            limits.describe_stalls(self.results, self.rows),
+            *self.warnings,
+            *self.problems,
+        ]
+        return list(dict.fromkeys(filter(None, sentences)))
 
     @cached_property
     def sections(self) -> list[Section]:
-        results, rows = self.results, self.rows
-        found = paper.section(results, rows), layers.section(results), applications.section(results)
-        more = benchmarks.section(results, rows), latency.section(results), usage.section(results)
-        return [one for one in (*found, *more) if one.blocks]
+        results, against_native = self.results, self.results.against_native()
+        sections = (
+            paper.build_section(against_native, self.native_rows),
+            layers.build_section(against_native),
+            applications.build_section(results),
+            benchmarks.build_section(results, self.rows),
+            latency.build_section(results),
+            usage.build_section(results),
+        )
+        return [section for section in sections if section.blocks]
+
+    def metric_label(self, benchmark: str, metric: str) -> str:
+        """Return the metric's readable name, or nothing if it has none but its own."""
+        label = label_of(self.results, benchmark, metric)
+        return "" if metric.replace("_", " ") in label.partition(" (stand-in")[0].split(" ", 1) else label
+
+    @cached_property
+    def stand_ins(self) -> list[str]:
+        return [name for name in self.results.request.benchmarks if self.results.stand_in(name)]
 
     def drawings(self) -> list[Drawing]:
-        return [drawing for section in self.sections for block in section.blocks for drawing in block.drawings]
+        """Return the figures to export, each with its labels."""
+        drawings = [drawing for section in self.sections for block in section.blocks for drawing in block.drawings]
+        labels = list_labels(self.results, [])
+        labelled = []
+        for drawing in drawings:
+            text = drawing.text() if self.stand_ins else ""
+            named = [name for name in self.stand_ins if name in text]
+            labelled.append(drawing.with_footer(list_labels(self.results, named) if named else labels))
+        if self.subjects:
+            overview = chart.draw_overview(self.subjects[:MOST_SUBJECTS], self.results.reference)
+            labelled.append(overview.with_footer(list_labels(self.results, self.stand_ins)))
+        return labelled
 
     def tables(self) -> list[Table]:
-        checks = [[one.name, one.state.value, one.finding, one.advice] for one in self.checks]
+        """Return the tables to export, each with its labels. Their rows name the stand-ins."""
+        checks = [[check.name, check.state.value, check.finding, check.advice] for check in self.checks]
         set_up = [list(item) for item in provenance.describe_run(self.results.journal).items()]
-        return [
-            benchmarks.matrix(self.results, self.rows),
+        tables = [
+            benchmarks.build_matrix(self.results, self.rows),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
             Table("provenance", ["What", "Value"], "ll", set_up),
-            *[self.outliers] * bool(self.far),
-            *itertools.chain.from_iterable(block.tables for section in self.sections for block in section.blocks),
+            *([self.outlier_table] if self.outliers else []),
+            *(table for section in self.sections for block in section.blocks for table in block.tables),
         ]
+        labels = list_labels(self.results, [])
+        return [replace(table, notes=labels) for table in tables]

@@ -1,15 +1,15 @@
-"""Several runs or hosts side by side. Each keeps its own native and its own intervals: nothing is pooled."""
+"""Several runs or hosts side by side. Each keeps its own reference and its own intervals: nothing is pooled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tare_analysis import provenance
+from tare_analysis.report.labels import list_labels
 from tare_analysis.report.page import Page
-from tare_analysis.report.sections.benchmarks import cell_text
+from tare_analysis.report.sections.benchmarks import format_cell
 from tare_analysis.summary import Row
 from tare_analysis.tables import Table
-from tare_model.platform import NATIVE
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,19 @@ class SideBySide:
         return list(dict.fromkeys(name for page in self.pages for name in page.platforms))
 
     @cached_property
+    def reference(self) -> str:
+        """The reference that the runs share, or words that say that they share none."""
+        references = {page.results.reference for page in self.pages}
+        return references.pop() if len(references) == 1 else "each run's baseline"
+
+    @cached_property
     def lines(self) -> dict[str, list[tuple[Page, dict[str, Row]]]]:
-        """By the metric's title: each run that has it, with its cells by platform."""
-        found: dict[str, list[tuple[Page, dict[str, Row]]]] = {}
+        """By the metric's title, each run that has it, with its cells by platform."""
+        lines: dict[str, list[tuple[Page, dict[str, Row]]]] = {}
         for page in self.pages:
             for key, cells in page.cells.items():
-                found.setdefault(page.results.title(*key), []).append((page, cells))
-        return found
+                lines.setdefault(page.results.title(*key), []).append((page, cells))
+        return lines
 
     @cached_property
     def differences(self) -> Table:
@@ -35,11 +41,13 @@ class SideBySide:
         return Table("differences", ["What", *(page.label for page in self.pages)], "l" * (1 + len(self.pages)), rows)
 
     def tables(self) -> list[Table]:
-        others = [name for name in self.platforms if name != NATIVE]
+        compared = [name for name in self.platforms if name != self.reference]
         rows = [
-            [title, page.label, *(cell_text(cells.get(name)) for name in others)]
+            [title, page.label, *(format_cell(cells.get(name)) for name in compared)]
             for title, runs in self.lines.items()
             for page, cells in runs
         ]
-        headings = ["% of native (95% interval)", "Run", *others]
-        return [Table("side by side", headings, "ll" + "r" * len(others), rows), self.differences]
+        headings = [f"% of {self.reference} (95% interval)", "Run", *compared]
+        notes = [f"{page.label}: {label}" for page in self.pages for label in list_labels(page.results, [])]
+        matrix = Table("side by side", headings, "ll" + "r" * len(compared), rows, notes)
+        return [matrix, replace(self.differences, notes=notes)]

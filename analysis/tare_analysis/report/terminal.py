@@ -1,18 +1,16 @@
-"""The table that ends a run."""
+"""What a run prints when it ends: the answer, and before it the whole table if that is wanted."""
 
 import sys
+import textwrap
+from collections.abc import Iterator, Sequence
 
-import pandas as pd
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from tare_analysis.numerals import amount, percent, span
 from tare_analysis.report.page import Page
-from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Verdict
-from tare_analysis.wording import one_line
+from tare_analysis.wording import counted, one_line
 
 COLOURS: dict[str, str] = {
     Verdict.SLOWER: "red",
@@ -21,42 +19,98 @@ COLOURS: dict[str, str] = {
     Verdict.FAILED: "bold red",
 }
 LEGEND = (
-    "Below 100, and `slower`, mean worse in any unit. The percentage is the geometric mean of each round's ratio, "
-    "so with noise it differs from the ratio of the means."
+    "Below 100 is worse, in any unit. The percentage is the geometric mean of each round's ratio, so with noise it "
+    "differs from the ratio of the means."
 )
-# Nobody scrolls through more, and each takes a millisecond to lay out.
-MOST_ROWS = 1000
+# A screen has 24 lines, of which the report's path and the prompt take two.
+COLUMNS, SCREEN_LINES = 80, 22
+# These lines are kept for the gravest caveats, however long the findings are.
+LEAST_CAVEAT_LINES = 3
+PLATFORM_COLUMNS = 24
 
 
-def table_of(page: Page) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for heading in ("platform", "n", "mean", "% of native", "95% interval", "verdict"):
-        table.add_column(heading, justify="left" if heading in ("platform", "verdict") else "right", overflow="fold")
+def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> list[Text]:
+    """Break the text between words. A file or a pipe has no width to keep to."""
+    text = one_line(text)
+    if width is None:
+        return [Text(text, style)]
+    lines = textwrap.wrap(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return [Text(line, style) for line in lines]
+
+
+def format_table(page: Page, width: int | None) -> Iterator[Text]:
+    longest = max((len(one_line(name)) for name in page.platforms), default=0)
+    name_width = max(8, min(longest, PLATFORM_COLUMNS) if width else longest)
+    columns = "  {:<" + str(name_width) + "} {:>4} {:>9} {:>7} {:>17}  "
+    yield from wrap(f"Performance as a percentage of {page.results.reference}", width, style="bold")
+    yield Text(columns.format("platform", "n", "mean", "%", "95% interval") + "verdict", "dim")
     for key, cells in page.cells.items():
         unit = next(iter(cells.values())).unit
-        table.add_row(Text(one_line(page.results.title(*key)), style="bold"), "", unit and f"({one_line(unit)})")
+        yield from wrap(page.results.title(*key) + (f" ({unit})" if unit else ""), width, style="bold")
         for row in (cells[name] for name in page.platforms if name in cells):
-            figures = amount(row.mean), percent(row.relative), span(row.ci_low, row.ci_high)
-            verdict = Text(row.verdict, style=COLOURS.get(row.verdict, "dim"))
-            table.add_row(f"  {one_line(row.platform)}", str(row.n), *figures, verdict)
-    return table
+            name = one_line(row.platform)
+            if len(name) > name_width:
+                yield Text(f"  {name}")
+                name = ""
+            figures = columns.format(name, row.n, amount(row.mean), percent(row.relative), span(row.ci_low, row.ci_high))
+            yield Text.assemble(figures, (row.verdict_in_words, COLOURS.get(row.verdict, "dim")))
+    yield from wrap(LEGEND, width, style="dim")
+    yield Text()
 
 
-def show_pages(pages: list[Page]) -> None:
-    # A file or a pipe has no width to keep to.
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
-    small = sum(len(page.rows) for page in pages) <= MOST_ROWS
+def format_findings(page: Page, width: int | None) -> list[list[Text]]:
+    paragraphs = []
+    for finding in page.findings:
+        lines = wrap(f"{finding.heading}. {finding.sentence}", width, "  ")
+        lines[0].stylize("bold", 0, len(finding.heading) + 1)
+        paragraphs.append(lines)
+    return paragraphs + [wrap(sentence, width, "  ") for sentence in page.further_findings]
+
+
+def take_what_fits(paragraphs: list[list[Text]], room: float) -> tuple[list[Text], int]:
+    """Return the lines of the first paragraphs that fit, and how many paragraphs are left out."""
+    lines: list[Text] = []
+    for place, paragraph in enumerate(paragraphs):
+        if len(lines) + len(paragraph) > room:
+            return lines, len(paragraphs) - place
+        lines += paragraph
+    return lines, 0
+
+
+def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
+    """Return the findings and then the caveats, as far as they fit in that many lines."""
+    title = page.title if page.label in page.title else f"{page.label}: {page.title}"
+    lines = wrap(f"{title}: cost against {page.results.reference}. {page.subtitle}", width, "  ", "bold")
+    notes = [*page.caveats, *(f"{check.finding} {check.advice}" for check in page.doubts)]
+    paragraphs = [wrap(note if note in page.problems else f"note: {note}", width, "  ", "yellow") for note in notes]
+    if width:
+        # One long cause, such as a tool's output, must not crowd out the other caveats.
+        paragraphs = [[*note[:2], Text("  ...", "yellow")] if len(note) > 3 else note for note in paragraphs]
+    # The last line says what was left out.
+    room -= len(lines) + 1
+    kept = min(LEAST_CAVEAT_LINES, sum(map(len, paragraphs)))
+    findings, findings_left = take_what_fits(format_findings(page, width), room - kept)
+    caveats, caveats_left = take_what_fits(paragraphs, room - len(findings))
+    lines += findings + caveats
+    left_out = [counted(count, f"more {noun}") for count, noun in ((findings_left, "finding"), (caveats_left, "note")) if count]
+    if left_out:
+        lines.append(Text(f"The report has {' and '.join(left_out)}. --table prints everything.", "dim"))
+    return lines
+
+
+def show_pages(pages: Sequence[Page], table: bool = False) -> None:
+    """Print each page's answer. A terminal gets one screen unless `table` asks for all, and a pipe always gets all."""
+    console = Console(markup=False, highlight=False, emoji=False)
+    width = min(COLUMNS, console.width) if sys.stdout.isatty() else None
+    lines: list[Text] = []
+    room = max(SCREEN_LINES // len(pages), SCREEN_LINES // 2) if width and not table else float("inf")
+    if table or not width:
+        for page in pages:
+            lines += wrap(page.label, width, style="bold") if pages[1:] else []
+            lines += format_table(page, width)
     for page in pages:
-        if pages[1:]:
-            console.print(f"\n{one_line(page.label)}", style="bold")
-        if small:
-            console.print(table_of(page))
-            console.print(LEGEND, style="dim", soft_wrap=True)
-        findings = [f"{platform} {sentence}" for platform, sentence in page.findings.items()]
-        notes = [*page.warnings, *(f"{check.finding} {check.advice}" for check in page.doubts)]
-        for line in [*findings, *page.problems, *(f"note: {one}" for one in notes)]:
-            console.print(one_line(line), soft_wrap=True)
-
-
-def show(results: Results, summary: pd.DataFrame) -> None:
-    show_pages([Page(results, summary)])
+        lines += format_answer(page, width, room)
+    if width:
+        console.print(Text("\n").join(lines), soft_wrap=True)
+    else:
+        print("\n".join(line.plain for line in lines))

@@ -1,4 +1,4 @@
-# The user's own command or application, as a benchmark in a root of its own. cli/tare_cli/workload.py makes `given`.
+# The user's own command or application, as a benchmark in a root of its own. `given` is a PinnedWorkload of tare_model.
 { pkgs, isolation }:
 given:
 let
@@ -49,21 +49,23 @@ let
   };
   own = kinds.${given.name};
 in
-{
+rec {
   inherit root;
 
   benchmarks.${given.name} = (import ../../../nix/lib/validate.nix).benchmark given.name (own // {
     inherit (given.definition) description metrics scales;
-    folder = ./. + "/${given.name}";
+    folder = ../.. + "/${given.name}";
     tool = given.name;
     tools = own.tools // { versions = given.versions // (if given.image == null && given.pins == { } then debian.versions else { }); };
   });
 
   # Native, and a guest with no container: the same files, with no namespace but the mounts' own.
-  engine = (import ../../../nix/lib/validate.nix).engine "chroot" {
+  engineName = "chroot";
+  engine = (import ../../../nix/lib/validate.nix).engine engineName {
     description = "The workload's own files as the root, with no isolation";
     tools = pkgs.set "namespaces";
-    needsRoot = false;
+    kind = "container";
+    requires = [ ];
     state = "chroot";
     seconds = 0.1;
     enter = [ ];

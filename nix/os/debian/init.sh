@@ -49,6 +49,8 @@ fi
 mkdir -p /data/changes /data/work /data/var/tmp
 chmod 1777 /data/var/tmp
 mount -t overlay -o lowerdir=/system,upperdir=/data/changes,workdir=/data/work root /new
+# An initrd may bring files for the root, which then need no new system.
+[ ! -d /extra ] || cp -r /extra/* /new
 # Scratch space must be the plain filesystem.
 mount --bind /data/var /new/var
 for point in dev proc sys; do mount --move /$point /new/$point; done

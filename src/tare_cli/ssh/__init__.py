@@ -1,1 +1,1 @@
-"""Measuring other machines over SSH. The folder `remote` holds what runs on them."""
+"""Measures other machines over SSH. tare_runner.remote is what runs on them."""

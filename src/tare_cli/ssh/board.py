@@ -1,108 +1,125 @@
-"""Another machine: what it is, and the copying of a closure to it."""
+"""Another machine: what it is, and the copying of Tare's programs to it."""
 
 import json
 import tarfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from tare_cli import nix
-from tare_cli.catalog import Catalog
-from tare_cli.remote.link import Link
-from tare_cli.subject import Subject
+from tare_cli.backend import nix
+from tare_cli.backend.manifests import manifest_argument
+from tare_cli.request.target import Target
+from tare_cli.ssh.link import Link
+from tare_model.catalog import Catalog
 from tare_model.errors import TareError
-from tare_runner.manifest import Manifest
-from tare_runner.plan import Request
+from tare_model.machine import Capabilities, Machine
+from tare_model.platform import Platform
+from tare_model.request import Request
+from tare_runner.machine.describe import derive_sizes
 
 HOME = "/var/lib/tare"
-# What a dropped link can cost of a copy.
-BATCH = 200 << 20
+# A dropped link costs at most about this many bytes of a copy.
+BATCH_BYTES = 200 << 20
 
 
 @dataclass(frozen=True)
-class Outpost:
-    """What lib/remote.nix built."""
+class RemoteBuild:
+    """What nix/lib/remote.nix built: the runner, board.sh and the manifest, for the other machine."""
 
     path: Path
     program: str
     script: str
     manifest: str
 
-    def command(self, *words: str) -> list[str]:
-        return ["/bin/sh", f"{HOME}/store/{Path(self.script).name}", "enter", self.program, *words]
-
-    def read_manifest(self) -> Manifest:
-        return Manifest.read(self.manifest)
+    def command(self, *arguments: str) -> list[str]:
+        return ["/bin/sh", f"{HOME}/store/{Path(self.script).name}", "enter", self.program, *arguments]
 
 
-def build(request: Request, platforms: list[str], realtime_limit: bool | None) -> Outpost:
-    path = nix.build("lab.hosts.${given.host}.remote given", nix.choice(request, platforms, realtime_limit))
-    return Outpost(path, **json.loads(path.read_text()))
+def build_remote(request: Request, platforms: Sequence[Platform], realtime_limit: bool | None = None) -> RemoteBuild:
+    path = nix.build("lab.hosts.${given.host}.remote given", manifest_argument(request, platforms, realtime_limit))
+    return RemoteBuild(path, **json.loads(path.read_text()))
 
 
-def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
+def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
     member.uid = member.gid = 0
     member.uname = member.gname = ""
     return member
 
 
-def batches(sizes: dict[str, int]) -> Iterator[list[str]]:
+def split_into_batches(sizes: dict[str, int]) -> Iterator[list[str]]:
     batch: list[str] = []
     for path in sizes:
         batch.append(path)
-        if sum(map(sizes.__getitem__, batch)) >= BATCH:
+        if sum(sizes[member] for member in batch) >= BATCH_BYTES:
             yield batch
             batch = []
-    yield from [batch] * bool(batch)
+    if batch:
+        yield batch
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Board:
+    """A machine as `board.sh describe` tells of it."""
+
     link: Link
-    facts: dict[str, str]
+    machine: Machine
+    # It is the same for two destinations that are one machine.
+    identity: str
+    has_systemd: bool
+    has_realtime_limit: bool
+    free_mib: int
+    # The names of the store paths that it has from earlier runs.
+    store: frozenset[str]
 
     @classmethod
     def reach(cls, link: Link) -> "Board":
-        return cls(link, dict(line.split("=", 1) for line in link.ask("describe").splitlines()))
+        facts = dict(line.split("=", 1) for line in link.ask("describe").splitlines())
+        memory_mib = int(facts["memory_kib"]) >> 10
+        # Its caches are not known yet. These sizes serve only the estimates of a plan.
+        sizes = derive_sizes(memory_mib)
+        machine = Machine(
+            architecture=facts["architecture"],
+            model=facts["model"],
+            capabilities=Capabilities(memory_mib=memory_mib, sizes=sizes, hypervisor=facts["hypervisor"]),
+            destination=link.destination,
+        )
+        return cls(
+            link=link,
+            machine=machine,
+            identity=facts["identity"],
+            has_systemd=bool(facts["systemd"]),
+            has_realtime_limit=bool(facts["realtime"]),
+            free_mib=int(facts["free_kib"]) >> 10,
+            store=frozenset(facts["store"].split()),
+        )
 
-    @property
-    def realtime_limit(self) -> bool:
-        return bool(self.facts["realtime"])
-
-    def catalog(self, catalog: Catalog) -> Catalog:
-        """The catalog as this machine sees it."""
-        facts, name = self.facts, self.link.destination
-        memory, xen = int(facts["memory_kib"]) >> 10, facts["hypervisor"] == "xen"
-        seen = replace(catalog, machine=Subject(facts["architecture"], facts["model"], memory, True, xen, name))
-        if not any(map(seen.fits, seen.hosts)):
-            raise TareError(f"{name} runs a kernel for {facts['architecture']}. Tare needs 64-bit Linux on x86 or ARM.")
-        return seen
+    def as_target(self, catalog: Catalog) -> Target:
+        target = Target(catalog, self.machine)
+        target.require_supported()
+        return target
 
     def require_systemd(self) -> None:
-        if not self.facts["systemd"]:
+        if not self.has_systemd:
             raise TareError(
                 f"{self.link.destination} does not run systemd, which a run with --ssh or --baseline needs there"
             )
 
-    def supply(self, outpost: Outpost, say: Callable[[str], None]) -> None:
-        """Copies what the machine does not have from earlier runs."""
-        held = set(self.facts["store"].split())
-        closure = nix.output_of("nix-store", "--query", "--requisites", outpost.path).split()
-        if not (lacking := [path for path in closure if Path(path).name not in held]):
+    def install(self, build: RemoteBuild) -> None:
+        """Copy the store paths that the machine does not have from earlier runs."""
+        closure = nix.query_store("--requisites", build.path)
+        if not (lacking := [path for path in closure if Path(path).name not in self.store]):
             return
-        sizes = dict(
-            zip(lacking, map(int, nix.output_of("nix-store", "--query", "--size", *lacking).split()), strict=True)
-        )
-        total, free = sum(sizes.values()) >> 20, int(self.facts["free_kib"]) >> 10
-        if total * 1.1 > free:
+        sizes = dict(zip(lacking, map(int, nix.query_store("--size", *lacking)), strict=True))
+        total_mib = sum(sizes.values()) >> 20
+        if total_mib * 1.1 > self.free_mib:
             raise TareError(
-                f"{self.link.destination}: this run's programs take {total} MiB, and {HOME} has {free} MiB free. "
-                f"While no run is going, {HOME}/store may be removed."
+                f"{self.link.destination}: this run's programs take {total_mib} MiB, and {HOME} has "
+                f"{self.free_mib} MiB free. While no run is going, {HOME}/store may be removed."
             )
         sent = 0
-        for batch in batches(sizes):
-            say(f"copying {total} MiB" + f", {sent >> 20} done" * bool(sent))
-            with self.link.sending("receive") as archive:
+        for batch in split_into_batches(sizes):
+            self.link.say(f"copying {total_mib} MiB, {sent >> 20} done" if sent else f"copying {total_mib} MiB")
+            with self.link.send_tar("receive") as archive:
                 for path in batch:
-                    archive.add(path, Path(path).name, filter=as_root)
-            sent += sum(map(sizes.__getitem__, batch))
+                    archive.add(path, Path(path).name, filter=owned_by_root)
+            sent += sum(sizes[path] for path in batch)

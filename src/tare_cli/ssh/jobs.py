@@ -7,16 +7,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from tare_cli.remote.board import HOME, as_root
-from tare_cli.remote.companions import say
-from tare_cli.remote.link import WHOLE, Link, Unreachable
+from tare_cli.ssh.board import HOME, owned_by_root
+from tare_cli.ssh.link import END_MARK, Link, Unreachable
+from tare_cli.ssh.record import Order
 from tare_model.errors import TareError
-from tare_runner.journal import NAME, write_whole
+from tare_model.journal import JOURNAL_FILE
+from tare_model.serialization import encode
+from tare_runner.durable import write_whole
 
 Answer = TypeVar("Answer")
-PAUSE = 3
+PAUSE_SECONDS = 3
 UNIT = """\
 [Unit]
 Description=Tare: {description}
@@ -44,6 +46,7 @@ WantedBy=multi-user.target
 
 
 def exec_line(words: list[str]) -> str:
+    """Quote a command for a systemd unit, where % and $ have meanings of their own."""
     return " ".join(json.dumps(word).replace("%", "%%").replace("$", "$$") for word in words)
 
 
@@ -56,9 +59,6 @@ class Job:
     def folder(self) -> str:
         return f"{HOME}/jobs/{self.name}"
 
-    def say(self, line: str) -> None:
-        say(self.link.destination, line)
-
     def ask(self, verb: str) -> str:
         return self.link.ask(verb, self.name)
 
@@ -69,7 +69,8 @@ class Job:
                 "Wait for it, or end it with `tare stop` on its folder or `systemctl disable --now` there."
             )
 
-    def patiently(self, attempt: Callable[[], Answer]) -> Answer:
+    def retry(self, attempt: Callable[[], Answer]) -> Answer:
+        """Try until the machine can be reached."""
         waiting = False
         while True:
             try:
@@ -77,14 +78,16 @@ class Job:
             except Unreachable as error:
                 if not waiting:
                     cause = str(error).removeprefix(f"{self.link.destination}: ")
-                    self.say(
+                    self.link.say(
                         f"{cause.rstrip('.')}. What has started there goes on. Waiting for it; Ctrl-C stops waiting."
                     )
                 waiting = True
-                time.sleep(PAUSE)
+                time.sleep(PAUSE_SECONDS)
 
-    def submit(self, description: str, command: list[str], order: dict[str, Any] | None, earlier: Path | None) -> None:
-        """A run has an `order`, and goes on from the results in `earlier`. A peer has neither."""
+    def submit(
+        self, description: str, command: list[str], order: Order | None = None, results: Path | None = None
+    ) -> None:
+        """A run has an `order`, and goes on from what is in `results`. A peer has neither."""
         unit = UNIT.format(
             description=description.replace("%", "%%").replace("\n", " "),
             folder=self.folder,
@@ -92,45 +95,48 @@ class Job:
             sweep=exec_line([*command[:-2], "sweep", "-"]),
             restart="on-abnormal" if order else "always",
         )
-        with self.link.sending("submit", self.name) as archive:
-            for name, text in {"unit": unit, "job.json": json.dumps(order)}.items():
+        with self.link.send_tar("submit", self.name) as archive:
+            for name, text in {"unit": unit, "job.json": json.dumps(encode(order))}.items():
                 member = tarfile.TarInfo(name)
                 member.size = len(text.encode())
                 archive.addfile(member, io.BytesIO(text.encode()))
-            if earlier and (earlier / NAME).exists():
-                for path in [earlier / NAME, *sorted(earlier.glob("raw/*.txt"))]:
-                    archive.add(path, f"results/{path.relative_to(earlier)}", filter=as_root)
+            if results and (results / JOURNAL_FILE).exists():
+                for path in [results / JOURNAL_FILE, *sorted(results.glob("raw/*.txt"))]:
+                    archive.add(path, f"results/{path.relative_to(results)}", filter=owned_by_root)
 
     def follow(self) -> str:
-        """Shows its log until it no longer runs, and returns its state then."""
+        """Show its log until it no longer runs, and return its state then."""
         seen, state = 0, "running"
 
         def listen() -> None:
             nonlocal seen
-            with self.link.verb("follow", self.name, str(seen)) as (_, source):
+            with self.link.open_verb("follow", self.name, str(seen)) as (_, source):
                 seen = int(source.readline() or seen)
                 for line in source:
                     seen += len(line)
-                    self.say(line.decode(errors="replace").strip("\0\n"))
+                    self.link.say(line.decode(errors="replace").strip("\0\n"))
 
         while state == "running":
-            self.patiently(listen)
-            if (state := self.patiently(lambda: self.ask("state"))) == "running":
-                time.sleep(PAUSE)
+            self.retry(listen)
+            if (state := self.retry(lambda: self.ask("state"))) == "running":
+                time.sleep(PAUSE_SECONDS)
             else:
                 # It may have ended between the two questions.
-                self.patiently(listen)
+                self.retry(listen)
         return state
 
     def bring_back(self, folder: Path) -> None:
-        """The journal comes last, so that it never names a file that is not here."""
+        """Copy its results here. The journal is written last, so that it never names a file that is not here."""
         journal, whole = None, False
-        with self.link.verb("results", self.name) as (_, source), tarfile.open(fileobj=source, mode="r|") as archive:
+        with (
+            self.link.open_verb("results", self.name) as (_, source),
+            tarfile.open(fileobj=source, mode="r|") as archive,
+        ):
             for member in archive:
                 top, *parts = PurePosixPath(member.name).parts
-                whole = whole or top == WHOLE
+                whole = whole or top == END_MARK
                 if member.isfile() and (file := archive.extractfile(member)):
-                    if parts == [NAME]:
+                    if parts == [JOURNAL_FILE]:
                         journal = file.read().decode(errors="replace")
                     elif len(parts) == 2 and parts[0] == "raw" and parts[1] != "..":
                         (folder / "raw").mkdir(parents=True, exist_ok=True)
@@ -139,4 +145,4 @@ class Job:
             raise TareError(f"{self.link.destination}: its results arrived in part, and are still in {self.folder}")
         if journal and "\n" in journal:
             folder.mkdir(exist_ok=True)
-            write_whole(folder / NAME, journal)
+            write_whole(folder / JOURNAL_FILE, journal)

@@ -4,31 +4,73 @@ import contextlib
 import json
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
 
-from tare_analysis.folders import HOSTS, read_hosts
+from tare_cli.request.resume import require_understood
 from tare_cli.temporary import locked
 from tare_model.errors import TareError
-from tare_runner.journal import write_whole
+from tare_model.folders import HOSTS_FILE, read_hosts
+from tare_model.request import Request
+from tare_model.serialization import DecodeError, decode, encode
+from tare_runner.durable import write_whole
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """What tare_runner.remote reads from a job's job.json."""
+
+    request: Request
+    scratch: str
+    revision: str
+    # By platform, the MiB of its innermost guest.
+    guests: dict[str, int]
+    # The result folder on this machine, which messages name in place of the job's own.
+    shown: str
+
+
+@dataclass(kw_only=True)
+class HostEntry:
+    destination: str
+    # The SSH configuration file, if it is not the user's own.
+    config: str | None
+    # What sets its systemd units apart from those of other runs.
+    job: str
+    # Where its results go, within the run's folder.
+    folder: str
+    order: Order
+    # Whether its results are on this disk.
+    collected: bool = False
+
+
+@dataclass(frozen=True)
 class Record:
     folder: Path
-    # Each with its `destination`, `config`, `job`, `folder`, the `order` for its runner, and whether it is `collected`.
-    hosts: list[dict[str, Any]]
+    hosts: list[HostEntry]
+    # Each machine has a thread, and each thread saves.
     writing: threading.Lock = field(default_factory=threading.Lock)
 
     def save(self) -> None:
         with self.writing:
-            write_whole(self.folder / HOSTS, json.dumps({"hosts": self.hosts}, indent=1))
+            write_whole(self.folder / HOSTS_FILE, json.dumps({"hosts": encode(self.hosts)}, indent=1))
+
+
+def read_entries(folder: Path) -> list[HostEntry]:
+    hosts = read_hosts(folder)
+    try:
+        entries = [decode(HostEntry, host) for host in hosts]
+    except DecodeError as error:
+        raise TareError(f"{folder / HOSTS_FILE} is damaged: {error}") from None
+    # Saving the record again would lose a setting that a later release wrote.
+    known = {known_field.name for known_field in fields(Request)}
+    settings = (setting for host in hosts for setting in host["order"]["request"].items())
+    require_understood(folder, [name for name, value in settings if value and name not in known])
+    return entries
 
 
 @contextlib.contextmanager
-def holding(folder: Path, hosts: list[dict[str, Any]] | None = None) -> Iterator[Record]:
-    """Begins a record when given its hosts, and otherwise opens one."""
+def attach(folder: Path, new_hosts: list[HostEntry] | None = None) -> Iterator[Record]:
+    """Hold the folder against other commands. Begin its record if hosts are given, and otherwise open it."""
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as stack:
         try:
@@ -37,7 +79,7 @@ def holding(folder: Path, hosts: list[dict[str, Any]] | None = None) -> Iterator
             raise TareError(
                 f"another command is attached to {folder}. End that with Ctrl-C; the run goes on."
             ) from None
-        record = Record(folder, hosts or read_hosts(folder))
-        if hosts:
+        record = Record(folder, new_hosts or read_entries(folder))
+        if new_hosts:
             record.save()
         yield record

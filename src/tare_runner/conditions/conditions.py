@@ -1,93 +1,76 @@
-"""What surrounds each measurement: the tuning, the wait to cool down, and the neighbour."""
+"""The conditions that one run asked for, and whether this machine can provide them."""
 
-import contextlib
-import os
 import shutil
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from tare_runner import knobs, machine, needs
-from tare_runner.cooling import DEFAULT_LIMIT, Cooling
+from tare_model.benchmark import ScaledBenchmark
 from tare_model.errors import TareError
-from tare_runner.journal import Journal
-from tare_runner.lab import Lab
-from tare_runner.neighbour import Load, Neighbour, next_door
-from tare_runner.obstacles import NAMESPACES, NOT_DISKS, Obstacle
-from tare_runner.plan import Launch, Request, layers
-from tare_runner.tuning import Tuning
+from tare_model.machine import Machine
+from tare_model.neighbour import NeighbourLoad
+from tare_model.obstacles import NAMESPACES_REMEDY
+from tare_model.request import Request
+from tare_runner.conditions.cooling import DEFAULT_LIMIT, Cooling
+from tare_runner.conditions.tuning import Tuning
+from tare_runner.machine.resources import available_memory_mib
 
 
 @dataclass(frozen=True)
 class Conditions:
-    lab: Lab
-    request: Request
-    tuning: Tuning
-    cooling: Cooling | None
-    load: Load | None
+    """An emulated machine has none of these."""
+
+    tuning: Tuning | None = None
+    cooling: Cooling | None = None
+    neighbour: NeighbourLoad | None = None
 
     @classmethod
-    def of(cls, lab: Lab, request: Request, tuning: Tuning) -> "Conditions":
+    def for_request(cls, request: Request, machine: Machine, tuning: Tuning) -> "Conditions":
         cooling = Cooling(request.cool_down, request.cool_limit or DEFAULT_LIMIT) if request.cool_down else None
-        return cls(lab, request, tuning, cooling, Load.of(request.neighbour) if request.neighbour else None)
+        neighbour = NeighbourLoad.for_machine(request.neighbour, machine) if request.neighbour else None
+        return cls(tuning, cooling, neighbour)
 
-    def header(self) -> dict[str, Any]:
-        return {
-            "knobs": knobs.state(self.tuning.root),
-            "tuned": self.tuning.notes,
-            "neighbour": self.load and asdict(self.load),
-        }
+    def require_steady(self) -> None:
+        if self.tuning:
+            self.tuning.require_steady()
 
-    def require_possible(self, say: Callable[[str], None]) -> None:
-        """Before anything is written, so that a refusal costs no result folder."""
-        cpus = len(os.sched_getaffinity(0))
-        if self.tuning.took_cpus and (self.request.guest_cpus or 0) > cpus:
+    def require_possible(
+        self,
+        request: Request,
+        benchmarks: Sequence[ScaledBenchmark],
+        machine: Machine,
+        scratch: Path,
+        say: Callable[[str], None],
+    ) -> None:
+        """Refuse what cannot be had. This comes before anything is written, so a refusal costs no result folder."""
+        if self.tuning and self.tuning.took_cpus and (request.guest_cpus or 0) > machine.cpus:
             raise TareError(
-                f"with SMT off this machine has {cpus} CPUs, fewer than the guests' {self.request.guest_cpus}. "
+                f"with SMT off this machine has {machine.cpus} CPUs, fewer than the guests' {request.guest_cpus}. "
                 "Lower --guest-cpus, or add --tune-except smt."
             )
-        if self.load:
-            self.require_room(self.load)
+        if self.neighbour:
+            require_room_for_neighbour(self.neighbour, benchmarks, machine, scratch)
         if self.cooling:
             self.cooling.require_reachable(say)
 
-    def require_room(self, load: Load) -> None:
-        scratch = self.lab.workspace.path.parent
-        # Without them, nothing would end the workers after `kill -9`.
-        if not self.lab.isolated:
+
+def require_room_for_neighbour(
+    load: NeighbourLoad, benchmarks: Sequence[ScaledBenchmark], machine: Machine, scratch: Path
+) -> None:
+    # Without namespaces, nothing would end the workers after `kill -9`.
+    if problem := machine.capabilities.namespace_problem:
+        raise TareError(f"--neighbour needs namespaces, which cannot be made here: {problem}. {NAMESPACES_REMEDY}")
+    if load.kind == "disk" and not machine.scratch_is_disk:
+        raise TareError(
+            f"--neighbour disk needs a disk, and {scratch} is on {machine.scratch_filesystem}. "
+            "Choose another --scratch."
+        )
+    sizes = machine.capabilities.sizes
+    for kind, largest, free in (
+        ("memory", max(benchmark.memory_mib(sizes) for benchmark in benchmarks), available_memory_mib()),
+        ("disk", max(benchmark.disk_mib(sizes) for benchmark in benchmarks), shutil.disk_usage(scratch).free >> 20),
+    ):
+        if (needed := load.total_mib(kind)) and needed + largest > free:
             raise TareError(
-                f"--neighbour needs namespaces, which cannot be made here: {self.lab.obstacle}. {NAMESPACES}"
+                f"the neighbour needs {needed} MiB of {kind} and a benchmark {largest}, and {free} are free"
             )
-        if load.kind == "disk" and (filesystem := machine.mount_of(scratch)[0]) in NOT_DISKS:
-            raise TareError(
-                f"--neighbour disk needs a disk, and {scratch} is on {filesystem}. Choose another --scratch."
-            )
-        benchmarks = [self.lab.manifest.benchmark(name, self.request.scale) for name in self.request.benchmarks]
-        for kind, need, free in (
-            ("memory", needs.memory_mib, needs.available_memory()),
-            ("disk", needs.disk_mib, shutil.disk_usage(scratch).free >> 20),
-        ):
-            if (own := load.total_mib(kind)) and own + (most := max(map(need, benchmarks))) > free:
-                raise TareError(f"the neighbour needs {own} MiB of {kind} and a benchmark {most}, and {free} are free")
-
-    def obstacle(self, platform: str) -> Obstacle | None:
-        found = self.load and self.load.obstacle(self.lab.manifest.stack(layers(platform)), self.request.guest_memory)
-        return Obstacle(*found) if found else None
-
-    @contextlib.contextmanager
-    def neighbour(self, launch: Launch, journal: Journal) -> Iterator[Neighbour | None]:
-        if not self.load:
-            yield None
-            return
-        started = time.monotonic()
-        with next_door(self.lab, self.lab.manifest.stack(layers(launch.platform)), self.load) as (neighbour, facts):
-            journal.append("neighbour", **asdict(launch), inside=facts, seconds=time.monotonic() - started)
-            yield neighbour
-
-    def cool(self, launch: Launch, benchmark: str, journal: Journal, say: Callable[[str], None]) -> None:
-        if self.cooling:
-            waited = self.cooling.wait(say)
-            journal.append("cooling", **asdict(launch), benchmark=benchmark, **waited)
-            if waited["celsius"] > self.cooling.celsius:
-                say(f"still at {waited['celsius']:g} °C; measuring all the same, as the report will say")

@@ -1,122 +1,90 @@
 """--neighbour: a competing workload in a second instance of the platform, with proof that it worked."""
 
 import contextlib
-import math
 import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from tare_runner import machine, needs
-from tare_runner.channel import Broken, gist
-from tare_runner.lab import Lab
-from tare_runner.manifest import Engine
+from tare_model.engine import Engine
+from tare_model.entries import NeighbourWork
+from tare_model.neighbour import NeighbourLoad
+from tare_model.request import Options
+from tare_runner.machine.sensors import read_processes
 from tare_runner.measure import Measurement
-from tare_runner.platforms import Platform, require
-from tare_runner.sensors import processes
+from tare_runner.sandbox.channel import PlatformBroken, last_lines
+from tare_runner.sandbox.instance import Instance, engine_values
+from tare_runner.sandbox.sandbox import Sandbox
 
-TICKS = os.sysconf("SC_CLK_TCK")
+TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 # For each kind, the unit of its rate, and how many of the kernel's counts make one.
-KINDS = {"cpu": ("CPUs", TICKS), "memory": ("MiB/s", 1 << 20), "disk": ("MiB/s", 1 << 20)}
-# For a guest's own system and an engine in it.
-GUEST_MIB = 512
-# Seconds in which each worker must finish one piece of work. On a busy SD card a piece takes several.
-FIRST_PIECE, NEXT_PIECE = 120.0, 30.0
-
-
-@dataclass(frozen=True)
-class Load:
-    """The same on every platform."""
-
-    kind: str
-    workers: int
-    # Of memory or disk, for each worker.
-    mib: int
-
-    @classmethod
-    def of(cls, kind: str) -> "Load":
-        cpus = len(os.sched_getaffinity(0))
-        buffer = max(64, math.ceil(needs.sizes()["beyond_caches"] / cpus))
-        return cls(kind, *{"cpu": (cpus, 0), "memory": (cpus, buffer), "disk": (4, 64)}[kind])
-
-    def total_mib(self, kind: str) -> int:
-        return self.workers * self.mib if kind == self.kind else 0
-
-    def guest_mib(self, engines: list[Engine]) -> int:
-        """A guest inside another gets three quarters of it."""
-        depth = sum(engine.guest for engine in engines)
-        return depth and math.ceil((GUEST_MIB + self.total_mib("memory")) / 0.75 ** (depth - 1))
-
-    def obstacle(self, engines: list[Engine], guest_memory: int | None) -> tuple[str, str] | None:
-        """A cause and a remedy, if the platform cannot have this neighbour."""
-        if any(one.cluster or one.managed or one.apart or one.needs_partition for one in engines):
-            return "Tare cannot start a second one for the neighbour", "Measure it without --neighbour."
-        room = machine.memory_mib() - self.guest_mib(engines)
-        if self.guest_mib(engines) and (guest_memory or machine.memory_mib() * 0.75) > room:
-            cause = f"its guest and the neighbour's, of {self.guest_mib(engines)} MiB, do not both fit in memory"
-            return cause, f"Give --guest-memory less than {max(room, 0)}."
-        return None
+UNITS = {"cpu": ("CPUs", TICKS_PER_SECOND), "memory": ("MiB/s", 1 << 20), "disk": ("MiB/s", 1 << 20)}
+# The seconds in which each worker must finish one piece of work. On a busy SD card a piece takes several.
+FIRST_PIECE_LIMIT, NEXT_PIECE_LIMIT = 120.0, 30.0
 
 
 @dataclass(frozen=True)
 class Neighbour:
-    platform: Platform
-    load: Load
+    instance: Instance
+    load: NeighbourLoad
+    # What it looks like from inside.
+    facts: dict[str, str]
 
     def call(self, *words: object) -> str:
-        command = ["within", self.platform.lab.working_path, "tare-neighbour", *map(str, words)]
-        return require(self.platform.channel.job(command, self.platform.limit), "its workload")
+        command = ["within", self.instance.sandbox.working_path, "tare-neighbour", *map(str, words)]
+        return self.instance.channel.job(command, self.instance.limit).require_success("its workload")
 
-    def counts(self) -> list[int]:
+    def count_work(self) -> list[int]:
         output = self.call("count", self.load.kind)
         if len(words := output.split()) != self.load.workers or not all(map(str.isdigit, words)):
-            raise Broken("its work could not be counted", output)
+            raise PlatformBroken("its work could not be counted", output)
         return list(map(int, words))
 
-    def advanced(self, before: list[int], deadline: float) -> list[int]:
-        """The counts, once every worker's has risen."""
-        while not all(map(int.__gt__, counts := self.counts(), before)):
+    def wait_for_progress(self, before: list[int], deadline: float) -> list[int]:
+        """Return the counts, once every worker's has risen."""
+        while not all(map(int.__gt__, counts := self.count_work(), before)):
             if time.monotonic() > deadline:
-                raise Broken("a worker did no work", "")
+                raise PlatformBroken("a worker did no work", "")
             time.sleep(0.02)
         return counts
 
     def host_ticks(self) -> int | None:
-        proc = self.platform.lab.proc(self.platform.channel)
-        return found[0] if proc and (found := processes(proc)) else None
+        proc = self.instance.sandbox.proc_folder(self.instance.channel)
+        return totals[0] if proc and (totals := read_processes(proc)) else None
 
-    def beside(self, measure: Callable[[], Measurement]) -> Measurement:
-        """The workers run from before the measurement until after it, or it has no values."""
+    def compete_with(self, measure: Callable[[], Measurement]) -> Measurement:
+        """Keep the workers running from before the measurement until after it. If they stop, it has no values."""
         result = Measurement("", 0)
         try:
             self.call("start", self.load.kind, self.load.workers, self.load.mib)
-            before = self.advanced([0] * self.load.workers, time.monotonic() + FIRST_PIECE)
-            started, first = time.monotonic(), self.host_ticks()
+            before = self.wait_for_progress([0] * self.load.workers, time.monotonic() + FIRST_PIECE_LIMIT)
+            started, first_ticks = time.monotonic(), self.host_ticks()
             result = measure()
-            measured, last = time.monotonic() - started, self.host_ticks()
-            after = self.advanced(before, started + NEXT_PIECE)
-            unit, counted = KINDS[self.load.kind]
-            rate = (sum(after) - sum(before)) / counted / (time.monotonic() - started)
+            measured_seconds, last_ticks = time.monotonic() - started, self.host_ticks()
+            after = self.wait_for_progress(before, started + NEXT_PIECE_LIMIT)
+            unit, counts_per_unit = UNITS[self.load.kind]
+            rate = (sum(after) - sum(before)) / counts_per_unit / (time.monotonic() - started)
             self.call("stop")
-        except Broken as error:
-            cause = f"the neighbour failed: {gist(error.output, 1) or error.cause}"
-            output = f"{result.output}\n--- the neighbour\n{error.output}{self.platform.console()}"
+        except PlatformBroken as error:
+            cause = f"the neighbour failed: {last_lines(error.output, 1) or error.cause}"
+            output = f"{result.output}\n--- the neighbour\n{error.output}{self.instance.read_console()}"
             return Measurement(output, result.seconds, cause=cause, broken=True)
-        work: dict[str, object] = {"rate": round(rate, 3), "unit": unit}
-        if first is not None and last is not None:
-            work["cpus"] = round((last - first) / TICKS / measured, 3)
-        return replace(result, extras=result.extras | {"neighbour": work})
+        ticks = 0 if first_ticks is None or last_ticks is None else last_ticks - first_ticks
+        cpus = round(ticks / TICKS_PER_SECOND / measured_seconds, 3)
+        return replace(result, neighbour=NeighbourWork(rate=round(rate, 3), unit=unit, cpus=cpus))
 
 
 @contextlib.contextmanager
-def next_door(lab: Lab, engines: list[Engine], load: Load) -> Iterator[tuple[Neighbour, dict[str, str]]]:
-    """Starts it idle, with what it looks like from inside. Its lab and its engine's state are its own."""
-    own = replace(lab, workspace=lab.workspace.second())
-    with own.open() as channel:
-        platform = Platform(own, channel, engines, {"guest_memory": load.guest_mib(engines) or ""})
+def start_neighbour(sandbox: Sandbox, engines: list[Engine], load: NeighbourLoad) -> Iterator[Neighbour]:
+    """Start it idle, in a sandbox and with an engine's state of its own."""
+    sandbox = replace(sandbox, workspace=sandbox.workspace.nested("neighbour"))
+    with sandbox.open() as channel:
+        size = Options(guest_memory=load.guest_mib(engines) or None)
+        instance = Instance(sandbox, channel, engines, engine_values(size))
         try:
-            platform.start()
-            facts = platform.facts()
-        except Broken as error:
-            raise Broken(f"the neighbour did not start: {error.cause}", error.output + platform.console()) from None
-        yield Neighbour(platform, load), facts
+            instance.start()
+            facts = instance.read_facts()
+        except PlatformBroken as error:
+            output = error.output + instance.read_console()
+            raise PlatformBroken(f"the neighbour did not start: {error.cause}", output) from None
+        yield Neighbour(instance, load, facts)

@@ -5,16 +5,16 @@ import fcntl
 import json
 import os
 import signal
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 from tare_model.errors import TareError
-from tare_runner.journal import write_whole
-from tare_runner.knobs import Change, swap_areas
-from tare_runner.machine import read
+from tare_runner.durable import write_whole
+from tare_runner.machine.files import boot_id, read_text
+from tare_runner.machine.knobs import Change, swap_areas
+from tare_runner.progress import say
 
 # One for the machine, whoever runs Tare. A lock on its folder is held for as long as the machine is tuned.
 RECORD = "run/tare-tuned.json"
@@ -22,16 +22,6 @@ SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.
 ENDED = os.WEXITED | os.WNOHANG | os.WNOWAIT
 # From <linux/swap.h>.
 PREFER, DISCARDS = 0x8000, {"discard": 0x10000, "discard=once": 0x30000, "discard=pages": 0x50000}
-
-
-def say(line: str) -> None:
-    # A terminal that has gone must not stop the restoring.
-    with contextlib.suppress(OSError):
-        print(line, file=sys.stderr, flush=True)
-
-
-def boot_id(root: Path) -> str:
-    return read(root / "proc/sys/kernel/random/boot_id")
 
 
 def switch_swap(path: str, options: str) -> None:
@@ -43,41 +33,43 @@ def switch_swap(path: str, options: str) -> None:
     else:
         first, *discards = options.split(",")
         priority = int(first.removeprefix("pri="))
-        flags = (PREFER | priority if priority >= 0 else 0) | max((DISCARDS.get(one, 0) for one in discards), default=0)
+        flags = (PREFER | priority if priority >= 0 else 0) | max(
+            (DISCARDS.get(name, 0) for name in discards), default=0
+        )
         failed = libc.swapon(os.fsencode(path), flags)
     if failed:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
-def put(root: Path, change: Change, value: str) -> None:
+def write_setting(root: Path, change: Change, value: str) -> None:
     if change.swap:
         if any(area.path == change.path for area in swap_areas(root)) == (value == "off"):
             switch_swap(change.path, value)
-    elif read(change.path) != value:
+    elif read_text(change.path) != value:
         Path(change.path).write_text(f"{value}\n")
-        if (found := read(change.path)) != value:
-            raise OSError(0, f"the kernel kept '{found}'")
+        if (kept := read_text(change.path)) != value:
+            raise OSError(0, f"the kernel kept '{kept}'")
 
 
 def remember(root: Path, changes: list[Change]) -> None:
     write_whole(root / RECORD, json.dumps({"boot": boot_id(root), "changes": list(map(asdict, changes))}))
 
 
-def recorded(root: Path) -> list[Change]:
-    """A reboot has set everything afresh, so values from before it are not to be written."""
+def recorded_changes(root: Path) -> list[Change]:
+    """Return what a run has changed since this boot. A reboot has set everything afresh."""
     try:
-        record = json.loads(read(root / RECORD))
+        record = json.loads(read_text(root / RECORD))
     except ValueError:
         return []
-    return [Change(**one) for one in record["changes"]] if record["boot"] == boot_id(root) else []
+    return [Change(**change) for change in record["changes"]] if record["boot"] == boot_id(root) else []
 
 
 def restore(root: Path, whose: str = "") -> None:
-    """For the holder of the lock. What cannot be put back stays in the record, for the next command."""
-    changes, failed = recorded(root), list[Change]()
+    """Put the settings back, while holding the lock. What fails stays in the record, for the next command."""
+    changes, failed = recorded_changes(root), list[Change]()
     for change in reversed(changes):
         try:
-            put(root, change, change.old)
+            write_setting(root, change, change.old)
         except OSError as error:
             failed.insert(0, change)
             say(f"tare: {change.path} could not be set back to '{change.old}': {error.strerror}")
@@ -109,7 +101,7 @@ def locked(root: Path, patience: float) -> Iterator[int]:
 
 
 def recover(root: Path = Path("/"), patience: float = 0) -> None:
-    """Restores what a run left that died together with its guardian."""
+    """Restore what a run left that died together with its guardian."""
     record = root / RECORD
     if (record.exists() or record.with_suffix(".new").exists()) and os.access(record.parent, os.W_OK):
         with contextlib.suppress(TareError, OSError), locked(root, patience):
@@ -117,7 +109,7 @@ def recover(root: Path = Path("/"), patience: float = 0) -> None:
 
 
 @contextlib.contextmanager
-def undisturbed() -> Iterator[None]:
+def signals_blocked() -> Iterator[None]:
     before = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
     # A library's threads would still take the signal, and Python would raise it here.
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in SIGNALS}
@@ -130,7 +122,7 @@ def undisturbed() -> Iterator[None]:
 
 
 def guard(root: Path, lifeline: int, lock: int) -> None:
-    """Sleeps until the run has gone. It shares the lock, so that no other run can come between."""
+    """Sleep until the run has gone. The guardian shares the lock, so that no other run can come between."""
     low, high = sorted((lifeline, lock))
     for first, last in ((3, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX"))):
         os.closerange(first, last)
@@ -143,9 +135,9 @@ def guard(root: Path, lifeline: int, lock: int) -> None:
 
 @contextlib.contextmanager
 def guarded(root: Path, lock: int) -> Iterator[None]:
-    """Restores when the block ends, or at once if this process is killed."""
+    """Restore the settings when the block ends, or at once if this process is killed."""
     lifeline, held = os.pipe()
-    with undisturbed():
+    with signals_blocked():
         if not (guardian := os.fork()):
             try:
                 guard(root, lifeline, lock)
@@ -157,7 +149,7 @@ def guarded(root: Path, lock: int) -> Iterator[None]:
             time.sleep(0.001)
         yield
     finally:
-        with undisturbed():
+        with signals_blocked():
             try:
                 restore(root)
                 os.kill(guardian, signal.SIGKILL)

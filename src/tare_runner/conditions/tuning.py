@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tare_runner import knobs, restoring
 from tare_model.errors import Stopped, TareError
-from tare_runner.knobs import Change, Left
-from tare_runner.restoring import RECORD, say
+from tare_runner.conditions import restoring
+from tare_runner.conditions.restoring import RECORD
+from tare_runner.machine import knobs
+from tare_runner.machine.knobs import Change, LeftAlone
+from tare_runner.progress import say
 
 # For the guardian of a run that has just been killed.
 PATIENCE = 5.0
@@ -26,10 +28,10 @@ class Tuning:
 
     def require_steady(self) -> None:
         if self.held is None:
-            if restoring.recorded(self.root):
+            if restoring.recorded_changes(self.root):
                 raise Stopped("another run of Tare has tuned this machine, and samples must not be mixed")
             return
-        now = knobs.state(self.root)
+        now = knobs.describe_knobs(self.root)
         for name, value in self.held.items():
             if now.get(name) != value:
                 raise Stopped(
@@ -39,35 +41,37 @@ class Tuning:
 
 
 def require_untuned(root: Path) -> None:
-    if restoring.recorded(root):
+    if restoring.recorded_changes(root):
         raise TareError(
             f"this machine is still tuned for another run of Tare, as {root / RECORD} records. Wait for that run, or "
             "if it has died, restore the machine with `sudo ./tare doctor`."
         )
 
 
-def apply(root: Path, names: Sequence[str]) -> list[str]:
+def apply_knobs(root: Path, names: Sequence[str]) -> list[str]:
     plans = {name: list(find(root)) for name, find in knobs.KNOBS.items() if name in names}
-    changes = [(name, one) for name, plan in plans.items() for one in plan if isinstance(one, Change)]
-    before = knobs.state(root)
+    changes = [(name, step) for name, plan in plans.items() for step in plan if isinstance(step, Change)]
+    before = knobs.describe_knobs(root)
     restoring.remember(root, [change for _, change in changes])
     for name, change in changes:
         try:
             if change.new != change.old:
-                restoring.put(root, change, change.new)
+                restoring.write_setting(root, change, change.new)
         except OSError as error:
             raise TareError(
                 f"{change.path} could not be set to '{change.new}': {error.strerror}. "
                 f"To go without, add --tune-except {name}."
             ) from None
-    after = knobs.state(root)
+    after = knobs.describe_knobs(root)
     notes = [f"{name}: {value}, was {before.get(name)}" for name, value in after.items() if value != before.get(name)]
-    notes += [f"{name} is left: {one.reason}" for name, plan in plans.items() for one in plan if isinstance(one, Left)]
+    notes += [
+        f"{name} is left: {step.reason}" for name, plan in plans.items() for step in plan if isinstance(step, LeftAlone)
+    ]
     return notes or ["nothing here needed changing, or could be changed"]
 
 
 @contextlib.contextmanager
-def tuned(names: Sequence[str] | None, other_runs: int = 0, root: Path = Path("/")) -> Iterator[Tuning]:
+def hold_tuning(names: Sequence[str] | None, other_runs: int = 0, root: Path = Path("/")) -> Iterator[Tuning]:
     restoring.recover(root, PATIENCE)
     require_untuned(root)
     if names is None:
@@ -81,10 +85,10 @@ def tuned(names: Sequence[str] | None, other_runs: int = 0, root: Path = Path("/
         require_untuned(root)
         with restoring.guarded(root, lock):
             cpus = os.sched_getaffinity(0)
-            notes = apply(root, names)
+            notes = apply_knobs(root, names)
             if took_cpus := (remaining := os.sched_getaffinity(0)) != cpus:
                 notes.append(f"{len(remaining)} of {len(cpus)} CPUs remain")
             for note in notes:
                 say(f"tuning: {note}")
-            held = {name: value for name, value in knobs.state(root).items() if name in names}
+            held = {name: value for name, value in knobs.describe_knobs(root).items() if name in names}
             yield Tuning(root, held, notes, took_cpus)

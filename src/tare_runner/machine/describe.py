@@ -3,99 +3,106 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+from tare_model.engine import Engine, Need
+from tare_model.machine import Capabilities, Machine
+from tare_runner.machine import capabilities
+from tare_runner.machine.files import find_field, meminfo_mib, mount_of, read_text
 
-def read(path: str | Path) -> str:
-    try:
-        return Path(path).read_text(errors="replace").strip("\0\n ")
-    except OSError:
-        return ""
-
-
-def field(text: str, name: str) -> str:
-    found = re.search(rf"^{name}\s*:\s*(.*)$", text, re.MULTILINE)
-    return found[1] if found else ""
+CPU_FOLDER = "/sys/devices/system/cpu"
+CLOCK_FOLDER = "/sys/devices/system/clocksource/clocksource0"
+SPEED_ARGUMENTS = r"(?<!\S)(?:mitigations|spec\w+|no(?:smt|pti|spec\w+)|pti|isolcpus|nohz_full|preempt|\w+_iommu)\b\S*"
 
 
 def is_root() -> bool:
-    """True for the machine's root, and not for a user namespace's."""
-    return os.geteuid() == 0 and read("/proc/self/uid_map").split()[2:] == ["4294967295"]
+    """Return true for the machine's root, and false for a user namespace's."""
+    return os.geteuid() == 0 and read_text("/proc/self/uid_map").split()[2:] == ["4294967295"]
 
 
-def model() -> str:
-    return read("/proc/device-tree/model") or read("/sys/class/dmi/id/product_name")
+def model_name() -> str:
+    return read_text("/proc/device-tree/model") or read_text("/sys/class/dmi/id/product_name")
 
 
 def is_emulated() -> bool:
-    """QEMU names itself under KVM too, but then offers KVM's clock, or on ARM says KVM."""
-    clocks = read("/sys/devices/system/clocksource/clocksource0/available_clocksource")
-    qemu = read("/sys/class/dmi/id/sys_vendor") == "QEMU" and "kvm" not in f"{clocks} {model()}".lower()
-    return qemu or "QEMU TCG" in read("/proc/cpuinfo") or "tare.emulated" in read("/proc/cmdline").split()
+    # QEMU names itself under KVM too, but then it offers KVM's clock, or on ARM says KVM in its model.
+    hints = f"{read_text(f'{CLOCK_FOLDER}/available_clocksource')} {model_name()}".lower()
+    is_plain_qemu = read_text("/sys/class/dmi/id/sys_vendor") == "QEMU" and "kvm" not in hints
+    is_marked = "tare.emulated" in read_text("/proc/cmdline").split()
+    return is_plain_qemu or is_marked or "QEMU TCG" in read_text("/proc/cpuinfo")
 
 
 def is_dom0() -> bool:
-    """Any guest of Xen has this file. Bit 11 is XENFEAT_dom0."""
-    return bool(int(read("/sys/hypervisor/properties/features") or "0", 16) >> 11 & 1)
+    # Any guest of Xen has this file. Bit 11 is XENFEAT_dom0.
+    return bool(int(read_text("/sys/hypervisor/properties/features") or "0", 16) >> 11 & 1)
 
 
-def memory_mib() -> int:
-    return int(field(read("/proc/meminfo"), "MemTotal").split()[0]) // 1024
+def cpu_name(cpuinfo: str) -> str:
+    implementer, part = find_field(cpuinfo, "CPU implementer"), find_field(cpuinfo, "CPU part")
+    return find_field(cpuinfo, "model name") or f"implementer {implementer}, part {part}"
 
 
-def unescaped(path: str) -> str:
-    """As the kernel writes one in a table."""
-    return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), path)
+def derive_sizes(memory_mib: int, largest_cache_kib: int = 0) -> dict[str, int]:
+    """Return the sizes in MiB that follow from a machine, and that a benchmark's parameter may name."""
+    return {"twice_memory": 2 * memory_mib, "beyond_caches": max(64, largest_cache_kib * 4 // 1024)}
 
 
-def mount_of(path: Path) -> tuple[str, str]:
-    """The filesystem type and the mount point that hold a path."""
-    found = ("unknown", "")
-    for line in read("/proc/self/mounts").splitlines():
-        _, escaped, kind = line.split()[:3]
-        point = unescaped(escaped)
-        if path.resolve().is_relative_to(point) and len(point) >= len(found[1]):
-            found = (kind, point)
-    return found
+def machine_sizes() -> dict[str, int]:
+    caches = Path(CPU_FOLDER, "cpu0/cache").glob("index*/size")
+    largest = max((int(read_text(path).removesuffix("K") or 0) for path in caches), default=0)
+    return derive_sizes(meminfo_mib("MemTotal"), largest)
 
 
-def tuning() -> dict[str, str]:
-    """Settings that move figures, for telling why two runs differ. The kernel's other arguments may be private."""
-    cpu = "/sys/devices/system/cpu"
-    arguments = r"(?<!\S)(?:mitigations|spec\w+|no(?:smt|pti|spec\w+)|pti|isolcpus|nohz_full|preempt|\w+_iommu)\b\S*"
-    found = {
-        "governor": read(f"{cpu}/cpu0/cpufreq/scaling_governor"),
-        "boost": read(f"{cpu}/cpufreq/boost"),
-        "no_turbo": read(f"{cpu}/intel_pstate/no_turbo"),
-        "smt": read(f"{cpu}/smt/control"),
-        "microcode": field(read("/proc/cpuinfo"), "microcode"),
-        "huge_pages": "".join(re.findall(r"\[(.*)]", read("/sys/kernel/mm/transparent_hugepage/enabled"))),
-        "clock_source": read("/sys/devices/system/clocksource/clocksource0/current_clocksource"),
-        "kernel_arguments": " ".join(re.findall(arguments, read("/proc/cmdline"))) or "none that bear on speed",
+def kernel_tuning() -> dict[str, str]:
+    """Return the settings that move figures. The kernel's other arguments are left out, since they may be private."""
+    arguments = " ".join(re.findall(SPEED_ARGUMENTS, read_text("/proc/cmdline")))
+    settings = {
+        "governor": read_text(f"{CPU_FOLDER}/cpu0/cpufreq/scaling_governor"),
+        "boost": read_text(f"{CPU_FOLDER}/cpufreq/boost"),
+        "no_turbo": read_text(f"{CPU_FOLDER}/intel_pstate/no_turbo"),
+        "smt": read_text(f"{CPU_FOLDER}/smt/control"),
+        "microcode": find_field(read_text("/proc/cpuinfo"), "microcode"),
+        "huge_pages": "".join(re.findall(r"\[(.*)]", read_text("/sys/kernel/mm/transparent_hugepage/enabled"))),
+        "clock_source": read_text(f"{CLOCK_FOLDER}/current_clocksource"),
+        "kernel_arguments": arguments or "none that bear on speed",
     }
-    return {name: value for name, value in found.items() if value}
+    return {name: value for name, value in settings.items() if value}
 
 
-def describe(scratch: Path) -> dict[str, Any]:
-    cpu = read("/proc/cpuinfo")
+def find_capabilities(engines: list[Engine]) -> Capabilities:
+    return Capabilities(
+        is_root=is_root(),
+        namespace_problem=capabilities.find_namespace_problem(is_root()),
+        memory_mib=meminfo_mib("MemTotal"),
+        sizes=machine_sizes(),
+        hypervisor=read_text("/sys/hypervisor/type") if is_dom0() else "",
+        device_problems=capabilities.find_device_problems(capabilities.required_names(engines, Need.DEVICE)),
+        missing_modules=capabilities.find_missing_modules(capabilities.required_names(engines, Need.MODULE)),
+        boot_tests=capabilities.recall_boot_tests(capabilities.required_names(engines, Need.BOOT_TEST)),
+    )
+
+
+def describe_machine(scratch: Path, engines: Iterable[Engine] = ()) -> Machine:
+    """Describe this machine, with the state of whatever these engines require of it."""
+    cpuinfo = read_text("/proc/cpuinfo")
     filesystem, mount_point = mount_of(scratch)
-    # The machine ID is meant to stay private.
-    identity = f"tare {read('/etc/machine-id') or os.uname().nodename}"
-    return {
-        "id": hashlib.sha256(identity.encode()).hexdigest()[:12],
-        "model": model(),
-        "architecture": os.uname().machine,
-        "cpu": field(cpu, "model name")
-        or f"implementer {field(cpu, 'CPU implementer')}, part {field(cpu, 'CPU part')}",
-        "cpus": len(os.sched_getaffinity(0)),
+    # The machine ID is meant to stay private, so only a digest of it is recorded.
+    identity = f"tare {read_text('/etc/machine-id') or os.uname().nodename}"
+    has_hypervisor = "hypervisor" in find_field(cpuinfo, "flags").split()
+    return Machine(
+        id=hashlib.sha256(identity.encode()).hexdigest()[:12],
+        model=model_name(),
+        architecture=os.uname().machine,
+        cpu=cpu_name(cpuinfo),
+        cpus=len(os.sched_getaffinity(0)),
         # What the firmware reserves moves a little between boots.
-        "memory_gib": round(memory_mib() / 1024, 1),
-        "kernel": os.uname().release,
-        "virtual": "hypervisor" in field(cpu, "flags").split()
-        or bool(re.search("KVM|QEMU|Virtual|dummy-virt", model())),
-        "emulated": is_emulated(),
-        "dom0": is_dom0(),
-        "scratch_filesystem": filesystem,
-        "scratch_mount": mount_point,
-    }
+        memory_gib=round(meminfo_mib("MemTotal") / 1024, 1),
+        kernel=os.uname().release,
+        virtual=has_hypervisor or bool(re.search("KVM|QEMU|Virtual|dummy-virt", model_name())),
+        emulated=is_emulated(),
+        dom0=is_dom0(),
+        scratch_filesystem=filesystem,
+        scratch_mount=mount_point,
+        capabilities=find_capabilities(list(engines)),
+    )

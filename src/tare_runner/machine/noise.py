@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from tare_runner import cooling, knobs
-from tare_runner.knobs import CPU, Change, Left
-from tare_runner.machine import read
-from tare_runner.sensors import Sensors
+from tare_runner.machine import knobs
+from tare_runner.machine.files import read_text
+from tare_runner.machine.knobs import CPU, Change, LeftAlone
+from tare_runner.machine.sensors import Sensors
+from tare_runner.machine.thermometers import hottest
 
 # Well below where a Pi (80 °C) or a PC throttles, since a benchmark adds its own heat.
 WARM = 65
@@ -31,45 +32,45 @@ class Finding:
     remedy: str = ""
 
 
-def tunable(root: Path, name: str, said: str, by_hand: str) -> Finding:
+def judge_knob(root: Path, name: str, text: str, by_hand: str) -> Finding:
     plan = list(knobs.KNOBS[name](root))
-    if left := [one.reason for one in plan if isinstance(one, Left)]:
-        return Finding(State.NOISY, said, f"As root, {by_hand}. With --tune, {'; '.join(left)}.")
-    if any(isinstance(one, Change) for one in plan):
-        return Finding(State.NOISY, said, f"Run with --tune, or as root {by_hand}.")
-    return Finding(State.OK, said)
+    if left := [step.reason for step in plan if isinstance(step, LeftAlone)]:
+        return Finding(State.NOISY, text, f"As root, {by_hand}. With --tune, {'; '.join(left)}.")
+    if any(isinstance(step, Change) for step in plan):
+        return Finding(State.NOISY, text, f"Run with --tune, or as root {by_hand}.")
+    return Finding(State.OK, text)
 
 
 def governor(root: Path) -> Finding:
     if not (policies := knobs.policies(root)):
         remedy = "The firmware or a hypervisor sets the frequency. Choose a fixed one there."
         return Finding(State.UNKNOWN, "Linux has no frequency driver here.", remedy)
-    said = f"{knobs.state(root)['governor']}, with the driver {read(policies[0] / 'scaling_driver')}."
-    return tunable(root, "governor", said, f"write performance to /{CPU}/cpufreq/policy*/scaling_governor")
+    text = f"{knobs.describe_knobs(root)['governor']}, with the driver {read_text(policies[0] / 'scaling_driver')}."
+    return judge_knob(root, "governor", text, f"write performance to /{CPU}/cpufreq/policy*/scaling_governor")
 
 
 def turbo(root: Path) -> Finding:
     if switches := knobs.turbo_switches(root):
         path, off = next(iter(switches.items()))
-        others = " and to the other policies'" * (len(switches) > 1)
-        said = {"on": "On, so speed depends on heat and on how many cores are busy.", "off": "Off."}
+        others = " and to the other policies'" if len(switches) > 1 else ""
+        text = {"on": "On, so speed depends on heat and on how many cores are busy.", "off": "Off."}
         by_hand = f"write {off} to /{path.relative_to(root)}{others}"
-        return tunable(root, "turbo", said[knobs.state(root)["turbo"]], by_hand)
-    if "Raspberry Pi" in read(root / "proc/device-tree/model"):
+        return judge_knob(root, "turbo", text[knobs.describe_knobs(root)["turbo"]], by_hand)
+    if "Raspberry Pi" in read_text(root / "proc/device-tree/model"):
         return Finding(State.OK, "A Pi has no boost beyond the fixed arm_freq of its config.txt.")
     remedy = "If the CPU has it, turn it off in the firmware."
-    if any("amd" in read(policy / "scaling_driver") for policy in knobs.policies(root)):
+    if any("amd" in read_text(policy / "scaling_driver") for policy in knobs.policies(root)):
         remedy = "Boot with amd_pstate=passive or Linux 6.11, or turn Core Performance Boost off in the firmware."
     return Finding(State.UNKNOWN, "Linux shows no switch for it.", remedy)
 
 
 def smt(root: Path) -> Finding:
-    active, control = (read(root / CPU / "smt" / name) for name in ("active", "control"))
+    active, control = (read_text(root / CPU / "smt" / name) for name in ("active", "control"))
     if active == "1":
-        found = tunable(root, "smt", "On, so threads share cores.", f"write off to /{CPU}/smt/control")
-        return found if found.remedy else Finding(State.NOISY, found.finding, "Turn it off in the firmware.")
-    siblings = [read(path) for path in root.glob(f"{CPU}/cpu[0-9]*/topology/thread_siblings_list")]
-    if any(one and not one.isdigit() for one in siblings):
+        finding = judge_knob(root, "smt", "On, so threads share cores.", f"write off to /{CPU}/smt/control")
+        return finding if finding.remedy else Finding(State.NOISY, finding.finding, "Turn it off in the firmware.")
+    siblings = [read_text(path) for path in root.glob(f"{CPU}/cpu[0-9]*/topology/thread_siblings_list")]
+    if any(threads and not threads.isdigit() for threads in siblings):
         return Finding(State.NOISY, "On, and Linux cannot turn it off here.", "Turn it off in the firmware.")
     if control in ("off", "forceoff"):
         return Finding(State.OK, "Off.")
@@ -82,15 +83,15 @@ def numa(root: Path) -> Finding:
     if (nodes := knobs.numa_nodes(root)) < 2:
         return Finding(State.OK, "One memory node.")
     confine = "To keep to one node, start Tare under `numactl --cpunodebind=0 --membind=0`."
-    said = f"{nodes} nodes, and the kernel moves pages between them."
-    found = tunable(root, "numa", said, "write 0 to /proc/sys/kernel/numa_balancing")
-    if found.remedy:
-        return Finding(found.state, said, f"{found.remedy} {confine}")
+    text = f"{nodes} nodes, and the kernel moves pages between them."
+    finding = judge_knob(root, "numa", text, "write 0 to /proc/sys/kernel/numa_balancing")
+    if finding.remedy:
+        return Finding(finding.state, text, f"{finding.remedy} {confine}")
     return Finding(State.NOTE, f"{nodes} nodes, without balancing. Memory may be near or far.", confine)
 
 
 def mitigations(root: Path) -> Finding:
-    states = {path.name: read(path) for path in sorted(root.glob(f"{CPU}/vulnerabilities/*"))}
+    states = {path.name: read_text(path) for path in sorted(root.glob(f"{CPU}/vulnerabilities/*"))}
     if not any(states.values()):
         return Finding(State.UNKNOWN, "Linux does not list them.", "Look for mitigations= in /proc/cmdline.")
     if not (active := [name for name, text in states.items() if "Mitigation" in text]):
@@ -105,40 +106,40 @@ def mitigations(root: Path) -> Finding:
 def swap(root: Path) -> Finding:
     if not (areas := knobs.swap_areas(root)):
         return Finding(State.OK, "None.")
-    said = ", ".join(f"{one.path} ({one.used_mib} of {one.size_mib} MiB used)" for one in areas)
-    return tunable(root, "swap", f"On: {said}.", "run `swapoff -a`")
+    text = ", ".join(f"{area.path} ({area.used_mib} of {area.size_mib} MiB used)" for area in areas)
+    return judge_knob(root, "swap", f"On: {text}.", "run `swapoff -a`")
 
 
 def load(root: Path) -> Finding:
-    """The load average would count Tare's own start, so the CPUs are watched for a moment."""
+    """Watch the CPUs for a moment, since the load average would count Tare's own start."""
     if not (sensors := Sensors.if_readable(root)):
         return Finding(State.UNKNOWN, "The kernel's counters cannot be read.", "Run Tare outside any sandbox.")
     before = sensors.cpu()
     time.sleep(0.5)
     total, busy, waiting, stolen = (new - old for old, new in zip(before, sensors.cpu(), strict=True))
-    cpus = read(root / "proc/stat").count("\ncpu")
+    cpus = read_text(root / "proc/stat").count("\ncpu")
     shares = [cpus * ticks / (total or 1) for ticks in (busy, waiting, stolen)]
-    said = "CPUs in use: {:.2f}, waiting for disks: {:.2f}, stolen: {:.2f}.".format(*shares)
-    said += f" The load average is {read(root / 'proc/loadavg').partition(' ')[0] or 'unknown'}."
+    text = "CPUs in use: {:.2f}, waiting for disks: {:.2f}, stolen: {:.2f}.".format(*shares)
+    text += f" The load average is {read_text(root / 'proc/loadavg').partition(' ')[0] or 'unknown'}."
     if sum(shares) > BUSY:
-        return Finding(State.NOISY, said, "Stop what `top` shows, or boot a host image.")
-    return Finding(State.OK, said)
+        return Finding(State.NOISY, text, "Stop what `top` shows, or boot a host image.")
+    return Finding(State.OK, text)
 
 
 def temperature(root: Path) -> Finding:
-    if not (found := cooling.hottest(root)):
+    if not (reading := hottest(root)):
         remedy = "On bare metal, load the module coretemp (Intel) or k10temp (AMD). --cool-down needs it."
         return Finding(State.UNKNOWN, "The CPUs show no thermometer.", remedy)
-    said = f"{found[0]:.0f} °C, by {found[1]}."
-    if found[0] > WARM:
-        return Finding(State.NOISY, said, "Cool the machine better, or let runs wait with --cool-down.")
-    return Finding(State.OK, said)
+    text = f"{reading[0]:.0f} °C, by {reading[1]}."
+    if reading[0] > WARM:
+        return Finding(State.NOISY, text, "Cool the machine better, or let runs wait with --cool-down.")
+    return Finding(State.OK, text)
 
 
 def throttling(root: Path) -> Finding:
     sensors = Sensors(root)
     now, earlier = sensors.throttled_now(), sensors.throttle_counts()
-    said = [
+    text = [
         f"{when}: {', '.join(causes)}."
         for when, states in (("Now", now), ("Since boot", earlier))
         if (causes := [cause for cause, state in states.items() if state])
@@ -146,8 +147,8 @@ def throttling(root: Path) -> Finding:
     if causes := [cause for cause, state in (*now.items(), *earlier.items()) if state]:
         remedies = {"under-voltage": "Use a stronger power supply and a shorter cable.", "CPU quota": "Lift the quota."}
         advice = (remedies.get(cause, "Fit a better cooler, or use --cool-down.") for cause in causes)
-        return Finding(State.NOISY, " ".join(said), " ".join(dict.fromkeys(advice)))
-    if "Raspberry Pi" in read(root / "proc/device-tree/model") and not sensors.firmware_bits(0):
+        return Finding(State.NOISY, " ".join(text), " ".join(dict.fromkeys(advice)))
+    if "Raspberry Pi" in read_text(root / "proc/device-tree/model") and not sensors.firmware_bits(0):
         seen = "No under-voltage, but this" if now else "This"
         remedy = "Keep it under 80 °C with --cool-down. On Raspberry Pi OS, `vcgencmd get_throttled` tells."
         return Finding(State.UNKNOWN, f"{seen} kernel does not pass on the firmware's throttling.", remedy)

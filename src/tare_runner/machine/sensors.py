@@ -6,15 +6,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tare_runner.cooling import thermometers
+from tare_runner.machine.thermometers import find_thermometers
 
 PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / (1 << 20)
 # The bits of the Raspberry Pi firmware's word. Each has a twin, 16 places up, that stays set.
 FIRMWARE_BITS = ("under-voltage", "frequency cap", "firmware throttling", "soft temperature limit")
 
 
-def slurp(path: str) -> bytes:
-    """Several times cheaper than `open`, which matters at every tick."""
+def read_bytes(path: str) -> bytes:
+    """Return a small file's bytes, or none. This is several times cheaper than `open`, which matters at every tick."""
     try:
         descriptor = os.open(path, os.O_RDONLY)
     except OSError:
@@ -27,32 +27,32 @@ def slurp(path: str) -> bytes:
         os.close(descriptor)
 
 
-def number(path: str, base: int = 10) -> int | None:
+def read_number(path: str, base: int = 10) -> int | None:
     try:
-        return int(slurp(path), base)
+        return int(read_bytes(path), base)
     except ValueError:
         return None
 
 
-def named(text: bytes, name: bytes) -> int:
-    """The number after a name that starts a line."""
+def number_after(text: bytes, name: bytes) -> int:
+    """Return the number after a name that starts a line."""
     _, found, rest = (b"\n" + text).partition(b"\n" + name)
     return int(rest.split(None, 1)[0]) if found else 0
 
 
-def label(path: Path) -> str:
-    return slurp(str(path)).decode(errors="replace").strip()
+def read_label(path: Path) -> str:
+    return read_bytes(str(path)).decode(errors="replace").strip()
 
 
-def processes(proc: str) -> tuple[int, float] | None:
-    """The CPU ticks and resident MiB of all that a /proc lists. A parent has its ended children's ticks."""
+def read_processes(proc: str) -> tuple[int, float] | None:
+    """Return the CPU ticks and resident MiB of all that a /proc lists. A parent has its ended children's ticks."""
     ticks = pages = 0
     try:
         names = os.listdir(proc)
     except OSError:
         return None
     for name in filter(str.isdigit, names):
-        if fields := slurp(f"{proc}/{name}/stat").rpartition(b")")[2].split():
+        if fields := read_bytes(f"{proc}/{name}/stat").rpartition(b")")[2].split():
             ticks += sum(map(int, fields[11:15]))
             pages += int(fields[21])
     return ticks, pages * PAGE_MIB
@@ -77,14 +77,14 @@ class Meter:
         return (after - before) / 1e6
 
 
-def meters(root: Path) -> list[Meter]:
-    """Their domains overlap, so they are never added up."""
-    found = [
+def find_meters(root: Path) -> list[Meter]:
+    """Return the energy meters. Their domains overlap, so they are never added up."""
+    meters = [
         Meter(
-            f"RAPL {label(zone / 'name')} ({zone.name.partition(':')[2]})",
+            f"RAPL {read_label(zone / 'name')} ({zone.name.partition(':')[2]})",
             str(zone / "energy_uj"),
             True,
-            number(str(zone / "max_energy_range_uj")),
+            read_number(str(zone / "max_energy_range_uj")),
         )
         for zone in sorted(root.glob("sys/class/powercap/intel-rapl:*"))
     ]
@@ -92,10 +92,10 @@ def meters(root: Path) -> list[Meter]:
         if match := re.fullmatch(r"((energy|power)\d+)_(input|average)", path.name):
             if match[3] == "average" and path.with_name(f"{match[1]}_input").exists():
                 continue
-            channel = label(path.with_name(f"{match[1]}_label")) or match[1]
-            name = f"{label(path.with_name('name'))} {channel} ({path.parent.name})"
-            found.append(Meter(name, str(path), match[2] == "energy"))
-    return [meter for meter in found if number(meter.path) is not None]
+            channel = read_label(path.with_name(f"{match[1]}_label")) or match[1]
+            name = f"{read_label(path.with_name('name'))} {channel} ({path.parent.name})"
+            meters.append(Meter(name, str(path), match[2] == "energy"))
+    return [meter for meter in meters if read_number(meter.path) is not None]
 
 
 class Sensors:
@@ -104,25 +104,25 @@ class Sensors:
             return sorted(map(str, root.glob(pattern)))
 
         self.proc = str(root / "proc")
-        self.meters = meters(root)
+        self.meters = find_meters(root)
         self.thermal_counts = paths("sys/devices/system/cpu/cpu*/thermal_throttle/*_throttle_count")
         # A Pi's scaling_cur_freq hides throttling, so its firmware is asked.
         self.firmware = paths("sys/devices/platform/soc*/*:firmware/get_throttled")
         self.alarms = [
             path
             for path in paths("sys/class/hwmon/*/in0_lcrit_alarm")
-            if label(Path(path).with_name("name")) == "rpi_volt"
+            if read_label(Path(path).with_name("name")) == "rpi_volt"
         ]
-        self.thermometers = list(thermometers(root)) or paths("sys/class/thermal/thermal_zone*/temp")
+        self.thermometers = list(find_thermometers(root)) or paths("sys/class/thermal/thermal_zone*/temp")
         self.quotas: list[str] = []
         with contextlib.suppress(IndexError):
-            own = Path(re.findall(r"^0::/(.*)", label(root / "proc/self/cgroup"), re.MULTILINE)[0])
-            groups = (root / "sys/fs/cgroup" / group for group in (own, *own.parents))
-            self.quotas = [str(group / "cpu.stat") for group in groups if label(group / "cpu.max")[:1].isdigit()]
+            cgroup = Path(re.findall(r"^0::/(.*)", read_label(root / "proc/self/cgroup"), re.MULTILINE)[0])
+            groups = (root / "sys/fs/cgroup" / group for group in (cgroup, *cgroup.parents))
+            self.quotas = [str(group / "cpu.stat") for group in groups if read_label(group / "cpu.max")[:1].isdigit()]
 
     @classmethod
     def if_readable(cls, root: Path = Path("/")) -> "Sensors | None":
-        """A sandbox may hide the kernel's counters, and that must not cost the run."""
+        """Return None where the kernel's counters are hidden, since that must not cost the run."""
         try:
             sensors = cls(root)
             sensors.cpu()
@@ -131,35 +131,37 @@ class Sensors:
         return sensors
 
     def cpu(self) -> tuple[int, int, int, int]:
-        """Ticks: all, busy, waiting for I/O, and stolen."""
-        user, nice, system, idle, iowait, irq, softirq, steal = map(int, slurp(f"{self.proc}/stat").split(None, 9)[1:9])
+        """Return four counts of ticks: all, busy, waiting for I/O, and stolen."""
+        user, nice, system, idle, iowait, irq, softirq, steal = map(
+            int, read_bytes(f"{self.proc}/stat").split(None, 9)[1:9]
+        )
         busy = user + nice + system + irq + softirq
         return busy + idle + iowait + steal, busy, iowait, steal
 
     def memory_mib(self) -> float:
-        text = slurp(f"{self.proc}/meminfo")
-        return (named(text, b"MemTotal:") - named(text, b"MemAvailable:")) / 1024
+        text = read_bytes(f"{self.proc}/meminfo")
+        return (number_after(text, b"MemTotal:") - number_after(text, b"MemAvailable:")) / 1024
 
     def swapped_pages(self) -> int:
-        text = slurp(f"{self.proc}/vmstat")
-        return named(text, b"pswpin ") + named(text, b"pswpout ")
+        text = read_bytes(f"{self.proc}/vmstat")
+        return number_after(text, b"pswpin ") + number_after(text, b"pswpout ")
 
     def celsius(self) -> float | None:
-        return max((value / 1000 for value in map(number, self.thermometers) if value is not None), default=None)
+        return max((value / 1000 for value in map(read_number, self.thermometers) if value is not None), default=None)
 
     def throttle_counts(self) -> dict[str, int]:
-        """By cause: numbers that rise when the CPUs are held back."""
+        """Return, by cause, numbers that rise when the CPUs are held back."""
         counts = {}
         if self.thermal_counts:
-            counts["heat"] = sum(number(path) or 0 for path in self.thermal_counts)
+            counts["heat"] = sum(read_number(path) or 0 for path in self.thermal_counts)
         if self.quotas:
-            counts["CPU quota"] = sum(named(slurp(path), b"nr_throttled ") for path in self.quotas)
+            counts["CPU quota"] = sum(number_after(read_bytes(path), b"nr_throttled ") for path in self.quotas)
         return counts | self.firmware_bits(16)
 
     def throttled_now(self) -> dict[str, int]:
-        alarm = {"under-voltage": max(number(path) or 0 for path in self.alarms)} if self.alarms else {}
+        alarm = {"under-voltage": max(read_number(path) or 0 for path in self.alarms)} if self.alarms else {}
         return alarm | self.firmware_bits(0)
 
     def firmware_bits(self, first: int) -> dict[str, int]:
-        words = [word for path in self.firmware if (word := number(path, 16)) is not None]
+        words = [word for path in self.firmware if (word := read_number(path, 16)) is not None]
         return {cause: word >> bit & 1 for word in words for bit, cause in enumerate(FIRMWARE_BITS, first)}

@@ -1,4 +1,4 @@
-"""The far ends of a run: a lab in a managed VM, and the peer of the network tests."""
+"""The far ends of a run: a sandbox in a managed VM, and the peer of the network tests."""
 
 import contextlib
 import json
@@ -6,67 +6,83 @@ import os
 import select
 import signal
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from tare_runner import machine
-from tare_runner.cable import Cable
 from tare_model.errors import TareError
-from tare_runner.lab import START_LIMIT, Lab
-from tare_runner.manifest import Manifest
-from tare_runner.obstacles import NOT_DISKS
-from tare_runner.platforms import Platform
-from tare_runner.workspace import new_workspace
+from tare_model.manifest import Manifest
+from tare_model.serialization import encode
+from tare_runner.machine.describe import describe_machine
+from tare_runner.sandbox.instance import Instance
+from tare_runner.sandbox.macvlan import Macvlan
+from tare_runner.sandbox.sandbox import START_LIMIT, Sandbox
+from tare_runner.sandbox.workspace import new_workspace
 
-# As the agent says it.
+# This is what the agent says when it starts.
 READY = b"\x1etare ready 0\n"
-# For a switch to learn of the two new cards.
+# A switch needs some seconds to learn of the two new cards.
 PING_WAIT = 15
 
 
+@dataclass(frozen=True)
+class Link:
+    address: str
+    subnet: int
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the near end asks for."""
+
+    scratch: str
+    peer: Link | None
+    # Whether the run has a benchmark that needs a disk.
+    disk: bool
+
+
 @contextlib.contextmanager
-def lab_of(manifest: Manifest, given: dict[str, Any], cabled: bool, at_peer: bool = False) -> Iterator[Lab]:
+def make_sandbox(manifest: Manifest, order: Order, linked: bool, at_peer: bool = False) -> Iterator[Sandbox]:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    with new_workspace(Path(given["scratch"])) as workspace:
-        lab = Lab.best(manifest, workspace)
-        if not lab.isolated:
-            raise TareError(f"namespaces cannot be made: {lab.obstacle}")
-        yield replace(lab, cable=Cable(given["peer"]["address"], given["peer"]["subnet"], at_peer)) if cabled else lab
+    with new_workspace(Path(order.scratch)) as workspace:
+        sandbox = Sandbox.best(manifest, workspace)
+        if not sandbox.isolated:
+            raise TareError(f"namespaces cannot be made: {sandbox.problem}")
+        link = Macvlan(order.peer.address, order.peer.subnet, at_peer) if linked and order.peer else None
+        yield replace(sandbox, link=link)
 
 
-def check(manifest: Manifest, given: dict[str, Any], _: list[str]) -> None:
-    """Prints what this machine is, once a lab has opened and the peer has answered."""
-    with lab_of(manifest, given, bool(given["peer"])) as lab, lab.open() as channel:
-        found = machine.describe(lab.workspace.path)
-        if given["disk"] and found["scratch_filesystem"] in NOT_DISKS:
-            raise TareError(f"{given['scratch']} is on {found['scratch_filesystem']}, which is not a disk")
-        if lab.cable and channel.job(["ping", "-c", "1", "-w", str(PING_WAIT), lab.cable.peer], START_LIMIT).status:
+def check_machine(manifest: Manifest, order: Order, _: list[str]) -> None:
+    """Print what this machine is, once a sandbox has opened and the peer has answered."""
+    with make_sandbox(manifest, order, linked=True) as sandbox, sandbox.open() as channel:
+        machine = describe_machine(sandbox.workspace.path)
+        if order.disk and not machine.scratch_is_disk:
+            raise TareError(f"{order.scratch} is on {machine.scratch_filesystem}, which is not a disk")
+        link = sandbox.link
+        if link and channel.job(["ping", "-c", "1", "-w", str(PING_WAIT), link.peer_address], START_LIMIT).status:
             raise TareError(
                 "the peer does not answer over the link. Each end adds a MAC address to its card, which Wi-Fi does not "
                 "pass, and a hypervisor's switch only when told to."
             )
-    print(json.dumps(found))
+    print(json.dumps(encode(machine)))
 
 
-def lend(manifest: Manifest, given: dict[str, Any], options: list[str]) -> None:
-    """Passes this connection's input and output to a new lab, and removes the lab when the input ends."""
-    with lab_of(manifest, given, "cable" in options) as lab, lab.open() as channel:
+def lend_sandbox(manifest: Manifest, order: Order, options: list[str]) -> None:
+    """Pass this connection's input and output to a new sandbox, and remove the sandbox when the input ends."""
+    with make_sandbox(manifest, order, linked="cable" in options) as sandbox, sandbox.open() as channel:
         os.write(1, READY)
-        onward = {0: channel.to_agent, channel.from_agent: 1}
+        destinations = {0: channel.to_agent, channel.from_agent: 1}
         while True:
-            for source in select.select(list(onward), [], [])[0]:
+            for source in select.select(list(destinations), [], [])[0]:
                 if not (data := os.read(source, 1 << 16)):
                     return
                 while data:
-                    data = data[os.write(onward[source], data) :]
+                    data = data[os.write(destinations[source], data) :]
 
 
-def answer(manifest: Manifest, given: dict[str, Any], options: list[str]) -> None:
-    """Serves until it is stopped, or if it is `tied`, until its input ends."""
-    with lab_of(manifest, given, cabled=True, at_peer=True) as lab, lab.open() as channel:
-        benchmarks = [manifest.benchmark(name, "smoke") for name in manifest.data["benchmarks"]]
-        Platform(lab, channel, []).start_peers(benchmarks, list)
+def serve_as_peer(manifest: Manifest, order: Order, options: list[str]) -> None:
+    """Serve until stopped. With the option `tied`, also stop when the input ends."""
+    with make_sandbox(manifest, order, linked=True, at_peer=True) as sandbox, sandbox.open() as channel:
+        Instance(sandbox, channel, []).start_peers(list(manifest.benchmarks.values()), list)
         os.write(1, READY)
-        select.select([0] * ("tied" in options) + [channel.from_agent], [], [])
+        select.select([0, channel.from_agent] if "tied" in options else [channel.from_agent], [], [])

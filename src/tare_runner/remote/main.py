@@ -1,15 +1,16 @@
-"""The program that runs on a machine reached over SSH. cli/tare_cli/remote starts it."""
+"""The program that runs on a machine reached over SSH."""
 
 import json
 import os
 import sys
 from pathlib import Path
 
-from tare_remote import ends, service
-from tare_runner.channel import Broken, gist
 from tare_model.errors import TareError
-from tare_runner.manifest import Manifest
-from tare_runner.workspace import sweep
+from tare_model.manifest import Manifest
+from tare_model.serialization import decode
+from tare_runner.remote import ends, service
+from tare_runner.sandbox.channel import PlatformBroken, last_lines
+from tare_runner.sandbox.workspace import sweep
 
 
 def main() -> int:
@@ -20,9 +21,10 @@ def main() -> int:
             return service.run(manifest, Path(argument))
         sweep()
         if verb != "sweep":
-            {"check": ends.check, "lab": ends.lend, "peer": ends.answer}[verb](manifest, json.loads(argument), more)
-    except Broken as error:
-        print(f"{error.cause}: {gist(error.output)}".rstrip(": "), file=sys.stderr)
+            verbs = {"check": ends.check_machine, "lab": ends.lend_sandbox, "peer": ends.serve_as_peer}
+            verbs[verb](manifest, decode(ends.Order, json.loads(argument)), more)
+    except PlatformBroken as error:
+        print(f"{error.cause}: {last_lines(error.output)}".rstrip(": "), file=sys.stderr)
         return 1
     except (TareError, OSError) as error:
         print(error, file=sys.stderr)

@@ -7,43 +7,45 @@ import sys
 import traceback
 from pathlib import Path
 
-from tare_runner import machine, needs
 from tare_model.errors import TareError
-from tare_runner.journal import NAME, write_whole
-from tare_runner.manifest import Manifest
-from tare_runner.plan import Request
+from tare_model.journal import JOURNAL_FILE
+from tare_model.manifest import Manifest
+from tare_model.request import Request
+from tare_model.serialization import decode
+from tare_runner.durable import write_whole
+from tare_runner.machine.describe import is_dom0
+from tare_runner.machine.resources import require_memory
 from tare_runner.run import execute
 
-MOST_FRUITLESS_STARTS = 5
+MAX_FRUITLESS_STARTS = 5
 BOOT_WAIT = 180
 
 
 def count_start(folder: Path, journal: bytes) -> None:
-    """A benchmark that crashes the machine would otherwise do so at every boot."""
+    """Give up after several starts with no sample, since a benchmark may crash the machine at every boot."""
     note, samples = folder / "starts", journal.count(b'{"type": "sample"')
     before, starts = json.loads(note.read_text()) if note.exists() else (samples, 0)
     starts = starts + 1 if samples == before else 1
     write_whole(note, json.dumps([samples, starts]))
-    if starts > MOST_FRUITLESS_STARTS:
+    if starts > MAX_FRUITLESS_STARTS:
         raise TareError(
-            f"the run was cut short {MOST_FRUITLESS_STARTS} times with no sample between, so it was not started again. "
+            f"the run was cut short {MAX_FRUITLESS_STARTS} times with no sample between, so it was not started again. "
             "The next benchmark may be crashing the machine."
         )
 
 
 def measure(manifest: Manifest, folder: Path) -> None:
     job, results = json.loads((folder / "job.json").read_text()), folder / "results"
-    request = Request(**job["request"])
-    journal = (results / NAME).read_bytes() if (results / NAME).exists() else b""
+    request = decode(Request, job["request"])
+    journal = (results / JOURNAL_FILE).read_bytes() if (results / JOURNAL_FILE).exists() else b""
     count_start(folder, journal)
     if not (begun := b"\n" in journal):
-        (results / NAME).unlink(missing_ok=True)
+        (results / JOURNAL_FILE).unlink(missing_ok=True)
     # The rest of a boot would be counted in the first benchmarks.
     with contextlib.suppress(subprocess.TimeoutExpired):
         subprocess.run(["systemctl", "is-system-running", "--wait"], capture_output=True, timeout=BOOT_WAIT)
-    sized = manifest.with_parameters(request.scale, request.parameters)
-    benchmarks = [sized.benchmark(name, request.scale) for name in request.benchmarks]
-    needs.require_memory(benchmarks, request.scale, job["guests"], here=not (request.baseline and machine.is_dom0()))
+    benchmarks = request.scale_benchmarks(manifest.benchmarks)
+    require_memory(benchmarks, request.scale, job["guests"], here=not (request.baseline and is_dom0()))
     if begun:
         print("going on from the last finished sample", file=sys.stderr, flush=True)
     try:

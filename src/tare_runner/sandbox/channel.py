@@ -1,4 +1,4 @@
-"""The runner's end of the conversation with agent.sh."""
+"""The runner's end of the conversation with the agent, nix/sandbox/agent.sh."""
 
 import os
 import re
@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 REPORT = re.compile(rb"\x1etare (ready|finished|left) (\d+)\r?\n")
 # A tool that prints without end must not fill the memory.
-MOST_OUTPUT = 64 << 20
+MAX_OUTPUT = 64 << 20
 
 
-class Broken(Exception):
+class PlatformBroken(Exception):
     """The platform has gone or does not answer. Nothing more can be sent to it."""
 
     def __init__(self, cause: str, output: str, status: int | None = None) -> None:
@@ -26,26 +26,36 @@ class Outcome:
     status: int
     output: str
 
+    def require_success(self, what: str) -> str:
+        """Return the output of a step without which the platform is of no use."""
+        if self.status:
+            raise PlatformBroken(f"{what} ended with status {self.status}", self.output, self.status)
+        return self.output
 
-def gist(output: str, most: int = 3) -> str:
-    """The last lines of some output, as one. A tool may sum its failure up in the very last."""
-    lines = [line.strip()[:400] for line in output.splitlines() if line.strip()][-most:]
+
+def last_lines(output: str, count: int = 3) -> str:
+    """Return the last lines of some output, as one. A tool may sum its failure up in the very last."""
+    lines = [line.strip()[:400] for line in output.splitlines() if line.strip()][-count:]
     return lines[-1].removeprefix("failed: ") if lines and lines[-1].startswith("failed: ") else " | ".join(lines)
 
 
 class Channel:
     def __init__(self, to_agent: int, from_agent: int) -> None:
         self.to_agent, self.from_agent = to_agent, from_agent
-        self.pending = bytearray()
+        self.unread = bytearray()
+        # How many agents have been entered, one inside another.
         self.depth = 0
 
     def job(self, command: Sequence[str], limit: float) -> Outcome:
+        """Run a command to its end."""
         return self.call(["job", *command], "finished", limit)
 
     def serve(self, command: Sequence[str], ready: str, limit: float) -> Outcome:
+        """Start a daemon, and wait until it prints the text `ready`."""
         return self.call(["serve", ready, *command], "finished", limit)
 
     def enter(self, command: Sequence[str], limit: float) -> None:
+        """Run a command that starts another agent, which answers from then on."""
         self.call(["enter", *command], "ready", limit)
         self.depth += 1
 
@@ -54,32 +64,39 @@ class Channel:
         self.depth -= 1
 
     def call(self, words: Sequence[str], answer: str, limit: float) -> Outcome:
-        line = shlex.join(words).replace("\n", "'\"$newline\"'")
+        self.send(shlex.join(words).replace("\n", "'\"$newline\"'"))
+        return self.expect(answer, limit)
+
+    def send(self, line: str) -> None:
         try:
             os.write(self.to_agent, f"{line}\n".encode())
         except BrokenPipeError:
             raise self.broken("the platform ended") from None
-        return self.expect(answer, limit)
+
+    def receive(self, seconds: float) -> bytes | None:
+        """Return the next bytes, which are empty at the end, or None if nothing comes in time."""
+        if seconds <= 0 or not select.select([self.from_agent], [], [], seconds)[0]:
+            return None
+        return os.read(self.from_agent, 1 << 16)
 
     def expect(self, answer: str, limit: float) -> Outcome:
         deadline = time.monotonic() + limit
         searched = 0
-        while not (report := REPORT.search(self.pending, searched)):
-            searched = max(0, len(self.pending) - 32)
-            if len(self.pending) > MOST_OUTPUT:
-                raise self.broken(f"printed more than {MOST_OUTPUT >> 20} MiB")
-            remaining = deadline - time.monotonic()
-            if remaining <= 0 or not select.select([self.from_agent], [], [], remaining)[0]:
+        while not (report := REPORT.search(self.unread, searched)):
+            searched = max(0, len(self.unread) - 32)
+            if len(self.unread) > MAX_OUTPUT:
+                raise self.broken(f"printed more than {MAX_OUTPUT >> 20} MiB")
+            if (data := self.receive(deadline - time.monotonic())) is None:
                 raise self.broken(f"hung: no end after {limit:g} s")
-            if not (data := os.read(self.from_agent, 1 << 16)):
+            if not data:
                 raise self.broken("the platform ended")
-            self.pending += data
+            self.unread += data
         kind, status = report[1].decode(), int(report[2])
-        output = self.pending[: report.start()].decode(errors="replace")
-        del self.pending[: report.end()]
+        output = self.unread[: report.start()].decode(errors="replace")
+        del self.unread[: report.end()]
         if kind != answer:
-            raise Broken(f"the platform ended with status {status}", output, status)
+            raise PlatformBroken(f"the platform ended with status {status}", output, status)
         return Outcome(status, output)
 
-    def broken(self, cause: str) -> Broken:
-        return Broken(cause, self.pending.decode(errors="replace"))
+    def broken(self, cause: str) -> PlatformBroken:
+        return PlatformBroken(cause, self.unread.decode(errors="replace"))

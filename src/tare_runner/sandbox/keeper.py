@@ -1,17 +1,17 @@
-"""Starts an engine's keeper: a process outside the lab, for what the lab's death would not take with it."""
+"""Starts an engine's keeper: a process outside the sandbox, for what the sandbox's death would not take with it."""
 
 import subprocess
 
-from tare_runner.channel import Broken, Channel
-from tare_runner.lab import Lab, first_child
-from tare_runner.manifest import Command
+from tare_model.commands import Command
+from tare_runner.sandbox.channel import Channel, PlatformBroken
+from tare_runner.sandbox.sandbox import Sandbox, first_child
 
 
-def keep(lab: Lab, channel: Channel, start: Command, undo: Command) -> None:
-    """The keeper ends after the lab, by itself. `undo` waits for that, and stands in if it too was killed."""
-    lab.workspace.undo_with(undo)
+def start_keeper(sandbox: Sandbox, channel: Channel, start: Command, undo: Command) -> None:
+    """The keeper ends after the sandbox, by itself. `undo` waits for that, and stands in if it too was killed."""
+    sandbox.workspace.undo_with(undo)
     keeper = subprocess.Popen(
-        [*start, str(first_child(lab.launchers[channel]))],
+        [*start, str(first_child(sandbox.launchers[channel]))],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -20,6 +20,6 @@ def keep(lab: Lab, channel: Channel, start: Command, undo: Command) -> None:
     )
     assert keeper.stdout
     with keeper.stdout as output:
-        said = output.read().decode(errors="replace")
-    if said.splitlines()[-1:] != ["ready"]:
-        raise Broken("the machine could not be prepared", said, keeper.wait())
+        text = output.read().decode(errors="replace")
+    if text.splitlines()[-1:] != ["ready"]:
+        raise PlatformBroken("the machine could not be prepared", text, keeper.wait())

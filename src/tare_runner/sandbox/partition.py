@@ -18,8 +18,8 @@ def require_block_device(device: str) -> None:
 
 
 @contextlib.contextmanager
-def claimed(device: str | None, blkid: str) -> Iterator[None]:
-    """Refuses a device that is in use or holds anything known, and keeps others from mounting it meanwhile."""
+def claim_partition(device: str | None, blkid: str) -> Iterator[None]:
+    """Refuse a device that is in use or holds anything known, and keep others from mounting it meanwhile."""
     if device is None:
         yield
         return
@@ -34,9 +34,9 @@ def claimed(device: str | None, blkid: str) -> Iterator[None]:
         probe = subprocess.run([blkid, "--probe", "--no-part-details", device], capture_output=True, text=True)
         # 2 is "nothing found", and also "could not look".
         if probe.returncode != 2 or probe.stderr:
-            found = (probe.stdout + probe.stderr).removeprefix(f"{device}:").strip()
+            contents = (probe.stdout + probe.stderr).removeprefix(f"{device}:").strip()
             raise UsageError(
-                f"{device} is refused: it holds a filesystem or a partition table ({found}). "
+                f"{device} is refused: it holds a filesystem or a partition table ({contents}). "
                 "If that may be destroyed, erase it with wipefs first."
             )
         if os.lseek(descriptor, 0, os.SEEK_END) < SMALLEST:

@@ -4,20 +4,22 @@ import contextlib
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
+from typing import ClassVar
 
-from tare_runner import far_lab
-from tare_runner.cable import Cable
-from tare_runner.channel import Broken, Channel, gist
-from tare_runner.machine import is_root
-from tare_runner.manifest import Command, Manifest
-from tare_runner.needs import sizes
-from tare_runner.workspace import Workspace
+from tare_model.commands import Command
+from tare_model.machine import Privilege
+from tare_model.manifest import Manifest
+from tare_runner.machine.describe import is_emulated, is_root, machine_sizes
+from tare_runner.sandbox import ssh
+from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
+from tare_runner.sandbox.macvlan import Macvlan
+from tare_runner.sandbox.workspace import Workspace
 
-# From the range that RFC 2544 sets aside for benchmarks. No route leads out of the lab.
+# These are from the range that RFC 2544 sets aside for benchmarks. No route leads out of the sandbox.
 OWN_ADDRESS, PEER_ADDRESS = "198.18.0.1", "198.18.0.2"
 START_LIMIT = 120
 
@@ -26,37 +28,39 @@ def first_child(pid: int) -> int:
     return int(Path(f"/proc/{pid}/task/{pid}/children").read_text().split()[0])
 
 
-class Privilege(StrEnum):
-    ROOT = "root"
-    USER_NAMESPACE = "user namespace"
-    NONE = "no namespaces"
-
-
 @dataclass(frozen=True)
-class Lab:
+class Sandbox:
+    """How to make such namespaces. Each `open` makes new ones."""
+
+    # Whether the next command may depend on what the last one printed. It may not when they are recorded for later.
+    IS_INTERACTIVE: ClassVar[bool] = True
+
     manifest: Manifest
     workspace: Workspace
     privilege: Privilege
     # Why there are no namespaces, if there are none.
-    obstacle: str = ""
+    problem: str = ""
     # A cluster cannot be reached from inside namespaces, and makes its own for each pod.
     for_cluster: bool = False
     # The real link to the peer of the network tests. Without one, the peer is a namespace.
-    cable: Cable | None = None
-    # The command that opens the lab in a managed VM instead of here.
-    far: Command | None = None
+    link: Macvlan | None = None
+    # The command that opens the sandbox in a managed VM instead of here.
+    remote: Command | None = None
+    sizes: dict[str, int] = field(default_factory=machine_sizes)
+    emulated: bool = field(default_factory=is_emulated)
     # For each launch that is open, the process that made its namespaces.
     launchers: dict[Channel, int] = field(default_factory=dict)
 
     @classmethod
-    def best(cls, manifest: Manifest, workspace: Workspace) -> "Lab":
-        lab = cls(manifest, workspace, Privilege.ROOT if is_root() else Privilege.USER_NAMESPACE)
+    def best(cls, manifest: Manifest, workspace: Workspace) -> "Sandbox":
+        """Return the most private sandbox that really opens here."""
+        sandbox = cls(manifest, workspace, Privilege.ROOT if is_root() else Privilege.USER_NAMESPACE)
         try:
-            with lab.open():
-                return lab
-        except Broken as error:
+            with sandbox.open():
+                return sandbox
+        except PlatformBroken as error:
             workspace.stop_if_full(error.output)
-            return cls(manifest, workspace, Privilege.NONE, gist(error.output) or error.cause)
+            return cls(manifest, workspace, Privilege.NONE, last_lines(error.output) or error.cause)
 
     @property
     def isolated(self) -> bool:
@@ -74,26 +78,39 @@ class Lab:
     def values(self) -> dict[str, object]:
         """What a benchmark's command may name, beside its own parameters."""
         uid, gid = (0, 0) if self.privilege != Privilege.NONE else (os.geteuid(), os.getegid())
-        return {"peer": self.cable.peer if self.cable else PEER_ADDRESS, "uid": uid, "gid": gid, **sizes()}
+        return {"peer": self.link.peer_address if self.link else PEER_ADDRESS, "uid": uid, "gid": gid, **self.sizes}
+
+    @property
+    def image_mib(self) -> int:
+        """The size of the image that each container engine stores."""
+        rootfs = self.manifest.paths.get("rootfs")
+        return Path(rootfs).stat().st_size >> 20 if rootfs else 0
+
+    def now(self) -> float:
+        """Return the time in seconds, by the clock of the machine that the sandbox is on."""
+        return time.monotonic()
 
     def at_peer(self, command: Command) -> Command:
-        return [self.manifest.data["lab"]["nsenter"], "--net=/run/netns/peer", *command]
+        return [self.manifest.tools.nsenter, "--net=/run/netns/peer", *command]
+
+    def dies_with_runner(self) -> Command:
+        """Return the start of a command line that cleans up even after `kill -9`."""
+        return [self.manifest.tools.setpriv, "--pdeathsig=KILL"]
 
     def command(self) -> Command:
-        tools = self.manifest.data["lab"]
-        # This is what cleans up after `kill -9`.
-        tied = [tools["setpriv"], "--pdeathsig=KILL"]
+        tools = self.manifest.tools
         if not self.isolated:
-            return [*tied, *self.manifest.agent]
-        user = [] if self.privilege == Privilege.ROOT else [tools["unshare"], "--map-root-user"]
-        private = [tools["unshare"], "--mount", "--net", "--pid", "--ipc", "--uts", "--cgroup", "--kill-child"]
-        room = [tools["room"], tools["root"], str(self.workspace.state), str(self.workspace.scratch)]
-        return [*user, *tied, *private, *room, *self.manifest.agent]
+            return [*self.dies_with_runner(), *self.manifest.agent]
+        as_root = [] if self.privilege == Privilege.ROOT else [tools.unshare, "--map-root-user"]
+        private = [tools.unshare, "--mount", "--net", "--pid", "--ipc", "--uts", "--cgroup", "--kill-child"]
+        new_root = [tools.enter_root, tools.root, str(self.workspace.state), str(self.workspace.scratch)]
+        return [*as_root, *self.dies_with_runner(), *private, *new_root, *self.manifest.agent]
 
-    def open(self) -> contextlib.AbstractContextManager[Channel]:
-        if self.far:
-            tied = [self.manifest.data["lab"]["setpriv"], "--pdeathsig=KILL"]
-            return far_lab.reach([*tied, *self.far, *["cable"] * bool(self.cable)], START_LIMIT)
+    def open(self, purpose: str = "") -> contextlib.AbstractContextManager[Channel]:
+        """Make the namespaces, with an agent in them. `purpose` tells one launch from another in a recording."""
+        if self.remote:
+            options = ["cable"] if self.link else []
+            return ssh.reach_agent([*self.dies_with_runner(), *self.remote, *options], START_LIMIT)
         return self.open_here()
 
     @contextlib.contextmanager
@@ -106,34 +123,36 @@ class Lab:
             env={"LC_ALL": "C"} | ({} if self.isolated else {"TMPDIR": self.state_path}),
             start_new_session=True,
         ) as process:
+            assert process.stdin and process.stdout
+            channel = Channel(process.stdin.fileno(), process.stdout.fileno())
             try:
-                assert process.stdin and process.stdout
-                # So that an unprivileged engine can open /dev/stdout.
+                # An unprivileged engine must be able to open /dev/stdout.
                 os.fchmod(process.stdout.fileno(), 0o666)
-                channel = Channel(process.stdin.fileno(), process.stdout.fileno())
-                channel.expect("ready", START_LIMIT)
-                if self.isolated:
-                    wired = channel.job([self.manifest.data["lab"]["network"], OWN_ADDRESS, PEER_ADDRESS], START_LIMIT)
-                    if wired.status:
-                        raise Broken("the network could not be made", wired.output)
-                    if self.cable:
-                        tools = self.manifest.data["lab"]
-                        self.cable.plug(tools["ip"], tools["nsenter"], first_child(process.pid))
+                self.wait_until_wired(channel)
+                if self.isolated and self.link:
+                    self.link.attach(self.manifest.tools.ip, self.manifest.tools.nsenter, first_child(process.pid))
                 self.launchers[channel] = process.pid
                 yield channel
             finally:
-                for ended in [one for one, pid in self.launchers.items() if pid == process.pid]:
-                    del self.launchers[ended]
-                self.end(process)
+                self.launchers.pop(channel, None)
+                self.kill(process)
 
-    def proc(self, channel: Channel) -> str | None:
-        """The launch's own /proc, which lists its processes and no others."""
-        with contextlib.suppress(OSError, IndexError):
-            if self.isolated and not self.far:
+    def wait_until_wired(self, channel: Channel) -> None:
+        """Wait for the agent, and have it make the network to the peer."""
+        channel.expect("ready", START_LIMIT)
+        if self.isolated:
+            wired = channel.job([self.manifest.tools.network, OWN_ADDRESS, PEER_ADDRESS], START_LIMIT)
+            if wired.status:
+                raise PlatformBroken("the network could not be made", wired.output)
+
+    def proc_folder(self, channel: Channel) -> str | None:
+        """Return the launch's own /proc, which lists its processes and no others."""
+        with contextlib.suppress(OSError, LookupError):
+            if self.isolated and not self.remote:
                 return f"/proc/{first_child(self.launchers[channel])}/root/proc"
         return None
 
-    def end(self, process: "subprocess.Popen[bytes]") -> None:
+    def kill(self, process: "subprocess.Popen[bytes]") -> None:
         with contextlib.suppress(OSError, IndexError, subprocess.TimeoutExpired):
             if self.isolated:
                 # Its parent exits only once every process of the namespace has gone.

@@ -1,4 +1,4 @@
-"""This end of a lab in a managed VM. outpost.py is the other."""
+"""This end of a sandbox in a managed VM, reached over SSH. remote/ends.py is the other."""
 
 import contextlib
 import subprocess
@@ -6,9 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 
-from tare_runner.channel import Broken, Channel, gist
+from tare_model.commands import Command
 from tare_model.errors import Stopped
-from tare_runner.manifest import Command
+from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
 
 # OpenSSH's own status, as opposed to the command's.
 NO_CONNECTION = 255
@@ -30,21 +30,21 @@ def connection(command: Command, limit: float) -> Iterator[tuple[Channel, "subpr
 
 
 @contextlib.contextmanager
-def reach(command: Command, limit: float) -> Iterator[Channel]:
-    """Waits for a VM that is away, since rounds that went on without it could not be paired with it."""
+def reach_agent(command: Command, limit: float) -> Iterator[Channel]:
+    """Wait for a VM that is away, since rounds that went on without it could not be paired with it."""
     deadline, told = time.monotonic() + PATIENCE, False
     while True:
         with connection(command, limit) as (channel, ssh):
             try:
                 channel.expect("ready", limit)
-            except Broken as error:
+            except PlatformBroken as error:
                 failure = error
             else:
                 yield channel
                 return
         if ssh.returncode != NO_CONNECTION:
             raise failure
-        cause = f"the VM cannot be reached ({gist(failure.output, 1)})"
+        cause = f"the VM cannot be reached ({last_lines(failure.output, 1)})"
         if time.monotonic() > deadline:
             raise Stopped(cause)
         if not told:

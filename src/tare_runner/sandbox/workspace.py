@@ -13,20 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tare_model.errors import DiskFull, UsageError
-from tare_runner.journal import sync_folder, write_whole
-from tare_runner.restoring import recover
+from tare_runner.conditions.restoring import recover
+from tare_runner.durable import sync_folder, write_whole
+from tare_runner.machine.files import state_folder
 
-DEFAULT_PARENT = Path("/var/tmp")
 NEARLY_FULL = 8 << 20
-SECOND = "-neighbour"
-
-
-def state_folder() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "tare"
 
 
 def registry() -> Path:
-    """A file for each workspace, locked while its run lives."""
+    """Return the folder with a file for each workspace, locked while its run lives."""
     return state_folder() / "workspaces"
 
 
@@ -47,14 +42,16 @@ def own_cgroup() -> str:
 
 
 def undo(name: str) -> None:
-    """Removes what a run made outside its workspace."""
+    """Remove what a run made outside its workspace."""
     note = registry() / f"undo-{name}"
     note.with_suffix(".new").unlink(missing_ok=True)
     if note.exists():
         done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
         if done.returncode:
-            said = done.stdout.strip() or done.stderr.strip()
-            print(f"tare: {name} is left in the cluster or under Xen, for you to delete: {said}", file=sys.stderr)
+            reason = done.stdout.strip() or done.stderr.strip()
+            print(
+                f"tare: {name} is left in the cluster or the hypervisor, for you to delete: {reason}", file=sys.stderr
+            )
         note.unlink()
 
 
@@ -63,15 +60,16 @@ def remove(record: Path) -> None:
     if text := record.read_text():
         places = json.loads(text)
         remove_tree(Path(places["parent"], record.name))
-        for name in (record.name, record.name + SECOND):
-            for group, _, _ in os.walk(Path(places["cgroup"], name), topdown=False):
+        # A nested workspace has a cgroup beside this one's.
+        for top in Path(places["cgroup"]).glob(f"{record.name}*"):
+            for group, _, _ in os.walk(top, topdown=False):
                 os.rmdir(group)
     record.unlink()
 
 
 @contextlib.contextmanager
 def registry_locked(how: int) -> Iterator[None]:
-    """Shared while a record is being made, so that a sweep can tell an unfinished one from an abandoned one."""
+    """Lock the registry. It is shared while a record is made, so a sweep can tell that from an abandoned one."""
     descriptor = os.open(registry(), os.O_RDONLY)
     try:
         fcntl.flock(descriptor, how)
@@ -81,7 +79,7 @@ def registry_locked(how: int) -> Iterator[None]:
 
 
 def sweep() -> int:
-    """Undoes what dead runs left, and counts the runs that live."""
+    """Undo what dead runs left, and count the runs that live."""
     recover()
     with contextlib.suppress(OSError), registry_locked(fcntl.LOCK_EX | fcntl.LOCK_NB):
         for unfinished in registry().glob(".tare-*"):
@@ -112,7 +110,7 @@ class Workspace:
         return self.path / "scratch"
 
     def reset(self) -> None:
-        """Forgets all engine state, which a killed engine may have left half written."""
+        """Forget all engine state, which a killed engine may have left half written."""
         undo(self.path.name)
         for folder in (self.state, self.scratch):
             remove_tree(folder)
@@ -122,16 +120,16 @@ class Workspace:
     def undo_with(self, command: list[str]) -> None:
         write_whole(registry() / f"undo-{self.path.name}", json.dumps(command))
 
-    def second(self) -> "Workspace":
-        """For a neighbour. It lies in this one's state, and so is reset and removed with it."""
-        inner = Workspace(self.state / (self.path.name + SECOND))
+    def nested(self, suffix: str) -> "Workspace":
+        """Return one for a sandbox that is open beside this one's. It lies in this one's state, and goes with it."""
+        inner = Workspace(self.state / f"{self.path.name}-{suffix}")
         if not inner.path.exists():
             inner.path.mkdir()
             inner.reset()
         return inner
 
     def stop_if_full(self, output: str) -> None:
-        """A full disk says nothing about a platform, so it ends the run instead of making a row."""
+        """End the run if the disk is full. That says nothing about a platform, so it must not make a row."""
         if "no space left on device" in output.lower() or shutil.disk_usage(self.path).free < NEARLY_FULL:
             raise DiskFull(self.path.parent)
 

@@ -3,14 +3,38 @@ from dataclasses import replace
 
 import pytest
 
-from tare_cli.baseline import borrowed
-from tare_cli.catalog import Catalog
-from tare_cli.subject import Subject
+from tare_cli.request.baseline import apply_baseline, copy_raw_output, require_same_work
+from tare_cli.request.target import Target
+from tare_model.catalog import Catalog
+from tare_model.engine import Engine, Kind, Need, Requirement
 from tare_model.errors import UsageError
-from tare_runner.plan import Request
+from tare_model.machine import Capabilities, Machine
+from tare_model.manifest import Manifest
+from tare_model.request import Request
+from tare_model.serialization import decode, encode
 
-DOM0 = Catalog({}, {"xen": {"apart": True, "managed": False}}, {}, {}, Subject("x86_64", "", 900, True, under_xen=True))
-REQUEST = Request("mine", "x86", ["native", "xen"], ["work"], "quick", rounds=1, seed=1, margin=3)
+XEN = Engine(kind=Kind.GUEST, requires=[Requirement(Need.HYPERVISOR, "xen")])
+DOM0 = Target(
+    Catalog(hosts={}, engines={"xen": XEN}, studies={}, benchmarks={}),
+    Machine(capabilities=Capabilities(memory_mib=900, hypervisor="xen")),
+)
+REQUEST = Request(study="mine", host="x86", platforms=["native", "xen"], benchmarks=["work"], scale="quick", rounds=1)
+WORK = {
+    "metrics": {"rate": {"unit": "1/s", "better": "higher"}},
+    "scales": {"quick": {"seconds": 1, "files": 8}, "paper": {"seconds": 9}},
+}
+
+
+def write_journal(folder, machine, request, *entries):
+    header = {
+        "type": "run",
+        "format": 1,
+        "sizes": {"twice_memory": 2048},
+        "machine": {"cpus": 4} | machine,
+        "manifest": {"benchmarks": {"work": WORK}},
+        "request": encode(REQUEST) | request,
+    }
+    (folder / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in [header, *entries]))
 
 
 @pytest.mark.parametrize(
@@ -22,11 +46,36 @@ REQUEST = Request("mine", "x86", ["native", "xen"], ["work"], "quick", rounds=1,
         ({}, {}, {"guest_cpus": 5}, "the guest is to have 5 CPUs, and the machine of .* has 4"),
         ({}, {}, {"dom0_cpus": 8}, "dom0 is to have 8 CPUs"),
         ({}, {"scale": "paper"}, {"dom0_cpus": 4, "guest_cpus": 4}, "has the scale paper.*--scale paper"),
+        ({}, {}, {}, "has no native value of work"),
     ],
 )
 def test_xen_is_not_compared_with_an_unequal_baseline(tmp_path, machine, theirs, ours, said):
-    request = {"host": "x86", "scale": "quick"} | theirs
-    header = {"type": "run", "format": 1, "sizes": {}, "machine": {"cpus": 4} | machine, "request": request}
-    (tmp_path / "journal.jsonl").write_text(json.dumps(header) + "\n")
+    write_journal(tmp_path, machine, theirs)
     with pytest.raises(UsageError, match=said):
-        borrowed(DOM0, replace(REQUEST, **ours), tmp_path)
+        apply_baseline(replace(REQUEST, **ours), tmp_path, DOM0)
+
+
+def test_dom0_is_never_native():
+    with pytest.raises(UsageError, match="native would be dom0"):
+        apply_baseline(REQUEST, None, DOM0)
+
+
+def test_native_is_borrowed_with_its_sizes_and_raw_output_and_only_for_the_same_work(tmp_path):
+    sample = {"type": "sample", "round": 1, "benchmark": "work", "values": {"rate": 5}, "raw": "raw/a.txt"}
+    calibration = {"type": "calibration", "benchmark": "work", "parameters": {"seconds": 1, "files": 32}}
+    write_journal(tmp_path, {}, {}, calibration, sample | {"platform": "native"}, sample | {"platform": "xen"})
+    (tmp_path / "raw").mkdir()
+    (tmp_path / "raw/a.txt").write_text("rate 5")
+
+    request = apply_baseline(replace(REQUEST, platforms=["native", "native:control", "xen"]), tmp_path, DOM0)
+    assert (
+        request.platforms == ["native", "xen"] and decode(Request, json.loads(json.dumps(encode(request)))) == request
+    )
+    assert request.baseline.parameters == {"work": {"twice_memory": 2048, "seconds": 1, "files": 32}}
+    (borrowed,) = request.baseline.entries
+    copy_raw_output(request, tmp_path / "new")
+    assert (borrowed.platform, (tmp_path / "new" / borrowed.raw).read_text()) == ("native", "rate 5")
+
+    require_same_work(request, Manifest.from_json({"benchmarks": {"work": WORK}}))
+    with pytest.raises(UsageError, match="other tools or parameters"):
+        require_same_work(request, Manifest.from_json({"benchmarks": {"work": WORK | {"versions": {"tool": "2"}}}}))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tare_cli.image_archive import unpack
+from tare_cli.workload.image_archive import unpack
 from tare_model.errors import UsageError
 
 
@@ -47,7 +47,7 @@ def image(*layers, arch="amd64", oci=False):
 
 def unpacked(folder, data):
     (folder / "app.tar").write_bytes(data)
-    assert unpack(folder / "app.tar", "amd64", folder / "root").config == {"Cmd": ["go"]}
+    assert unpack(folder / "app.tar", "amd64", folder / "root").command == ["go"]
     files = (path for path in (folder / "root").rglob("*") if path.is_file() and not path.is_symlink())
     return {str(path.relative_to(folder / "root")): path.read_bytes() for path in files}
 

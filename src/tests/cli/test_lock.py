@@ -1,6 +1,6 @@
 from debian.deb822 import Packages
 
-from tare_cli.lock import entries
+from tare_cli.backend.apt_lock import pin_packages
 
 
 def package(name, **fields):
@@ -15,4 +15,4 @@ def test_a_dependency_is_the_alternative_or_provider_that_apt_chose():
         package("python3"),
         package("libc"),
     ]
-    assert entries(chosen)["tool"]["depends"] == ["libc", "openblas", "present", "python3"]
+    assert pin_packages(chosen)["tool"]["depends"] == ["libc", "openblas", "present", "python3"]

@@ -1,41 +1,39 @@
-from argparse import Namespace
-
 import pytest
 
-from tare_cli.catalog import Catalog
+from tare_cli.request.build import build_plan
+from tare_cli.request.target import Target
+from tare_model.catalog import Catalog
 from tare_model.errors import UsageError
-from tare_runner.manifest import with_parameters
+from tare_model.machine import Machine
+from tare_model.request import Flags
+from tare_model.study import Paper
 
 QUICK = {"seconds": 2, "time": 2, "files": 8, "grow": "files", "pause": "0.5", "mode": "--fast", "megabytes": 1}
-WORK = {"parameters": ["time", "files", "pause", "mode"], "scales": {"quick": QUICK, "paper": QUICK | {"time": 0}}}
+WORK = {
+    "metrics": {},
+    "parameters": ["time", "files", "pause", "mode"],
+    "scales": {"quick": QUICK, "paper": QUICK | {"time": 0}},
+}
 BASE = {"benchmarks": ["a++"], "platforms": ["native"], "scale": "quick", "rounds": 4, "margin": 3, "paper": None}
 STUDIES = {
     "quick": BASE | {"atPaperScale": {}},
     "old": BASE | {"paper": {"figures": []}, "atPaperScale": {"rounds": 20, "parameters": {"a++": {"files": 16}}}},
 }
-FLAGS = [
-    "scale",
-    "benchmarks",
-    "platforms",
-    "rounds",
-    "seed",
-    "timeout",
-    "guest_cpus",
-    "guest_memory",
-    "dom0_cpus",
-    "partition",
-    "kubeconfig",
-    "context",
-]
+CATALOG = Catalog.from_json(
+    {
+        "hosts": {"h": {"arch": "", "machine": ""}},
+        "engines": {},
+        "studies": STUDIES,
+        "benchmarks": {"h": {"a++": WORK, "other": WORK}},
+    }
+)
 
 
 @pytest.fixture
 def read(tmp_path):
     def write_and_read(text, encoding="utf-8", **flags):
         (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
-        catalog = Catalog({"h": {"machine": ""}}, {}, STUDIES, {"h": {"a++": WORK, "other": WORK}})
-        given = Namespace(study=str(tmp_path / "mine.toml"), host="h", **dict.fromkeys(FLAGS) | flags)
-        return catalog.request(given, catalog.study(given))
+        return build_plan(Flags(study=str(tmp_path / "mine.toml"), **flags), Target(CATALOG, Machine())).request
 
     return write_and_read
 
@@ -49,7 +47,7 @@ def test_a_file_sets_the_request_however_it_was_saved(read, encoding, newline):
 
 def test_a_flag_outranks_the_file_which_outranks_its_base(read):
     based = 'based_on = "old"\nscale = "paper"\n'
-    assert (read(based).rounds, read(based).parameters["a++"]["files"], read(based).paper) == (20, 16, {"figures": []})
+    assert (read(based).rounds, read(based).parameters["a++"]["files"], read(based).paper) == (20, 16, Paper())
     assert read(based + "rounds = 3").rounds == 3
     assert read(based + "rounds = 3", rounds=2).rounds == 2
     assert read(based + 'parameters."a++".files = 1').parameters["a++"]["files"] == 1
@@ -57,7 +55,7 @@ def test_a_flag_outranks_the_file_which_outranks_its_base(read):
 
 def test_a_longer_run_gets_a_longer_limit_and_a_set_size_is_not_calibrated(read):
     found = read('benchmarks = ["a++"]\nparameters."a++" = {time = 600, files = 4}')
-    scale = with_parameters({"a++": WORK}, "quick", found.parameters)["a++"]["scales"]["quick"]
+    scale = found.scale_benchmarks(CATALOG.benchmarks["h"])[0].parameters
     assert (scale["seconds"], scale["files"], "grow" in scale) == (600, 4, False)
 
 
@@ -93,3 +91,8 @@ def test_a_mistake_names_the_file_the_key_and_what_is_allowed(read, text, said):
 def test_an_empty_file_is_no_study(read):
     with pytest.raises(UsageError, match="it needs benchmarks"):
         read("")
+
+
+def test_a_file_sets_the_sizes_of_guests_and_the_margin(read):
+    request = read('benchmarks = ["other"]\nguest_cpus = 2\ndom0_cpus = 1\nmargin = 1.5')
+    assert (request.benchmarks, request.guest_cpus, request.dom0_cpus, request.margin) == (["other"], 2, 1, 1.5)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tare_cli import settings, unattended, xen_boot
-from tare_runner import machine
+from tare_cli.appliance import numbered_runs, unattended, xen_boot
+
+XEN = {"kind": "guest", "requires": [{"need": "hypervisor", "name": "xen"}]}
 
 
 class Machine:
@@ -22,9 +23,14 @@ class Machine:
         self.calls.append((command, folder.name, *(Path(one).name for one in arguments if "--baseline" in one)))
         if command == "resume" and self.refuses_resume:
             return 1
-        request = {"study": "quick", "platforms": self.platforms}
+        request = {"study": "quick", "host": "x86", "scale": "quick", "rounds": 1}
+        request |= {"platforms": self.platforms, "benchmarks": []}
         header = {"type": "run", "format": 1, "request": request, "machine": {"dom0": self.dom0}}
-        first = header | {"manifest": {"engines": {"xen": {"apart": True}}}} if command == "run" else {"type": "resume"}
+        first = (
+            header | {"manifest": {"benchmarks": {}, "engines": {"xen": XEN}}}
+            if command == "run"
+            else {"type": "resume"}
+        )
         folder.mkdir(exist_ok=True)
         with (folder / "journal.jsonl").open("a") as journal:
             journal.write(json.dumps(first) + "\n" + ("" if self.power_fails else '{"type": "end"}\n'))
@@ -45,9 +51,9 @@ class Machine:
 def host(tmp_path, monkeypatch):
     mock = Machine(tmp_path)
     (tmp_path / "xen.conf").touch()
-    monkeypatch.setattr(unattended, "tare", mock.tare)
-    monkeypatch.setattr(machine, "is_dom0", lambda: mock.dom0)
-    monkeypatch.setattr(settings, "location", lambda: tmp_path / "tare.toml")
+    monkeypatch.setattr(unattended, "call_tare", mock.tare)
+    monkeypatch.setattr(unattended, "is_dom0", lambda: mock.dom0)
+    monkeypatch.setattr(unattended, "find_config", lambda: tmp_path / "tare.toml")
     monkeypatch.setattr(xen_boot, "ENTRY", tmp_path / "xen.conf")
     monkeypatch.setattr(xen_boot, "ONE_SHOT", tmp_path / "variable")
     monkeypatch.setattr(subprocess, "run", lambda command, check: mock.systemctl.append(command[1]))
@@ -103,3 +109,13 @@ def test_a_study_without_xen_does_not_reboot(host):
 def test_someone_at_the_keyboard_is_not_rebooted(host, monkeypatch):
     monkeypatch.delenv("SYSTEMD_EXEC_PID")
     assert host.start("xen = true") == [("run", "001-quick")]
+
+
+@pytest.mark.parametrize(
+    ("has_analysis", "next_call"), [(True, ("resume", "001-quick")), (False, ("run", "002-quick"))]
+)
+def test_a_missing_report_is_unfinished_work_only_where_one_can_be_written(host, monkeypatch, has_analysis, next_call):
+    monkeypatch.setattr(numbered_runs, "can_report", lambda: has_analysis)
+    host.start()
+    (host.boot / "results/001-quick/report.html").unlink()
+    assert host.start() == [next_call, "poweroff"]

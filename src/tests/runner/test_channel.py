@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tare_runner.channel import Broken, Channel, Outcome
+from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken
 
 AGENT = [
     shutil.which("sh"),
-    str(Path(__file__).parents[1] / "isolation/agent.sh"),
+    str(Path(__file__).parents[3] / "nix/sandbox/agent.sh"),
     str(Path(shutil.which("sh")).parents[1]),
 ]
 
@@ -37,7 +37,7 @@ def test_a_job_gives_its_status_and_both_its_streams(channel):
 
 
 def test_a_hung_job_keeps_what_it_printed(channel):
-    with pytest.raises(Broken, match="hung") as caught:
+    with pytest.raises(PlatformBroken, match="hung") as caught:
         channel.job(["sh", "-c", "echo begun; sleep 5"], 2)
     assert caught.value.output == "begun\n"
 
@@ -50,7 +50,7 @@ def test_an_inner_agent_hands_back_to_the_outer_one(channel):
 
 
 def test_an_engine_that_cannot_start_gives_its_reason(channel):
-    with pytest.raises(Broken, match="status 125") as caught:
+    with pytest.raises(PlatformBroken, match="status 125") as caught:
         channel.enter(["sh", "-c", "echo no overlay >&2; exit 125"], 60)
     assert caught.value.output == "no overlay\n"
 

@@ -4,7 +4,7 @@ import pytest
 
 from tare_runner.parsers import extras, parse
 
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 
 
 @pytest.mark.parametrize(

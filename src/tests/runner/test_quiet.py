@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from tare_runner import cooling, knobs, noise, restoring, tuning, workspace
 from tare_model.errors import Stopped, TareError
-from tare_runner.knobs import CPU, KNOBS
+from tare_runner.conditions import cooling, restoring, tuning
+from tare_runner.machine import knobs, noise
+from tare_runner.machine.knobs import CPU, KNOBS
+from tare_runner.sandbox import workspace
 
 POLICY = f"{CPU}/cpufreq/policy0"
 SWAPS = "Filename Type Size Used Priority\n"
@@ -111,7 +113,7 @@ def test_the_doctor_finds_each_noise_gives_its_remedy_and_changes_nothing(tmp_pa
 )
 def test_tuning_changes_what_is_noisy_and_restores_it(tmp_path, files, changed):
     before = contents(lay(tmp_path, COMMON | files))
-    with tuning.tuned(list(KNOBS), root=tmp_path):
+    with tuning.hold_tuning(list(KNOBS), root=tmp_path):
         during = contents(tmp_path)
     assert {Path(name).name: during[name] for name in before if during[name] != before[name]} == changed
     assert contents(tmp_path) == before
@@ -119,7 +121,7 @@ def test_tuning_changes_what_is_noisy_and_restores_it(tmp_path, files, changed):
 
 def test_what_the_kernel_changed_alongside_is_restored_too_after_ctrl_c(intel):
     before = contents(intel)
-    with pytest.raises(KeyboardInterrupt), tuning.tuned(list(KNOBS), root=intel):
+    with pytest.raises(KeyboardInterrupt), tuning.hold_tuning(list(KNOBS), root=intel):
         lay(intel, {f"{POLICY}/energy_performance_preference": "performance", f"{CPU}/cpu3/online": "1"})
         raise KeyboardInterrupt
     assert contents(intel) == before
@@ -128,27 +130,28 @@ def test_what_the_kernel_changed_alongside_is_restored_too_after_ctrl_c(intel):
 def test_a_swap_area_that_will_not_go_off_undoes_the_rest(intel):
     # It is a plain file, which the kernel does not know as swap.
     before = contents(lay(intel, {"area": "", "proc/swaps": f"{SWAPS}{intel}/area file 1024 0 -2"}))
-    with pytest.raises(TareError, match="--tune-except swap"), tuning.tuned(list(KNOBS), root=intel):
+    with pytest.raises(TareError, match="--tune-except swap"), tuning.hold_tuning(list(KNOBS), root=intel):
         pass
     assert contents(intel) == before
 
 
 def test_swap_that_would_not_fit_in_memory_stays_on(intel):
     lay(intel, {"area": "", "proc/swaps": f"{SWAPS}{intel}/area file 4000000 2000000 -2"})
-    with tuning.tuned(["swap"], root=intel) as done:
+    with tuning.hold_tuning(["swap"], root=intel) as done:
         assert "swap holds 1953 MiB" in done.notes[-1]
 
 
 def tuned_elsewhere(root):
     """A run in a session of its own, and its guardian."""
     script = (
-        f"import sys, pathlib; sys.path[:0] = {sys.path!r}; from tare_runner import knobs, tuning\n"
-        f"with tuning.tuned(list(knobs.KNOBS), root=pathlib.Path({str(root)!r})): print(flush=True); input()"
+        f"import sys, pathlib; sys.path[:0] = {sys.path!r}\n"
+        "from tare_runner.conditions import tuning; from tare_runner.machine import knobs\n"
+        f"with tuning.hold_tuning(list(knobs.KNOBS), root=pathlib.Path({str(root)!r})): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     run = subprocess.Popen([sys.executable, "-Bc", script], **pipes, start_new_session=True)
     assert run.stdout.readline() == b"\n"
-    assert knobs.state(root)["governor"] == "performance"
+    assert knobs.describe_knobs(root)["governor"] == "performance"
     return run, int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text())
 
 
@@ -168,18 +171,18 @@ def test_without_a_guardian_the_next_command_restores_but_never_after_a_reboot(i
     run.kill()
     run.communicate()
     restoring.recover(lay(intel, {"proc/sys/kernel/random/boot_id": boot}), patience=60)
-    assert knobs.state(intel)["governor"] == governor
+    assert knobs.describe_knobs(intel)["governor"] == governor
     assert os.listdir(intel / "run") == ["other"]
 
 
 def test_a_second_run_neither_starts_nor_touches_the_first_ones_record(intel, monkeypatch):
     monkeypatch.setattr(tuning, "PATIENCE", 0)
     before = contents(intel)
-    with tuning.tuned(None, root=intel) as untuned:
+    with tuning.hold_tuning(None, root=intel) as untuned:
         run, _ = tuned_elsewhere(intel)
     during = contents(intel)
     for names in (None, ["turbo"]):
-        with pytest.raises(TareError, match="another run"), tuning.tuned(names, root=intel):
+        with pytest.raises(TareError, match="another run"), tuning.hold_tuning(names, root=intel):
             pass
     with pytest.raises(Stopped):
         untuned.require_steady()
@@ -189,7 +192,7 @@ def test_a_second_run_neither_starts_nor_touches_the_first_ones_record(intel, mo
 
 
 def test_a_setting_that_something_else_changes_stops_the_run(intel):
-    with tuning.tuned(["governor"], root=intel) as done:
+    with tuning.hold_tuning(["governor"], root=intel) as done:
         done.require_steady()
         lay(intel, {f"{POLICY}/scaling_governor": "powersave"})
         with pytest.raises(Stopped, match="governor"):
@@ -198,9 +201,9 @@ def test_a_setting_that_something_else_changes_stops_the_run(intel):
 
 def test_what_cannot_be_restored_is_tried_again_by_the_next_command(intel):
     before, switch = contents(intel), intel / CPU / "intel_pstate"
-    with tuning.tuned(list(KNOBS), root=intel):
+    with tuning.hold_tuning(list(KNOBS), root=intel):
         switch.rename(intel / "away")
-    assert [change.path for change in restoring.recorded(intel)] == [f"{switch}/no_turbo"]
+    assert [change.path for change in restoring.recorded_changes(intel)] == [f"{switch}/no_turbo"]
     (intel / "away").rename(switch)
     restoring.recover(intel)
     assert contents(intel) == before
@@ -209,7 +212,7 @@ def test_what_cannot_be_restored_is_tried_again_by_the_next_command(intel):
 def test_cooling_waits_until_the_cpus_are_cool(intel, monkeypatch):
     falling = iter([60000, 50000, 40000])
     monkeypatch.setattr(time, "sleep", lambda _: lay(intel, {"sys/class/hwmon/hwmon1/temp1_input": next(falling)}))
-    assert cooling.Cooling(55, 600, intel).wait(print)["celsius"] == 50
+    assert cooling.Cooling(55, 600, intel).wait(print)[0] == 50
 
 
 @pytest.mark.parametrize(("files", "cause"), [(INTEL, "are at 71 °C"), ({}, "needs a thermometer")])

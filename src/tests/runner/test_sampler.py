@@ -3,8 +3,9 @@ import time
 
 import pytest
 
-from tare_runner.sampler import Reading, series, watching
-from tare_runner.sensors import PAGE_MIB, Meter, Sensors, processes
+from tare_runner.machine import sampler
+from tare_runner.machine.sampler import Reading, series
+from tare_runner.machine.sensors import PAGE_MIB, Meter, Sensors, read_processes
 
 RAPL = "sys/class/powercap/intel-rapl:0"
 FIRMWARE = "sys/devices/platform/soc/soc:firmware/get_throttled"
@@ -24,9 +25,7 @@ def write(root, files):
 
 def watch(root, before, after):
     write(root, BARE | before)
-    with watching(Sensors(root), None, interval=1000) as usage:
-        write(root, after)
-    return usage
+    return sampler.watch(Sensors(root), None, lambda: write(root, after), interval=1000)[1]
 
 
 def reading(seconds, cpu, platform=None):
@@ -37,7 +36,7 @@ def test_a_machine_without_sensors_claims_nothing(tmp_path):
     assert Sensors.if_readable(tmp_path) is None
     usage = watch(tmp_path, {}, {})
     assert Sensors.if_readable(tmp_path)
-    assert (usage["joules"], usage["throttled"], usage["celsius"], usage["swapped_pages"]) == ({}, {}, None, 0)
+    assert (usage.joules, usage.throttled, usage.celsius, usage.swapped_pages) == ({}, {}, None, 0)
 
 
 def test_the_kernels_files_are_read_by_field(tmp_path):
@@ -49,7 +48,7 @@ def test_the_kernels_files_are_read_by_field(tmp_path):
 def test_processes_are_summed_whatever_their_names(tmp_path):
     line = "7 (a) b (c) S 1 1 1 0 -1 0 0 0 0 0 1 2 4 8 20 0 1 0 99 1000 256 0 0\n"
     write(tmp_path, {"7/stat": line, "8/stat": line, "9/gone": "", "self/stat": line})
-    assert processes(str(tmp_path)) == (30, 512 * PAGE_MIB)
+    assert read_processes(str(tmp_path)) == (30, 512 * PAGE_MIB)
 
 
 def test_each_step_is_a_share_of_all_cpus_and_a_short_last_one_joins_the_one_before():
@@ -88,7 +87,7 @@ def test_energy_comes_from_rapl_across_a_wrap_and_from_hwmon(tmp_path):
         f"{chip}/power2_input": "unreadable",
     }
     usage = watch(tmp_path, before, {f"{RAPL}/energy_uj": 2_000_000, f"{chip}/energy1_input": 1_500_000})
-    assert usage["joules"] == {"RAPL package-0 (0)": 3, "board socket (hwmon3)": 0.5}
+    assert usage.joules == {"RAPL package-0 (0)": 3, "board socket (hwmon3)": 0.5}
 
 
 def test_power_is_integrated_and_a_counter_that_fell_gives_nothing():
@@ -110,19 +109,18 @@ def test_power_is_integrated_and_a_counter_that_fell_gives_nothing():
 )
 def test_throttling_is_what_happened_meanwhile(tmp_path, path, before, after, causes):
     quota = {"proc/self/cgroup": "0::/a/b\n", "sys/fs/cgroup/a/cpu.max": "50000 100000\n"}
-    throttled = watch(tmp_path, quota | {path: before}, {path: after})["throttled"]
+    throttled = watch(tmp_path, quota | {path: before}, {path: after}).throttled
     assert [cause for cause, state in throttled.items() if state] == causes
 
 
 def test_swap_and_heat_are_recorded(tmp_path):
     zones = {"sys/class/thermal/thermal_zone0/temp": 81500, "sys/class/thermal/thermal_zone1/temp": 40000}
     usage = watch(tmp_path, zones, {"proc/vmstat": "pswpin 6\npswpout 9\n"})
-    assert (usage["swapped_pages"], usage["celsius"]) == (3, 81.5)
+    assert (usage.swapped_pages, usage.celsius) == (3, 81.5)
 
 
 def test_this_machine_is_watched_and_the_thread_ends():
     threads = threading.active_count()
-    with watching(Sensors(), "/proc", interval=0.5) as usage:
-        time.sleep(0.3)
-    assert usage["series"]["platform_memory"][0] > 1 and usage["cost"] > 0
+    _, usage = sampler.watch(Sensors(), "/proc", lambda: time.sleep(0.3), interval=0.5)
+    assert usage.series["platform_memory"][0] > 1 and usage.cost > 0
     assert threading.active_count() == threads

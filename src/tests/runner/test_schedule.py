@@ -5,41 +5,45 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
-from tare_runner.plan import Request, plan
-from tare_runner.precision import half_width, t_95
-from tare_runner.schedule import schedule
+from fake_machine import make_header, make_request
+from tare_model.entries import Sample
+from tare_model.journal import Journal
+from tare_model.plan import planned_orders
+from tare_model.statistics import t_95
+from tare_runner.schedule.rounds import schedule_rounds
+from tare_runner.schedule.stopping import half_width
 
-REQUEST = Request("s", "h", ["native", "box"], ["calm", "noisy"], "quick", 5, 1, 3, precision=2, budget=1e6)
+REQUEST = make_request(benchmarks=["calm", "noisy"], rounds=5, precision=2, budget=1e6)
 NOISE = {"calm": 0.001, "noisy": 0.04}
 
 
 class Run:
-    """Stands in for the journal and the lab. Each measurement takes a second."""
+    """Stands in for the platforms. Each measurement takes a second."""
 
     def __init__(self, box=1):
         self.entries, self.now, self.said, self.box = [], 0, [], box
 
-    def append(self, kind, **fields):
-        self.entries.append({"type": kind, **fields})
+    def samples(self):
+        return [entry for entry in self.entries if isinstance(entry, Sample)]
 
     def rounds(self, benchmark):
-        return len({e["round"] for e in self.entries if e.get("benchmark") == benchmark})
+        return len({sample.round for sample in self.samples() if sample.benchmark == benchmark})
 
     def go(self, request, stop_at=math.inf):
-        launched = []
-        done = {(e["round"], e["platform"], e["benchmark"]) for e in self.entries if e["type"] == "sample"}
-        for launches, benchmarks in schedule(request, self, self.said.append, lambda: self.now):
-            launched += launches
-            for key in ((one.round, one.platform, name) for one in launches for name in benchmarks):
+        orders, journal = [], Journal(make_header(request), self.entries)
+        done = {(sample.round, sample.platform, sample.benchmark) for sample in self.samples()}
+        for round_ in schedule_rounds(request, journal, self.entries.append, self.said.append, lambda: self.now):
+            orders.append(round_.platforms)
+            for key in ((round_.number, platform, name) for platform in round_.platforms for name in round_.benchmarks):
                 if self.now >= stop_at:
-                    return launched
+                    return orders
                 if key not in done:
                     self.now += 1
                     value = random.Random(str(key)).lognormvariate(0, NOISE[key[2]]) * self.box ** (key[1] == "box")
-                    self.append(
-                        "sample", round=key[0], platform=key[1], benchmark=key[2], values={"m": value}, seconds=1
+                    self.entries.append(
+                        Sample(round=key[0], platform=key[1], benchmark=key[2], values={"m": value}, seconds=1)
                     )
-        return launched
+        return orders
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 30, 501])
@@ -54,14 +58,14 @@ def test_a_pilot_that_was_noisier_than_the_rest_still_sets_the_width():
 
 def test_without_precision_the_schedule_is_the_plan():
     request = replace(REQUEST, precision=None, budget=None)
-    assert Run().go(request) == plan(request)
+    assert Run().go(request) == planned_orders(request)
 
 
 def test_only_the_benchmark_that_needs_more_rounds_gets_them_in_the_seeds_order():
     run = Run()
     launched = run.go(REQUEST)
     assert run.rounds("calm") == 5 and 20 < run.rounds("noisy") < 200
-    assert launched == plan(replace(REQUEST, rounds=run.rounds("noisy")))
+    assert launched == planned_orders(replace(REQUEST, rounds=run.rounds("noisy")))
 
 
 def test_the_figure_itself_has_no_say_in_when_to_stop():

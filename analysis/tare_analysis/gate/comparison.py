@@ -1,0 +1,123 @@
+"""The gate's verdict on two runs, with what a reader must know about it."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tare_analysis import provenance
+from tare_analysis.gate.changes import Change, Outcome, find_changes, require_evidence
+from tare_analysis.gate.matching import Pair, describe_neighbour
+from tare_analysis.wording import counted, listed
+from tare_model.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The flags of `tare compare`."""
+
+    max_loss: float
+    absolute: bool = False
+    require_held: bool = False
+    only: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    pairs: Sequence[Pair]
+    rules: Rules
+    changes: list[Change]
+
+    @property
+    def failing(self) -> list[Change]:
+        return [change for change in self.changes if change.fails(self.rules.require_held)]
+
+    @property
+    def reference(self) -> str:
+        return listed(new.reference for _, new in self.pairs)
+
+    def count(self, outcome: Outcome) -> int:
+        return sum(change.outcome == outcome for change in self.changes)
+
+    def list_set_up_changes(self) -> list[list[str]]:
+        """Return the name, the old value and the new value of each."""
+        return [
+            [f"{new.host}: {name}" if self.pairs[1:] else name, *values]
+            for old, new in self.pairs
+            for name, *values in provenance.list_differences([old, new])
+        ]
+
+    def list_cautions(self) -> Iterator[str]:
+        runs = [run for pair in self.pairs for run in pair]
+        if unsure := self.count(Outcome.UNSURE):
+            limit = f"{self.rules.max_loss:g}%"
+            yield f"More rounds are needed to show or rule out a loss above {limit} in {counted(unsure, 'figure')}."
+        if dropped := self.count(Outcome.DROPPED):
+            yield f"The new run leaves out {counted(dropped, 'figure')} of the old."
+        if self.rules.only:
+            yield f"Only the figures that match {' or '.join(self.rules.only)} were compared."
+        if not all(run.journal.finished for run in runs):
+            yield "A run is unfinished."
+        if any(run.request.scale == "smoke" for run in runs):
+            yield "A run is at smoke scale, whose figures are too short to compare."
+        for old, new in dict.fromkeys(tuple(map(describe_neighbour, pair)) for pair in self.pairs):
+            if old != new:
+                yield f"The neighbour is {old} in the old run and {new} in the new. That counts as a change."
+            elif new != "none":
+                yield f"Both runs were measured beside a {new} neighbour, and not on an idle machine."
+        if self.rules.absolute:
+            yield "These are absolute values of runs made at different times, so a change in the machine counts as well."
+        elif worse := self.find_worse_references():
+            yield f"{self.reference} itself is worse in {listed(worse)}. That may be the machine. Only --absolute gates it."
+
+    def find_worse_references(self) -> list[str]:
+        try:
+            changes = find_changes(self.pairs, self.rules.max_loss, absolute=True)
+        except UsageError:
+            return []
+        references = {(new.host, new.reference) for _, new in self.pairs}
+        regressions = (change for change in changes if change.outcome == Outcome.REGRESSED)
+        return [change.title for change in regressions if (change.host, change.platform) in references]
+
+    def to_json(self) -> str:
+        rules = self.rules
+        document = {
+            "passed": not self.failing,
+            "max_loss": rules.max_loss,
+            "absolute": rules.absolute,
+            "require_held": rules.require_held,
+            "only": list(rules.only),
+            "reference": None if rules.absolute else self.reference,
+            "changes": [encode_change(change, rules) for change in self.changes],
+            "cautions": list(self.list_cautions()),
+            "set_up": [dict(zip(("what", "old", "new"), row, strict=True)) for row in self.list_set_up_changes()],
+        }
+        return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def encode_change(change: Change, rules: Rules) -> dict[str, object]:
+    interval = change.interval
+    numbers = {
+        "old": change.old,
+        "new": change.new,
+        "change": interval.relative - 100,
+        "ci_low": interval.low - 100,
+        "ci_high": interval.high - 100,
+    }
+    return {
+        "host": change.host,
+        "platform": change.platform,
+        "benchmark": change.benchmark,
+        "metric": change.metric,
+        "outcome": change.outcome.value,
+        "fails": change.fails(rules.require_held),
+        **{name: number if math.isfinite(number) else None for name, number in numbers.items()},
+        "emulated": change.is_emulated,
+        "failures": [{"round": number, "cause": cause} for number, cause in change.failures.items()],
+    }
+
+
+def compare_runs(pairs: Sequence[Pair], rules: Rules) -> Comparison:
+    changes = find_changes(pairs, rules.max_loss, rules.absolute, rules.only)
+    require_evidence(changes, rules.absolute)
+    return Comparison(pairs, rules, changes)

@@ -1,0 +1,1 @@
+"""The first screen: for each subject, a sentence and a chart of what the platforms cost."""

@@ -1,0 +1,132 @@
+"""Turns the summary's rows into costs, and groups them by subject.
+
+A cost is the change in the metric's own unit, in percent of the reference, and is positive when it is for the worse.
+So a rate that falls from 100 to 65 costs 35%, and a time that rises from 100 to 187 costs 87%.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+from statistics import geometric_mean
+
+from tare_analysis.report.answer.names import SUBJECTS, label_of, subject_of
+from tare_analysis.results import Results
+from tare_analysis.stats.intervals import Verdict
+from tare_analysis.summary import Row, group_by_metric
+from tare_model.benchmark import Better, Metric
+from tare_model.platform import CONTROL
+
+
+class Standing(Enum):
+    """What can be said of one platform in one figure. A sentence says them in this order."""
+
+    WORSE = auto()
+    BETTER = auto()
+    SAME = auto()
+    OPEN = auto()
+    # It has one round, or no round that the reference has too.
+    NO_INTERVAL = auto()
+    # It has no verdict, because some or all of its rounds failed.
+    FAILED = auto()
+    EMULATED = auto()
+    NOT_MEASURED = auto()
+
+
+STANDINGS: dict[str, Standing] = {
+    Verdict.SLOWER: Standing.WORSE,
+    Verdict.FASTER: Standing.BETTER,
+    Verdict.EQUIVALENT: Standing.SAME,
+    Verdict.FAILED: Standing.FAILED,
+    Verdict.EMULATED: Standing.EMULATED,
+}
+
+
+@dataclass(frozen=True)
+class Cost:
+    row: Row
+    standing: Standing
+    # The cost and its 95% interval.
+    percent: float
+    low: float
+    high: float
+    # The platform's value in the metric's unit, as the reference's typical value and the ratio give it.
+    value: float
+    has_failed: bool
+
+    @property
+    def platform(self) -> str:
+        return self.row.platform
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One metric, with its cost on each platform."""
+
+    label: str
+    metric: Metric
+    reference_value: float
+    costs: list[Cost]
+
+    def select(self, standing: Standing) -> list[Cost]:
+        return [cost for cost in self.costs if cost.standing == standing]
+
+    @property
+    def weight(self) -> tuple[float, int, int, int]:
+        """How much it deserves a headline. The near end of each interval counts, so that noise does not lead."""
+        sure_loss = sum(-math.log(max(cost.row.ci_high, 1e-99) / 100) for cost in self.select(Standing.WORSE))
+        return sure_loss, *(len(self.select(standing)) for standing in (Standing.BETTER, Standing.SAME, Standing.OPEN))  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Subject:
+    heading: str
+    # The figure that leads the sentence and is drawn.
+    headline: Figure
+    others: list[Figure]
+
+
+def find_standing(row: Row, has_failed: bool) -> Standing:
+    if row.verdict in STANDINGS:
+        return STANDINGS[row.verdict]
+    if has_failed:
+        return Standing.FAILED
+    if not row.n:
+        return Standing.NOT_MEASURED
+    return Standing.NO_INTERVAL if math.isnan(row.ci_low) else Standing.OPEN
+
+
+def make_figure(results: Results, rows: list[Row]) -> Figure:
+    benchmark, name = rows[0].benchmark, rows[0].metric
+    metric = results.metric(benchmark, name)
+    reference_values = results.series.get((results.reference, benchmark, name))
+    reference_value = geometric_mean(reference_values.values()) if reference_values else math.nan
+    is_rate = metric.better == Better.HIGHER
+    costs = []
+    for row in rows:
+        ratios = [
+            relative / 100 if is_rate else 100 / max(relative, 1e-99)
+            for relative in (row.relative, row.ci_high, row.ci_low)
+        ]
+        percent, low, high = (100 * (1 - ratio if is_rate else ratio - 1) for ratio in ratios)
+        has_failed = results.has_failed(row.platform, benchmark)
+        costs.append(Cost(row, find_standing(row, has_failed), percent, low, high, reference_value * ratios[0], has_failed))
+    return Figure(label_of(results, benchmark, name), metric, reference_value, costs)
+
+
+def make_subject(name: str, figures: list[Figure]) -> Subject:
+    # A part, such as an engine's share of a start, can be many times the reference's and matter little.
+    figures = [figure for figure in figures if not figure.metric.part] or figures
+    headline = max(figures, key=lambda figure: figure.weight)
+    heading = name[0].upper() + name[1:] if name in SUBJECTS else name
+    return Subject(heading, headline, [figure for figure in figures if figure is not headline])
+
+
+def find_subjects(results: Results, rows: list[Row]) -> list[Subject]:
+    """Return the usual subjects in their usual order, and then the others with the costliest first."""
+    compared = [row for row in rows if row.platform not in (results.reference, CONTROL)]
+    figures: dict[str, list[Figure]] = {}
+    for (benchmark, _), metric_rows in group_by_metric(compared).items():
+        figures.setdefault(subject_of(results, benchmark), []).append(make_figure(results, metric_rows))
+    subjects = {name: make_subject(name, members) for name, members in figures.items()}
+    usual = [subjects.pop(name) for name in SUBJECTS if name in subjects]
+    return usual + sorted(subjects.values(), key=lambda subject: subject.headline.weight, reverse=True)

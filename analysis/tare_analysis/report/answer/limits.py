@@ -1,0 +1,88 @@
+"""What the rounds left open: how long more of them would take to settle it, and which stalls they may have missed."""
+
+import math
+import statistics
+from collections import Counter
+from typing import NamedTuple
+
+from tare_analysis.numerals import round_to
+from tare_analysis.results import Key, Results
+from tare_analysis.stats.intervals import Verdict
+from tare_analysis.stats.rounds import MOST_ROUNDS, rarest_stall_seen, rounds_to_settle
+from tare_analysis.summary import Row
+from tare_analysis.wording import counted
+from tare_model.entries import BenchmarkEntry, PlatformEntry
+from tare_model.platform import CONTROL
+
+
+class Effort(NamedTuple):
+    """The further work that would settle an open figure. An imported table has no seconds."""
+
+    seconds: float
+    rounds: int
+    is_out_of_reach: bool
+
+    def __str__(self) -> str:
+        if self.is_out_of_reach or self.seconds > 86400:
+            return "over a day" if self.seconds > 86400 else "very many rounds"
+        if not self.seconds:
+            return f"about {counted(int(round_to(self.rounds, 2)), 'round')}"
+        unit, size = ("h", 3600) if self.seconds >= 5400 else ("min", 60) if self.seconds >= 55 else ("s", 1)
+        amount = self.seconds / size
+        return f"about {round_to(max(amount, 1), 1 if amount < 10 else 2):g} {unit}"
+
+
+def measure_round_seconds(results: Results) -> dict[str, float]:
+    """Return how long one more round of each benchmark would take, with the starts of the platforms."""
+    seconds: dict[str | None, float] = {}
+    rounds: dict[str | None, set[int]] = {}
+    for entry in results.journal.select(PlatformEntry):
+        benchmark = entry.benchmark if isinstance(entry, BenchmarkEntry) else None
+        seconds[benchmark] = seconds.get(benchmark, 0) + entry.seconds
+        rounds.setdefault(benchmark, set()).add(entry.round)
+    means = {benchmark: total / len(rounds[benchmark]) for benchmark, total in seconds.items()}
+    return {benchmark: mean + means.get(None, 0) for benchmark, mean in means.items() if benchmark}
+
+
+def list_judged(results: Results, rows: list[Row]) -> list[Row]:
+    """Return the rows that have an interval which counts."""
+    return [
+        row for row in rows if not math.isnan(row.ci_low) and row.platform != CONTROL and row.verdict != Verdict.EMULATED
+    ]
+
+
+def estimate_efforts(results: Results, rows: list[Row]) -> dict[Key, Effort]:
+    round_seconds, efforts = measure_round_seconds(results), {}
+    for row in list_judged(results, rows):
+        # More rounds do not make up for one that failed.
+        if row.verdict == Verdict.INCONCLUSIVE and not results.has_failed(row.platform, row.benchmark):
+            done = len(results.logs(*row.key))
+            needed = rounds_to_settle(results.estimate(*row.key), done, results.request.margin)
+            seconds = (needed - done) * round_seconds.get(row.benchmark, 0)
+            efforts[row.key] = Effort(seconds, needed - done, needed >= MOST_ROUNDS)
+    return efforts
+
+
+def describe_open_figures(results: Results, rows: list[Row], efforts: dict[Key, Effort]) -> str:
+    if not efforts:
+        return ""
+    typical, longest = str(statistics.median_high(efforts.values())), str(max(efforts.values()))
+    count = f"Open: {len(efforts)} of {counted(len(list_judged(results, rows)), 'result')}."
+    if typical == longest:
+        return f"{count} Settling {'it' if len(efforts) == 1 else 'one'} takes {longest} more."
+    return f"{count} Settling a typical one takes {typical} more, and the hardest {longest}."
+
+
+def describe_stalls(results: Results, rows: list[Row]) -> str:
+    """Say what the figure with the fewest rounds can rule out, so that it is true of all."""
+    if not (judged := list_judged(results, rows)):
+        return ""
+    rounds = min(row.n for row in judged)
+    sentence = f"{rounds} rounds can miss a stall that hits under {math.ceil(100 * rarest_stall_seen(rounds))}% of launches"
+    slices: Counter[tuple[str, str]] = Counter()
+    for sample in results.measurements:
+        slices[sample.platform, sample.benchmark] += sample.slices or 1
+    fewest = min(slices[row.platform, row.benchmark] for row in judged)
+    if fewest > rounds:
+        sentence += f", or {math.ceil(100 * rarest_stall_seen(fewest))}% of slices"
+    return f"{sentence}."

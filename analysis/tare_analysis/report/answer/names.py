@@ -1,0 +1,48 @@
+"""The subject that a benchmark belongs to, and what a reader would call each of its metrics."""
+
+from tare_analysis.results import Results
+from tare_analysis.wording import one_line, shorten
+
+SUBJECTS = ("CPU", "memory", "disk", "network", "start-up")
+# The first release recorded no subjects or labels. These are for the default study in its result folders.
+FIRST_RELEASE = {
+    "sysbench-cpu": ("CPU", {"events": "Finding primes"}),
+    "sysbench-memory": ("memory", {"bandwidth": "Writing to memory"}),
+    "sysbench-fileio": ("disk", {"writes": "Cached file writes"}),
+    "sysbench-fsync": ("disk", {"writes": "Writes with fsync"}),
+    "bonnie++": ("disk", {"seq_create": "Creating files", "ran_create": "Creating files in random order"}),
+    "dbench": ("disk", {"throughput": "A file server's work"}),
+    "fio": ("disk", {"read_iops": "Direct reads", "write_iops": "Direct writes"}),
+    "iperf3-send": ("network", {"received": "Sending over TCP"}),
+    "iperf3-receive": ("network", {"received": "Receiving over TCP"}),
+    "iperf3-udp": ("network", {"received": "Sending over UDP"}),
+    "ping": ("network", {"rtt_avg": "A round trip"}),
+    "startup": ("start-up", {"mean": "Starting and stopping"}),
+}
+
+
+def describe_workload(results: Results) -> str:
+    """Return what the user's own workload runs, or nothing if the run has none."""
+    workload = results.request.workload
+    return shorten(one_line(workload.definition.description), 60) if workload else ""
+
+
+def subject_of(results: Results, benchmark: str) -> str:
+    """Return one of SUBJECTS, or else the benchmark's own name, which then heads a finding by itself."""
+    definition = results.definition(benchmark)
+    if definition.subject:
+        return definition.subject
+    if results.request.workload:
+        return "Your workload"
+    subject, labels = FIRST_RELEASE.get(benchmark, ("", {}))
+    return subject if labels.keys() & definition.metrics.keys() else benchmark
+
+
+def label_of(results: Results, benchmark: str, metric: str) -> str:
+    label = results.metric(benchmark, metric).label or FIRST_RELEASE.get(benchmark, ("", {}))[1].get(metric)
+    if not label:
+        label = metric.replace("_", " ")
+        if results.definition(benchmark).subject or benchmark in FIRST_RELEASE:
+            label = f"{benchmark} {label}"
+    original = results.stand_in(benchmark)
+    return f"{label} (stand-in for {original})" if original else label

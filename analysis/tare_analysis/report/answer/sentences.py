@@ -1,0 +1,130 @@
+"""Says in a sentence what a subject costs. Each clause is true of every platform that it names."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from tare_analysis.numerals import rough_percent
+from tare_analysis.report.answer.costs import Cost, Figure, Standing, Subject
+from tare_analysis.units import is_speed, is_time, quantity, quantity_range
+from tare_analysis.wording import counted, join_with_and, shorten
+from tare_model.benchmark import Better, Metric
+
+# Nobody can picture a larger cost than this as a percentage, so it is given in the metric's unit alone.
+LARGEST_PERCENT = 400
+# Platforms whose costs are further apart than this factor get a clause each.
+DISTINCT_FACTOR = 1.4
+MOST_NAMES = 3
+PLAIN_CLAUSES = {
+    Standing.NO_INTERVAL: "too few rounds to tell on {}",
+    Standing.EMULATED: "emulated, so no verdict, on {}",
+    Standing.NOT_MEASURED: "not measured on {}",
+}
+
+
+def name_platforms(costs: list[Cost], figure: Figure) -> str:
+    names = [shorten(cost.platform, 40) for cost in costs]
+    if len(names) == len(figure.costs) > 2:
+        return f"all {len(names)} platforms"
+    if len(names) > MOST_NAMES:
+        names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} more"]
+    return join_with_and(names)
+
+
+def choose_comparative(metric: Metric, is_worse: bool) -> str:
+    if metric.better == Better.HIGHER:
+        worse, better = ("slower", "faster") if is_speed(metric.unit) else ("lower", "higher")
+    else:
+        worse, better = ("longer", "shorter") if is_time(metric.unit) else ("more", "less")
+    return worse if is_worse else better
+
+
+def describe_difference(costs: list[Cost], figure: Figure) -> str:
+    """Return a clause such as "35% slower on docker (27,300/s)", for costs that all point the same way."""
+    metric, is_worse, names = figure.metric, costs[0].percent > 0, name_platforms(costs, figure)
+    sizes = sorted(abs(cost.percent) for cost in costs)
+    percents = " to ".join(dict.fromkeys(map(rough_percent, (sizes[0], sizes[-1]))))
+    if metric.better == Better.HIGHER:
+        values = quantity_range([cost.value for cost in costs], metric.unit)
+        return f"{percents}% {choose_comparative(metric, is_worse)} on {names} ({values})"
+    gaps = quantity_range([abs(cost.value - figure.reference_value) for cost in costs], metric.unit, 2)
+    gaps += " more" if is_worse else " less"
+    if sizes[-1] > LARGEST_PERCENT:
+        return f"{gaps} on {names}"
+    return f"{percents}% {choose_comparative(metric, is_worse)} on {names} ({gaps})"
+
+
+def split_at_widest_gap(costs: list[Cost]) -> list[list[Cost]]:
+    """Return the costs as one group, or as two if they clearly differ. The larger ones come first."""
+    ranked = sorted(costs, key=lambda cost: -abs(cost.percent))
+    gaps = [
+        larger.percent / smaller.percent if larger.low > smaller.high or larger.high < smaller.low else 1
+        for larger, smaller in itertools.pairwise(ranked)
+    ]
+    if not gaps or max(gaps) < DISTINCT_FACTOR:
+        return [costs] if costs else []
+    upper = {cost.platform for cost in ranked[: gaps.index(max(gaps)) + 1]}
+    return [[cost for cost in costs if (cost.platform in upper) == is_upper] for is_upper in (True, False)]
+
+
+def format_bound(costs: list[Cost]) -> str:
+    """Return the percentage that holds all their intervals. It is rounded up, so that it stays true."""
+    bound = max(max(-cost.low, cost.high) for cost in costs)
+    return f"{max(1, math.ceil(bound * 10 - 1e-9)) / 10:g}%"
+
+
+def list_clauses(figure: Figure) -> Iterator[str]:
+    for standing in (Standing.WORSE, Standing.BETTER):
+        for group in split_at_widest_gap(figure.select(standing)):
+            yield describe_difference(group, figure)
+    if same := figure.select(Standing.SAME):
+        yield f"no cost on {name_platforms(same, figure)}, within {format_bound(same)}"
+    if unsettled := figure.select(Standing.OPEN):
+        most = max(cost.high for cost in unsettled)
+        bound = f" (at most {math.ceil(most)}% worse)" if most < 50 else ""
+        yield f"too noisy to tell on {name_platforms(unsettled, figure)}{bound}"
+    if failed := [cost for cost in figure.costs if cost.has_failed]:
+        partly = " in some rounds" if all(cost.row.n for cost in failed) else ""
+        yield f"failed{partly} on {name_platforms(failed, figure)}"
+    for standing, clause in PLAIN_CLAUSES.items():
+        if costs := figure.select(standing):
+            yield clause.format(name_platforms(costs, figure))
+
+
+def classify(figure: Figure) -> str:
+    """Return the least favourable thing that is true of the figure on some platform."""
+    standings = {cost.standing for cost in figure.costs}
+    if any(cost.has_failed for cost in figure.costs):
+        return "failed"
+    if Standing.WORSE in standings:
+        return "worse"
+    if standings & {Standing.OPEN, Standing.NO_INTERVAL}:
+        return "open"
+    return "with no cost" if standings <= {Standing.SAME, Standing.BETTER} else "incomplete"
+
+
+def describe_others(figures: list[Figure]) -> str:
+    parts = []
+    for kind in ("worse", "failed", "open", "with no cost", "incomplete"):
+        if not (members := [figure for figure in figures if classify(figure) == kind]):
+            continue
+        if kind == "worse":
+            most = max(cost.percent for figure in members for cost in figure.select(Standing.WORSE))
+            size = f"{rough_percent(most)}%" if most <= LARGEST_PERCENT else f"{1 + most / 100:,.0f} times"
+            kind = f"up to {size} worse"
+        parts.append(f"{len(members)} {kind}")
+    return f"{counted(len(figures), 'other figure')}: {', '.join(parts)}."
+
+
+def describe_subject(subject: Subject, reference: str) -> str:
+    headline = subject.headline
+    costs = [cost for figure in (headline, *subject.others) for cost in figure.costs]
+    on_same_platforms = all(len(figure.costs) == len(headline.costs) for figure in subject.others)
+    if subject.others and on_same_platforms and all(cost.standing == Standing.SAME for cost in costs):
+        names = name_platforms(headline.costs, headline)
+        return f"No cost in {len(subject.others) + 1} figures on {names}, within {format_bound(costs)}."
+    opening = headline.label
+    if not math.isnan(headline.reference_value):
+        opening += f" ({shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)})"
+    sentence = f"{opening}: {'; '.join(list_clauses(headline))}."
+    return f"{sentence} {describe_others(subject.others)}" if subject.others else sentence

@@ -1,0 +1,1 @@
+"""What a host image runs by itself, with nobody at its keyboard."""

@@ -1,0 +1,59 @@
+"""Gets the manifest of a request: from Nix, or from an installation that came with everything built."""
+
+import functools
+import json
+import os
+import resource
+from collections.abc import Sequence
+
+from tare_cli.backend import nix
+from tare_model.manifest import Manifest
+from tare_model.platform import Platform
+from tare_model.request import Request
+from tare_model.serialization import encode
+
+# The file is in the store, so it never changes.
+read_manifest = functools.cache(Manifest.read)
+
+
+def installed_manifest() -> Manifest | None:
+    """Return all that a host image or the NixOS module holds, or None if Nix builds what each run needs."""
+    return read_manifest(os.environ["TARE_MANIFEST"]) if "TARE_MANIFEST" in os.environ else None
+
+
+def has_realtime_limit() -> bool:
+    """Raise the limit on real-time priority, and return whether that worked. Root in a container may not."""
+    try:
+        resource.setrlimit(resource.RLIMIT_RTPRIO, (99, 99))
+    except (ValueError, OSError):
+        return False
+    return True
+
+
+def manifest_argument(
+    request: Request, platforms: Sequence[Platform], realtime_limit: bool | None = None
+) -> dict[str, object]:
+    """Return what nix/lib/manifest.nix takes. The real-time limit is this machine's unless it is given."""
+    return {
+        "host": request.host,
+        "benchmarks": sorted(request.benchmarks),
+        "platforms": list(platforms),
+        "era": request.era,
+        "workload": encode(request.workload),
+        "neighbour": request.neighbour,
+        "realtimeLimit": has_realtime_limit() if realtime_limit is None else realtime_limit,
+    }
+
+
+def build_manifest(request: Request, platforms: Sequence[Platform]) -> Manifest:
+    if installed := installed_manifest():
+        return installed
+    return Manifest.read(nix.build("lab.hosts.${given.host}.manifest given", manifest_argument(request, platforms)))
+
+
+def evaluate_manifest(request: Request, platforms: Sequence[Platform]) -> Manifest:
+    """Return what `build_manifest` would, with nothing fetched or built."""
+    if installed := installed_manifest():
+        return installed
+    text = nix.evaluate("(lab.hosts.${given.host}.manifest given).text", manifest_argument(request, platforms))
+    return Manifest.from_json(json.loads(text))

@@ -1,0 +1,76 @@
+"""Evaluates and builds with Nix, fetching the pinned packages first."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from tare_cli import temporary
+from tare_model.errors import TareError
+
+LOCKS = "nix/pkgs/locks"
+
+
+def source_tree() -> Path:
+    """Return the store's copy of the source that this Tare was built from."""
+    return Path(os.environ["TARE_SOURCE"])
+
+
+def find_checkout() -> Path:
+    """Return the tree that `lock` writes to and `check` tests."""
+    for folder in (Path(os.environ.get("TARE_CHECKOUT", ".")).resolve(), *Path.cwd().parents):
+        if (folder / LOCKS).is_dir():
+            return folder
+    raise TareError("this command works on a checkout of Tare. Run it in one.")
+
+
+def output_of(*command: str | Path) -> str:
+    try:
+        process = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    except FileNotFoundError:
+        raise TareError(f"{command[0]} is not on PATH. Start Tare with ./tare or `nix run`.") from None
+    if process.returncode:
+        raise TareError(f"{command[0]} failed; its reason is above")
+    return process.stdout.strip()
+
+
+def query_store(question: str, *paths: str | Path) -> list[str]:
+    return output_of("nix-store", "--query", question, *paths).split()
+
+
+def find_mirror() -> str:
+    if not (mirrors := output_of("sh", source_tree() / "nix/pkgs/mirrors.sh").split()):
+        raise TareError("apt's configuration names no Debian mirror. Set TARE_MIRROR to one.")
+    return mirrors[0]
+
+
+def instantiate(expression: str, argument: object = None, *options: str) -> str:
+    """Run nix-instantiate on an expression, in which `lab` is all definitions and `given` is the argument."""
+    if "TARE_LAB" not in os.environ:
+        raise TareError("this needs Nix, which a host image does not have. Run it from a checkout.")
+    # The argument goes in a file, since the pins of a workload may be too long for a command line.
+    with temporary.folder() as folder:
+        file = folder / "given.json"
+        file.write_text(json.dumps(argument, ensure_ascii=False), encoding="utf-8")
+        bindings = f"lab = import {os.environ['TARE_LAB']}; given = builtins.fromJSON (builtins.readFile file);"
+        function = f"{{file}}: let {bindings} in {expression}"
+        return output_of("nix-instantiate", "--no-gc-warning", *options, "--argstr", "file", file, "--expr", function)
+
+
+def evaluate(expression: str, argument: object = None) -> Any:
+    return json.loads(instantiate(expression, argument, "--eval", "--read-write-mode", "--strict", "--json"))
+
+
+def fetch_pins(*derivations: str) -> None:
+    if subprocess.run(["sh", source_tree() / "nix/pkgs/fetch.sh", *derivations], check=False).returncode:
+        raise TareError("pinned packages are missing; the reason is above")
+
+
+def build(expression: str, argument: object = None) -> Path:
+    derivation = instantiate(expression, argument)
+    if not Path(query_store("--outputs", derivation)[0]).exists():
+        fetch_pins(derivation)
+        print("tare: building", file=sys.stderr, flush=True)
+    return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))

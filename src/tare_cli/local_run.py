@@ -1,0 +1,90 @@
+"""Begins or resumes a run on this machine. For another kind of host, QEMU stands in."""
+
+import sys
+from pathlib import Path
+
+from tare_cli.backend import emulate
+from tare_cli.backend.catalog import read_catalog
+from tare_cli.backend.manifests import build_manifest
+from tare_cli.backend.revision import current_revision
+from tare_cli.publish import conclude
+from tare_cli.request import baseline, preflight
+from tare_cli.request.build import Plan, build_plan, default_folder
+from tare_cli.request.describe import describe_dry_run, summarize_plan
+from tare_cli.request.differences import print_differences
+from tare_cli.request.repeat import PreviousRun
+from tare_cli.request.resume import change_limits, read_catalog_for, require_understood
+from tare_cli.request.target import Target
+from tare_cli.ssh.companions import connect_companions, locate_peer
+from tare_model.errors import TareError, UsageError
+from tare_model.folders import HOSTS_FILE, require_unused
+from tare_model.journal import read_journal
+from tare_model.request import Flags
+from tare_model.settings import DEFAULT_SCRATCH
+from tare_runner.run import execute
+from tare_runner.sandbox.partition import require_block_device
+from tare_runner.sandbox.workspace import require_writable
+
+
+def begin(flags: Flags, previous: PreviousRun | None) -> int:
+    target = Target.this_machine(read_catalog(flags.era), flags.scratch or DEFAULT_SCRATCH)
+    plan = locate_peer(build_plan(flags, target, previous))
+    folder = flags.out or default_folder([plan.request])
+    require_unused(folder)
+    require_writable(plan.scratch)
+    if plan.request.partition:
+        require_block_device(plan.request.partition)
+    if not target.is_host(plan.request.host):
+        return run_emulated(plan, folder, flags)
+    if flags.dry_run:
+        print_differences(plan, sys.stdout)
+        print(describe_dry_run(plan.target, plan.request))
+    preflight.require_installed(plan.request)
+    preflight.require_room(plan.target, plan.request, plan.scratch)
+    if flags.dry_run:
+        return 0
+    measure(plan.pin_workload(plan.scratch), folder)
+    return conclude(folder, table=flags.table)
+
+
+def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
+    emulate.require_possible(plan.request)
+    print(emulate.describe_emulation(plan.request, plan.target.host), file=sys.stderr)
+    if flags.dry_run:
+        print_differences(plan, sys.stdout)
+        print(describe_dry_run(plan.target, plan.request))
+        return 0
+    print_differences(plan, sys.stderr)
+    emulate.run_in_qemu(plan.request, folder)
+    return conclude(folder, table=flags.table)
+
+
+def measure(plan: Plan, folder: Path) -> None:
+    target = plan.target
+    manifest = build_manifest(plan.request, target.platforms_to_fetch(plan.request))
+    baseline.require_same_work(plan.request, manifest)
+    print_differences(plan, sys.stderr, manifest)
+    print(f"{summarize_plan(target, plan.request)} Results go to {folder}", file=sys.stderr, flush=True)
+    with connect_companions(target, plan.request, plan.scratch) as request:
+        revision = current_revision()
+        execute(request, manifest, folder, plan.scratch, revision=revision, known_engines=target.catalog.engines)
+    baseline.copy_raw_output(request, folder)
+
+
+def resume(folder: Path, flags: Flags) -> int:
+    header = read_journal(folder).header
+    if header.imported:
+        raise UsageError(f"{folder} was imported from a table, so there is no run to resume")
+    require_understood(folder, header.unknown_settings)
+    request = change_limits(header.request, flags)
+    if request.ssh and (folder.resolve().parent / HOSTS_FILE).is_file():
+        raise UsageError(f"{folder} is one machine of a run on several. Resume the folder that holds it.")
+    scratch = flags.scratch or Path(header.scratch or DEFAULT_SCRATCH)
+    target = Target.this_machine(read_catalog_for(request), scratch)
+    if request.host not in target.catalog.hosts or not target.is_host(request.host):
+        raise TareError(f"the machine has changed: this run began on {request.host}, and this is {target.host}")
+    manifest = build_manifest(request, target.platforms_to_fetch(request))
+    with connect_companions(target, request, scratch) as request:
+        execute(request, manifest, folder, scratch, resume=True, known_engines=target.catalog.engines)
+    baseline.copy_raw_output(request, folder)
+    return conclude(folder, table=flags.table)

@@ -1,0 +1,1 @@
+"""Turns the flags, an earlier run and a study into a Request, in that order of precedence."""

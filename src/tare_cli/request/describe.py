@@ -1,0 +1,73 @@
+"""Says what a run will do, and how long it will take."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tare_cli.request.target import Target
+from tare_model.obstacles import Obstacle, benchmark_obstacle
+from tare_model.parsing import format_duration
+from tare_model.plan import planned_orders, round_seconds
+from tare_model.request import Request
+from tare_runner.machine.thermometers import hottest
+
+
+def skipped_platforms(target: Target, request: Request) -> dict[str, Obstacle]:
+    obstacles = {platform: target.find_obstacle(platform, request) for platform in request.launched_platforms}
+    return {platform: obstacle for platform, obstacle in obstacles.items() if obstacle and obstacle.skips}
+
+
+def skipped_benchmarks(target: Target, request: Request) -> dict[str, Obstacle]:
+    definitions, machine = target.catalog.benchmarks[request.host], target.machine_for(request)
+    obstacles = {name: benchmark_obstacle(definitions[name], machine) for name in request.benchmarks}
+    return {name: obstacle for name, obstacle in obstacles.items() if obstacle and obstacle.skips}
+
+
+def summarize_plan(target: Target, request: Request) -> str:
+    """Return one line. Its counts and its duration leave out what will be skipped."""
+    skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
+    platforms = [platform for platform in request.launched_platforms if platform not in skipped]
+    benchmarks = [name for name in request.benchmarks if name not in skipped]
+    if request.benchmarks == ["command"]:
+        duration = f"the command's, times {len(platforms) * request.rounds}"
+    elif target.is_host(request.host):
+        definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
+        seconds = round_seconds(replace(request, benchmarks=benchmarks), platforms, definitions, engines)
+        duration = f"about {format_duration(seconds * request.rounds)}"
+    else:
+        duration = "some minutes a round"
+    rounds = str(request.rounds)
+    if request.precision and request.budget:
+        rounds += f", and more until each interval is within ±{request.precision:g}%"
+        duration += f" for the first {request.rounds}, within a budget of {format_duration(request.budget)}"
+    sentences = [
+        f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
+        f"Benchmarks: {len(benchmarks)}, platforms: {len(platforms)}, rounds: {rounds}.",
+        f"Duration: {duration}.",
+    ]
+    if request.reference:
+        sentences.append(f"Ratios are taken against {request.reference}.")
+    if request.neighbour:
+        sentences.append(f"A {request.neighbour} neighbour competes with each measurement.")
+    return " ".join(sentences)
+
+
+def describe_needs(target: Target, request: Request) -> str:
+    benchmarks = request.scale_benchmarks(target.catalog.benchmarks[request.host])
+    sizes = target.machine.capabilities.sizes
+    disk_mib = max(benchmark.disk_mib(sizes) for benchmark in benchmarks)
+    memory_mib = max(benchmark.memory_mib(sizes) for benchmark in benchmarks)
+    return f"the most that one benchmark needs: {disk_mib} MiB of scratch space, {memory_mib} MiB of memory"
+
+
+def describe_dry_run(target: Target, request: Request) -> str:
+    skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
+    lines = [
+        summarize_plan(target, request),
+        f"benchmarks: {', '.join(request.benchmarks)}",
+        describe_needs(target, request),
+        *(f"round {number}: {', '.join(order)}" for number, order in enumerate(planned_orders(request), 1)),
+        *(f"{name} will be skipped: {obstacle.cause}. {obstacle.remedy}".strip() for name, obstacle in skipped.items()),
+    ]
+    if request.cool_down and not target.machine.destination and not hottest(Path("/")):
+        lines.append("--cool-down will be refused: this machine shows no thermometer for its CPUs")
+    return "\n".join(lines)

@@ -1,0 +1,78 @@
+"""Chooses a run's platforms, and refuses a flag that none of them uses or that one of them lacks."""
+
+import os
+
+from tare_cli.request.target import Target
+from tare_model.engine import Engine, Kind, Need
+from tare_model.errors import UsageError
+from tare_model.machine import Machine
+from tare_model.platform import NATIVE, Platform
+from tare_model.request import Flags
+from tare_model.study import Study
+
+LEAST_GUEST_MIB = 256
+
+
+def list_platforms(flags: Flags, study: Study, target: Target) -> list[Platform]:
+    """Return the valid platforms of the run, each once. Native and the reference are always among them."""
+    names = [NATIVE, *(flags.platforms or study.platforms), NATIVE if flags.reference is None else flags.reference]
+    platforms = list(map(Platform, dict.fromkeys(names)))
+    for platform in platforms:
+        platform.validate(target.catalog.engines)
+    return platforms
+
+
+def choose_platforms(flags: Flags, study: Study, target: Target) -> list[Platform]:
+    platforms = list_platforms(flags, study, target)
+    if flags.vm and not any(engine.kind == Kind.MANAGED for engine in target.engines_of(platforms)):
+        managed = next(Platform(name) for name, engine in target.catalog.engines.items() if engine.kind == Kind.MANAGED)
+        if flags.platforms:
+            raise UsageError(f"no platform of this run uses --vm. Add {managed}, or a stack such as {managed}+docker.")
+        platforms.append(managed)
+    # A platform that the user named must get what it needs. A study's own is skipped instead, so the rest can run.
+    named = [platform for platform in platforms if flags.platforms or platform == flags.reference]
+    engines, named_engines = target.engines_of(platforms), target.engines_of(named)
+    check_partition(flags, engines, named_engines)
+    check_guest_sizes(flags, engines, target.machine)
+    check_cluster(flags, engines, named_engines)
+    for platform in named:
+        if not flags.vm and any(engine.kind == Kind.MANAGED for engine in target.engines_of([platform])):
+            raise UsageError(f"{platform} needs --vm HOST")
+    return platforms
+
+
+def check_partition(flags: Flags, engines: list[Engine], named_engines: list[Engine]) -> None:
+    if flags.partition and not any(engine.needs(Need.SETTING, "partition") for engine in engines):
+        raise UsageError("no platform of this run uses --partition")
+    for engine in named_engines:
+        if engine.needs(Need.SETTING, "partition") and not flags.partition:
+            raise UsageError(f"{engine.name} needs --partition DEVICE, which it will overwrite")
+
+
+def check_guest_sizes(flags: Flags, engines: list[Engine], machine: Machine) -> None:
+    if (flags.guest_cpus or flags.guest_memory) and not any(engine.kind == Kind.GUEST for engine in engines):
+        raise UsageError("no platform of this run is a guest, so --guest-cpus and --guest-memory would do nothing")
+    if flags.dom0_cpus and not any(engine.needs_own_boot for engine in engines):
+        raise UsageError("no platform of this run is a Xen guest, so --dom0-cpus would do nothing")
+    if not flags.guest_memory:
+        return
+    # A control domain sees only its own share, so there the engine asks the hypervisor.
+    is_too_much = flags.guest_memory > machine.capabilities.memory_mib and not machine.capabilities.hypervisor
+    if flags.guest_memory < LEAST_GUEST_MIB or is_too_much:
+        raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MIB} to {machine.capabilities.memory_mib} MiB here")
+
+
+def check_cluster(flags: Flags, engines: list[Engine], named_engines: list[Engine]) -> None:
+    """Accept only a cluster that was named in full, so that a run never lands on someone's default one."""
+    has_flags = flags.kubeconfig is not None or flags.context is not None
+    if not has_flags and not any(engine.kind == Kind.CLUSTER for engine in named_engines):
+        return
+    if not (clusters := [engine.name for engine in engines if engine.kind == Kind.CLUSTER]):
+        raise UsageError("no platform of this run uses --kubeconfig or --context")
+    if not (flags.kubeconfig and flags.context):
+        raise UsageError(
+            f"{clusters[0]} needs both --kubeconfig FILE and --context NAME, and never uses a default. "
+            "`sudo ./tare node --kubeconfig FILE` starts a cluster."
+        )
+    if not os.path.isfile(flags.kubeconfig) or not os.access(flags.kubeconfig, os.R_OK):
+        raise UsageError(f"{flags.kubeconfig} is not a file that can be read")

@@ -1,0 +1,38 @@
+"""Checks that the request of a run that has begun can still be followed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tare_cli.backend.catalog import read_catalog
+from tare_cli.request.era import require_in_era
+from tare_model.catalog import Catalog
+from tare_model.errors import TareError, UsageError
+from tare_model.request import Flags, Request
+
+
+def require_understood(folder: Path, unknown_settings: Sequence[str]) -> None:
+    if unknown_settings:
+        raise TareError(f"{folder} was run with {unknown_settings[0]}, which this Tare does not know. Update Tare.")
+
+
+def change_limits(request: Request, flags: Flags) -> Request:
+    """Apply the flags of `resume`. They change how long the run may take, and never what it measures."""
+    if flags.budget and not request.precision:
+        raise UsageError("this run has a fixed number of rounds, so --budget would do nothing")
+    return replace(request, timeout=flags.timeout or request.timeout, budget=flags.budget or request.budget)
+
+
+def read_catalog_for(request: Request) -> Catalog:
+    """Return the catalog of the request's era with its workload, or raise an error if something of it is gone."""
+    catalog = read_catalog(request.era)
+    require_in_era(request, catalog)
+    if workload := request.workload:
+        catalog = catalog.with_benchmark(workload.name, workload.definition)
+        for path in workload.store_paths:
+            if not Path(path).exists():
+                raise TareError(f"the workload's files have left the store ({path}). Begin a new run.")
+    known = {*catalog.benchmarks.get(request.host, request.benchmarks), *catalog.engines}
+    if gone := {*request.benchmarks, *request.engine_names} - known:
+        raise TareError(f"the manifest has changed: this Tare has no {', '.join(sorted(gone))}")
+    return catalog

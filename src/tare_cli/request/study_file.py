@@ -1,0 +1,123 @@
+"""Reads a study of the user's own from a TOML file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tare_cli.toml_file import KeyTypes, parse_toml
+from tare_cli.workload.application import parse_application
+from tare_cli.workload.definition import Workload
+from tare_model.benchmark import SCALES
+from tare_model.catalog import Catalog
+from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.platform import Platform
+from tare_model.setting import Setting
+from tare_model.settings import SETTINGS, TEXT
+from tare_model.study import Study
+from tare_runner.parsers import decode
+
+STUDY_SETTINGS = [setting for setting in SETTINGS if setting.in_study]
+KEYS: KeyTypes = {
+    **{setting.name: setting.toml for setting in STUDY_SETTINGS},
+    "description": TEXT,
+    "based_on": TEXT,
+    "margin": (float,),
+    "parameters": (dict,),
+    "application": (dict,),
+}
+DEFAULT_BASE = "quick"
+LARGEST_FILE = 1 << 20
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    text: str
+    # The study that it is based on, with what the file says in its place.
+    study: Study
+    application: Workload | None
+
+
+def is_file_name(name: str) -> bool:
+    return "/" in name or "." in name
+
+
+def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
+    """Read it and check all of it, even a part that a flag replaces."""
+    with errors_in(path):
+        text = read_text(path)
+        table = parse_toml(text, KEYS)
+        require_consistent(table)
+        study = merge_with_base(table, catalog.studies)
+        require_defined(study, catalog, host)
+        with errors_in("application"):
+            application = parse_application(table["application"], path.parent) if "application" in table else None
+    return StudyFile(text, study, application)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UsageError(error.strerror) from None
+    if len(data) > LARGEST_FILE:
+        raise UsageError("it is over 1 MiB, so it is no study")
+    return decode(data)
+
+
+def require_consistent(table: Mapping[str, Any]) -> None:
+    if "application" in table and ("benchmarks" in table or "parameters" in table):
+        raise UsageError("an application runs in its own root, so the file can have no benchmarks or parameters")
+    if table.keys().isdisjoint(["based_on", "benchmarks", "application"]):
+        raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
+    for name, parameters in table.get("parameters", {}).items():
+        if not isinstance(parameters, dict):
+            raise UsageError(f"{name} must be in a benchmark's table, such as [parameters.sysbench-cpu]")
+        if misplaced := sorted(parameters.keys() & KEYS.keys()):
+            raise UsageError(f"{misplaced[0]} must come before the first [parameters...] table")
+
+
+def require_in_range(key: str, value: float, limit: int) -> None:
+    if not 0 < value < limit:
+        raise UsageError(f"{key} must be above 0 and below {limit}, and is {value}")
+
+
+def parse_setting(setting: Setting, value: Any) -> Any:
+    """Return a key's value as its flag would give it."""
+    if isinstance(value, list | bool):
+        return value
+    if not isinstance(value, str):
+        require_in_range(setting.name, value, 1_000_000)
+    if setting.choices:
+        require_known(setting.name, str(value), setting.choices)
+    with errors_in(setting.name):
+        return setting.parse(str(value))
+
+
+def merge_with_base(table: Mapping[str, Any], studies: Mapping[str, Study]) -> Study:
+    base_name = table.get("based_on", DEFAULT_BASE)
+    require_known("study", base_name, studies)
+    base = studies[base_name]
+    study = replace(
+        base,
+        description=table.get("description", base.description),
+        margin=table.get("margin", base.margin),
+        parameters=table.get("parameters", base.parameters),
+        **{each.name: parse_setting(each, table[each.name]) for each in STUDY_SETTINGS if each.name in table},
+    )
+    if "margin" in table:
+        require_in_range("margin", study.margin, 100)
+    # The file's own number of rounds holds at paper scale too.
+    at_paper_scale = replace(base.at_paper_scale, rounds=None) if "rounds" in table else base.at_paper_scale
+    return replace(study, platforms=list(map(Platform, study.platforms)), at_paper_scale=at_paper_scale)
+
+
+def require_defined(study: Study, catalog: Catalog, host: str) -> None:
+    require_known("scale", study.scale, SCALES)
+    for name in [*study.benchmarks, *study.parameters]:
+        require_known("benchmark", name, catalog.benchmarks[host])
+    for platform in study.platforms:
+        platform.validate(catalog.engines)
+    if unused := sorted(study.parameters.keys() - set(study.benchmarks)):
+        raise UsageError(f"it has parameters for {unused[0]}, which is not among its benchmarks")

@@ -1,0 +1,61 @@
+"""The workload that the [application] table of a study file describes."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tare_cli.toml_file import KeyTypes, require_keys, require_type
+from tare_cli.workload.definition import Workload
+from tare_model.benchmark import Better, Metric
+from tare_model.errors import UsageError, errors_in
+from tare_model.settings import LIST, TEXT
+from tare_model.workload import ContainerCommand
+
+APPLICATION_KEYS: KeyTypes = {
+    "image": TEXT,
+    "with": LIST,
+    "mount": LIST,
+    "workdir": TEXT,
+    "devices": LIST,
+    "ready_within": (float,),
+    "containers": (dict,),
+}
+CONTAINER_KEYS = {"command": TEXT, "ready": TEXT}
+MOST_CONTAINERS = 200
+
+
+def parse_application(table: Mapping[str, Any], folder: Path) -> Workload:
+    """Check the table. Its paths count from the folder of the study file."""
+    require_keys(table, APPLICATION_KEYS, required=["containers"])
+    if not 0 < table.get("ready_within", 1) < 1e6:
+        raise UsageError("ready_within must be a number of seconds above 0")
+    if len(table["containers"]) > MOST_CONTAINERS:
+        raise UsageError(f"it may have at most {MOST_CONTAINERS} containers")
+    containers = [parse_container(name, container) for name, container in table["containers"].items()]
+    metrics = {
+        f"{name}_{phase}": Metric("s", Better.LOWER, part=name != "total")
+        for phase in ("first", "rerun")
+        for name in ("launch", "start", "total", *table["containers"])
+    }
+    return Workload(
+        image=folder / table["image"] if "image" in table else None,
+        packages=table.get("with", []),
+        mounts=[(folder / mount).resolve() for mount in table.get("mount", [])],
+        metrics=metrics | {"memory": Metric("MiB", Better.LOWER)},
+        workdir=folder.absolute() / table["workdir"] if "workdir" in table else None,
+        containers=containers,
+        devices=table.get("devices", []),
+        ready_within=table.get("ready_within", Workload.ready_within),
+    )
+
+
+def parse_container(name: str, table: Any) -> ContainerCommand:
+    require_type(f"containers.{name}", table, dict)
+    with errors_in(f"containers.{name}"):
+        require_keys(table, CONTAINER_KEYS, required=CONTAINER_KEYS)
+        if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in ("engine", "launch", "start", "total"):
+            raise UsageError("a name has a-z, 0-9 and -, and is not engine, launch, start or total")
+        if not table["ready"].isprintable():
+            raise UsageError("ready must be a part of one line")
+    return ContainerCommand(name=name, command=table["command"], ready=table["ready"])

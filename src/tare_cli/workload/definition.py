@@ -1,0 +1,65 @@
+"""A workload of the user's own, before its bytes are pinned, and the benchmark that it becomes."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tare_model.benchmark import SCALES, Application, Benchmark, Metric
+from tare_model.errors import UsageError
+from tare_model.workload import ContainerCommand
+
+# Nothing is known of a workload's length. The time limit is twenty times this.
+ASSUMED_SECONDS = 30
+# Each platform has its own of these top-level folders.
+UNMOUNTABLE = ("dev", "nix", "proc", "run", "scratch", "sys")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workload:
+    image: Path | None
+    packages: list[str]
+    mounts: list[Path]
+    metrics: dict[str, Metric]
+    command: str | None = None
+    # The regular expression of --metric.
+    pattern: str | None = None
+    workdir: Path | None = None
+    # The flags that ask for it again. An application has none, since a study file describes it.
+    flags: list[str] = field(default_factory=list)
+    containers: list[ContainerCommand] = field(default_factory=list)
+    devices: list[str] = field(default_factory=list)
+    ready_within: float = 60
+
+    def __post_init__(self) -> None:
+        if self.image and self.packages:
+            raise UsageError("Debian packages cannot be added to an image. Build them into it")
+        if self.image and not self.image.is_file():
+            raise UsageError(f"{self.image} is not a file. `podman save -o FILE IMAGE` makes one")
+        for name in self.packages:
+            if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
+                raise UsageError(f"'{name}' is not the name of a Debian package")
+        for folder in self.mounts:
+            if not folder.is_dir():
+                raise UsageError(f"{folder} is not a folder")
+            if folder == Path("/") or folder.parts[1] in UNMOUNTABLE:
+                raise UsageError(f"{folder} cannot be mounted, since each platform has its own")
+        for device in self.devices:
+            if not re.fullmatch(r"/dev/[\w./-]+", device) or not Path(device).is_char_device():
+                raise UsageError(f"{device} is not a character device of this machine")
+
+    @property
+    def name(self) -> str:
+        return "application" if self.containers else "command"
+
+    @property
+    def definition(self) -> Benchmark:
+        """The benchmark as the catalog would have it."""
+        description = ", ".join(container.name for container in self.containers) or self.command or "Its own command"
+        splits = ["1", str(len(self.containers)), "many"]
+        return Benchmark(
+            description=f"{description}, in {self.image.name}" if self.image else description,
+            tool=self.name,
+            metrics=self.metrics,
+            scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
+            application=Application(splits, self.devices) if self.containers else None,
+        )

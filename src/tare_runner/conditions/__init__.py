@@ -1,0 +1,1 @@
+"""What surrounds each measurement: tuning, cooling down, and a competing neighbour."""

@@ -1,0 +1,1 @@
+"""The private namespaces in which a platform starts, and the conversation with the agent inside them."""

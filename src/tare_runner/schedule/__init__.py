@@ -1,0 +1,1 @@
+"""Decides what is measured when, and carries that out round by round."""

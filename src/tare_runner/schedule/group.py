@@ -1,0 +1,131 @@
+"""Measures a group of platforms that are up together in one round. A platform that runs alone is a group of one."""
+
+import contextlib
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from tare_model.benchmark import ScaledBenchmark
+from tare_model.entries import CoolDown
+from tare_model.plan import starting_seconds
+from tare_model.platform import Platform
+from tare_runner.conditions.conditions import Conditions
+from tare_runner.machine.sampler import watch
+from tare_runner.machine.sensors import Sensors
+from tare_runner.measure import Measurement, Trial
+from tare_runner.progress import Progress
+from tare_runner.sandbox.channel import PlatformBroken
+from tare_runner.sandbox.instance import time_limit
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.schedule.launcher import Launcher, RunningPlatform
+from tare_runner.schedule.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class GroupRunner:
+    launcher: Launcher
+    ledger: Ledger
+    conditions: Conditions
+    progress: Progress
+    sensors: Sensors | None = None
+
+    def run(self, round_number: int, group: Mapping[Platform, Sandbox], benchmarks: Sequence[ScaledBenchmark]) -> None:
+        """Measure whatever the round still lacks on these platforms, each in its own sandbox."""
+        running: dict[Platform, RunningPlatform] = {}
+        with contextlib.ExitStack() as cleanup:
+            for benchmark in benchmarks:
+                # A platform that broke under the last benchmark is started again for the rest.
+                for platform, sandbox in group.items():
+                    if platform not in running and (started := self.start(sandbox, round_number, platform, benchmarks)):
+                        running[platform] = started
+                        cleanup.callback(started.resources.close)
+                due = [each for each in group if self.ledger.is_pending(round_number, each, benchmark.name)]
+                for platform in self.measure(benchmark, [running[each] for each in due], benchmarks):
+                    self.launcher.abandon(running.pop(platform))
+            for each in running.values():
+                self.launcher.stop(each)
+
+    def pending(
+        self, round_number: int, platform: Platform, benchmarks: Sequence[ScaledBenchmark]
+    ) -> list[ScaledBenchmark]:
+        return [each for each in benchmarks if self.ledger.is_pending(round_number, platform, each.name)]
+
+    def start(
+        self, sandbox: Sandbox, round_number: int, platform: Platform, benchmarks: Sequence[ScaledBenchmark]
+    ) -> RunningPlatform | None:
+        if not (pending := self.pending(round_number, platform, benchmarks)):
+            return None
+        running = self.launcher.start(sandbox, round_number, platform, pending)
+        self.progress.done += starting_seconds(platform, sandbox.manifest.engines)
+        return running
+
+    def measure(
+        self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform], benchmarks: Sequence[ScaledBenchmark]
+    ) -> list[Platform]:
+        """Measure one benchmark on these platforms, and return those that broke."""
+        broken = []
+        for running in due:
+            self.announce(running.round, f"{running.platform} {benchmark.name}")
+            if not (trial := self.begin_trial(running, benchmark, benchmarks)):
+                broken.append(running.platform)
+                continue
+            self.cool_down(running, benchmark)
+            measure = functools.partial(self.watch, running, trial)
+            result = running.neighbour.compete_with(measure) if running.neighbour else measure()
+            broken += self.record(benchmark, [(running, result)])
+        return broken
+
+    def announce(self, round_number: int, what: str) -> None:
+        planned = self.launcher.request.rounds
+        self.progress.begin(f"round {round_number}{f'/{planned}' if round_number <= planned else ''} {what}")
+
+    def begin_trial(
+        self, running: RunningPlatform, benchmark: ScaledBenchmark, benchmarks: Sequence[ScaledBenchmark]
+    ) -> Trial | None:
+        """Go to where the benchmark runs. If the platform breaks on the way, fail what it has left and return None."""
+        instance = running.instance
+        try:
+            folder = instance.position_for(benchmark.definition, running.platform.container_split)
+        except PlatformBroken as error:
+            pending = self.pending(running.round, running.platform, benchmarks)
+            self.launcher.give_up(instance.sandbox, running.round, running.platform, pending, instance, error)
+            return None
+        # From outside, the work includes launching the engine.
+        slowness = 1 + (instance.engines[-1].seconds if folder is None and instance.engines else 0)
+        limit = self.launcher.request.timeout or time_limit(benchmark.seconds) * slowness
+        return Trial(instance.channel, benchmark, instance.values, folder, limit, instance.sandbox.now)
+
+    def cool_down(self, running: RunningPlatform, benchmark: ScaledBenchmark) -> None:
+        if cooling := self.conditions.cooling:
+            celsius, seconds = cooling.wait(self.progress.say)
+            self.ledger.writer.append(
+                CoolDown(
+                    round=running.round,
+                    platform=running.platform,
+                    benchmark=benchmark.name,
+                    celsius=celsius,
+                    seconds=seconds,
+                )
+            )
+            if celsius > cooling.celsius:
+                self.progress.say(f"still at {celsius:g} °C; measuring all the same, as the report will say")
+
+    def watch(self, running: RunningPlatform, trial: Trial) -> Measurement:
+        if not self.sensors:
+            return trial.measure()
+        result, usage = watch(self.sensors, running.instance.sandbox.proc_folder(trial.channel), trial.measure)
+        return replace(result, usage=usage)
+
+    def record(
+        self, benchmark: ScaledBenchmark, results: Sequence[tuple[RunningPlatform, Measurement]]
+    ) -> list[Platform]:
+        """Journal the results, and return the platforms that broke."""
+        self.conditions.require_steady()
+        by_platform = {}
+        for running, result in results:
+            console = running.instance.read_console() if result.broken else ""
+            by_platform[running.platform] = replace(result, output=result.output + console)
+            running.instance.sandbox.workspace.stop_if_full(result.output + console)
+            self.progress.done += benchmark.seconds
+        self.ledger.record(results[0][0].round, benchmark, by_platform)
+        return [platform for platform, result in by_platform.items() if result.broken]

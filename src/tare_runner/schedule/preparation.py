@@ -1,0 +1,81 @@
+"""What is settled before the first round: which platforms and benchmarks are skipped, and the size of the work."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from tare_model.benchmark import ScaledBenchmark
+from tare_model.engine import Engine, Need
+from tare_model.entries import Calibration
+from tare_model.machine import Machine
+from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle, platform_obstacle
+from tare_model.platform import Platform
+from tare_model.request import Request
+from tare_runner.measure import Measurement, Trial, calibrate
+from tare_runner.sandbox.boot_test import run_boot_test
+from tare_runner.sandbox.instance import time_limit
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.schedule.ledger import Ledger
+
+
+def skip_what_cannot_run(
+    request: Request, engines: Mapping[str, Engine], machine: Machine, sandbox: Sandbox, ledger: Ledger
+) -> None:
+    for platform in request.launched_platforms:
+        obstacle = platform_obstacle(platform, engines, machine, request)
+        if obstacle and not obstacle.skips:
+            machine = run_boot_tests(platform.stack(engines)[0], machine, sandbox, ledger)
+            obstacle = platform_obstacle(platform, engines, machine, request)
+        if obstacle and obstacle.skips:
+            ledger.skip(obstacle, platform=platform)
+    definitions = sandbox.manifest.benchmarks
+    for name in request.benchmarks:
+        if obstacle := benchmark_obstacle(definitions[name], machine):
+            ledger.skip(obstacle, benchmark=name)
+    for platform, name in itertools.product(request.launched_platforms, request.benchmarks):
+        if ledger.can_run(platform, name) and (obstacle := find_pair_obstacle(request, sandbox, platform, name)):
+            ledger.skip(obstacle, platform, name)
+
+
+def find_pair_obstacle(request: Request, sandbox: Sandbox, platform: Platform, benchmark: str) -> Obstacle | None:
+    return pair_obstacle(platform, sandbox.manifest.stack(platform), sandbox.manifest.benchmarks[benchmark], request)
+
+
+def run_boot_tests(engine: Engine, machine: Machine, sandbox: Sandbox, ledger: Ledger) -> Machine:
+    """Run the boot tests that the engine requires and the machine has not had, and return it with their outcomes."""
+    outcomes = dict(machine.capabilities.boot_tests)
+    for requirement in engine.requirements:
+        if requirement.need == Need.BOOT_TEST and requirement.name not in outcomes and sandbox.IS_INTERACTIVE:
+            ledger.say(f"booting a test guest, to see whether {requirement.name} works here")
+            outcomes[requirement.name] = run_boot_test(sandbox, engine, requirement.name)
+    return replace(machine, capabilities=replace(machine.capabilities, boot_tests=outcomes))
+
+
+def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Sequence[ScaledBenchmark]:
+    """Return the benchmarks in the order of running, each with the work that it does on every platform."""
+    scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
+    sized = [size_benchmark(benchmark, request, sandbox, ledger) for benchmark in scaled]
+    # An application stops the innermost container, and a benchmark from outside stops a guest too, so they come last.
+    return sorted(sized, key=lambda benchmark: (benchmark.definition.outside, bool(benchmark.definition.application)))
+
+
+def size_benchmark(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark:
+    """Calibrate a benchmark once for the whole run, natively, so that every platform does the same work."""
+    if request.baseline:
+        return benchmark.with_parameters(request.baseline.parameters[benchmark.name])
+    if earlier := ledger.writer.journal.calibrated_parameters.get(benchmark.name):
+        return benchmark.with_parameters(earlier)
+    if "grow" not in benchmark.parameters or (None, benchmark.name) in ledger.skipped or not sandbox.IS_INTERACTIVE:
+        return benchmark
+    ledger.say(f"sizing {benchmark.name} for this machine")
+    started, limit = sandbox.now(), request.timeout or time_limit(benchmark.seconds)
+    with sandbox.open() as channel:
+
+        def measure(candidate: ScaledBenchmark) -> Measurement:
+            return Trial(channel, candidate, sandbox.values, sandbox.working_path, limit, sandbox.now).measure()
+
+        benchmark = calibrate(benchmark, measure)
+    sandbox.workspace.stop_if_full("")
+    seconds = sandbox.now() - started
+    ledger.writer.append(Calibration(benchmark=benchmark.name, parameters=benchmark.parameters, seconds=seconds))
+    return benchmark

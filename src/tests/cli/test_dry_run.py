@@ -1,0 +1,56 @@
+"""The plan that --dry-run prints, and its agreement with `doctor` and the run."""
+
+import re
+
+from tare_cli.commands.doctor import diagnose_platforms
+from tare_cli.request.describe import describe_dry_run
+from tare_model.obstacles import platform_obstacle
+from tare_model.plan import planned_orders
+
+
+def dry_run(planned):
+    return describe_dry_run(planned.target, planned.request)
+
+
+def skipped(planned):
+    return dict(re.findall(r"(\S+) will be skipped: (.*)", dry_run(planned)))
+
+
+def test_it_gives_the_duration_and_the_order_of_each_round(plan):
+    planned = plan("--rounds=2", "--seed=5")
+    # Each round has two benchmarks of 5 s on three platforms, and two engines that start in 1 s.
+    assert "Benchmarks: 2, platforms: 3, rounds: 2. Duration: about 64 s." in dry_run(planned)
+    orders = [order.split(", ") for order in re.findall(r"round \d: (.*)", dry_run(planned))]
+    assert orders == planned_orders(planned.request) and not skipped(planned)
+
+
+def test_what_will_be_skipped_is_named_with_its_remedy_and_takes_no_time(plan):
+    planned = plan("--rounds=2", is_root=False, filesystem="tmpfs")
+    assert skipped(planned) == {
+        "docker": "it needs root. Run Tare with sudo.",
+        "disk": "the scratch folder is on tmpfs, which is not a disk. Give --scratch a folder on a disk.",
+    }
+    assert "Benchmarks: 1, platforms: 2, rounds: 2. Duration: about 22 s." in dry_run(planned)
+    assert planned.target.platforms_to_fetch(planned.request) == ["native", "podman"]
+
+
+def test_with_a_neighbour_it_skips_what_the_run_skips(plan):
+    arguments = ["--platforms=podman,kvm,kvm:partition", "--partition=/none"]
+    assert not skipped(plan(*arguments, memory_mib=1024))
+    planned = plan(*arguments, "--neighbour=cpu", memory_mib=1024)
+    causes = skipped(planned)
+    assert causes.keys() == {"kvm", "kvm:partition"} and "platforms: 2," in dry_run(planned)
+    assert "do not both fit in memory" in causes["kvm"] and "cannot start a second one" in causes["kvm:partition"]
+    for platform in planned.request.platforms:
+        obstacle = platform_obstacle(platform, planned.target.catalog.engines, planned.target.machine, planned.request)
+        assert bool(obstacle and obstacle.skips) == (platform in causes)
+
+
+def test_an_emulated_host_has_none_of_this_machines_limits(plan):
+    assert not skipped(plan("--host=arm", is_root=False, filesystem="tmpfs"))
+
+
+def test_the_doctor_tells_what_cannot_run_from_what_only_needs_a_flag(plan):
+    diagnoses = diagnose_platforms(plan(is_root=False).target)
+    answers = [diagnoses[name].runs for name in ("native", "podman", "docker", "kvm:partition")]
+    assert answers == ["yes", "yes", "no", "untried"]

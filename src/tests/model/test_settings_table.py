@@ -1,0 +1,24 @@
+from dataclasses import fields
+
+from fake_machine import make_request
+from tare_model.request import Flags, Options, Peer, Request
+from tare_model.serialization import decode, encode
+from tare_model.settings import SETTINGS, arguments_to_repeat, describe_settings
+
+
+def test_each_flag_has_one_row_and_each_row_has_a_field():
+    assert sorted(setting.name for setting in SETTINGS) == sorted(f.name for f in fields(Flags) if f.name != "study")
+
+
+def test_every_option_of_a_run_is_recorded_and_so_can_be_repeated():
+    assert {field.name for field in fields(Options)} <= {setting.name for setting in SETTINGS if setting.is_recorded}
+
+
+def test_a_request_is_written_as_flags_and_in_words():
+    request = make_request(tune=["governor", "turbo", "numa"], cool_down=55.0, peer=Peer(destination="pi@peer"))
+    assert {"--tune", "--tune-except=smt,swap", "--cool-down=55.0", "--peer=pi@peer", "--platforms=native,box"} < set(
+        arguments_to_repeat(request)
+    )
+    words = describe_settings(request, only_provenance=True)
+    assert (words["cool-down"], words["era"], words["context"]) == ("55 °C", "debian-12", "none")
+    assert "seed" not in words and decode(Request, encode(request)) == request

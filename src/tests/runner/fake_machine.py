@@ -1,0 +1,131 @@
+"""A machine for the runner's tests: its platforms answer at once, as a test says, and its clock is the test's."""
+
+import contextlib
+import json
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from tare_model.journal import Header, read_journal
+from tare_model.machine import Capabilities, Machine, Privilege
+from tare_model.manifest import Manifest
+from tare_model.request import Request
+from tare_runner.conditions.conditions import Conditions
+from tare_runner.journal_writer import open_journal
+from tare_runner.progress import Progress
+from tare_runner.sandbox.channel import Channel
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.workspace import Workspace
+from tare_runner.schedule.conductor import run_rounds
+
+# It counts as emulated so that the real machine's sensors are left alone.
+MACHINE = Machine(emulated=True, cpus=2, scratch_filesystem="ext4", capabilities=Capabilities(memory_mib=8000))
+SECCOMP = {"description": "Its filter", "default": "on", "values": {"on": {}, "off": {"facts": {"seccomp": "off"}}}}
+ENGINES = {
+    "box": {"kind": "container", "run": ["box"], "remedy": "Mend the box.", "parameters": {"seccomp": SECCOMP}},
+    "crate": {"kind": "container", "run": ["crate"], "requires": [{"need": "root"}]},
+    "guest": {"kind": "guest", "run": ["guest"], "nests": True},
+    "guest:second": {"kind": "guest", "run": ["guest:second"]},
+}
+
+
+def make_request(**changes):
+    defaults = {"study": "s", "host": "h", "platforms": ["native", "box"], "benchmarks": ["work"], "scale": "quick"}
+    return Request(**defaults | {"rounds": 2, "seed": 1} | changes)
+
+
+def make_manifest(request, **changes):
+    def define(name):
+        metrics = {"time": {"unit": "s", "better": "lower"}}
+        fields = {"tool": "command", "command": ["tool", name], "metrics": metrics, "scales": {"quick": {"seconds": 1}}}
+        return fields | changes.get(name, {})
+
+    return Manifest.from_json({"benchmarks": {name: define(name) for name in request.benchmarks}, "engines": ENGINES})
+
+
+def make_header(request, **changes):
+    return Header(manifest=make_manifest(request, **changes), machine=MACHINE, request=request)
+
+
+def stopwatch(seconds, score=None):
+    """Return what the stopwatch prints of a command, which the `command` parser reads."""
+    line = json.dumps({"seconds": seconds, "pattern": None if score is None else "^score (.*)"})
+    return ("" if score is None else f"score {score}\n") + f"tare-stopwatch: {line}\n"
+
+
+class Hang(Exception):
+    pass
+
+
+@dataclass
+class World:
+    # From a platform and a benchmark: its seconds, or its status, output and seconds. It may raise Hang.
+    tool: Callable = lambda platform, benchmark: 1.0
+    # From an engine: whether it starts.
+    starts: Callable = lambda engine: True
+    now: float = 0
+    # Pairs of a platform and `open`, `close` or a benchmark, in the order of happening.
+    events: list = field(default_factory=list)
+    said: list = field(default_factory=list)
+
+
+class FakeChannel(Channel):
+    def __init__(self, world, platform):
+        super().__init__(-1, -1)
+        self.world, self.platform = world, platform
+
+    def answer(self, kind, status=0, output=""):
+        self.unread += f"{output}\x1etare {kind} {status}\n".encode()
+
+    def send(self, line):
+        verb, *words = shlex.split(line)
+        if verb == "enter" and words[0] in ENGINES and not self.world.starts(words[0]):
+            self.answer("left", 1, "no such device\n")
+        elif verb in ("enter", "leave"):
+            self.answer("ready" if verb == "enter" else "left")
+        elif "tool" in words:
+            self.run_tool(words[words.index("tool") + 1])
+        else:
+            self.answer("finished", 0, "seccomp=filter\n" if "tare-facts" in words else "")
+
+    def run_tool(self, benchmark):
+        self.world.events.append((self.platform, benchmark))
+        with contextlib.suppress(Hang):
+            result = self.world.tool(self.platform, benchmark)
+            status, output, seconds = result if isinstance(result, tuple) else (0, stopwatch(result), result)
+            self.world.now += seconds
+            self.answer("finished", status, output)
+
+    def receive(self, seconds):
+        return None
+
+
+@dataclass(frozen=True)
+class FakeSandbox(Sandbox):
+    world: World = field(default_factory=World)
+
+    def now(self):
+        return self.world.now
+
+    @contextlib.contextmanager
+    def open(self, purpose=""):
+        platform = purpose.rpartition(" ")[2]
+        self.world.events.append((platform, "open"))
+        try:
+            yield FakeChannel(self.world, platform)
+        finally:
+            self.world.events.append((platform, "close"))
+
+
+def run(folder, world, request, machine=MACHINE, **benchmarks):
+    """Begin or resume the run in a folder, and return its journal."""
+    header, results = replace(make_header(request, **benchmarks), machine=machine), folder / "results"
+    workspace = Workspace(folder / "workspace")
+    workspace.path.mkdir(parents=True, exist_ok=True)
+    workspace.reset()
+    progress = Progress()
+    progress.say = world.said.append
+    sandbox = FakeSandbox(header.manifest, workspace, Privilege.ROOT, sizes={}, emulated=False, world=world)
+    with open_journal(results, None if results.exists() else header) as writer:
+        run_rounds(request, header.manifest.engines, machine, sandbox, writer, Conditions(), progress)
+    return read_journal(results)
