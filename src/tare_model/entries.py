@@ -59,6 +59,28 @@ class Calibration(TimedEntry):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SlicePlan(TimedEntry):
+    """How a benchmark is sliced in every round of a run."""
+
+    TYPE = "slicing"
+    benchmark: str
+    # How many slices each platform gets in a round.
+    turns: int
+    # Those of one slice, with the `seconds` that it took natively.
+    parameters: Parameters
+    # It has no form that can be sliced, so each turn is a whole run.
+    is_long: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScheduleNote(Entry):
+    """Where the run could not follow its schedule, and what it did instead."""
+
+    TYPE = "note"
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Launch(PlatformEntry):
     TYPE = "launch"
     # What the platform looked like from inside.
@@ -101,6 +123,8 @@ class Sample(BenchmarkEntry):
     values: dict[str, float]
     # The file with the tool's own output. An imported value has none.
     raw: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # How many slices the values sum up. It is 0 under the schedule of launches.
+    slices: int = field(default=0, metadata=OMIT_IF_EMPTY)
     # By metric, pairs of a single latency and how often it occurred.
     distributions: dict[str, list[list[float]]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # What the tool said of its work, which should be the same on every platform.

@@ -19,12 +19,16 @@ from tare_model.workload import PinnedWorkload
 
 # A request with no era means this one, in every release.
 DEFAULT_ERA = "debian-12"
+# The schedules. Under the first, a round's platforms are up together and take turns. Under the second, one is up.
+SLICES, LAUNCHES = "slices", "launches"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The settings that pass unchanged from a flag to the run. None means that a setting was not given."""
 
+    # A request with no schedule is from the first release, which had only launches.
+    schedule: str | None = None
     # Each measurement that takes longer than this many seconds counts as hung.
     timeout: float | None = None
     # In percent. With it, `rounds` is only the pilot, and more rounds follow within the budget of seconds.
@@ -159,6 +163,10 @@ class Request(Options):
     def launched_platforms(self) -> list[Platform]:
         """The platforms that this run starts itself. A borrowed native is not among them."""
         return [platform for platform in self.platforms if not (platform.is_native and self.baseline)]
+
+    @property
+    def is_sliced(self) -> bool:
+        return self.schedule == SLICES
 
     @property
     def reference_platform(self) -> Platform:

@@ -6,7 +6,7 @@ A new option is a row here, a field of `Options` in request.py, and the code tha
 from pathlib import Path
 
 from tare_model import parsing
-from tare_model.request import DEFAULT_ERA, Request
+from tare_model.request import DEFAULT_ERA, LAUNCHES, SLICES, Request
 from tare_model.setting import Reuse, Setting
 
 DEFAULT_SCRATCH = Path("/var/tmp")
@@ -38,6 +38,10 @@ SETTINGS = (
             reuse=TAKE, provenance=True, unset=DEFAULT_ERA),
 
     # For how long.
+    Setting("schedule", "slices|launches",
+            "whether the platforms take turns at short slices, or run one at a time (default: slices below paper scale)",
+            choices=(SLICES, LAUNCHES), toml=TEXT, reuse=TAKE, provenance=True,
+            read=lambda request: request.schedule or LAUNCHES),
     Setting("rounds", "N", "how many times each platform is started afresh (default: the study's)",
             parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE),
     Setting("precision", "PERCENT", "add rounds until each interval is within this of its figure",
