@@ -1,5 +1,5 @@
 #!/bin/sh
-# Boots guest-<host> by hand, as docs/guests.md says to, until run-benchmarks.target prints a score.
+# Boots guest-<host> by hand, as docs/guides/guests.md says to, until run-benchmarks.target prints a score.
 # shellcheck disable=SC2154 # Nix sets the variables.
 truncate -s 4G scratch.img
 touch console

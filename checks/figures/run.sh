@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: run.sh NAME [ARGUMENT...]
-# Measures one of the figures in docs/report.md or docs/status.md, with the pinned Python.
+# Measures one of the figures in docs/figures.md, with the pinned Python.
 set -eu
 cd "$(dirname "$0")/../.."
 name=$1

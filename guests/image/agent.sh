@@ -1,5 +1,5 @@
 #!/bin/sh
-# The guest's side of the contract in docs/guests.md: sets up the disk and the network, and runs the command.
+# The guest's side of the contract in docs/guides/guests.md: sets up the disk and the network, and runs the command.
 # shellcheck disable=SC2153,SC2154 # default.nix sets the variables in capitals.
 set -eu
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: guest --OPTION=VALUE... -- COMMAND...
-# Boots a guest to run the command on this standard input and output, by the contract in docs/guests.md.
+# Boots a guest to run the command on this standard input and output, by the contract in docs/guides/guests.md.
 # shellcheck disable=SC2154 # The options and qemu.nix set the variables.
 set -eu
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage, in a lab that keeper.sh has prepared: xen-guest --OPTION=VALUE... -- COMMAND...
-# Boots a domain to run the command on this standard input and output, by the contract in docs/guests.md.
+# Boots a domain to run the command on this standard input and output, by the contract in docs/guides/guests.md.
 # shellcheck disable=SC2154 # The options and xen.nix set the variables.
 set -eu
 

@@ -84,7 +84,7 @@ let
     # Of values by era, this era's.
     byEra = values: values.${era};
 
-    # Programs that run from the store on any Linux. See docs/extending.md for the fields.
+    # Programs that run from the store on any Linux. See docs/reference/definitions.md for the fields.
     tools = name: spec:
       described spec (python "${name}-${arch}" [ "relocate.py" "debs.py" "bytecode.py" ] {
         inherit (architectures.${arch}) triplet loader;
