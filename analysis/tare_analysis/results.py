@@ -79,6 +79,17 @@ class Results:
         require_known("reference platform", reference, self.request.platforms)
         return self if reference == self.reference else replace(self, reference=Platform(reference))
 
+    def against_native(self) -> "Results":
+        """Return the run as compared with native. An imported table may have none, and then keeps its reference."""
+        return self.against(NATIVE) if NATIVE in self.request.platforms else self
+
+    @cached_property
+    def failed_benchmarks(self) -> set[tuple[str, str]]:
+        return {(platform, benchmark) for platform, benchmark, _ in self.failures}
+
+    def has_failed(self, platform: str, benchmark: str) -> bool:
+        return (platform, benchmark) in self.failed_benchmarks
+
     def definition(self, benchmark: str) -> Benchmark:
         return self.header.manifest.benchmarks[benchmark]
 

@@ -86,7 +86,9 @@ def list_rows(results: Results) -> list[Row]:
             else:
                 mean, interval, verdict = math.nan, Interval(), Verdict(statuses.get(key, Verdict.UNFINISHED))
             figures = mean, interval.relative, interval.low, interval.high
-            rows.append(Row(results.host, *key, metric.unit, len(values), *figures, verdict.value, str(results.reference)))
+            rows.append(
+                Row(results.host, *key, metric.unit, len(values), *figures, verdict.value, str(results.reference))
+            )
     return rows
 
 

@@ -1,6 +1,7 @@
 """A table of text, and its Markdown and LaTeX. Whatever a user wrote stays text in each, and in CSV."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,6 +25,7 @@ LATEX = {character: rf"\{character}" for character in "&%$#_{}"} | {
     "\u03bc": r"\textmu{}",
 }
 LATEX_TABLE = str.maketrans(LATEX)
+NOTE_COLUMNS = 80
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA = r"^(?='*[=+\-@\t\r])"
 
@@ -51,6 +53,8 @@ class Table:
     # For each column, l or r.
     alignment: str
     rows: Sequence[Sequence[str]]
+    # Sentences that go under it.
+    notes: Sequence[str] = ()
 
     def markdown(self) -> str:
         cells = [list(map(markdown_text, row)) for row in (self.headings, *self.rows)]
@@ -64,10 +68,17 @@ class Table:
             )
             for row in cells
         )
-        return "".join(f"| {' | '.join(row)} |\n" for row in padded)
+        notes = f"\n{' '.join(map(markdown_text, self.notes))}\n" if self.notes else ""
+        return "".join(f"| {' | '.join(row)} |\n" for row in padded) + notes
 
     def latex(self) -> str:
         head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in (self.headings, *self.rows))
+        # They are part of the tabular, so that they go wherever it is pasted. Each line must be narrower than it is.
+        notes = [
+            rf"\multicolumn{{{len(self.headings)}}}{{l}}{{\footnotesize {latex_text(line)}}} \\"
+            for note in self.notes
+            for line in textwrap.wrap(one_line(note), NOTE_COLUMNS, break_on_hyphens=False)
+        ]
         lines = [
             rf"\begin{{tabular}}{{{self.alignment}}}",
             r"\hline",
@@ -75,6 +86,7 @@ class Table:
             r"\hline",
             *body,
             r"\hline",
+            *notes,
             r"\end{tabular}",
         ]
         return "\n".join(lines) + "\n"

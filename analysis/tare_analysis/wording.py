@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def one_line(text: str) -> str:
@@ -10,7 +10,7 @@ def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", text)
 
 
-def folded(name: str) -> str:
+def fold_name(name: str) -> str:
     """What two spellings of a name share: letter case, Unicode form and a full stop at the end do not count."""
     return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
@@ -27,3 +27,7 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     """The first few, each once."""
     unique = list(dict.fromkeys(names))
     return ", ".join(unique[:most]) + (f" and {len(unique) - most:,} more" if len(unique) > most else "")
+
+
+def join_with_and(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else "".join(words)

@@ -50,9 +50,10 @@ def publish(
         from tare_analysis.results import load_all
         from tare_analysis.summary import summarise
 
-        pages = [Page(run, summarise(run), run.host) for run in load_all(folder)]
+        runs = [run.against(reference) if reference else run for run in load_all(folder)]
+        pages = [Page(run, summarise(run), run.host, name) for run in runs]
         write_report(pages, out)
-    show_pages(pages)
+    show_pages(pages, table)
     print(f"report: {out / 'report.html'}")
     return pages
 

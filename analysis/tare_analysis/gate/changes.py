@@ -143,7 +143,9 @@ def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change
     return changes
 
 
-def find_changes(pairs: Sequence[Pair], max_loss: float, absolute: bool = False, only: Sequence[str] = ()) -> list[Change]:
+def find_changes(
+    pairs: Sequence[Pair], max_loss: float, absolute: bool = False, only: Sequence[str] = ()
+) -> list[Change]:
     """Without `absolute`, each figure is first taken relative to its own run's reference, which cancels a slower day."""
     matches = match_figures(pairs, absolute, only)
     comparisons = sum(all(estimate.freedom for estimate in match.estimates) for match in matches)

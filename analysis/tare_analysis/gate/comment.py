@@ -23,7 +23,9 @@ def name_metric(change: Change, comparison: Comparison) -> str:
 
 
 def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
-    show, unit = (numerals.amount, "") if comparison.rules.absolute else (numerals.percent, f", % of {comparison.reference}")
+    show, unit = (
+        (numerals.amount, "") if comparison.rules.absolute else (numerals.percent, f", % of {comparison.reference}")
+    )
     rows = [
         [
             name_metric(change, comparison),

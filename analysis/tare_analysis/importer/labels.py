@@ -61,7 +61,9 @@ def restore_labels(header: Header, source: Results) -> Header:
     if origin:
         notes = [*origin.notes, *(source.header.imported.notes if source.header.imported else [])]
         if source.failures:
-            notes.append("Some rounds of the original run failed. This table leaves them out; its problems.csv has them.")
+            notes.append(
+                "Some rounds of the original run failed. This table leaves them out; its problems.csv has them."
+            )
         origin = replace(origin, notes=list(dict.fromkeys(notes)))
     return replace(
         header,

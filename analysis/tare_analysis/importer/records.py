@@ -6,17 +6,14 @@ from typing import NamedTuple
 
 from tare_analysis.importer import decimals
 from tare_analysis.importer.sheets import Cell, Sheet, text_of
-from tare_analysis.wording import folded, one_line, shorten
+from tare_analysis.units import is_time
+from tare_analysis.wording import fold_name, one_line, shorten
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import TareError
 from tare_model.platform import CONTROL, NATIVE
 
 NAMES = ("host", "platform", "benchmark", "metric")
 DEFAULT_HOST = "imported"
-TIME = re.compile(
-    r"(?:[mnpuµμ]?s(?:ecs?)?|(?:milli|micro|nano)?seconds?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\.?(?: ?/ ?\w+)?",
-    re.IGNORECASE,
-)
 ABSENT = {"", "-", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 MOST_FAULTS = 20
 
@@ -60,7 +57,7 @@ class Reader:
     def name(self, column: str, cells: dict[str, Cell]) -> str:
         if not (text := plain(cells.get(column, DEFAULT_HOST))):
             raise Fault(f"the {column} is missing")
-        return self.spellings.setdefault((column, folded(text)), text)
+        return self.spellings.setdefault((column, fold_name(text)), text)
 
     def value(self, cell: Cell, readings: dict[str, float]) -> float:
         text = text_of(cell)
@@ -85,7 +82,7 @@ class Reader:
         key = record.host, record.benchmark, record.metric, column
         first, row = self.traits.setdefault(key, (text, number))
         # Letter case tells megabytes from megabits.
-        if folded(first) != folded(text) or re.findall("[bB]", first) != re.findall("[bB]", text):
+        if fold_name(first) != fold_name(text) or re.findall("[bB]", first) != re.findall("[bB]", text):
             raise Fault(f"{column} is {quoted(text)}, but {quoted(first)} in row {row} for the same metric")
 
     def add(self, number: int, cells: dict[str, Cell], readings: dict[str, float]) -> None:
@@ -105,12 +102,12 @@ class Reader:
             self.trait(number, record, "better", better)
         self.records.append(record)
 
-    def definition(self, host: str, benchmark: str, metric: str) -> Metric:
+    def define_metric(self, host: str, benchmark: str, metric: str) -> Metric:
         unit, better = (self.traits.get((host, benchmark, metric, column), ("", 0))[0] for column in ("unit", "better"))
-        return Metric(unit, Better(better or ("lower" if TIME.fullmatch(unit) else "higher")))
+        return Metric(unit, Better(better or ("lower" if is_time(unit) else "higher")))
 
 
-def read(sheet: Sheet, decimal: str | None = None, baseline: str | None = None) -> tuple[Reader, list[str]]:
+def read_records(sheet: Sheet, decimal: str | None = None) -> tuple[Reader, list[str]]:
     """The reader that has taken every row, and what it had to assume."""
     texts = [text_of(cells["value"]) if isinstance(cells["value"], str) else "" for _, cells in sheet.rows]
     readings = list(map(decimals.readings, texts))
@@ -120,13 +117,7 @@ def read(sheet: Sheet, decimal: str | None = None, baseline: str | None = None) 
         else decimals.convention(texts, readings, sheet.delimiter)
     )
     reader = Reader(found.mark, bool(decimal))
-    if (
-        baseline
-        and folded(baseline) != NATIVE
-        and any(folded(plain(cells["platform"])) == NATIVE for _, cells in sheet.rows)
-    ):
-        raise TareError(f"it has a platform called {NATIVE}, so --baseline cannot give that name to another")
-    reader.spellings |= {("platform", folded(baseline or NATIVE)): NATIVE, ("platform", CONTROL): CONTROL}
+    reader.spellings |= {("platform", NATIVE): NATIVE, ("platform", CONTROL): CONTROL}
     faults = []
     for (number, cells), own in zip(sheet.rows, readings, strict=True):
         try:

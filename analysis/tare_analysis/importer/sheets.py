@@ -30,6 +30,8 @@ class Sheet:
     rows: list[tuple[int, dict[str, Cell]]]
     # Nothing for a workbook.
     delimiter: str
+    # The names in its header.
+    columns: set[str]
 
 
 def text_of(cell: Cell) -> str:
@@ -94,7 +96,7 @@ def body(header: list[str], rows: Numbered, delimiter: str) -> Sheet:
             raise too_large(f"{MOST_ROWS:,} rows")
     if not found_rows:
         raise TareError("it has a header and no rows")
-    return Sheet(found_rows, delimiter)
+    return Sheet(found_rows, delimiter, set(filter(None, header)))
 
 
 def decoded(data: bytes, encoding: str | None) -> str:
@@ -165,7 +167,7 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read(data: bytes, encoding: str | None = None, sheet: str | None = None) -> Sheet:
+def read_sheet(data: bytes, encoding: str | None = None, sheet: str | None = None) -> Sheet:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TareError("it is an xls workbook of the old kind, or has a password. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):

@@ -127,7 +127,7 @@ def list_warnings(results: Results, rows: list[Row]) -> Iterator[str]:
 def list_problems(results: Results) -> Iterator[str]:
     """Yield each cause once, with where it applied. Failures come before skips."""
     groups = results.problems.groupby(["status", "cause", "remedy"], sort=False)
-    for (status, cause, remedy), rows in sorted(groups, key=lambda group: group[0][0] == Verdict.SKIPPED):
+    for (status, cause, remedy), rows in sorted(groups, key=lambda group: bool(group[0][0] == Verdict.SKIPPED)):
         platforms = ", ".join(rows["platform"].unique())
         benchmarks = ", ".join(map(results.title, rows["benchmark"].unique()))
         if status == Verdict.SKIPPED and rows["benchmark"].nunique() == len(results.request.benchmarks):

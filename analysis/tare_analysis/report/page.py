@@ -68,7 +68,11 @@ class Page:
     @cached_property
     def title(self) -> str:
         results = self.results
-        return self.name or results.request.name or f"{describe_workload(results) or results.request.study} on {results.host}"
+        return (
+            self.name
+            or results.request.name
+            or f"{describe_workload(results) or results.request.study} on {results.host}"
+        )
 
     @cached_property
     def subtitle(self) -> str:
@@ -105,7 +109,9 @@ class Page:
     def findings(self) -> list[Finding]:
         leading = self.subjects[:MOST_SUBJECTS]
         return [
-            Finding(subject.heading, describe_subject(subject, self.results.reference), chart.draw_subject(subject, leading))
+            Finding(
+                subject.heading, describe_subject(subject, self.results.reference), chart.draw_subject(subject, leading)
+            )
             for subject in leading
         ]
 
@@ -129,7 +135,9 @@ class Page:
 
     @cached_property
     def outlier_table(self) -> Table:
-        lines = [[self.results.title(*key[1:]), key[0], str(number), amount(value)] for key, number, value in self.outliers]
+        lines = [
+            [self.results.title(*key[1:]), key[0], str(number), amount(value)] for key, number, value in self.outliers
+        ]
         return Table("outliers", ["Metric", "Platform", "Round", "Value"], "llrr", lines)
 
     @cached_property

@@ -52,7 +52,9 @@ def format_table(page: Page, width: int | None) -> Iterator[Text]:
             if len(name) > name_width:
                 yield Text(f"  {name}")
                 name = ""
-            figures = columns.format(name, row.n, amount(row.mean), percent(row.relative), span(row.ci_low, row.ci_high))
+            figures = columns.format(
+                name, row.n, amount(row.mean), percent(row.relative), span(row.ci_low, row.ci_high)
+            )
             yield Text.assemble(figures, (row.verdict_in_words, COLOURS.get(row.verdict, "dim")))
     yield from wrap(LEGEND, width, style="dim")
     yield Text()
@@ -92,7 +94,9 @@ def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
     findings, findings_left = take_what_fits(format_findings(page, width), room - kept)
     caveats, caveats_left = take_what_fits(paragraphs, room - len(findings))
     lines += findings + caveats
-    left_out = [counted(count, f"more {noun}") for count, noun in ((findings_left, "finding"), (caveats_left, "note")) if count]
+    left_out = [
+        counted(count, f"more {noun}") for count, noun in ((findings_left, "finding"), (caveats_left, "note")) if count
+    ]
     if left_out:
         lines.append(Text(f"The report has {' and '.join(left_out)}. --table prints everything.", "dim"))
     return lines

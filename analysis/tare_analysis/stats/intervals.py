@@ -1,8 +1,8 @@
-"""Performance relative to native, with its interval and verdict."""
+"""Performance relative to a reference, with its interval and verdict."""
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -30,7 +30,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Interval:
-    """In percent of native. What the rounds cannot give is NaN."""
+    """In percent of the reference. What the rounds cannot give is NaN."""
 
     relative: float = math.nan
     low: float = math.nan
@@ -76,6 +76,21 @@ class Estimate:
             cls(mean, standard_deviation(one) / math.sqrt(len(logs)), len(one) - 1) for one in stages if len(one) > 1
         ]
         return max(found, key=cls.half_width, default=cls(mean))
+
+    @classmethod
+    def of_weighted_mean(cls, series: Sequence[Series], weights: Sequence[float]) -> "Estimate":
+        """Return the weighted sum of the series' means. They may differ in their rounds, and be correlated within one.
+
+        The error is the jackknife's, which leaves out one round of all the series at a time.
+        """
+        means = [math.fsum(logs.values()) / len(logs) for logs in series]
+        shifts: dict[int, float] = {}
+        for logs, weight, mean in zip(series, weights, means, strict=True):
+            for number, log in logs.items():
+                shift = weight * (log - mean) / math.sqrt(len(logs) * (len(logs) - 1))
+                shifts[number] = shifts.get(number, 0) + shift
+        total = math.fsum(weight * mean for weight, mean in zip(weights, means, strict=True))
+        return cls(total, math.hypot(*shifts.values()), min(map(len, series)) - 1)
 
     def minus(self, other: "Estimate") -> "Estimate":
         """For independent estimates, with Welch and Satterthwaite's degrees of freedom."""

@@ -2,12 +2,17 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tare_cli.arguments import as_argument_type
 from tare_cli.publish import require_analysis
+from tare_model.errors import errors_in
 from tare_model.parsing import parse_percentage
 
-SUMMARY = "exit 1 if NEW has regressed from OLD, and print Markdown"
+if TYPE_CHECKING:
+    from tare_analysis.results import Results
+
+SUMMARY = "exit 1 if NEW has regressed from OLD, and print Markdown or JSON"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,16 +22,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     percentage = as_argument_type(parse_percentage)
     add("--max-loss", metavar="PERCENT", type=percentage, required=True, help="the loss that is still allowed")
     add("--absolute", action="store_true", help="compare the values themselves, and not their ratios to the reference")
+    add("--reference", metavar="PLATFORM", help="the platform that ratios are taken against (default: the runs' own)")
+    add("--require-held", action="store_true", help="also exit 1 when a greater loss is not ruled out")
+    add(
+        "--only",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="judge only this platform, benchmark or metric, or PLATFORM/BENCHMARK/METRIC; takes * and ?, and repeats",
+    )
+    add("--json", action="store_true", help="print JSON in place of Markdown")
+
+
+def load_runs(folder: Path, reference: str | None) -> "list[Results]":
+    from tare_analysis.results import load_all
+
+    runs = load_all(folder)
+    with errors_in(folder):
+        return [run.against(reference) if reference else run for run in runs]
 
 
 def run(args: argparse.Namespace) -> int:
     require_analysis("compare")
-    from tare_analysis.gate.changes import FAILING, find_changes, pair_hosts, require_evidence
-    from tare_analysis.gate.comment import comment
-    from tare_analysis.results import load_all
+    from tare_analysis.gate.comment import write_comment
+    from tare_analysis.gate.comparison import Rules, compare_runs
+    from tare_analysis.gate.matching import pair_hosts
 
-    pairs = pair_hosts(load_all(args.old), load_all(args.new))
-    changes = find_changes(pairs, args.max_loss, args.absolute)
-    require_evidence(changes, args.absolute)
-    print(comment(pairs, changes, args.max_loss, args.absolute), end="")
-    return int(any(change.outcome in FAILING for change in changes))
+    pairs = pair_hosts(load_runs(args.old, args.reference), load_runs(args.new, args.reference))
+    comparison = compare_runs(pairs, Rules(args.max_loss, args.absolute, args.require_held, args.only))
+    print(comparison.to_json() if args.json else write_comment(comparison), end="")
+    return int(bool(comparison.failing))

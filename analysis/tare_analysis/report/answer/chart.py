@@ -36,7 +36,7 @@ def choose_axis(figure: Figure, subjects: Sequence[Subject]) -> Axis:
     if largest_cost(figure) <= LARGEST_SHARED_PERCENT:
         figures = [subject.headline for subject in subjects if largest_cost(subject.headline) <= LARGEST_SHARED_PERCENT]
     percents = [cost.percent for member in figures for cost in member.costs if cost.standing in COLOURS]
-    high = 1.15 * max([10, *map(abs, percents)])
+    high = 1.15 * max([10.0, *(abs(percent) for percent in percents)])
     return Axis(min([-high / 5, *(1.15 * percent for percent in percents)]), high, BARS_START, BARS_END)
 
 

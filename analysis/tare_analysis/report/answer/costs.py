@@ -109,7 +109,9 @@ def make_figure(results: Results, rows: list[Row]) -> Figure:
         ]
         percent, low, high = (100 * (1 - ratio if is_rate else ratio - 1) for ratio in ratios)
         has_failed = results.has_failed(row.platform, benchmark)
-        costs.append(Cost(row, find_standing(row, has_failed), percent, low, high, reference_value * ratios[0], has_failed))
+        costs.append(
+            Cost(row, find_standing(row, has_failed), percent, low, high, reference_value * ratios[0], has_failed)
+        )
     return Figure(label_of(results, benchmark, name), metric, reference_value, costs)
 
 

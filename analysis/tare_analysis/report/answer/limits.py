@@ -47,7 +47,9 @@ def measure_round_seconds(results: Results) -> dict[str, float]:
 def list_judged(results: Results, rows: list[Row]) -> list[Row]:
     """Return the rows that have an interval which counts."""
     return [
-        row for row in rows if not math.isnan(row.ci_low) and row.platform != CONTROL and row.verdict != Verdict.EMULATED
+        row
+        for row in rows
+        if not math.isnan(row.ci_low) and row.platform != CONTROL and row.verdict != Verdict.EMULATED
     ]
 
 
@@ -78,7 +80,9 @@ def describe_stalls(results: Results, rows: list[Row]) -> str:
     if not (judged := list_judged(results, rows)):
         return ""
     rounds = min(row.n for row in judged)
-    sentence = f"{rounds} rounds can miss a stall that hits under {math.ceil(100 * rarest_stall_seen(rounds))}% of launches"
+    sentence = (
+        f"{rounds} rounds can miss a stall that hits under {math.ceil(100 * rarest_stall_seen(rounds))}% of launches"
+    )
     slices: Counter[tuple[str, str]] = Counter()
     for sample in results.measurements:
         slices[sample.platform, sample.benchmark] += sample.slices or 1

@@ -5,7 +5,7 @@ from tare_analysis.wording import one_line, shorten
 
 SUBJECTS = ("CPU", "memory", "disk", "network", "start-up")
 # The first release recorded no subjects or labels. These are for the default study in its result folders.
-FIRST_RELEASE = {
+FIRST_RELEASE: dict[str, tuple[str, dict[str, str]]] = {
     "sysbench-cpu": ("CPU", {"events": "Finding primes"}),
     "sysbench-memory": ("memory", {"bandwidth": "Writing to memory"}),
     "sysbench-fileio": ("disk", {"writes": "Cached file writes"}),

@@ -4,8 +4,9 @@ matplotlib's axes take a tenth of a second each, and a large campaign has hundre
 """
 
 import math
+import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markupsafe import escape
 from matplotlib.ticker import MaxNLocator
@@ -13,7 +14,9 @@ from matplotlib.ticker import MaxNLocator
 from tare_analysis.wording import one_line
 
 INK, QUIET, FAINT = "#1c1c1c", "#5c5c5c", "#dddddd"
-FONT_SIZE = 8
+FONT_SIZE, LINE_HEIGHT = 8, 10
+# A little more than the mean, in points, for ordinary text.
+LETTER_WIDTH = 4.8
 Point = tuple[float, float]
 
 
@@ -116,6 +119,15 @@ class Drawing:
     width: float
     height: float
     shapes: list[Shape] = field(default_factory=list)
+
+    def text(self) -> str:
+        return " ".join([self.name, *(shape.text for shape in self.shapes if isinstance(shape, Label))])
+
+    def with_footer(self, sentences: Sequence[str]) -> "Drawing":
+        columns = int(self.width / LETTER_WIDTH)
+        lines = [line for text in sentences for line in textwrap.wrap(one_line(text), columns, break_on_hyphens=False)]
+        labels = [Label(2, self.height + LINE_HEIGHT * place, line, QUIET) for place, line in enumerate(lines, 1)]
+        return replace(self, height=self.height + LINE_HEIGHT * len(lines) + 4, shapes=[*self.shapes, *labels])
 
     def svg(self) -> str:
         size = f'width="{self.width:g}pt" height="{self.height:g}pt" viewBox="0 0 {self.width:g} {self.height:g}"'

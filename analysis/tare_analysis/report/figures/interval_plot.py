@@ -24,7 +24,7 @@ class Mark:
     published: tuple[float, float] | None = None
 
 
-def axis_for(marks: list[Mark], margin: float) -> Axis:
+def choose_axis(marks: list[Mark], margin: float) -> Axis:
     points = [100 - min(margin, 50), 100 + margin, *(mark.interval.relative for mark in marks)]
     points += [end for mark in marks for end in mark.published or ()]
     ends = [end for mark in marks for end in (mark.interval.low, mark.interval.high) if not math.isnan(end)]
@@ -36,7 +36,7 @@ def axis_for(marks: list[Mark], margin: float) -> Axis:
     return Axis(low - (high - low) / 25, high + (high - low) / 25, LEFT, WIDTH - 12)
 
 
-def mark_shapes(mark: Mark, axis: Axis, y: float) -> Iterator[Shape]:
+def draw_mark(mark: Mark, axis: Axis, y: float) -> Iterator[Shape]:
     colour, interval = COLOURS.get(mark.verdict, QUIET), mark.interval
     note = " (emulated)" * (mark.verdict == Verdict.EMULATED)
     yield Label(10, y + 3, shorten(mark.label, 31 - len(note)) + note)
@@ -50,8 +50,8 @@ def mark_shapes(mark: Mark, axis: Axis, y: float) -> Iterator[Shape]:
     yield Dot(axis(interval.relative), y, colour)
 
 
-def sheet(name: str, groups: list[tuple[str, list[Mark]]], margin: float, title: str) -> Drawing:
-    axis = axis_for([mark for _, marks in groups for mark in marks], margin)
+def draw_sheet(name: str, groups: list[tuple[str, list[Mark]]], margin: float, title: str) -> Drawing:
+    axis = choose_axis([mark for _, marks in groups for mark in marks], margin)
     bottom = PITCH * sum(len(marks) + 1 for _, marks in groups) + 6
     shapes: list[Shape] = [Box(axis(100 - margin), 0, axis(100 + margin), bottom, "#e8eee9")]
     shapes += [*axis.across(0, bottom, title), Line([(axis(100), 0), (axis(100), bottom)], INK)]
@@ -61,13 +61,11 @@ def sheet(name: str, groups: list[tuple[str, list[Mark]]], margin: float, title:
         shapes.append(Label(2, y + 3, shorten(heading, 76), bold=True))
         for mark in marks:
             y += PITCH
-            shapes += mark_shapes(mark, axis, y)
+            shapes += draw_mark(mark, axis, y)
     return Drawing(name, WIDTH, bottom + 28, shapes)
 
 
-def interval_plots(
-    name: str, groups: dict[str, list[Mark]], margin: float, title: str = "% of native (below 100 is worse)"
-) -> list[Drawing]:
+def draw_interval_plots(name: str, groups: dict[str, list[Mark]], margin: float, title: str) -> list[Drawing]:
     """No drawing when nothing can be compared, and several when one would be too tall."""
     sheets: list[list[tuple[str, list[Mark]]]] = []
     lines = MOST_LINES
@@ -78,4 +76,4 @@ def interval_plots(
                 lines = 0
             sheets[-1].append((heading, marks))
             lines += len(marks) + 1
-    return [sheet(name, one, margin, title) for one in sheets]
+    return [draw_sheet(name, one, margin, title) for one in sheets]

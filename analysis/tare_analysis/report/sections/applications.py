@@ -102,7 +102,7 @@ def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timel
     return Block(title, " ".join(found), [], [Table(f"start-up {title}", headings, "lrrrrrrr", lines)]), found
 
 
-def section(results: Results) -> Section:
+def build_section(results: Results) -> Section:
     blocks, found = [], []
     for benchmark in results.request.benchmarks:
         rounds: dict[Platform, list[Timeline]] = {platform: [] for platform in results.request.platforms}

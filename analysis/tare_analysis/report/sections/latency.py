@@ -96,7 +96,7 @@ def histograms(name: str, title: str, found: dict[str, Distribution]) -> Drawing
     return Drawing(name, WIDTH, bottom + 28, shapes)
 
 
-def section(results: Results) -> Section:
+def build_section(results: Results) -> Section:
     blocks = []
     for (benchmark, metric), found in distributions(results).items():
         if not found:

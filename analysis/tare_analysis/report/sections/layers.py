@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tare_analysis.numerals import change, change_span, percent
-from tare_analysis.report.figures.interval_plot import Mark, interval_plots
+from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Estimate, Interval, Verdict
@@ -38,7 +38,7 @@ def product(results: Results, stack: str, benchmark: str, metric: str) -> Produc
     )
 
 
-def block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
+def build_block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
     if missing := [layer for layer in str(stack).split("+") if layer not in results.request.platforms]:
         return Block(stack, f"This needs {' and '.join(missing)} measured alone in the same run."), []
     lines, margin = [], results.request.margin
@@ -59,14 +59,16 @@ def block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
         marks.setdefault(results.title(benchmark), []).append(Mark(metric, gap, verdict))
     if not lines:
         return Block(stack, "No round has a value for the stack and for each of its layers."), []
-    drawings = interval_plots(f"layers {stack}", marks, margin, f"{shorten(stack, 24)}, % of its layers' product")
+    drawings = draw_interval_plots(f"layers {stack}", marks, margin, f"{shorten(stack, 24)}, % of its layers' product")
     table = Table(f"layers {stack}", HEADINGS, "lrrrrrl", lines)
     return Block(stack, "", drawings, [table]), [Verdict(mark.verdict) for some in marks.values() for mark in some]
 
 
-def section(results: Results) -> Section:
+def build_section(results: Results) -> Section:
     found = [
-        block(results, name) for name in results.request.platforms if len(name.layers) > 1 and all(name.engine_names)
+        build_block(results, name)
+        for name in results.request.platforms
+        if len(name.layers) > 1 and all(name.engine_names)
     ]
     verdicts = [one for _, some in found for one in some if one != Verdict.EMULATED]
     finding = (

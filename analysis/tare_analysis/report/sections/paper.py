@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from tare_analysis.numerals import percent, span
-from tare_analysis.report.figures.interval_plot import Mark, interval_plots
+from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Interval, Verdict
@@ -34,7 +34,7 @@ def standing(row: Row | None, low: float, high: float) -> str:
     return "inside" if row.ci_low <= low and high <= row.ci_high else "overlaps"
 
 
-def block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> tuple[Block, Counter[str]]:
+def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> tuple[Block, Counter[str]]:
     lines, standings = [], Counter[str]()
     marks: dict[str, list[Mark]] = {}
     for one in (one for one in paper.figures if one.hardware == name):
@@ -49,7 +49,7 @@ def block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> tu
         if row:
             marks.setdefault(title, []).append(Mark(one.platform, interval, row.verdict, (low, high)))
     hardware = paper.hardware[name]
-    drawings = interval_plots(f"paper {name}", marks, results.request.margin, "% of native; yellow is published")
+    drawings = draw_interval_plots(f"paper {name}", marks, results.request.margin, "% of native; yellow is published")
     lines.sort(key=lambda line: bool(line[-1] == "not measured"))
     machine, scale = results.header.machine, results.request.scale
     text = f"Theirs: {hardware.description}. Ours: {machine.cpu}, {machine.cpus} CPUs, at {scale} scale."
@@ -59,11 +59,11 @@ def block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> tu
     return Block(name, text, drawings, [table], folded=elsewhere), standings
 
 
-def section(results: Results, rows: list[Row]) -> Section:
+def build_section(results: Results, rows: list[Row]) -> Section:
     paper = results.request.paper or Paper()
     ours = {(row.platform, row.benchmark, row.metric): row for row in rows}
     names = dict.fromkeys(one.hardware for one in paper.figures)
-    found = sorted((block(results, ours, name, paper) for name in names), key=lambda pair: pair[0].folded)
+    found = sorted((build_block(results, ours, name, paper) for name in names), key=lambda pair: pair[0].folded)
     # Figures from another kind of host are counted only when there are no others.
     counts = [pair for pair in found if not pair[0].folded] or found
     total = sum((standings for _, standings in counts), Counter[str]())

@@ -122,7 +122,7 @@ def block(results: Results, platform: str, entries: list[Watched]) -> Block:
     return Block(heading, "", [timeline(f"usage {platform}", entries)], tables, folded=True)
 
 
-def section(results: Results) -> Section:
+def build_section(results: Results) -> Section:
     entries = watched(results)
     groups = {name: [one for one in entries if one.sample.platform == name] for name in results.request.platforms}
     usages = [entry.usage for entry in results.measurements if entry.usage]

@@ -1,6 +1,7 @@
 """Whether a run can be trusted: a check for each way in which figures go wrong, with advice."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtrc, stdtr
@@ -13,7 +14,7 @@ from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Series, Verdict, outliers
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted, listed
-from tare_model.platform import CONTROL, NATIVE
+from tare_model.platform import CONTROL
 
 # Storage, network, seccomp and user namespace are what a platform is. These should be equal on all.
 ADVICE = {
@@ -31,7 +32,13 @@ ADVICE = {
 DETAIL_ADVICE = "A tool did different work on different platforms, so its figure is not the cost of isolation alone."
 
 
-def control(rows: list[Row]) -> Check:
+class Outlier(NamedTuple):
+    key: Key
+    round: int
+    value: float
+
+
+def check_control(rows: list[Row]) -> Check:
     own = [row for row in rows if row.platform == CONTROL and not math.isnan(row.relative)]
     if not own:
         return Check(
@@ -47,7 +54,7 @@ def control(rows: list[Row]) -> Check:
     return Check("Control", State.OK, said)
 
 
-def trend(logs: Series) -> tuple[float, float]:
+def fit_trend(logs: Series) -> tuple[float, float]:
     """The fitted change from the first round to the last, and its two-sided p-value."""
     x, y = np.array(list(logs.items())).T
     x, y = x - x.mean(), y - y.mean()
@@ -56,15 +63,15 @@ def trend(logs: Series) -> tuple[float, float]:
     return slope * (x.max() - x.min()), 2 * float(stdtr(len(x) - 2, -abs(slope) / max(error, 1e-12)))
 
 
-def drift(results: Results) -> Check:
+def check_drift(results: Results) -> Check:
     courses: dict[str, Series] = {}
     for (platform, benchmark, metric), values in results.series.items():
         title = results.title(benchmark, metric)
-        if platform == NATIVE:
-            courses[f"native {title}"] = {number: math.log(value) for number, value in values.items()}
+        if platform == results.reference:
+            courses[f"{platform} {title}"] = {number: math.log(value) for number, value in values.items()}
         else:
             courses[f"the ratio of {platform} in {title}"] = results.logs(platform, benchmark, metric)
-    trends = {name: trend(logs) for name, logs in courses.items() if len(logs) >= 4}
+    trends = {name: fit_trend(logs) for name, logs in courses.items() if len(logs) >= 4}
     if not trends:
         return Check("Drift", State.UNKNOWN, "A trend needs four rounds.", "Add rounds.")
     least = math.log1p(results.request.margin / 100)
@@ -82,17 +89,17 @@ def drift(results: Results) -> Check:
     return Check("Drift", State.WARNING, f"From the first round to the last there is a trend in {named}.", advice)
 
 
-def flagged(results: Results) -> list[tuple[Key, int, float]]:
+def find_outliers(results: Results) -> list[Outlier]:
     """The samples far from their fellows, with their rounds. They stay in every figure."""
     return [
-        (key, *item)
+        Outlier(key, *item)
         for key, values in results.series.items()
         for item, far in zip(values.items(), outliers(list(values.values())), strict=True)
         if far
     ]
 
 
-def stray(results: Results, far: list[tuple[Key, int, float]]) -> Check:
+def check_outliers(results: Results, far: list[Outlier]) -> Check:
     if all(len(values) < 4 for values in results.series.values()):
         return Check("Outliers", State.UNKNOWN, "An outlier needs four rounds to stand out from.", "Add rounds.")
     if not far:
@@ -110,7 +117,7 @@ def comparable(name: str, value: str) -> object:
     return value
 
 
-def equality(results: Results) -> Check:
+def check_set_ups(results: Results) -> Check:
     seen = provenance.collect_steady_facts(results.journal)
     if not seen:
         return Check(
@@ -134,12 +141,12 @@ def equality(results: Results) -> Check:
     return Check("Set-ups", State.WARNING, f"The platforms differ in {', '.join(unequal).replace('_', ' ')}.", advice)
 
 
-def checks(results: Results, rows: list[Row], far: list[tuple[Key, int, float]]) -> list[Check]:
+def run_checks(results: Results, rows: list[Row], far: list[Outlier]) -> list[Check]:
     return [
-        control(rows),
-        drift(results),
-        stray(results, far),
-        *disturbances.checks(results),
-        *conditions.checks(results),
-        equality(results),
+        check_control(rows),
+        check_drift(results),
+        check_outliers(results, far),
+        *disturbances.run_checks(results),
+        *conditions.run_checks(results),
+        check_set_ups(results),
     ]

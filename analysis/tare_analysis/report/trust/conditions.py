@@ -17,7 +17,7 @@ def neighbour(results: Results) -> str:
     return str(results.request.neighbour or "none")
 
 
-def warnings(results: Results) -> Iterator[str]:
+def list_warnings(results: Results) -> Iterator[str]:
     if kind := results.request.neighbour:
         yield (
             f"These are not the figures of an idle machine. A {kind} neighbour competed with every measurement, "
@@ -67,7 +67,7 @@ def cooling(results: Results, wanted: float) -> Check:
     )
 
 
-def checks(results: Results) -> Iterator[Check]:
+def run_checks(results: Results) -> Iterator[Check]:
     if results.request.neighbour:
         yield neighbour_work(results)
     if results.request.cool_down:

@@ -99,7 +99,7 @@ class Readings:
         return Check(name, State.OK, f"No steady growth {', or '.join(looked)}.")
 
 
-def checks(results: Results) -> Iterator[Check]:
+def run_checks(results: Results) -> Iterator[Check]:
     if entries := usage.watched(results):
         watched = Readings(results, entries)
         yield from (watched.throttling(), watched.steal(), watched.other_work(), watched.swap(), watched.growth())
