@@ -7,11 +7,11 @@ import tempfile
 from pathlib import Path
 
 from scipy.stats import ttest_ind
-
 from tare_analysis.intervals import Estimate
-from tare_analysis.results import load
 from tare_runner.manifest import Manifest, fill
 from tare_runner.plan import CONTROL
+
+from tare_analysis.results import load
 
 COMPARISONS, ROUNDS, BENCHMARK = 100, 10, "sysbench-cpu"
 

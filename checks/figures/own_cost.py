@@ -8,8 +8,9 @@ import time
 from pathlib import Path
 
 from tare_analysis.intervals import paired_interval
-from tare_analysis.results import Results, load
 from tare_runner.manifest import fill
+
+from tare_analysis.results import Results, load
 from tare_runner.parsers import parse
 
 PAIRS = 15

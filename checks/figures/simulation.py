@@ -9,10 +9,11 @@ import sys
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, cast
 
-from tare_analysis import gate
-from tare_analysis.results import Results, tabulate
 from tare_runner.journal import Entry, Journal
 from tare_runner.plan import BASELINE, Request
+
+from tare_analysis import gate
+from tare_analysis.results import Results, tabulate
 from tare_runner.schedule import schedule
 
 TRUTH = 0.8

@@ -103,7 +103,8 @@ def test_each_key_of_tare_toml_keeps_its_meaning():
         --partition=/dev/sdz1 --kubeconfig=/data/kubeconfig --context=lab --guest-cpus=2 --guest-memory=1024
         --dom0-cpus=1 --tune --tune-except=smt,swap --cool-down=55C --cool-limit=5m --neighbour=cpu
     """
-    assert build_parser().parse_args(["run", *config.flags]) == build_parser().parse_args(["run", *flags.split()])
+    parser = build_parser()
+    assert parser.parse_args(["run", *config.flags]) == parser.parse_args(["run", *flags.split()])
 
 
 def test_each_key_of_a_study_file_keeps_its_meaning():
@@ -118,7 +119,8 @@ def test_each_key_of_a_study_file_keeps_its_meaning():
     ("name", "values"),
     [("application.toml", ["'hello'", "/dev/null", "sleep 1000", "Hello"]), ("image.toml", ["app.tar", "Serving"])],
 )
-def test_each_key_of_an_application_is_read(name, values):
+def test_each_key_of_an_application_is_read(name, values, tmp_path):
+    (tmp_path / "app.tar").touch()
     table = parse_toml((RELEASE / name).read_text(), KEYS)
-    workload = repr(parse_application(table["application"], RELEASE))
+    workload = repr(parse_application(table["application"], tmp_path))
     assert [value for value in values if value not in workload] == []

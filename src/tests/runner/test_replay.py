@@ -1,5 +1,6 @@
 """Recording a run, replaying it with the real script and agent in a plain shell, and reading the answers."""
 
+import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -16,6 +17,15 @@ from tare_runner.replay.playback import PlaybackSandbox, read_answers
 NIX = Path(__file__).parents[3] / "nix"
 SHELL = Path(shutil.which("sh"))
 REQUEST = make_request(platforms=["native"], benchmarks=["first", "second"], rounds=1)
+
+
+@pytest.fixture(autouse=True)
+def awk_that_reads_by_the_line(tmp_path, monkeypatch):
+    """The emulated host has BusyBox's awk. Debian's own, mawk, would wait for a whole block of input."""
+    if (awk := Path(shutil.which("awk")).resolve()).name == "mawk":
+        (tmp_path / "awk").write_text(f'#!{SHELL}\nexec {awk} -W interactive "$@"\n')
+        (tmp_path / "awk").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
 
 @pytest.fixture
