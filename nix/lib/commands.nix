@@ -15,7 +15,7 @@ let
     TARE_SOURCE = project;
     TARE_PARSERS = source.parsers ((head (attrValues lab.hosts)).benchmarks // genAttrs [ "command" "application" ] (name: { folder = ../../benchmarks + "/${name}"; }));
     TARE_CATALOG = import ./catalog.nix lab;
-    TARE_LAB = toFile "lab.nix" ''import ${project}/lib/lab.nix { system = "${lab.system}"; roots = [ ${toString (map (root: "${root}") lab.roots)} ]; }'';
+    TARE_LAB = toFile "lab.nix" ''import ${project}/nix/lib/lab.nix { system = "${lab.system}"; roots = [ ${toString (map (root: "${root}") lab.roots)} ]; }'';
   } // (if revision == null then { } else { TARE_REVISION = builtins.substring 0 12 revision; });
 
   main = interpreter: source.python (pkgs.set interpreter) [ "cli" "runner" "analysis" ] "tare_cli.main";

@@ -34,7 +34,7 @@ from_mirror() {
 explain() {
   if [ -e "$work/$1.FAILED" ] || grep -q 'hash mismatch' "$work/nix-log"; then
     echo "tare: the package ${1%%_*} ($1) does not have the SHA-256 in the lock."
-    echo "  The download or the lock is damaged. Set TARE_MIRROR to another Debian mirror, or restore pkgs/locks."
+    echo "  The download or the lock is damaged. Set TARE_MIRROR to another Debian mirror, or restore nix/pkgs/locks."
   else
     echo "tare: the package ${1%%_*} ($1) is on no mirror that could be reached, and the pin's own address failed too."
     echo "  Check the network, set TARE_MIRROR to a Debian mirror that has it, or renew the pins with \`./tare lock\`."

@@ -1,4 +1,4 @@
-# Turns units of os/settings.nix into NixOS's `systemd` options.
+# Turns units of nix/os/settings.nix into NixOS's `systemd` options.
 units:
 let
   inherit (import ../../lib/prelude.nix) mapAttrsToList mergeAll optionals;

@@ -46,4 +46,4 @@ state=$("$busybox" realpath "$state")
 if [ "$uid" = 0 ]; then user=; else user=-r; fi
 "$busybox" unshare ${user:+"$user"} -m true 2>/dev/null ||
   die "this user cannot make the namespace that holds the archive's store. Run it as root, with the right to mount."
-exec "$busybox" unshare ${user:+"$user"} -m "$busybox" sh "$archive/flake/pkgs/archive/enter.sh" "$archive" "$state" "$uid" "$gid" "$@"
+exec "$busybox" unshare ${user:+"$user"} -m "$busybox" sh "$archive/flake/nix/pkgs/archive/enter.sh" "$archive" "$state" "$uid" "$gid" "$@"
