@@ -86,9 +86,7 @@ def test_a_lost_round_trip_is_counted_and_left_out_of_the_mean():
 
 
 def test_an_applications_start_is_apart_from_its_engines():
-    found = parse(
-        "application", (Path(__file__).parent / "application/samples/two-containers.txt").read_text()
-    )
+    found = parse("application", (Path(__file__).parent / "application/samples/two-containers.txt").read_text())
     assert found["launch_rerun"] == pytest.approx(4757.101966 - 4756.653908)
     assert found["start_rerun"] == pytest.approx(4757.606503 - 4757.101966)
     assert found["memory"] == pytest.approx((23849 + 1134) / 1024, rel=0.01)

@@ -1,7 +1,14 @@
 { pkgs, ... }:
 let
-  rate = unit: {
-    inherit unit;
+  tools = pkgs.tools "bonnie" {
+    packages = [ "bonnie++" ];
+    programs."bonnie++" = "usr/sbin/bonnie++";
+  };
+  # -n counts in 1024s, and -f leaves out the byte-at-a-time tests. Bonnie++ will not guess a user for root.
+  command = [ "bonnie++" "-q" "-f" "-d" "." "-m" "tare" "-z" "1" "-u" "$uid:$gid" "-r" "0" "-s" "$megabytes" "-n" "$files" ];
+
+  rate = label: unit: {
+    inherit label unit;
     better = "higher";
   };
 
@@ -11,20 +18,23 @@ in
 {
   "bonnie++" = {
     description = "Creating empty files; at paper scale also deleting them, and block output and input";
-    tools = pkgs.tools "bonnie" {
-      packages = [ "bonnie++" ];
-      programs."bonnie++" = "usr/sbin/bonnie++";
-    };
+    subject = "disk";
+    inherit tools command;
     disk = true;
-    # -n counts in 1024s, and -f leaves out the byte-at-a-time tests. Bonnie++ will not guess a user for root.
-    command = [ "bonnie++" "-q" "-f" "-d" "." "-m" "tare" "-z" "1" "-u" "$uid:$gid" "-r" "0" "-s" "$megabytes" "-n" "$files" ];
+    # Here it is the clock that suits the machine, so that a slice can be as few files as Bonnie++ allows.
+    slices = {
+      seconds = 0.5;
+      turns = 6;
+      command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
+      parameters = { files = 1; clock = 32; grow = "clock"; };
+    };
     metrics = {
-      put_block = rate "KiB/s";
-      get_block = rate "KiB/s";
-      seq_create = rate "1/s";
-      seq_del = rate "1/s";
-      ran_create = rate "1/s";
-      ran_del = rate "1/s";
+      put_block = rate "Writing blocks" "KiB/s";
+      get_block = rate "Reading blocks" "KiB/s";
+      seq_create = rate "Creating files" "1/s";
+      seq_del = rate "Deleting files" "1/s";
+      ran_create = rate "Creating files in random order" "1/s";
+      ran_del = rate "Deleting files in random order" "1/s";
     };
     scales = {
       smoke = short;

@@ -3,7 +3,7 @@
 import csv
 import re
 
-from tare_runner.parsers import Metrics, ParseError
+from tare_runner.parsers import Metrics, ParseError, clock_speed
 
 BLOCKS = ("putc", "put_block", "rewrite", "getc", "get_block", "seeks")
 FILES = ("seq_create", "seq_stat", "seq_del", "ran_create", "ran_stat", "ran_del")
@@ -36,4 +36,4 @@ def parse(text: str) -> Metrics:
         for number, name in enumerate(names)
     }
     # An empty cell was not run, and +++++ was too fast to time. Neither is zero.
-    return {name: float(cell) for name, cell in cells.items() if cell.strip("+")}
+    return {name: float(cell) * clock_speed(text) for name, cell in cells.items() if cell.strip("+")}

@@ -8,14 +8,24 @@ let
     programs.dbench = "usr/bin/dbench";
     keep = [ "usr/share/dbench/client.txt" ];
   };
+  command = [ "dbench" "-c" "${tools}/usr/share/dbench/client.txt" "-D" "." "-t" "$time" "$clients" ];
 in
 {
   dbench = {
-    inherit tools;
+    inherit tools command;
     description = "A file server's recorded workload";
     disk = true;
-    command = [ "dbench" "-c" "${tools}/usr/share/dbench/client.txt" "-D" "." "-t" "$time" "$clients" ];
+    subject = "disk";
+    # The recording begins with far more writes than the rest has, so a slice must go well past its beginning.
+    slices = {
+      seconds = 0.5;
+      turns = 1;
+      fixed = "time";
+      command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
+      parameters = { time = 4; clock = 8; };
+    };
     metrics.throughput = {
+      label = "File server workload";
       unit = "MB/s";
       better = "higher";
     };

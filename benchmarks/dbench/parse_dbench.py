@@ -2,7 +2,7 @@
 
 import re
 
-from tare_runner.parsers import NUMBER, Metrics, ParseError, only_match
+from tare_runner.parsers import NUMBER, Metrics, ParseError, clock_speed, only_match
 
 
 def parse(text: str) -> Metrics:
@@ -11,4 +11,5 @@ def parse(text: str) -> Metrics:
     line = only_match(rf"^\s*Throughput {NUMBER} MB/sec(?:.*max_latency={NUMBER} ms)?", text)
     if not line:
         raise ParseError("dbench did not finish: there is no Throughput line")
-    return {"throughput": float(line[1])} | ({"max_latency": float(line[2])} if line[2] else {})
+    speed = clock_speed(text)
+    return {"throughput": float(line[1]) * speed} | ({"max_latency": float(line[2]) / speed} if line[2] else {})

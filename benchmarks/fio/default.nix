@@ -6,30 +6,43 @@ let
     programs.fio = "usr/bin/fio";
   };
 
-  both = name: unit: {
-    "read_${name}" = { inherit unit; better = "higher"; };
-    "write_${name}" = { inherit unit; better = "higher"; };
+  both = name: unit: what: {
+    "read_${name}" = { inherit unit; label = "Direct ${what} reads"; better = "higher"; };
+    "write_${name}" = { inherit unit; label = "Direct ${what} writes"; better = "higher"; };
   };
-  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; };
-  large = { options = [ "--bs=64k" "--iodepth=64" ]; metrics = both "bandwidth" "KiB/s"; };
+  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; size = "4 KiB"; megabytes = 8; };
+  large = { options = [ "--bs=64k" "--iodepth=64" ]; metrics = both "bandwidth" "KiB/s"; size = "64 KiB"; megabytes = 32; };
 
-  test = description: pattern: { options, metrics }: {
-    inherit description tools metrics;
+  fio = pattern: options: [
+    "fio"
+    "--output-format=json"
+    "--name=tare"
+    "--filename=data"
+    "--direct=1"
+    "--ioengine=libaio"
+    "--rw=${pattern}"
+    "--numjobs=2"
+    "--group_reporting"
+    "--size=\${megabytes}M"
+  ] ++ options;
+
+  # These spare fio a third of a second of starting, and change no I/O.
+  quickStart = [ "--thread" "--clocksource=clock_gettime" "--disk_util=0" "--eta=never" ];
+
+  test = description: pattern: { options, metrics, size, megabytes }: {
+    inherit description tools;
+    subject = "disk";
+    metrics = metrics "${if pattern == "rw" then "sequential" else "random"} ${size}";
     disk = true;
-    command = [
-      "fio"
-      "--output-format=json"
-      "--name=tare"
-      "--filename=data"
-      "--direct=1"
-      "--ioengine=libaio"
-      "--rw=${pattern}"
-      "--numjobs=2"
-      "--group_reporting"
-      "--size=\${megabytes}M"
-      "--runtime=$time"
-      "$until"
-    ] ++ options;
+    command = fio pattern ([ "--runtime=$time" "$until" ] ++ options);
+    # The first slice lays the file out, before fio's clock starts. With a command to prepare, the file is kept.
+    slices = {
+      seconds = 0.7;
+      turns = 3;
+      prepare = [ [ "true" ] ];
+      command = fio pattern (options ++ quickStart ++ [ "--io_size=\${work}M" ]);
+      parameters.work = megabytes;
+    };
     scales = {
       smoke = { seconds = 0.5; megabytes = 2; time = 0; until = "--time_based=0"; };
       quick = { seconds = 1.5; megabytes = 32; time = 1; until = "--time_based=1"; };

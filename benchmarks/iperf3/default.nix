@@ -5,14 +5,21 @@ let
     programs.iperf3 = "usr/bin/iperf3";
   };
 
-  test = description: options: {
+  test = description: label: bytes: options: {
     inherit description tools;
+    subject = "network";
+    # Version 3.18 cannot time a short transfer, as below.
+    slices = pkgs.byEra {
+      debian-12 = { seconds = 0.3; turns = 12; parameters.length = "--bytes=${bytes}"; };
+      debian-13 = null;
+    };
     peer = {
       command = [ "iperf3" "--server" "--interval=0" "--forceflush" ];
       ready = "Server listening";
     };
     command = [ "iperf3" "--json" "--client=$peer" "--connect-timeout=5000" "--interval=0" "$length" "--omit=$omit" ] ++ options;
     metrics.received = {
+      inherit label;
       unit = "bit/s";
       better = "higher";
     };
@@ -39,8 +46,8 @@ let
   };
 in
 {
-  iperf3-send = test "TCP from the platform to a peer" [ ];
-  iperf3-receive = test "TCP from a peer to the platform" [ "--reverse" ];
+  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" "32M" [ ];
+  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" "32M" [ "--reverse" ];
   # The default datagram follows the path's MTU, which differs between platforms.
-  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" [ "--udp" "--bitrate=10G" "--length=1448" ];
+  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" "2M" [ "--udp" "--bitrate=10G" "--length=1448" ];
 }

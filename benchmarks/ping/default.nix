@@ -10,7 +10,11 @@
     # The first packet waits for ARP.
     prepare = [ [ "ping" "-n" "-c" "1" "-W" "5" "$peer" ] ];
     command = [ "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
+    subject = "network";
+    # The packets stay as far apart as in a whole run. A flood keeps the caches warm, and measures something else.
+    slices = { seconds = 0.25; turns = 4; parameters.count = 6; };
     metrics.rtt_avg = {
+      label = "Round trip";
       unit = "ms";
       better = "lower";
     };

@@ -5,8 +5,8 @@ let
     programs.sysbench = "usr/bin/sysbench";
   };
 
-  rate = unit: {
-    inherit unit;
+  rate = label: unit: {
+    inherit label unit;
     better = "higher";
   };
 
@@ -19,17 +19,21 @@ let
 
   sysbench = options: [ "sysbench" "--threads=1" "--rand-seed=1" "--time=$time" "--events=$events" ] ++ options;
 
-  fileio = description: fsync:
+  slices = parameters: { seconds = 0.3; turns = 16; parameters = { time = 0; } // parameters; };
+
+  fileio = description: label: fsync: events:
     let
       files = [ "fileio" "--file-num=4" "--file-total-size=\${megabytes}M" ];
     in
     {
       inherit description tools;
+      subject = "disk";
       disk = true;
+      slices = slices { inherit events; };
       prepare = [ ([ "sysbench" ] ++ files ++ [ "prepare" ]) ];
       command = sysbench (files ++ [ "--file-test-mode=rndrw" "--file-fsync-freq=0" "--file-fsync-end=off" "--file-fsync-all=${fsync}" "run" ]);
       # There are always three reads to two writes.
-      metrics.writes = rate "1/s";
+      metrics.writes = rate label "1/s";
       scales = scales 200 {
         smoke.megabytes = 2;
         quick.megabytes = 32;
@@ -42,7 +46,9 @@ in
     inherit tools;
     description = "Finding primes, on one core";
     command = sysbench [ "cpu" "run" ];
-    metrics.events = rate "1/s";
+    subject = "CPU";
+    slices = slices { events = 25; };
+    metrics.events = rate "Finding primes" "1/s";
     scales = scales 20 { };
   };
 
@@ -51,7 +57,9 @@ in
     description = "Sequential writes to a block of memory, on one core";
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
     memory = [ "$block" ];
-    metrics.bandwidth = rate "MiB/s";
+    subject = "memory";
+    slices = slices { total = 256; };
+    metrics.bandwidth = rate "Writing to memory" "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scales 0 {
       smoke = { block = 1; total = 8; };
@@ -60,6 +68,6 @@ in
     };
   };
 
-  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "off";
-  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "on";
+  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "Cached reads and writes" "off" 4000;
+  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "Writes with fsync" "on" 100;
 }

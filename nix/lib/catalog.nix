@@ -13,6 +13,7 @@ let
   describeBenchmark = _: benchmark:
     pick [ "description" "subject" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" ] benchmark // {
       eras = eras.ofBenchmark benchmark;
+      slices = if benchmark.slices == null then null else removeAttrs benchmark.slices [ "command" "prepare" ];
       network = benchmark.peer != null;
       peer = if benchmark.peer == null then null else { };
       inherit (benchmark.tools) versions;

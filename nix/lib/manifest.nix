@@ -22,7 +22,7 @@ let
   inner = pick (concatMap tail stacks) known // rootEngines;
 
   # A command may name files of the store that are not among its tools.
-  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ]) chosen)) ];
+  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ optionals (benchmark.slices != null) [ benchmark.slices ]) chosen)) ];
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]);
   images = import ../../containers/image { inherit pkgs; };
   container = images.around (pinned.root or (images.tree payload)) "payload" payload;

@@ -17,6 +17,11 @@ let
     then whole
     else throw "The ${kind} '${name}' ${head problems}.";
 
+  isPositive = number: (builtins.isInt number || builtins.isFloat number) && number > 0;
+  isSliced = slices: isPositive slices.seconds or 0 && builtins.isInt slices.turns or null && slices.turns > 0
+    && elem slices.fixed or "work" [ "work" "time" "unknown" ]
+    && removeAttrs slices [ "seconds" "turns" "fixed" "parameters" "command" "prepare" ] == { };
+
   kinds = [ "container" "guest" "managed" "cluster" ];
   needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "impossible" ];
 
@@ -44,9 +49,10 @@ in
     "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;
   });
 
-  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; paper = null; atPaperScale = { }; dom0_cpus = null; guest_cpus = null; } (study: {
+  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; budget = null; paper = null; atPaperScale = { }; dom0_cpus = null; guest_cpus = null; } (study: {
     "needs `scale` to be one of ${toString scales}" = elem study.scale scales;
     "needs `rounds` to be a positive integer" = builtins.isInt study.rounds && study.rounds > 0;
+    "needs `budget` to be a positive number of seconds" = study.budget == null || isPositive study.budget;
     "needs `dom0_cpus` and `guest_cpus` to be positive integers" = all (cpus: cpus == null || builtins.isInt cpus && cpus > 0) [ study.dom0_cpus study.guest_cpus ];
     "needs the platform `native`, which the others are compared with" = elem "native" study.platforms;
   });
@@ -64,9 +70,12 @@ in
         standIn = "";
         application = null;
         subject = "";
+        slices = null;
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
+        "needs `slices` to have positive `seconds` and `turns`, and no other fields than fixed, parameters, command and prepare" =
+          benchmark.slices == null || isSliced benchmark.slices;
         "needs metrics, each with a `unit` and with `better` as higher or lower" =
           benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
       });

@@ -59,6 +59,16 @@ renew() {
   rm -rf "$1" && mkdir -p "$1" && sync -f "$1"
 }
 
+# tidy FOLDER: renews it, unless it is empty.
+tidy() {
+  for file in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+    if [ -e "$file" ] || [ -L "$file" ]; then
+      renew "$1"
+      return
+    fi
+  done
+}
+
 umask 022
 # Engines pass this on, so that a container may schedule in real time with no further capability.
 # shellcheck disable=SC3045 # This is dash.

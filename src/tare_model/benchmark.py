@@ -45,6 +45,29 @@ class Application:
     devices: list[str] = field(default_factory=list)
 
 
+class Fixed(StrEnum):
+    """What is the same in every slice. It decides how their scores add up to total work over total time."""
+
+    WORK = "work"
+    TIME = "time"
+    # Of a user's command, nothing is known.
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slices:
+    """The short form of a benchmark, which platforms take turns at."""
+
+    # A platform's slices of one round should take about this long, and are at most this many.
+    seconds: float
+    turns: int
+    fixed: Fixed = Fixed.WORK
+    # These take the place of the quick scale's parameters of the same names, and of the benchmark's commands.
+    parameters: Parameters = field(default_factory=dict)
+    command: Command | None = None
+    prepare: list[Command] | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Benchmark:
     """The catalog's benchmarks have no commands, and those of an imported table have little but metrics."""
@@ -57,6 +80,7 @@ class Benchmark:
     tool: str = ""
     prepare: list[Command] = field(default_factory=list)
     command: Command = field(default_factory=list)
+    slices: Slices | None = field(default=None, metadata=OMIT_IF_EMPTY)
     peer: PeerServer | None = None
     disk: bool = False
     outside: bool = False
@@ -70,6 +94,11 @@ class Benchmark:
     # Only the catalog has these two: the eras that have it, and the parameters that its commands name.
     eras: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     parameter_names: list[str] = field(default_factory=list, metadata=stored_as("parameters"))
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether it is a command that may do anything, such as leave files or go faster the second time."""
+        return bool(self.slices and self.slices.fixed == Fixed.UNKNOWN)
 
     def metrics_at(self, scale: str) -> dict[str, Metric]:
         """Return the metrics that a scale reports, which may be only some."""
@@ -94,6 +123,8 @@ class ScaledBenchmark:
     name: str
     definition: Benchmark
     parameters: Parameters
+    # How many slices each platform gets in a round. With none, the tool runs once, whole.
+    turns: int = 0
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -104,6 +135,29 @@ class ScaledBenchmark:
     def seconds(self) -> float:
         """How long one measurement is expected to take."""
         return float(self.parameters["seconds"])
+
+    @property
+    def whole_seconds(self) -> float:
+        """What the time limit follows from. A slice has as long as a whole run before it counts as hung."""
+        return max(self.seconds, float(self.definition.scales["quick"]["seconds"])) if self.turns else self.seconds
+
+    @property
+    def round_seconds(self) -> float:
+        """How long one platform is expected to take over it in one round."""
+        return self.seconds * max(1, self.turns)
+
+    def as_slice(self) -> "ScaledBenchmark":
+        """Return its short form, as it is before any calibration."""
+        slices = self.definition.slices
+        assert slices
+        command = slices.command or self.definition.command
+        prepare = self.definition.prepare if slices.prepare is None else slices.prepare
+        parameters = override_parameters(self.parameters, slices.parameters) | {
+            "seconds": slices.seconds / slices.turns
+        }
+        return ScaledBenchmark(
+            self.name, replace(self.definition, command=command, prepare=prepare), parameters, slices.turns
+        )
 
     def with_parameters(self, parameters: Parameters) -> "ScaledBenchmark":
         return replace(self, parameters=parameters)

@@ -64,12 +64,10 @@ class SlicePlan(TimedEntry):
 
     TYPE = "slicing"
     benchmark: str
-    # How many slices each platform gets in a round.
+    # How many slices each platform gets in a round. With none, it gets one whole run.
     turns: int
     # Those of one slice, with the `seconds` that it took natively.
-    parameters: Parameters
-    # It has no form that can be sliced, so each turn is a whole run.
-    is_long: bool = False
+    parameters: Parameters = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +121,7 @@ class Sample(BenchmarkEntry):
     values: dict[str, float]
     # The file with the tool's own output. An imported value has none.
     raw: str = field(default="", metadata=OMIT_IF_EMPTY)
-    # How many slices the values sum up. It is 0 under the schedule of launches.
+    # How many slices the values sum up. It is 0 if they are of one whole run of the tool.
     slices: int = field(default=0, metadata=OMIT_IF_EMPTY)
     # By metric, pairs of a single latency and how often it occurred.
     distributions: dict[str, list[list[float]]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)

@@ -22,6 +22,13 @@ def planned_orders(request: Request) -> list[list[Platform]]:
     return list(itertools.islice(launch_orders(request), request.rounds))
 
 
+def turn_orders(request: Request, round_number: int, benchmark: str, count: int) -> Iterator[list[int]]:
+    """Yield, without end, the order in which so many platforms take their next slice each."""
+    shuffler = random.Random(f"{request.seed} {round_number} {benchmark}")
+    while True:
+        yield shuffler.sample(range(count), count)
+
+
 def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float:
     return sum(engines[name].seconds for name in platform.engine_names if name in engines)
 
@@ -30,22 +37,26 @@ def round_seconds(
     request: Request, platforms: Sequence[Platform], benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
 ) -> float:
     """Return how long one round of these platforms should take, by the definitions' own estimates."""
-    scaled = request.scale_benchmarks(benchmarks)
+    scaled = [each.as_slice() if request.can_slice(each) else each for each in request.scale_benchmarks(benchmarks)]
     return sum(
         starting_seconds(platform, engines)
-        + sum(benchmark.seconds for benchmark in scaled if benchmark.definition.has_split(platform.container_split))
+        + sum(each.round_seconds for each in scaled if each.definition.has_split(platform.container_split))
         for platform in platforms
     )
 
 
-def guest_memory_mib(request: Request, engines: Mapping[str, Engine], machine: Machine) -> dict[str, int]:
-    """Return the memory of the innermost guest of each platform that Tare boots."""
+def outermost_guest_mib(request: Request, machine: Machine) -> int:
+    """Return the memory that a guest takes from the machine."""
     whole_mib = float(machine.capabilities.memory_mib)
     # A control domain sees only its own share of the machine.
     if machine.capabilities.hypervisor and request.baseline:
         whole_mib = request.baseline.machine.memory_gib * 1024
-    share = GUEST_MEMORY_PERCENT / 100
-    outermost_mib = request.guest_memory or whole_mib * share
+    return request.guest_memory or int(whole_mib * GUEST_MEMORY_PERCENT / 100)
+
+
+def guest_memory_mib(request: Request, engines: Mapping[str, Engine], machine: Machine) -> dict[str, int]:
+    """Return the memory of the innermost guest of each platform that Tare boots."""
+    share, outermost_mib = GUEST_MEMORY_PERCENT / 100, outermost_guest_mib(request, machine)
     sizes: dict[str, int] = {}
     for platform in request.platforms:
         if depth := sum(name in engines and engines[name].kind == Kind.GUEST for name in platform.engine_names):

@@ -10,7 +10,7 @@ from typing import Any
 
 from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, override_parameters
 from tare_model.commands import Command
-from tare_model.entries import Entry
+from tare_model.entries import Entry, SlicePlan
 from tare_model.machine import Machine
 from tare_model.platform import NATIVE, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
@@ -31,7 +31,7 @@ class Options:
     schedule: str | None = None
     # Each measurement that takes longer than this many seconds counts as hung.
     timeout: float | None = None
-    # In percent. With it, `rounds` is only the pilot, and more rounds follow within the budget of seconds.
+    # With a budget of seconds, `rounds` is only the pilot. More follow, until the precision in percent is reached.
     precision: float | None = None
     budget: float | None = None
     # The platform that ratios are taken against, if it is not native.
@@ -127,6 +127,7 @@ class Baseline:
     # By benchmark: what must be equal for two values to be of the same work, and the sizes that native had.
     work: dict[str, list[Any]] = field(default_factory=dict)
     parameters: dict[str, Parameters] = field(default_factory=dict)
+    slice_plans: list[SlicePlan] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # Its launches and samples.
     entries: list[Entry] = field(default_factory=list)
 
@@ -139,6 +140,8 @@ class Request(Options):
     benchmarks: list[str]
     scale: str
     rounds: int
+    # These rounds run even if they exceed the budget. An interval needs two.
+    least_rounds: int = 2
     # An imported table has no seed.
     seed: int = 0
     margin: float = 3
@@ -180,6 +183,11 @@ class Request(Options):
     def pilot_rounds(self) -> int:
         """The rounds that ran before the noise decided about more, or 0 if the number of rounds was fixed."""
         return self.rounds if self.precision or self.budget else 0
+
+    def can_slice(self, benchmark: ScaledBenchmark) -> bool:
+        """Return whether it runs in its short form. The parameters that a study sets are those of a whole run."""
+        is_as_defined = not self.parameters.get(benchmark.name)
+        return self.is_sliced and self.scale == "quick" and is_as_defined and bool(benchmark.definition.slices)
 
     def scale_benchmarks(self, definitions: Mapping[str, Benchmark]) -> list[ScaledBenchmark]:
         """Return this run's benchmarks at its scale, with the study's parameters."""

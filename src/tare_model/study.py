@@ -55,6 +55,8 @@ class Study:
     rounds: int
     description: str = ""
     margin: float = 3
+    # Under slices, and unless the user gives the rounds, more are added for up to this many seconds.
+    budget: float | None = None
     paper: Paper | None = None
     at_paper_scale: PaperScale = field(default_factory=PaperScale, metadata=stored_as("atPaperScale"))
     # By benchmark, what a study file sets in place of the scale's own parameters.

@@ -14,6 +14,7 @@ from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
 from tare_runner.sandbox.instance import time_limit
 
 MAX_GROWTH_STEPS = 8
+NEWLINE = "\n"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Measurement:
     completed: bool = False
     usage: Usage | None = None
     neighbour: NeighbourWork | None = None
+    slices: int = 0
 
 
 class StepFailed(Exception):
@@ -94,14 +96,31 @@ class Trial:
         definition = self.benchmark.definition
         self.outputs.append(self.run_step(self.in_folder(definition.command), definition.tool, self.limit))
 
+    def run_slice(self) -> float:
+        """Run the tool once more, and return how long that took."""
+        before = self.seconds
+        self.run_tool()
+        seconds = self.seconds - before
+        # What has been prepared serves every slice. Otherwise each finds its folder empty, as a whole run does.
+        definition = self.benchmark.definition
+        if self.folder and not definition.prepare and (definition.disk or definition.is_users_own):
+            self.run_chore(["tidy", self.folder], "clearing up")
+        return seconds
+
     def clear_up(self) -> None:
         # The next tool, whichever it is, must not pay for this one's writes.
         if self.folder and self.benchmark.definition.disk:
             self.run_chore(["renew", self.folder], "clearing up")
 
+    def join_outputs(self, *last: str) -> str:
+        """Return all that the tool has printed. Each of several slices begins with a line that numbers it."""
+        outputs = [*self.outputs, *last]
+        if not self.benchmark.turns or len(outputs) == 1:
+            return "".join(outputs)
+        return "".join(f"--- slice {number}\n{text.removesuffix(NEWLINE)}\n" for number, text in enumerate(outputs, 1))
+
     def failed(self, failure: StepFailed) -> Measurement:
-        output = "".join([*self.outputs, failure.output])
-        return Measurement(output, self.seconds, cause=failure.cause, broken=failure.broken)
+        return Measurement(self.join_outputs(failure.output), self.seconds, cause=failure.cause, broken=failure.broken)
 
     def measure(self) -> Measurement:
         """Take all the steps, with one run of the tool."""

@@ -79,6 +79,12 @@ def only_match(pattern: str, text: str) -> re.Match[str] | None:
     return matches[0] if matches else None
 
 
+def clock_speed(text: str) -> int:
+    """Return how many times too fast the tool's clock ran. benchmarks/support/fast-clock prints this line."""
+    line = only_match(r"^tare-clock: (\d+) times as fast$", text)
+    return int(line[1]) if line else 1
+
+
 def proven(text: str) -> dict[str, Any]:
     """Return the JSON of one of Tare's own programs, which says whether its result was the right one."""
     found = json_object(text)

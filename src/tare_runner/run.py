@@ -69,8 +69,10 @@ def require_space(request: Request, machine: Machine, sandbox: Sandbox) -> None:
     scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
     benchmarks = [benchmark for benchmark in scaled if not benchmark_obstacle(benchmark.definition, machine)]
     outermost = (sandbox.manifest.engines.get(each.engine_names[0]) for each in request.platforms if each.layers)
-    stores = {engine.state for engine in outermost if engine and not engine.is_virtual_machine}
-    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, sandbox.image_mib * len(stores))
+    stores = [engine.state for engine in outermost if engine and not engine.is_virtual_machine]
+    # Variants of an engine share its store, unless they are up together.
+    copies = len(stores if request.is_sliced else set(stores))
+    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, sandbox.image_mib * copies)
 
 
 def make_header(request: Request, machine: Machine, sandbox: Sandbox, conditions: Conditions, tuning: Tuning) -> Header:

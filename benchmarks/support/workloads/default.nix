@@ -54,6 +54,7 @@ rec {
 
   benchmarks.${given.name} = (import ../../../nix/lib/validate.nix).benchmark given.name (own // {
     inherit (given.definition) description metrics scales;
+    slices = given.definition.slices or null;
     folder = ../.. + "/${given.name}";
     tool = given.name;
     tools = own.tools // { versions = given.versions // (if given.image == null && given.pins == { } then debian.versions else { }); };

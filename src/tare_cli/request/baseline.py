@@ -7,12 +7,13 @@ from typing import Any
 
 from tare_cli.request.target import Target
 from tare_model.benchmark import Benchmark
-from tare_model.entries import Launch, Sample
+from tare_model.entries import Launch, Sample, SlicePlan
 from tare_model.errors import UsageError
 from tare_model.journal import Header, Journal, read_journal
 from tare_model.manifest import Manifest
 from tare_model.platform import NATIVE
-from tare_model.request import Baseline, Request
+from tare_model.request import LAUNCHES, Baseline, Request
+from tare_model.settings import SETTINGS_BY_NAME
 
 RAW_FOLDER = "raw/baseline"
 
@@ -32,14 +33,16 @@ def apply_baseline(request: Request, folder: Path | None, target: Target) -> Req
             "--baseline is only for Xen and managed VMs. Every platform of this run can take turns with native, "
             "which is surer, so leave out --baseline"
         )
-    if request.precision:
-        raise UsageError("--precision cannot add rounds to a borrowed native. Give --rounds.")
+    if request.pilot_rounds:
+        flag = "--precision" if request.precision else "--budget"
+        raise UsageError(f"{flag} cannot add rounds to a borrowed native. Give --rounds.")
     journal = read_journal(folder)
     header = journal.header
     if header.imported or header.request.baseline or not header.sizes:
         raise UsageError(f"{folder} cannot be a baseline: it must be a run in which this Tare measured native itself")
     if needs_own_boot:
         require_bare_metal(header, request, folder)
+    request = replace(request, schedule=request.schedule or header.request.schedule or LAUNCHES)
     require_comparable(journal, request, folder)
     entries = borrow_entries(journal, request)
     measured = {entry.platform for entry in entries}
@@ -63,8 +66,8 @@ def require_bare_metal(header: Header, request: Request, folder: Path) -> None:
 
 
 def require_comparable(journal: Journal, request: Request, folder: Path) -> None:
-    for name in ("host", "scale", "neighbour"):
-        old, new = getattr(journal.header.request, name), getattr(request, name)
+    for name in ("host", "scale", "neighbour", "schedule"):
+        old, new = (SETTINGS_BY_NAME[name].value_in(each) for each in (journal.header.request, request))
         if old != new:
             remedy = f"Give --{name} {old}" if old else f"Leave out --{name}"
             raise UsageError(
@@ -99,6 +102,7 @@ def record_baseline(journal: Journal, request: Request, folder: Path, entries: l
         work={name: identify_work(header.manifest.benchmarks[name], request.scale) for name in request.benchmarks},
         # Sizes that follow from the machine are native's, so that both do the same work.
         parameters={name: header.sizes | journal.parameters_of(name) for name in request.benchmarks},
+        slice_plans=list(journal.select(SlicePlan)),
         entries=list(entries),
     )
 

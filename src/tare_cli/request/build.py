@@ -10,12 +10,13 @@ from pathlib import Path
 from tare_cli.backend.manifests import installed_manifest
 from tare_cli.request import repeat
 from tare_cli.request.baseline import apply_baseline
-from tare_cli.request.conditions import apply_precision, apply_tuning
+from tare_cli.request.conditions import apply_tuning
 from tare_cli.request.era import require_in_era
 from tare_cli.request.other_machines import apply_other_machines
 from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.platforms import choose_platforms
 from tare_cli.request.repeat import PreviousRun
+from tare_cli.request.schedule import apply_budget, apply_schedule
 from tare_cli.request.study import ChosenStudy, choose_study
 from tare_cli.request.study_file import STUDY_SETTINGS
 from tare_cli.request.target import Target
@@ -63,7 +64,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     request = build_request(flags, study, target)
     if previous:
         request = repeat.apply_previous_work(request, previous, target.catalog)
-    request = apply_precision(request, flags, target)
+    request = apply_schedule(request, flags, target)
+    request = apply_budget(request, flags, study.definition, target)
     request = apply_tuning(request, flags, target)
     request = apply_other_machines(request, flags, target)
     request = apply_baseline(request, flags.baseline, target)

@@ -1,4 +1,4 @@
-"""Checks the flags that set the conditions of a run: --precision, --tune, --cool-down and --neighbour."""
+"""Checks the flags that set the conditions of a run: --tune, --cool-down and --neighbour."""
 
 from dataclasses import replace
 
@@ -6,24 +6,6 @@ from tare_cli.request.target import Target
 from tare_model.errors import UsageError, require_known
 from tare_model.request import Flags, Request
 from tare_model.settings import KNOB_NAMES
-
-# With fewer, the pilot's own uncertainty costs more rounds than it saves.
-PILOT_ROUNDS = 10
-DEFAULT_BUDGET = 3600.0
-
-
-def apply_precision(request: Request, flags: Flags, target: Target) -> Request:
-    if not request.precision:
-        if request.budget:
-            raise UsageError("--budget limits the rounds that --precision adds, so it needs --precision")
-        return request
-    if not target.is_host(request.host):
-        raise UsageError(f"this machine is not {request.host}, and emulated figures have no noise for --precision")
-    if flags.rounds == 1:
-        raise UsageError("--precision needs at least 2 rounds to begin with, to see the noise")
-    if len(request.platforms) < 2:
-        raise UsageError("--precision needs a platform to compare with native")
-    return replace(request, rounds=flags.rounds or PILOT_ROUNDS, budget=request.budget or DEFAULT_BUDGET)
 
 
 def choose_knobs(flags: Flags) -> list[str] | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.request.target import Target
+from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.obstacles import Obstacle, benchmark_obstacle
 from tare_model.parsing import format_duration
 from tare_model.plan import planned_orders, round_seconds
@@ -27,8 +28,11 @@ def summarize_plan(target: Target, request: Request) -> str:
     skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
     platforms = [platform for platform in request.launched_platforms if platform not in skipped]
     benchmarks = [name for name in request.benchmarks if name not in skipped]
-    if request.benchmarks == ["command"]:
+    if request.benchmarks == ["command"] and not request.is_sliced:
         duration = f"the command's, times {len(platforms) * request.rounds}"
+    elif request.benchmarks == ["command"]:
+        least = f"{COMMAND_SLICES.seconds:g} s"
+        duration = f"the command's, or about {least} if it is shorter, times {len(platforms) * request.rounds}"
     elif target.is_host(request.host):
         definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
         seconds = round_seconds(replace(request, benchmarks=benchmarks), platforms, definitions, engines)
@@ -36,13 +40,17 @@ def summarize_plan(target: Target, request: Request) -> str:
     else:
         duration = "some minutes a round"
     rounds = str(request.rounds)
-    if request.precision and request.budget:
-        rounds += f", and more until each interval is within ±{request.precision:g}%"
+    if request.budget:
+        goal = (
+            f"until each interval is within ±{request.precision:g}%" if request.precision else "for what is still open"
+        )
+        rounds += f", and more {goal}"
         duration += f" for the first {request.rounds}, within a budget of {format_duration(request.budget)}"
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
         f"Benchmarks: {len(benchmarks)}, platforms: {len(platforms)}, rounds: {rounds}.",
         f"Duration: {duration}.",
+        "The platforms take turns at slices." if request.is_sliced else "The platforms run one at a time.",
     ]
     if request.reference:
         sentences.append(f"Ratios are taken against {request.reference}.")

@@ -17,7 +17,7 @@ from tare_model.engine import Engine, Kind, Need
 from tare_model.errors import UsageError, require_known
 from tare_model.folders import machine_folders
 from tare_model.journal import Journal, read_journal
-from tare_model.request import DEFAULT_ERA, Flags, Request
+from tare_model.request import DEFAULT_ERA, SLICES, Flags, Request
 from tare_model.setting import Reuse, Setting
 from tare_model.settings import SETTINGS
 from tare_model.study import Study
@@ -85,6 +85,11 @@ def take_settings(flags: Flags, old: Request) -> Flags:
         if has_subject and value is not None and (current is None or current is False):
             taken[setting.name] = value
     taken.pop("guest_memory", None)
+    # A budget that went with a precision is left out with it. One that stood alone yields to a number of rounds.
+    is_still_sliced = (flags.schedule or taken.get("schedule")) == SLICES
+    has_precision = flags.precision or taken.get("precision")
+    if not has_precision and (old.precision or flags.rounds or not is_still_sliced):
+        taken.pop("budget", None)
     # As a flag, the number of rounds also outranks those of a paper's scale and of a pilot.
     return replace(flags, rounds=flags.rounds or old.rounds, **taken)
 

@@ -110,6 +110,8 @@ def merge_with_base(table: Mapping[str, Any], studies: Mapping[str, Study]) -> S
         require_in_range("margin", study.margin, 100)
     # The file's own number of rounds holds at paper scale too.
     at_paper_scale = replace(base.at_paper_scale, rounds=None) if "rounds" in table else base.at_paper_scale
+    if "rounds" in table:
+        study = replace(study, budget=None)
     return replace(study, platforms=list(map(Platform, study.platforms)), at_paper_scale=at_paper_scale)
 
 

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tare_model.benchmark import SCALES, Application, Benchmark, Metric
+from tare_model.benchmark import SCALES, Application, Benchmark, Fixed, Metric, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand
 
 # Nothing is known of a workload's length. The time limit is twenty times this.
 ASSUMED_SECONDS = 30
+COMMAND_SLICES = Slices(seconds=2, turns=50, fixed=Fixed.UNKNOWN)
 # Each platform has its own of these top-level folders.
 UNMOUNTABLE = ("dev", "nix", "proc", "run", "scratch", "sys")
 
@@ -61,5 +62,6 @@ class Workload:
             tool=self.name,
             metrics=self.metrics,
             scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
+            slices=None if self.containers else COMMAND_SLICES,
             application=Application(splits, self.devices) if self.containers else None,
         )

@@ -17,6 +17,7 @@ from tare_runner.schedule.launcher import Launcher
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.preparation import size_benchmarks, skip_what_cannot_run
 from tare_runner.schedule.rounds import schedule_rounds
+from tare_runner.schedule.together import choose_together, own_sandbox
 
 
 def run_rounds(
@@ -39,12 +40,16 @@ def run_rounds(
     def expected_seconds(round_number: int, chosen: Sequence[ScaledBenchmark]) -> float:
         pending = {each: runner.pending(round_number, each, chosen) for each in request.launched_platforms}
         starts = sum(starting_seconds(platform, engines) for platform in pending if pending[platform])
-        return starts + sum(benchmark.seconds for some in pending.values() for benchmark in some)
+        return starts + sum(benchmark.round_seconds for some in pending.values() for benchmark in some)
 
     progress.total = sum(expected_seconds(number, benchmarks) for number in range(1, request.rounds + 1))
+    together = choose_together(request, machine, benchmarks, sandbox, ledger)
     for round_ in schedule_rounds(request, writer.journal, writer.append, progress.say, sandbox.now):
         chosen = [benchmark for benchmark in benchmarks if benchmark.name in round_.benchmarks]
         if round_.number > request.rounds:
             progress.total = progress.done + expected_seconds(round_.number, chosen)
+        if group := [platform for platform in round_.platforms if platform in together]:
+            runner.run(round_.number, {each: own_sandbox(sandbox, request, each) for each in group}, chosen)
         for platform in round_.platforms:
-            runner.run(round_.number, {platform: sandbox}, chosen)
+            if platform not in together:
+                runner.run(round_.number, {platform: sandbox}, chosen)

@@ -2,16 +2,17 @@
 
 import contextlib
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import CoolDown
-from tare_model.plan import starting_seconds
+from tare_model.plan import starting_seconds, turn_orders
 from tare_model.platform import Platform
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.machine.sampler import watch
 from tare_runner.machine.sensors import Sensors
+from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, Trial
 from tare_runner.progress import Progress
 from tare_runner.sandbox.channel import PlatformBroken
@@ -19,6 +20,7 @@ from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.turns import Player, take_turns
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,12 @@ class GroupRunner:
         self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform], benchmarks: Sequence[ScaledBenchmark]
     ) -> list[Platform]:
         """Measure one benchmark on these platforms, and return those that broke."""
+        if benchmark.turns and due:
+            return self.measure_slices(benchmark, due, benchmarks)
         broken = []
+        # The order of starting must not also be the order of every benchmark.
+        if len(due) > 1:
+            due = [due[place] for place in next(self.turn_orders(benchmark, due))]
         for running in due:
             self.announce(running.round, f"{running.platform} {benchmark.name}")
             if not (trial := self.begin_trial(running, benchmark, benchmarks)):
@@ -74,6 +81,28 @@ class GroupRunner:
             result = running.neighbour.compete_with(measure) if running.neighbour else measure()
             broken += self.record(benchmark, [(running, result)])
         return broken
+
+    def measure_slices(
+        self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform], benchmarks: Sequence[ScaledBenchmark]
+    ) -> list[Platform]:
+        self.announce(due[0].round, benchmark.name)
+        trials = {running.platform: self.begin_trial(running, benchmark, benchmarks) for running in due}
+        broken = [platform for platform, trial in trials.items() if not trial]
+        if not (ready := [(running, trial) for running in due if (trial := trials[running.platform])]):
+            return broken
+        for running, _ in ready:
+            self.cool_down(running, benchmark)
+        players = [Player(trial, self.meter_for(running)) for running, trial in ready]
+        platforms = [running for running, _ in ready]
+        results = take_turns(players, self.turn_orders(benchmark, platforms))
+        return broken + self.record(benchmark, list(zip(platforms, results, strict=True)))
+
+    def turn_orders(self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform]) -> Iterator[list[int]]:
+        return turn_orders(self.launcher.request, due[0].round, benchmark.name, len(due))
+
+    def meter_for(self, running: RunningPlatform) -> TurnMeter | None:
+        instance = running.instance
+        return TurnMeter(self.sensors, instance.sandbox.proc_folder(instance.channel)) if self.sensors else None
 
     def announce(self, round_number: int, what: str) -> None:
         planned = self.launcher.request.rounds
@@ -92,7 +121,7 @@ class GroupRunner:
             return None
         # From outside, the work includes launching the engine.
         slowness = 1 + (instance.engines[-1].seconds if folder is None and instance.engines else 0)
-        limit = self.launcher.request.timeout or time_limit(benchmark.seconds) * slowness
+        limit = self.launcher.request.timeout or time_limit(benchmark.whole_seconds) * slowness
         return Trial(instance.channel, benchmark, instance.values, folder, limit, instance.sandbox.now)
 
     def cool_down(self, running: RunningPlatform, benchmark: ScaledBenchmark) -> None:
@@ -126,6 +155,6 @@ class GroupRunner:
             console = running.instance.read_console() if result.broken else ""
             by_platform[running.platform] = replace(result, output=result.output + console)
             running.instance.sandbox.workspace.stop_if_full(result.output + console)
-            self.progress.done += benchmark.seconds
+            self.progress.done += benchmark.round_seconds
         self.ledger.record(results[0][0].round, benchmark, by_platform)
         return [platform for platform, result in by_platform.items() if result.broken]

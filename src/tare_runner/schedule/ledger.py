@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.entries import Entry, Failure, Launch, Sample, Skip
+from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Skip
 from tare_model.obstacles import Obstacle
 from tare_model.platform import Platform
 from tare_runner.journal_writer import JournalWriter
@@ -34,6 +34,12 @@ class Ledger:
         self.skipped.add((platform, benchmark))
         if not (platform and benchmark):
             self.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
+
+    def note(self, text: str) -> None:
+        """Say where the run departs from its schedule. A resumed run does not record that again."""
+        self.say(text)
+        if (entry := ScheduleNote(text=text)) not in self.writer.journal.entries:
+            self.writer.append(entry)
 
     def record_launch(self, launch: Launch) -> None:
         self.writer.append(launch)
@@ -75,6 +81,7 @@ def to_entries(
             raw=raw,
             values=result.values,
             seconds=result.seconds,
+            slices=result.slices,
             usage=result.usage,
             neighbour=result.neighbour,
             **result.extras,

@@ -16,6 +16,7 @@ from tare_runner.sandbox.boot_test import run_boot_test
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.slicing import plan_slices
 
 
 def skip_what_cannot_run(
@@ -55,12 +56,17 @@ def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Seque
     """Return the benchmarks in the order of running, each with the work that it does on every platform."""
     scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
     sized = [size_benchmark(benchmark, request, sandbox, ledger) for benchmark in scaled]
+    whole = [benchmark.name for benchmark in sized if not benchmark.turns and not benchmark.definition.is_users_own]
+    if request.is_sliced and request.scale == "quick" and whole:
+        ledger.note(f"Not sliced, so each turn is one whole run: {', '.join(whole)}.")
     # An application stops the innermost container, and a benchmark from outside stops a guest too, so they come last.
     return sorted(sized, key=lambda benchmark: (benchmark.definition.outside, bool(benchmark.definition.application)))
 
 
 def size_benchmark(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark:
     """Calibrate a benchmark once for the whole run, natively, so that every platform does the same work."""
+    if request.can_slice(benchmark) and (sliced := plan_slices(benchmark, request, sandbox, ledger)):
+        return sliced
     if request.baseline:
         return benchmark.with_parameters(request.baseline.parameters[benchmark.name])
     if earlier := ledger.writer.journal.calibrated_parameters.get(benchmark.name):

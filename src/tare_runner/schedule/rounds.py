@@ -11,8 +11,6 @@ from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_runner.schedule.stopping import open_benchmarks
 
-# An interval needs two rounds, whatever the budget.
-MIN_ROUNDS = 2
 # This allows for what the journal does not time, and for a round that is slower than the last.
 ALLOWANCE = 1.1
 
@@ -50,7 +48,7 @@ def schedule_rounds(
             benchmarks = extensions[number]
         elif not request.pilot_rounds or not (benchmarks := open_benchmarks(request, journal)):
             return
-        if request.budget and number > max(begun, MIN_ROUNDS):
+        if request.budget and number > max(begun, request.least_rounds):
             expected_end = clock() - origin + ALLOWANCE * seconds_of_round(journal, number - 1, benchmarks)
             if expected_end > request.budget:
                 say(f"round {number} would not end within the budget of {format_duration(request.budget)}")

@@ -6,8 +6,14 @@ from collections.abc import Mapping
 
 from tare_model.entries import Extension, Sample
 from tare_model.journal import Journal
+from tare_model.platform import CONTROL
 from tare_model.request import Request
 from tare_model.statistics import standard_deviation, t_95
+
+# With no --precision, a figure is settled once its interval is within this many percent,
+DEFAULT_PRECISION = 1.0
+# or once its distance from the reference is this many times the interval's half-width.
+CLEAR_DIFFERENCE = 5
 
 
 def half_width(logs: Mapping[int, float], pilot: int) -> float:
@@ -17,9 +23,16 @@ def half_width(logs: Mapping[int, float], pilot: int) -> float:
     return max(widths) / math.sqrt(len(logs))
 
 
+def is_settled(logs: Mapping[int, float], request: Request) -> bool:
+    width = half_width(logs, request.rounds)
+    if request.precision:
+        return width <= math.log1p(request.precision / 100)
+    difference = abs(math.fsum(logs.values()) / len(logs))
+    return width <= max(math.log1p(DEFAULT_PRECISION / 100), difference / CLEAR_DIFFERENCE)
+
+
 def open_benchmarks(request: Request, journal: Journal) -> list[str]:
     """Return the benchmarks with an interval that is still too wide."""
-    assert request.precision
     values: dict[tuple[str, str, str], dict[int, float]] = {}
     for sample in journal.select(Sample):
         for metric, value in sample.values.items():
@@ -35,6 +48,7 @@ def open_benchmarks(request: Request, journal: Journal) -> list[str]:
         mostly_fails = len(logs) < max(2, (request.rounds + extra_rounds[benchmark]) / 2)
         if platform == request.reference_platform or mostly_fails:
             continue
-        if half_width(logs, request.rounds) > math.log1p(request.precision / 100):
+        # The control is there to show the noise, and nobody waits for its answer.
+        if (platform != CONTROL or request.precision or len(request.platforms) == 2) and not is_settled(logs, request):
             still_open.add(benchmark)
     return [name for name in request.benchmarks if name in still_open]

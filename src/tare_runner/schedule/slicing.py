@@ -1,0 +1,126 @@
+"""Plans a benchmark's slices once for the whole run, by trying them natively, so that every round does the same."""
+
+import statistics
+from dataclasses import dataclass, replace
+
+from tare_model.benchmark import ScaledBenchmark
+from tare_model.entries import SlicePlan
+from tare_model.platform import NATIVE
+from tare_model.request import Request
+from tare_runner.measure import Measurement, StepFailed, Trial, calibrate
+from tare_runner.sandbox.channel import PlatformBroken
+from tare_runner.sandbox.instance import Instance, time_limit
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.schedule.ledger import Ledger
+
+TRIES = 3
+# A user's command gets a multiple of this many turns where time allows, so that every round has the same share of
+# a stall that comes with each tenth run.
+TURNS_STEP = 10
+# Among hundreds of slices, some are much faster than those that were tried.
+GROWTH_MARGIN = 2
+# What one platform prints in a round is held in memory, and kept in one file.
+MOST_OUTPUT = 8 << 20
+# A command that takes this much longer the first time, by both measures, has left something for the next time.
+FIRST_RUN_FACTOR, FIRST_RUN_SECONDS = 1.5, 0.02
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A few slices in a row, in one fresh launch of native."""
+
+    seconds: list[float]
+    longest_output: int = 0
+    has_failed: bool = False
+
+    @property
+    def is_first_slower(self) -> bool:
+        if len(self.seconds) < 2:
+            return False
+        # If a later run is as slow, then the first was a stall that comes again.
+        later = max(self.seconds[1:])
+        return self.seconds[0] > max(FIRST_RUN_FACTOR * later, later + FIRST_RUN_SECONDS)
+
+
+def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tries: int = TRIES) -> Rehearsal:
+    definition = benchmark.definition
+    seconds: list[float] = []
+    assert definition.slices
+    limit = request.timeout or time_limit(benchmark.whole_seconds)
+    try:
+        with sandbox.open("rehearsal") as channel:
+            instance = Instance(sandbox, channel, sandbox.manifest.stack(NATIVE))
+            instance.start([definition])
+            folder = instance.position_for(definition, NATIVE.container_split)
+            trial = Trial(channel, benchmark, instance.values, folder, limit, sandbox.now)
+            trial.prepare()
+            # A slice that takes all of a round's share runs once a round, so one try tells all.
+            while len(seconds) < tries and sum(seconds) <= definition.slices.seconds:
+                seconds.append(trial.run_slice())
+            trial.clear_up()
+    except (PlatformBroken, StepFailed) as failure:
+        sandbox.workspace.stop_if_full(failure.output)
+        sandbox.workspace.reset()
+        return Rehearsal(seconds, has_failed=True)
+    return Rehearsal(seconds, max(map(len, trial.outputs)))
+
+
+def find_dependence_on_earlier_runs(
+    first: Rehearsal, benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox
+) -> str:
+    """Return how a user's command differs when it runs again in the same root, if it does."""
+    if first.has_failed and first.seconds:
+        return "fails when it runs again"
+    # The very first run also fills the page cache, which a second launch tells apart.
+    if first.is_first_slower and rehearse(benchmark, request, sandbox, TURNS_STEP + 1).is_first_slower:
+        return "is much faster when it runs again"
+    return ""
+
+
+def grow_until_scored(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox) -> ScaledBenchmark:
+    limit = request.timeout or time_limit(benchmark.whole_seconds)
+    with sandbox.open("rehearsal") as channel:
+
+        def measure(candidate: ScaledBenchmark) -> Measurement:
+            return Trial(channel, candidate, sandbox.values, sandbox.working_path, limit, sandbox.now).measure()
+
+        parameters = calibrate(benchmark, measure).parameters
+    return benchmark.with_parameters(parameters | {parameters["grow"]: parameters[parameters["grow"]] * GROWTH_MARGIN})
+
+
+def make_plan(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> SlicePlan:
+    started, slices = sandbox.now(), benchmark.definition.slices
+    assert slices
+    if "grow" in benchmark.parameters:
+        benchmark = grow_until_scored(benchmark, request, sandbox)
+    rehearsal = rehearse(benchmark, request, sandbox)
+    turns, parameters = slices.turns, benchmark.parameters
+    if benchmark.definition.is_users_own and (
+        how := find_dependence_on_earlier_runs(rehearsal, benchmark, request, sandbox)
+    ):
+        ledger.note(f"The command {how} in the same root, so it is not sliced: it runs once in each fresh start.")
+        turns = 0
+    elif rehearsal.has_failed:
+        # The rounds will say why it fails. A user's command has no short form of its own to try there.
+        turns = 0 if benchmark.definition.is_users_own else turns
+    elif not benchmark.definition.outside:
+        seconds = statistics.median(rehearsal.seconds)
+        fitting = round(slices.seconds / seconds)
+        if benchmark.definition.is_users_own:
+            fitting = round(fitting / TURNS_STEP) * TURNS_STEP or fitting
+        turns = max(1, min(turns, fitting, MOST_OUTPUT // max(1, rehearsal.longest_output)))
+        parameters = parameters | {"seconds": seconds}
+    return SlicePlan(benchmark=benchmark.name, turns=turns, parameters=parameters, seconds=sandbox.now() - started)
+
+
+def plan_slices(whole: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark | None:
+    """Return the benchmark's short form with its number of turns, or None if it has to run whole."""
+    benchmark = whole.as_slice()
+    earlier = request.baseline.slice_plans if request.baseline else ledger.writer.journal.select(SlicePlan)
+    if not (plan := next((each for each in earlier if each.benchmark == whole.name), None)):
+        if request.baseline:
+            return None
+        if not ledger.can_run(NATIVE, whole.name):
+            return benchmark
+        ledger.writer.append(plan := make_plan(benchmark, request, sandbox, ledger))
+    return replace(benchmark, parameters=plan.parameters, turns=plan.turns) if plan.turns else None

@@ -1,0 +1,64 @@
+"""Lets platforms that are up together take turns at the slices of one benchmark."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from tare_runner.machine.turn_meter import TurnMeter
+from tare_runner.measure import Measurement, StepFailed, Trial
+from tare_runner.totals import add_up_slices
+
+# The turns are planned by native's speed. Where a platform is many times slower, as under emulation, they end once
+# they have taken this many times the benchmark's share of a round.
+MOST_OVERRUN = 4
+
+
+@dataclass
+class Player:
+    """One platform's part in the turns."""
+
+    trial: Trial
+    meter: TurnMeter | None = None
+    slice_seconds: list[float] = field(default_factory=list)
+    failure: StepFailed | None = None
+
+    @contextlib.contextmanager
+    def keeping_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except StepFailed as failure:
+            self.failure = failure
+
+    def prepare(self) -> None:
+        with self.keeping_failure():
+            self.trial.prepare()
+
+    def take_turn(self) -> None:
+        if not self.failure:
+            with self.keeping_failure(), self.meter.turn() if self.meter else contextlib.nullcontext():
+                self.slice_seconds.append(self.trial.run_slice())
+
+    def finish(self) -> Measurement:
+        if not self.failure:
+            usage = self.meter.usage() if self.meter else None
+            with self.keeping_failure():
+                self.trial.clear_up()
+                return replace(add_up_slices(self.trial, self.slice_seconds), usage=usage)
+        assert self.failure
+        return self.trial.failed(self.failure)
+
+
+def take_turns(players: Sequence[Player], orders: Iterator[list[int]]) -> list[Measurement]:
+    """Give each platform the same number of slices. One that fails has no value, and the others go on."""
+    benchmark = players[0].trial.benchmark
+    assert benchmark.definition.slices
+    most_seconds = MOST_OVERRUN * benchmark.definition.slices.seconds * len(players)
+    for place in next(orders):
+        players[place].prepare()
+    for order in itertools.islice(orders, benchmark.turns):
+        for place in order:
+            players[place].take_turn()
+        if sum(sum(player.slice_seconds) for player in players if not player.failure) > most_seconds:
+            break
+    return [player.finish() for player in players]

@@ -1,0 +1,47 @@
+"""Adds the slices of one round up to its total work over its total time. Nothing is trimmed."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tare_model.benchmark import Better, Fixed, Metric
+from tare_runner.measure import Measurement, Trial, score
+
+
+def total(values: Sequence[float], seconds: Sequence[float], metric: Metric, fixed: Fixed) -> float:
+    """Return one metric's value over all the slices, given each slice's value and length."""
+    # A time is of one unit of work, so its plain mean is the total time over the total work.
+    if metric.better == Better.LOWER:
+        return math.fsum(values) / len(values)
+    # With equal work, a rate says how long its slice took. The tool's own clock leaves out the tool's start.
+    if fixed == Fixed.WORK:
+        return len(values) / math.fsum(1 / value for value in values)
+    return math.fsum(value * length for value, length in zip(values, seconds, strict=True)) / math.fsum(seconds)
+
+
+def merge_extras(slices: Sequence[Measurement]) -> dict[str, Any]:
+    """Pool the single latencies of all the slices. The rest describes the work, which is the same in each."""
+    pooled: dict[str, Counter[float]] = {}
+    for each in slices:
+        for metric, pairs in each.extras.get("distributions", {}).items():
+            pooled.setdefault(metric, Counter()).update(dict(pairs))
+    distributions = {metric: sorted(counts.items()) for metric, counts in pooled.items()}
+    return slices[0].extras | ({"distributions": distributions} if distributions else {})
+
+
+def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
+    """A metric that one slice lacks has no value, since the others would flatter it."""
+    benchmark = trial.benchmark
+    assert benchmark.definition.slices
+    fixed = benchmark.definition.slices.fixed
+    slices = [score(benchmark, output, length) for output, length in zip(trial.outputs, seconds, strict=True)]
+    values = {
+        name: total([each.values[name] for each in slices], seconds, metric, fixed)
+        for name, metric in benchmark.metrics.items()
+        if all(name in each.values for each in slices)
+    }
+    cause = next((each.cause for each in slices if each.cause), "")
+    whole = Measurement(trial.join_outputs(), trial.seconds, values, cause, completed=True, slices=len(slices))
+    return replace(whole, extras=merge_extras(slices)) if values else whole
