@@ -152,9 +152,8 @@ class ScaledBenchmark:
         assert slices
         command = slices.command or self.definition.command
         prepare = self.definition.prepare if slices.prepare is None else slices.prepare
-        parameters = override_parameters(self.parameters, slices.parameters) | {
-            "seconds": slices.seconds / slices.turns
-        }
+        inherited = {name: value for name, value in self.parameters.items() if name != "grow"}
+        parameters = inherited | slices.parameters | {"seconds": slices.seconds / slices.turns}
         return ScaledBenchmark(
             self.name, replace(self.definition, command=command, prepare=prepare), parameters, slices.turns
         )

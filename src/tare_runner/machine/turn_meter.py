@@ -38,7 +38,7 @@ class TurnMeter:
         self.cost += time.thread_time() - cost_before
 
     def series(self) -> dict[str, list[float]]:
-        """Return one point for all the turns. It lacks memory, which cannot be read between slices."""
+        """Return one point for all the turns. The platform's memory is not among it, since the tool has ended."""
         total, busy, iowait, steal = self.ticks
         if total <= 0 or self.seconds < SHORTEST_STEP:
             return {}
@@ -46,7 +46,7 @@ class TurnMeter:
         if self.proc and self.platform_before and (after := read_processes(self.proc)):
             ticks["platform_cpu"] = after[0] - self.platform_before[0]
         shares = {name: [round(min(100, max(0, 100 * count / total)), 1)] for name, count in ticks.items()}
-        return {"seconds": [round(self.seconds, 3)], **shares}
+        return {"seconds": [round(self.seconds, 3)], "host_memory": [round(self.sensors.memory_mib(), 1)], **shares}
 
     def usage(self) -> Usage:
         sensors, cost_before = self.sensors, time.thread_time()

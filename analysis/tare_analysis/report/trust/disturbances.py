@@ -79,7 +79,7 @@ class Readings:
         name, found = "Memory growth", []
         rounds: dict[int, list[float]] = {}
         for entry in self.entries:
-            rounds.setdefault(entry.sample.round, []).extend(entry.usage.series.get("host_memory", []))
+            rounds.setdefault(entry.sample.round, []).extend(entry.usage.series["host_memory"])
         # The least of a round is what stays in use between benchmarks.
         if grown := usage.steady_growth([min(rounds[number]) for number in sorted(rounds)], 5):
             found.append(f"The host's memory in use grew steadily over the rounds, by {grown:.0f} MiB.")
