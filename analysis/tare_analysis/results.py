@@ -130,6 +130,10 @@ class Results:
         engines = [self.header.manifest.engines[name] for name in names if name in self.header.manifest.engines]
         return any(engine.emulated or (engine.kind == Kind.MANAGED and vm and vm.emulated) for engine in engines)
 
+    @cached_property
+    def emulated_platforms(self) -> list[Platform]:
+        return [platform for platform in self.request.platforms if self.is_emulated(platform)]
+
     def levels(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
         """Return the logarithm of each round's performance, which is higher for better."""
         if not (values := self.series.get((platform, benchmark, metric))):

@@ -43,7 +43,7 @@ def header(platforms, metrics=("rate",), rounds=6, benchmark=None, machine=None,
 
 
 def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options):
-    """`levels` gives each platform's value, or a function of the round. `more` gives a sample's other fields, and facts."""
+    """`levels` has each platform's value, or a function of the round. `more` gives a sample's other fields."""
     chance, first = random.Random(seed), header(levels, **options)
     samples = [
         {
@@ -73,9 +73,21 @@ def read(entries):
     return tabulate(decode_journals(enumerate(entries, 1))[0])
 
 
-def page(entries):
-    results = read(entries)
+def page(entries, reference=None):
+    results = read(entries).against(reference) if reference else read(entries)
     return Page(results, summarise(results))
+
+
+def fail(entries, platform, rounds, cause="hung after 60 s"):
+    """Return the entries with failures in place of the platform's samples of those rounds."""
+
+    def replace(entry):
+        if entry["type"] != "sample" or entry["platform"] != platform or entry["round"] not in rounds:
+            return entry
+        where = {name: entry[name] for name in ("platform", "benchmark", "round")}
+        return {"type": "failure", **where, "metrics": list(entry["values"]), "cause": cause, "raw": ""}
+
+    return list(map(replace, entries))
 
 
 def save(folder, entries):

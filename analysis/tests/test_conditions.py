@@ -3,7 +3,8 @@ from journals import page, read, run, usage
 
 from tare_analysis import provenance
 from tare_analysis.gate.changes import find_changes
-from tare_analysis.gate.comment import comment
+from tare_analysis.gate.comment import write_comment
+from tare_analysis.gate.comparison import Rules, compare_runs
 from tare_analysis.report.trust import conditions
 from tare_model.errors import UsageError
 
@@ -32,14 +33,14 @@ def test_runs_with_different_neighbours_are_compared_only_by_their_values():
     pairs = [(read(run(LEVELS)), read(run(LEVELS, neighbour="disk")))]
     with pytest.raises(UsageError, match="none in the old run and disk in the new"):
         find_changes(pairs, 3)
-    said = comment(pairs, find_changes(pairs, 3, absolute=True), 3, absolute=True)
+    said = write_comment(compare_runs(pairs, Rules(3, absolute=True)))
     assert "That counts as a change" in said and ["neighbour", "none", "disk"] in provenance.list_differences(pairs[0])
 
 
 def test_a_borrowed_native_that_was_tuned_otherwise_is_named():
     entries = run(LEVELS)
     entries[0]["request"]["baseline"] = {"machine": entries[0]["machine"], "tuning": {"tuned": "turbo"}}
-    assert "tuned otherwise" in " ".join(conditions.warnings(read(entries)))
+    assert "tuned otherwise" in " ".join(conditions.list_warnings(read(entries)))
 
 
 @pytest.mark.parametrize("ssh", [None, "pi@board"])
@@ -58,10 +59,10 @@ def test_a_resume_under_another_governor_is_named():
     first, *rest = run(LEVELS)
     resumed = {"type": "resume", "knobs": {"governor": "powersave", "swap": "off"}}
     entries = [first | {"knobs": {"governor": "performance", "swap": "off"}}, resumed, *rest]
-    assert next(conditions.warnings(read(entries))).endswith("than it began with: governor.")
+    assert next(conditions.list_warnings(read(entries))).endswith("than it began with: governor.")
 
 
 def test_compare_names_a_changed_cluster_context():
     pairs = [tuple(read(run(LEVELS, kubeconfig="config", context=name)) for name in ("staging", "production"))]
-    said = comment(pairs, find_changes(pairs, 3), 3, absolute=False)
+    said = write_comment(compare_runs(pairs, Rules(3)))
     assert "| context | staging | production |" in " ".join(said.split())

@@ -1,12 +1,14 @@
+import json
 import math
 
 import numpy as np
 import pytest
-from journals import read, run
+from journals import fail, read, run
 from scipy import stats
 
 from tare_analysis.gate.changes import difference, find_changes, require_evidence
-from tare_analysis.gate.comment import comment
+from tare_analysis.gate.comment import write_comment
+from tare_analysis.gate.comparison import Rules, compare_runs
 from tare_analysis.stats.intervals import Estimate
 from tare_model.errors import UsageError
 
@@ -53,7 +55,7 @@ def test_a_longer_time_is_a_loss():
 def test_a_slower_day_is_mentioned_and_fails_only_when_absolute():
     slower = {"native": 50, "box": 40}
     assert outcomes(slower) == ["held"] and outcomes(slower, absolute=True) == ["regressed"] * 2
-    assert "Native itself is slower" in comment(pairs(slower), find_changes(pairs(slower), 3), 3, False)
+    assert "native itself is worse" in write_comment(compare_runs(pairs(slower), Rules(3)))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,76 @@ def test_a_gate_that_could_not_fail_does_not_pass(new, options):
 
 def test_the_comment_leads_with_the_regression_and_lists_what_changed():
     both = pairs({"native": 100, "box": 60}, machine={"kernel": "6.2|<b>"}, benchmark={"versions": {"tool": "2"}})
-    lines = [" ".join(line.split()) for line in comment(both, find_changes(both, 3), 3, False).splitlines()]
+    lines = [" ".join(line.split()) for line in write_comment(compare_runs(both, Rules(3))).splitlines()]
     assert lines[0] == "### Tare: 1 regression"
     assert r"| kernel | 6.1 | 6.2\|\<b\> |" in lines and "| work: versions | tool 1 | tool 2 |" in lines
     assert any(line.startswith("| work rate | box | 80.") and "| -25." in line for line in lines)
+
+
+def compare(old, new, **rules):
+    return compare_runs([(read(old), read(new))], Rules(3, **rules))
+
+
+@pytest.mark.parametrize("platform", ["box", "native"])
+@pytest.mark.parametrize("rounds", [[2], [1, 2, 4]])
+def test_a_new_failure_fails_the_gate_and_is_shown_with_its_cause(platform, rounds):
+    comparison = compare(run(OLD, rounds=4), fail(run(OLD, rounds=4, seed=2), platform, rounds))
+    assert [(change.platform, change.outcome) for change in comparison.failing] == [(platform, "failed")]
+    text = " ".join(write_comment(comparison).split())
+    assert text.startswith("### Tare: 1 new failure")
+    assert f"| work rate | {platform} | {len(rounds)} of 4 | hung after 60 s |" in text
+
+
+def test_a_failure_that_the_old_run_had_too_fails_only_when_it_is_clearly_more_frequent():
+    old = fail(run(OLD, rounds=12), "box", [1])
+    as_often, more_often = (fail(run(OLD, rounds=12, seed=2), "box", rounds) for rounds in ([5], range(1, 9)))
+    assert not compare(old, as_often).failing and "hung after" in write_comment(compare(old, as_often))
+    assert compare(old, as_often, require_held=True).failing and compare(old, more_often).failing
+
+
+@pytest.mark.parametrize(
+    ("new", "passes"),
+    [(run(OLD | {"vm": 50}, seed=2), True), (run(OLD | {"vm": 50}, 0.2, seed=2), False), (run(OLD, seed=2), False)],
+    ids=["held", "too noisy", "left out"],
+)
+def test_require_held_passes_only_what_is_shown_to_hold(new, passes):
+    old = run(OLD | {"vm": 50})
+    assert not compare(old, new).failing
+    assert (not compare(old, new, require_held=True).failing) == passes
+
+
+@pytest.mark.parametrize(
+    ("only", "judged"),
+    [
+        (["VM"], {("vm", "rate"), ("vm", "time")}),
+        (["work/time"], {("box", "time"), ("vm", "time")}),
+        (["b*/work/rate", "vm/*/time"], {("box", "rate"), ("vm", "time")}),
+    ],
+)
+def test_only_judges_the_figures_that_it_names(only, judged):
+    old, new = (run(OLD | {"vm": 50}, seed=seed, metrics=["rate", "time"]) for seed in (1, 2))
+    assert {(change.platform, change.metric) for change in compare(old, new, only=only).changes} == judged
+
+
+def test_a_misspelt_pattern_is_refused_even_beside_a_good_one():
+    with pytest.raises(UsageError, match=r"'bxo' matches no figure.*box/work/rate"):
+        compare(run(OLD), run(OLD, seed=2), only=["box", "bxo"])
+
+
+def test_runs_with_different_references_are_refused():
+    with pytest.raises(UsageError, match="are to native, and the new run's to box"):
+        compare(run(OLD), run(OLD, reference="box"))
+
+
+def test_the_json_has_the_changes_and_no_number_that_json_lacks():
+    new = fail(run({"native": 100, "box": 60, "vm": 50}, seed=2), "vm", range(1, 7))
+    document = json.loads(compare(run(OLD | {"vm": 50}), new).to_json())
+    box, vm = document["changes"]
+    assert (document["passed"], document["reference"], box["outcome"], box["fails"]) == (
+        False,
+        "native",
+        "regressed",
+        True,
+    )
+    assert box["ci_low"] < box["change"] == pytest.approx(-25, abs=0.5) and box["ci_high"] < -24
+    assert (vm["outcome"], vm["new"], vm["failures"][0]) == ("no value", None, {"round": 1, "cause": "hung after 60 s"})

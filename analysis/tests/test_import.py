@@ -126,9 +126,8 @@ def test_all_faulty_rows_are_named_at_once(read):
 def test_options_settle_what_the_file_does_not(read):
     assert list(read(column("987", "1,234"), decimal="point").value) == [987, 1234]
     assert list(read(column("987", "1,234"), decimal="comma").value) == [987, 1.234]
-    assert read(CLEAN.replace("native", "Bare").encode("cp1252"), encoding="cp1252", baseline="bare").equals(
-        read(CLEAN)
-    )
+    bare = read(CLEAN.replace("native", "Bare").encode("cp1252"), encoding="cp1252", baseline="bare")
+    assert bare.equals(read(CLEAN).replace("native", "Bare"))
     assert len(read(workbook(CELLS, CELLS[:2]), sheet="Sheet2")) == 1
 
 
@@ -158,7 +157,7 @@ def test_a_number_reads_the_same_with_either_mark(value, form):
 @given(st.text(',;"\n\t.0123456789nativbm -', max_size=60))
 def test_any_text_gives_rows_or_a_cause(text):
     try:
-        assert sheets.read(f"{HEADER}\n{text}".encode()).rows
+        assert sheets.read_sheet(f"{HEADER}\n{text}".encode()).rows
     except TareError as error:
         assert "row" in str(error)
 

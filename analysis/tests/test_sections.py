@@ -66,7 +66,7 @@ def test_our_own_kind_of_host_comes_first_and_a_stand_in_is_named_in_every_table
     ].finding and "A tower" in render([found])
     texts = [table.markdown() for table in found.tables() if table.name != "trust"]
     texts += [one.svg() for one in found.drawings() if not one.name.startswith("usage")]
-    assert all("stand-in for Relic" in text for text in [*texts, found.findings["box"]])
+    assert all("stand-in for Relic" in text for text in [*texts, found.findings[0].sentence])
 
 
 @pytest.mark.parametrize(("stack", "verdict"), [(72, "they multiply"), (60, "costs more"), (85, "costs less")])
@@ -124,10 +124,9 @@ def test_an_interval_without_width_is_warned_of(box):
     assert not warned(noise=1e-6, rounds=10) and not warned(noise=0.01, rounds=2)
 
 
-def test_the_findings_count_verdicts_and_give_a_long_time_as_a_multiple():
-    found = page(run({"native": 1, "box": 400, "gone": None}, metrics=["time"])).findings
-    assert found["box"].startswith("is slower than native in 1 of 1 metric. Worst: work time at 400 times")
-    assert found["gone"] == "has no figures: unfinished."
+def test_a_long_time_is_given_in_its_unit_and_a_platform_without_figures_is_named():
+    (finding,) = page(run({"native": 1, "box": 401, "gone": None}, noise=0, metrics=["time"])).findings
+    assert finding.sentence == "time (native 1 s): 400 s more on box; not measured on gone."
 
 
 def test_the_command_that_repeats_a_run_has_all_its_settings():
@@ -145,6 +144,6 @@ def test_any_figure_can_be_drawn(level):
 
 
 def test_many_figures_become_the_pages_of_one_pdf(tmp_path):
-    write_figures(page(run({"native": 1, "box": 2})).drawings() * 101, tmp_path)
+    write_figures(page(run({"native": 1, "box": 2})).drawings()[:1] * 101, tmp_path)
     assert len(list(tmp_path.glob("*.svg"))) == 101
     assert [b"/Count 101" in path.read_bytes() for path in tmp_path.glob("*.pdf")] == [True]

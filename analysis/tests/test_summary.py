@@ -3,7 +3,8 @@ import math
 
 import pytest
 
-from tare_analysis.report.terminal import show
+from tare_analysis.report.page import Page
+from tare_analysis.report.terminal import show_pages
 from tare_analysis.report.write import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
@@ -86,7 +87,7 @@ def test_a_value_that_no_run_could_have_written_is_damage(results, value):
 
 def test_an_unfinished_platform_stays_in_the_terminals_table(results, capsys):
     loaded = results(*NATIVE)
-    show(loaded, summarise(loaded))
+    show_pages([Page(loaded, summarise(loaded))])
     assert ["box", "0", "unfinished"] in [line.split() for line in capsys.readouterr().out.splitlines()]
 
 

@@ -60,6 +60,7 @@ class Comparison:
             yield "A run is unfinished."
         if any(run.request.scale == "smoke" for run in runs):
             yield "A run is at smoke scale, whose figures are too short to compare."
+        yield from dict.fromkeys(note for run in runs if run.header.imported for note in run.header.imported.notes)
         for old, new in dict.fromkeys(tuple(map(describe_neighbour, pair)) for pair in self.pairs):
             if old != new:
                 yield f"The neighbour is {old} in the old run and {new} in the new. That counts as a change."

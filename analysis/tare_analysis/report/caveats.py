@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from tare_analysis.report.answer.costs import Standing, make_figure
+from tare_analysis.report.answer.limits import list_judged
 from tare_analysis.report.trust import conditions
 from tare_analysis.results import Results, native_machine
 from tare_analysis.stats.intervals import Verdict
@@ -30,7 +31,7 @@ def list_grave_warnings(results: Results) -> Iterator[str]:
     """Yield what keeps the figures from meaning what they seem to."""
     if results.request.scale == "smoke":
         yield "Smoke scale only shows that things work. Its figures are too short to compare."
-    if emulated := [platform for platform in results.request.platforms if results.is_emulated(platform)]:
+    if emulated := results.emulated_platforms:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
     if not results.journal.finished:
         yield "This run is unfinished. `tare resume` completes it."
@@ -48,7 +49,7 @@ def describe_link(results: Results, rows: list[Row]) -> Iterator[str]:
     compared = [row for row in rows if row.n and row.platform not in (results.reference, CONTROL)]
     if not (crossing := [row for row in compared if results.definition(row.benchmark).peer]):
         return
-    sentence = "The network is a virtual link that costs almost nothing, so a real one would show smaller percentages."
+    sentence = "The network is a veth that costs almost nothing, so a real link would show smaller percentages."
     for latencies in group_by_metric([row for row in crossing if is_time(row.unit)]).values():
         figure = make_figure(results, latencies)
         if worse := figure.select(Standing.WORSE):
@@ -81,9 +82,9 @@ def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
     if results.request.rounds < 2:
         yield "One round gives no interval. Use --rounds."
     judged = [row for row in rows if not math.isnan(row.ci_low) and row.verdict != Verdict.EMULATED]
-    if len(judged) >= 40:
+    if (count := len(list_judged(results, rows))) >= 40:
         yield (
-            f"Each of these {len(judged)} intervals is at 95%. If nothing differed, about {len(judged) // 20} would "
+            f"Each of these {count} intervals is at 95%. If nothing differed, about {count // 20} would "
             "still show a cost or a gain."
         )
     if tied := [row for row in judged if looks_tied(row)]:
@@ -92,12 +93,14 @@ def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
             "so does chance in a few rounds, so the interval may be too narrow. Use more --rounds."
         )
     if unpaired := [row for row in rows if row.n and math.isnan(row.relative)]:
-        yield f"{results.reference} has no value of the same round to compare with, for {name_figures(results, unpaired)}."
-    if (precision := results.request.precision) and results.journal.finished:
-        # The runner's own t quantile differs by a hair.
-        if wide := [row for row in rows if row.ci_high > row.relative * (1 + precision / 100) * (1 + 1e-9)]:
-            names = listed(results.title(row.benchmark) for row in wide)
-            yield f"±{precision:g}% was not reached for {names}. `tare resume` with a larger --budget adds rounds."
+        names = name_figures(results, unpaired)
+        yield f"{results.reference} has no value of the same round to compare with, for {names}."
+    precision = results.request.precision
+    # The runner's own t quantile differs by a hair.
+    wide = [row for row in rows if precision and row.ci_high > row.relative * (1 + precision / 100) * (1 + 1e-9)]
+    if wide and results.journal.finished:
+        names = listed(results.title(row.benchmark) for row in wide)
+        yield f"±{precision:g}% was not reached for {names}. `tare resume` with a larger --budget adds rounds."
 
 
 def describe_import(results: Results) -> Iterator[str]:
@@ -118,7 +121,7 @@ def list_warnings(results: Results, rows: list[Row]) -> Iterator[str]:
     yield from describe_intervals(results, rows)
     kinds = [type(entry) for entry in results.journal.entries]
     # With slices, an open round is measured again as a whole.
-    if results.request.schedule != "slices" and Resume in kinds and Sample in kinds[kinds.index(Resume) :]:
+    if not results.request.is_sliced and Resume in kinds and Sample in kinds[kinds.index(Resume) :]:
         yield "This run was resumed, so a round may pair values taken far apart."
     if results.problems["cause"].str.startswith("hung").any():
         yield "If a tool was only slow, `tare resume` with a longer --timeout tries it again."

@@ -12,10 +12,10 @@ def describe_scale(results: Results) -> str:
     return f"Measured on {results.host} at {scale} scale."
 
 
-def list_labels(results: Results, benchmarks: list[str]) -> list[str]:
-    """Return the run's scale and emulation, and which of these benchmarks are stand-ins."""
+def list_labels(results: Results, text: str = "") -> list[str]:
+    """Return the run's scale and emulation, and which of the benchmarks that the text names are stand-ins."""
     labels = [describe_scale(results)]
-    if emulated := [platform for platform in results.request.platforms if results.is_emulated(platform)]:
-        labels.append(f"Not hardware performance, since emulated: {', '.join(emulated)}.")
-    labels += [f"{name} is a stand-in for {results.stand_in(name)}." for name in benchmarks if results.stand_in(name)]
-    return labels
+    if results.emulated_platforms:
+        labels.append(f"Emulated, and so not hardware performance: {', '.join(results.emulated_platforms)}.")
+    named = (name for name in results.request.benchmarks if results.stand_in(name) and name in text)
+    return labels + [f"{name} is a stand-in for {results.stand_in(name)}." for name in named]

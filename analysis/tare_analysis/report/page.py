@@ -11,7 +11,7 @@ from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
 from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
-from tare_analysis.report.answer.names import describe_workload, label_of
+from tare_analysis.report.answer.names import describe_workload, find_label
 from tare_analysis.report.answer.sentences import describe_subject
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.labels import list_labels
@@ -183,38 +183,31 @@ class Page:
         return [section for section in sections if section.blocks]
 
     def metric_label(self, benchmark: str, metric: str) -> str:
-        """Return the metric's readable name, or nothing if it has none but its own."""
-        label = label_of(self.results, benchmark, metric)
-        return "" if metric.replace("_", " ") in label.partition(" (stand-in")[0].split(" ", 1) else label
-
-    @cached_property
-    def stand_ins(self) -> list[str]:
-        return [name for name in self.results.request.benchmarks if self.results.stand_in(name)]
+        return find_label(self.results, benchmark, metric)
 
     def drawings(self) -> list[Drawing]:
         """Return the figures to export, each with its labels."""
+        results = self.results
         drawings = [drawing for section in self.sections for block in section.blocks for drawing in block.drawings]
-        labels = list_labels(self.results, [])
-        labelled = []
-        for drawing in drawings:
-            text = drawing.text() if self.stand_ins else ""
-            named = [name for name in self.stand_ins if name in text]
-            labelled.append(drawing.with_footer(list_labels(self.results, named) if named else labels))
+        labelled = [drawing.with_footer(list_labels(results, drawing.text())) for drawing in drawings]
         if self.subjects:
-            overview = chart.draw_overview(self.subjects[:MOST_SUBJECTS], self.results.reference)
-            labelled.append(overview.with_footer(list_labels(self.results, self.stand_ins)))
+            overview = chart.draw_overview(self.subjects[:MOST_SUBJECTS], results.reference)
+            # Its headings are labels, which need not hold their benchmarks' names.
+            names = " ".join(subject.headline.costs[0].row.benchmark for subject in self.subjects[:MOST_SUBJECTS])
+            labelled.append(overview.with_footer(list_labels(results, names)))
         return labelled
 
     def tables(self) -> list[Table]:
-        """Return the tables to export, each with its labels. Their rows name the stand-ins."""
+        """Return the tables to export, each with its labels."""
         checks = [[check.name, check.state.value, check.finding, check.advice] for check in self.checks]
         set_up = [list(item) for item in provenance.describe_run(self.results.journal).items()]
         tables = [
+            benchmarks.build_overview(self.results, self.rows),
             benchmarks.build_matrix(self.results, self.rows),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
             Table("provenance", ["What", "Value"], "ll", set_up),
             *([self.outlier_table] if self.outliers else []),
             *(table for section in self.sections for block in section.blocks for table in block.tables),
         ]
-        labels = list_labels(self.results, [])
-        return [replace(table, notes=labels) for table in tables]
+        # A table's rows name their stand-ins, so only its own name is looked at.
+        return [replace(table, notes=[*table.notes, *list_labels(self.results, table.name)]) for table in tables]

@@ -48,6 +48,6 @@ class SideBySide:
             for page, cells in runs
         ]
         headings = [f"% of {self.reference} (95% interval)", "Run", *compared]
-        notes = [f"{page.label}: {label}" for page in self.pages for label in list_labels(page.results, [])]
+        notes = [f"{page.label}: {label}" for page in self.pages for label in list_labels(page.results)]
         matrix = Table("side by side", headings, "ll" + "r" * len(compared), rows, notes)
         return [matrix, replace(self.differences, notes=notes)]

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tare_analysis.numerals import amount, percent, span
+from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.page import Page
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.wording import counted, one_line
@@ -46,7 +47,7 @@ def format_table(page: Page, width: int | None) -> Iterator[Text]:
     yield Text(columns.format("platform", "n", "mean", "%", "95% interval") + "verdict", "dim")
     for key, cells in page.cells.items():
         unit = next(iter(cells.values())).unit
-        yield from wrap(page.results.title(*key) + (f" ({unit})" if unit else ""), width, style="bold")
+        yield from wrap(full_title(page.results, *key) + (f" ({unit})" if unit else ""), width, style="bold")
         for row in (cells[name] for name in page.platforms if name in cells):
             name = one_line(row.platform)
             if len(name) > name_width:

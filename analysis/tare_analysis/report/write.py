@@ -9,7 +9,7 @@ import pandas as pd
 from tare_analysis import numerals, provenance
 from tare_analysis.files import replace, stems
 from tare_analysis.report.figures.drawing import Drawing
-from tare_analysis.report.figures.pdf import pdf
+from tare_analysis.report.figures.pdf import render_pdfs
 from tare_analysis.report.page import Page
 from tare_analysis.report.side_by_side import SideBySide
 from tare_analysis.results import Results
@@ -45,12 +45,14 @@ def write_tables(tables: Sequence[Table], folder: Path) -> None:
 
 
 def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
-    for stem, drawing in zip(stems([drawing.name for drawing in drawings]), drawings, strict=True):
+    named = dict(zip(stems([drawing.name for drawing in drawings]), drawings, strict=True))
+    for stem, drawing in named.items():
         replace(folder / f"{stem}.svg", drawing.svg() + "\n")
-        if len(drawings) <= MOST_PDFS:
-            replace(folder / f"{stem}.pdf", pdf(drawing))
-    if len(drawings) > MOST_PDFS:
-        replace(folder / "figures.pdf", pdf(*drawings))
+    documents = (
+        {stem: [drawing] for stem, drawing in named.items()} if len(named) <= MOST_PDFS else {"figures": list(drawings)}
+    )
+    for stem, content in zip(documents, render_pdfs(list(documents.values())), strict=True):
+        replace(folder / f"{stem}.pdf", content)
 
 
 def write_csv(pages: Sequence[Page], folder: Path) -> None:

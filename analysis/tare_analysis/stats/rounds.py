@@ -19,6 +19,11 @@ def rounds_to_settle(estimate: Estimate, rounds: int, margin: float) -> int:
     # The interval must either leave out zero or fit within the margin, and the easier of the two will do.
     edge = math.log1p(margin / 100) if estimate.mean > 0 else -math.log1p(-min(margin, 99) / 100)
     half_width = max(abs(estimate.mean), edge - abs(estimate.mean))
+
+    def is_settled(count: int) -> bool:
+        # An interval that rests on the pilot's spread keeps the pilot's degrees of freedom.
+        freedom = estimate.freedom if estimate.freedom < rounds - 1 else count - 1
+        return t_quantile(freedom) * spread / math.sqrt(count) <= half_width
+
     counts = range(rounds + 1, max(MOST_ROUNDS, rounds + 1) + 1)
-    place = bisect.bisect_left(counts, True, key=lambda n: t_quantile(n - 1) * spread / math.sqrt(n) <= half_width)
-    return counts[min(place, len(counts) - 1)]
+    return counts[min(bisect.bisect_left(counts, True, key=is_settled), len(counts) - 1)]

@@ -1,6 +1,10 @@
 import csv
+import json
 import re
+import shutil
+import statistics
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -9,6 +13,7 @@ import tare
 from tare_cli import installed
 from tare_cli.main import main
 
+CAPTURED = Path(__file__).parents[3] / "analysis/tests/format-1/journal.txt"
 NASTY = "=<script>x</script>|\\input{a}$_%&#"
 
 
@@ -83,8 +88,8 @@ def test_a_users_text_stays_text_and_survives_a_round_trip(imported, call, tmp_p
     assert all("<script>" not in text for name, text in found.items() if not name.endswith((".csv", ".jsonl")))
     assert r"\textbackslash{}input\{a\}\$\_\%\&\#" in found["tables/matrix.tex"]
     assert f",'{NASTY}," in found["summary.csv"] and f",{NASTY}," not in found["samples.csv"]
-    (figure,) = (text for name, text in found.items() if name.endswith(".svg"))
-    assert NASTY[:25] in "".join(ElementTree.fromstring(figure).itertext())
+    figures = [text for name, text in found.items() if name.endswith(".svg")]
+    assert [NASTY[:16] in "".join(ElementTree.fromstring(figure).itertext()) for figure in figures] == [True] * 2
     call("import", "odd/samples.csv", "--out", "again")
     assert tare.load("again").equals(tare.load("odd")) and NASTY in set(tare.load("odd").platform)
 
@@ -115,3 +120,60 @@ def test_a_bad_precision_or_budget_is_wrong_usage(call, capsys, flag):
 
 def test_without_nix_a_command_that_measures_says_what_it_needs(call):
     assert "./tare run" in call("run", status=2, entry=installed.main)
+
+
+@pytest.fixture
+def captured(call, tmp_path):
+    """A real run at smoke scale, whose benchmark is a stand-in and whose nspawn is emulated."""
+    first, *rest = CAPTURED.read_text().splitlines()
+    header = json.loads(first)
+    bonnie = header["manifest"]["benchmarks"]["bonnie++"]
+    bonnie["standIn"], bonnie["scales"]["smoke"] = "Relic", bonnie["scales"]["quick"]
+    header["manifest"]["engines"]["nspawn"]["emulated"] = True
+    header["request"]["scale"] = "smoke"
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/journal.jsonl").write_text("\n".join([json.dumps(header), *rest, ""]))
+    call("report", "run")
+    return tmp_path / "run"
+
+
+def test_a_report_takes_any_platform_as_its_reference_and_any_title(captured, call):
+    printed = call("report", "run", "--reference", "docker", "--name", "Podman <or> Docker", "--out", "other")
+    assert "Podman <or> Docker: cost against docker" in printed
+    page = (captured.parent / "other/report.html").read_text()
+    assert "<title>Tare: Podman &lt;or&gt; Docker</title>" in page and "percentage of docker" in page
+    with open("other/summary.csv", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["metric"] == "seq_create"]
+    assert {list(row.items())[-1] for row in rows} == {("reference", "docker")}
+    values = tare.load("run").query("metric == 'seq_create'").pivot(index="round", columns="platform", values="value")
+    for row in rows:
+        paired = statistics.geometric_mean(values[row["platform"]] / values["docker"])
+        assert float(row["relative"]) == pytest.approx(100 * paired)
+    assert [row["platform"] for row in rows if row["verdict"] == "baseline"] == ["docker"]
+    assert "docker" in call("report", "run", "--reference", "dokcer", status=2)
+
+
+def test_an_import_with_another_baseline_keeps_true_labels(captured, call):
+    printed = call("import", "run/samples.csv", "--baseline", "docker", "--out", "again")
+    assert "cost against docker" in printed
+    verdicts = tare.summary("again").query("metric == 'seq_create'").set_index("platform").verdict
+    assert (verdicts["docker"], verdicts["native"], verdicts["nspawn"]) == ("baseline", "faster", "emulated")
+    for name in ("tables/matrix.md", "tables/overview.tex", "figures/overview.svg", "figures/relative-bonnie++.svg"):
+        text = " ".join(re.sub("<[^>]*>", " ", (captured.parent / "again" / name).read_text()).split())
+        assert "smoke scale" in text and "stand-in for Relic" in text and "performance: nspawn" in text
+
+
+def test_a_copy_of_samples_csv_says_that_its_labels_are_lost(captured, call):
+    shutil.copy("run/samples.csv", "copy.csv")
+    assert "do not tell smoke scale" in call("import", "copy.csv", "--out", "again")
+
+
+def test_the_flags_of_compare_reach_the_gate(imported, call):
+    for name, ratio in (("old", 0.8), ("edge", 0.776), ("worse", 0.7)):
+        imported(name, {"pc": ratio})
+    document = json.loads(call("compare", "old", "worse", "--max-loss", "3", "--json", "--only", "box", status=1))
+    assert [(change["platform"], round(change["change"], 1)) for change in document["changes"]] == [("box", -12.5)]
+    assert "matches no figure" in call("compare", "old", "worse", "--max-loss", "3", "--only", "vm", status=2)
+    assert "improved" in call("compare", "old", "worse", "--max-loss", "3", "--reference", "box")
+    call("compare", "old", "edge", "--max-loss", "3")
+    assert "not shown to hold" in call("compare", "old", "edge", "--max-loss", "3", "--require-held", status=1)

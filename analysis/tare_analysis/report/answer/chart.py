@@ -17,8 +17,7 @@ MOST_BARS = 6
 LARGEST_SHARED_PERCENT = 150
 COLOURS = {Standing.WORSE: "#d9703f", Standing.BETTER: "#5b93d3", Standing.SAME: "#4fa877", Standing.OPEN: "#c9c9c9"}
 WORDS = {
-    Standing.SAME: "no cost",
-    Standing.OPEN: "open",
+    Standing.OPEN: "not settled",
     Standing.NO_INTERVAL: "no interval",
     Standing.FAILED: "failed",
     Standing.EMULATED: "emulated",
@@ -41,6 +40,8 @@ def choose_axis(figure: Figure, subjects: Sequence[Subject]) -> Axis:
 
 
 def describe_bar(cost: Cost, figure: Figure) -> str:
+    if cost.standing == Standing.SAME:
+        return cost.sameness
     if cost.standing in WORDS:
         return WORDS[cost.standing]
     if abs(cost.percent) > LARGEST_PERCENT:
@@ -81,7 +82,7 @@ def draw_overview(subjects: Sequence[Subject], reference: str) -> Drawing:
     top = 14
     for subject in subjects:
         figure = subject.headline
-        shapes.append(Label(0, top + 10, shorten(f"{subject.heading}: {figure.label}", 50), bold=True))
+        shapes.append(Label(0, top + 10, shorten(f"{subject.heading}: {figure.label}", 48), bold=True))
         shapes += draw_bars(figure, figure.costs, choose_axis(figure, subjects), top + 14)
         top += 18 + PITCH * len(figure.costs)
     return Drawing("overview", WIDTH, top, shapes)

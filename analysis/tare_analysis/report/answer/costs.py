@@ -14,7 +14,7 @@ from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row, group_by_metric
 from tare_model.benchmark import Better, Metric
-from tare_model.platform import CONTROL
+from tare_model.platform import CONTROL, NATIVE
 
 
 class Standing(Enum):
@@ -57,6 +57,11 @@ class Cost:
     def platform(self) -> str:
         return self.row.platform
 
+    @property
+    def sameness(self) -> str:
+        """The words for an equivalent figure. Only against native is a difference the platform's own cost."""
+        return "no cost" if self.row.reference == NATIVE else "no difference"
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -74,7 +79,12 @@ class Figure:
     def weight(self) -> tuple[float, int, int, int]:
         """How much it deserves a headline. The near end of each interval counts, so that noise does not lead."""
         sure_loss = sum(-math.log(max(cost.row.ci_high, 1e-99) / 100) for cost in self.select(Standing.WORSE))
-        return sure_loss, *(len(self.select(standing)) for standing in (Standing.BETTER, Standing.SAME, Standing.OPEN))  # type: ignore[return-value]
+        return (
+            sure_loss,
+            len(self.select(Standing.BETTER)),
+            len(self.select(Standing.SAME)),
+            len(self.select(Standing.OPEN)),
+        )
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Effort(NamedTuple):
 
     def __str__(self) -> str:
         if self.is_out_of_reach or self.seconds > 86400:
-            return "over a day" if self.seconds > 86400 else "very many rounds"
+            return "over a day" if self.seconds > 86400 else f"over {MOST_ROUNDS:,} rounds"
         if not self.seconds:
             return f"about {counted(int(round_to(self.rounds, 2)), 'round')}"
         unit, size = ("h", 3600) if self.seconds >= 5400 else ("min", 60) if self.seconds >= 55 else ("s", 1)
@@ -69,24 +69,27 @@ def describe_open_figures(results: Results, rows: list[Row], efforts: dict[Key, 
     if not efforts:
         return ""
     typical, longest = str(statistics.median_high(efforts.values())), str(max(efforts.values()))
-    count = f"Open: {len(efforts)} of {counted(len(list_judged(results, rows)), 'result')}."
+    count = f"Not settled: {len(efforts)} of {counted(len(list_judged(results, rows)), 'figure')}."
     if typical == longest:
-        return f"{count} Settling {'it' if len(efforts) == 1 else 'one'} takes {longest} more."
-    return f"{count} Settling a typical one takes {typical} more, and the hardest {longest}."
+        return f"{count} {'It' if len(efforts) == 1 else 'Each'} needs {longest} more."
+    return f"{count} A typical one needs {typical} more, and the hardest {longest}."
+
+
+def format_rate(trials: int) -> str:
+    return f"{math.ceil(100 * rarest_stall_seen(trials))}%"
 
 
 def describe_stalls(results: Results, rows: list[Row]) -> str:
     """Say what the figure with the fewest rounds can rule out, so that it is true of all."""
     if not (judged := list_judged(results, rows)):
         return ""
-    rounds = min(row.n for row in judged)
-    sentence = (
-        f"{rounds} rounds can miss a stall that hits under {math.ceil(100 * rarest_stall_seen(rounds))}% of launches"
-    )
+    rounds = min(len(results.logs(*row.key)) for row in judged)
     slices: Counter[tuple[str, str]] = Counter()
     for sample in results.measurements:
-        slices[sample.platform, sample.benchmark] += sample.slices or 1
-    fewest = min(slices[row.platform, row.benchmark] for row in judged)
-    if fewest > rounds:
-        sentence += f", or {math.ceil(100 * rarest_stall_seen(fewest))}% of slices"
+        slices[sample.platform, sample.benchmark] += sample.slices
+    counts = (slices[row.platform, row.benchmark] for row in judged)
+    sentence = f"{rounds} rounds can miss a stall in under {format_rate(rounds)} of launches"
+    # A benchmark that ran whole has no slices to speak of.
+    if fewest := min((count for count, row in zip(counts, judged, strict=True) if count > row.n), default=0):
+        sentence += f", or {format_rate(fewest)} of slices"
     return f"{sentence}."

@@ -27,22 +27,39 @@ def describe_workload(results: Results) -> str:
     return shorten(one_line(workload.definition.description), 60) if workload else ""
 
 
+def is_workload(results: Results, benchmark: str) -> bool:
+    return bool(results.request.workload and results.request.workload.name == benchmark)
+
+
 def subject_of(results: Results, benchmark: str) -> str:
     """Return one of SUBJECTS, or else the benchmark's own name, which then heads a finding by itself."""
     definition = results.definition(benchmark)
     if definition.subject:
         return definition.subject
-    if results.request.workload:
+    if is_workload(results, benchmark):
         return "Your workload"
     subject, labels = FIRST_RELEASE.get(benchmark, ("", {}))
     return subject if labels.keys() & definition.metrics.keys() else benchmark
 
 
+def find_label(results: Results, benchmark: str, metric: str) -> str:
+    """Return the metric's readable name, or nothing if it has none."""
+    return results.metric(benchmark, metric).label or FIRST_RELEASE.get(benchmark, ("", {}))[1].get(metric, "")
+
+
 def label_of(results: Results, benchmark: str, metric: str) -> str:
-    label = results.metric(benchmark, metric).label or FIRST_RELEASE.get(benchmark, ("", {}))[1].get(metric)
-    if not label:
+    """Return what a sentence calls the metric, under its subject's heading."""
+    if not (label := find_label(results, benchmark, metric)):
         label = metric.replace("_", " ")
-        if results.definition(benchmark).subject or benchmark in FIRST_RELEASE:
+        if is_workload(results, benchmark):
+            label = label.capitalize()
+        elif subject_of(results, benchmark) != benchmark:
             label = f"{benchmark} {label}"
     original = results.stand_in(benchmark)
     return f"{label} (stand-in for {original})" if original else label
+
+
+def full_title(results: Results, benchmark: str, metric: str) -> str:
+    """Return the readable name together with the one that the CSV files have."""
+    label, title = find_label(results, benchmark, metric), results.title(benchmark, metric)
+    return f"{label}: {title}" if label else title

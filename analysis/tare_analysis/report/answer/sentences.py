@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from tare_analysis.numerals import rough_percent
@@ -15,6 +16,7 @@ LARGEST_PERCENT = 400
 # Platforms whose costs are further apart than this factor get a clause each.
 DISTINCT_FACTOR = 1.4
 MOST_NAMES = 3
+KINDS = ("worse", "failed", "not settled", "no worse", "with no verdict")
 PLAIN_CLAUSES = {
     Standing.NO_INTERVAL: "too few rounds to tell on {}",
     Standing.EMULATED: "emulated, so no verdict, on {}",
@@ -78,11 +80,11 @@ def list_clauses(figure: Figure) -> Iterator[str]:
         for group in split_at_widest_gap(figure.select(standing)):
             yield describe_difference(group, figure)
     if same := figure.select(Standing.SAME):
-        yield f"no cost on {name_platforms(same, figure)}, within {format_bound(same)}"
+        yield f"{same[0].sameness} on {name_platforms(same, figure)}, within {format_bound(same)}"
     if unsettled := figure.select(Standing.OPEN):
         most = max(cost.high for cost in unsettled)
-        bound = f" (at most {math.ceil(most)}% worse)" if most < 50 else ""
-        yield f"too noisy to tell on {name_platforms(unsettled, figure)}{bound}"
+        bound = f", but at most {math.ceil(most)}% worse" if most < 50 else ""
+        yield f"not settled on {name_platforms(unsettled, figure)}{bound}"
     if failed := [cost for cost in figure.costs if cost.has_failed]:
         partly = " in some rounds" if all(cost.row.n for cost in failed) else ""
         yield f"failed{partly} on {name_platforms(failed, figure)}"
@@ -99,21 +101,29 @@ def classify(figure: Figure) -> str:
     if Standing.WORSE in standings:
         return "worse"
     if standings & {Standing.OPEN, Standing.NO_INTERVAL}:
-        return "open"
-    return "with no cost" if standings <= {Standing.SAME, Standing.BETTER} else "incomplete"
+        return "not settled"
+    return "no worse" if standings <= {Standing.SAME, Standing.BETTER} else "with no verdict"
 
 
-def describe_others(figures: list[Figure]) -> str:
-    parts = []
-    for kind in ("worse", "failed", "open", "with no cost", "incomplete"):
-        if not (members := [figure for figure in figures if classify(figure) == kind]):
-            continue
-        if kind == "worse":
-            most = max(cost.percent for figure in members for cost in figure.select(Standing.WORSE))
-            size = f"{rough_percent(most)}%" if most <= LARGEST_PERCENT else f"{1 + most / 100:,.0f} times"
-            kind = f"up to {size} worse"
-        parts.append(f"{len(members)} {kind}")
-    return f"{counted(len(figures), 'other figure')}: {', '.join(parts)}."
+def describe_worst(figure: Figure) -> str:
+    worst = max(figure.select(Standing.WORSE), key=lambda cost: cost.percent)
+    if worst.percent > LARGEST_PERCENT:
+        return f"{figure.label}: up to {quantity(worst.value - figure.reference_value, figure.metric.unit, 2)} more."
+    return f"{figure.label}: up to {rough_percent(worst.percent)}% {choose_comparative(figure.metric, True)}."
+
+
+def describe_others(figures: list[Figure]) -> Iterator[str]:
+    """Name the costliest of the figures behind a headline, and count the rest."""
+    if worse := [figure for figure in figures if classify(figure) == "worse"]:
+        second = max(worse, key=lambda figure: figure.weight)
+        figures = [figure for figure in figures if figure is not second]
+        yield describe_worst(second)
+    kinds = Counter(map(classify, figures))
+    if len(kinds) == 1:
+        yield f"{counted(len(figures), 'more metric')}: {next(iter(kinds))}."
+    elif kinds:
+        counts = ", ".join(f"{kinds[kind]} {kind}" for kind in KINDS if kind in kinds)
+        yield f"{counted(len(figures), 'more metric')}: {counts}."
 
 
 def describe_subject(subject: Subject, reference: str) -> str:
@@ -122,9 +132,9 @@ def describe_subject(subject: Subject, reference: str) -> str:
     on_same_platforms = all(len(figure.costs) == len(headline.costs) for figure in subject.others)
     if subject.others and on_same_platforms and all(cost.standing == Standing.SAME for cost in costs):
         names = name_platforms(headline.costs, headline)
-        return f"No cost in {len(subject.others) + 1} figures on {names}, within {format_bound(costs)}."
+        return f"{costs[0].sameness.capitalize()} in {len(subject.others) + 1} metrics on {names}, within {format_bound(costs)}."
     opening = headline.label
     if not math.isnan(headline.reference_value):
         opening += f" ({shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)})"
     sentence = f"{opening}: {'; '.join(list_clauses(headline))}."
-    return f"{sentence} {describe_others(subject.others)}" if subject.others else sentence
+    return " ".join([sentence, *describe_others(subject.others)])

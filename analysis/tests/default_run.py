@@ -1,0 +1,89 @@
+"""Simulates a default run: a pilot of sliced rounds, and then more rounds for the benchmarks that have an open figure."""
+
+import random
+from typing import NamedTuple
+
+from journals import header
+
+from tare_analysis.stats.intervals import Estimate, Verdict, log_ratios
+
+PLATFORMS = ["native", "native:control", "podman", "podman:rootless", "docker", "nspawn"]
+OVERLAYS = ("podman", "podman:rootless", "docker")
+PILOT, MOST_ROUNDS, SLICES = 5, 12, 20
+
+
+class Work(NamedTuple):
+    subject: str
+    label: str
+    unit: str
+    native: float
+    # The value on an overlay and a bridge, as a multiple of native's.
+    factor: float
+    # The deviation of a round's value. With these, ten rounds give intervals of 1 to 6%, as they do on two cores.
+    noise: float
+
+
+WORK = {
+    "cpu": Work("CPU", "Finding primes", "1/s", 3900, 1, 0.007),
+    "memory": Work("memory", "Writing to memory", "MiB/s", 21000, 1, 0.02),
+    "cached": Work("disk", "Cached file writes", "1/s", 180000, 0.9, 0.032),
+    "fsync": Work("disk", "Writes with fsync", "1/s", 2100, 1, 0.014),
+    "create": Work("disk", "Creating files", "1/s", 42000, 0.65, 0.045),
+    "server": Work("disk", "A file server's work", "MB/s", 900, 0.8, 0.045),
+    "direct": Work("disk", "Direct reads", "IO/s", 60000, 1, 0.045),
+    "send": Work("network", "Sending over TCP", "bit/s", 42e9, 0.88, 0.056),
+    "receive": Work("network", "Receiving over TCP", "bit/s", 41e9, 0.88, 0.056),
+    "udp": Work("network", "Sending over UDP", "bit/s", 4e9, 0.7, 0.056),
+    "ping": Work("network", "A round trip", "ms", 0.03, 1.87, 0.012),
+    "startup": Work("start-up", "Starting and stopping", "s", 0.0015, 260, 0.04),
+}
+
+
+def direction(work):
+    return "lower" if work.unit in ("s", "ms") else "higher"
+
+
+def measure(work, platform, docker_keeps, noise, chance):
+    keeps = (docker_keeps if platform == "docker" else 1) * chance.lognormvariate(0, noise * work.noise)
+    value = work.native * (work.factor if platform in OVERLAYS else 1)
+    return value * keeps if direction(work) == "higher" else value / keeps
+
+
+def is_open(work, values):
+    estimates = (
+        Estimate.of(log_ratios(values[name], values["native"], direction(work)), PILOT) for name in PLATFORMS[2:]
+    )
+    return any(estimate.interval().verdict(3) == Verdict.INCONCLUSIVE for estimate in estimates)
+
+
+def default_run(seed=1, docker_keeps=1.0, noise=1.0, sliced=True):
+    """Return a journal's entries. Unless it is sliced, the run is the first release's: four rounds and no more."""
+    chance, rounds = random.Random(seed), PILOT if sliced else 4
+    schedule = {"schedule": "slices", "budget": 300} if sliced else {}
+    first = header(
+        PLATFORMS, rounds=rounds, study="quick", benchmarks=list(WORK), machine={"virtual": True}, **schedule
+    )
+    first["manifest"]["benchmarks"] = {
+        name: {
+            "subject": work.subject,
+            "metrics": {"value": {"unit": work.unit, "better": direction(work), "label": work.label}},
+            "scales": {"quick": {}},
+            "peer": {} if work.subject == "network" else None,
+        }
+        for name, work in WORK.items()
+    }
+    samples = []
+    for name, work in WORK.items():
+        values = {platform: {} for platform in PLATFORMS}
+        for number in range(1, (MOST_ROUNDS if sliced else rounds) + 1):
+            if number > rounds and not is_open(work, values):
+                break
+            # The machine's speed in this round, which pairing cancels.
+            speed = chance.lognormvariate(0, 0.03)
+            for platform in PLATFORMS:
+                value = values[platform][number] = speed * measure(work, platform, docker_keeps, noise, chance)
+                where = {"platform": platform, "benchmark": name, "round": number}
+                samples.append(
+                    {"type": "sample", **where, "values": {"value": value}, "seconds": 0.4, "slices": SLICES * sliced}
+                )
+    return [first, *samples, {"type": "end"}]

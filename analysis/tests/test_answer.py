@@ -1,0 +1,129 @@
+"""The sentences of the first screen, and the caveats that follow them."""
+
+import math
+import random
+
+import pytest
+from default_run import default_run
+from journals import fail, page, run
+
+from tare_analysis.report.write import render
+from tare_analysis.stats.intervals import Estimate, Verdict
+from tare_analysis.stats.rounds import rarest_stall_seen, rounds_to_settle
+
+
+def measured(levels, unit="1/s", better="higher", noise=1e-5, **options):
+    benchmark = {"subject": "disk", "metrics": {"m": {"unit": unit, "better": better, "label": "Work"}}}
+    return run(levels, noise, benchmark=benchmark | options.pop("benchmark", {}), **options)
+
+
+def sentence(entries, reference=None):
+    (finding,) = page(entries, reference).findings
+    return finding.sentence
+
+
+def test_the_default_run_has_a_finding_for_each_subject_and_then_the_caveats():
+    report = page(default_run())
+    assert [finding.heading for finding in report.findings] == ["CPU", "Memory", "Disk", "Network", "Start-up"]
+    disk = report.findings[2].sentence
+    assert disk.startswith("Creating files (native 4") and "A file server's work: up to 2" in disk
+    assert "control" not in " ".join(finding.sentence + finding.chart.text() for finding in report.findings)
+    html = render([report])
+    assert html.rindex('class="finding"') < html.index("not bare metal") < html.index("<table")
+
+
+@pytest.mark.parametrize(
+    ("native", "box", "unit", "better", "expected"),
+    [
+        (42000, 27300, "1/s", "higher", "(native 42,000/s): 35% slower on box (27,300/s)"),
+        (40e9, 44e9, "bit/s", "higher", "(native 40 Gbit/s): 10% faster on box (44 Gbit/s)"),
+        (0.03, 0.056, "ms", "lower", "(native 30 µs): 87% longer on box (26 µs more)"),
+        (0.0015, 0.4015, "s", "lower", "(native 1.5 ms): 0.4 s more on box"),
+        (200, 250, "MiB", "lower", "(native 200 MiB): 25% more on box (50 MiB more)"),
+        (1000, 2.55, "1/s", "higher", "(native 1,000/s): 99.7% slower on box (2.55/s)"),
+        (100, 99.25, "1/s", "higher", "(native 100/s): no cost on box, within 0.8%"),
+    ],
+)
+def test_a_cost_is_given_in_one_direction_with_its_real_size(native, box, unit, better, expected):
+    assert sentence(measured({"native": native, "box": box}, unit, better, noise=0)) == f"Work {expected}."
+
+
+def test_platforms_share_a_clause_only_when_their_costs_are_alike():
+    assert sentence(measured({"native": 100, "a": 50, "b": 52, "c": 90})) == (
+        "Work (native 100/s): 48 to 50% slower on a and b (50 to 52/s); 10% slower on c (90/s)."
+    )
+
+
+def test_another_reference_is_called_by_its_own_name():
+    said = sentence(measured({"native": 100, "docker": 50, "podman": 50}), "docker")
+    assert said == "Work (docker 50/s): 100% faster on native (100/s); no difference on podman, within 0.1%."
+
+
+def test_memory_is_never_slower_in_prose_but_keeps_its_verdict_in_the_summary():
+    report = page(measured({"native": 200, "box": 250}, "MiB", "lower"))
+    texts = [
+        report.findings[0].sentence,
+        report.findings[0].chart.text(),
+        *(table.markdown() for table in report.tables()),
+    ]
+    assert not any("slower" in text for text in texts) and "<i>worse</i>" in render([report])
+    assert list(report.summary.verdict) == ["baseline", "slower"]
+
+
+def test_a_platform_that_hung_once_is_not_said_to_cost_nothing():
+    entries = fail(measured({"native": 100, "box": 100}), "box", [2])
+    assert sentence(entries) == "Work (native 100/s): failed in some rounds on box."
+    assert page(entries).rows[1].verdict == Verdict.INCONCLUSIVE and not page(entries).efforts
+
+
+def test_an_emulated_platform_gets_no_cost():
+    entries = measured({"native": 100, "box": 5}, engines={"box": {"emulated": True}})
+    assert sentence(entries) == "Work (native 100/s): emulated, so no verdict, on box."
+
+
+def test_a_workload_is_titled_by_what_it_runs_unless_the_run_has_a_name():
+    definition = {"description": "make -j2", "metrics": {}, "scales": {}}
+    workload = {"name": "work", "definition": definition}
+    report = page(run({"native": 1, "box": 2}, metrics=["time"], workload=workload))
+    assert (report.title, report.findings[0].heading) == ("make -j2 on x86", "Your workload")
+    assert page(run({"native": 1, "box": 2}, workload=workload, name="Our build")).title == "Our build"
+
+
+@pytest.mark.parametrize(("peer", "expected"), [(None, "Work: 26 µs more on box."), ({"destination": "pi"}, "to pi.")])
+def test_the_link_of_a_network_test_is_named_with_the_added_time(peer, expected):
+    entries = measured({"native": 0.03, "box": 0.056}, "ms", "lower", benchmark={"peer": {}}, peer=peer)
+    (note,) = (note for note in page(entries).caveats if "network" in note)
+    assert note.endswith(expected) and ("veth" in note) == (peer is None)
+
+
+def test_a_note_of_the_schedule_is_a_caveat_once():
+    note = {"type": "note", "text": "kvm was paired with native, since memory is short."}
+    assert page([*run({"native": 1, "kvm": 2}), note, note]).caveats.count(note["text"]) == 1
+
+
+@pytest.mark.parametrize(("slices", "ending"), [(0, "."), (1, "."), (25, ", or 3% of slices.")])
+def test_the_stalls_that_the_rounds_can_miss_are_named(slices, ending):
+    caveats = page(run({"native": 1, "box": 1}, rounds=4, more=lambda *_: {"slices": slices})).caveats
+    assert f"4 rounds can miss a stall in under 53% of launches{ending}" in caveats
+
+
+def test_a_stall_at_that_rate_shows_in_95_runs_of_100():
+    chance, rate = random.Random(1), rarest_stall_seen(4)
+    assert sum(any(chance.random() < rate for _ in range(4)) for _ in range(4000)) == pytest.approx(3800, abs=50)
+
+
+@pytest.mark.parametrize("mean", [0, 0.01, -0.05])
+def test_the_rounds_to_settle_are_the_fewest_that_give_a_verdict(mean):
+    def estimate(rounds):
+        return Estimate(mean, 0.1 / math.sqrt(rounds), rounds - 1)
+
+    needed = rounds_to_settle(estimate(4), 4, 3)
+    assert estimate(needed - 1).interval().verdict(3) == Verdict.INCONCLUSIVE != estimate(needed).interval().verdict(3)
+
+
+def test_an_open_figure_says_how_long_it_would_take_to_settle():
+    report = page(run({"native": 100, "box": 100}, 0.1, more=lambda *_: {"seconds": 15}))
+    (effort,) = report.efforts.values()
+    assert effort.rounds > 10 and effort.seconds == 30 * effort.rounds and str(effort).endswith(" min")
+    assert f"Not settled: 1 of 1 figure. It needs {effort} more." in report.caveats
+    assert f"to settle: {effort}" in render([report])

@@ -1,0 +1,64 @@
+"""How often the gate fails two simulated default runs. docs/guides/gate.md quotes what this prints as a program."""
+
+import math
+
+import numpy as np
+import pytest
+from default_run import default_run
+from journals import read
+from scipy import stats
+
+from tare_analysis.gate.changes import find_changes
+from tare_analysis.stats.intervals import Estimate
+
+# The first release's four rounds of launches had a median interval of 31%, which this much more noise gives.
+LAUNCHES = {"sliced": False, "noise": 3.5}
+
+
+def find_failing(trial, docker_keeps, max_loss, **options):
+    old, new = default_run(2 * trial, **options), default_run(2 * trial + 1, docker_keeps, **options)
+    return [change for change in find_changes([(read(old), read(new))], max_loss) if change.fails()]
+
+
+def count_failures(trials, *arguments, **options):
+    return sum(bool(find_failing(trial, *arguments, **options)) for trial in range(trials))
+
+
+@pytest.mark.parametrize("max_loss", [3, 5])
+def test_two_default_runs_that_differ_by_a_tenth_in_docker_fail(max_loss):
+    assert [{change.platform for change in find_failing(trial, 0.9, max_loss)} for trial in range(20)] == [
+        {"docker"}
+    ] * 20
+
+
+def test_a_loss_in_everything_is_found_even_when_each_figure_is_too_noisy():
+    assert count_failures(20, 0.7, 3, **LAUNCHES) == 20
+    noisier = [find_failing(trial, 0.7, 3, sliced=False, noise=4) for trial in range(10)]
+    assert (
+        all(changes[0].title == "12 figures together" for changes in noisier if changes)
+        and sum(map(bool, noisier)) >= 9
+    )
+
+
+def test_false_alarms_stay_under_5_percent_even_when_no_loss_is_allowed():
+    assert count_failures(200, 1, 0) <= 10
+
+
+def test_a_weighted_mean_of_series_with_the_same_rounds_has_the_t_interval_of_its_rounds():
+    series, weights = np.random.default_rng(1).normal(size=(3, 8)), [0.5, 0.25, 0.25]
+    estimate = Estimate.of_weighted_mean([dict(enumerate(logs)) for logs in series], weights)
+    low, high = stats.ttest_1samp(weights @ series, 0).confidence_interval()
+    assert (estimate.interval().low, estimate.interval().high) == pytest.approx(
+        (100 * math.exp(low), 100 * math.exp(high))
+    )
+
+
+if __name__ == "__main__":
+    for docker_keeps, max_loss in ((1, 3), (1, 0), (0.97, 3), (0.95, 3), (0.9, 5), (0.9, 3)):
+        failures = count_failures(1000, docker_keeps, max_loss)
+        print(f"Docker loses {1 - docker_keeps:.0%}, --max-loss {max_loss}: {failures} of 1000 fail", flush=True)
+    for docker_keeps, max_loss in ((1, 0), (0.9, 3), (0.7, 3)):
+        failures = count_failures(1000, docker_keeps, max_loss, **LAUNCHES)
+        print(
+            f"Launches. Docker loses {1 - docker_keeps:.0%}, --max-loss {max_loss}: {failures} of 1000 fail", flush=True
+        )

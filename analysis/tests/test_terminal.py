@@ -1,0 +1,53 @@
+import re
+import sys
+
+import pytest
+from default_run import default_run
+from journals import fail, page, run
+
+from tare_analysis.report.terminal import show_pages
+
+LONG_NAMES = [f"kvm:cpus={number}+docker:network=host:memory=256m" for number in range(12)]
+RUNS = {
+    "default": default_run(),
+    "large": run({"native": 9} | dict.fromkeys(LONG_NAMES, 5), 0.1, metrics=[f"metric_{n}" for n in range(40)]),
+    "failing": fail(default_run(), "docker", [1, 3], "exit status 1: \x1b[2J" + "a long message " * 60),
+}
+
+
+@pytest.fixture
+def show(capsys, monkeypatch):
+    def print_page(entries, is_terminal, table=False):
+        monkeypatch.setenv("COLUMNS", "132")
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+        show_pages([page(entries)], table)
+        return re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out).splitlines()
+
+    return print_page
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_terminal_gets_every_finding_and_the_first_caveat_on_one_screen(show, name):
+    lines, report = show(RUNS[name], is_terminal=True), page(RUNS[name])
+    assert len(lines) <= 22 and max(map(len, lines)) <= 80
+    text = " ".join(" ".join(lines).split())
+    assert all(f"{finding.heading}. {finding.sentence}" in text for finding in report.findings)
+    assert text.index(report.findings[-1].sentence) < text.index(report.caveats[0][:25])
+    assert "95% interval" not in text and "\x1b" not in text
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_a_pipe_and_the_flag_get_the_whole_table_and_then_the_answer(show, is_terminal):
+    lines = show(RUNS["large"], is_terminal, table=is_terminal)
+    text = " ".join(" ".join(lines).split())
+    assert text.count(f"{LONG_NAMES[-1]} 6 ") == 40
+    assert text.index("work metric_39") < text.index("cost against native")
+    assert not is_terminal or max(map(len, lines)) <= 80
+
+
+def test_what_does_not_fit_is_counted_and_the_flag_prints_it(show):
+    notes = [{"type": "note", "text": f"Remark {number}."} for number in range(30)]
+    assert re.fullmatch(
+        r"The report has \d+ more notes. --table prints everything.", show([*default_run(), *notes], True)[-1]
+    )
+    assert "note: Remark 29." in show([*default_run(), *notes], True, table=True)
