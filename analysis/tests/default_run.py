@@ -1,4 +1,4 @@
-"""Simulates a default run: a pilot of sliced rounds, and then more rounds for the benchmarks that have an open figure."""
+"""Simulates a default run: a pilot of sliced rounds, and then more for the benchmarks that have an open figure."""
 
 import random
 from typing import NamedTuple
@@ -24,8 +24,8 @@ class Work(NamedTuple):
 
 
 WORK = {
-    "cpu": Work("CPU", "Finding primes", "1/s", 3900, 1, 0.007),
-    "memory": Work("memory", "Writing to memory", "MiB/s", 21000, 1, 0.02),
+    "cpu": Work("CPU", "Finding primes", "1/s", 3900, 1, 0.014),
+    "memory": Work("memory", "Writing to memory", "MiB/s", 21000, 1, 0.028),
     "cached": Work("disk", "Cached file writes", "1/s", 180000, 0.9, 0.032),
     "fsync": Work("disk", "Writes with fsync", "1/s", 2100, 1, 0.014),
     "create": Work("disk", "Creating files", "1/s", 42000, 0.65, 0.045),

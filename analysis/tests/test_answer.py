@@ -55,8 +55,8 @@ def test_platforms_share_a_clause_only_when_their_costs_are_alike():
 
 
 def test_another_reference_is_called_by_its_own_name():
-    said = sentence(measured({"native": 100, "docker": 50, "podman": 50}), "docker")
-    assert said == "Work (docker 50/s): 100% faster on native (100/s); no difference on podman, within 0.1%."
+    said = sentence(measured({"native": 80, "docker": 50, "podman": 50}), "docker")
+    assert said == "Work (docker 50/s): 60% faster on native (80/s); no difference on podman, within 0.1%."
 
 
 def test_memory_is_never_slower_in_prose_but_keeps_its_verdict_in_the_summary():

@@ -133,7 +133,7 @@ def test_the_command_that_repeats_a_run_has_all_its_settings():
     options = {"study_file": "rounds = 6", "precision": 1.5, "budget": 60.0, "guest_cpus": 2}
     assert provenance.command_to_repeat(page(run({"native": 1, "a b": 1}, **options)).results.header) == (
         "./tare run THIS-FOLDER/repeat.toml --host=x86 '--platforms=native,a b' --benchmarks=work --scale=quick "
-        "--rounds=6 --precision=1.5 --budget=60.0 --seed=1 --guest-cpus=2"
+        "--schedule=launches --rounds=6 --precision=1.5 --budget=60.0 --seed=1 --guest-cpus=2"
     )
 
 

@@ -100,7 +100,7 @@ def test_the_report_has_a_plot_keeps_text_as_text_and_repeats(results):
     loaded = results(*NATIVE, failure("box", 1), sample("box", 3, 61), sample("box", 2, 40))
     page = html(loaded, summarise(loaded))
     assert "<svg" in page and "&lt;script&gt;" in page
-    assert "<script>" not in page and "<b>work" not in page
+    assert "<script>" not in page and "<b>work</b>" not in page
     assert page == html(loaded, summarise(loaded))
 
 

@@ -118,7 +118,7 @@ def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | No
 
 
 def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change]:
-    """Return a regression for each platform whose figures have together lost too much, though none may show it alone."""
+    """Return a regression for each platform whose figures together lost too much, though none may show it alone."""
     groups, changes = group_by_platform(matches), []
     for group in groups:
         old, new = (estimate_shared([sides[place] for sides in group]) for place in (0, 1))
@@ -146,7 +146,7 @@ def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change
 def find_changes(
     pairs: Sequence[Pair], max_loss: float, absolute: bool = False, only: Sequence[str] = ()
 ) -> list[Change]:
-    """Without `absolute`, each figure is first taken relative to its own run's reference, which cancels a slower day."""
+    """Without `absolute`, each figure is taken relative to its own run's reference, which cancels a slower day."""
     matches = match_figures(pairs, absolute, only)
     comparisons = sum(all(estimate.freedom for estimate in match.estimates) for match in matches)
     figures = filter(None, (judge_figure(match, comparisons, max_loss) for match in matches))

@@ -67,9 +67,10 @@ class Comparison:
             elif new != "none":
                 yield f"Both runs were measured beside a {new} neighbour, and not on an idle machine."
         if self.rules.absolute:
-            yield "These are absolute values of runs made at different times, so a change in the machine counts as well."
+            yield "These are absolute values of runs made at different times, so a change in the machine counts too."
         elif worse := self.find_worse_references():
-            yield f"{self.reference} itself is worse in {listed(worse)}. That may be the machine. Only --absolute gates it."
+            loss = f"{self.reference} itself is worse in {listed(worse)}."
+            yield f"{loss} That may be the machine. Only --absolute gates it."
 
     def find_worse_references(self) -> list[str]:
         try:

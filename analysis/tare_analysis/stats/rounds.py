@@ -17,8 +17,8 @@ def rounds_to_settle(estimate: Estimate, rounds: int, margin: float) -> int:
     """Return the rounds in all that would give a verdict, if the mean and the spread stay as they are."""
     spread = estimate.error * math.sqrt(rounds)
     # The interval must either leave out zero or fit within the margin, and the easier of the two will do.
-    edge = math.log1p(margin / 100) if estimate.mean > 0 else -math.log1p(-min(margin, 99) / 100)
-    half_width = max(abs(estimate.mean), edge - abs(estimate.mean))
+    room = min(math.log1p(margin / 100) - estimate.mean, estimate.mean - math.log1p(-min(margin, 99) / 100))
+    half_width = max(abs(estimate.mean), room)
 
     def is_settled(count: int) -> bool:
         # An interval that rests on the pilot's spread keeps the pilot's degrees of freedom.

@@ -132,7 +132,8 @@ def describe_subject(subject: Subject, reference: str) -> str:
     on_same_platforms = all(len(figure.costs) == len(headline.costs) for figure in subject.others)
     if subject.others and on_same_platforms and all(cost.standing == Standing.SAME for cost in costs):
         names = name_platforms(headline.costs, headline)
-        return f"{costs[0].sameness.capitalize()} in {len(subject.others) + 1} metrics on {names}, within {format_bound(costs)}."
+        words = costs[0].sameness.capitalize()
+        return f"{words} in {len(subject.others) + 1} metrics on {names}, within {format_bound(costs)}."
     opening = headline.label
     if not math.isnan(headline.reference_value):
         opening += f" ({shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)})"
