@@ -133,8 +133,10 @@ def test_an_engines_fields_still_decide_what_is_skipped(users_tare, tmp_path):
         "old-probed": "test guest.*no such hypervisor",
         "old-kept": "the keeper ran",
     }
-    options = ["--platforms", ",".join(causes), "--rounds=1", "--out", tmp_path / "out"]
-    users_tare("run", "every-field", *options, env={"XDG_STATE_HOME": str(tmp_path)})
+    # With --platforms, the one that lacks --vm would be refused and not skipped.
+    (tmp_path / "mine.toml").write_text(f'based_on = "every-field"\nplatforms = {json.dumps(list(causes))}\n')
+    options = ["--rounds=1", "--out", tmp_path / "out"]
+    users_tare("run", tmp_path / "mine.toml", *options, env={"XDG_STATE_HOME": str(tmp_path)})
     problems = {row["platform"]: row for row in table(tmp_path / "out/problems.csv")}
     assert problems.keys() == causes.keys()
     for platform, cause in causes.items():
