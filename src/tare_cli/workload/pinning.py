@@ -29,7 +29,8 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         if workload.mounts:
             mounts = store_mounts(workload.mounts, (folder / "mounts").resolve())
 
-    command: str | list[str] = workload.command or (image.command if image else [])
+    images_command = image.command if image else []
+    command = workload.command or images_command
     if not (command or workload.containers):
         raise UsageError(f"{workload.image} has no command of its own. Give one with --command.")
     pins, snapshot = pin_packages(workload.packages, arch, era) if workload.packages else ({}, "")
