@@ -1,53 +1,31 @@
-"""What Tare itself costs: the warm start, the native score against a run by hand, and its share of the quick study."""
+"""What Tare itself costs: its warm start, and native's score against that of the same command run by hand."""
 
 import statistics
 import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 
-from tare_analysis.intervals import paired_interval
-from tare_runner.manifest import fill
-
-from tare_analysis.results import Results, load
+from runs import describe, run_tare
+from tare_analysis.stats.intervals import paired_interval
+from tare_model.commands import fill
+from tare_model.manifest import Manifest
 from tare_runner.parsers import parse
 
-PAIRS = 15
+PAIRS, BENCHMARK = 15, "sysbench-cpu"
+SHORT_RUN = [f"--benchmarks={BENCHMARK}", "--platforms=native", "--rounds=1", "--schedule=launches"]
 
 
-def timed(*arguments: str) -> tuple[Results, float, float]:
-    """A run, with the seconds until its first benchmark and until its end."""
-    with tempfile.TemporaryDirectory() as folder:
-        command, start, first = ["./tare", "run", "--out", folder, *arguments], time.monotonic(), 0.0
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as tare:
-            for line in tare.stderr or []:
-                first = first or (time.monotonic() - start) * line.startswith(("[", "sizing"))
-        whole = time.monotonic() - start
-        return load(Path(arguments[-1] if "--out" in arguments else folder)), first, whole
-
-
-def by_hand(results: Results) -> float:
-    definition = results.definition("sysbench-cpu")
-    program, *arguments = fill(definition["command"], definition["scales"]["quick"])
-    command = [f"{results.header['manifest']['payload']}/bin/{program}", *arguments]
-    return parse("sysbench", subprocess.check_output(command, text=True))["events"]
+def run_by_hand(manifest: Manifest) -> float:
+    definition = manifest.benchmarks[BENCHMARK]
+    program, *arguments = fill(definition.command, definition.scales["quick"])
+    return parse("sysbench", subprocess.check_output([manifest.program(program), *arguments], text=True))["events"]
 
 
 if __name__ == "__main__":
-    short = ["--benchmarks=sysbench-cpu", "--platforms=native", "--rounds=1"]
-    timed(*short)
-    through, alone, starts = [], [], []
+    run_tare(*SHORT_RUN)
+    through_tare, by_hand, starts = [], [], []
     for _ in range(PAIRS):
-        results, first = timed(*short)[:2]
-        through.append(results.measurements[0]["values"]["events"])
-        alone.append(by_hand(results))
-        starts.append(first)
-    found = paired_interval(through, alone, "higher")
+        run = run_tare(*SHORT_RUN)
+        through_tare.append(run.results.measurements[0].values["events"])
+        by_hand.append(run_by_hand(run.results.header.manifest))
+        starts.append(run.planning_seconds)
     print(f"warm start: {statistics.median(starts):.2f} s")
-    print(f"through Tare: {found.relative:.1f}% of by hand ({found.low:.1f} to {found.high:.1f})")
-
-    timed("--scale=smoke", "--rounds=1")
-    results, first, whole = timed(*sys.argv[1:])
-    own = whole - sum(entry.get("seconds", 0) for entry in results.entries)
-    print(f"quick study: warm start {first:.2f} s, and {own:.1f} s of {whole:.0f} s its own: {own / whole:.2%}")
+    print(f"through Tare: {describe(paired_interval(through_tare, by_hand, 'higher'))} of by hand")

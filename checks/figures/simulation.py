@@ -6,22 +6,31 @@ The runner's own schedule orders the launches and decides when to stop, and the 
 import math
 import random
 import sys
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, cast
+from dataclasses import dataclass, field, replace
 
-from tare_runner.journal import Entry, Journal
-from tare_runner.plan import BASELINE, Request
-
-from tare_analysis import gate
+from tare_analysis.gate.changes import FAILING, find_changes
 from tare_analysis.results import Results, tabulate
-from tare_runner.schedule import schedule
+from tare_model.entries import Sample
+from tare_model.journal import Header, Journal
+from tare_model.machine import Machine
+from tare_model.manifest import Manifest
+from tare_model.platform import NATIVE, Platform
+from tare_model.request import Request
+from tare_runner.schedule.rounds import schedule_rounds
 
 TRUTH = 0.8
-REQUEST = Request("simulation", "simulated", [BASELINE, "box"], ["work"], "quick", 10, 0, 3)
+REQUEST = Request(
+    study="simulation",
+    host="simulated",
+    platforms=[NATIVE, Platform("box")],
+    benchmarks=["work"],
+    scale="quick",
+    rounds=10,
+)
 
 
 @dataclass
-class Machine:
+class SimulatedMachine:
     """It slows by 0.3% at each launch and wanders by 0.5%. On top, each value loses a gamma-distributed share."""
 
     chance: random.Random
@@ -29,47 +38,42 @@ class Machine:
     noise: tuple[float, float] = (0.02, 0.02)
     # By metric: the platform's true ratio to native.
     ratios: dict[str, float] = field(default_factory=lambda: {"m": TRUTH})
-    entries: list[Entry] = field(default_factory=list)
-    launches: int = 0
-
-    def append(self, kind: str, **fields: Any) -> None:
-        self.launches += kind == "sample"
-        self.entries.append({"type": kind, **fields})
+    # A launch takes a second.
+    seconds: int = 0
 
     def run(self, request: Request) -> Results:
         request = replace(request, seed=self.chance.getrandbits(32))
         metrics = {name: {"unit": "1/s", "better": "higher"} for name in self.ratios}
-        manifest = {"benchmarks": {"work": {"metrics": metrics, "scales": {"quick": {}}}}, "engines": {}}
-        self.entries = [{"type": "run", "request": asdict(request), "manifest": manifest, "machine": {}}]
+        manifest = Manifest.from_json({"benchmarks": {"work": {"metrics": metrics, "scales": {"quick": {}}}}})
+        journal = Journal(Header(request=request, manifest=manifest, machine=Machine()))
         # Another day, another speed.
         level = self.chance.gauss(0, 0.1)
-        # A launch takes a second.
-        for launches, _ in schedule(request, cast(Journal, self), lambda _: None, self.seconds):
-            for launch in launches:
+        for round_ in schedule_rounds(request, journal, journal.entries.append, lambda _: None, lambda: self.seconds):
+            for platform in round_.platforms:
                 level += self.chance.gauss(-0.003, 0.005)
-                boxed = launch.platform != BASELINE
+                is_boxed = platform != NATIVE
                 values = {
-                    name: ratio**boxed * math.exp(level - self.noise[boxed] * self.skewed())
+                    name: ratio**is_boxed * math.exp(level - self.noise[is_boxed] * self.skewed())
                     for name, ratio in self.ratios.items()
                 }
-                self.append("sample", **asdict(launch), benchmark="work", values=values, seconds=1)
-        return tabulate(self.entries)
-
-    def seconds(self) -> float:
-        return self.launches
+                self.seconds += 1
+                journal.entries.append(
+                    Sample(round=round_.number, platform=platform, benchmark="work", values=values, seconds=1)
+                )
+        return tabulate(journal)
 
     def skewed(self) -> float:
         return (self.chance.gammavariate(2, 1) - 2) / math.sqrt(2)
 
 
-def coverage(request: Request, noise: tuple[float, float], trials: int) -> tuple[float, float]:
+def coverage(request: Request, noise: tuple[float, float], trials: int, truth: float = TRUTH) -> tuple[float, float]:
     """The percentage of intervals that hold the truth, and the mean number of rounds."""
-    machine = Machine(random.Random(1), noise)
+    machine = SimulatedMachine(random.Random(1), noise, {"m": truth})
     held = rounds = 0
     for _ in range(trials):
         results = machine.run(request)
         interval = results.estimate("box", "work", "m").interval()
-        held += interval.low <= 100 * TRUTH <= interval.high
+        held += interval.low <= 100 * truth <= interval.high
         rounds += len(results.series["box", "work", "m"])
     return 100 * held / trials, rounds / trials
 
@@ -77,10 +81,10 @@ def coverage(request: Request, noise: tuple[float, float], trials: int) -> tuple
 def alarms(request: Request, losses: list[float], most_loss: float, noise: tuple[float, float], trials: int) -> float:
     """The percentage of comparisons that fail, when each metric has truly lost its percentage."""
     chance = random.Random(2)
-    old = Machine(chance, noise, {f"m{n}": TRUTH for n in range(len(losses))})
-    new = Machine(chance, noise, {f"m{n}": TRUTH * (1 - loss / 100) for n, loss in enumerate(losses)})
-    found = (gate.changes([(old.run(request), new.run(request))], most_loss) for _ in range(trials))
-    return 100 * sum(any(one.outcome in gate.FAILING for one in changes) for changes in found) / trials
+    old = SimulatedMachine(chance, noise, {f"m{n}": TRUTH for n in range(len(losses))})
+    new = SimulatedMachine(chance, noise, {f"m{n}": TRUTH * (1 - loss / 100) for n, loss in enumerate(losses)})
+    found = (find_changes([(old.run(request), new.run(request))], most_loss) for _ in range(trials))
+    return 100 * sum(any(one.outcome in FAILING for one in changes) for changes in found) / trials
 
 
 def main(trials: int = 4000) -> None:
@@ -93,6 +97,10 @@ def main(trials: int = 4000) -> None:
         for name, request in requests.items():
             held, rounds = coverage(request, noise, trials)
             print(f"  {name}: {held:.1f}% of {trials} intervals hold the truth, in {rounds:.0f} rounds", flush=True)
+        # The default rule also stops at a clear difference, so its coverage may depend on the true ratio.
+        for truth in (1, 0.97, 0.93, 0.9, 0.87, 0.8):
+            held, rounds = coverage(replace(REQUEST, budget=61), noise, trials, truth)
+            print(f"  the default budget, at {truth:.0%} of native: {held:.1f}%, in {rounds:.0f} rounds", flush=True)
         for name, losses, most_loss in (
             ("nothing changed, --max-loss 3", [0.0] * 100, 3),
             ("nothing changed, --max-loss 0", [0.0] * 100, 0),

@@ -29,7 +29,8 @@ def apply_schedule(request: Request, flags: Flags, target: Target) -> Request:
     if obstacle and request.is_sliced and not flags.like:
         raise UsageError(f"--schedule slices cannot be used here: {obstacle}. Use --schedule launches.")
     if obstacle:
-        return replace(request, schedule=LAUNCHES)
+        is_budget_recalled = request.is_sliced and not request.precision
+        return replace(request, schedule=LAUNCHES, budget=None if is_budget_recalled else request.budget)
     # A run that borrows its native follows the schedule of that one.
     if request.schedule or flags.baseline:
         return request

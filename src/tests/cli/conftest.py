@@ -46,6 +46,11 @@ CATALOG = {
 
 
 @pytest.fixture
+def catalog():
+    return CATALOG
+
+
+@pytest.fixture
 def plan():
     """Return a function from the arguments of `tare run` to its plan. Its keywords describe the machine."""
 

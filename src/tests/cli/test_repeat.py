@@ -11,11 +11,24 @@ from tare_model.request import Flags
 from tare_model.settings import arguments_to_repeat
 from tare_model.workload import PinnedWorkload
 
-MANY_FLAGS = """
-    guests --platforms=kvm:cpus=2,podman --benchmarks=cpu --scale=smoke --era=debian-13 --rounds=3 --precision=2
-    --budget=5m --seed=0 --timeout=9 --name=Trial --reference=podman --guest-memory=512 --cool-down=50 --cool-limit=1m
-    --neighbour=cpu
-""".split()
+MANY_FLAGS = [
+    "guests",
+    "--platforms=kvm:cpus=2,podman",
+    "--benchmarks=cpu",
+    "--scale=smoke",
+    "--era=debian-13",
+    "--rounds=3",
+    "--precision=2",
+    "--budget=5m",
+    "--seed=0",
+    "--timeout=9",
+    "--name=Trial",
+    "--reference=podman",
+    "--guest-memory=512",
+    "--cool-down=50",
+    "--cool-limit=1m",
+    "--neighbour=cpu",
+]
 
 
 def test_a_run_is_repeated_whole_by_its_folder_and_by_its_flags(plan, record, tmp_path):

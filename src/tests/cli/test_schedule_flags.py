@@ -1,0 +1,71 @@
+"""Which schedule, rounds and budget a run gets."""
+
+import pytest
+
+from tare_model.errors import UsageError
+
+
+@pytest.fixture
+def timing(plan, catalog, monkeypatch):
+    monkeypatch.setitem(catalog["studies"], "quick", catalog["studies"]["quick"] | {"budget": 300})
+
+    def describe(*arguments):
+        request = plan(*arguments).request
+        return request.schedule, request.rounds, request.budget
+
+    return describe
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ([], ("slices", 10, 300)),
+        (["--rounds=3"], ("slices", 3, None)),
+        (["--budget=1m"], ("slices", 10, 60)),
+        (["--precision=2"], ("slices", 10, 3600)),
+        (["--platforms=native"], ("slices", 4, None)),
+        (["--scale=smoke"], ("slices", 4, None)),
+        (["--scale=paper"], ("launches", 4, None)),
+        (["--scale=paper", "--schedule=slices"], ("slices", 4, None)),
+        (["--schedule=launches"], ("launches", 4, None)),
+        (["--neighbour=cpu"], ("launches", 4, None)),
+        (["--host=arm"], ("launches", 1, None)),
+    ],
+)
+def test_slices_and_a_budget_are_the_default_below_paper_scale(timing, arguments, expected):
+    assert timing(*arguments) == expected
+
+
+def test_only_a_budget_that_the_user_gave_may_cut_the_studys_rounds(plan, timing):
+    assert (plan().request.least_rounds, plan("--budget=1m").request.least_rounds) == (4, 2)
+
+
+def test_a_study_file_that_gives_its_rounds_gets_just_those(timing, tmp_path):
+    (study := tmp_path / "mine.toml").write_text('based_on = "quick"\nrounds = 6\n')
+    assert timing(study) == ("slices", 6, None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--schedule=slices", "--neighbour=cpu"], "with --neighbour, .* Use --schedule launches"),
+        (["--schedule=slices", "--host=arm"], "stand-in in QEMU"),
+        (["--schedule=launches", "--budget=1m"], "needs --precision"),
+        (["--budget=1m", "--rounds=1"], "--budget needs at least 2 rounds"),
+    ],
+)
+def test_what_cannot_go_together_is_refused_with_its_cause(plan, arguments, cause):
+    with pytest.raises(UsageError, match=cause):
+        plan(*arguments)
+
+
+def test_a_default_run_is_repeated_with_its_budget_unless_a_flag_says_otherwise(plan, timing, record):
+    like = f"--like={record(plan().request)}"
+    assert timing(like) == ("slices", 10, 300)
+    assert timing(like, "--rounds=3") == ("slices", 3, None)
+    assert timing(like, "--schedule=launches") == ("launches", 10, None)
+    assert timing(like, "--neighbour=cpu") == ("launches", 10, None)
+
+
+def test_a_run_of_the_first_release_is_repeated_under_launches(plan, timing, record):
+    assert timing(f"--like={record(plan('--rounds=4').request, schedule=None)}") == ("launches", 4, None)
