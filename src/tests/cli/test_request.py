@@ -81,7 +81,7 @@ def test_a_command_replaces_the_studys_benchmarks(plan, tmp_path):
         ("--guest-cpus=1", "no platform of this run is a guest"),
         ("guests --guest-memory=9000", "from 256 to 8192 MiB"),
         ("--dom0-cpus=1", "--dom0-cpus would do nothing"),
-        ("--budget=1h", "needs --precision"),
+        ("--budget=1h --schedule=launches", "needs --precision"),
         ("--precision=1 --rounds=1", "at least 2 rounds"),
         ("--tune-except=smt", "needs --tune"),
         ("--tune --tune-except=smp", "Did you mean 'smt'"),
