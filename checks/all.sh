@@ -64,7 +64,7 @@ check_types() {
   pinned_python -m mypy --cache-dir "$cache/project" || status=1
   # Each of these is a program of its own, with its own __main__.
   for program in benchmarks/support/applications/supervisor containers/pods; do
-    pinned_python -m mypy --cache-dir "$cache/${program##*/}" "$program" || status=1
+    pinned_python -m mypy --cache-dir "$cache/${program##*/}" "$program"/*.py || status=1
   done
   return $status
 }
