@@ -22,7 +22,8 @@ def test_every_launch_gets_the_mounted_folder_as_it_was(tmp_path):
     command = 'echo "$HOME" >>lines; printf "score %s\\n" "$(wc -l <lines)"'
     platforms = ["native", "podman", "podman:rootless", "docker", "nspawn"]
     arguments = ["--command", command, *SCORE, "--mount=.", "--platforms", ",".join(platforms), "--rounds=2"]
-    call(CHECKOUT / "tare", "run", *arguments, "--out", tmp_path / "out", cwd=data)
+    # Under slices the command would run many times in each launch, and count its own earlier lines.
+    call(CHECKOUT / "tare", "run", *arguments, "--schedule=launches", "--out", tmp_path / "out", cwd=data)
     assert values(tmp_path / "out") == {(platform, number): 3 for platform in platforms for number in (1, 2)}
     assert f"--workdir={data}" in (tmp_path / "out/report.html").read_text()
     assert (data / "lines").read_text() == "a\nb\n"

@@ -100,6 +100,8 @@ def sweep() -> int:
 @dataclass(frozen=True)
 class Workspace:
     path: Path
+    # The workspace that this one is nested in.
+    outer: "Workspace | None" = None
 
     @property
     def state(self) -> Path:
@@ -122,7 +124,7 @@ class Workspace:
 
     def nested(self, suffix: str) -> "Workspace":
         """Return one for a sandbox that is open beside this one's. It lies in this one's state, and goes with it."""
-        inner = Workspace(self.state / f"{self.path.name}-{suffix}")
+        inner = Workspace(self.state / f"{self.path.name}-{suffix}", self)
         if not inner.path.exists():
             inner.path.mkdir()
             inner.reset()
@@ -130,7 +132,10 @@ class Workspace:
 
     def stop_if_full(self, output: str) -> None:
         """End the run if the disk is full. That says nothing about a platform, so it must not make a row."""
-        if "no space left on device" in output.lower() or shutil.disk_usage(self.path).free < NEARLY_FULL:
+        if self.outer:
+            # The message names the folder that the user chose.
+            self.outer.stop_if_full(output)
+        elif "no space left on device" in output.lower() or shutil.disk_usage(self.path).free < NEARLY_FULL:
             raise DiskFull(self.path.parent)
 
 
