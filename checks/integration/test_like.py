@@ -13,6 +13,7 @@ def released(folder, **request):
     """The released folder of format 1, as if it had been run on this kind of machine with these settings."""
     header, *rest = map(json.loads, RELEASED.read_text().splitlines())
     header["request"] |= {"host": HOST, **request}
+    rest = [entry for entry in rest if entry.get("platform") in (None, *header["request"]["platforms"])]
     header["machine"]["kernel"] = "2.6.32"
     header["manifest"]["benchmarks"]["bonnie++"]["versions"]["bonnie++"] = "1.97"
     folder.mkdir()
