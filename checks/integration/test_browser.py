@@ -1,16 +1,19 @@
-"""Opens a large report in the locked Chromium, with no network, and measures where things land."""
+"""Opens reports in the locked Chromium, with no network, and measures where things land."""
 
 import html
 import json
 import random
 import re
+import shutil
 
 import pytest
 
-from harness import CHECKOUT, call, tare
+from harness import CHECKOUT, FETCH, call, tare
 
 NASTY = "<img src=x onerror=document.title=1>"
 PLATFORMS = ["native", "native:control", "vm", "box", "vm+box", NASTY, *(f"engine:variant-{n}" for n in range(8))]
+DEFAULT_RUN = CHECKOUT / "analysis/tests/default-run/journal.txt"
+SCREENS = [(1440, 900), (390, 844)]
 # The report may run no script, so one beside it looks in through a frame of the size under test.
 PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; height: %dpx; border: 0"></iframe>
 <script>onload = () => {
@@ -20,7 +23,13 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
     title: page.title,
     foreign: all("img, script, iframe, object").length,
     text: page.body.innerText,
-    firstScreen: [".findings li", ".notes li", ".matrix td.slower"].map(query => box(query).bottom),
+    findings: all(".finding").map(one => ({
+      heading: one.querySelector("b").textContent,
+      bars: one.querySelectorAll("svg rect").length,
+      bottom: one.getBoundingClientRect().bottom,
+    })),
+    firstCaveat: {top: box(".notes li").top, bottom: box(".notes li").bottom},
+    smallestText: Math.min(...all(".finding text").map(text => text.getBoundingClientRect().height)),
     matrixHidden: box(".matrix").right - view.innerWidth,
     brokenLinks: all("a").filter(link => !page.getElementById(link.hash.slice(1))).length,
   };
@@ -39,8 +48,8 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
 
 @pytest.fixture(scope="module")
 def browser():
-    derivation = call("nix-instantiate", CHECKOUT / "tests/browser.nix").stdout.strip()
-    call("sh", CHECKOUT / "pkgs/fetch.sh", derivation)
+    derivation = call("nix-instantiate", CHECKOUT / "checks/integration/browser.nix").stdout.strip()
+    call("sh", FETCH, derivation)
     return call("nix-store", "--realise", derivation).stdout.strip() + "/bin/browser"
 
 
@@ -58,25 +67,35 @@ def pages(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("width", "height"), [(1440, 900), (390, 844)])
-def test_the_report_can_be_read(browser, pages, tmp_path, width, height):
+def measure_page(browser, pages, state, width, height):
     (pages / "probe.html").write_text(PROBE % (width, height))
-    done = call(
-        browser,
-        tmp_path,
-        pages,
-        "--allow-file-access-from-files",
-        "--dump-dom",
-        "file:///scratch/probe.html",
-        timeout=120,
-    )
+    flags = "--allow-file-access-from-files", "--dump-dom"
+    done = call(browser, state, pages, *flags, "file:///scratch/probe.html", timeout=120)
     found = json.loads(html.unescape(re.search(r"<body>found (.*)</body>", done.stdout)[1]))
-    assert (found["title"], found["foreign"]) == ("Tare: study on imported", 0) and NASTY in found["text"]
-    assert (found["overflow"], found["brokenLinks"], found["clipped"]) == (0, 0, [])
-    assert found["figures"] == 23
-    assert 0 <= round(found["clicked"]["top"]) < height and re.search(
-        r"metric_65\s+native\s+4\s+10\d.*ms", found["clicked"]["text"]
-    )
-    # A phone has room for the findings and the warnings, and the matrix scrolls.
-    assert max(found["firstScreen"][: 3 if width > 1000 else 2]) < height
-    assert width < 1000 or found["matrixHidden"] <= 0
+    assert (found["overflow"], found["brokenLinks"], found["clipped"], found["foreign"]) == (0, 0, [], 0)
+    assert found["matrixHidden"] <= 0 and found["findings"][-1]["bottom"] <= found["firstCaveat"]["top"]
+    return found
+
+
+@pytest.mark.parametrize(("width", "height"), SCREENS)
+def test_the_first_screen_of_a_default_run_has_every_subject_and_then_a_caveat(
+    browser, tmp_path_factory, width, height
+):
+    pages = tmp_path_factory.mktemp("default")
+    (pages / "out").mkdir()
+    shutil.copy(DEFAULT_RUN, pages / "out/journal.jsonl")
+    tare("report", pages / "out")
+    found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), width, height)
+    subjects = [(finding["heading"], finding["bars"]) for finding in found["findings"]]
+    assert subjects == [(heading, 4) for heading in ("CPU.", "Memory.", "Disk.", "Network.", "Start-up.")]
+    assert found["firstCaveat"]["bottom"] < height and found["smallestText"] >= 11
+
+
+@pytest.mark.parametrize(("width", "height"), SCREENS)
+def test_a_large_report_can_be_read(browser, pages, tmp_path, width, height):
+    found = measure_page(browser, pages, tmp_path, width, height)
+    assert found["title"] == "Tare: study on imported" and NASTY in found["text"]
+    assert (len(found["findings"]), found["figures"]) == (6, 6 + 23)
+    assert 0 <= round(found["clicked"]["top"]) < height
+    assert re.search(r"metric_65\s+native\s+4\s+10\d.*ms", found["clicked"]["text"])
+    assert found["findings"][3]["bottom"] < height

@@ -1,0 +1,68 @@
+"""Runs the commands of docs/examples/gate-workflow.yml as they stand, in the folders that its checkouts make."""
+
+import re
+import shutil
+
+import pytest
+
+from harness import CHECKOUT, call, needs_root
+
+pytestmark = needs_root
+
+WORKFLOW = (CHECKOUT / "docs/examples/gate-workflow.yml").read_text()
+VARIABLES = dict(re.findall(r"^  ([A-Z_]+): (.*)$", WORKFLOW, re.MULTILINE))
+STEPS = [dict(re.findall(r"^ *([\w-]+): (.*)$", step, re.MULTILINE)) for step in WORKFLOW.split("\n      - ")[1:]]
+BASE, PULL_REQUEST, COMPARE = (step for step in STEPS if "run" in step)
+STEADY = "sleep 0.2\n"
+IN_DOCKER = "[ -e /.dockerenv ]"
+
+
+def run_step(step, workspace):
+    # GitHub gives a step pipefail only if it names its shell. The test is root already, and may have no sudo.
+    options = ["-eo", "pipefail"] if step.get("shell") == "bash" else ["-e"]
+    return call(
+        "bash",
+        *options,
+        "-c",
+        f'sudo() {{ "$@"; }}\n{step["run"]}',
+        cwd=workspace / step.get("working-directory", ""),
+        env=VARIABLES | {"GITHUB_STEP_SUMMARY": str(workspace / "summary.md")},
+        status=None,
+        timeout=600,
+    )
+
+
+def check_out(workspace, name, script):
+    (workspace / name).mkdir()
+    (workspace / name / "bench.sh").write_text(script)
+
+
+@pytest.fixture(scope="module")
+def base_results(tmp_path_factory):
+    workspace = tmp_path_factory.mktemp("base")
+    (workspace / "tare").symlink_to(CHECKOUT)
+    check_out(workspace, "old", STEADY)
+    done = run_step(BASE, workspace)
+    assert done.returncode == 0, done.stderr
+    return workspace / "results"
+
+
+@pytest.mark.parametrize(
+    ("script", "statuses", "said"),
+    [
+        (STEADY, [0, 0], "no regression found"),
+        (f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [0, 1], "| regressed |"),
+        (f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in the new run"),
+    ],
+    ids=["unchanged", "slower in Docker", "broken in Docker"],
+)
+def test_the_workflow_fails_only_a_pull_request_that_does_worse_in_docker(
+    base_results, tmp_path, script, statuses, said
+):
+    assert [step["path"] for step in STEPS if "checkout" in step.get("uses", "")] == ["tare", "old", "new"]
+    (tmp_path / "tare").symlink_to(CHECKOUT)
+    shutil.copytree(base_results, tmp_path / "results")
+    check_out(tmp_path, "new", script)
+    steps = [run_step(step, tmp_path) for step in (PULL_REQUEST, COMPARE)]
+    assert [done.returncode for done in steps] == statuses, "".join(done.stdout + done.stderr for done in steps)
+    assert said in (tmp_path / "summary.md").read_text()
