@@ -56,12 +56,15 @@ def test_a_weighted_mean_of_series_with_the_same_rounds_has_the_t_interval_of_it
     )
 
 
+def print_table(trials=400):
+    for name, options, cases in (
+        ("slices", {}, [(1, 3), (1, 0), (0.97, 3), (0.95, 3), (0.9, 5), (0.9, 3)]),
+        ("launches", LAUNCHES, [(1, 0), (0.9, 3), (0.7, 3)]),
+    ):
+        for docker_keeps, max_loss in cases:
+            failures = count_failures(trials, docker_keeps, max_loss, **options)
+            print(f"| {name} | {1 - docker_keeps:.0%} | {max_loss} | {failures / trials:.1%} |", flush=True)
+
+
 if __name__ == "__main__":
-    for docker_keeps, max_loss in ((1, 3), (1, 0), (0.97, 3), (0.95, 3), (0.9, 5), (0.9, 3)):
-        failures = count_failures(1000, docker_keeps, max_loss)
-        print(f"Docker loses {1 - docker_keeps:.0%}, --max-loss {max_loss}: {failures} of 1000 fail", flush=True)
-    for docker_keeps, max_loss in ((1, 0), (0.9, 3), (0.7, 3)):
-        failures = count_failures(1000, docker_keeps, max_loss, **LAUNCHES)
-        print(
-            f"Launches. Docker loses {1 - docker_keeps:.0%}, --max-loss {max_loss}: {failures} of 1000 fail", flush=True
-        )
+    print_table()

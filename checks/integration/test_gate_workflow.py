@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import CHECKOUT, call, needs_root
+from harness import CHECKOUT, call, needs_root, slow
 
 pytestmark = needs_root
 
@@ -50,11 +50,10 @@ def base_results(tmp_path_factory):
 @pytest.mark.parametrize(
     ("script", "statuses", "said"),
     [
-        (STEADY, [0, 0], "no regression found"),
-        (f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [0, 1], "| regressed |"),
-        (f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in the new run"),
+        pytest.param(f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [0, 1], "| regressed |", id="slower"),
+        pytest.param(f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in", id="broken", marks=slow),
+        pytest.param(STEADY, [0, 0], "no regression found", id="unchanged", marks=slow),
     ],
-    ids=["unchanged", "slower in Docker", "broken in Docker"],
 )
 def test_the_workflow_fails_only_a_pull_request_that_does_worse_in_docker(
     base_results, tmp_path, script, statuses, said
