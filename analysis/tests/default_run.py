@@ -3,13 +3,15 @@
 import random
 from typing import NamedTuple
 
-from journals import header
+from journals import header, read
 
-from tare_analysis.stats.intervals import Estimate, Verdict, log_ratios
+from tare_analysis.stats.intervals import log_ratios
+from tare_runner.schedule.stopping import is_settled
 
 PLATFORMS = ["native", "native:control", "podman", "podman:rootless", "docker", "nspawn"]
 OVERLAYS = ("podman", "podman:rootless", "docker")
-PILOT, MOST_ROUNDS, SLICES = 5, 12, 20
+# The most rounds stand for the budget.
+PILOT, MOST_ROUNDS, SLICES = 10, 14, 20
 
 
 class Work(NamedTuple):
@@ -49,11 +51,9 @@ def measure(work, platform, docker_keeps, noise, chance):
     return value * keeps if direction(work) == "higher" else value / keeps
 
 
-def is_open(work, values):
-    estimates = (
-        Estimate.of(log_ratios(values[name], values["native"], direction(work)), PILOT) for name in PLATFORMS[2:]
-    )
-    return any(estimate.interval().verdict(3) == Verdict.INCONCLUSIVE for estimate in estimates)
+def is_open(work, values, request):
+    logs = (log_ratios(values[name], values["native"], direction(work)) for name in PLATFORMS[2:])
+    return not all(is_settled(series, request) for series in logs)
 
 
 def default_run(seed=1, docker_keeps=1.0, noise=1.0, sliced=True):
@@ -72,11 +72,11 @@ def default_run(seed=1, docker_keeps=1.0, noise=1.0, sliced=True):
         }
         for name, work in WORK.items()
     }
-    samples = []
+    samples, request = [], read([first]).request
     for name, work in WORK.items():
         values = {platform: {} for platform in PLATFORMS}
         for number in range(1, (MOST_ROUNDS if sliced else rounds) + 1):
-            if number > rounds and not is_open(work, values):
+            if number > rounds and not is_open(work, values, request):
                 break
             # The machine's speed in this round, which pairing cancels.
             speed = chance.lognormvariate(0, 0.03)
