@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 from tare_analysis.report.page import Page
 from tare_analysis.results import tabulate
@@ -71,6 +72,12 @@ def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options
 
 def read(entries):
     return tabulate(decode_journals(enumerate(entries, 1))[0])
+
+
+def captured_run():
+    """Return the entries of a real default run on two cores, without its launches and its readings of the host."""
+    lines = Path(__file__).with_name("default-run").joinpath("journal.txt").read_text().splitlines()
+    return list(map(json.loads, lines))
 
 
 def page(entries, reference=None):

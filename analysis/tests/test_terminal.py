@@ -3,13 +3,13 @@ import sys
 
 import pytest
 from default_run import default_run
-from journals import fail, page, run
+from journals import captured_run, fail, page, run
 
 from tare_analysis.report.terminal import show_pages
 
 LONG_NAMES = [f"kvm:cpus={number}+docker:network=host:memory=256m" for number in range(12)]
 RUNS = {
-    "default": default_run(),
+    "default": captured_run(),
     "large": run({"native": 9} | dict.fromkeys(LONG_NAMES, 5), 0.1, metrics=[f"metric_{n}" for n in range(40)]),
     "failing": fail(default_run(), "docker", [1, 3], "exit status 1: \x1b[2J" + "a long message " * 60),
 }

@@ -193,7 +193,7 @@ class Page:
         if self.subjects:
             overview = chart.draw_overview(self.subjects[:MOST_SUBJECTS], results.reference)
             # Its headings are labels, which need not hold their benchmarks' names.
-            names = " ".join(subject.headline.costs[0].row.benchmark for subject in self.subjects[:MOST_SUBJECTS])
+            names = " ".join(subject.headline.benchmark for subject in self.subjects[:MOST_SUBJECTS])
             labelled.append(overview.with_footer(list_labels(results, names)))
         return labelled
 

@@ -67,6 +67,7 @@ class Cost:
 class Figure:
     """One metric, with its cost on each platform."""
 
+    benchmark: str
     label: str
     metric: Metric
     reference_value: float
@@ -122,7 +123,7 @@ def make_figure(results: Results, rows: list[Row]) -> Figure:
         costs.append(
             Cost(row, find_standing(row, has_failed), percent, low, high, reference_value * ratios[0], has_failed)
         )
-    return Figure(label_of(results, benchmark, name), metric, reference_value, costs)
+    return Figure(benchmark, label_of(results, benchmark, name), metric, reference_value, costs)
 
 
 def make_subject(name: str, figures: list[Figure]) -> Subject:

@@ -16,7 +16,8 @@ LARGEST_PERCENT = 400
 # Platforms whose costs are further apart than this factor get a clause each.
 DISTINCT_FACTOR = 1.4
 MOST_NAMES = 3
-KINDS = ("worse", "failed", "not settled", "no worse", "with no verdict")
+ALSO_WORSE = "also worse"
+KINDS = (ALSO_WORSE, "failed", "not settled", "no worse", "with no verdict")
 PLAIN_CLAUSES = {
     Standing.NO_INTERVAL: "too few rounds to tell on {}",
     Standing.EMULATED: "emulated, so no verdict, on {}",
@@ -99,23 +100,27 @@ def classify(figure: Figure) -> str:
     if any(cost.has_failed for cost in figure.costs):
         return "failed"
     if Standing.WORSE in standings:
-        return "worse"
+        return ALSO_WORSE
     if standings & {Standing.OPEN, Standing.NO_INTERVAL}:
         return "not settled"
     return "no worse" if standings <= {Standing.SAME, Standing.BETTER} else "with no verdict"
 
 
 def describe_worst(figure: Figure) -> str:
-    worst = max(figure.select(Standing.WORSE), key=lambda cost: cost.percent)
+    worst, metric = max(figure.select(Standing.WORSE), key=lambda cost: cost.percent), figure.metric
+    gap = quantity(abs(worst.value - figure.reference_value), metric.unit, 2)
+    gap += " less" if metric.better == Better.HIGHER else " more"
     if worst.percent > LARGEST_PERCENT:
-        return f"{figure.label}: up to {quantity(worst.value - figure.reference_value, figure.metric.unit, 2)} more."
-    return f"{figure.label}: up to {rough_percent(worst.percent)}% {choose_comparative(figure.metric, True)}."
+        return f"{figure.label}: up to {gap}."
+    return f"{figure.label}: up to {rough_percent(worst.percent)}% {choose_comparative(metric, True)} ({gap})."
 
 
-def describe_others(figures: list[Figure]) -> Iterator[str]:
+def describe_others(subject: Subject) -> Iterator[str]:
     """Name the costliest of the figures behind a headline, and count the rest."""
-    if worse := [figure for figure in figures if classify(figure) == "worse"]:
-        second = max(worse, key=lambda figure: figure.weight)
+    figures = subject.others
+    if worse := [figure for figure in figures if classify(figure) == ALSO_WORSE]:
+        # The metrics of one benchmark often say the same, so another benchmark's has more to tell.
+        second = max(worse, key=lambda figure: (figure.benchmark != subject.headline.benchmark, figure.weight))
         figures = [figure for figure in figures if figure is not second]
         yield describe_worst(second)
     kinds = Counter(map(classify, figures))
@@ -138,4 +143,4 @@ def describe_subject(subject: Subject, reference: str) -> str:
     if not math.isnan(headline.reference_value):
         opening += f" ({shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)})"
     sentence = f"{opening}: {'; '.join(list_clauses(headline))}."
-    return " ".join([sentence, *describe_others(subject.others)])
+    return " ".join([sentence, *describe_others(subject)])
