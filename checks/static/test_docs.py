@@ -1,0 +1,114 @@
+"""The docs agree with the code: their flags are the parser's, and what they link to or name exists."""
+
+import argparse
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from markdown_pages import CHECKOUT, DOCS, names_in, rows_under, without_code_blocks
+from tare_cli.main import COMMAND_NAMES, COMMANDS, NIX_COMMAND, parse_arguments
+from tare_model.entries import ENTRY_TYPES
+from tare_model.setting import Reuse
+from tare_model.settings import SETTINGS
+
+PAGES = {str(path.relative_to(CHECKOUT)): path for path in [CHECKOUT / "README.md", *sorted(DOCS.rglob("*.md"))]}
+SOURCE_FOLDERS = ("analysis", "benchmarks", "checks", "containers", "docs", "guests", "hosts", "nix", "src", "studies")
+# The repository had these folders once, so a path that starts with one is stale.
+FORMER_FOLDERS = ("cli", "lib", "os", "pkgs", "runner", "tests")
+SOURCE_PATH = re.compile(rf"(?<![\w./#-])(?:{'|'.join(SOURCE_FOLDERS + FORMER_FOLDERS)})/[\w./+*-]*")
+every_page = pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z][a-z0-9-]*", text))
+
+
+def anchors_of(page):
+    """Return the anchors that GitHub makes of its headings."""
+    headings = re.findall(r"^#+ (.*)", without_code_blocks(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    """Return the file and the anchor of each link that stays in the repository."""
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_code_blocks(page))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in targets]
+
+
+def test_the_table_of_commands_has_each_with_its_flags():
+    usages = {
+        usage.split()[0]: usage for row in rows_under("reference/commands.md", "Commands") for usage in names_in(row[0])
+    }
+    assert list(usages) == list(COMMAND_NAMES)
+    # The flags of `run` have tables of their own.
+    for name in COMMANDS.keys() - {"run"}:
+        parser = argparse.ArgumentParser(add_help=False)
+        COMMANDS[name].add_arguments(parser)
+        assert flags_in(usages[name]) == flags_in(parser.format_usage()), name
+
+
+def test_the_tables_of_flags_have_each_setting_with_its_files_and_its_reuse():
+    rows = rows_under("reference/commands.md", "Flags of `run`", every_table=True)
+    reuse = {Reuse.NEVER: "", Reuse.TAKE: "taken", Reuse.ASK: "asked"}
+    assert {names_in(flag)[0]: (files, like) for flag, _, _, files, like in rows} == {
+        f"{setting.flag} {setting.metavar}".strip(): (
+            "both" if setting.in_study else "`tare.toml`" if setting.toml else "",
+            reuse[setting.reuse],
+        )
+        for setting in SETTINGS
+    }
+
+
+def test_the_table_of_the_journal_has_each_type_of_entry():
+    rows = rows_under("reference/results.md", "The journal, format 1")
+    assert {names_in(row[0])[0] for row in rows} == {"run", *ENTRY_TYPES}
+
+
+def test_the_parser_accepts_each_command_that_a_page_shows():
+    lines = (
+        line.replace("\\\n", " ")
+        for page in PAGES.values()
+        for line in re.findall(r"^(?:\$ )?(?:sudo )?\./tare ((?:.*\\\n)*.*)", page.read_text(), re.MULTILINE)
+    )
+    commands = [shlex.split(re.split(r" (?:>|\|\| |&& )", line)[0], comments=True) for line in lines]
+    parsed = [parse_arguments(command) for command in commands if command[0] != NIX_COMMAND]
+    assert len(parsed) > 20
+
+
+@every_page
+def test_each_link_leads_to_a_file_and_a_heading(page):
+    assert [file for file, _ in links_of(page) if not file.exists()] == []
+    assert [
+        f"{file.name}#{anchor}" for file, anchor in links_of(page) if anchor and anchor not in anchors_of(file)
+    ] == []
+
+
+@every_page
+def test_each_source_path_exists(page):
+    # Capitals mark a placeholder, as in benchmarks/NAME.
+    code = " ".join(re.findall(r"`([^`\n]+)`", without_code_blocks(page)))
+    paths = [path.rstrip("./") for path in SOURCE_PATH.findall(code) if path.islower()]
+    assert [path for path in paths if not any(CHECKOUT.glob(path))] == []
+
+
+def test_each_page_is_linked_from_another():
+    linked = {file for page in PAGES.values() for file, _ in links_of(page) if file != page}
+    assert [name for name, page in PAGES.items() if page not in linked] == ["README.md"]
+
+
+def test_each_page_that_the_source_names_exists():
+    sources = (
+        path
+        for folder in SOURCE_FOLDERS
+        for path in (CHECKOUT / folder).rglob("*")
+        if path.suffix in (".py", ".nix", ".sh", ".j2", ".toml") and path != Path(__file__)
+    )
+    named = {(name, path.name) for path in sources for name in re.findall(r"docs/[\w/-]+\.md", path.read_text())}
+    assert named and [(name, source) for name, source in named if name not in PAGES] == []
+
+
+def test_the_guide_shows_the_example_engine_as_it_is():
+    example = (DOCS / "examples/containers/unshare.nix").read_text()
+    assert f"```nix\n{example}```" in (DOCS / "guides/extending.md").read_text()
