@@ -18,11 +18,11 @@ in
     subject = "disk";
     # The recording begins with far more writes than the rest has, so a slice must go well past its beginning.
     slices = {
-      seconds = 0.5;
+      seconds = 0.35;
       turns = 1;
       fixed = "time";
       command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
-      parameters = { time = 4; clock = 8; };
+      parameters = { time = 6; clock = 20; };
     };
     metrics.throughput = {
       label = "File server workload";

@@ -26,7 +26,7 @@ let
     "--size=\${megabytes}M"
   ] ++ options;
 
-  # These spare fio a third of a second of starting, and change no I/O.
+  # With the fast clock, these spare fio a third of a second of starting. They change no I/O.
   quickStart = [ "--thread" "--clocksource=clock_gettime" "--disk_util=0" "--eta=never" ];
 
   test = description: pattern: { options, metrics, size, megabytes }: {
@@ -37,11 +37,11 @@ let
     command = fio pattern ([ "--runtime=$time" "$until" ] ++ options);
     # The first slice lays the file out, before fio's clock starts. With a command to prepare, the file is kept.
     slices = {
-      seconds = 0.7;
-      turns = 3;
+      seconds = 0.45;
+      turns = 8;
       prepare = [ [ "true" ] ];
-      command = fio pattern (options ++ quickStart ++ [ "--io_size=\${work}M" ]);
-      parameters.work = megabytes;
+      command = import ../support/fast-clock { inherit pkgs; } tools ++ fio pattern (options ++ quickStart ++ [ "--io_size=\${work}M" ]);
+      parameters = { work = megabytes; clock = 20; };
     };
     scales = {
       smoke = { seconds = 0.5; megabytes = 2; time = 0; until = "--time_based=0"; };

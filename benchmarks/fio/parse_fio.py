@@ -1,6 +1,6 @@
 """fio's JSON. Jobs that ran together are added up."""
 
-from tare_runner.parsers import Metrics, ParseError, json_object
+from tare_runner.parsers import Metrics, ParseError, clock_speed, json_object
 
 
 def parse(text: str) -> Metrics:
@@ -18,4 +18,4 @@ def parse(text: str) -> Metrics:
         if active:
             metrics[f"{direction}_iops"] = sum(job[direction]["iops"] for job in active)
             metrics[f"{direction}_bandwidth"] = sum(job[direction]["bw"] for job in active)
-    return metrics
+    return {name: rate * clock_speed(text) for name, rate in metrics.items()}

@@ -10,7 +10,7 @@ let
     subject = "network";
     # Version 3.18 cannot time a short transfer, as below.
     slices = pkgs.byEra {
-      debian-12 = { seconds = 0.3; turns = 12; parameters.length = "--bytes=${bytes}"; };
+      debian-12 = { seconds = 0.15; turns = 16; parameters.length = "--bytes=${bytes}"; };
       debian-13 = null;
     };
     peer = {
@@ -46,8 +46,8 @@ let
   };
 in
 {
-  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" "32M" [ ];
-  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" "32M" [ "--reverse" ];
+  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" "16M" [ ];
+  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" "16M" [ "--reverse" ];
   # The default datagram follows the path's MTU, which differs between platforms.
-  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" "2M" [ "--udp" "--bitrate=10G" "--length=1448" ];
+  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" "1M" [ "--udp" "--bitrate=10G" "--length=1448" ];
 }

@@ -12,7 +12,7 @@
     command = [ "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
     subject = "network";
     # The packets stay as far apart as in a whole run. A flood keeps the caches warm, and measures something else.
-    slices = { seconds = 0.25; turns = 4; parameters.count = 6; };
+    slices = { seconds = 0.14; turns = 4; parameters.count = 3; };
     metrics.rtt_avg = {
       label = "Round trip";
       unit = "ms";

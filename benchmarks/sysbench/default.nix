@@ -19,7 +19,7 @@ let
 
   sysbench = options: [ "sysbench" "--threads=1" "--rand-seed=1" "--time=$time" "--events=$events" ] ++ options;
 
-  slices = parameters: { seconds = 0.3; turns = 16; parameters = { time = 0; } // parameters; };
+  slices = seconds: turns: parameters: { inherit seconds turns; parameters = { time = 0; } // parameters; };
 
   fileio = description: label: fsync: events:
     let
@@ -29,7 +29,7 @@ let
       inherit description tools;
       subject = "disk";
       disk = true;
-      slices = slices { inherit events; };
+      slices = slices 0.2 12 { inherit events; };
       prepare = [ ([ "sysbench" ] ++ files ++ [ "prepare" ]) ];
       command = sysbench (files ++ [ "--file-test-mode=rndrw" "--file-fsync-freq=0" "--file-fsync-end=off" "--file-fsync-all=${fsync}" "run" ]);
       # There are always three reads to two writes.
@@ -47,7 +47,7 @@ in
     description = "Finding primes, on one core";
     command = sysbench [ "cpu" "run" ];
     subject = "CPU";
-    slices = slices { events = 25; };
+    slices = slices 0.15 10 { events = 25; };
     metrics.events = rate "Finding primes" "1/s";
     scales = scales 20 { };
   };
@@ -58,7 +58,7 @@ in
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
     memory = [ "$block" ];
     subject = "memory";
-    slices = slices { total = 256; };
+    slices = slices 0.45 5 { total = 512; };
     metrics.bandwidth = rate "Writing to memory" "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scales 0 {
@@ -69,5 +69,5 @@ in
   };
 
   sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "Cached reads and writes" "off" 4000;
-  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "Writes with fsync" "on" 100;
+  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "Writes with fsync" "on" 50;
 }

@@ -48,4 +48,4 @@ def test_a_guest_takes_turns_with_native(tmp_path):
     assert not journal(tmp_path, "failure") + journal(tmp_path, "note")
     for name in ("sysbench-cpu", "ping"):
         slices = [sample["slices"] for sample in journal(tmp_path, "sample") if sample["benchmark"] == name]
-        assert slices == [slices[0]] * 3
+        assert len(slices) == 3 and min(slices) >= 1

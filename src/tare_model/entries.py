@@ -160,6 +160,11 @@ class Extension(Entry):
     TYPE = "extension"
     round: int
     benchmarks: list[str]
+    # By benchmark, the platforms that run it. A benchmark that is not named here runs on all.
+    platforms: dict[str, list[Platform]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+
+    def includes(self, platform: Platform, benchmark: str) -> bool:
+        return benchmark in self.benchmarks and platform in self.platforms.get(benchmark, [platform])
 
 
 @dataclass(frozen=True, kw_only=True)

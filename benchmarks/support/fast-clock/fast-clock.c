@@ -1,43 +1,64 @@
-/* Preloaded into a tool that will not time less than a second or so. It makes the tool's clock run TARE_CLOCK_SPEED
- * times as fast, so that a short slice is long enough. It says so in the output, and the parser scales the rates back. */
+/* Preloaded into a tool that waits for long, or will not time less than a second or so. It makes the tool's clock run
+ * TARE_CLOCK_SPEED times as fast, so that a slice can be short. It says so in the output, and the parser scales back. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
-static long speed = 1;
-static long long origin;
+#define BILLION 1000000000LL
 
-static long long nanoseconds_now(void) {
+static int (*read_true_clock)(clockid_t, struct timespec *);
+static long long speed, origin;
+
+static long long true_nanoseconds(void) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000LL + time.tv_nsec;
+  read_true_clock(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * BILLION + time.tv_nsec;
 }
 
-static struct timeval from_microseconds(long long count) { return (struct timeval){count / 1000000, count % 1000000}; }
-
+/* Another library's constructor may ask for the time before this one has run. */
 __attribute__((constructor)) static void begin(void) {
+  if (speed) return;
   const char *text = getenv("TARE_CLOCK_SPEED");
   speed = text && atol(text) > 0 ? atol(text) : 1;
-  origin = nanoseconds_now();
+  read_true_clock = dlsym(RTLD_NEXT, "clock_gettime");
+  origin = true_nanoseconds();
   unsetenv("LD_PRELOAD");
-  dprintf(STDERR_FILENO, "tare-clock: %ld times as fast\n", speed);
+  dprintf(STDERR_FILENO, "tare-clock: %lld times as fast\n", speed);
+}
+
+static long long fast_nanoseconds(void) {
+  begin();
+  return origin + (true_nanoseconds() - origin) * speed;
+}
+
+static struct timespec to_timespec(long long nanoseconds) { return (struct timespec){nanoseconds / BILLION, nanoseconds % BILLION}; }
+
+static struct timeval to_timeval(long long nanoseconds) { return (struct timeval){nanoseconds / BILLION, nanoseconds % BILLION / 1000}; }
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+  begin();
+  if (clock != CLOCK_MONOTONIC) return read_true_clock(clock, time);
+  *time = to_timespec(fast_nanoseconds());
+  return 0;
 }
 
 int gettimeofday(struct timeval *restrict time, void *restrict zone) {
   (void)zone;
-  *time = from_microseconds((origin + (nanoseconds_now() - origin) * speed) / 1000);
+  *time = to_timeval(fast_nanoseconds());
   return 0;
 }
 
 unsigned alarm(unsigned seconds) {
-  struct itimerval timer = {.it_value = from_microseconds(seconds * 1000000LL / speed)};
+  struct itimerval timer = {.it_value = to_timeval(seconds * BILLION / speed)};
   setitimer(ITIMER_REAL, &timer, NULL);
   return 0;
 }
 
 int usleep(useconds_t microseconds) {
-  long long nanoseconds = microseconds * 1000LL / speed;
-  return nanosleep(&(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000}, NULL);
+  struct timespec time = to_timespec(microseconds * 1000LL / speed);
+  return nanosleep(&time, NULL);
 }

@@ -165,6 +165,10 @@ class Instance:
         log = self.sandbox.workspace.state / self.engines[0].state / "console.log"
         return f"\n--- the guest's console\n{log.read_text(errors='replace')}" if log.exists() else ""
 
-    def stop(self) -> None:
+    def stop(self, at_once: bool = False) -> None:
+        """With `at_once`, a container engine's idle daemon is left to end with the sandbox. Docker's takes a second."""
+        if at_once and self.sandbox.isolated and [engine.kind for engine in self.engines] == [Kind.CONTAINER]:
+            self.step_outside()
+            return
         while self.channel.depth:
             self.channel.leave(self.limit)

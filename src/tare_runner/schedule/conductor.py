@@ -1,5 +1,6 @@
 """Takes a run from its preparation through its last round."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 
 from tare_model.benchmark import ScaledBenchmark
@@ -46,6 +47,9 @@ def run_rounds(
     together = choose_together(request, machine, benchmarks, sandbox, ledger)
     for round_ in schedule_rounds(request, writer.journal, writer.append, progress.say, sandbox.now):
         chosen = [benchmark for benchmark in benchmarks if benchmark.name in round_.benchmarks]
+        for platform, name in itertools.product(round_.platforms, round_.benchmarks):
+            if not round_.plan.includes(platform, name):
+                ledger.leave_out(round_.number, platform, name)
         if round_.number > request.rounds:
             progress.total = progress.done + expected_seconds(round_.number, chosen)
         if group := [platform for platform in round_.platforms if platform in together]:

@@ -105,7 +105,7 @@ class Launcher:
                 if running.neighbour:
                     running.neighbour.instance.stop()
                 started = instance.sandbox.now() - instance.stopping_seconds
-                instance.stop()
+                instance.stop(at_once=self.request.is_sliced)
         except PlatformBroken as error:
             instance.sandbox.workspace.stop_if_full(error.output)
             instance.sandbox.workspace.reset()

@@ -25,6 +25,10 @@ class Ledger:
     def is_pending(self, round_number: int, platform: Platform, benchmark: str) -> bool:
         return (round_number, platform, benchmark) not in self.done and self.can_run(platform, benchmark)
 
+    def leave_out(self, round_number: int, platform: Platform, benchmark: str) -> None:
+        """Want no value of a figure that is settled."""
+        self.done.add((round_number, platform, benchmark))
+
     def skip(
         self, obstacle: Obstacle, platform: Platform | None = None, benchmark: str | None = None, output: str = ""
     ) -> None:

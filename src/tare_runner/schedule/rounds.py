@@ -9,7 +9,7 @@ from tare_model.parsing import format_duration
 from tare_model.plan import launch_orders
 from tare_model.platform import Platform
 from tare_model.request import Request
-from tare_runner.schedule.stopping import open_benchmarks
+from tare_runner.schedule.stopping import plan_extension
 
 # This allows for what the journal does not time, and for a round that is slower than the last.
 ALLOWANCE = 1.1
@@ -20,13 +20,24 @@ class Round:
     number: int
     # In the order of starting.
     platforms: list[Platform]
-    benchmarks: list[str]
+    plan: Extension
+
+    @property
+    def benchmarks(self) -> list[str]:
+        return self.plan.benchmarks
 
 
-def seconds_of_round(journal: Journal, number: int, benchmarks: list[str]) -> float:
-    """Return what a round took, counting only some of its benchmarks."""
-    entries = (entry for entry in journal.select(PlatformEntry) if entry.round == number)
-    return sum(each.seconds for each in entries if not isinstance(each, BenchmarkEntry) or each.benchmark in benchmarks)
+def estimate_seconds(journal: Journal, last_round: int, plan: Extension) -> float:
+    """Return what the last round took over the work that the next one has."""
+    return sum(
+        entry.seconds
+        for entry in journal.select(PlatformEntry)
+        if entry.round == last_round
+        and any(
+            plan.includes(entry.platform, name)
+            for name in ([entry.benchmark] if isinstance(entry, BenchmarkEntry) else plan.benchmarks)
+        )
+    )
 
 
 def schedule_rounds(
@@ -38,21 +49,21 @@ def schedule_rounds(
 ) -> Iterator[Round]:
     """Yield the rounds. Each is decided only once the one before it has been measured."""
     origin = clock() - sum(entry.seconds for entry in journal.select(TimedEntry))
-    extensions = {extension.round: extension.benchmarks for extension in journal.select(Extension)}
+    extensions = {extension.round: extension for extension in journal.select(Extension)}
     # What was begun before a resume is finished as it was planned.
     begun = max([0, *extensions, *(entry.round for entry in journal.select(PlatformEntry))])
     for number, platforms in enumerate(launch_orders(request), 1):
         if number <= request.rounds:
-            benchmarks = request.benchmarks
+            plan = Extension(round=number, benchmarks=request.benchmarks)
         elif number in extensions:
-            benchmarks = extensions[number]
-        elif not request.pilot_rounds or not (benchmarks := open_benchmarks(request, journal)):
+            plan = extensions[number]
+        elif not request.pilot_rounds or not (plan := plan_extension(request, journal, number)).benchmarks:
             return
         if request.budget and number > max(begun, request.least_rounds):
-            expected_end = clock() - origin + ALLOWANCE * seconds_of_round(journal, number - 1, benchmarks)
+            expected_end = clock() - origin + ALLOWANCE * estimate_seconds(journal, number - 1, plan)
             if expected_end > request.budget:
                 say(f"round {number} would not end within the budget of {format_duration(request.budget)}")
                 return
         if number > max(request.rounds, begun):
-            append(Extension(round=number, benchmarks=benchmarks))
-        yield Round(number, platforms, benchmarks)
+            append(plan)
+        yield Round(number, platforms, plan)

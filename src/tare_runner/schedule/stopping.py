@@ -1,12 +1,11 @@
-"""Decides, after each round, which benchmarks need another. docs/reference/method.md has the reasoning."""
+"""Decides, after each round, which figures need another. docs/reference/method.md has the reasoning."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 
 from tare_model.entries import Extension, Sample
 from tare_model.journal import Journal
-from tare_model.platform import CONTROL
+from tare_model.platform import CONTROL, Platform
 from tare_model.request import Request
 from tare_model.statistics import standard_deviation, t_95
 
@@ -31,24 +30,40 @@ def is_settled(logs: Mapping[int, float], request: Request) -> bool:
     return width <= max(math.log1p(DEFAULT_PRECISION / 100), difference / CLEAR_DIFFERENCE)
 
 
-def open_benchmarks(request: Request, journal: Journal) -> list[str]:
-    """Return the benchmarks with an interval that is still too wide."""
-    values: dict[tuple[str, str, str], dict[int, float]] = {}
+def find_open_figures(request: Request, journal: Journal) -> set[tuple[str, Platform]]:
+    """Return each benchmark and platform with an interval that is still too wide."""
+    values: dict[tuple[str, str, Platform], dict[int, float]] = {}
     for sample in journal.select(Sample):
         for metric, value in sample.values.items():
             values.setdefault((sample.benchmark, metric, sample.platform), {})[sample.round] = value
-    extra_rounds = Counter(name for extension in journal.select(Extension) for name in extension.benchmarks)
-    still_open = set()
+    extensions, still_open = list(journal.select(Extension)), set()
     for (benchmark, metric, platform), by_round in values.items():
         reference = values.get((benchmark, metric, request.reference_platform), {})
         logs = {
             number: math.log(value / reference[number]) for number, value in by_round.items() if number in reference
         }
         # More rounds would not help what mostly fails.
-        mostly_fails = len(logs) < max(2, (request.rounds + extra_rounds[benchmark]) / 2)
-        if platform == request.reference_platform or mostly_fails:
-            continue
-        # The control is there to show the noise, and nobody waits for its answer.
-        if (platform != CONTROL or request.precision or len(request.platforms) == 2) and not is_settled(logs, request):
-            still_open.add(benchmark)
-    return [name for name in request.benchmarks if name in still_open]
+        planned = request.rounds + sum(extension.includes(platform, benchmark) for extension in extensions)
+        if (
+            platform != request.reference_platform
+            and len(logs) >= max(2, planned / 2)
+            and not is_settled(logs, request)
+        ):
+            still_open.add((benchmark, platform))
+    return still_open
+
+
+def plan_extension(request: Request, journal: Journal, number: int) -> Extension:
+    """Return what a round after the pilot should measure. It has no benchmarks if all is settled."""
+    still_open = find_open_figures(request, journal)
+    if request.precision:
+        names = {benchmark for benchmark, _ in still_open}
+        return Extension(round=number, benchmarks=[name for name in request.benchmarks if name in names])
+    # The control is there to show the noise. Nobody waits for its answer, unless it is all that is compared.
+    compared = [platform for platform in request.platforms if platform != CONTROL or len(request.platforms) == 2]
+    platforms = {
+        name: [request.reference_platform, *unsettled]
+        for name in request.benchmarks
+        if (unsettled := [platform for platform in compared if (name, platform) in still_open])
+    }
+    return Extension(round=number, benchmarks=list(platforms), platforms=platforms)

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,9 +10,9 @@ from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, StepFailed, Trial
 from tare_runner.totals import add_up_slices
 
-# The turns are planned by native's speed. Where a platform is many times slower, as under emulation, they end once
-# they have taken this many times the benchmark's share of a round.
-MOST_OVERRUN = 4
+# The turns are planned by native's speed. A platform that is many times slower, as an emulated one is, takes only as
+# many as fit in this many times the benchmark's share of a round.
+MOST_OVERRUN = 2
 
 
 @dataclass
@@ -34,8 +35,15 @@ class Player:
         with self.keeping_failure():
             self.trial.prepare()
 
+    @property
+    def has_had_its_time(self) -> bool:
+        """A typical slice decides this. If a stall ended the turns, it would count for more than its share."""
+        slices, seconds = self.trial.benchmark.definition.slices, self.slice_seconds
+        assert slices
+        return len(seconds) > 1 and statistics.median_low(seconds) * len(seconds) > MOST_OVERRUN * slices.seconds
+
     def take_turn(self) -> None:
-        if not self.failure:
+        if not self.failure and not self.has_had_its_time:
             with self.keeping_failure(), self.meter.turn() if self.meter else contextlib.nullcontext():
                 self.slice_seconds.append(self.trial.run_slice())
 
@@ -50,15 +58,10 @@ class Player:
 
 
 def take_turns(players: Sequence[Player], orders: Iterator[list[int]]) -> list[Measurement]:
-    """Give each platform the same number of slices. One that fails has no value, and the others go on."""
-    benchmark = players[0].trial.benchmark
-    assert benchmark.definition.slices
-    most_seconds = MOST_OVERRUN * benchmark.definition.slices.seconds * len(players)
+    """Give each platform its slices. One that fails has no value, and the others go on."""
     for place in next(orders):
         players[place].prepare()
-    for order in itertools.islice(orders, benchmark.turns):
+    for order in itertools.islice(orders, players[0].trial.benchmark.turns):
         for place in order:
             players[place].take_turn()
-        if sum(sum(player.slice_seconds) for player in players if not player.failure) > most_seconds:
-            break
     return [player.finish() for player in players]

@@ -80,9 +80,10 @@ def test_a_slower_machine_takes_fewer_turns(tmp_path):
     assert {sample.slices for sample in journal.select(Sample)} == {4}
 
 
-def test_a_platform_that_is_many_times_slower_shortens_the_turns_of_all(tmp_path):
-    journal = run(tmp_path, World(tool=lambda platform, _: 50 if platform == "box" else 1), REQUEST, work=SLICED)
-    assert {sample.slices for sample in journal.select(Sample)} == {3}
+def test_a_platform_that_is_many_times_slower_takes_fewer_turns_and_the_others_keep_theirs(tmp_path):
+    journal = run(tmp_path, World(tool=lambda platform, _: 8 if platform == "box" else 1), REQUEST, work=SLICED)
+    slices = {sample.platform: sample.slices for sample in journal.select(Sample)}
+    assert slices == {"native": 10, "native:control": 10, "box": 3}
 
 
 @pytest.mark.parametrize("fault", ["status", "hang", "no score"])
@@ -151,12 +152,13 @@ def test_guests_take_part_where_memory_allows(tmp_path, memory, alone):
 
 def test_the_budget_goes_to_what_is_still_open(tmp_path):
     noise = itertools.cycle([0.8, 1.3, 1.0, 0.9, 1.1, 0.7, 1.2])
-    speeds = {"calm": lambda: 1.0, "clear": lambda: 3 + next(noise) / 10, "open": lambda: next(noise)}
+    speeds = {"calm": lambda: 1.0, "clear": lambda: 3 + next(noise) / 10, "noisy": lambda: next(noise)}
     world = World(tool=lambda platform, benchmark: speeds[benchmark]() if platform == "box" else 1.0)
     request = replace(REQUEST, benchmarks=list(speeds), rounds=4, budget=100)
     rounds = Counter(
         sample.benchmark for sample in run(tmp_path, world, request).select(Sample) if sample.platform == "box"
     )
     assert (rounds["calm"], rounds["clear"]) == (4, 4)
-    assert rounds["open"] > 15
+    assert rounds["noisy"] > 15
     assert 90 < world.now <= 100
+    assert len(turns(world, "noisy")) == 2 * rounds["noisy"] + 4, "the control runs in the pilot alone"
