@@ -155,7 +155,7 @@ class Results:
         if self.is_unpaired(platform):
             reference = Estimate.of(self.levels(self.reference, benchmark, metric))
             return Estimate.of(self.levels(platform, benchmark, metric)).minus(reference)
-        return Estimate.of(self.logs(platform, benchmark, metric), self.request.pilot_rounds)
+        return Estimate.of(self.logs(platform, benchmark, metric), self.request.pilot)
 
 
 def native_machine(header: Header) -> Machine:

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 import simulation
 from tare_analysis.stats.intervals import Estimate
-from tare_runner.schedule.stopping import half_width
+from tare_model.statistics import Pilot
 
 
-@given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.integers(2, 10))
+@given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.builds(Pilot, st.integers(2, 10), st.booleans()))
 def test_the_report_and_the_runner_agree_on_an_intervals_width(values, pilot):
     logs = dict(enumerate(values, 1))
-    assert Estimate.of(logs, pilot).half_width() == pytest.approx(half_width(logs, pilot), rel=1e-6)
+    assert Estimate.of(logs, pilot).half_width() == pytest.approx(pilot.half_width(logs), rel=1e-6)
     assert Estimate.of(logs, pilot).half_width() >= Estimate.of(logs).half_width()
 
 

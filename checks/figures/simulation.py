@@ -98,7 +98,7 @@ def main(trials: int = 4000) -> None:
             held, rounds = coverage(request, noise, trials)
             print(f"  {name}: {held:.1f}% of {trials} intervals hold the truth, in {rounds:.0f} rounds", flush=True)
         # The default rule also stops at a clear difference, so its coverage may depend on the true ratio.
-        for truth in (1, 0.97, 0.93, 0.9, 0.87, 0.8):
+        for truth in (1, 0.985, 0.97, 0.95, 0.93, 0.9, 0.87, 0.8):
             held, rounds = coverage(replace(REQUEST, budget=61), noise, trials, truth)
             print(f"  the default budget, at {truth:.0%} of native: {held:.1f}%, in {rounds:.0f} rounds", flush=True)
         for name, losses, most_loss in (

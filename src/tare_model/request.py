@@ -14,6 +14,7 @@ from tare_model.entries import Entry, SlicePlan
 from tare_model.machine import Machine
 from tare_model.platform import NATIVE, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
+from tare_model.statistics import NO_PILOT, Pilot
 from tare_model.study import Paper
 from tare_model.workload import PinnedWorkload
 
@@ -180,9 +181,8 @@ class Request(Options):
         return sorted({name for platform in self.platforms for name in platform.engine_names})
 
     @property
-    def pilot_rounds(self) -> int:
-        """The rounds that ran before the noise decided about more, or 0 if the number of rounds was fixed."""
-        return self.rounds if self.precision or self.budget else 0
+    def pilot(self) -> Pilot:
+        return Pilot(self.rounds, bounds_spread=bool(self.precision)) if self.precision or self.budget else NO_PILOT
 
     def can_slice(self, benchmark: ScaledBenchmark) -> bool:
         """Return whether it runs in its short form. The parameters that a study sets are those of a whole run."""

@@ -46,7 +46,7 @@ class Side:
         if not self.is_gated:
             return Estimate()
         if self.absolute:
-            return Estimate.of(self.results.levels(*self.key), self.results.request.pilot_rounds)
+            return Estimate.of(self.results.levels(*self.key), self.results.request.pilot)
         return self.results.estimate(*self.key)
 
     def express(self, estimate: Estimate) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from tare_model.statistics import standard_deviation
+from tare_model.statistics import NO_PILOT, Pilot
 
 # Something measured or worked out, by round.
 Series = Mapping[int, float]
@@ -63,19 +63,11 @@ class Estimate:
     freedom: float = 0
 
     @classmethod
-    def of(cls, logs: Series, pilot: int = 0) -> "Estimate":
-        """With `pilot`, the spread decided the number of rounds, and the interval is never narrower than Stein's.
-
-        Stein, "A two-sample test for a linear hypothesis whose power is independent of the variance", 1945.
-        """
+    def of(cls, logs: Series, pilot: Pilot = NO_PILOT) -> "Estimate":
         if not logs:
             return cls()
         mean = math.fsum(logs.values()) / len(logs)
-        stages = (list(logs.values()), [log for number, log in logs.items() if number <= pilot])
-        found = [
-            cls(mean, standard_deviation(one) / math.sqrt(len(logs)), len(one) - 1) for one in stages if len(one) > 1
-        ]
-        return max(found, key=cls.half_width, default=cls(mean))
+        return cls(mean, *pilot.standard_error(logs)) if len(logs) > 1 else cls(mean)
 
     @classmethod
     def of_weighted_mean(cls, series: Sequence[Series], weights: Sequence[float]) -> "Estimate":

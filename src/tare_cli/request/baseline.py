@@ -33,7 +33,7 @@ def apply_baseline(request: Request, folder: Path | None, target: Target) -> Req
             "--baseline is only for Xen and managed VMs. Every platform of this run can take turns with native, "
             "which is surer, so leave out --baseline"
         )
-    if request.pilot_rounds:
+    if request.pilot.rounds:
         flag = "--precision" if request.precision else "--budget"
         raise UsageError(f"{flag} cannot add rounds to a borrowed native. Give --rounds.")
     journal = read_journal(folder)

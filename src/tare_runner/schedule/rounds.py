@@ -1,17 +1,19 @@
 """Which benchmarks each round holds: all of them, and then those that still need more rounds, while time lasts."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from tare_model.entries import BenchmarkEntry, Entry, Extension, PlatformEntry, TimedEntry
+from tare_model.entries import Entry, Extension, PlatformEntry, TimedEntry
 from tare_model.journal import Journal
 from tare_model.parsing import format_duration
 from tare_model.plan import launch_orders
 from tare_model.platform import Platform
 from tare_model.request import Request
-from tare_runner.schedule.stopping import plan_extension
+from tare_runner.schedule.spending import Prices, plan_extension
+from tare_runner.schedule.stopping import Cell
 
-# This allows for what the journal does not time, and for a round that is slower than the last.
+# This allows for what the journal does not time, and for a round that is slower than most.
 ALLOWANCE = 1.1
 
 
@@ -27,17 +29,10 @@ class Round:
         return self.plan.benchmarks
 
 
-def estimate_seconds(journal: Journal, last_round: int, plan: Extension) -> float:
-    """Return what the last round took over the work that the next one has."""
-    return sum(
-        entry.seconds
-        for entry in journal.select(PlatformEntry)
-        if entry.round == last_round
-        and any(
-            plan.includes(entry.platform, name)
-            for name in ([entry.benchmark] if isinstance(entry, BenchmarkEntry) else plan.benchmarks)
-        )
-    )
+def estimate_seconds(request: Request, journal: Journal, plan: Extension) -> float:
+    cells = (Cell(name, platform) for name in plan.benchmarks for platform in request.platforms)
+    prices = Prices.from_journal(journal, request.reference_platform)
+    return prices.of({cell: 1 for cell in cells if plan.includes(cell.platform, cell.benchmark)})
 
 
 def schedule_rounds(
@@ -53,17 +48,17 @@ def schedule_rounds(
     # What was begun before a resume is finished as it was planned.
     begun = max([0, *extensions, *(entry.round for entry in journal.select(PlatformEntry))])
     for number, platforms in enumerate(launch_orders(request), 1):
+        left = (request.budget or math.inf) - (clock() - origin)
         if number <= request.rounds:
             plan = Extension(round=number, benchmarks=request.benchmarks)
         elif number in extensions:
             plan = extensions[number]
-        elif not request.pilot_rounds or not (plan := plan_extension(request, journal, number)).benchmarks:
+        elif not request.pilot.rounds or not (plan := plan_extension(request, journal, number, left)).benchmarks:
             return
-        if request.budget and number > max(begun, request.least_rounds):
-            expected_end = clock() - origin + ALLOWANCE * estimate_seconds(journal, number - 1, plan)
-            if expected_end > request.budget:
-                say(f"round {number} would not end within the budget of {format_duration(request.budget)}")
-                return
+        is_optional = number > max(begun, request.least_rounds)
+        if request.budget and is_optional and ALLOWANCE * estimate_seconds(request, journal, plan) > left:
+            say(f"round {number} would not end within the budget of {format_duration(request.budget)}")
+            return
         if number > max(request.rounds, begun):
             append(plan)
         yield Round(number, platforms, plan)

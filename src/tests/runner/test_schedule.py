@@ -9,9 +9,8 @@ from fake_machine import make_header, make_request
 from tare_model.entries import Sample
 from tare_model.journal import Journal
 from tare_model.plan import planned_orders
-from tare_model.statistics import t_95
+from tare_model.statistics import Pilot, t_95
 from tare_runner.schedule.rounds import schedule_rounds
-from tare_runner.schedule.stopping import half_width
 
 REQUEST = make_request(benchmarks=["calm", "noisy"], rounds=5, precision=2, budget=1e6)
 NOISE = {"calm": 0.001, "noisy": 0.04}
@@ -53,7 +52,7 @@ def test_the_t_quantile_is_scipys(freedom):
 
 def test_a_pilot_that_was_noisier_than_the_rest_still_sets_the_width():
     logs = {1: -1, 2: 1, 3: 0} | dict.fromkeys(range(4, 17), 0)
-    assert half_width(logs, 3) == pytest.approx(stats.t.ppf(0.975, 2) / 4)
+    assert Pilot(3, bounds_spread=True).half_width(logs) == pytest.approx(stats.t.ppf(0.975, 2) / 4)
 
 
 def test_without_precision_the_schedule_is_the_plan():

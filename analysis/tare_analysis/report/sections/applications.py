@@ -68,7 +68,7 @@ def best_split(results: Results, benchmark: str, platforms: list[str], phase: st
     """Of one stack of engines. The winner is picked from the data, so its lead says how sure that is."""
     totals = {one: results.series[one, benchmark, f"total_{phase}"] for one in platforms}
     best, second = sorted(totals, key=lambda one: fmean(map(math.log, totals[one].values())))[:2]
-    lead = Estimate.of(log_ratios(totals[best], totals[second], "lower"), results.request.pilot_rounds).interval()
+    lead = Estimate.of(log_ratios(totals[best], totals[second], "lower"), results.request.pilot).interval()
     against = f"{percent(lead.relative)}% of the speed of {second}"
     against += f" ({span(lead.low, lead.high)})" * (not math.isnan(lead.low))
     doubt = "" if lead.low > 100 else ", which does not tell the two apart"

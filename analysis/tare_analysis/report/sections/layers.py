@@ -34,7 +34,7 @@ def product(results: Results, stack: str, benchmark: str, metric: str) -> Produc
         len(predicted),
         Estimate.of({n: whole[n] for n in predicted}).interval().relative,
         Estimate.of(predicted).interval().relative,
-        Estimate.of({n: whole[n] - log for n, log in predicted.items()}, results.request.pilot_rounds).interval(),
+        Estimate.of({n: whole[n] - log for n, log in predicted.items()}, results.request.pilot).interval(),
     )
 
 
