@@ -4,5 +4,5 @@
   platforms = [ "native" "native:control" "podman" "podman:rootless" "docker" "nspawn" ];
   scale = "quick";
   rounds = 4;
-  budget = 300;
+  budget = 420;
 }

@@ -8,8 +8,7 @@
     outside = true;
     command = [ "hyperfine" "--shell=none" "--style=none" "--export-json=/dev/stdout" "--warmup=$warmup" "--runs=$runs" "$launch" ];
     subject = "start-up";
-    # The platform has just been up, so it needs no warming.
-    slices = { seconds = 0.3; turns = 1; parameters = { warmup = 0; runs = 1; }; };
+    slices = { seconds = 0.5; turns = 1; parameters.runs = 1; };
     metrics.mean = {
       label = "Starting and stopping";
       unit = "s";

@@ -46,8 +46,9 @@ let
   };
 in
 {
-  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" "16M" [ ];
-  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" "16M" [ "--reverse" ];
+  # Through slirp4netns a new connection often stalls for 0.2 s, which would weigh too much in a shorter slice.
+  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" "512M" [ ];
+  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" "32M" [ "--reverse" ];
   # The default datagram follows the path's MTU, which differs between platforms.
   iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" "1M" [ "--udp" "--bitrate=10G" "--length=1448" ];
 }

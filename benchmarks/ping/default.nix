@@ -11,8 +11,8 @@
     prepare = [ [ "ping" "-n" "-c" "1" "-W" "5" "$peer" ] ];
     command = [ "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
     subject = "network";
-    # The packets stay as far apart as in a whole run. A flood keeps the caches warm, and measures something else.
-    slices = { seconds = 0.14; turns = 4; parameters.count = 3; };
+    # It has no slices. The first packet of each run is slow, most of all through NAT, and would weigh too much in a
+    # short one. A flood keeps the caches warm, and measures something else.
     metrics.rtt_avg = {
       label = "Round trip";
       unit = "ms";

@@ -1,4 +1,4 @@
-"""Usage: agreement ROUNDS [BENCHMARK...]. Measures each benchmark in Docker, sliced and whole, in the same rounds."""
+"""Usage: agreement ROUNDS [BENCHMARK...]. Measures each benchmark sliced and whole, in the same rounds."""
 
 import sys
 import tempfile
@@ -13,17 +13,17 @@ from tare_model.platform import NATIVE
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.run import execute
 
-PLATFORM, WHOLE = "docker", "-whole"
+PLATFORMS, WHOLE = ("docker", "podman:rootless"), "-whole"
 
 
 def measure_both_forms(folder: Path, rounds: int, names: list[str]) -> Results:
     """No flag asks for both, so each benchmark gets a twin without slices in a real run's manifest."""
     choice = [f"--benchmarks={','.join(names)}"] if names else []
-    header = run_tare(f"--platforms={PLATFORM}", "--scale=smoke", "--rounds=1", *choice).results.header
+    header = run_tare(f"--platforms={','.join(PLATFORMS)}", "--scale=smoke", "--rounds=1", *choice).results.header
     defined = header.manifest.source["benchmarks"]
     twins = {name + WHOLE: definition | {"slices": None} for name, definition in defined.items()}
     manifest = Manifest.from_json(header.manifest.source | {"benchmarks": defined | twins})
-    both = [name + form for name in header.request.benchmarks for form in ("", WHOLE)]
+    both = [name + form for name in header.request.benchmarks if defined[name]["slices"] for form in ("", WHOLE)]
     execute(replace(header.request, scale="quick", rounds=rounds, benchmarks=both), manifest, folder, DEFAULT_SCRATCH)
     return load(folder)
 
@@ -37,11 +37,12 @@ def compare(sliced: Series, whole: Series) -> str:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         results = measure_both_forms(Path(temporary), int(sys.argv[1]), sys.argv[2:])
-    print("figure | Docker, sliced | Docker, whole | the first of the second | native's sliced score of its whole one")
     for benchmark, metric, _ in results.metrics():
         if not benchmark.endswith(WHOLE):
             forms = benchmark, benchmark + WHOLE
-            ratios = [describe(results.estimate(PLATFORM, form, metric).interval()) for form in forms]
-            agreement = compare(*(results.logs(PLATFORM, form, metric) for form in forms))
             scores = compare(*(results.levels(NATIVE, form, metric) for form in forms))
-            print(f"{benchmark} {metric}", *ratios, agreement, scores, sep=" | ")
+            print(f"{benchmark} {metric}: native's sliced score is {scores} of its whole one")
+            for platform in PLATFORMS:
+                sliced, whole = (describe(results.estimate(platform, form, metric).interval()) for form in forms)
+                agreement = compare(*(results.logs(platform, form, metric) for form in forms))
+                print(f"  {platform}: sliced {sliced}, whole {whole}, the first of the second {agreement}")

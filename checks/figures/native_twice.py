@@ -7,7 +7,7 @@ from runs import describe, run_tare
 from tare_analysis.stats.intervals import Estimate
 from tare_model.platform import CONTROL
 
-BENCHMARKS = "sysbench-cpu,sysbench-fileio,sysbench-fsync,iperf3-send,iperf3-udp"
+BENCHMARKS = "sysbench-cpu,sysbench-fileio,sysbench-fsync,iperf3-receive,iperf3-udp"
 ROUNDS = 4
 
 if __name__ == "__main__":

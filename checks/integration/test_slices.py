@@ -7,23 +7,27 @@ from harness import journal, needs_root, slow, table, tare
 pytestmark = needs_root
 
 
-def test_every_benchmark_of_the_default_study_is_sliced_and_each_round_gives_one_value(tmp_path):
+def test_the_default_study_is_sliced_but_for_ping_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
-    assert not journal(tmp_path, "failure") + journal(tmp_path, "note")
+    assert not journal(tmp_path, "failure")
+    assert [note["text"] for note in journal(tmp_path, "note")] == ["Not sliced, so each turn is one whole run: ping."]
     assert sorted((sample["benchmark"], sample["platform"]) for sample in samples) == sorted(
         (name, platform)
         for name in journal(tmp_path, "run")[0]["request"]["benchmarks"]
         for platform in ("docker", "native")
     )
-    assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in samples)
+    sliced = [sample for sample in samples if sample["benchmark"] != "ping"]
+    assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in sliced)
     assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"1"}
 
     # The value can be worked out again from the tool's own output.
     sample = next(sample for sample in samples if sample["benchmark"] == "sysbench-cpu")
-    rates = list(map(float, re.findall(r"events per second: +(\S+)", (tmp_path / sample["raw"]).read_text())))
-    assert len(rates) == sample["slices"]
-    assert abs(sample["values"]["events"] * sum(1 / rate for rate in rates) - len(rates)) < 1e-6
+    times = re.findall(r"total time: +(\S+)s", (tmp_path / sample["raw"]).read_text())
+    assert len(times) == sample["slices"]
+    parameters = plans["sysbench-cpu"]["parameters"]
+    seconds = sum(map(float, times)) / parameters["clock"]
+    assert abs(sample["values"]["events"] * seconds - parameters["events"] * len(times)) < 1e-6
 
 
 def test_a_command_finds_its_folder_empty_in_each_slice_and_a_stall_counts_in_full(tmp_path):
@@ -43,9 +47,9 @@ def test_a_command_that_cannot_run_twice_in_one_root_runs_once_in_each(tmp_path)
 
 @slow
 def test_a_guest_takes_turns_with_native(tmp_path):
-    options = ["--benchmarks=sysbench-cpu,ping", "--platforms=tcg,docker", "--guest-memory=1024", "--rounds=1"]
+    options = ["--benchmarks=sysbench-cpu,iperf3-udp", "--platforms=tcg,docker", "--guest-memory=1024", "--rounds=1"]
     tare("run", *options, "--out", tmp_path)
     assert not journal(tmp_path, "failure") + journal(tmp_path, "note")
-    for name in ("sysbench-cpu", "ping"):
+    for name in ("sysbench-cpu", "iperf3-udp"):
         slices = [sample["slices"] for sample in journal(tmp_path, "sample") if sample["benchmark"] == name]
         assert len(slices) == 3 and min(slices) >= 1
