@@ -28,7 +28,7 @@ def score_slice(rates: Metrics, text: str) -> Metrics:
     whole run, but in a slice of a few milliseconds it would hide much of a platform's cost.
     """
     seconds = read_number(rf"total time:\s*{NUMBER}s", text) / clock_speed(text)
-    events = read_number(rf"total number of events:\s*{NUMBER}\s", text)
+    events = read_number(rf"total number of events:\s*{NUMBER}\s+Latency", text)
     if "bandwidth" in rates:
         return {"bandwidth": read_number(rf"^{NUMBER} MiB transferred", text) / seconds}
     if "events" in rates:
