@@ -10,7 +10,7 @@ let
     "read_${name}" = { inherit unit; label = "Direct ${what} reads"; better = "higher"; };
     "write_${name}" = { inherit unit; label = "Direct ${what} writes"; better = "higher"; };
   };
-  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; size = "4 KiB"; megabytes = 8; };
+  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; size = "4 KiB"; megabytes = 16; };
   large = { options = [ "--bs=64k" "--iodepth=64" ]; metrics = both "bandwidth" "KiB/s"; size = "64 KiB"; megabytes = 32; };
 
   fio = pattern: options: [
@@ -37,7 +37,7 @@ let
     command = fio pattern ([ "--runtime=$time" "$until" ] ++ options);
     # The first slice lays the file out, before fio's clock starts. With a command to prepare, the file is kept.
     slices = {
-      seconds = 0.45;
+      seconds = 0.55;
       turns = 8;
       prepare = [ [ "true" ] ];
       command = import ../support/fast-clock { inherit pkgs; } tools ++ fio pattern (options ++ quickStart ++ [ "--io_size=\${work}M" ]);

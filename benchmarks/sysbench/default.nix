@@ -34,7 +34,7 @@ let
       inherit description tools;
       subject = "disk";
       disk = true;
-      slices = sliced 0.2 12 command { inherit events; };
+      slices = sliced 0.25 14 command { inherit events; };
       prepare = [ ([ "sysbench" ] ++ files ++ [ "prepare" ]) ];
       command = sysbench (files ++ [ "--file-test-mode=rndrw" "--file-fsync-freq=0" "--file-fsync-end=off" "--file-fsync-all=${fsync}" "run" ]);
       # There are always three reads to two writes.
@@ -63,7 +63,7 @@ in
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
     memory = [ "$block" ];
     subject = "memory";
-    slices = sliced 0.45 5 command { total = 512; };
+    slices = sliced 0.45 5 command { total = 256; };
     metrics.bandwidth = rate "Writing to memory" "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scaled 0 {

@@ -19,6 +19,8 @@ from tare_model.request import Request
 from tare_runner.schedule.rounds import schedule_rounds
 
 TRUTH = 0.8
+# The default rule also stops at a clear difference, so its coverage may depend on the true ratio.
+TRUTHS = (1, 0.985, 0.97, 0.95, 0.93, 0.9, 0.87, 0.8)
 REQUEST = Request(
     study="simulation",
     host="simulated",
@@ -38,6 +40,8 @@ class SimulatedMachine:
     noise: tuple[float, float] = (0.02, 0.02)
     # By metric: the platform's true ratio to native.
     ratios: dict[str, float] = field(default_factory=lambda: {"m": TRUTH})
+    # By platform, if there are several: a further factor on each of its ratios.
+    factors: dict[Platform, float] = field(default_factory=dict)
     # A launch takes a second.
     seconds: int = 0
 
@@ -50,10 +54,12 @@ class SimulatedMachine:
         level = self.chance.gauss(0, 0.1)
         for round_ in schedule_rounds(request, journal, journal.entries.append, lambda _: None, lambda: self.seconds):
             for platform in round_.platforms:
+                if not round_.plan.includes(platform, "work"):
+                    continue
                 level += self.chance.gauss(-0.003, 0.005)
-                is_boxed = platform != NATIVE
+                is_boxed, factor = platform != NATIVE, self.factors.get(platform, 1)
                 values = {
-                    name: ratio**is_boxed * math.exp(level - self.noise[is_boxed] * self.skewed())
+                    name: factor * ratio**is_boxed * math.exp(level - self.noise[is_boxed] * self.skewed())
                     for name, ratio in self.ratios.items()
                 }
                 self.seconds += 1
@@ -78,6 +84,19 @@ def coverage(request: Request, noise: tuple[float, float], trials: int, truth: f
     return 100 * held / trials, rounds / trials
 
 
+def coverage_of_rivals(noise: tuple[float, float], trials: int) -> dict[float, float]:
+    """By true ratio, the percentage of intervals that hold it, when several platforms compete for one budget."""
+    truths = {Platform(f"box{number}"): truth for number, truth in enumerate(TRUTHS)}
+    request = replace(REQUEST, platforms=[NATIVE, *truths], budget=15 * (1 + len(truths)))
+    machine, held = SimulatedMachine(random.Random(3), noise, {"m": 1}, truths), dict.fromkeys(TRUTHS, 0)
+    for _ in range(trials):
+        results = machine.run(request)
+        for platform, truth in truths.items():
+            interval = results.estimate(platform, "work", "m").interval()
+            held[truth] += interval.low <= 100 * truth <= interval.high
+    return {truth: 100 * count / trials for truth, count in held.items()}
+
+
 def alarms(request: Request, losses: list[float], most_loss: float, noise: tuple[float, float], trials: int) -> float:
     """The percentage of comparisons that fail, when each metric has truly lost its percentage."""
     chance = random.Random(2)
@@ -97,8 +116,9 @@ def main(trials: int = 4000) -> None:
         for name, request in requests.items():
             held, rounds = coverage(request, noise, trials)
             print(f"  {name}: {held:.1f}% of {trials} intervals hold the truth, in {rounds:.0f} rounds", flush=True)
-        # The default rule also stops at a clear difference, so its coverage may depend on the true ratio.
-        for truth in (1, 0.985, 0.97, 0.95, 0.93, 0.9, 0.87, 0.8):
+        for truth, held in coverage_of_rivals(noise, trials).items():
+            print(f"  one budget for eight platforms, at {truth:.1%} of native: {held:.1f}%", flush=True)
+        for truth in TRUTHS:
             held, rounds = coverage(replace(REQUEST, budget=61), noise, trials, truth)
             print(f"  the default budget, at {truth:.0%} of native: {held:.1f}%, in {rounds:.0f} rounds", flush=True)
         for name, losses, most_loss in (

@@ -15,7 +15,7 @@ DEFAULT_PRECISION = 1.0
 CLEAR_DIFFERENCE = 5
 # A verdict counts as safe once the half-width is this share of the margin, or this share of the distance.
 # To stop at the first verdict that chance offers would give too many false ones.
-SAFE_SHARE_OF_MARGIN, SAFE_SHARE_OF_DISTANCE = 0.75, 0.5
+SAFE_SHARE_OF_MARGIN, SAFE_SHARE_OF_DISTANCE = 0.75, 0.7
 
 
 @dataclass(frozen=True)
