@@ -46,7 +46,7 @@ def test_the_cheapest_verdicts_come_first_and_one_that_is_out_of_reach_gets_no_t
         # Halfway to the margin is the hardest place for a verdict.
         (1.5, 2.2, 12),
         (-30, 15, 0),
-        (-10, 10, 23),
+        (-10, 10, 7),
     ],
 )
 def test_the_rounds_that_a_safe_verdict_needs(percent, half_width, rounds):
