@@ -52,8 +52,10 @@ esac
 most=$(awk -v percent="$memory_percent" '/^MemTotal/ { print int($2 / 1024 * percent / 100) }' /proc/meminfo)
 [ -n "$memory" ] && [ $depth = 1 ] || memory=$most
 
-# An emulated host may need a feature off; see nix/pkgs/architectures.nix.
-cpu=${cpu:-}$(sed -n 's/.*tare\.guest_cpu=\([^ ]*\).*/\1/p' /proc/cmdline)
+# An emulated host adds to its guests' CPU and kernel arguments; see nix/pkgs/architectures.nix.
+host_argument() { sed -n "s/.*tare\.$1=\([^ ]*\).*/\1/p" /proc/cmdline; }
+cpu=${cpu:-}$(host_argument guest_cpu)
+cmdline="$cmdline $(host_argument guest_argument)"
 
 command=
 for word; do command=$command,$(printf %s "$word" | xxd -p | tr -d '\n'); done

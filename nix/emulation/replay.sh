@@ -41,7 +41,8 @@ pipes=$answers/.pipes
 for launch in "$script"/*; do
   [ -e "$launch" ] || break
   folder=$answers/${launch##*/}
-  for limit in "$first_limit" $((first_limit * 4)) $((first_limit * 16)); do
+  for factor in 1 2 4 8 16; do
+    limit=$((first_limit * factor))
     replay_launch <"$launch"
     echo "launch ${launch##*/}: $outcome, at $uptime s"
     [ $outcome != answered ] || break

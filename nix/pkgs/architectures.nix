@@ -17,8 +17,10 @@
       # A machine that can itself run KVM, on a clock that counts instructions.
       # When a timer falls due just after KVM has injected an interrupt, QEMU delivers that interrupt twice, and the
       # guest may deadlock. The fastest clock makes that rare, and so does acknowledging interrupts by an exit.
+      # A guest that could have a second CPU halts on a lock that it cannot take, where it would otherwise spin.
+      # Idle time costs the emulator nothing, so the step limit then passes in a moment and not in half an hour.
       emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand -icount shift=0,sleep=off";
-      emulatedHostArguments = [ "tare.guest_cpu=,kvm-pv-eoi=off" ];
+      emulatedHostArguments = [ "tare.guest_cpu=,kvm-pv-eoi=off" "tare.guest_argument=possible_cpus=2" ];
       # After this many emulated seconds with no answer, a launch counts as deadlocked and is begun again.
       emulatedStepLimit = 30;
     };
