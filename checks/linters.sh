@@ -23,7 +23,8 @@ if [ ! -x "$home/bin/$name" ]; then
   rm -rf "$home"
   case $installer in
   micromamba) micromamba create --quiet --yes --prefix "$home" --override-channels --channel conda-forge "$name=$version" ;;
-  cargo) cargo install --quiet --locked --root "$home" "$name@$version" ;;
+  # An optimised build takes minutes, and saves less than a second.
+  cargo) cargo install --quiet --debug --locked --root "$home" "$name@$version" ;;
   esac >&2 || exit 77
 fi
 [ $# != 0 ] || set -- .

@@ -1,9 +1,12 @@
 # Boots a host's flashable image in QEMU, and reads the results off its boot partition as a laptop would.
 { pkgs, newer, commands, ... }:
-{ host, image, imageWithoutReport, ... }@target:
+{ host, image, holding, ... }@target:
 let
   firmware = "${pkgs.root "firmware" pkgs.sets.firmware}/usr/share";
   qemu = pkgs.set "qemu-${host.arch}";
+
+  # It holds only what boot.sh measures. The whole image takes a gigabyte, and the slow tests boot it.
+  smallImage = (holding [ "sysbench-cpu" "sysbench-fsync" ]).imageWithoutReport [ "nspawn" ];
 
   boot = name: disk: attributes: pkgs.run name
     (disk.ingredients // {
@@ -41,7 +44,7 @@ let
   # The whole project is an input of the command, so only this last step is taken again after an edit.
   checkReport = name: hasReport: booted: pkgs.run name { inherit booted hasReport; tools = [ commands.default ]; } ./report.sh // { inherit booted; };
 in
-checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" imageWithoutReport) // {
+checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" smallImage) // {
   released = checkReport "boot-${host.name}-released" true (bootOnItsBoard "booted-${host.name}-released" image);
 
   raspi4b = checkReport "boot-${host.name}-raspi4b" true (boot "booted-${host.name}-raspi4b" image (loaded image // {

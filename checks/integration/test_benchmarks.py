@@ -49,9 +49,11 @@ def test_too_little_memory_is_said_before_anything_is_fetched(tmp_path):
     assert "tcg has 384 MiB free. Raise --guest-memory" in said
 
 
-def test_the_default_run_fetches_no_compiler_and_nothing_large():
+def test_the_default_run_fetches_nothing_large():
     request = "{ inherit (" + LAB + ".studies.quick) benchmarks platforms; }"
     manifest = instantiate(f"{LAB}.hosts.{HOST}.manifest {request}")
     needed = call("nix-store", "--query", "--requisites", manifest).stdout
     assert "-sysbench_" in needed
-    assert not any(f"-{name}_" in needed for name in ("gcc-12", "blender", "python3-torch", "linux-source-6.1", "xvfb"))
+    # The C compiler is among them: it builds the clock that slices need.
+    large = ("libstdc++-12-dev", "blender", "python3-torch", "linux-source-6.1", "xvfb", "qemu-system-x86")
+    assert [name for name in large if f"-{name}_" in needed] == []

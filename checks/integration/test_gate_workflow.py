@@ -7,7 +7,7 @@ import pytest
 
 from harness import CHECKOUT, call, needs_root, slow
 
-pytestmark = needs_root
+pytestmark = [needs_root, slow]
 
 WORKFLOW = (CHECKOUT / "docs/examples/gate-workflow.yml").read_text()
 VARIABLES = dict(re.findall(r"^  ([A-Z_]+): (.*)$", WORKFLOW, re.MULTILINE))
@@ -51,8 +51,8 @@ def base_results(tmp_path_factory):
     ("script", "statuses", "said"),
     [
         pytest.param(f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [0, 1], "| regressed |", id="slower"),
-        pytest.param(f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in", id="broken", marks=slow),
-        pytest.param(STEADY, [0, 0], "no regression found", id="unchanged", marks=slow),
+        pytest.param(f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in", id="broken"),
+        pytest.param(STEADY, [0, 0], "no regression found", id="unchanged"),
     ],
 )
 def test_the_workflow_fails_only_a_pull_request_that_does_worse_in_docker(

@@ -27,12 +27,12 @@ let
     in
     concatMap (name: (effectOf name).requires or [ ]) (filter (name: valueOf name != null) (attrNames engine.parameters));
 in
-engine:
+name: engine:
 let
   kind = if engine.kind == null then kindFromFlags engine else engine.kind;
   declared = if engine.requires == null then requiresFromFlags engine else engine.requires;
   isImpossible = any (requirement: requirement.need == "impossible") declared;
-  requires = optionals (!engine.available && !isImpossible) [{ need = "impossible"; cause = "it is not in this build of Tare"; }] ++ declared;
+  requires = optionals (!engine.available && !isImpossible) [{ need = "impossible"; cause = "this installation has no ${name}"; }] ++ declared;
   needs = test: any test (requires ++ requiredBySettings engine);
 in
 engine // {

@@ -48,7 +48,7 @@ rec {
   nixosGuest = import ../../guests/image/microvm.nix { inherit pkgs host inputs; } { runBenchmarks = runInPlace; };
   image = import ../../hosts/image { inherit pkgs host; installed = installedWith (attrNames engines); };
 
-  # The same image without the analysis and its libraries. The flake's checks boot this one, so that editing the report
-  # rebuilds no image.
-  imageWithoutReport = import ../../hosts/image { inherit pkgs host; installed = installedParts "python-runner" [ "cli" "runner" ] (attrNames engines); };
+  # The same image with only these engines, and without the analysis. The flake's checks boot this one, so that editing
+  # the report rebuilds no image.
+  imageWithoutReport = some: import ../../hosts/image { inherit pkgs host; installed = installedParts "python-runner" [ "cli" "runner" ] some; };
 }

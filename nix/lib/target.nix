@@ -30,7 +30,7 @@ let
 
     light = filter (name: !benchmarks.${name}.large) (attrNames benchmarks);
     holding = import ./installations.nix { inherit definitions inputs target; };
-    inherit (holding light) guest image imageWithoutReport nixosGuest;
+    inherit (holding light) guest image nixosGuest;
 
     smoke = import ../emulation { pkgs = pkgs.base; inherit host manifest parsers; };
     remote = import ./remote.nix { pkgs = pkgs.base; inherit manifest parsers; };

@@ -80,7 +80,7 @@ in
           benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
       });
 
-  engine = name: given: import ./engine.nix (shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
+  engine = name: given: import ./engine.nix name (shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
     {
       kind = null;
       requires = null;
