@@ -105,7 +105,7 @@ def test_a_note_of_the_schedule_is_a_caveat_once():
 @pytest.mark.parametrize(("slices", "ending"), [(0, "."), (1, "."), (25, ", or 3% of slices.")])
 def test_the_stalls_that_the_rounds_can_miss_are_named(slices, ending):
     caveats = page(run({"native": 1, "box": 1}, rounds=4, more=lambda *_: {"slices": slices})).caveats
-    assert f"4 rounds can miss a stall in under 53% of launches{ending}" in caveats
+    assert f"4 rounds can miss a stall that hits fewer than 53% of launches{ending}" in caveats
 
 
 def test_a_stall_at_that_rate_shows_in_95_runs_of_100():

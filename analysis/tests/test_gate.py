@@ -141,3 +141,10 @@ def test_the_json_has_the_changes_and_no_number_that_json_lacks():
     )
     assert box["ci_low"] < box["change"] == pytest.approx(-25, abs=0.5) and box["ci_high"] < -24
     assert (vm["outcome"], vm["new"], vm["failures"][0]) == ("no value", None, {"round": 1, "cause": "hung after 60 s"})
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_a_broken_old_run_is_named_as_the_reason_that_nothing_can_be_compared(absolute):
+    old = fail(fail(run(OLD, rounds=2), "box", [1, 2], "no such file"), "native", [1, 2], "no such file")
+    with pytest.raises(UsageError, match="the old run lacks the figures, since it failed: no such file"):
+        compare(old, run(OLD, rounds=2, seed=2), absolute=absolute)

@@ -59,5 +59,9 @@ def is_unbegun_journal(path: Path) -> bool:
 def require_unused(folder: Path) -> None:
     require_creatable(folder)
     if folder.exists() and not all(map(is_unbegun_journal, folder.iterdir())):
-        hint = f", or finish it with `tare resume {folder}`" if (folder / JOURNAL_FILE).exists() else ""
+        hint = (
+            f". If that run is unfinished, `tare resume {folder}` finishes it"
+            if (folder / JOURNAL_FILE).exists()
+            else ""
+        )
         raise UsageError(f"{folder} exists and is never overwritten. Choose another --out{hint}.")

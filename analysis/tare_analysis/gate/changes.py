@@ -13,6 +13,7 @@ from scipy.stats import fisher_exact
 
 from tare_analysis.gate.matching import Match, Pair, Side, match_figures
 from tare_analysis.gate.shared_loss import estimate_shared, group_by_platform
+from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Estimate, Interval, t_quantile
 from tare_model.errors import UsageError
 
@@ -154,11 +155,13 @@ def find_changes(
     return sorted(changes, key=lambda change: list(Outcome).index(change.outcome))
 
 
-def require_evidence(changes: Sequence[Change], absolute: bool) -> None:
+def require_evidence(changes: Sequence[Change], absolute: bool, old_runs: Sequence[Results] = ()) -> None:
     """Refuse a comparison that could not have failed, since it must not pass."""
     if any(change.outcome in FAILING or not math.isnan(change.interval.low) for change in changes):
         return
     if any(change.outcome == Outcome.UNSURE for change in changes):
         raise UsageError("nothing can be compared: an interval needs two rounds in each run")
+    if causes := [cause for run in old_runs for by_round in run.failures.values() for cause in by_round.values()]:
+        raise UsageError(f"nothing can be compared: the old run lacks the figures, since it failed: {causes[0]}")
     hint = "" if absolute else " besides the reference. To compare that itself, use --absolute"
     raise UsageError(f"nothing can be compared: the runs have no platform and metric in common{hint}")

@@ -121,5 +121,5 @@ def encode_change(change: Change, rules: Rules) -> dict[str, object]:
 
 def compare_runs(pairs: Sequence[Pair], rules: Rules) -> Comparison:
     changes = find_changes(pairs, rules.max_loss, rules.absolute, rules.only)
-    require_evidence(changes, rules.absolute)
+    require_evidence(changes, rules.absolute, [old for old, _ in pairs])
     return Comparison(pairs, rules, changes)

@@ -32,7 +32,7 @@ def summarize_plan(target: Target, request: Request) -> str:
         duration = f"the command's, times {len(platforms) * request.rounds}"
     elif request.benchmarks == ["command"]:
         least = f"{COMMAND_SLICES.seconds:g} s"
-        duration = f"the command's, or about {least} if it is shorter, times {len(platforms) * request.rounds}"
+        duration = f"{len(platforms) * request.rounds} times the longer of the command and {least}"
     elif target.is_host(request.host):
         definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
         seconds = round_seconds(replace(request, benchmarks=benchmarks), platforms, definitions, engines)
@@ -45,7 +45,7 @@ def summarize_plan(target: Target, request: Request) -> str:
             f"until each interval is within ±{request.precision:g}%" if request.precision else "for what is still open"
         )
         rounds += f", and more {goal}"
-        duration += f" for the first {request.rounds}, within a budget of {format_duration(request.budget)}"
+        duration += f" for the first {request.rounds} rounds, within a budget of {format_duration(request.budget)}"
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
         f"Benchmarks: {len(benchmarks)}, platforms: {len(platforms)}, rounds: {rounds}.",

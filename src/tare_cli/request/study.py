@@ -7,7 +7,7 @@ from typing import Any
 from tare_cli.request.study_file import is_file_name, read_study_file
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import Workload
-from tare_model.errors import require_known
+from tare_model.errors import UsageError, require_known
 from tare_model.request import Flags
 from tare_model.study import Study
 
@@ -41,5 +41,7 @@ def choose_study(flags: Flags, target: Target) -> ChosenStudy:
     if name not in studies and is_file_name(name):
         file = read_study_file(Path(name), target.catalog, host)
         return ChosenStudy(Path(name).stem, host, file.study, file.text, file.application)
+    if name not in studies and name in target.catalog.engines | target.catalog.benchmarks[host]:
+        raise UsageError(f"'{name}' is not a study. Join the items of a list with commas, and no spaces.")
     require_known("study", name, studies)
     return ChosenStudy(name, host, studies[name])

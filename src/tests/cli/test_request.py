@@ -70,6 +70,7 @@ def test_a_command_replaces_the_studys_benchmarks(plan, tmp_path):
     ("arguments", "said"),
     [
         ("--reference=dockr", "Did you mean 'docker'"),
+        ("--platforms docker podman", "not a study. Join the items of a list with commas"),
         ("--reference=kvm:partition", "kvm:partition needs --partition"),
         ("--platforms=kvm:cpus=many", "kvm cannot take cpus=many"),
         ("--platforms=kvm:partition", "kvm:partition needs --partition"),

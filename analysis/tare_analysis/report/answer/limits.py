@@ -88,7 +88,7 @@ def describe_stalls(results: Results, rows: list[Row]) -> str:
     for sample in results.measurements:
         slices[sample.platform, sample.benchmark] += sample.slices
     counts = (slices[row.platform, row.benchmark] for row in judged)
-    sentence = f"{rounds} rounds can miss a stall in under {format_rate(rounds)} of launches"
+    sentence = f"{rounds} rounds can miss a stall that hits fewer than {format_rate(rounds)} of launches"
     # A benchmark that ran whole has no slices to speak of.
     if fewest := min((count for count, row in zip(counts, judged, strict=True) if count > row.n), default=0):
         sentence += f", or {format_rate(fewest)} of slices"
