@@ -1,5 +1,6 @@
 """--ssh against two of our own images in QEMU, with the link and the power cut."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -34,8 +35,8 @@ def hear(process, *texts, cuts=None):
     heard = ""
     for line in process.stderr:
         heard += line
-        for text in [text for text in cuts or {} if text in line]:
-            cuts.pop(text)()
+        for pattern in [pattern for pattern in cuts or {} if re.match(pattern, line)]:
+            cuts.pop(pattern)()
         if all(text in heard for text in texts):
             return heard
     raise AssertionError(heard)
@@ -45,8 +46,8 @@ def test_two_machines_outlast_the_laptop_the_link_and_the_power_and_give_one_rep
     out, rounds = tmp_path / "out", 3
     options = [*WORK, "--platforms=native:control", f"--rounds={rounds}", "--ssh=one", "--ssh=two"]
     first = lan.spawn(*lan.command("run", *options, "--out", out), stderr=subprocess.PIPE)
-    # The third line of progress comes after two samples.
-    cuts = {"one: [  0%]": lambda: lan.one.set_link("off"), "two: [ 17%]": lan.two.power_off}
+    # The second benchmark begins after two samples.
+    cuts = {"one: .* round 1/": lambda: lan.one.set_link("off"), "two: .* round 1/.* iperf3-send": lan.two.power_off}
     hear(first, "one: SSH failed", "two: SSH failed", cuts=cuts)
     assert "another command is attached" in lan.tare("resume", out, status=1).stderr
     first.kill()
