@@ -54,6 +54,6 @@ def test_the_default_run_fetches_nothing_large():
     manifest = instantiate(f"{LAB}.hosts.{HOST}.manifest {request}")
     needed = call("nix-store", "--query", "--requisites", manifest).stdout
     assert "-sysbench_" in needed
-    # The C compiler is among them: it builds the clock that slices need.
+    # The C compiler is not listed, because it builds the clock that slices need.
     large = ("libstdc++-12-dev", "blender", "python3-torch", "linux-source-6.1", "xvfb", "qemu-system-x86")
     assert [name for name in large if f"-{name}_" in needed] == []
