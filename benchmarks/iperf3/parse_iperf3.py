@@ -1,6 +1,6 @@
 """iperf3's JSON, from the client."""
 
-from tare_runner.parsers import Metrics, ParseError, clock_speed, json_object
+from tare_runner.parsers import Metrics, ParseError, json_object
 
 
 def parse(text: str) -> Metrics:
@@ -11,10 +11,6 @@ def parse(text: str) -> Metrics:
     end = result["end"]
     if "sum_received" not in end:
         raise ParseError("iperf3 did not print what was received. For UDP that takes version 3.11 or later")
-    if (speed := clock_speed(text)) > 1:
-        # The peer times until the message that ends the test. A flood of datagrams can crowd that out for 0.2 s, which
-        # is most of a slice, so a slice is scored by the time of sending.
-        return {"received": 8 * end["sum_received"]["bytes"] * speed / end["sum_sent"]["seconds"]}
     metrics = {"received": end["sum_received"]["bits_per_second"], "sent": end["sum_sent"]["bits_per_second"]}
     if "retransmits" in end["sum_sent"]:
         metrics["retransmits"] = end["sum_sent"]["retransmits"]
