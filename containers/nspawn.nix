@@ -21,7 +21,8 @@ in
     tools = root;
     state = "nspawn";
     seconds = 0.3;
-    cgroups = "no controllers";
+    cgroups = "stock, where the run has some";
+    stock = { inherit (import ./shared/stock.nix) cgroups; };
     enter = isolation.room root ++ [ (isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh) "$run" ];
     inherit (isolation.unpacked) load keepsWrites;
     # An application's containers share the folder, which nspawn would lock. /tmp is the image's, as in the others.

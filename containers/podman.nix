@@ -1,18 +1,18 @@
-{ pkgs
-, isolation
-, ...
-}:
+{ pkgs, isolation, ... }:
 let
-  shared = import ./shared/oci.nix;
+  shared = import ./shared/oci.nix { inherit pkgs; };
+  stock = import ./shared/stock.nix;
 
   root = pkgs.root "podman" {
-    packages = [ "podman" "crun" "netavark" "slirp4netns" "iptables" "dash" ] ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "nftables" ]; };
+    packages = [ "podman" "crun" "runc" "apparmor" "netavark" "slirp4netns" "passt" "iptables" "dash" ]
+      ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "nftables" ]; };
     files =
       isolation.accounts
       // {
+        # A room has no systemd, and so no journal.
         "etc/containers/containers.conf" = ''
           [containers]
-          cgroups = "disabled"
+          log_driver = "k8s-file"
           [engine]
           runtime = "crun"
           cgroup_manager = "cgroupfs"
@@ -25,6 +25,10 @@ let
           # Podman 5 would take pasta, and podman:rootless would then be another platform.
           debian-13 = "default_rootless_network_cmd = \"slirp4netns\"\n";
         };
+        "etc/without-cgroups/containers/containers.conf.d/cgroups.conf" = ''
+          [containers]
+          cgroups = "disabled"
+        '';
       };
     links."usr/sbin/iptables" = "usr/sbin/xtables-nft-multi";
     links."usr/sbin/ip6tables" = "usr/sbin/xtables-nft-multi";
@@ -39,45 +43,74 @@ let
       ''}"
     ];
   };
+  parameters = shared.parameters // { seccomp = shared.seccompWith filter; };
 
-  variant = description: { settings ? { }, rootless ? false }:
+  slirpRoute = "by a tap to 10\\.0\\.2\\.2";
+  rootlessNetwork = {
+    description = "The program that carries its traffic, the host's own network, or a port that slirp4netns publishes";
+    default = "slirp4netns";
+    values = {
+      inherit (parameters.network.values) host;
+      slirp4netns.facts.default_route = slirpRoute;
+      published = shared.published "" slirpRoute;
+      pasta = {
+        options = pkgs.byEra {
+          debian-12 = [ "--network-cmd-path=${pkgs.program "pasta" { } ./scripts/pasta.sh}/bin/pasta" ];
+          debian-13 = [ "--network=pasta" ];
+        };
+        # pasta copies the host's routes.
+        facts.default_route = "by a tap ${shared.routes.host}";
+      };
+    };
+  };
+
+  # `options` are those that every container gets, and `user` is the command that drops root.
+  engine = { program, options ? [ ], user ? [ ] }:
     let
-      podman = isolation.inRoom [ "TMPDIR=$state" "podman" "--root=$state/storage" "--storage-driver=overlay" ];
+      podman = isolation.inRoom [ "TMPDIR=$state" program "--root=$state/storage" "--storage-driver=overlay" ];
     in
     {
-      inherit description settings;
       kind = "container";
-      requires = if rootless then [{ need = "device"; name = "/dev/net/tun"; }] else shared.requiresAsRoot;
-      parameters = { inherit (shared) storage; seccomp = shared.seccomp filter; };
       tools = root;
-      state =
-        if rootless
-        then "podman-rootless"
-        else "podman";
+      cgroups = "stock, where the run has some";
       seconds = 1;
-      enter =
-        isolation.room root
-        ++ (
-          if rootless
-          then [ (isolation.script "unprivileged" ./scripts/unprivileged.sh) "$state" ]
-          else [ ]
-        );
+      enter = isolation.room root ++ [ (isolation.script "mechanisms" ./scripts/mechanisms.sh) "--without-bridge-filter" "$setup" ] ++ user;
       load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
+      inspect = shared.inspect { engine = podman; inherit options; fields = shared.podmanFields; };
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
-      run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" "--log-driver=none" "$options" "$devices" "$tag" ];
+      run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" ] ++ options ++ [ "$options" "$devices" "$tag" ];
+      client = "podman";
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
-      # slirp4netns gives each container a network of its own.
-      connects = !rootless;
-      remedy =
-        if rootless
-        then "It needs user namespaces, Linux 5.11 or later, and read and write access to /dev/net/tun."
-        else "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
     };
+
+  asRoot = description: settings: engine { program = "podman"; } // {
+    inherit description parameters settings;
+    requires = shared.requiresAsRoot;
+    stock = { inherit (stock) cgroups AppArmor; };
+    state = "podman";
+    remedy = "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
+  };
+
+  rootless = engine {
+    program = "${pkgs.program "rootless-podman" { } ./scripts/rootless-podman.sh}/bin/rootless-podman";
+    options = [ "--cgroup-parent=/rootless" ];
+    user = [ (isolation.script "unprivileged" ./scripts/unprivileged.sh) "$state" ];
+  };
 in
 {
-  podman = variant "Podman, on its own overlay layer and default bridge" { };
-  "podman:volume" = variant "Podman, writing to a bind mount" { settings.storage = "volume"; };
-  "podman:unconfined" = variant "Podman without its seccomp filter" { settings.seccomp = "off"; };
-  "podman:rootless" = variant "Podman without root, networked by slirp4netns" { rootless = true; };
+  podman = asRoot "Podman, on its own overlay layer and default bridge" { };
+  "podman:volume" = asRoot "Podman, writing to a bind mount" { storage = "volume"; };
+  "podman:unconfined" = asRoot "Podman without its seccomp filter" { seccomp = "off"; };
+  "podman:rootless" = rootless // {
+    description = "Podman without root, networked by slirp4netns";
+    requires = [{ need = "device"; name = "/dev/net/tun"; }];
+    # Only root can load an AppArmor profile.
+    parameters = removeAttrs parameters [ "apparmor" ] // { network = rootlessNetwork; };
+    stock = { inherit (stock) cgroups; };
+    state = "podman-rootless";
+    # Each container has a network of its own.
+    connects = false;
+    remedy = "It needs user namespaces, Linux 5.11 or later, and read and write access to /dev/net/tun.";
+  };
 }

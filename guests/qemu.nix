@@ -24,6 +24,30 @@ let
       options = [ "--cpus=$value" ];
       facts.cpus = "$value";
     };
+    memory = {
+      description = "The guest's memory, in m or g";
+      pattern = import ../containers/shared/size.nix;
+      format = "mebibytes";
+      example = "1g";
+      options = [ "--own-memory=$value" ];
+      facts.guest_memory = "$value MiB";
+    };
+    # A guest sees only whether its disk has a write cache. QEMU refuses to start with a mode that it cannot give.
+    cache = {
+      description = "How the host caches the guest's scratch disk, in QEMU's words";
+      values = builtins.mapAttrs (mode: seen: { options = [ "--cache=${mode}" ]; facts.guest_disk_cache = seen; }) {
+        none = "write back";
+        writeback = "write back";
+        unsafe = "write back";
+        writethrough = "write through";
+        directsync = "write through";
+      };
+    };
+    hugepages = {
+      description = "Whether the guest's memory comes from the host's reserved huge pages";
+      default = "off";
+      values = { off = { }; on.options = [ "--hugepages=on" ]; };
+    };
   };
 
   # /dev/kvm can open on a machine where every guest hangs, so KVM must pass a boot test.

@@ -64,6 +64,7 @@ def describe_definitions(journal: Journal) -> Iterator[tuple[str, str]]:
         if engine := manifest.engines.get(name):
             yield f"{name}: versions", format_pairs(engine.versions)
             yield f"{name}: command", " ".join(engine.run_command)
+            yield f"{name}: settings", format_pairs(engine.settings, "=")
             yield f"{name}: cgroups", engine.cgroups
 
 
@@ -108,11 +109,14 @@ def describe_run(journal: Journal) -> dict[str, str]:
 
 
 def describe_set_up(run: Results) -> dict[str, str]:
-    facts = collect_steady_facts(run.journal)
+    facts, missing = collect_steady_facts(run.journal), run.journal.missing_mechanisms
+    # A run that did not look for its own cgroup is from before Tare knew what an engine lacks.
+    launched = facts.get("own_cgroup", {})
     return {
         **describe_run(run.journal),
         "host": run.host,
         **{f"{name} in {platform}": value for name, row in facts.items() for platform, value in row.items()},
+        **{f"what {name} ran without": ", ".join(missing.get(name, ["nothing"])) for name in launched},
         "platforms": ", ".join(sorted(run.request.platforms)),
         "benchmarks": ", ".join(sorted(run.request.benchmarks)),
         "reference": run.reference,

@@ -27,6 +27,8 @@ class Row(NamedTuple):
     ci_high: float
     verdict: str
     reference: str
+    # The mechanisms of its engine's stock configuration that the platform ran without.
+    without: str = ""
 
     @property
     def key(self) -> Key:
@@ -73,7 +75,7 @@ def list_rows(results: Results) -> list[Row]:
     # "failed" sorts before "skipped", and wins.
     grouped = results.problems.groupby(["platform", "benchmark", "metric"])
     statuses = {key: problems["status"].min() for key, problems in grouped}
-    rows = []
+    rows, missing = [], results.journal.missing_mechanisms
     for benchmark, name, metric in results.metrics():
         for platform in results.request.platforms:
             key = str(platform), benchmark, name
@@ -86,9 +88,8 @@ def list_rows(results: Results) -> list[Row]:
             else:
                 mean, interval, verdict = math.nan, Interval(), Verdict(statuses.get(key, Verdict.UNFINISHED))
             figures = mean, interval.relative, interval.low, interval.high
-            rows.append(
-                Row(results.host, *key, metric.unit, len(values), *figures, verdict.value, str(results.reference))
-            )
+            context = str(results.reference), ", ".join(missing.get(platform, []))
+            rows.append(Row(results.host, *key, metric.unit, len(values), *figures, verdict.value, *context))
     return rows
 
 

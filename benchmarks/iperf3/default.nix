@@ -5,29 +5,31 @@ let
     programs.iperf3 = "usr/bin/iperf3";
   };
 
-  client = options: [ "iperf3" "--json" "--client=$peer" "--connect-timeout=5000" "--interval=0" "$length" "--omit=$omit" ] ++ options;
+  server = { command = [ "iperf3" "--server" "--interval=0" "--forceflush" ]; ready = "Server listening"; };
+  arguments = [ "--json" "--connect-timeout=5000" "--interval=0" "$length" "--omit=$omit" ];
+  client = options: [ "iperf3" "--client=$peer" ] ++ arguments ++ options;
+
+  # The client is then at the peer, so --reverse has the opposite meaning.
+  published = options: {
+    published = import ../support/call-back { inherit pkgs; } {
+      inherit (server) ready;
+      server = server.command;
+      client = "${tools}/bin/iperf3";
+      arguments = [ "--client" "CALLER" ] ++ arguments ++ options;
+      requestPort = 5301;
+    };
+  };
   # The default datagram follows the path's MTU, which differs between platforms.
-  udp = rate: [ "--udp" "--bitrate=${rate}" "--length=1448" ];
+  udp = [ "--udp" "--bitrate=10G" "--length=1448" ];
 
   transfer = bytes: { seconds = 0.15; turns = 16; parameters.length = "--bytes=${bytes}"; };
-  # A quarter of a second, which is long beside what the queues hold. By the true clock, it also offers 10 Gbit/s.
-  burst = {
-    seconds = 0.3;
-    turns = 1;
-    fixed = "time";
-    command = import ../support/fast-clock { inherit pkgs; } tools ++ client (udp "2500M");
-    parameters = { time = 1; clock = 4; };
-  };
 
   test = description: label: slices: options: {
     inherit description tools;
     subject = "network";
     # Version 3.18 cannot time a short transfer, as below.
     slices = pkgs.byEra { debian-12 = slices; debian-13 = null; };
-    peer = {
-      command = [ "iperf3" "--server" "--interval=0" "--forceflush" ];
-      ready = "Server listening";
-    };
+    peer = server;
     command = client options;
     metrics.received = {
       inherit label;
@@ -58,7 +60,8 @@ let
 in
 {
   # Through slirp4netns a new connection often stalls for 0.2 s, which would weigh too much in a shorter slice.
-  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" (transfer "512M") [ ];
-  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" (transfer "32M") [ "--reverse" ];
-  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" burst (udp "10G");
+  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" (transfer "512M") [ ] // published [ "--reverse" ];
+  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" (transfer "128M") [ "--reverse" ] // published [ ];
+  # A short burst reads a fifth too high through slirp4netns, so this has no slices.
+  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" null udp;
 }

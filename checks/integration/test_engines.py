@@ -48,7 +48,7 @@ def test_every_benchmark_scores_on_every_engine(runs):
 def test_the_tables_have_the_documented_columns(runs):
     assert ",".join(table(runs / "variants/samples.csv")[0]) == "host,platform,benchmark,metric,unit,better,round,value"
     summary = table(runs / "variants/summary.csv")
-    columns = "host,platform,benchmark,metric,unit,n,mean,relative,ci_low,ci_high,verdict,reference"
+    columns = "host,platform,benchmark,metric,unit,n,mean,relative,ci_low,ci_high,verdict,reference,without"
     assert ",".join(summary[0]) == columns
     assert all(float(row["ci_low"]) <= float(row["relative"]) for row in summary if row["platform"] != "native")
 

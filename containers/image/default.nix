@@ -1,6 +1,9 @@
 # Container images: a folder of programs as /bin, with its closure, and nothing else.
 { pkgs }: rec {
-  tree = programs: pkgs.run "tree" { inherit programs; } ./tree.sh;
+  tree = treeWith [ ];
+
+  # `folders` are copied into /srv, where only a container finds them.
+  treeWith = folders: programs: pkgs.run "tree" { inherit folders programs; } ./tree.sh;
 
   make = name: programs: around (tree programs) name programs;
 

@@ -13,6 +13,14 @@ if grep -q 4294967295 /proc/self/uid_map; then
     mount -t tmpfs -o mode=755 net /dev/net
     mknod -m 666 /dev/net/tun c 10 200
   fi
+  # This stands for the cgroup that systemd delegates to each user.
+  if [ ! -e /run/without-cgroups ]; then
+    group=/sys/fs/cgroup/rootless
+    mkdir -p $group/agent
+    sed 's/[^ ]*/+&/g' $group/cgroup.controllers >$group/cgroup.subtree_control
+    chown -R 65534:65534 $group
+    echo $$ >$group/agent/cgroup.procs
+  fi
   chown 65534:65534 "$HOME" "$XDG_RUNTIME_DIR"
   exec setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
 fi

@@ -32,10 +32,22 @@ converse() {
   } | cat >&3
 }
 
-if [ "${1:-}" = --connected ]; then
+case ${1:-} in
+--connected)
   converse 3<&0
   exit
-fi
+  ;;
+--port)
+  converse 3<>"$2"
+  exit
+  ;;
+--call)
+  nc "198.19.$TARE_DEPTH.1" "$XEN_PORT" -e "$0" --connected
+  # Powering off would drop what the launcher has not yet acknowledged: a socket in FIN_WAIT1.
+  while awk '$4 == "04"' /proc/net/tcp /proc/net/tcp6 | grep -q ":$(printf %04X "$XEN_PORT") "; do sleep 0.02; done
+  exit
+  ;;
+esac
 
 # The system's own modprobe, which knows where its modules are.
 modprobe=$(cat /proc/sys/kernel/modprobe)
@@ -77,12 +89,7 @@ ip route add default via "198.19.$TARE_DEPTH.1"
 TARE_SYSTEM_DISK=$(grep -lsx "$SYSTEM_DISK" /sys/block/*/serial | sed 's#/sys/block#/dev#; s#/serial##')
 export TARE_DEPTH TARE_SYSTEM_DISK
 
-if [ -z "$xen" ]; then
-  port=/dev/$(device "$PORT" '/sys/class/virtio-ports/*/name')
-  converse 3<>"$port"
-  exit
-fi
-
-nc "198.19.$TARE_DEPTH.1" "$XEN_PORT" -e "$0" --connected
-# Powering off would drop what the launcher has not yet acknowledged: a socket in FIN_WAIT1.
-while awk '$4 == "04"' /proc/net/tcp /proc/net/tcp6 | grep -q ":$(printf %04X "$XEN_PORT") "; do sleep 0.02; done
+# The engines in this guest get their cgroups below the service's own.
+[ -z "$xen" ] || exec "$DELEGATE" "$0" --call
+port=/dev/$(device "$PORT" '/sys/class/virtio-ports/*/name')
+exec "$DELEGATE" "$0" --port "$port"

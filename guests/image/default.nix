@@ -9,6 +9,7 @@ rec {
   agent = pkgs.program "tare-guest"
     {
       PATH = pkgs.path [ (pkgs.set "namespaces") (pkgs.set "mkfs") pkgs.shell ];
+      DELEGATE = (import ../../nix/sandbox { inherit pkgs; }).lab.delegate;
       MODULES = toString settings.modules;
       SYSCTLS = toString (mapAttrsToList (key: value: "${key}=${toString value}") settings.sysctls);
       SYSTEM_DISK = settings.guest.systemDisk;

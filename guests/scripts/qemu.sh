@@ -51,6 +51,13 @@ esac
 # The rest is left for the machine outside. --memory describes only the outermost guest.
 most=$(awk -v percent="$memory_percent" '/^MemTotal/ { print int($2 / 1024 * percent / 100) }' /proc/meminfo)
 [ -n "$memory" ] && [ $depth = 1 ] || memory=$most
+memory=${own_memory:-$memory}
+
+# Native AIO needs a mode that bypasses the host's cache.
+case ${cache:-} in
+none | directsync) DISK_OPTIONS=cache=$cache,aio=native ;;
+?*) DISK_OPTIONS=cache=$cache,aio=threads ;;
+esac
 
 # An emulated host adds to its guests' CPU and kernel arguments; see nix/pkgs/architectures.nix.
 host_argument() { sed -n "s/.*tare\.$1=\([^ ]*\).*/\1/p" /proc/cmdline; }
@@ -65,6 +72,16 @@ set -- -smp "${cpus:-$(nproc)}" -m "$memory" -serial "file:$state/console.log" \
   -netdev "tap,id=net,ifname=guest,script=no,downscript=no,vhost=$vhost" \
   -device "virtio-net-pci,netdev=net,mac=$MAC,romfile=" \
   -device virtio-serial-pci -device "virtserialport,chardev=stdio,name=$PORT"
+
+if [ "${hugepages:-}" = on ]; then
+  free=$(awk '/^HugePages_Free/ { pages = $2 } /^Hugepagesize/ { size = $2 } END { print int(pages * size / 1024) }' /proc/meminfo)
+  if [ "$free" -lt "$memory" ]; then
+    echo "failed: the guest needs $memory MiB of huge pages, and $free MiB are free. Reserve them with the sysctl vm.nr_hugepages"
+    exit 77
+  fi
+  # QEMU takes every page at once, or fails. It never falls back to small pages.
+  set -- "$@" -object "memory-backend-memfd,id=memory,size=${memory}M,hugetlb=on,prealloc=on" -machine memory-backend=memory
+fi
 
 # QEMU makes its output non-blocking, so it gets a pipe of its own.
 if [ -n "${microvm:-}" ]; then

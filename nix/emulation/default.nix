@@ -31,7 +31,7 @@ let
   # The system holds what these name, and not the manifest itself, so rewording a description moves no timing.
   contents = toJSON {
     inherit (data) payload lab paths;
-    engines = mapAttrs (_: pick [ "enter" "services" "load" "run" ]) data.engines;
+    engines = mapAttrs (_: pick [ "enter" "services" "load" "inspect" "run" ]) data.engines;
     options = mapAttrs (_: engine: mapAttrs (_: parameter: map (value: value.options or [ ]) ([ parameter ] ++ attrValues parameter.values or { })) engine.parameters) data.engines;
   };
 

@@ -11,11 +11,13 @@ let
     concatLists (filter isList (split "[$][{]?([a-z_]+)" (unsafeDiscardStringContext (toJSON [ benchmark.command benchmark.prepare benchmark.scales ]))));
 
   describeBenchmark = _: benchmark:
-    pick [ "description" "subject" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" ] benchmark // {
+    pick [ "description" "subject" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" "instances" ] benchmark // {
       eras = eras.ofBenchmark benchmark;
       slices = if benchmark.slices == null then null else removeAttrs benchmark.slices [ "command" "prepare" ];
       network = benchmark.peer != null;
       peer = if benchmark.peer == null then null else { };
+      published = if benchmark.published == null then null else { };
+      imageFiles = if benchmark.imageFiles == null then null else "";
       inherit (benchmark.tools) versions;
       parameters = parameterNames benchmark;
     };
@@ -25,7 +27,7 @@ let
   describeParameter = _: parameter: withoutOptions parameter // { values = mapAttrs (_: withoutOptions) parameter.values or { }; };
 
   describeEngine = name: engine:
-    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" ] engine
+    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" ] engine
     // pick [ "available" "needsRoot" "needsPartition" "guest" "managed" "apart" ] engine
     // { cluster = engine.kind == "cluster"; eras = eras.ofEngine name; parameters = mapAttrs describeParameter engine.parameters; };
 

@@ -6,7 +6,7 @@ let
   inherit (target) engines host pkgs;
   source = import ./source.nix { inherit pkgs; };
 
-  fitsIn = outer: inner: engines.${inner}.kind == "container" || engines.${inner}.nests && engines.${outer}.nests;
+  fitsIn = outer: inner: engines.${inner}.kind == "container" && !engines.${inner}.onMachine || engines.${inner}.nests && engines.${outer}.nests;
 
   # Each of these engines alone, and inside each guest.
   manifestWith = some: target.manifest {

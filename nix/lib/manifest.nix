@@ -22,10 +22,11 @@ let
   inner = pick (concatMap tail stacks) known // rootEngines;
 
   # A command may name files of the store that are not among its tools.
-  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ optionals (benchmark.slices != null) [ benchmark.slices ]) chosen)) ];
+  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ]) chosen)) ];
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]);
   images = import ../../containers/image { inherit pkgs; };
-  container = images.around (pinned.root or (images.tree payload)) "payload" payload;
+  imageFiles = unique (filter (files: files != null) (map (benchmark: benchmark.imageFiles) (attrValues chosen)));
+  container = images.around (pinned.root or (images.treeWith imageFiles payload)) "payload" payload;
 
   # Containers start from the image, and pods from its tree. A guest holds what the engines inside it need, and is their guests' system too.
   containerPaths = some:

@@ -23,12 +23,13 @@ let
     && removeAttrs slices [ "seconds" "turns" "fixed" "parameters" "command" "prepare" ] == { };
 
   kinds = [ "container" "guest" "managed" "cluster" ];
-  needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "impossible" ];
+  needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "cgroups" "program" "impossible" ];
+  formats = [ "text" "number" "mebibytes" "cpu-list" "words" ];
 
   engineRules = engine:
     let
       parameters = attrValues engine.parameters;
-      effects = concatMap (parameter: [ parameter ] ++ attrValues parameter.values or { }) parameters;
+      effects = concatMap (parameter: [ parameter ] ++ attrValues parameter.values or { } ++ attrValues parameter.matching or { }) parameters;
       requirements = (if engine.requires == null then [ ] else engine.requires) ++ concatMap (effect: effect.requires or [ ]) effects;
       takes = parameter: value: isString value && (parameter ? pattern || parameter.values or { } ? ${value});
     in
@@ -37,6 +38,7 @@ let
       "needs each requirement's `need` to be one of ${toString needs}" = all (requirement: elem (requirement.need or null) needs) requirements;
       "needs each parameter to have a `description`, and either `values` or a `pattern`" =
         all (parameter: parameter ? description && parameter ? values != parameter ? pattern) parameters;
+      "needs each parameter's `format` to be one of ${toString formats}" = all (parameter: elem parameter.format or "text" formats) parameters;
       "needs each parameter's `default` to be one of its values" = all (parameter: !parameter ? default || takes parameter parameter.default) parameters;
       "needs `settings` to give its parameters values that they take" =
         all (name: takes engine.parameters.${name} or { } engine.settings.${name}) (attrNames engine.settings);
@@ -71,6 +73,9 @@ in
         application = null;
         subject = "";
         slices = null;
+        published = null;
+        instances = false;
+        imageFiles = null;
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
@@ -99,6 +104,11 @@ in
       connects = true;
       keepsWrites = false;
       keeper = null;
+      stock = { };
+      inspect = [ ];
+      client = "";
+      onMachine = false;
+      undo = [ ];
       # The older way to give `kind` and `requires`.
       needsRoot = true;
       needsPartition = false;

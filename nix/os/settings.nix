@@ -17,7 +17,7 @@ in
   };
 
   # What engines open or use without asking for it to be loaded.
-  modules = [ "overlay" "tun" "veth" "bridge" "vhost_net" ];
+  modules = [ "overlay" "tun" "veth" "bridge" "br_netfilter" "vhost_net" ];
 
   guest = {
     # The serial numbers of its disks, the name of its virtio-serial port, and the address of its network card.

@@ -119,6 +119,12 @@ in
     programs = inBin [ "fdtput" "fdtget" ];
   };
 
+  # For the test that compares Tare's engines with an ordinary installation. It runs on the machine's own apt and Perl.
+  installer = {
+    packages = [ "mmdebstrap" ];
+    without = [ "apt" "python3" ];
+  };
+
   browser.packages = [ "chromium" "fonts-dejavu-core" ];
 
   bash = {

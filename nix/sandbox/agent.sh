@@ -69,6 +69,14 @@ tidy() {
   done
 }
 
+# counters: prints how long this cgroup has been throttled, and has waited for each resource, in microseconds.
+counters() {
+  while read -r line; do
+    case $line in 0::*) group=/sys/fs/cgroup${line#0::} ;; esac
+  done </proc/self/cgroup
+  grep -Hs -e '^throttled_usec' -e '^some' "$group/cpu.stat" "$group"/*.pressure || true
+}
+
 umask 022
 # Engines pass this on, so that a container may schedule in real time with no further capability.
 # shellcheck disable=SC3045 # This is dash.

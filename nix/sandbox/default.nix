@@ -6,6 +6,14 @@ let
 
   room = script "room" ./room.sh;
 
+  # It leaves PATH alone, since the command that it runs may be a guest's agent.
+  delegate = "${pkgs.program "delegate" {
+    UNSHARE = "${namespaces}/bin/unshare";
+    MOUNT = "${namespaces}/bin/mount";
+    UMOUNT = "${namespaces}/bin/umount";
+    BUSYBOX = "${pkgs.shell}/bin/busybox";
+  } ./delegate.sh}/bin/delegate";
+
   accounts = {
     "etc/passwd" = "root:x:0:0:root:/tmp:/bin/sh\nnobody:x:65534:65534:nobody:/tmp:/bin/sh\n";
     "etc/group" = "root:x:0:\nnogroup:x:65534:\n";
@@ -41,7 +49,8 @@ in
     ip = "${namespaces}/bin/ip";
     blkid = "${namespaces}/bin/blkid";
     network = script "network" ./network.sh;
-    inherit room;
+    machineLink = script "machine-link" ./machine-link.sh;
+    inherit delegate room;
     root = (import ../../containers/image { inherit pkgs; }).tree pkgs.shell;
   };
 }

@@ -25,9 +25,9 @@ mount --bind "$state" state
 mount --bind "$scratch" scratch
 mount -t proc proc proc
 mount -t sysfs sysfs sys
-# Engines insist on seeing cgroups. They may look, and that is all.
+# Engines insist on seeing cgroups. Unless delegate.sh has given them some of their own, they may only look.
 mount -t cgroup2 cgroup2 sys/fs/cgroup
-mount -o remount,bind,ro sys/fs/cgroup
+grep -qx 0::/tare-agent /proc/self/cgroup || mount -o remount,bind,ro sys/fs/cgroup
 
 pivot_root . .old
 cd /

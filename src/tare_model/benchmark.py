@@ -39,6 +39,14 @@ class PeerServer:
 
 
 @dataclass(frozen=True)
+class PublishedForm:
+    """A network test with its ends in each other's places, so that the peer connects to a published port."""
+
+    command: Command = field(default_factory=list)
+    peer: PeerServer = field(default_factory=PeerServer)
+
+
+@dataclass(frozen=True)
 class Application:
     # The numbers of containers that it can be split into.
     splits: list[str]
@@ -82,8 +90,13 @@ class Benchmark:
     command: Command = field(default_factory=list)
     slices: Slices | None = field(default=None, metadata=OMIT_IF_EMPTY)
     peer: PeerServer | None = None
+    published: PublishedForm | None = field(default=None, metadata=OMIT_IF_EMPTY)
     disk: bool = False
     outside: bool = False
+    # From outside, it starts many instances of the platform at once.
+    instances: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # The folder whose files it finds in the image's own layer. The catalog has only an empty name for it.
+    image_files: str | None = field(default=None, metadata=stored_as("imageFiles") | OMIT_IF_EMPTY)
     needs_root: bool = field(default=False, metadata=stored_as("needsRoot"))
     # Factors whose product is the memory that it needs, in MiB.
     memory: list[float | str] = field(default_factory=list)
@@ -99,6 +112,14 @@ class Benchmark:
     def is_users_own(self) -> bool:
         """Whether it is a command that may do anything, such as leave files or go faster the second time."""
         return bool(self.slices and self.slices.fixed == Fixed.UNKNOWN)
+
+    @property
+    def only_computes(self) -> bool:
+        """Whether it uses no files and no peer, so that one run leaves nothing for the next."""
+        return not (self.disk or self.prepare or self.peer or self.outside or self.application or self.is_users_own)
+
+    def through_published_port(self) -> "Benchmark":
+        return replace(self, command=self.published.command, peer=self.published.peer) if self.published else self
 
     def metrics_at(self, scale: str) -> dict[str, Metric]:
         """Return the metrics that a scale reports, which may be only some."""

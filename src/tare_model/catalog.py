@@ -1,11 +1,13 @@
 """All that Nix has definitions of: enough to list, plan and refuse before anything is fetched."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tare_model.benchmark import Benchmark
 from tare_model.engine import Engine, name_engines
 from tare_model.machine import Machine
+from tare_model.platform import NamedPlatform, add_named_platforms
 from tare_model.serialization import decode_fields, stored_as
 from tare_model.study import Study
 
@@ -45,6 +47,9 @@ class Catalog:
         """Return the host that describes the machine most closely."""
         fitting = [host for host in self.hosts if self.is_host(machine, host)]
         return max(fitting, key=lambda host: len(self.hosts[host].model)) if fitting else None
+
+    def with_named_platforms(self, named: Mapping[str, NamedPlatform]) -> "Catalog":
+        return replace(self, engines=add_named_platforms(self.engines, named))
 
     def with_benchmark(self, name: str, benchmark: Benchmark) -> "Catalog":
         """Return it with the user's own workload as one more benchmark."""

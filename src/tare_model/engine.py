@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from tare_model.commands import Command, expand, fill
+from tare_model.commands import Command, expand
 from tare_model.errors import UsageError, require_known
+from tare_model.parameter import Effect, Parameter
+from tare_model.requirement import Need, Requirement
 from tare_model.serialization import NOT_STORED, decode_fields, require_type, stored_as
 
 # A guest gets this share of the memory of the machine around it, unless the user sets its size.
@@ -25,57 +27,14 @@ class Kind(StrEnum):
     CLUSTER = "cluster"
 
 
-class Need(StrEnum):
-    ROOT = "root"
-    # The requirement's name is the path of a device that must open.
-    DEVICE = "device"
-    # Its name is that of a kernel module.
-    MODULE = "module"
-    # Its name is that of a setting which the user must give, such as `partition`.
-    SETTING = "setting"
-    # Its name is that of a hypervisor which the machine must be booted under, so native comes from another boot.
-    HYPERVISOR = "hypervisor"
-    # A small guest must boot. The outcome is remembered under the requirement's name.
-    BOOT_TEST = "boot-test"
-    # It cannot be met on this kind of host, or in this build.
-    IMPOSSIBLE = "impossible"
-
-
-@dataclass(frozen=True)
-class Requirement:
-    need: Need
-    name: str = ""
-    # What to say when it is not met. The usual cause for its need, and the engine's remedy, stand in for these.
-    cause: str = ""
-    remedy: str = ""
-
-
 @dataclass(frozen=True, kw_only=True)
-class Effect:
-    """What a parameter's value does. In a parameter that takes a pattern, $value stands for the user's text."""
+class StockMechanism:
+    """Something that an engine uses when its package sets it up, and that a machine may be unable to give."""
 
-    # These go where the engine's `run` has $options.
-    options: Command = field(default_factory=list)
-    requires: list[Requirement] = field(default_factory=list)
-    # Regular expressions, by fact. They must match what is seen from inside, or the setting has not taken effect.
-    facts: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Parameter(Effect):
-    """It takes either one of its named `values`, or any text that matches its `pattern`."""
-
-    description: str
-    default: str | None = None
-    values: dict[str, Effect] = field(default_factory=dict)
-    pattern: str = ""
-    example: str = ""
-
-    def effect_of(self, value: str) -> Effect:
-        if self.values:
-            return self.values[value]
-        facts = {name: pattern.replace("$value", re.escape(value)) for name, pattern in self.facts.items()}
-        return Effect(options=fill(self.options, {"value": value}), requires=self.requires, facts=facts)
+    # Regular expressions, by fact, that match where it is in use.
+    facts: dict[str, str]
+    # Settings, as KEY or KEY=VALUE, with which the user has chosen otherwise.
+    unless: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -115,6 +74,9 @@ class Engine:
     nests: bool = False
     connects: bool = True
     cgroups: str = ""
+    stock: dict[str, StockMechanism] = field(default_factory=dict)
+    # It is the user's own, so its commands run on the machine itself and not in a sandbox.
+    on_machine: bool = field(default=False, metadata=stored_as("onMachine"))
     eras: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     # It is false for an engine that Tare knows, and that this image or this run's manifest does not hold.
@@ -124,7 +86,13 @@ class Engine:
     enter: Command = field(default_factory=list)
     services: list[Service] = field(default_factory=list)
     load: list[Command] = field(default_factory=list)
+    # These print facts that cannot be seen from inside, such as the runtime.
+    inspect: list[Command] = field(default_factory=list)
     run: Command = field(default_factory=list)
+    # It removes what the engine has added outside the workspace.
+    undo: Command = field(default_factory=list)
+    # The name of the process that only attaches to an instance, and that a detached one would not have.
+    client: str = ""
     device: str | None = None
     keeps_writes: bool = field(default=False, metadata=stored_as("keepsWrites"))
     cluster: ClusterCommands | None = None
@@ -158,7 +126,38 @@ class Engine:
 
     @property
     def run_command(self) -> Command:
-        return expand(self.run, "$options", (option for effect in self.effects.values() for option in effect.options))
+        return self.apply_settings(self.run)
+
+    @property
+    def has_quota(self) -> bool:
+        return any(effect.quota for effect in self.effects.values())
+
+    @property
+    def publishes(self) -> bool:
+        return any(effect.publishes for effect in self.effects.values())
+
+    def apply_settings(self, command: Command) -> Command:
+        effects = self.effects.values()
+        command = expand(command, "$setup", (word for effect in effects for word in effect.setup))
+        return expand(command, "$options", (option for effect in effects for option in effect.options))
+
+    def find_ineffective_setting(self, facts: Mapping[str, str]) -> str:
+        """Return a setting that the facts from inside contradict, with what they show instead, or nothing."""
+        for name, value in self.settings.items():
+            for fact, pattern in self.effects[name].facts.items():
+                if not re.fullmatch(pattern, seen := facts.get(fact, "unknown")):
+                    return f"{name}={value} did not take effect: from inside, {fact.replace('_', ' ')} is {seen}"
+        return ""
+
+    def find_missing_mechanisms(self, facts: Mapping[str, str]) -> list[str]:
+        """Return the stock mechanisms that it runs without, though the user did not choose that."""
+        chosen = {*self.settings, *(f"{name}={value}" for name, value in self.settings.items())}
+        return [
+            name
+            for name, mechanism in self.stock.items()
+            if chosen.isdisjoint(mechanism.unless)
+            if not all(re.fullmatch(pattern, facts.get(fact, "")) for fact, pattern in mechanism.facts.items())
+        ]
 
     def needs(self, need: Need, name: str | None = None) -> bool:
         return any(required.need == need and name in (None, required.name) for required in self.requirements)
@@ -182,7 +181,7 @@ class Engine:
             parameter = self.parameters[name]
             if parameter.values:
                 require_known(f"value of {name}", value, parameter.values)
-            elif not re.fullmatch(parameter.pattern, value):
+            elif not parameter.accepts(value):
                 example = f"{name}={parameter.example}"
                 raise UsageError(f"{self.name} cannot take {name}={value}. {parameter.description}, as in {example}.")
         return replace(self, settings={**self.settings, **settings}) if settings else self

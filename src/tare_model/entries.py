@@ -83,6 +83,8 @@ class Launch(PlatformEntry):
     TYPE = "launch"
     # What the platform looked like from inside.
     facts: dict[str, str] = field(default_factory=dict)
+    # The mechanisms of its engine's stock configuration that it ran without.
+    without: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +103,8 @@ class Usage:
     swapped_pages: int = 0
     throttled: dict[str, bool] = field(default_factory=dict)
     celsius: float | None = None
+    # By resource, the seconds in which some task of the machine waited for it.
+    stalls: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # The CPU seconds that taking the readings cost.
     cost: float = 0
 
@@ -130,6 +134,8 @@ class Sample(BenchmarkEntry):
     # An application's start, as tare_runner.application_log.timeline gives it.
     timeline: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     usage: Usage | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    # If the platform has a cgroup of its own: the seconds that it was `throttled`, and waited for each resource.
+    cgroup: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     neighbour: NeighbourWork | None = field(default=None, metadata=OMIT_IF_EMPTY)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tare_model.benchmark import Parameters
-from tare_model.entries import Calibration, End, Entry, Failure, Sample
+from tare_model.entries import Calibration, End, Entry, Failure, Launch, Sample
 from tare_model.errors import TareError, UsageError
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
@@ -95,6 +95,15 @@ class Journal:
     @property
     def calibrated_parameters(self) -> dict[str, Parameters]:
         return {entry.benchmark: entry.parameters for entry in self.select(Calibration)}
+
+    @property
+    def missing_mechanisms(self) -> dict[str, list[str]]:
+        """By platform, the stock mechanisms that any of its launches ran without."""
+        missing: dict[str, set[str]] = {}
+        for launch in self.select(Launch):
+            missing.setdefault(launch.platform, set()).update(launch.without)
+        platforms = self.header.request.platforms
+        return {name: sorted(missing[name], key=str.casefold) for name in platforms if missing.get(name)}
 
     def parameters_of(self, benchmark: str) -> Parameters:
         """Return the parameters that a benchmark ran with."""

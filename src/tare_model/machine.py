@@ -22,6 +22,8 @@ class Capabilities:
     is_root: bool = True
     # Why no namespaces can be made, or nothing.
     namespace_problem: str = ""
+    # Why the run gets no cgroup in which engines can make theirs, or nothing.
+    cgroup_problem: str = ""
     memory_mib: int = 0
     # Sizes in MiB that follow from the machine, and that a benchmark's parameter may name.
     sizes: dict[str, int] = field(default_factory=dict)
@@ -30,6 +32,7 @@ class Capabilities:
     # By path, why a device cannot be opened.
     device_problems: dict[str, str] = field(default_factory=dict)
     missing_modules: list[str] = field(default_factory=list)
+    missing_programs: list[str] = field(default_factory=list)
     # By name, why a boot test failed, or nothing if it passed. One that has not run is absent.
     boot_tests: dict[str, str] = field(default_factory=dict)
 

@@ -9,7 +9,7 @@ from typing import Any
 from tare_model.benchmark import Benchmark, Parameters, override_parameters
 from tare_model.commands import Command
 from tare_model.engine import Engine, name_engines
-from tare_model.platform import Platform
+from tare_model.platform import NamedPlatform, Platform
 from tare_model.serialization import NOT_STORED, decode_fields, stored_as
 
 
@@ -23,6 +23,8 @@ class SandboxTools:
     ip: str = ""
     blkid: str = ""
     network: str = ""
+    machine_link: str = field(default="", metadata=stored_as("machineLink"))
+    delegate: str = ""
     enter_root: str = field(default="", metadata=stored_as("room"))
     root: str = ""
 
@@ -65,6 +67,14 @@ class Manifest:
             benchmarks[name] = benchmarks[name] | {"scales": overridden}
         return Manifest.from_json(self.source | {"benchmarks": benchmarks})
 
+    def with_named_platforms(self, named: Mapping[str, NamedPlatform]) -> "Manifest":
+        """Return it with one more engine for each name, so that a result folder records what the name meant."""
+        engines = dict(self.source["engines"])
+        for name, platform in named.items():
+            if definition := engines.get(platform.engine):
+                engines[name] = definition | {"settings": definition["settings"] | platform.settings}
+        return Manifest.from_json(self.source | {"engines": engines})
+
     def stack(self, platform: Platform) -> list[Engine]:
         """Return all the engines that start a platform, with the one that enters the workload's root if need be."""
         stack = platform.stack(self.engines)
@@ -73,7 +83,8 @@ class Manifest:
         return stack
 
     def program(self, name: str) -> str:
-        return f"{self.payload}/bin/{name}"
+        """Return the path of one of the payload's programs. A whole path stays as it is."""
+        return str(Path(self.payload, "bin", name))
 
     @property
     def agent(self) -> Command:

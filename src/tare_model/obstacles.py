@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from tare_model.benchmark import Benchmark
-from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind, Need, Requirement
+from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.machine import Machine
 from tare_model.neighbour import NeighbourLoad
 from tare_model.platform import Platform
 from tare_model.request import Request
+from tare_model.requirement import Need, Requirement
 
 NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
+CGROUPS_REMEDY = "Run as root on a machine with systemd and cgroup v2, or measure it inside a guest."
 INSTALL_REMEDY = "Flash the image of its study, or on NixOS add it to services.tare."
 
 
@@ -94,6 +96,10 @@ def check_requirement(requirement: Requirement, engine: Engine, machine: Machine
             return Obstacle(capabilities.device_problems[name], remedy)
         case Need.MODULE if name in capabilities.missing_modules:
             return Obstacle(f"the kernel lacks the module {name}", remedy, Severity.UNTRIED)
+        case Need.CGROUPS if capabilities.cgroup_problem:
+            return Obstacle(f"its settings need a cgroup, and {capabilities.cgroup_problem}", CGROUPS_REMEDY)
+        case Need.PROGRAM if name in capabilities.missing_programs:
+            return Obstacle(f"there is no {name} on the PATH", f"Install it, or measure Tare's own as `{name}`.")
         case Need.SETTING if not getattr(request, name, None):
             return Obstacle(requirement.cause or f"it needs --{name.replace('_', '-')}", remedy, Severity.UNNAMED)
         case Need.BOOT_TEST if name not in capabilities.boot_tests:
@@ -120,7 +126,7 @@ def own_boot_obstacle(requirement: Requirement, remedy: str, machine: Machine, r
 
 def neighbour_obstacle(kind: str, stack: list[Engine], machine: Machine, request: Request) -> Obstacle | None:
     # What the user names, and the boot of the machine, exist only once.
-    if any(engine.needs(Need.SETTING) or engine.needs_own_boot for engine in stack):
+    if any(engine.needs(Need.SETTING) or engine.needs_own_boot or engine.on_machine for engine in stack):
         return Obstacle("Tare cannot start a second one for the neighbour", "Measure it without --neighbour.")
     if not (neighbour_mib := NeighbourLoad.for_machine(kind, machine).guest_mib(stack)):
         return None
@@ -141,10 +147,32 @@ def benchmark_obstacle(benchmark: Benchmark, machine: Machine) -> Obstacle | Non
         return Obstacle(cause, "Give --scratch a folder on a disk.")
     if benchmark.needs_root and not machine.capabilities.is_root:
         return NEEDS_ROOT
+    if benchmark.instances and problem:
+        return Obstacle(f"it counts the processes of a namespace: {problem}", NAMESPACES_REMEDY)
     if benchmark.peer and problem:
         return Obstacle(f"its peer needs a network namespace: {problem}", NAMESPACES_REMEDY)
     if benchmark.application and problem:
         return Obstacle(f"its processes need a network namespace: {problem}", NAMESPACES_REMEDY)
+    return None
+
+
+def network_obstacle(stack: list[Engine], benchmark: Benchmark, request: Request) -> Obstacle | None:
+    if not benchmark.peer:
+        return None
+    if request.peer and any(engine.publishes or engine.on_machine for engine in stack):
+        return Obstacle("it cannot use the link to --peer", "Measure it without --peer.")
+    if not benchmark.published and any(engine.publishes for engine in stack):
+        return Obstacle("its traffic would not come through the published port", "Measure it with network=bridge.")
+    return None
+
+
+def instances_obstacle(stack: list[Engine], benchmark: Benchmark) -> Obstacle | None:
+    if not (benchmark.instances and stack):
+        return None
+    if stack[-1].kind != Kind.CONTAINER or stack[-1].on_machine:
+        return Obstacle("it counts many instances, and only Tare's own container engines start those", "")
+    if stack[-1].publishes:
+        return Obstacle("only one instance can publish the port", "Measure it with network=bridge.")
     return None
 
 
@@ -157,6 +185,10 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
         return Obstacle("a pod cannot reach the link to the peer", "Measure it without --peer.")
     if benchmark.outside and Kind.MANAGED in kinds and len(platform.layers) == 1:
         return Obstacle("Tare does not start this VM, so it cannot time that", "")
+    if obstacle := network_obstacle(stack, benchmark, request) or instances_obstacle(stack, benchmark):
+        return obstacle
+    if benchmark.image_files is not None and Kind.CLUSTER in kinds:
+        return Obstacle("a pod gets the image's files as copies in its own layer", "Use a container engine.")
     if not benchmark.application:
         return (
             None if benchmark.has_split(platform.container_split) else Obstacle("only an application can be split", "")
@@ -164,5 +196,5 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
     if not benchmark.has_split(platform.container_split):
         return Obstacle("it has no such split", f"It has {', '.join(benchmark.application.splits)}.")
     if benchmark.application.devices and any(engine.device is None for engine in stack):
-        return Obstacle("devices cannot be passed to a guest or a pod", "Use a container engine on this machine.")
+        return Obstacle("devices cannot be passed to it", "Use a container engine that takes them.")
     return None

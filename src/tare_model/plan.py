@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from tare_model.benchmark import Benchmark
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.machine import Machine
+from tare_model.parameter import Format, normalize
 from tare_model.platform import Platform
 from tare_model.request import Request
 
@@ -54,11 +55,20 @@ def outermost_guest_mib(request: Request, machine: Machine) -> int:
     return request.guest_memory or int(whole_mib * GUEST_MEMORY_PERCENT / 100)
 
 
+def list_guest_sizes(platform: Platform, engines: Mapping[str, Engine]) -> list[int | None]:
+    """Return the memory that each guest of a platform is set to have, outermost first. None is the default."""
+    stack = platform.stack(engines) if engines.keys() >= set(platform.engine_names) else []
+    sizes = [engine.settings.get("memory") for engine in stack if engine.kind == Kind.GUEST]
+    return [int(normalize(size, Format.MEBIBYTES)) if size else None for size in sizes]
+
+
 def guest_memory_mib(request: Request, engines: Mapping[str, Engine], machine: Machine) -> dict[str, int]:
     """Return the memory of the innermost guest of each platform that Tare boots."""
     share, outermost_mib = GUEST_MEMORY_PERCENT / 100, outermost_guest_mib(request, machine)
     sizes: dict[str, int] = {}
     for platform in request.platforms:
-        if depth := sum(name in engines and engines[name].kind == Kind.GUEST for name in platform.engine_names):
-            sizes[platform] = int(outermost_mib * share ** (depth - 1))
+        mib = outermost_mib / share
+        for own_mib in list_guest_sizes(platform, engines):
+            mib = own_mib or mib * share
+            sizes[platform] = round(mib)
     return sizes

@@ -3,12 +3,13 @@
 import itertools
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from tare_model.engine import Engine, Kind, Need
+from tare_model.engine import Engine, Kind
 from tare_model.errors import UsageError, require_known
+from tare_model.requirement import Need
 from tare_model.serialization import require_type
 
 
@@ -25,6 +26,23 @@ class Layer:
         parts = text.split(":")
         pairs = (part.partition("=") for part in parts if "=" in part)
         return cls(":".join(part for part in parts if "=" not in part), tuple((key, value) for key, _, value in pairs))
+
+
+@dataclass(frozen=True)
+class NamedPlatform:
+    """An engine with settings, which a study file has given a name. The name then serves as an engine's does."""
+
+    engine: str
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+def add_named_platforms(engines: Mapping[str, Engine], named: Mapping[str, NamedPlatform]) -> dict[str, Engine]:
+    """Return the engines, and one more for each name whose engine is among them."""
+    return dict(engines) | {
+        name: replace(engines[each.engine].with_settings(each.settings), name=name)
+        for name, each in named.items()
+        if each.engine in engines
+    }
 
 
 class Platform(str):
@@ -61,6 +79,12 @@ class Platform(str):
         """Return its engines with their settings, outermost first."""
         return [engines[layer.engine].with_settings(dict(layer.settings)) for layer in self.layers]
 
+    def without_names(self, named: Mapping[str, NamedPlatform]) -> "Platform":
+        """Return a platform of the same engines, as Nix knows them."""
+        if named.keys().isdisjoint(self.engine_names):
+            return self
+        return Platform("+".join(named[name].engine if name in named else name for name in self.engine_names))
+
     def validate(self, engines: Mapping[str, Engine]) -> None:
         """Raise a UsageError if the name is not one that these engines can run."""
         if "@" in self and self.partition("@")[0] in (NATIVE, CONTROL):
@@ -75,6 +99,8 @@ class Platform(str):
         stack = self.stack(engines)
         if "@" in self:
             self.validate_split(stack[-1])
+        if stack and stack[-1].publishes and self.container_split != "1":
+            raise UsageError(f"'{self}' cannot be split: only one container can publish the port")
         for outer, inner in itertools.pairwise(stack):
             if reason := why_not_stackable(outer, inner):
                 raise UsageError(f"'{self}' cannot be stacked: {reason}")
@@ -100,6 +126,6 @@ def why_not_stackable(outer: Engine, inner: Engine) -> str:
     if inner.is_virtual_machine and not (inner.nests and outer.nests):
         return f"{inner.name} cannot boot from the disk of {outer.name}"
     # What the user names, such as a block device or a cluster, exists only on the machine itself.
-    if inner.kind == Kind.CLUSTER or inner.needs(Need.SETTING):
+    if inner.kind == Kind.CLUSTER or inner.on_machine or inner.needs(Need.SETTING):
         return f"{inner.name} must be outermost"
     return ""

@@ -12,7 +12,7 @@ from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, overrid
 from tare_model.commands import Command
 from tare_model.entries import Entry, SlicePlan
 from tare_model.machine import Machine
-from tare_model.platform import NATIVE, Platform
+from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
 from tare_model.statistics import NO_PILOT, Pilot
 from tare_model.study import Paper
@@ -148,6 +148,9 @@ class Request(Options):
     margin: float = 3
     # By benchmark, what the study sets in place of the scale's own parameters.
     parameters: dict[str, Parameters] = field(default_factory=dict)
+    named_platforms: dict[str, NamedPlatform] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # Whether a platform's settings give it a quota of CPU time.
+    has_quota: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     # The text of the user's own study, and the published figures of a paper's.
     study_file: str | None = None
     paper: Paper | None = None
@@ -187,7 +190,9 @@ class Request(Options):
     def can_slice(self, benchmark: ScaledBenchmark) -> bool:
         """Return whether it runs in its short form. The parameters that a study sets are those of a whole run."""
         is_as_defined = not self.parameters.get(benchmark.name)
-        return self.is_sliced and self.scale == "quick" and is_as_defined and bool(benchmark.definition.slices)
+        # A quota shows only in sustained work: a whole run of a tool, or a user's command that runs again and again.
+        wants_slices = benchmark.definition.is_users_own if self.has_quota else self.is_sliced
+        return wants_slices and self.scale == "quick" and is_as_defined and bool(benchmark.definition.slices)
 
     def scale_benchmarks(self, definitions: Mapping[str, Benchmark]) -> list[ScaledBenchmark]:
         """Return this run's benchmarks at its scale, with the study's parameters."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tare_model.benchmark import Parameters
-from tare_model.platform import Platform
-from tare_model.serialization import stored_as
+from tare_model.platform import NamedPlatform, Platform
+from tare_model.serialization import OMIT_IF_EMPTY, stored_as
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,5 +61,7 @@ class Study:
     at_paper_scale: PaperScale = field(default_factory=PaperScale, metadata=stored_as("atPaperScale"))
     # By benchmark, what a study file sets in place of the scale's own parameters.
     parameters: dict[str, Parameters] = field(default_factory=dict)
+    # Only a study file has these.
+    named_platforms: dict[str, NamedPlatform] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     guest_cpus: int | None = None
     dom0_cpus: int | None = None

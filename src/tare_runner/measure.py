@@ -1,19 +1,23 @@
 """Runs one benchmark through an agent, and turns what it printed into values or a cause."""
 
+import contextlib
 import itertools
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command, fill, unknown_names
 from tare_model.entries import NeighbourWork, Usage
 from tare_runner.parsers import Metrics, ParseError, extras, parse
+from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
 from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
 from tare_runner.sandbox.instance import time_limit
 
 MAX_GROWTH_STEPS = 8
+# Beside a run of this many seconds, the CPU time that an idle platform has saved up is less than 1%.
+LONG_RUN = 100 * QUOTA_PERIOD
 NEWLINE = "\n"
 
 
@@ -32,6 +36,7 @@ class Measurement:
     # The tool ran to its end.
     completed: bool = False
     usage: Usage | None = None
+    cgroup: dict[str, float] = field(default_factory=dict)
     neighbour: NeighbourWork | None = None
     slices: int = 0
 
@@ -40,6 +45,15 @@ class StepFailed(Exception):
     def __init__(self, cause: str, output: str, broken: bool = False) -> None:
         super().__init__(cause)
         self.cause, self.output, self.broken = cause, output, broken
+
+
+@contextlib.contextmanager
+def failing_if_broken() -> Iterator[None]:
+    try:
+        yield
+    except PlatformBroken as error:
+        last_words = "" if error.status is None else f": {last_lines(error.output, 1) or 'no output'}"
+        raise StepFailed(error.cause + last_words, error.output, broken=True) from None
 
 
 @dataclass
@@ -54,6 +68,7 @@ class Trial:
     folder: str | None
     limit: float
     clock: Callable[[], float]
+    cgroup: Cgroup | None = None
     # The time that its steps have taken, and what each run of the tool has printed.
     seconds: float = 0
     outputs: list[str] = field(default_factory=list)
@@ -62,13 +77,15 @@ class Trial:
         words = fill(command, {**self.values, **self.benchmark.parameters})
         return ["within", self.folder, *words] if self.folder else words
 
+    @property
+    def has_quota(self) -> bool:
+        return bool(self.cgroup and self.cgroup.has_quota)
+
     def run_step(self, command: Command, what: str, limit: float) -> str:
         started = self.clock()
         try:
-            outcome = self.channel.job(command, limit)
-        except PlatformBroken as error:
-            last_words = "" if error.status is None else f": {last_lines(error.output, 1) or 'no output'}"
-            raise StepFailed(error.cause + last_words, error.output, broken=True) from None
+            with failing_if_broken():
+                outcome = self.channel.job(command, limit)
         finally:
             self.seconds += self.clock() - started
         if outcome.status:
@@ -107,6 +124,23 @@ class Trial:
             self.run_chore(["tidy", self.folder], "clearing up")
         return seconds
 
+    def spend_saved_quota(self) -> None:
+        """Run the tool unscored, until the CPU time that the platform saved up while it was idle is gone."""
+        until = self.clock() + 2 * QUOTA_PERIOD
+        while self.clock() < until:
+            self.run_slice()
+            self.outputs.pop()
+
+    def start_counting(self) -> None:
+        if self.cgroup:
+            with failing_if_broken():
+                self.cgroup.start_counting()
+
+    def count(self) -> dict[str, float]:
+        """Return how long the platform's cgroup has been held back since `start_counting`."""
+        with failing_if_broken():
+            return self.cgroup.count() if self.cgroup else {}
+
     def clear_up(self) -> None:
         # The next tool, whichever it is, must not pay for this one's writes.
         if self.folder and self.benchmark.definition.disk:
@@ -126,11 +160,15 @@ class Trial:
         """Take all the steps, with one run of the tool."""
         try:
             self.prepare()
+            if self.has_quota and self.benchmark.definition.only_computes and self.benchmark.seconds < LONG_RUN:
+                self.spend_saved_quota()
+            self.start_counting()
             self.run_tool()
+            held_back = self.count()
             self.clear_up()
         except StepFailed as failure:
             return self.failed(failure)
-        return score(self.benchmark, self.outputs[0], self.seconds)
+        return replace(score(self.benchmark, self.outputs[0], self.seconds), cgroup=held_back)
 
 
 def score(benchmark: ScaledBenchmark, output: str, seconds: float) -> Measurement:

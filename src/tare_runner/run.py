@@ -60,7 +60,8 @@ def resumable(folder: Path) -> Iterator[None]:
 def describe_with_sandbox(sandbox: Sandbox, engines: Mapping[str, Engine]) -> Machine:
     """Describe this machine, now that opening a sandbox has shown what really works."""
     machine = describe_machine(sandbox.workspace.path.parent, engines.values())
-    capabilities = replace(machine.capabilities, namespace_problem=sandbox.problem)
+    cgroup_problem = "" if sandbox.scope else machine.capabilities.cgroup_problem or "systemd refused to make one"
+    capabilities = replace(machine.capabilities, namespace_problem=sandbox.problem, cgroup_problem=cgroup_problem)
     return replace(machine, privilege=sandbox.privilege, capabilities=capabilities)
 
 
@@ -102,7 +103,7 @@ def execute(
     """Measure into a result folder. `known_engines` are the catalog's, which say why the manifest lacks some."""
     if other_runs := sweep():
         say("warning: another run of Tare is using this machine, and the two will disturb each other")
-    manifest = manifest.with_parameters(request.scale, request.parameters)
+    manifest = manifest.with_parameters(request.scale, request.parameters).with_named_platforms(request.named_platforms)
     engines = {name: replace(engine, installed=False) for name, engine in (known_engines or {}).items()}
     engines |= manifest.engines
     with (

@@ -10,9 +10,12 @@ from tare_analysis.results import Results, native_machine
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row, group_by_metric
 from tare_analysis.units import is_time, quantity_range
-from tare_analysis.wording import listed
-from tare_model.entries import Resume, Sample, ScheduleNote
+from tare_analysis.wording import join_with_and, listed
+from tare_model.entries import Launch, Resume, Sample, ScheduleNote
 from tare_model.platform import CONTROL, NATIVE
+
+# A quota lets a platform that was idle run freely for up to 0.1 s, which is over a tenth of a run this short.
+SHORT_UNDER_QUOTA = 1
 
 
 def looks_tied(row: Row) -> bool:
@@ -27,12 +30,34 @@ def name_figures(results: Results, rows: list[Row]) -> str:
     return listed(f"{results.title(row.benchmark, row.metric)} on {row.platform}" for row in rows)
 
 
+def describe_missing_mechanisms(results: Results) -> Iterator[str]:
+    platforms: dict[str, list[str]] = {}
+    for platform, missing in results.journal.missing_mechanisms.items():
+        platforms.setdefault(join_with_and(missing), []).append(platform)
+    if platforms:
+        clauses = "; ".join(f"{join_with_and(names)} ran without {missing}" for missing, names in platforms.items())
+        yield f"Not stock on this machine: {clauses}."
+
+
+def describe_short_runs_under_quota(results: Results) -> Iterator[str]:
+    limits = {launch.platform: launch.facts.get("cpu_limit", "none") for launch in results.journal.select(Launch)}
+    short = [
+        f"{results.title(sample.benchmark)} on {sample.platform}"
+        for sample in results.measurements
+        if limits.get(sample.platform, "none") != limits.get(NATIVE, "none") and sample.seconds < SHORT_UNDER_QUOTA
+    ]
+    if short and results.request.scale != "smoke":
+        yield f"A CPU quota costs more in sustained work than it did in the short runs of {listed(short)}."
+
+
 def list_grave_warnings(results: Results) -> Iterator[str]:
     """Yield what keeps the figures from meaning what they seem to."""
     if results.request.scale == "smoke":
         yield "Smoke scale only shows that things work. Its figures are too short to compare."
     if emulated := results.emulated_platforms:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
+    yield from describe_missing_mechanisms(results)
+    yield from describe_short_runs_under_quota(results)
     if not results.journal.finished:
         yield "This run is unfinished. `tare resume` completes it."
     if results.absent_machines:

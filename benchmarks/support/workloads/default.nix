@@ -71,8 +71,8 @@ rec {
     seconds = 0.1;
     enter = [ ];
     inherit (isolation.unpacked) load keepsWrites;
-    run = [ (isolation.script "chroot" ./chroot.sh) "$state/root" ];
-    device = "";
+    run = [ (isolation.script "chroot" ./chroot.sh) "$state/root" "$devices" ];
+    device = "--device=$path";
     remedy = "It needs a mount namespace.";
   };
 }

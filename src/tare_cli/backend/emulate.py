@@ -23,7 +23,7 @@ def how_to_measure(host: str) -> str:
 
 
 def require_possible(request: Request) -> None:
-    if request.peer or request.vm or request.baseline:
+    if request.peer or request.vm or request.baseline or request.named_platforms:
         raise UsageError(f"this machine is not {request.host}. Name one that is with --ssh.")
     limits = (request.partition, request.kubeconfig, request.guest_cpus, request.guest_memory, request.timeout)
     if request.scale != "smoke" or any(limits):

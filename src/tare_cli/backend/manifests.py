@@ -37,7 +37,7 @@ def manifest_argument(
     return {
         "host": request.host,
         "benchmarks": sorted(request.benchmarks),
-        "platforms": list(platforms),
+        "platforms": [platform.without_names(request.named_platforms) for platform in platforms],
         "era": request.era,
         "workload": encode(request.workload),
         "neighbour": request.neighbour,

@@ -55,6 +55,7 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     """With --like, the flags and the previous run are those that `apply_previous_run` returned."""
     study = repeat.recall_study(previous, flags, target) if previous else choose_study(flags, target)
     require_host(target, study.host)
+    target = target.with_named_platforms(study.definition.named_platforms)
     if previous:
         flags = repeat.fit_to_platforms(flags, previous, study.definition, target)
         target = repeat.add_pinned_workload(target, previous, study.host)
@@ -125,6 +126,8 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target) -> Request:
         seed=choose_seed(target, study.host) if settings.seed is None else settings.seed,
         margin=study.definition.margin,
         parameters={name: values for name, values in parameters.items() if name in settings.benchmarks},
+        named_platforms=study.definition.named_platforms,
+        has_quota=any(engine.has_quota for engine in target.engines_of(platforms)),
         study_file=study.text,
         paper=study.definition.paper,
     )

@@ -61,6 +61,7 @@ def foresee_header(plan: Plan, old: Header, manifest: Manifest | None) -> Header
         unchanged = replace(request, benchmarks=old.request.benchmarks, workload=old.request.workload)
         return replace(header, request=unchanged)
     manifest = manifest or evaluate_manifest(request, plan.target.platforms_to_fetch(request))
+    manifest = manifest.with_named_platforms(request.named_platforms)
     return replace(header, manifest=manifest.with_parameters(request.scale, request.parameters))
 
 
@@ -103,6 +104,8 @@ def list_notes(plan: Plan, previous: PreviousRun) -> list[str]:
     notes, workload = [], plan.request.workload
     if not can_report():
         notes.append("This installation has no analysis, so only the settings are compared.")
+    for platform, missing in previous.journal.missing_mechanisms.items():
+        notes.append(f"In that run, {platform} ran without {', '.join(missing)}.")
     if not runs_here(plan):
         notes.append(f"The machine is compared afterwards, by `tare report {shlex.quote(str(previous.folder))} NEW`.")
     if plan.request.tune:

@@ -3,11 +3,13 @@
 import os
 
 from tare_cli.request.target import Target
-from tare_model.engine import Engine, Kind, Need
+from tare_model.engine import Engine, Kind
 from tare_model.errors import UsageError
 from tare_model.machine import Machine
+from tare_model.plan import list_guest_sizes
 from tare_model.platform import NATIVE, Platform
 from tare_model.request import Flags
+from tare_model.requirement import Need
 from tare_model.study import Study
 
 LEAST_GUEST_MIB = 256
@@ -34,6 +36,9 @@ def choose_platforms(flags: Flags, study: Study, target: Target) -> list[Platfor
     engines, named_engines = target.engines_of(platforms), target.engines_of(named)
     check_partition(flags, engines, named_engines)
     check_guest_sizes(flags, engines, target.machine)
+    for platform in platforms:
+        for mib in filter(None, list_guest_sizes(platform, target.catalog.engines)):
+            require_guest_fits(f"the memory of {platform}", mib, target.machine)
     check_cluster(flags, engines, named_engines)
     for platform in named:
         if not flags.vm and any(engine.kind == Kind.MANAGED for engine in target.engines_of([platform])):
@@ -54,12 +59,15 @@ def check_guest_sizes(flags: Flags, engines: list[Engine], machine: Machine) -> 
         raise UsageError("no platform of this run is a guest, so --guest-cpus and --guest-memory would do nothing")
     if flags.dom0_cpus and not any(engine.needs_own_boot for engine in engines):
         raise UsageError("no platform of this run is a Xen guest, so --dom0-cpus would do nothing")
-    if not flags.guest_memory:
-        return
+    if flags.guest_memory:
+        require_guest_fits("--guest-memory", flags.guest_memory, machine)
+
+
+def require_guest_fits(what: str, mib: int, machine: Machine) -> None:
     # A control domain sees only its own share, so there the engine asks the hypervisor.
-    is_too_much = flags.guest_memory > machine.capabilities.memory_mib and not machine.capabilities.hypervisor
-    if flags.guest_memory < LEAST_GUEST_MIB or is_too_much:
-        raise UsageError(f"--guest-memory must be from {LEAST_GUEST_MIB} to {machine.capabilities.memory_mib} MiB here")
+    is_too_much = mib > machine.capabilities.memory_mib and not machine.capabilities.hypervisor
+    if mib < LEAST_GUEST_MIB or is_too_much:
+        raise UsageError(f"{what} must be from {LEAST_GUEST_MIB} to {machine.capabilities.memory_mib} MiB here")
 
 
 def check_cluster(flags: Flags, engines: list[Engine], named_engines: list[Engine]) -> None:

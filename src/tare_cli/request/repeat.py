@@ -13,11 +13,12 @@ from tare_cli.toml_file import parse_toml
 from tare_cli.workload.command import has_workload_flags, restore_flags
 from tare_model.benchmark import Parameters
 from tare_model.catalog import Catalog
-from tare_model.engine import Engine, Kind, Need
+from tare_model.engine import Engine, Kind
 from tare_model.errors import UsageError, require_known
 from tare_model.folders import machine_folders
 from tare_model.journal import Journal, read_journal
 from tare_model.request import DEFAULT_ERA, SLICES, Flags, Request
+from tare_model.requirement import Need
 from tare_model.setting import Reuse, Setting
 from tare_model.settings import SETTINGS
 from tare_model.study import Study
@@ -115,7 +116,8 @@ def recall_study(previous: PreviousRun, flags: Flags, target: Target) -> ChosenS
     """Return the study as the journal has it, whatever has become of its definition."""
     old, dropped = previous.request, dropped_settings(flags)
     kept = [setting.name for setting in STUDY_SETTINGS if setting.name not in dropped]
-    study = Study(margin=old.margin, paper=old.paper, **{name: getattr(old, name) for name in kept})
+    settings = {name: getattr(old, name) for name in kept}
+    study = Study(margin=old.margin, paper=old.paper, named_platforms=old.named_platforms, **settings)
     if flags.scale not in (None, old.scale):
         # The journal's parameters are those of another scale, so they come from the definitions again.
         table = parse_toml(old.study_file or "", KEYS)

@@ -25,7 +25,7 @@ def change_limits(request: Request, flags: Flags) -> Request:
 
 def read_catalog_for(request: Request) -> Catalog:
     """Return the catalog of the request's era with its workload, or raise an error if something of it is gone."""
-    catalog = read_catalog(request.era)
+    catalog = read_catalog(request.era).with_named_platforms(request.named_platforms)
     require_in_era(request, catalog)
     if workload := request.workload:
         catalog = catalog.with_benchmark(workload.name, workload.definition)

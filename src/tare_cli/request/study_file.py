@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from tare_cli.request.named_platforms import read_named_platforms
 from tare_cli.toml_file import KeyTypes, parse_toml
 from tare_cli.workload.application import parse_application
 from tare_cli.workload.definition import Workload
@@ -24,6 +25,7 @@ KEYS: KeyTypes = {
     "based_on": TEXT,
     "margin": (float,),
     "parameters": (dict,),
+    "platform": (dict,),
     "application": (dict,),
 }
 DEFAULT_BASE = "quick"
@@ -48,8 +50,11 @@ def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
         text = read_text(path)
         table = parse_toml(text, KEYS)
         require_consistent(table)
-        study = merge_with_base(table, catalog.studies)
-        require_defined(study, catalog, host)
+        named = read_named_platforms(table.get("platform", {}), catalog.engines)
+        study = replace(merge_with_base(table, catalog.studies), named_platforms=named)
+        if "platforms" not in table:
+            study = replace(study, platforms=[*study.platforms, *map(Platform, named)])
+        require_defined(study, catalog.with_named_platforms(named), host)
         with errors_in("application"):
             application = parse_application(table["application"], path.parent) if "application" in table else None
     return StudyFile(text, study, application)
@@ -67,9 +72,12 @@ def read_text(path: Path) -> str:
 
 
 def require_consistent(table: Mapping[str, Any]) -> None:
+    for platform in table.get("platform", {}).values():
+        if isinstance(platform, dict) and (misplaced := sorted(platform.keys() & KEYS.keys())):
+            raise UsageError(f"{misplaced[0]} must come before the first [platform...] table")
     if "application" in table and ("benchmarks" in table or "parameters" in table):
         raise UsageError("an application runs in its own root, so the file can have no benchmarks or parameters")
-    if table.keys().isdisjoint(["based_on", "benchmarks", "application"]):
+    if table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform"]):
         raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
     for name, parameters in table.get("parameters", {}).items():
         if not isinstance(parameters, dict):

@@ -1,6 +1,6 @@
 """The machine to measure, which need not be this one, with the definitions that apply to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from tare_model.engine import Engine
 from tare_model.errors import TareError
 from tare_model.machine import Capabilities, Machine
 from tare_model.obstacles import Obstacle, is_worth_fetching, platform_obstacle
-from tare_model.platform import Platform
+from tare_model.platform import NamedPlatform, Platform
 from tare_model.request import Request
 from tare_runner.machine.describe import describe_machine
 
@@ -47,6 +47,9 @@ class Target:
 
     def with_benchmark(self, name: str, benchmark: Benchmark) -> "Target":
         return replace(self, catalog=self.catalog.with_benchmark(name, benchmark))
+
+    def with_named_platforms(self, named: Mapping[str, NamedPlatform]) -> "Target":
+        return replace(self, catalog=self.catalog.with_named_platforms(named))
 
     def engines_of(self, platforms: Iterable[Platform]) -> list[Engine]:
         """Return every layer of these platforms, with its settings."""

@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from tare_model.engine import Engine, Need
+from tare_model.engine import Engine
+from tare_model.requirement import Need
 from tare_runner.machine.files import boot_id, read_text, state_folder
 
 # From <sched.h>: a user namespace, and the sandbox's mount, cgroup, UTS, IPC, PID and network namespaces.

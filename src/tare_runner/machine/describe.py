@@ -3,12 +3,15 @@
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from tare_model.engine import Engine, Need
+from tare_model.engine import Engine
 from tare_model.machine import Capabilities, Machine
+from tare_model.requirement import Need
 from tare_runner.machine import capabilities
+from tare_runner.machine.cgroups import find_cgroup_problem
 from tare_runner.machine.files import find_field, meminfo_mib, mount_of, read_text
 
 CPU_FOLDER = "/sys/devices/system/cpu"
@@ -65,6 +68,9 @@ def kernel_tuning() -> dict[str, str]:
         "microcode": find_field(read_text("/proc/cpuinfo"), "microcode"),
         "huge_pages": "".join(re.findall(r"\[(.*)]", read_text("/sys/kernel/mm/transparent_hugepage/enabled"))),
         "clock_source": read_text(f"{CLOCK_FOLDER}/current_clocksource"),
+        "cgroups_for_engines": "no" if find_cgroup_problem(is_root()) else "yes",
+        "apparmor_in_kernel": "yes" if read_text("/sys/module/apparmor/parameters/enabled") == "Y" else "no",
+        "br_netfilter": "yes" if os.path.isdir("/proc/sys/net/bridge") else "no",
         "kernel_arguments": arguments or "none that bear on speed",
     }
     return {name: value for name, value in settings.items() if value}
@@ -74,11 +80,15 @@ def find_capabilities(engines: list[Engine]) -> Capabilities:
     return Capabilities(
         is_root=is_root(),
         namespace_problem=capabilities.find_namespace_problem(is_root()),
+        cgroup_problem=find_cgroup_problem(is_root()),
         memory_mib=meminfo_mib("MemTotal"),
         sizes=machine_sizes(),
         hypervisor=read_text("/sys/hypervisor/type") if is_dom0() else "",
         device_problems=capabilities.find_device_problems(capabilities.required_names(engines, Need.DEVICE)),
         missing_modules=capabilities.find_missing_modules(capabilities.required_names(engines, Need.MODULE)),
+        missing_programs=[
+            name for name in capabilities.required_names(engines, Need.PROGRAM) if not shutil.which(name)
+        ],
         boot_tests=capabilities.recall_boot_tests(capabilities.required_names(engines, Need.BOOT_TEST)),
     )
 

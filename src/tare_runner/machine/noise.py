@@ -79,6 +79,16 @@ def smt(root: Path) -> Finding:
     return Finding(State.UNKNOWN, "Linux does not say.", "Look in the firmware's settings.")
 
 
+def cores(root: Path) -> Finding:
+    # Intel's hybrid CPUs have a performance monitor for each kind of core, and ARM's kernel rates each core.
+    kinds = [read_text(path) for path in sorted(root.glob("sys/devices/cpu_*/cpus"))]
+    capacities = {read_text(path) for path in root.glob(f"{CPU}/cpu[0-9]*/cpu_capacity")}
+    if len(kinds) < 2 and len(capacities) < 2:
+        return Finding(State.OK, "Linux shows one kind of core.")
+    remedy = "Start Tare under `taskset` with cores of one kind. `lscpu --extended` lists them."
+    return Finding(State.NOISY, "There are fast and slow cores, and a benchmark may run on either.", remedy)
+
+
 def numa(root: Path) -> Finding:
     if (nodes := knobs.numa_nodes(root)) < 2:
         return Finding(State.OK, "One memory node.")
@@ -158,5 +168,5 @@ def throttling(root: Path) -> Finding:
 
 
 def findings(root: Path = Path("/")) -> dict[str, Finding]:
-    looks = (governor, turbo, smt, numa, mitigations, swap, load, temperature, throttling)
+    looks = (governor, turbo, smt, cores, numa, mitigations, swap, load, temperature, throttling)
     return {look.__name__: look(root) for look in looks}

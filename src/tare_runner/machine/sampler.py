@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from tare_model.entries import Usage
@@ -26,6 +26,7 @@ class Reading:
     platform: tuple[int, float] | None
     meters: list[int | None]
     throttled: dict[str, int]
+    stalls: dict[str, float] = field(default_factory=dict)
 
 
 def take_reading(sensors: Sensors, proc: str | None) -> Reading:
@@ -36,6 +37,7 @@ def take_reading(sensors: Sensors, proc: str | None) -> Reading:
         read_processes(proc) if proc else None,
         [read_number(meter.path) for meter in sensors.meters],
         sensors.throttled_now(),
+        sensors.stalls(),
     )
 
 
@@ -91,6 +93,7 @@ def summarise(
         swapped_pages=sensors.swapped_pages() - swapped_before,
         throttled=throttled,
         celsius=sensors.celsius(),
+        stalls={name: round(readings[-1].stalls[name] - before, 6) for name, before in readings[0].stalls.items()},
     )
 
 

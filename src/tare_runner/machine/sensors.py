@@ -1,11 +1,11 @@
 """Reads the kernel's counters of CPU, memory, energy and throttling. A sensor that a machine lacks is left out."""
 
-import contextlib
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tare_runner.machine.cgroups import find_groups_with_quota
 from tare_runner.machine.thermometers import find_thermometers
 
 PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / (1 << 20)
@@ -114,11 +114,10 @@ class Sensors:
             if read_label(Path(path).with_name("name")) == "rpi_volt"
         ]
         self.thermometers = list(find_thermometers(root)) or paths("sys/class/thermal/thermal_zone*/temp")
-        self.quotas: list[str] = []
-        with contextlib.suppress(IndexError):
-            cgroup = Path(re.findall(r"^0::/(.*)", read_label(root / "proc/self/cgroup"), re.MULTILINE)[0])
-            groups = (root / "sys/fs/cgroup" / group for group in (cgroup, *cgroup.parents))
-            self.quotas = [str(group / "cpu.stat") for group in groups if read_label(group / "cpu.max")[:1].isdigit()]
+        # A kernel that was booted without pressure stall information has files that cannot be read.
+        pressures = {name: f"{self.proc}/pressure/{name}" for name in ("cpu", "memory", "io")}
+        self.pressures = {name: path for name, path in pressures.items() if read_label(Path(path))}
+        self.quotas = [str(group / "cpu.stat") for group in find_groups_with_quota(root)]
 
     @classmethod
     def if_readable(cls, root: Path = Path("/")) -> "Sensors | None":
@@ -145,6 +144,11 @@ class Sensors:
     def swapped_pages(self) -> int:
         text = read_bytes(f"{self.proc}/vmstat")
         return number_after(text, b"pswpin ") + number_after(text, b"pswpout ")
+
+    def stalls(self) -> dict[str, float]:
+        """Return, by resource, the seconds since boot in which some task has waited for it."""
+        first_lines = {name: read_bytes(path).partition(b"\n")[0] for name, path in self.pressures.items()}
+        return {name: int(line.partition(b"total=")[2] or 0) / 1e6 for name, line in first_lines.items()}
 
     def celsius(self) -> float | None:
         return max((value / 1000 for value in map(read_number, self.thermometers) if value is not None), default=None)

@@ -17,6 +17,7 @@ class TurnMeter:
         # All the CPUs' ticks, and those that were busy, waiting for I/O and stolen.
         self.ticks = [0, 0, 0, 0]
         self.joules: dict[str, float | None] = {meter.name: 0 for meter in sensors.meters}
+        self.stalls = dict.fromkeys(sensors.pressures, 0.0)
         self.platform_before: tuple[int, float] | None = None
         self.swapped_before, self.throttle_counts_before = sensors.swapped_pages(), sensors.throttle_counts()
 
@@ -26,12 +27,15 @@ class TurnMeter:
         if self.proc and not self.seconds:
             self.platform_before = read_processes(self.proc)
         meters, ticks = [read_number(meter.path) for meter in sensors.meters], sensors.cpu()
+        stalls = sensors.stalls()
         self.cost += time.thread_time() - cost_before
         began = time.monotonic()
         yield
         seconds, cost_before = time.monotonic() - began, time.thread_time()
         self.seconds += seconds
         self.ticks = [so_far + new - old for so_far, old, new in zip(self.ticks, ticks, sensors.cpu(), strict=True)]
+        for name, after in sensors.stalls().items():
+            self.stalls[name] += after - stalls[name]
         for meter, before in zip(sensors.meters, meters, strict=True):
             so_far, step = self.joules[meter.name], meter.joules(before, read_number(meter.path), seconds)
             self.joules[meter.name] = None if so_far is None or step is None else so_far + step
@@ -61,5 +65,6 @@ class TurnMeter:
             swapped_pages=sensors.swapped_pages() - self.swapped_before,
             throttled=throttled,
             celsius=sensors.celsius(),
+            stalls={name: round(seconds, 6) for name, seconds in self.stalls.items()},
             cost=round(self.cost + time.thread_time() - cost_before, 6),
         )

@@ -15,6 +15,7 @@ from tare_model.request import Request
 from tare_model.serialization import decode
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.journal_writer import open_journal
+from tare_runner.machine.cgroups import scope_command
 from tare_runner.machine.describe import cpu_name, derive_sizes
 from tare_runner.machine.files import meminfo_mib, read_text
 from tare_runner.progress import Progress
@@ -37,7 +38,8 @@ class SilentProgress(Progress):
 
 
 def make_sandbox(kind: type[SomeSandbox], manifest: Manifest) -> SomeSandbox:
-    return kind(manifest, DistantWorkspace(WORKSPACE), Privilege.ROOT, sizes=derive_sizes(MEMORY_MIB), emulated=True)
+    scope, sizes = scope_command("/usr/bin/systemd-run"), derive_sizes(MEMORY_MIB)
+    return kind(manifest, DistantWorkspace(WORKSPACE), Privilege.ROOT, scope=scope, sizes=sizes, emulated=True)
 
 
 def write_results(request: Request, machine: Machine, sandbox: Sandbox, folder: Path) -> None:

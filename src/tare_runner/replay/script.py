@@ -49,6 +49,7 @@ class RecordingChannel(Channel):
 @dataclass(frozen=True)
 class RecordingSandbox(Sandbox):
     IS_INTERACTIVE: ClassVar[bool] = False
+    HAS_ANSWERS: ClassVar[bool] = False
     script: list[ScriptedLaunch] = field(default_factory=list)
 
     @contextlib.contextmanager

@@ -21,6 +21,7 @@ GUEST_DISK_MIB = 16384
 LOAD_LIMIT = 1800
 # A guest's or a pod's launcher ends with this status when the machine lacks something.
 CANNOT_RUN_HERE = 77
+INSTANCE_MARK = "%instance%"
 
 
 def time_limit(expected_seconds: float) -> float:
@@ -33,6 +34,10 @@ def engine_values(options: Options) -> dict[str, object]:
     plain = Options(**{name: getattr(options, name) for name in encode_fields(Options())})
     values = {name: "" if value is None else value for name, value in encode_fields(plain).items()}
     return values | {"guest_disk": GUEST_DISK_MIB, "guest_memory_percent": GUEST_MEMORY_PERCENT}
+
+
+def parse_facts(text: str) -> dict[str, str]:
+    return dict(re.findall(r"^([a-z_]+)=(.*)$", text, re.MULTILINE))
 
 
 @dataclass
@@ -50,6 +55,10 @@ class Instance:
     stopping_seconds: float = 0
     # What a benchmark's command may name.
     values: dict[str, object] = field(default_factory=dict)
+    # What the innermost engine said of its own set-up. It is asked only if this is None.
+    inspection: dict[str, str] | None = None
+    # By place in `engines`, the facts of each outer layer that has settings to verify.
+    outer_facts: dict[int, dict[str, str]] = field(default_factory=dict)
 
     @property
     def limit(self) -> float:
@@ -57,17 +66,28 @@ class Instance:
         return time_limit(sum(engine.seconds for engine in self.engines)) * (5 if self.sandbox.emulated else 1)
 
     def fill_in(self, engine: Engine, command: Command, instance: str = "") -> Command:
-        places = {"state": f"{self.sandbox.state_path}/{engine.state}", "run": self.sandbox.workspace.path.name}
-        words = fill(command, {**self.settings, **self.sandbox.manifest.paths, **places})
-        return [word.replace("$instance", instance) for word in words]
+        sandbox = self.sandbox
+        places = {
+            "state": f"{sandbox.state_path}/{engine.state}",
+            "scratch": sandbox.scratch_path,
+            "address": sandbox.own_address,
+            "run": sandbox.workspace.path.name,
+            "instance": instance,
+        }
+        return fill(engine.apply_settings(command), {**self.settings, **sandbox.manifest.paths, **places})
 
     def run_command(self, engine: Engine, instance: str = "", devices: Sequence[str] = ()) -> Command:
         """Return the start of a command line that runs the rest inside the engine."""
         options = [engine.device.replace("$path", path) for path in devices if engine.device]
-        return self.fill_in(engine, expand(engine.run_command, "$devices", options), instance)
+        return self.fill_in(engine, expand(engine.run, "$devices", options), instance)
+
+    def adapt(self, benchmark: Benchmark) -> Benchmark:
+        """Return the form of a benchmark that this platform runs."""
+        return benchmark.through_published_port() if any(engine.publishes for engine in self.engines) else benchmark
 
     def start_peers(self, benchmarks: Sequence[Benchmark], at_peer: Callable[[Command], Command]) -> None:
-        servers = {tuple(peer.command): peer.ready for each in benchmarks if (peer := each.peer) and peer.command}
+        peers = [self.adapt(benchmark).peer for benchmark in benchmarks]
+        servers = {tuple(peer.command): peer.ready for peer in peers if peer and peer.command}
         for (program, *arguments), ready in servers.items():
             command = at_peer([self.sandbox.manifest.program(program), *arguments])
             self.channel.serve(command, ready, self.limit).require_success(f"the peer's {program}")
@@ -81,26 +101,34 @@ class Instance:
         for service in engine.services:
             served = self.channel.serve(self.fill_in(engine, service.command), service.ready, self.limit)
             served.require_success(f"{engine.name}'s service")
-        if engine.cluster:
-            self.sandbox.workspace.undo_with(self.fill_in(engine, engine.cluster.undo))
+        if undo := engine.cluster.undo if engine.cluster else engine.undo:
+            self.sandbox.workspace.undo_with(self.fill_in(engine, undo))
         # The user's workload may write anywhere, and the next round must not find what it wrote.
         loads_afresh = engine.keeps_writes and self.sandbox.manifest.root
         for number, step in enumerate(engine.load):
             command = self.fill_in(engine, step if loads_afresh else ["once", f"$state/loaded-{number}", *step])
             self.channel.job(command, self.limit + LOAD_LIMIT).require_success(f"preparing {engine.name}")
 
+    def inspect(self, engine: Engine) -> dict[str, str]:
+        jobs = (self.channel.job(self.fill_in(engine, step), self.limit) for step in engine.inspect)
+        return parse_facts("".join(job.require_success(f"setting up {engine.name}") for job in jobs))
+
     def start(self, benchmarks: Sequence[Benchmark] = ()) -> None:
         agent, self.values = self.sandbox.manifest.agent, self.sandbox.values
-        if not self.sandbox.for_cluster and not self.sandbox.link:
+        if not self.sandbox.link and all(engine.kind != Kind.CLUSTER for engine in self.engines):
             self.start_peers(benchmarks, self.sandbox.at_peer)
-        for engine in self.engines:
-            self.reached = engine
+        for place, engine in enumerate(self.engines):
+            self.reached, is_innermost = engine, place == len(self.engines) - 1
             self.prepare(engine)
+            if is_innermost and self.inspection is None:
+                self.inspection = self.inspect(engine)
             if engine.cluster:
                 address = self.channel.job(self.fill_in(engine, engine.cluster.address), self.limit)
                 self.values["peer"] = address.require_success("finding the peer").strip()
                 self.start_peers(benchmarks, self.fill_in(engine, engine.cluster.peer).__add__)
             self.channel.enter([*self.run_command(engine), *agent], self.limit)
+            if engine.settings and not is_innermost:
+                self.outer_facts[place] = self.read_facts()
         if not self.engines:
             self.channel.enter(agent, self.limit)
 
@@ -109,23 +137,7 @@ class Instance:
         folder = self.sandbox.working_path
         self.channel.job(["renew", folder], self.limit).require_success("making the working folder")
         text = self.channel.job(["within", folder, "tare-facts"], self.limit).require_success("reading the facts")
-        return dict(line.split("=", 1) for line in text.splitlines() if "=" in line)
-
-    def find_ineffective_setting(self, facts: Mapping[str, str]) -> tuple[Engine, str] | None:
-        """Return an engine with a setting that the facts contradict, and what they show instead."""
-        # The facts are read in the innermost layer, so its settings outrank those around it.
-        expected = {
-            fact: (engine, name, pattern)
-            for engine in self.engines
-            for name, effect in engine.effects.items()
-            if name in engine.settings
-            for fact, pattern in effect.facts.items()
-        }
-        for fact, (engine, name, pattern) in expected.items():
-            if not re.fullmatch(pattern, seen := facts.get(fact, "unknown")):
-                setting = f"{name}={engine.settings[name]}"
-                return engine, f"{setting} did not take effect: from inside, {fact.replace('_', ' ')} is {seen}"
-        return None
+        return parse_facts(text)
 
     def step_outside(self) -> None:
         """Stop the innermost layer, if it still runs."""
@@ -148,8 +160,20 @@ class Instance:
             self.step_outside()
             launcher = self.run_command(innermost) if innermost else []
             self.values["launch"] = shlex.join([*launcher, self.sandbox.manifest.program("true")])
+            if benchmark.instances:
+                self.values |= {
+                    "launch_idle": self.idle_launch(innermost),
+                    "client": innermost.client if innermost else "",
+                }
             return None
         return self.sandbox.working_path
+
+    def idle_launch(self, engine: Engine | None) -> str:
+        """Return a line of shell that starts an instance, named by $instance, which waits for its input to end."""
+        launcher = self.run_command(engine, INSTANCE_MARK) if engine else []
+        line = shlex.join([*launcher, self.sandbox.manifest.program("sh"), "-c", "echo waiting; read -r _"])
+        # The line is a value, in which a dollar sign is written twice. The mark is never inside quotes.
+        return line.replace("$", "$$").replace(INSTANCE_MARK, "$$instance")
 
     def is_machine_at_fault(self, error: PlatformBroken) -> bool:
         """Return whether a first failure to start shows a limit of the machine, and not a fault of the platform."""

@@ -6,16 +6,18 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
 from tare_model.commands import Command
 from tare_model.machine import Privilege
 from tare_model.manifest import Manifest
+from tare_runner.machine.cgroups import find_scope_command
 from tare_runner.machine.describe import is_emulated, is_root, machine_sizes
 from tare_runner.sandbox import ssh
 from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
+from tare_runner.sandbox.machine_link import MachineLink
 from tare_runner.sandbox.macvlan import Macvlan
 from tare_runner.sandbox.workspace import Workspace
 
@@ -34,14 +36,20 @@ class Sandbox:
 
     # Whether the next command may depend on what the last one printed. It may not when they are recorded for later.
     IS_INTERACTIVE: ClassVar[bool] = True
+    # Whether its agent's answers are real. They are not while a script is recorded.
+    HAS_ANSWERS: ClassVar[bool] = True
 
     manifest: Manifest
     workspace: Workspace
     privilege: Privilege
     # Why there are no namespaces, if there are none.
     problem: str = ""
-    # A cluster cannot be reached from inside namespaces, and makes its own for each pod.
-    for_cluster: bool = False
+    # The start of a command line that gives a launch a cgroup of its own, if the machine can.
+    scope: Command = field(default_factory=list)
+    # A cluster and the user's own engine cannot be reached from inside namespaces, and make their own.
+    on_machine: bool = False
+    # With this, the launch is on the machine's own network, as the user's own engine is.
+    machine_link: MachineLink | None = None
     # The real link to the peer of the network tests. Without one, the peer is a namespace.
     link: Macvlan | None = None
     # The command that opens the sandbox in a managed VM instead of here.
@@ -55,6 +63,9 @@ class Sandbox:
     def best(cls, manifest: Manifest, workspace: Workspace) -> "Sandbox":
         """Return the most private sandbox that really opens here."""
         sandbox = cls(manifest, workspace, Privilege.ROOT if is_root() else Privilege.USER_NAMESPACE)
+        if scope := find_scope_command(is_root()):
+            with contextlib.suppress(PlatformBroken), replace(sandbox, scope=scope).open():
+                return replace(sandbox, scope=scope)
         try:
             with sandbox.open():
                 return sandbox
@@ -64,7 +75,7 @@ class Sandbox:
 
     @property
     def isolated(self) -> bool:
-        return self.privilege != Privilege.NONE and not self.for_cluster
+        return self.privilege != Privilege.NONE and not self.on_machine
 
     @property
     def working_path(self) -> str:
@@ -75,10 +86,21 @@ class Sandbox:
         return "/state" if self.isolated else str(self.workspace.state)
 
     @property
+    def scratch_path(self) -> str:
+        return "/scratch" if self.isolated else str(self.workspace.scratch)
+
+    @property
+    def own_address(self) -> str:
+        if self.machine_link:
+            return self.machine_link.own_address
+        return OWN_ADDRESS if self.isolated else "127.0.0.1"
+
+    @property
     def values(self) -> dict[str, object]:
         """What a benchmark's command may name, beside its own parameters."""
         uid, gid = (0, 0) if self.privilege != Privilege.NONE else (os.geteuid(), os.getegid())
-        return {"peer": self.link.peer_address if self.link else PEER_ADDRESS, "uid": uid, "gid": gid, **self.sizes}
+        link = self.link or self.machine_link
+        return {"peer": link.peer_address if link else PEER_ADDRESS, "uid": uid, "gid": gid, **self.sizes}
 
     @property
     def image_mib(self) -> int:
@@ -91,6 +113,8 @@ class Sandbox:
         return time.monotonic()
 
     def at_peer(self, command: Command) -> Command:
+        if self.machine_link:
+            return [*self.dies_with_runner(), self.manifest.tools.nsenter, f"--net={self.state_path}/peer", *command]
         return [self.manifest.tools.nsenter, "--net=/run/netns/peer", *command]
 
     def dies_with_runner(self) -> Command:
@@ -102,9 +126,16 @@ class Sandbox:
         if not self.isolated:
             return [*self.dies_with_runner(), *self.manifest.agent]
         as_root = [] if self.privilege == Privilege.ROOT else [tools.unshare, "--map-root-user"]
-        private = [tools.unshare, "--mount", "--net", "--pid", "--ipc", "--uts", "--cgroup", "--kill-child"]
+        cgroup = [*self.scope, "--", tools.delegate] if self.scope else [tools.unshare, "--cgroup"]
+        network = [] if self.machine_link else ["--net"]
+        private = [*cgroup, tools.unshare, "--mount", *network, "--pid", "--ipc", "--uts", "--kill-child"]
         new_root = [tools.enter_root, tools.root, str(self.workspace.state), str(self.workspace.scratch)]
         return [*as_root, *self.dies_with_runner(), *private, *new_root, *self.manifest.agent]
+
+    def environment(self) -> dict[str, str]:
+        # The user's own engine finds its daemon and its settings as it does in the user's shell.
+        users = {**os.environ, "TARE_USER_PATH": os.environ.get("PATH", os.defpath)} if self.on_machine else {}
+        return users | {"LC_ALL": "C"} | ({} if self.isolated else {"TMPDIR": self.state_path})
 
     def open(self, purpose: str = "") -> contextlib.AbstractContextManager[Channel]:
         """Make the namespaces, with an agent in them. `purpose` tells one launch from another in a recording."""
@@ -120,7 +151,7 @@ class Sandbox:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env={"LC_ALL": "C"} | ({} if self.isolated else {"TMPDIR": self.state_path}),
+            env=self.environment(),
             start_new_session=True,
         ) as process:
             assert process.stdin and process.stdout
@@ -140,7 +171,11 @@ class Sandbox:
     def wait_until_wired(self, channel: Channel) -> None:
         """Wait for the agent, and have it make the network to the peer."""
         channel.expect("ready", START_LIMIT)
-        if self.isolated:
+        if link := self.machine_link:
+            addresses = [link.card, link.own_address, link.peer_address, f"{self.state_path}/peer"]
+            command = [*self.dies_with_runner(), self.manifest.tools.machine_link, *addresses]
+            channel.serve(command, "linked", START_LIMIT).require_success("linking the machine to a peer")
+        elif self.isolated:
             wired = channel.job([self.manifest.tools.network, OWN_ADDRESS, PEER_ADDRESS], START_LIMIT)
             if wired.status:
                 raise PlatformBroken("the network could not be made", wired.output)

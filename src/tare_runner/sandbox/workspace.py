@@ -15,6 +15,7 @@ from pathlib import Path
 from tare_model.errors import DiskFull, UsageError
 from tare_runner.conditions.restoring import recover
 from tare_runner.durable import sync_folder, write_whole
+from tare_runner.machine.cgroups import own_cgroup
 from tare_runner.machine.files import state_folder
 
 NEARLY_FULL = 8 << 20
@@ -36,22 +37,15 @@ def remove_tree(path: Path) -> None:
         shutil.rmtree(path)
 
 
-def own_cgroup() -> str:
-    lines = Path("/proc/self/cgroup").read_text().splitlines()
-    return "/sys/fs/cgroup" + next((line[3:] for line in lines if line.startswith("0::")), "/")
-
-
 def undo(name: str) -> None:
-    """Remove what a run made outside its workspace."""
-    note = registry() / f"undo-{name}"
-    note.with_suffix(".new").unlink(missing_ok=True)
-    if note.exists():
-        done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
-        if done.returncode:
-            reason = done.stdout.strip() or done.stderr.strip()
-            print(
-                f"tare: {name} is left in the cluster or the hypervisor, for you to delete: {reason}", file=sys.stderr
-            )
+    """Remove what a run made outside its workspace, and outside those that are nested in it."""
+    for note in [*registry().glob(f"undo-{name}"), *registry().glob(f"undo-{name}[-.]*")]:
+        if note.suffix != ".new":
+            done = subprocess.run(json.loads(note.read_text()), capture_output=True, text=True, check=False)
+            if done.returncode:
+                reason = done.stdout.strip() or done.stderr.strip()
+                where = "the cluster, the hypervisor or your engine"
+                print(f"tare: {name} is left in {where}, for you to delete: {reason}", file=sys.stderr)
         note.unlink()
 
 
@@ -154,7 +148,7 @@ def new_workspace(parent: Path) -> Iterator[Workspace]:
         with registry_locked(fcntl.LOCK_SH):
             file = stack.enter_context(unfinished.open("x"))
             fcntl.flock(file, fcntl.LOCK_EX)
-            json.dump({"parent": str(parent.resolve()), "cgroup": own_cgroup()}, file)
+            json.dump({"parent": str(parent.resolve()), "cgroup": str(own_cgroup())}, file)
             file.flush()
             # After a power cut too, the record must say where the workspace is.
             os.fsync(file.fileno())

@@ -15,6 +15,7 @@ from tare_runner.machine.sensors import Sensors
 from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, Trial
 from tare_runner.progress import Progress
+from tare_runner.sandbox.cgroup import Cgroup
 from tare_runner.sandbox.channel import PlatformBroken
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
@@ -122,7 +123,11 @@ class GroupRunner:
         # From outside, the work includes launching the engine.
         slowness = 1 + (instance.engines[-1].seconds if folder is None and instance.engines else 0)
         limit = self.launcher.request.timeout or time_limit(benchmark.whole_seconds) * slowness
-        return Trial(instance.channel, benchmark, instance.values, folder, limit, instance.sandbox.now)
+        adapted = replace(benchmark, definition=instance.adapt(benchmark.definition))
+        # From outside, the agent is in neither the platform's cgroup nor its quota.
+        facts = running.facts if folder and instance.sandbox.IS_INTERACTIVE else {}
+        cgroup = Cgroup(instance.channel, limit, facts)
+        return Trial(instance.channel, adapted, instance.values, folder, limit, instance.sandbox.now, cgroup)
 
     def cool_down(self, running: RunningPlatform, benchmark: ScaledBenchmark) -> None:
         if cooling := self.conditions.cooling:

@@ -2,12 +2,10 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.engine import Engine, Kind
 from tare_model.entries import Launch, NeighbourLaunch, Stop
-from tare_model.machine import Privilege
 from tare_model.neighbour import NeighbourLoad
 from tare_model.obstacles import Obstacle
 from tare_model.platform import Platform
@@ -16,9 +14,10 @@ from tare_runner.conditions.neighbour import Neighbour, start_neighbour
 from tare_runner.measure import Measurement
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
 from tare_runner.sandbox.instance import GUEST_DISK_MIB, Instance, engine_values
-from tare_runner.sandbox.macvlan import Macvlan
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.placement import place_launch
+from tare_runner.schedule.verification import skip_other_disk, verify_settings
 
 
 @dataclass
@@ -28,6 +27,7 @@ class RunningPlatform:
     instance: Instance
     # Closing this kills the sandbox, and the neighbour's.
     resources: contextlib.ExitStack
+    facts: dict[str, str]
     neighbour: Neighbour | None = None
 
 
@@ -36,16 +36,8 @@ class Launcher:
     request: Request
     ledger: Ledger
     neighbour_load: NeighbourLoad | None = None
-
-    def place(self, sandbox: Sandbox, stack: list[Engine], benchmarks: Sequence[ScaledBenchmark]) -> Sandbox:
-        """Return where a launch happens: here, beside a cluster or in a managed VM, and with or without a real link."""
-        kinds, peer, vm = {engine.kind for engine in stack}, self.request.peer, self.request.vm
-        sandbox = replace(sandbox, for_cluster=Kind.CLUSTER in kinds)
-        if peer and any(benchmark.definition.peer for benchmark in benchmarks):
-            sandbox = replace(sandbox, link=Macvlan(peer.address, peer.subnet))
-        if vm and vm.command and Kind.MANAGED in kinds:
-            sandbox = replace(sandbox, remote=vm.command, privilege=Privilege.ROOT)
-        return sandbox
+    # What each platform's engine said of its set-up, which is the same in every round.
+    inspections: dict[Platform, dict[str, str]] = field(default_factory=dict)
 
     def settings_for(self, sandbox: Sandbox, benchmarks: Sequence[ScaledBenchmark]) -> dict[str, object]:
         largest_mib = max(benchmark.disk_mib(sandbox.sizes) for benchmark in benchmarks)
@@ -58,32 +50,30 @@ class Launcher:
     ) -> RunningPlatform | None:
         """Start the platform afresh. If that fails, give each of the benchmarks a row and return None."""
         stack = sandbox.manifest.stack(platform)
-        sandbox = self.place(sandbox, stack, benchmarks)
+        sandbox = place_launch(self.request, sandbox, stack, benchmarks)
         instance, started = None, sandbox.now()
         with contextlib.ExitStack() as resources:
             try:
                 channel = resources.enter_context(sandbox.open(f"round {round_number} {platform}"))
                 instance = Instance(sandbox, channel, stack, self.settings_for(sandbox, benchmarks))
+                instance.inspection = self.inspections.get(platform)
                 instance.start([benchmark.definition for benchmark in benchmarks])
-                facts = instance.read_facts()
-                if self.verify_settings(platform, instance, facts):
+                self.inspections[platform] = instance.inspection or {}
+                facts = instance.read_facts() | self.inspections[platform]
+                if verify_settings(self.ledger, platform, instance, facts):
                     seconds = sandbox.now() - started
-                    launch = Launch(round=round_number, platform=platform, facts=facts, seconds=seconds)
+                    missing = stack[-1].find_missing_mechanisms(facts) if stack else []
+                    launch = Launch(
+                        round=round_number, platform=platform, facts=facts, without=missing, seconds=seconds
+                    )
                     self.ledger.record_launch(launch)
+                    skip_other_disk(self.ledger, launch, stack, benchmarks)
                     neighbour = self.start_neighbour(launch, instance, resources)
-                    return RunningPlatform(round_number, platform, instance, resources.pop_all(), neighbour)
+                    return RunningPlatform(round_number, platform, instance, resources.pop_all(), facts, neighbour)
             except PlatformBroken as error:
                 self.give_up(sandbox, round_number, platform, benchmarks, instance, error)
         sandbox.workspace.reset()
         return None
-
-    def verify_settings(self, platform: Platform, instance: Instance, facts: dict[str, str]) -> bool:
-        """Skip a platform with a setting that did not take effect, since its figures would be of something else."""
-        if instance.sandbox.IS_INTERACTIVE and (ineffective := instance.find_ineffective_setting(facts)):
-            engine, cause = ineffective
-            self.ledger.skip(Obstacle(cause, f"Measure {engine.name} without that setting."), platform)
-            return False
-        return True
 
     def start_neighbour(self, launch: Launch, instance: Instance, resources: contextlib.ExitStack) -> Neighbour | None:
         if not self.neighbour_load:
@@ -133,7 +123,10 @@ class Launcher:
         cause = f"{error.cause}: {last_lines(error.output) or 'no output'}"
         is_first_start = platform not in self.ledger.started_before
         if instance and instance.reached and is_first_start and instance.is_machine_at_fault(error):
-            self.ledger.skip(Obstacle(f"it did not start: {cause}", instance.reached.remedy), platform, output=output)
+            remedy = instance.reached.remedy
+            if any(layer.settings or layer.engine in self.request.named_platforms for layer in platform.layers):
+                remedy = "Check its settings, or try it without them."
+            self.ledger.skip(Obstacle(f"it did not start: {cause}", remedy), platform, output=output)
             return
         for benchmark in benchmarks:
             result = Measurement(output, 0, cause=f"the platform did not start or stop: {cause}")

@@ -87,6 +87,7 @@ def to_entries(
             seconds=result.seconds,
             slices=result.slices,
             usage=result.usage,
+            cgroup=result.cgroup,
             neighbour=result.neighbour,
             **result.extras,
         )

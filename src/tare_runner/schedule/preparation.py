@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.engine import Engine, Need
+from tare_model.engine import Engine
 from tare_model.entries import Calibration
-from tare_model.machine import Machine
-from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle, platform_obstacle
+from tare_model.machine import Machine, Privilege
+from tare_model.obstacles import NEEDS_ROOT, Obstacle, benchmark_obstacle, pair_obstacle, platform_obstacle
 from tare_model.platform import Platform
 from tare_model.request import Request
+from tare_model.requirement import Need
 from tare_runner.measure import Measurement, Trial, calibrate
 from tare_runner.sandbox.boot_test import run_boot_test
 from tare_runner.sandbox.instance import time_limit
@@ -39,7 +40,11 @@ def skip_what_cannot_run(
 
 
 def find_pair_obstacle(request: Request, sandbox: Sandbox, platform: Platform, benchmark: str) -> Obstacle | None:
-    return pair_obstacle(platform, sandbox.manifest.stack(platform), sandbox.manifest.benchmarks[benchmark], request)
+    stack, definition = sandbox.manifest.stack(platform), sandbox.manifest.benchmarks[benchmark]
+    # Only root can link the machine's own network to a peer.
+    if definition.peer and sandbox.privilege != Privilege.ROOT and any(engine.on_machine for engine in stack):
+        return NEEDS_ROOT
+    return pair_obstacle(platform, stack, definition, request)
 
 
 def run_boot_tests(engine: Engine, machine: Machine, sandbox: Sandbox, ledger: Ledger) -> Machine:
@@ -58,7 +63,8 @@ def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Seque
     sized = [size_benchmark(benchmark, request, sandbox, ledger) for benchmark in scaled]
     whole = [benchmark.name for benchmark in sized if not benchmark.turns and not benchmark.definition.is_users_own]
     if request.is_sliced and request.scale == "quick" and whole:
-        ledger.note(f"Not sliced, so each turn is one whole run: {', '.join(whole)}.")
+        reason = ", since a CPU quota shows only in sustained work" if request.has_quota else ""
+        ledger.note(f"Not sliced{reason}, so each turn is one whole run: {', '.join(whole)}.")
     # An application stops the innermost container, and a benchmark from outside stops a guest too, so they come last.
     return sorted(sized, key=lambda benchmark: (benchmark.definition.outside, bool(benchmark.definition.application)))
 

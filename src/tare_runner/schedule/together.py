@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.engine import Engine, Kind, Need
+from tare_model.engine import Engine, Kind
 from tare_model.machine import Machine
-from tare_model.plan import guest_memory_mib, outermost_guest_mib
+from tare_model.plan import list_guest_sizes, outermost_guest_mib
 from tare_model.platform import Platform
 from tare_model.request import Request
+from tare_model.requirement import Need
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
 
@@ -36,7 +37,8 @@ def choose_together(
     platforms = [
         each for each in request.launched_platforms if any(ledger.can_run(each, one.name) for one in benchmarks)
     ]
-    guests = dict.fromkeys(guest_memory_mib(request, engines, machine), outermost_guest_mib(request, machine))
+    default_mib = outermost_guest_mib(request, machine)
+    guests = {each: sizes[0] or default_mib for each in platforms if (sizes := list_guest_sizes(each, engines))}
     free_mib = machine.capabilities.memory_mib * USABLE_SHARE
     free_mib -= max(benchmark.memory_mib(sandbox.sizes) for benchmark in benchmarks)
     together = set()

@@ -8,11 +8,15 @@ from dataclasses import dataclass, field, replace
 
 from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, StepFailed, Trial
+from tare_runner.sandbox.cgroup import QUOTA_PERIOD
+from tare_runner.schedule.slicing import MOST_OUTPUT
 from tare_runner.totals import add_up_slices
 
 # The turns are planned by native's speed. A platform that is many times slower, as an emulated one is, takes only as
 # many as fit in this many times the benchmark's share of a round.
 MOST_OVERRUN = 2
+# Under a quota a platform waits once in each period. In this many, one wait more or less is about 2% of the time.
+LONG_TURN = 30 * QUOTA_PERIOD
 
 
 @dataclass
@@ -34,6 +38,7 @@ class Player:
     def prepare(self) -> None:
         with self.keeping_failure():
             self.trial.prepare()
+            self.trial.start_counting()
 
     @property
     def has_had_its_time(self) -> bool:
@@ -43,16 +48,28 @@ class Player:
         return len(seconds) > 1 and statistics.median_low(seconds) * len(seconds) > MOST_OVERRUN * slices.seconds
 
     def take_turn(self) -> None:
-        if not self.failure and not self.has_had_its_time:
-            with self.keeping_failure(), self.meter.turn() if self.meter else contextlib.nullcontext():
+        if self.failure or self.has_had_its_time or (self.trial.has_quota and self.slice_seconds):
+            return
+        with self.keeping_failure(), self.meter.turn() if self.meter else contextlib.nullcontext():
+            if self.trial.has_quota:
+                self.take_long_turn()
+            else:
                 self.slice_seconds.append(self.trial.run_slice())
+
+    def take_long_turn(self) -> None:
+        """Run all the slices in a row. Between short turns a quota would fill up again, and seem to cost nothing."""
+        self.trial.spend_saved_quota()
+        self.trial.start_counting()
+        while sum(self.slice_seconds) < LONG_TURN and sum(map(len, self.trial.outputs)) < MOST_OUTPUT:
+            self.slice_seconds.append(self.trial.run_slice())
 
     def finish(self) -> Measurement:
         if not self.failure:
             usage = self.meter.usage() if self.meter else None
             with self.keeping_failure():
+                held_back = self.trial.count()
                 self.trial.clear_up()
-                return replace(add_up_slices(self.trial, self.slice_seconds), usage=usage)
+                return replace(add_up_slices(self.trial, self.slice_seconds), usage=usage, cgroup=held_back)
         assert self.failure
         return self.trial.failed(self.failure)
 

@@ -6,11 +6,12 @@ import pytest
 from tare_cli.request.baseline import apply_baseline, copy_raw_output, require_same_work
 from tare_cli.request.target import Target
 from tare_model.catalog import Catalog
-from tare_model.engine import Engine, Kind, Need, Requirement
+from tare_model.engine import Engine, Kind
 from tare_model.errors import UsageError
 from tare_model.machine import Capabilities, Machine
 from tare_model.manifest import Manifest
 from tare_model.request import Request
+from tare_model.requirement import Need, Requirement
 from tare_model.serialization import decode, encode
 
 XEN = Engine(kind=Kind.GUEST, requires=[Requirement(Need.HYPERVISOR, "xen")])

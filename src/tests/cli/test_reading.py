@@ -144,7 +144,7 @@ def test_a_report_takes_any_platform_as_its_reference_and_any_title(captured, ca
     assert "<title>Tare: Podman &lt;or&gt; Docker</title>" in page and "percentage of docker" in page
     with open("other/summary.csv", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["metric"] == "seq_create"]
-    assert {list(row.items())[-1] for row in rows} == {("reference", "docker")}
+    assert {row["reference"] for row in rows} == {"docker"}
     values = tare.load("run").query("metric == 'seq_create'").pivot(index="round", columns="platform", values="value")
     for row in rows:
         paired = statistics.geometric_mean(values[row["platform"]] / values["docker"])

@@ -63,6 +63,8 @@ class World:
     tool: Callable = lambda platform, benchmark: 1.0
     # From an engine: whether it starts.
     starts: Callable = lambda engine: True
+    # By platform, what it prints as its facts beside the usual ones.
+    facts: dict = field(default_factory=dict)
     now: float = 0
     # Pairs of a platform and `open`, `close` or a benchmark, in the order of happening.
     events: list = field(default_factory=list)
@@ -86,7 +88,8 @@ class FakeChannel(Channel):
         elif "tool" in words:
             self.run_tool(words[words.index("tool") + 1])
         else:
-            self.answer("finished", 0, "seccomp=filter\n" if "tare-facts" in words else "")
+            facts = "seccomp=filter\n" + self.world.facts.get(self.platform, "")
+            self.answer("finished", 0, facts if "tare-facts" in words else "")
 
     def run_tool(self, benchmark):
         self.world.events.append((self.platform, benchmark))

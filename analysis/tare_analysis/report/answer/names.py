@@ -3,7 +3,7 @@
 from tare_analysis.results import Results
 from tare_analysis.wording import one_line, shorten
 
-SUBJECTS = ("CPU", "memory", "disk", "network", "start-up")
+SUBJECTS = ("CPU", "processes", "memory", "disk", "network", "start-up")
 # The first release recorded no subjects or labels. These are for the default study in its result folders.
 FIRST_RELEASE: dict[str, tuple[str, dict[str, str]]] = {
     "sysbench-cpu": ("CPU", {"events": "Finding primes"}),

@@ -24,6 +24,12 @@ COLUMNS = {
     "host_memory": "Host memory, MiB",
     "platform_memory": "Platform memory, MiB",
 }
+WAITS = {
+    "throttled": "Throttled, s",
+    "cpu": "Waiting for CPU, s",
+    "memory": "Waiting for memory, s",
+    "io": "Waiting for I/O, s",
+}
 PANELS = (
     {"host_cpu": "#1c1c1c", "platform_cpu": "#1f62b0", "iowait": "#c99700", "steal": "#b3401a"},
     {"host_memory": "#1c1c1c"},
@@ -109,12 +115,24 @@ def energy(title: str, entries: Sequence[Watched]) -> list[list[str]]:
     return lines
 
 
+def waiting(title: str, entries: Sequence[Watched]) -> list[str]:
+    """Return a row of the mean seconds of a measurement, and of those in which it was held back."""
+    # The platform's own cgroup says more than the machine's counters, which also see the other platforms.
+    readings = [entry.sample.cgroup or entry.usage.stalls for entry in entries]
+    columns = [[reading[name] for reading in readings if name in reading] for name in WAITS]
+    means = [amount(float(np.mean(values))) if values else "" for values in columns]
+    return [title, amount(float(np.mean([entry.usage.seconds for entry in entries]))), *means]
+
+
 def block(results: Results, platform: str, entries: list[Watched]) -> Block:
     groups: dict[str, list[Watched]] = {}
     for entry in entries:
         groups.setdefault(results.title(entry.sample.benchmark), []).append(entry)
     lines = [[title, *(cell(some, name) for name in COLUMNS)] for title, some in ({"all": entries} | groups).items()]
     tables = [Table(f"usage {platform}", ["Benchmark", *COLUMNS.values()], "lrrrrrr", lines)]
+    if any(entry.sample.cgroup or entry.usage.stalls for entry in entries):
+        waits = [waiting(*item) for item in groups.items()]
+        tables.append(Table(f"waits {platform}", ["Benchmark", "Measured, s", *WAITS.values()], "lrrrrr", waits))
     if metered := [line for item in groups.items() for line in energy(*item)]:
         headings = ["Benchmark", "Meter", "n", "Mean energy, J", "Mean power, W"]
         tables.append(Table(f"energy {platform}", headings, "llrrr", metered))

@@ -14,7 +14,7 @@ from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Series, Verdict, outliers
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted, listed
-from tare_model.platform import CONTROL
+from tare_model.platform import CONTROL, Platform
 
 # Storage, network, seccomp and user namespace are what a platform is. These should be equal on all.
 ADVICE = {
@@ -28,6 +28,14 @@ ADVICE = {
     "cgroup_memory": "Remove the memory limit.",
     "speculative_store_bypass": "A speculation mitigation differs. The seccomp study shows its cost.",
     "indirect_branch_speculation": "A speculation mitigation differs. The seccomp study shows its cost.",
+}
+# By the fact that verifies a setting, the facts that the user has thereby chosen to differ.
+CHOSEN_WITH = {
+    "cpu_limit": ["cgroup_cpu"],
+    "memory_limit": ["cgroup_memory"],
+    "allowed_cpus": ["cpus"],
+    "cpus": ["cpus"],
+    "guest_memory": ["memory"],
 }
 DETAIL_ADVICE = "A tool did different work on different platforms, so its figure is not the cost of isolation alone."
 
@@ -117,6 +125,13 @@ def comparable(name: str, value: str) -> object:
     return value
 
 
+def list_chosen_facts(results: Results, platform: Platform) -> list[str]:
+    engines = results.header.manifest.engines
+    stack = platform.stack(engines) if engines.keys() >= set(platform.engine_names) else []
+    verified = [fact for engine in stack for name in engine.settings for fact in engine.effects[name].facts]
+    return [name for fact in verified for name in CHOSEN_WITH.get(fact, [])]
+
+
 def check_set_ups(results: Results) -> Check:
     seen = provenance.collect_steady_facts(results.journal)
     if not seen:
@@ -126,6 +141,9 @@ def check_set_ups(results: Results) -> Check:
             "Nothing was recorded from inside the platforms.",
             "Make sure that they had the same tools, CPUs, memory and kernel.",
         )
+    for platform in results.request.platforms:
+        for name in list_chosen_facts(results, platform):
+            seen.get(name, {}).pop(platform, None)
     # A tool's detail is named by its benchmark and a space.
     unequal = [
         name
@@ -133,9 +151,7 @@ def check_set_ups(results: Results) -> Check:
         if (name in ADVICE or " " in name) and len({comparable(name, value) for value in row.values()}) > 1
     ]
     if not unequal:
-        return Check(
-            "Set-ups", State.OK, "The platforms differ at most in storage, network, seccomp and user namespace."
-        )
+        return Check("Set-ups", State.OK, "The platforms differ only in how they isolate, and in the limits you set.")
     about = {ADVICE.get(name, DETAIL_ADVICE): name.replace("_", " ") for name in reversed(unequal)}
     advice = " ".join(f"({name}) " * (len(about) > 1) + text for text, name in reversed(about.items()))
     return Check("Set-ups", State.WARNING, f"The platforms differ in {', '.join(unequal).replace('_', ' ')}.", advice)

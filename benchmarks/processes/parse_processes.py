@@ -1,0 +1,9 @@
+"""The JSON of processes.c."""
+
+from tare_runner.parsers import Metrics, proof, proven
+
+details = proof
+
+
+def parse(text: str) -> Metrics:
+    return {"rate": proven(text)["rate"]}

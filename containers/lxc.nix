@@ -1,0 +1,28 @@
+{ pkgs, isolation, ... }:
+let
+  root = pkgs.root "lxc" {
+    packages = [ "lxc" "apparmor" "iptables" "dash" ];
+    # The containers get fixed addresses.
+    without = [ "dnsmasq-base" ];
+    files = isolation.accounts;
+    links."usr/sbin/iptables" = "usr/sbin/xtables-nft-multi";
+  };
+  script = isolation.script "lxc" ./scripts/lxc.sh;
+in
+{
+  # lxc-start, the usual way, boots an init system and loses the command's exit status.
+  lxc = {
+    description = "LXC as root with Debian's default settings, in a plain directory and on its bridge, through lxc-execute";
+    kind = "container";
+    requires = [{ need = "root"; }] ++ map (name: { need = "module"; inherit name; }) [ "veth" "bridge" "nf_tables" ];
+    tools = root;
+    state = "lxc";
+    seconds = 0.5;
+    cgroups = "stock, where the run has some";
+    stock = { inherit (import ./shared/stock.nix) cgroups AppArmor; };
+    enter = isolation.room root ++ [ (isolation.script "mechanisms" ./scripts/mechanisms.sh) "--without-bridge-filter" script "bridge" ];
+    inherit (isolation.unpacked) load keepsWrites;
+    run = [ script "execute" "tare$instance" "$state" ];
+    remedy = "It needs veth, bridge and nftables in the kernel.";
+  };
+}
