@@ -1,6 +1,7 @@
 """Tare's Docker and Podman, beside Debian's as apt installs them, in an emulated machine with systemd and cgroup v2."""
 
 import json
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -29,7 +30,7 @@ VIEW = r"""
     description = "A test";
     tools = pkgs.set "shell";
     command = [ "sh" "-c" ''
-      sed 's/^/controller /; s/ \([a-z]\)/\ncontroller \1/2g' /sys/fs/cgroup/cgroup.controllers
+      xargs -n 1 echo controller </sys/fs/cgroup/cgroup.controllers
       grep -H . /sys/fs/cgroup/pids.max /sys/fs/cgroup/cpu.weight /proc/self/cgroup /sys/class/net/*/mtu
       grep -E '^(Cap|NoNewPrivs|Seccomp)' /proc/self/status
       awk '{ print "mount", $2, $3, substr($4, 1, 2) }' /proc/self/mounts
@@ -40,6 +41,8 @@ VIEW = r"""
   };
 }
 """
+# docs/guides/containers.md lists these. systemd delegates no other controllers, and limits the tasks of each scope.
+KNOWN_DIFFERENCES = r"controller (hugetlb|misc|rdma)|/sys/fs/cgroup/pids\.max:.*"
 UNIT = """
 [Unit]
 After=multi-user.target
@@ -66,7 +69,8 @@ def build_parts(folder):
 
 def install_debian(parts, root):
     mirror = call("sh", CHECKOUT / "nix/pkgs/mirrors.sh").stdout.split()[0]
-    install = 'chroot "$1" apt-get install --yes --install-recommends docker.io podman'
+    # Podman comes first, so that it gets its own runtime and does not make do with Docker's.
+    install = 'for name in podman docker.io; do chroot "$1" apt-get install --yes --install-recommends $name; done'
     options = ["--variant=apt", "--include=systemd-sysv,dbus,udev,kmod,e2fsprogs", f"--customize-hook={install}"]
     installer = ["perl", f"{parts['installer']}/usr/bin/mmdebstrap", "--mode=root"]
     # Its mounts end with it.
@@ -132,7 +136,8 @@ def test_a_process_sees_under_tares_engine_what_it_sees_under_debians(results, e
     assert {name: (ours[name], debians[name]) for name in ours if ours[name] != debians[name]} == differences
     views = [(results / f"stock/raw/{name}.view.1.txt").read_text() for name in (engine, f"{engine}-installed")]
     assert "controller memory" in views[0] and "mount /proc proc rw" in views[0]
-    assert sorted(views[0].splitlines()) == sorted(views[1].splitlines())
+    different = set(views[0].splitlines()) ^ set(views[1].splitlines())
+    assert [line for line in different if not re.fullmatch(KNOWN_DIFFERENCES, line)] == []
 
 
 @needs_debian_mirror
