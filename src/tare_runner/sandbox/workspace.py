@@ -8,6 +8,7 @@ import secrets
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,7 +115,9 @@ class Workspace:
             folder.chmod(0o755)
 
     def undo_with(self, command: list[str]) -> None:
-        write_whole(registry() / f"undo-{self.path.name}", json.dumps(command))
+        """Note a command that must run when the workspace goes. Several engines may each leave one."""
+        text = json.dumps(command)
+        write_whole(registry() / f"undo-{self.path.name}-{zlib.crc32(text.encode()):08x}", text)
 
     def nested(self, suffix: str) -> "Workspace":
         """Return one for a sandbox that is open beside this one's. It lies in this one's state, and goes with it."""
