@@ -19,6 +19,7 @@ in
       cgroups.facts.gvisor_cgroups = "on";
       "its own network stack".facts.gvisor_network = "sandbox";
     };
+    publish = shared.publish "";
     device = null;
     realtime = [ ];
     remedy = "It needs what Docker needs, and a kernel that allows ptrace.";

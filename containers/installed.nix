@@ -13,7 +13,7 @@ let
     options = given.options // { matching = mapAttrs (_: effect: withoutCgroups effect // { facts = removeAttrs effect.facts [ "own_cgroup" ]; }) given.options.matching; };
     network = given.network // {
       values = {
-        bridge.facts.network_mode = "(?!host$).*";
+        bridge = { publish = shared.publish "$address:"; facts.network_mode = "(?!host$).*"; };
         host = { options = [ "--network=host" ]; facts.network_mode = "host"; };
         # Only the peer's link reaches the port.
         published = shared.published "$address:" ".*";

@@ -24,7 +24,7 @@ in
     run = pods [ "run" "--root=$tree" "$devices" "--" ];
     realtime = [ "--capability=SYS_NICE" ];
     cluster = {
-      peer = pods [ "run" "--root=$tree" "--host-network" "--" ];
+      peer = pods [ "run" "--root=$peer_tree" "--host-network" "--" ];
       address = pods [ "address" ];
       undo = pods [ "remove" ];
     };

@@ -19,10 +19,13 @@ in
     state = "lxc";
     seconds = 0.5;
     cgroups = "stock, where the run has some";
-    stock = { inherit (import ./shared/stock.nix) cgroups AppArmor; };
-    enter = isolation.room root ++ [ (isolation.script "mechanisms" ./scripts/mechanisms.sh) "--without-bridge-filter" script "bridge" ];
+    # Its profile has an AppArmor namespace of its own, in which a process seems unconfined. So LXC's settings are read.
+    stock = { inherit (import ./shared/stock.nix) cgroups; AppArmor.facts.lxc_profile = "generated"; };
+    inspect = [ [ script "describe" ] ];
+    enter = isolation.roomAsInit root ++ [ (isolation.script "mechanisms" ./scripts/mechanisms.sh) "--without-bridge-filter" script "bridge" ];
     inherit (isolation.unpacked) load keepsWrites;
-    run = [ script "execute" "tare$instance" "$state" ];
+    run = [ script "execute" "tare$instance" "$state" "$devices" ];
+    publish = [ "--publish=$port" ];
     remedy = "It needs veth, bridge and nftables in the kernel.";
   };
 }

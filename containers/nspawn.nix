@@ -12,6 +12,7 @@ let
       "usr/lib/os-release" = "ID=tare\n";
     };
   };
+  cgroup = isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh;
 in
 {
   nspawn = {
@@ -23,10 +24,10 @@ in
     seconds = 0.3;
     cgroups = "stock, where the run has some";
     stock = { inherit (import ./shared/stock.nix) cgroups; };
-    enter = isolation.room root ++ [ (isolation.script "nspawn-cgroup" ./scripts/nspawn-cgroup.sh) "$run" ];
+    enter = isolation.roomAsInit root ++ [ cgroup "prepare" ];
     inherit (isolation.unpacked) load keepsWrites;
     # An application's containers share the folder, which nspawn would lock. /tmp is the image's, as in the others.
-    run = isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "SYSTEMD_NSPAWN_TMPFS_TMP=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
+    run = [ cgroup "enter" "$run" ] ++ isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "SYSTEMD_NSPAWN_TMPFS_TMP=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
     device = "--bind=$path";
     remedy = "It needs cgroup v2 that root can write to, or the name=systemd hierarchy of cgroup v1.";
   };

@@ -51,13 +51,15 @@ let
     default = "slirp4netns";
     values = {
       inherit (parameters.network.values) host;
-      slirp4netns.facts.default_route = slirpRoute;
+      slirp4netns = { publish = shared.publish ""; facts.default_route = slirpRoute; };
       published = shared.published "" slirpRoute;
       pasta = {
         options = pkgs.byEra {
           debian-12 = [ "--network-cmd-path=${pkgs.program "pasta" { } ./scripts/pasta.sh}/bin/pasta" ];
           debian-13 = [ "--network=pasta" ];
         };
+        # Podman 4.3 would carry a published port past pasta.
+        publish = pkgs.byEra { debian-12 = null; debian-13 = shared.publish ""; };
         # pasta copies the host's routes.
         facts.default_route = "by a tap ${shared.routes.host}";
       };

@@ -1,25 +1,17 @@
-"""The user's own command: the time that stopwatch.c adds, and the number that the user's pattern finds."""
+"""The user's own command: the time that stopwatch.c adds, and the numbers that the user's patterns find."""
 
-import json
-import re
-
-from tare_runner.parsers import Metrics, ParseError, only_match
+from tare_runner.parsers import Metrics
+from tare_runner.stopwatch import Timed, find_score, find_scores
 
 
 def parse(text: str) -> Metrics:
-    if not (last := only_match(r"^tare-stopwatch: (.*)", text)):
-        raise ParseError("the command did not finish")
-    found = json.loads(last[1])
-    if found["pattern"] is None:
-        return {"time": found["seconds"]}
-    matches = list(re.finditer(found["pattern"], text[: last.start()], re.MULTILINE))
-    if len(matches) != 1:
-        raise ParseError(f"--metric must match the command's output once, and matched {len(matches)} times")
-    # A pattern that stops at a comma, or inside a number, would give a part of it.
-    number, after = matches[0][1] or "", text[matches[0].end(1) :]
-    if not re.fullmatch(r"\s*\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", number) or re.match(
-        r"([.,]|[eE][-+]?)?\d", after
-    ):
-        around = matches[0][0] + after[:8].splitlines()[0]
-        raise ParseError(f"--metric found '{number}' in '{around}', which is not the whole of a plain number")
-    return {"time": found["seconds"], "value": float(number)}
+    timed = Timed.read(text)
+    if isinstance(timed.patterns, str):
+        return {"time": timed.seconds, "value": find_score(timed.patterns, timed.output, "--metric")}
+    return {"time": timed.seconds} | find_scores(timed.patterns or {}, timed.output)
+
+
+def warnings(text: str) -> list[str]:
+    if Timed.read(text).left_running:
+        return ["the command left a process running, whose time is not counted. End the command with `wait`"]
+    return []

@@ -142,3 +142,14 @@ def test_an_engines_fields_still_decide_what_is_skipped(users_tare, tmp_path):
     for platform, cause in causes.items():
         problem = problems[platform]
         assert problem["status"] == "skipped" and re.search(cause, problem["cause"] + problem["remedy"]), problem
+
+
+def test_a_users_definition_keeps_a_name_that_tare_has_gained_since(tmp_path):
+    (tmp_path / "benchmarks").mkdir()
+    shutil.copytree(CHECKOUT / "benchmarks/ping", tmp_path / "benchmarks/redis")
+    definition = tmp_path / "benchmarks/redis/default.nix"
+    definition.write_text(definition.read_text().replace("  ping = {", "  redis = {"))
+    lab = f'(import {CHECKOUT}/nix/lib).mkLab {{ system = "x86_64-linux"; roots = [ {tmp_path} ]; }}'
+    expression = f"builtins.mapAttrs (_: each: each.description) ({lab}).hosts.x86.benchmarks"
+    described = json.loads(tare("nix", "eval", "--json", "--impure", "--expr", expression).stdout)
+    assert described["redis"] == described["ping"] and "redis-startup" not in described

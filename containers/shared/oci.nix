@@ -18,7 +18,8 @@ rec {
   };
 
   # `address` is where the port is published: nothing for everywhere, or an address and a colon.
-  published = address: route: { options = [ "--publish=${address}${port}:${port}" ]; publishes = true; facts.default_route = route; };
+  publish = address: [ "--publish=${address}$port:$port" ];
+  published = address: route: { options = [ "--publish=${address}${port}:${port}" ]; publish = publish address; publishes = true; facts.default_route = route; };
 
   parameters = {
     storage = {
@@ -34,7 +35,7 @@ rec {
       description = "The default bridge, the host's own network, or the bridge with traffic coming in by a published port";
       default = "bridge";
       values = {
-        bridge.facts.default_route = routes.bridge;
+        bridge = { publish = publish ""; facts.default_route = routes.bridge; };
         host = { options = [ "--network=host" ]; facts.default_route = routes.host; };
         published = published "" routes.bridge;
       };

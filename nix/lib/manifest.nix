@@ -22,7 +22,7 @@ let
   inner = pick (concatMap tail stacks) known // rootEngines;
 
   # A command may name files of the store that are not among its tools.
-  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ]) chosen)) ];
+  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ] ++ benchmark.finish) chosen)) ];
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]);
   images = import ../../containers/image { inherit pkgs; };
   imageFiles = unique (filter (files: files != null) (map (benchmark: benchmark.imageFiles) (attrValues chosen)));
@@ -31,7 +31,7 @@ let
   # Containers start from the image, and pods from its tree. A guest holds what the engines inside it need, and is their guests' system too.
   containerPaths = some:
     (if any (engine: !engine.guest && engine.cluster == null) (attrValues some) then { inherit (container) oci rootfs tag; } else { })
-    // (if any (engine: engine.cluster != null) (attrValues some) then { inherit (container) tree; } else { });
+    // (if any (engine: engine.cluster != null) (attrValues some) then { inherit (container) tree; peer_tree = pinned.loadRoot or container.tree; } else { });
   guestPaths = some: mergeAll (map (engine: engine.paths contents) (filter (engine: engine.guest) (attrValues some)));
   contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ];
 

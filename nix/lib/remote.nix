@@ -9,7 +9,7 @@ let
       TARE_MANIFEST = chosen;
       TARE_PARSERS =
         if choice.workload == null then parsers choice.benchmarks
-        else source.parsers { command.folder = ../../benchmarks/command; application.folder = ../../benchmarks/application; };
+        else source.parsers { command.folder = ../../benchmarks/command; application.folder = ../../benchmarks/application; service.folder = ../../benchmarks/service; };
     }
     (source.python (pkgs.set "python-runner") [ "runner" ] "tare_runner.remote.main");
 in

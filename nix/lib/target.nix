@@ -8,7 +8,7 @@ let
   source = import ./source.nix { inherit pkgs; };
 
   defined = {
-    benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../../benchmarks/support/applications { inherit pkgs; }; };
+    benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../../benchmarks/support/applications { inherit pkgs; }; services = import ../../benchmarks/support/services { inherit pkgs; }; };
     engines = definitions.engines { inherit pkgs host isolation inputs; };
   };
   here = {

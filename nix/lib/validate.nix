@@ -74,6 +74,8 @@ in
         subject = "";
         slices = null;
         published = null;
+        port = null;
+        finish = [ ];
         instances = false;
         imageFiles = null;
       }
@@ -107,6 +109,7 @@ in
       stock = { };
       inspect = [ ];
       client = "";
+      publish = [ ];
       onMachine = false;
       undo = [ ];
       # The older way to give `kind` and `requires`.

@@ -33,6 +33,9 @@ in
   # The start of a command line that runs the rest with `root` as its root.
   room = root: [ "${namespaces}/bin/unshare" "--mount" room "${root}" "/state" "/scratch" ];
 
+  # The same with a first process of its own, for an engine that takes that process's cgroup for the root of its own.
+  roomAsInit = root: [ "${namespaces}/bin/unshare" "--mount" "--pid" "--kill-child" room "${root}" "/state" "/scratch" ];
+
   # A command line that finds its programs in such a root, and nowhere else.
   inRoom = command: [ "${pkgs.shell}/bin/env" "PATH=/usr/sbin:/usr/bin" ] ++ command;
 

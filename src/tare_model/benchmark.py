@@ -88,9 +88,13 @@ class Benchmark:
     tool: str = ""
     prepare: list[Command] = field(default_factory=list)
     command: Command = field(default_factory=list)
+    # These run once the tool has ended, as to stop a server.
+    finish: list[Command] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     slices: Slices | None = field(default=None, metadata=OMIT_IF_EMPTY)
     peer: PeerServer | None = None
     published: PublishedForm | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    # The port of a server that runs inside the platform, and that the peer must be able to reach.
+    port: int | None = field(default=None, metadata=OMIT_IF_EMPTY)
     disk: bool = False
     outside: bool = False
     # From outside, it starts many instances of the platform at once.

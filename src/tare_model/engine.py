@@ -1,7 +1,7 @@
 """An engine's definition, as Nix gives it. docs/reference/definitions.md describes each field."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -94,6 +94,8 @@ class Engine:
     # The name of the process that only attaches to an instance, and that a detached one would not have.
     client: str = ""
     device: str | None = None
+    # The options that let the peer reach a server on $port. With none, the server's own address can be reached.
+    publish: Command = field(default_factory=list)
     keeps_writes: bool = field(default=False, metadata=stored_as("keepsWrites"))
     cluster: ClusterCommands | None = None
     keeper: KeeperCommands | None = None
@@ -135,6 +137,10 @@ class Engine:
     @property
     def publishes(self) -> bool:
         return any(effect.publishes for effect in self.effects.values())
+
+    def options_to_publish(self, ports: Iterable[int]) -> Command:
+        options = [*self.publish, *(word for effect in self.effects.values() for word in effect.publish or [])]
+        return [word.replace("$port", str(port)) for port in sorted(ports) for word in options]
 
     def apply_settings(self, command: Command) -> Command:
         effects = self.effects.values()

@@ -161,7 +161,15 @@ def network_obstacle(stack: list[Engine], benchmark: Benchmark, request: Request
         return None
     if request.peer and any(engine.publishes or engine.on_machine for engine in stack):
         return Obstacle("it cannot use the link to --peer", "Measure it without --peer.")
-    if not benchmark.published and any(engine.publishes for engine in stack):
+    if benchmark.port and request.peer:
+        return Obstacle("the second machine cannot connect to a server inside a sandbox", "Measure it without --peer.")
+    if benchmark.port and any(
+        engine.on_machine and not engine.options_to_publish([benchmark.port]) for engine in stack
+    ):
+        return Obstacle("its server would listen on every network of this machine", "Measure it with network=bridge.")
+    if benchmark.port and any(effect.publish is None for engine in stack for effect in engine.effects.values()):
+        return Obstacle("nothing can connect to a server on that network", "Choose another network.")
+    if not (benchmark.published or benchmark.port) and any(engine.publishes for engine in stack):
         return Obstacle("its traffic would not come through the published port", "Measure it with network=bridge.")
     return None
 

@@ -23,6 +23,8 @@ class Effect:
     quota: bool = False
     # It publishes a port, through which a network benchmark's traffic must come.
     publishes: bool = False
+    # The options that let the peer reach a server on $port, or None if there is no way.
+    publish: Command | None = field(default_factory=list[str])
 
 
 class Format(StrEnum):

@@ -74,9 +74,9 @@ class Flags(Options):
     packages: list[str] = field(default_factory=list)
     mount: list[Path] = field(default_factory=list)
     workdir: Path | None = None
-    metric: str | None = None
-    better: str | None = None
-    unit: str | None = None
+    metric: list[str] = field(default_factory=list)
+    better: list[str] = field(default_factory=list)
+    unit: list[str] = field(default_factory=list)
 
     ssh: list[str] = field(default_factory=list)
     peer: str | None = None

@@ -85,9 +85,11 @@ SETTINGS = (
     Setting("packages", "PACKAGE", "a Debian package for --command; may be repeated", spelling="--with", repeats=True),
     Setting("mount", "DIR", "a folder to copy in, at the same path; may be repeated", Path, repeats=True),
     Setting("workdir", "DIR", "where the command starts (default: the current folder, if that is mounted)", Path),
-    Setting("metric", "REGEX", "report the number that the one group of this pattern finds in the output"),
-    Setting("better", "higher|lower", "which way the number of --metric is better", choices=("higher", "lower")),
-    Setting("unit", "UNIT", "the unit of the number of --metric"),
+    Setting("metric", "REGEX",
+            "report the number that the one group of this pattern finds in the output; may be repeated", repeats=True),
+    Setting("better", "higher|lower", "which way the number of --metric is better: once for all, or once for each",
+            choices=("higher", "lower"), repeats=True),
+    Setting("unit", "UNIT", "the unit of the number of --metric: once for all, or once for each", repeats=True),
 
     # Other machines.
     Setting("ssh", "HOST", "measure this machine over SSH; may be repeated",

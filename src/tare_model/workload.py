@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tare_model.benchmark import Benchmark
-from tare_model.serialization import stored_as
+from tare_model.serialization import OMIT_IF_EMPTY, stored_as
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,14 +25,30 @@ class ContainerCommand:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ServiceLoad:
+    """The load generator of a service. The workload's own command is then the server."""
+
+    # A line of shell.
+    load: str
+    warm_up: bool = field(default=True, metadata=stored_as("warmUp"))
+    # The regular expression that finds each single latency, or nothing, and those that find failed requests.
+    latencies: str = ""
+    failures: list[str] = field(default_factory=list)
+    # The Debian packages that the user named for it, and the pins of its whole root.
+    packages: list[str] = field(default_factory=list)
+    pins: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
 class PinnedWorkload:
-    # The name of the benchmark that it becomes: `command` or `application`.
+    # The name of the benchmark that it becomes: `command`, `service` or `application`.
     name: str
     definition: Benchmark
     # A line of shell, or an image's own arguments.
     command: str | list[str] = ""
-    # The regular expression of --metric.
-    pattern: str | None = None
+    # The regular expression of a lone --metric, or several by the names of their metrics.
+    pattern: str | dict[str, str] | None = None
+    service: ServiceLoad | None = field(default=None, metadata=OMIT_IF_EMPTY)
     parts: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     ready_within: float = field(default=60, metadata=stored_as("readyWithin"))

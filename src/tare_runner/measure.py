@@ -29,7 +29,7 @@ class Measurement:
     values: Metrics = field(default_factory=dict)
     # Why some metrics, or all, have no value.
     cause: str = ""
-    # What the parser gave beside the score: `distributions`, `details` and `timeline`.
+    # What the parser gave beside the score: `distributions`, `details`, `timeline` and `warnings`.
     extras: dict[str, Any] = field(default_factory=dict)
     # The platform cannot take another benchmark.
     broken: bool = False
@@ -142,6 +142,8 @@ class Trial:
             return self.cgroup.count() if self.cgroup else {}
 
     def clear_up(self) -> None:
+        for command in self.benchmark.definition.finish:
+            self.run_chore(self.in_folder(command), "clearing up")
         # The next tool, whichever it is, must not pay for this one's writes.
         if self.folder and self.benchmark.definition.disk:
             self.run_chore(["renew", self.folder], "clearing up")
@@ -154,6 +156,10 @@ class Trial:
         return "".join(f"--- slice {number}\n{text.removesuffix(NEWLINE)}\n" for number, text in enumerate(outputs, 1))
 
     def failed(self, failure: StepFailed) -> Measurement:
+        # A server that is left running would disturb the next benchmark.
+        with contextlib.suppress(StepFailed):
+            for command in [] if failure.broken else self.benchmark.definition.finish:
+                self.run_chore(self.in_folder(command), "clearing up")
         return Measurement(self.join_outputs(failure.output), self.seconds, cause=failure.cause, broken=failure.broken)
 
     def measure(self) -> Measurement:

@@ -1,14 +1,16 @@
 """Finds each tool's parser in its benchmark's folder, and gives the parsers what they share."""
 
+import bisect
 import codecs
 import functools
+import itertools
 import json
 import math
 import os
 import re
 import runpy
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +18,9 @@ from tare_model.errors import TareError, require_known
 
 Metrics = dict[str, float]
 Found = TypeVar("Found")
-EXTRAS = ("distributions", "details", "timeline")
+EXTRAS = ("distributions", "details", "timeline", "warnings")
+# The usual percentiles, in thousandths.
+PERCENTILES = {"p50": 500, "p99": 990, "p999": 999}
 # A number as the C locale prints it. A decimal comma must not match in part.
 NUMBER = r"(?<![\d.,])(\d+(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.]|,\d)"
 
@@ -55,7 +59,7 @@ def apply(tool: str, read: Callable[[str], Found], text: str) -> Found:
 
 
 def extras(tool: str, text: str) -> dict[str, Any]:
-    """Return what a parser gives beside the score: `distributions` of raw samples, `details` in words, a `timeline`."""
+    """Return what a parser gives beside the score: `distributions`, `details`, a `timeline` and `warnings`."""
     found = {name: apply(tool, parser(tool)[name], text) for name in EXTRAS if name in parser(tool)}
     return {name: value for name, value in found.items() if value}
 
@@ -96,6 +100,17 @@ def proven(text: str) -> dict[str, Any]:
 def histogram(values: Iterable[float]) -> list[list[float]]:
     """Return each value to three digits, with how often it occurs."""
     return [list(pair) for pair in sorted(Counter(float(f"{value:.3g}") for value in values).items())]
+
+
+def percentiles(pairs: Iterable[Sequence[float]]) -> Metrics:
+    """Return p50, p99 and p999 by nearest rank, of pairs of a value and how often it occurs."""
+    ordered = sorted((value, count) for value, count in pairs)
+    counted = list(itertools.accumulate(count for _, count in ordered))
+    return {
+        name: ordered[bisect.bisect_left(counted, counted[-1] * thousandths / 1000)][0]
+        for name, thousandths in PERCENTILES.items()
+        if ordered
+    }
 
 
 def proof(text: str) -> dict[str, str]:

@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from tare_model.benchmark import Better, Fixed, Metric
 from tare_runner.measure import Measurement, Trial, score
+from tare_runner.parsers import percentiles
 
 
 def total(values: Sequence[float], seconds: Sequence[float], metric: Metric, fixed: Fixed) -> float:
@@ -28,7 +28,9 @@ def merge_extras(slices: Sequence[Measurement]) -> dict[str, Any]:
         for metric, pairs in each.extras.get("distributions", {}).items():
             pooled.setdefault(metric, Counter()).update(dict(pairs))
     distributions = {metric: sorted(counts.items()) for metric, counts in pooled.items()}
-    return slices[0].extras | ({"distributions": distributions} if distributions else {})
+    warnings = list(dict.fromkeys(text for each in slices for text in each.extras.get("warnings", [])))
+    merged = {"distributions": distributions, "warnings": warnings}
+    return slices[0].extras | {name: value for name, value in merged.items() if value}
 
 
 def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
@@ -43,5 +45,8 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
         if all(name in each.values for each in slices)
     }
     cause = next((each.cause for each in slices if each.cause), "")
-    whole = Measurement(trial.join_outputs(), trial.seconds, values, cause, completed=True, slices=len(slices))
-    return replace(whole, extras=merge_extras(slices)) if values else whole
+    extras = merge_extras(slices) if values else {}
+    # A mean of the slices' percentiles would hide a stall that only one of them had.
+    pooled = percentiles(extras.get("distributions", {}).get("p50", []))
+    values |= {name: value for name, value in pooled.items() if name in values}
+    return Measurement(trial.join_outputs(), trial.seconds, values, cause, extras, completed=True, slices=len(slices))

@@ -50,12 +50,23 @@ def describe_short_runs_under_quota(results: Results) -> Iterator[str]:
         yield f"A CPU quota costs more in sustained work than it did in the short runs of {listed(short)}."
 
 
+def describe_tools_warnings(results: Results) -> Iterator[str]:
+    places: dict[str, list[Sample]] = {}
+    for sample in results.measurements:
+        for text in sample.warnings:
+            places.setdefault(text, []).append(sample)
+    for text, samples in places.items():
+        benchmarks = listed(results.title(sample.benchmark) for sample in samples)
+        yield f"In {benchmarks} on {listed(sample.platform for sample in samples)}, {text}."
+
+
 def list_grave_warnings(results: Results) -> Iterator[str]:
     """Yield what keeps the figures from meaning what they seem to."""
     if results.request.scale == "smoke":
         yield "Smoke scale only shows that things work. Its figures are too short to compare."
     if emulated := results.emulated_platforms:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
+    yield from describe_tools_warnings(results)
     yield from describe_missing_mechanisms(results)
     yield from describe_short_runs_under_quota(results)
     if not results.journal.finished:

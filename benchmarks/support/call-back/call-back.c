@@ -3,7 +3,8 @@
  * At the peer:      call-back answer PORT CLIENT
  * In the platform:  call-back ask PEER PORT READY ARGUMENT... -- SERVER...
  *
- * A request is the client's arguments, each ended by a zero byte. The reply is all that the client prints. */
+ * A request is the client's arguments, each ended by a zero byte, and then an empty one: gVisor and pasta do not always
+ * pass on that one direction of a connection has closed. The reply is all that the client prints. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <err.h>
@@ -22,7 +23,7 @@ static void run_client(int connection, char *client, char *caller) {
   for (int count = 1; count < MOST_ARGUMENTS; count++) {
     char *word = NULL;
     size_t size = 0;
-    if (getdelim(&word, &size, 0, request) < 0) break;
+    if (getdelim(&word, &size, 0, request) < 0 || !*word) break;
     words[count] = strcmp(word, "CALLER") ? word : caller;
   }
   dup2(connection, 1);
@@ -76,9 +77,9 @@ static int ask(char *peer, int port, const char *ready, char **words) {
   int connection = socket(AF_INET, SOCK_STREAM, 0), failed = connect(connection, (void *)&address, sizeof address);
   if (failed) warn("calling %s", peer);
   for (; !failed && words < server; words++) failed = write(connection, *words, strlen(*words) + 1) < 0;
-  shutdown(connection, SHUT_WR);
+  failed = failed || write(connection, "", 1) < 0;
   char reply[4096];
-  for (ssize_t length; !failed && (length = read(connection, reply, sizeof reply)) > 0;) fwrite(reply, 1, length, stdout);
+  for (ssize_t length; !failed && (length = recv(connection, reply, sizeof reply, 0)) > 0;) fwrite(reply, 1, length, stdout);
 
   kill(pid, SIGKILL);
   waitpid(pid, NULL, 0);

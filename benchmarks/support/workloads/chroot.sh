@@ -7,9 +7,11 @@ if [ "$1" != --private ]; then exec unshare --mount "$0" --private "$@"; fi
 root=$2
 shift 2
 
-mount --bind "$root" "$root"
+mount --rbind "$root" "$root"
 cd "$root"
-for folder in proc sys scratch; do mount --rbind /$folder $folder; done
+for folder in proc sys scratch; do
+  [ ! -d /$folder ] || mount --rbind /$folder $folder
+done
 
 protect() { mount --bind "$1" "$1" && mount -o remount,bind,ro "$1"; }
 for entry in sys sysrq-trigger irq bus fs acpi scsi; do

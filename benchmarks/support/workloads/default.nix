@@ -6,28 +6,37 @@ let
   inherit (import ../../../nix/lib/prelude.nix) commandLine lines mapAttrsToList;
   applications = import ../applications { inherit pkgs; };
 
-  debian = pkgs.root "workload" ({ packages = import ./packages.nix; links."usr/bin/awk" = "usr/bin/mawk"; }
-    // (if given.pins == { } then { } else { debs = map (pkgs.lock.pinned given.snapshot) (attrValues given.pins); }));
+  services = import ../services { inherit pkgs; };
 
-  root = pkgs.run "workload-root"
+  debianWith = pins: pkgs.root "workload" ({ packages = import ./packages.nix; links."usr/bin/awk" = "usr/bin/mawk"; }
+    // (if pins == { } then { } else { debs = map (pkgs.lock.pinned given.snapshot) (attrValues pins); }));
+  debian = debianWith given.pins;
+
+  rootFrom = name: base: pkgs.run name
     {
-      base = if given.image == null then debian else storePath given.image.tree;
+      inherit base;
       mounts = if given.mounts == null then "" else storePath given.mounts;
       inherit (pkgs) shell;
     } ./root.sh;
+  root = rootFrom "workload-root" (if given.image == null then debian else storePath given.image.tree);
+  loadRoot = rootFrom "load-root" (debianWith given.service.pins);
 
   # No maintainer script has chosen a BLAS.
-  defaults = { PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"; } // (if given.image != null then { } else {
+  inDebian = {
+    PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
     LD_LIBRARY_PATH = "/usr/lib/${pkgs.triplet}/blas:/usr/lib/${pkgs.triplet}/lapack";
-  });
+  };
+  defaults = if given.image == null then inDebian else { inherit (inDebian) PATH; };
 
   # The user's words travel in a file, where nothing takes them for parameters.
-  script = command: pkgs.file "start" (lines (mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") (defaults // given.environment)
-    ++ (if given.folder == "" then [ ] else [ "${pkgs.shell}/bin/mkdir -p ${commandLine [ given.folder ]} && cd ${commandLine [ given.folder ]} || exit" ])
+  script = environment: folder: command: pkgs.file "start" (lines (mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") environment
+    ++ (if folder == "" then [ ] else [ "${pkgs.shell}/bin/mkdir -p ${commandLine [ folder ]} && cd ${commandLine [ folder ]} || exit" ])
     ++ [ ''exec "$@" ${commandLine command}'' ]));
   # Without pipefail, `missing | wc` would be timed as a success.
   words = command: if builtins.isString command then [ "${pkgs.set "bash"}/bin/bash" "-o" "pipefail" "-c" command ] else command;
-  starting = command: [ "${pkgs.shell}/bin/sh" (script (words command)) ];
+  startingIn = environment: folder: command: [ "${pkgs.shell}/bin/sh" (script environment folder (words command)) ];
+  starting = startingIn (defaults // given.environment) given.folder;
+  chroot = isolation.script "chroot" ./chroot.sh;
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; };
   names = map (part: part.name) given.parts;
@@ -37,6 +46,16 @@ let
     command = {
       tools = stopwatch;
       command = starting given.command ++ [ "${stopwatch}/bin/stopwatch" (toFile "pattern" (builtins.toJSON given.pattern)) ];
+    };
+    service = { tools = stopwatch; } // services.make {
+      inherit (given) readyWithin;
+      inherit (given.definition) port;
+      server = starting given.command;
+      requestPort = 5310;
+      load = startingIn (inDebian // { HOME = "/tmp"; }) "/tmp" given.service.load;
+      warmUp = if given.service.warmUp then [ ] else null;
+      patterns = toFile "patterns" (builtins.toJSON { metrics = given.pattern; inherit (given.service) latencies failures; });
+      enterPeer = [ (isolation.script "enter-load-root" ./load-root.sh) chroot "${loadRoot}" ];
     };
     application = applications.make {
       name = "application";
@@ -49,7 +68,7 @@ let
   };
   own = kinds.${given.name};
 in
-rec {
+(if given.service or null == null then { } else { inherit loadRoot; }) // rec {
   inherit root;
 
   benchmarks.${given.name} = (import ../../../nix/lib/validate.nix).benchmark given.name (own // {
@@ -71,7 +90,7 @@ rec {
     seconds = 0.1;
     enter = [ ];
     inherit (isolation.unpacked) load keepsWrites;
-    run = [ (isolation.script "chroot" ./chroot.sh) "$state/root" "$devices" ];
+    run = [ chroot "$state/root" "$devices" ];
     device = "--device=$path";
     remedy = "It needs a mount namespace.";
   };

@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
 
 def build_archived_request(flags: Flags, target: Target) -> Request:
     study = choose_study(replace(flags, study=flags.study or DEFAULT_STUDY), target)
-    if study.application:
-        raise UsageError(f"{flags.study} runs an application of your own, whose files an archive cannot hold")
+    if study.workload:
+        raise UsageError(f"{flags.study} runs a workload of your own, whose files an archive cannot hold")
     # A study's platforms need no device or machine to be named yet, and those of --platforms would.
     if flags.platforms:
         study = study.override(platforms=list(map(Platform, flags.platforms)))

@@ -84,9 +84,9 @@ def require_host(target: Target, host: str) -> None:
 
 def choose_workload(flags: Flags, study: ChosenStudy, target: Target) -> Workload | None:
     command = read_workload_flags(flags)
-    if command and (study.definition.paper or study.application):
+    if command and (study.definition.paper or study.workload):
         raise UsageError(f"--command and --image cannot be added to {flags.study or study.name}")
-    if not (workload := command or study.application):
+    if not (workload := command or study.workload):
         return None
     if flags.benchmarks not in (None, [workload.name]):
         raise UsageError("a workload of your own runs in its own root, so it cannot share a run with --benchmarks")

@@ -11,6 +11,9 @@ from tare_model.plan import planned_orders, round_seconds
 from tare_model.request import Request
 from tare_runner.machine.thermometers import hottest
 
+# Nothing is known of how long these take.
+OWN_COMMANDS = (["command"], ["service"])
+
 
 def skipped_platforms(target: Target, request: Request) -> dict[str, Obstacle]:
     obstacles = {platform: target.find_obstacle(platform, request) for platform in request.launched_platforms}
@@ -28,9 +31,9 @@ def summarize_plan(target: Target, request: Request) -> str:
     skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
     platforms = [platform for platform in request.launched_platforms if platform not in skipped]
     benchmarks = [name for name in request.benchmarks if name not in skipped]
-    if request.benchmarks == ["command"] and not request.is_sliced:
+    if request.benchmarks in OWN_COMMANDS and not request.is_sliced:
         duration = f"the command's, times {len(platforms) * request.rounds}"
-    elif request.benchmarks == ["command"]:
+    elif request.benchmarks in OWN_COMMANDS:
         least = f"{COMMAND_SLICES.seconds:g} s"
         duration = f"{len(platforms) * request.rounds} times the longer of the command and {least}"
     elif target.is_host(request.host):

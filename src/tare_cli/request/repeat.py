@@ -101,12 +101,12 @@ def take_workload(flags: Flags, previous: PreviousRun) -> tuple[Flags, PreviousR
     if not workload or flags.benchmarks not in (None, [workload.name]):
         return flags, previous
     is_in_store = all(Path(path).exists() for path in workload.store_paths)
-    has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.pins
+    has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
     if is_in_store and has_same_lock and flags.host == old.host and not has_workload_flags(flags):
         return flags, replace(previous, workload=workload)
-    if workload.parts:
+    if workload.parts or workload.service:
         raise UsageError(
-            f"the application of {previous.folder} must be pinned again, from its own files. Run its study file, "
+            f"the {workload.name} of {previous.folder} must be pinned again, from its own files. Run its study file, "
             f"of which {previous.folder / 'repeat.toml'} is a copy."
         )
     return restore_flags(flags, workload.flags), previous

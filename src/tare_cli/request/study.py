@@ -23,7 +23,7 @@ class ChosenStudy:
     definition: Study
     # Only a study file has these.
     text: str | None = None
-    application: Workload | None = None
+    workload: Workload | None = None
 
     def override(self, **changes: Any) -> "ChosenStudy":
         return replace(self, definition=replace(self.definition, **changes))
@@ -40,7 +40,7 @@ def choose_study(flags: Flags, target: Target) -> ChosenStudy:
     name = flags.study or (DEFAULT_STUDY if target.is_host(host) else EMULATED_STUDY)
     if name not in studies and is_file_name(name):
         file = read_study_file(Path(name), target.catalog, host)
-        return ChosenStudy(Path(name).stem, host, file.study, file.text, file.application)
+        return ChosenStudy(Path(name).stem, host, file.study, file.text, file.workload)
     if name not in studies and name in target.catalog.engines | target.catalog.benchmarks[host]:
         raise UsageError(f"'{name}' is not a study. Join the items of a list with commas, and no spaces.")
     require_known("study", name, studies)

@@ -9,6 +9,7 @@ from tare_cli.request.named_platforms import read_named_platforms
 from tare_cli.toml_file import KeyTypes, parse_toml
 from tare_cli.workload.application import parse_application
 from tare_cli.workload.definition import Workload
+from tare_cli.workload.service import parse_service
 from tare_model.benchmark import SCALES
 from tare_model.catalog import Catalog
 from tare_model.errors import UsageError, errors_in, require_known
@@ -27,6 +28,8 @@ KEYS: KeyTypes = {
     "parameters": (dict,),
     "platform": (dict,),
     "application": (dict,),
+    "service": (dict,),
+    "load": (dict,),
 }
 DEFAULT_BASE = "quick"
 LARGEST_FILE = 1 << 20
@@ -37,7 +40,7 @@ class StudyFile:
     text: str
     # The study that it is based on, with what the file says in its place.
     study: Study
-    application: Workload | None
+    workload: Workload | None
 
 
 def is_file_name(name: str) -> bool:
@@ -55,9 +58,14 @@ def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
         if "platforms" not in table:
             study = replace(study, platforms=[*study.platforms, *map(Platform, named)])
         require_defined(study, catalog.with_named_platforms(named), host)
-        with errors_in("application"):
-            application = parse_application(table["application"], path.parent) if "application" in table else None
-    return StudyFile(text, study, application)
+        return StudyFile(text, study, parse_workload(table, path.parent))
+
+
+def parse_workload(table: Mapping[str, Any], folder: Path) -> Workload | None:
+    if "service" in table:
+        return parse_service(table["service"], table["load"], folder)
+    with errors_in("application"):
+        return parse_application(table["application"], folder) if "application" in table else None
 
 
 def read_text(path: Path) -> str:
@@ -75,9 +83,15 @@ def require_consistent(table: Mapping[str, Any]) -> None:
     for platform in table.get("platform", {}).values():
         if isinstance(platform, dict) and (misplaced := sorted(platform.keys() & KEYS.keys())):
             raise UsageError(f"{misplaced[0]} must come before the first [platform...] table")
+    if ("service" in table) != ("load" in table):
+        raise UsageError("[service] and [load] go together: the first is the server, and the second sends it requests")
+    if "service" in table and not table.keys().isdisjoint(["benchmarks", "parameters", "application"]):
+        raise UsageError(
+            "a service runs in its own root, so the file can have no benchmarks, parameters or application"
+        )
     if "application" in table and ("benchmarks" in table or "parameters" in table):
         raise UsageError("an application runs in its own root, so the file can have no benchmarks or parameters")
-    if table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform"]):
+    if table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform", "service"]):
         raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
     for name, parameters in table.get("parameters", {}).items():
         if not isinstance(parameters, dict):

@@ -12,24 +12,29 @@ from tare_model.errors import UsageError, errors_in
 from tare_model.settings import LIST, TEXT
 from tare_model.workload import ContainerCommand
 
-APPLICATION_KEYS: KeyTypes = {
-    "image": TEXT,
-    "with": LIST,
-    "mount": LIST,
-    "workdir": TEXT,
-    "devices": LIST,
-    "ready_within": (float,),
-    "containers": (dict,),
-}
+# A [service] has these too.
+ROOT_KEYS: KeyTypes = {"image": TEXT, "with": LIST, "mount": LIST, "workdir": TEXT, "ready_within": (float,)}
+APPLICATION_KEYS: KeyTypes = {**ROOT_KEYS, "devices": LIST, "containers": (dict,)}
 CONTAINER_KEYS = {"command": TEXT, "ready": TEXT}
 MOST_CONTAINERS = 200
+
+
+def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Return the fields of a workload that ROOT_KEYS give."""
+    if not 0 < table.get("ready_within", 1) < 1e6:
+        raise UsageError("ready_within must be a number of seconds above 0")
+    return {
+        "image": folder / table["image"] if "image" in table else None,
+        "packages": table.get("with", []),
+        "mounts": [(folder / mount).resolve() for mount in table.get("mount", [])],
+        "workdir": folder.absolute() / table["workdir"] if "workdir" in table else None,
+        "ready_within": table.get("ready_within", Workload.ready_within),
+    }
 
 
 def parse_application(table: Mapping[str, Any], folder: Path) -> Workload:
     """Check the table. Its paths count from the folder of the study file."""
     require_keys(table, APPLICATION_KEYS, required=["containers"])
-    if not 0 < table.get("ready_within", 1) < 1e6:
-        raise UsageError("ready_within must be a number of seconds above 0")
     if len(table["containers"]) > MOST_CONTAINERS:
         raise UsageError(f"it may have at most {MOST_CONTAINERS} containers")
     containers = [parse_container(name, container) for name, container in table["containers"].items()]
@@ -39,14 +44,10 @@ def parse_application(table: Mapping[str, Any], folder: Path) -> Workload:
         for name in ("launch", "start", "total", *table["containers"])
     }
     return Workload(
-        image=folder / table["image"] if "image" in table else None,
-        packages=table.get("with", []),
-        mounts=[(folder / mount).resolve() for mount in table.get("mount", [])],
+        **read_root(table, folder),
         metrics=metrics | {"memory": Metric("MiB", Better.LOWER)},
-        workdir=folder.absolute() / table["workdir"] if "workdir" in table else None,
         containers=containers,
         devices=table.get("devices", []),
-        ready_within=table.get("ready_within", Workload.ready_within),
     )
 
 

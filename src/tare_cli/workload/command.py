@@ -1,12 +1,12 @@
 """The workload that --command or --image describes."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tare_cli.workload.definition import Workload
+from tare_cli.workload.metrics import compile_number_pattern
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError
 from tare_model.request import Flags
@@ -26,7 +26,7 @@ def record_flags(flags: Flags) -> list[str]:
     arguments = []
     for setting in WORKLOAD_SETTINGS:
         value = getattr(flags, setting.name)
-        arguments += [setting.as_argument(item) for item in (value if setting.repeats else [value]) if item]
+        arguments += [setting.as_argument(item) for item in (value if setting.repeats else filter(None, [value]))]
     return arguments
 
 
@@ -48,18 +48,19 @@ def read_workload_flags(flags: Flags) -> Workload | None:
         raise UsageError(f"{stray[0]} needs --command or --image")
     if flags.command is not None and not flags.command.strip():
         raise UsageError("--command is empty")
-    if (flags.metric is None) != (flags.better is None) or (flags.unit and flags.metric is None):
+    if bool(flags.metric) != bool(flags.better) or (flags.unit and not flags.metric):
         raise UsageError("--metric and --better go together, and --unit needs both")
     if not has_workload:
         return None
     flags = resolve_paths(flags)
+    lone_pattern = flags.metric[0] if flags.metric else None
     return Workload(
         image=flags.image,
         packages=flags.packages,
         mounts=flags.mount,
         metrics=define_metrics(flags),
         command=flags.command,
-        pattern=flags.metric,
+        pattern=name_patterns(flags.metric) if len(flags.metric) > 1 else lone_pattern,
         workdir=flags.workdir,
         flags=record_flags(flags),
     )
@@ -78,13 +79,30 @@ def resolve_paths(flags: Flags) -> Flags:
     )
 
 
+def name_patterns(patterns: list[str]) -> dict[str, str]:
+    """Several metrics are named by their groups, as in (?P<name>...), or else value, value2 and so on."""
+    named: dict[str, str] = {}
+    for number, pattern in enumerate(patterns, 1):
+        groups = compile_number_pattern(pattern, "--metric").groupindex
+        # A lone one is `value` whatever its group is called, as in the first release.
+        name = next(iter(groups)) if groups and len(patterns) > 1 else f"value{number if named else ''}"
+        if name in named:
+            raise UsageError(f"two of --metric are named {name}")
+        named[name] = pattern
+    return named
+
+
+def one_for_each(values: list[str], count: int, flag: str) -> list[str]:
+    if len(values) not in (1, count):
+        raise UsageError(
+            f"there are {count} of --metric and {len(values)} of {flag}. Give one for all, or one for each"
+        )
+    return values * count if len(values) == 1 else values
+
+
 def define_metrics(flags: Flags) -> dict[str, Metric]:
-    if flags.metric is None or flags.better is None:
+    if not (names := list(name_patterns(flags.metric))):
         return {"time": Metric("s", Better.LOWER)}
-    try:
-        groups = re.compile(flags.metric).groups
-    except re.error as error:
-        raise UsageError(f"--metric is no regular expression: {error}") from None
-    if groups != 1:
-        raise UsageError("--metric needs one group in brackets around the number, as in 'score: (\\S+)'")
-    return {"value": Metric(flags.unit or "", Better(flags.better))}
+    units = one_for_each(flags.unit or [""], len(names), "--unit")
+    directions = one_for_each(flags.better, len(names), "--better")
+    return {name: Metric(unit, Better(better)) for name, unit, better in zip(names, units, directions, strict=True)}

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tare_model.benchmark import SCALES, Application, Benchmark, Fixed, Metric, Slices
+from tare_model.benchmark import SCALES, Application, Benchmark, Fixed, Metric, PeerServer, Slices
 from tare_model.errors import UsageError
-from tare_model.workload import ContainerCommand
+from tare_model.workload import ContainerCommand, ServiceLoad
 
 # Nothing is known of a workload's length. The time limit is twenty times this.
 ASSUMED_SECONDS = 30
@@ -22,8 +22,11 @@ class Workload:
     mounts: list[Path]
     metrics: dict[str, Metric]
     command: str | None = None
-    # The regular expression of --metric.
-    pattern: str | None = None
+    # The regular expression of a lone --metric, or several by the names of their metrics.
+    pattern: str | dict[str, str] | None = None
+    # With these, the command is a server.
+    service: ServiceLoad | None = None
+    port: int | None = None
     workdir: Path | None = None
     # The flags that ask for it again. An application has none, since a study file describes it.
     flags: list[str] = field(default_factory=list)
@@ -36,7 +39,7 @@ class Workload:
             raise UsageError("Debian packages cannot be added to an image. Build them into it")
         if self.image and not self.image.is_file():
             raise UsageError(f"{self.image} is not a file. `podman save -o FILE IMAGE` makes one")
-        for name in self.packages:
+        for name in [*self.packages, *(self.service.packages if self.service else [])]:
             if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
                 raise UsageError(f"'{name}' is not the name of a Debian package")
         for folder in self.mounts:
@@ -50,6 +53,8 @@ class Workload:
 
     @property
     def name(self) -> str:
+        if self.service:
+            return "service"
         return "application" if self.containers else "command"
 
     @property
@@ -63,5 +68,7 @@ class Workload:
             metrics=self.metrics,
             scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
             slices=None if self.containers else COMMAND_SLICES,
+            peer=PeerServer() if self.service else None,
+            port=self.port,
             application=Application(splits, self.devices) if self.containers else None,
         )

@@ -6,6 +6,7 @@ import re
 import shutil
 import stat
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tare_cli import temporary
@@ -35,12 +36,17 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         raise UsageError(f"{workload.image} has no command of its own. Give one with --command.")
     pins, snapshot = pin_packages(workload.packages, arch, era) if workload.packages else ({}, "")
     versions = {name: pins[name]["version"] for name in workload.packages if name in pins}
+    if (service := workload.service) and service.packages:
+        load_pins, snapshot = pin_packages(service.packages, arch, era)
+        service = replace(service, pins=load_pins)
+        versions |= {name: load_pins[name]["version"] for name in service.packages if name in load_pins}
     variables = image.environment if image else {}
     return PinnedWorkload(
         name=workload.name,
         definition=workload.definition,
         command=command,
         pattern=workload.pattern,
+        service=service,
         parts=workload.containers,
         devices=workload.devices,
         ready_within=workload.ready_within,

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tare_model.benchmark import Benchmark
@@ -76,9 +76,12 @@ class Instance:
         }
         return fill(engine.apply_settings(command), {**self.settings, **sandbox.manifest.paths, **places})
 
-    def run_command(self, engine: Engine, instance: str = "", devices: Sequence[str] = ()) -> Command:
+    def run_command(
+        self, engine: Engine, instance: str = "", devices: Sequence[str] = (), ports: Iterable[int] = ()
+    ) -> Command:
         """Return the start of a command line that runs the rest inside the engine."""
         options = [engine.device.replace("$path", path) for path in devices if engine.device]
+        options += engine.options_to_publish(ports)
         return self.fill_in(engine, expand(engine.run, "$devices", options), instance)
 
     def adapt(self, benchmark: Benchmark) -> Benchmark:
@@ -126,7 +129,8 @@ class Instance:
                 address = self.channel.job(self.fill_in(engine, engine.cluster.address), self.limit)
                 self.values["peer"] = address.require_success("finding the peer").strip()
                 self.start_peers(benchmarks, self.fill_in(engine, engine.cluster.peer).__add__)
-            self.channel.enter([*self.run_command(engine), *agent], self.limit)
+            ports = {benchmark.port for benchmark in benchmarks if benchmark.port and not benchmark.outside}
+            self.channel.enter([*self.run_command(engine, ports=ports), *agent], self.limit)
             if engine.settings and not is_innermost:
                 self.outer_facts[place] = self.read_facts()
         if not self.engines:
@@ -158,7 +162,8 @@ class Instance:
             return None
         if benchmark.outside:
             self.step_outside()
-            launcher = self.run_command(innermost) if innermost else []
+            launcher = self.run_command(innermost, ports=filter(None, [benchmark.port])) if innermost else []
+            self.values["launch_shell"] = shlex.join([*launcher, self.sandbox.manifest.program("sh"), "-c"])
             self.values["launch"] = shlex.join([*launcher, self.sandbox.manifest.program("true")])
             if benchmark.instances:
                 self.values |= {

@@ -38,6 +38,6 @@ def needs_machine_link(
         return any(definition.peer for definition in definitions)
     in_run = [manifest.engines[name] for name in request.engine_names if name in manifest.engines]
     is_native = all(engine.name == manifest.root_engine for engine in stack)
-    # An application's processes announce themselves to every network that they find.
-    is_contained = not any(definition.application for definition in definitions)
+    # An application's processes announce themselves to every network that they find, and a server listens on all.
+    is_contained = not any(definition.application or definition.port for definition in definitions)
     return is_native and is_contained and any(engine.on_machine for engine in in_run)

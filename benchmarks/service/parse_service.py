@@ -1,0 +1,26 @@
+"""The user's own load generator: its time, the numbers that the user's patterns find, and its single latencies."""
+
+import re
+
+from tare_runner.parsers import Metrics, ParseError, histogram, percentiles
+from tare_runner.stopwatch import Timed, find_scores, list_load_warnings, to_number
+
+warnings = list_load_warnings
+
+
+def find_latencies(timed: Timed) -> list[float]:
+    if not (pattern := timed.patterns["latencies"]):
+        return []
+    if not (matches := list(re.finditer(pattern, timed.output, re.MULTILINE))):
+        raise ParseError("the pattern of the latencies matched nothing in the load's output")
+    return [to_number(match, "the pattern of the latencies") for match in matches]
+
+
+def parse(text: str) -> Metrics:
+    timed = Timed.read(text)
+    ranked = percentiles([(latency, 1) for latency in find_latencies(timed)])
+    return {"time": timed.seconds} | find_scores(timed.patterns["metrics"], timed.output) | ranked
+
+
+def distributions(text: str) -> dict[str, list[list[float]]]:
+    return {"p50": histogram(latencies)} if (latencies := find_latencies(Timed.read(text))) else {}

@@ -1,0 +1,49 @@
+# A service: a server that runs inside the platform, and a load generator that runs outside it, at the peer.
+{ pkgs }:
+let
+  callBack = "${pkgs.compile "call-back" { sources = [ ../call-back/call-back.c ]; }}/bin/call-back";
+  control = "${pkgs.compile "service" { sources = [ ./service.c ]; }}/bin/service";
+  stopwatch = "${pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; }}/bin/stopwatch";
+in
+rec {
+  # For the scripts of load generators.
+  tools = pkgs.program "count-latencies" { } ./count-latencies.sh;
+
+  # The fields of a benchmark.
+  #   server, port   the command that listens, and where
+  #   load           the generator's command. It finds the server by TARE_HOST and TARE_PORT, and is given `arguments`
+  #   warmUp         the arguments of a first run that is not scored, or null for none
+  #   requestPort    where the peer is asked to run it. No other benchmark may use this one
+  #   patterns       a file with what the stopwatch passes on to the parser
+  #   enterPeer      the start of a command line that leads to the generator's root
+  make = { server, port, load, arguments ? [ ], warmUp ? arguments, requestPort, readyWithin ? 60, patterns ? builtins.toFile "patterns" "null", enterPeer ? [ ] }:
+    let
+      generator = pkgs.program "generator" { TARE_PORT = toString port; RUN = "${pkgs.program "load" { } ([ stopwatch patterns ] ++ load)}/bin/load"; CONTROL = control; } ./generator.sh;
+      ask = words: [ callBack "ask" "$peer" (toString requestPort) "listening" "CALLER" ] ++ words ++ [ "--" control "check" (toString port) ];
+    in
+    {
+      inherit port;
+      peer = { command = enterPeer ++ [ callBack "answer" (toString requestPort) "${generator}/bin/generator" ]; ready = "answering"; };
+      prepare = [ ([ control "start" (toString port) (toString readyWithin) ] ++ server) ] ++ (if warmUp == null then [ ] else [ (ask warmUp) ]);
+      command = ask arguments;
+      finish = [ [ control "stop" ] ];
+    };
+
+  # The same service, timed from outside: from launching the platform until the generator has had its answer.
+  startUp = service:
+    let
+      inherit (import ../../../nix/lib/prelude.nix) commandLine;
+      steps = "${commandLine (builtins.head service.prepare)} && ${commandLine service.command}; ${control} stop";
+    in
+    {
+      inherit (service) port peer;
+      outside = true;
+      command = [ control "time" "${pkgs.shell}/bin/sh" "$launch_shell" steps ];
+    };
+
+  latencies = what: builtins.mapAttrs (_: rank: { label = "${what}, ${rank}"; unit = "ms"; better = "lower"; }) {
+    p50 = "median";
+    p99 = "99th percentile";
+    p999 = "99.9th percentile";
+  };
+}

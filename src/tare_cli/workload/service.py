@@ -1,0 +1,75 @@
+"""The workload that the [service] and [load] tables of a study file describe."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tare_cli.toml_file import KeyTypes, require_keys
+from tare_cli.workload.application import ROOT_KEYS, read_root
+from tare_cli.workload.definition import Workload
+from tare_cli.workload.metrics import compile_number_pattern, compile_pattern
+from tare_model.benchmark import Better, Metric
+from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.settings import LIST, SWITCH, TEXT, WHOLE
+from tare_model.workload import ServiceLoad
+from tare_runner.parsers import PERCENTILES
+
+SERVICE_KEYS: KeyTypes = {**ROOT_KEYS, "command": TEXT, "port": WHOLE}
+LOAD_KEYS: KeyTypes = {
+    "with": LIST,
+    "command": TEXT,
+    "warm_up": SWITCH,
+    "failures": TEXT,
+    "metrics": (dict,),
+    "latencies": (dict,),
+}
+METRIC_KEYS = {"pattern": TEXT, "unit": TEXT, "better": TEXT}
+LATENCY_KEYS = {"pattern": TEXT, "unit": TEXT}
+
+
+def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: Path) -> Workload:
+    """Check the two tables. Their paths count from the folder of the study file."""
+    with errors_in("load"):
+        require_keys(load, LOAD_KEYS, required=["command"])
+        metrics = {name: parse_metric(name, table) for name, table in load.get("metrics", {}).items()}
+        if "latencies" in load:
+            metrics |= parse_latencies(load["latencies"], metrics)
+        failures = [compile_pattern(load["failures"], "failures").pattern] if load.get("failures") else []
+    with errors_in("service"):
+        require_keys(service, SERVICE_KEYS, required=["port"] if "image" in service else ["command", "port"])
+        if not 0 < service["port"] < 1 << 16:
+            raise UsageError(f"port must be from 1 to 65535, and is {service['port']}")
+        root = read_root(service, folder)
+    return Workload(
+        **root,
+        command=service.get("command"),
+        port=service["port"],
+        metrics=metrics or {"time": Metric("s", Better.LOWER)},
+        pattern={name: table["pattern"] for name, table in load.get("metrics", {}).items()},
+        service=ServiceLoad(
+            load=load["command"],
+            warm_up=load.get("warm_up", True),
+            latencies=load.get("latencies", {}).get("pattern", ""),
+            failures=failures,
+            packages=load.get("with", []),
+        ),
+    )
+
+
+def parse_metric(name: str, table: Any) -> Metric:
+    if not isinstance(table, dict):
+        raise UsageError(f"{name} must be in a table that names the metric, such as [load.metrics.throughput]")
+    with errors_in(f"metrics.{name}"):
+        require_keys(table, METRIC_KEYS, required=["pattern", "better"])
+        require_known("value of better", table["better"], list(Better))
+        compile_number_pattern(table["pattern"], "pattern")
+    return Metric(table.get("unit", ""), Better(table["better"]))
+
+
+def parse_latencies(table: Mapping[str, Any], named: Mapping[str, Metric]) -> dict[str, Metric]:
+    with errors_in("latencies"):
+        require_keys(table, LATENCY_KEYS, required=LATENCY_KEYS)
+        compile_number_pattern(table["pattern"], "pattern")
+        if taken := sorted(named.keys() & PERCENTILES.keys()):
+            raise UsageError(f"they give the metric {taken[0]}, so [load.metrics.{taken[0]}] needs another name")
+    return {name: Metric(table["unit"], Better.LOWER, label=f"p{rank / 10:g}") for name, rank in PERCENTILES.items()}
