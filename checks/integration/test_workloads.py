@@ -5,7 +5,20 @@ import tarfile
 
 import pytest
 
-from harness import CHECKOUT, HOST, build, call, journal, needs_debian_mirror, needs_root, slow, table, tare
+from harness import (
+    CHECKOUT,
+    HOST,
+    LAB,
+    build,
+    call,
+    journal,
+    needs_debian_mirror,
+    needs_root,
+    realise,
+    slow,
+    table,
+    tare,
+)
 
 pytestmark = needs_root
 SCORE = ["--metric=^score (.*)", "--better=higher"]
@@ -125,3 +138,17 @@ def test_a_process_that_is_never_ready_fails_with_its_name_and_log(tmp_path):
     for row in problems:
         assert "client was not ready within 5 s. It said: server at" in row["cause"]
         assert "out client server at" in (tmp_path / "out" / row["raw"]).read_text()
+
+
+def test_a_missing_program_stops_the_run_at_its_first_failure(tmp_path):
+    tare("run", "--command=missing", "--platforms=nspawn", "--rounds=3", "--out", tmp_path, status=1)
+    assert len(journal(tmp_path, "failure")) == 1
+
+
+def test_a_nix_package_is_on_the_path_of_every_platform(tmp_path):
+    program = realise(f'{LAB}.pkgs.program "greet" {{ }} [ "echo" "score 7" ]').stdout.strip()
+    (tmp_path / "result").symlink_to(program)
+    options = ["--with-nix=./result", "--platforms=docker,nspawn", "--rounds=1", "--schedule=launches", "--out=out"]
+    call(CHECKOUT / "tare", "run", "--command=greet", *SCORE, *options, cwd=tmp_path)
+    assert values(tmp_path / "out") == {("native", 1): 7, ("docker", 1): 7, ("nspawn", 1): 7}
+    assert journal(tmp_path / "out", "run")[0]["request"]["workload"]["nix_paths"] == [program]

@@ -7,7 +7,10 @@ let
   shape = kind: required: defaults: rules: name: given:
     let
       allowed = required ++ attrNames defaults;
-      whole = defaults // given;
+      # A plain derivation serves as `tools`. It holds nothing of the lock, and may have a version of its own.
+      ownVersion = if given.tools ? version then { ${given.tools.pname or given.tools.name} = given.tools.version; } else { };
+      tools = if builtins.isAttrs given.tools or null then { tools = { packages = [ ]; versions = ownVersion; } // given.tools; } else { };
+      whole = defaults // given // tools;
       problems =
         map (key: "lacks `${key}`") (filter (key: !given ? ${key}) required)
         ++ map (key: "has the unknown field `${key}`; the fields are ${concatStringsSep ", " allowed}") (filter (key: !elem key allowed) (attrNames given))

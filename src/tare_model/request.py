@@ -70,8 +70,9 @@ class Flags(Options):
     table: bool = False
 
     command: str | None = None
-    image: Path | None = None
+    image: list[Path] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
+    with_nix: list[str] = field(default_factory=list)
     mount: list[Path] = field(default_factory=list)
     workdir: Path | None = None
     metric: list[str] = field(default_factory=list)

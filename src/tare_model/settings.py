@@ -81,8 +81,10 @@ SETTINGS = (
 
     # The user's own workload.
     Setting("command", "CMD", "time this line of shell in place of the study's benchmarks"),
-    Setting("image", "FILE", "time this OCI or Docker archive's command, or --command in it", Path),
+    Setting("image", "FILE", "time this OCI or Docker archive's command, or --command in it", Path, repeats=True),
     Setting("packages", "PACKAGE", "a Debian package for --command; may be repeated", spelling="--with", repeats=True),
+    Setting("with_nix", "INSTALLABLE", "a store path or flake output for the PATH of --command; may be repeated",
+            repeats=True),
     Setting("mount", "DIR", "a folder to copy in, at the same path; may be repeated", Path, repeats=True),
     Setting("workdir", "DIR", "where the command starts (default: the current folder, if that is mounted)", Path),
     Setting("metric", "REGEX",

@@ -58,6 +58,8 @@ class PinnedWorkload:
     image: PinnedImage | None = None
     # The store path that holds the copies of the mounted folders.
     mounts: str | None = None
+    # The store paths of --with-nix.
+    nix_paths: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # The flags that ask for it again.
     flags: list[str] = field(default_factory=list)
     # By Debian package, its `version`, `file` and `sha256`; and the date of the archive that has them.
@@ -68,4 +70,4 @@ class PinnedWorkload:
     @property
     def store_paths(self) -> list[str]:
         """The user's files. Nothing can rebuild these once they have left the store."""
-        return [path for path in (self.mounts, self.image.tree if self.image else None) if path]
+        return [path for path in (self.mounts, self.image.tree if self.image else None, *self.nix_paths) if path]

@@ -35,7 +35,11 @@ let
   # Without pipefail, `missing | wc` would be timed as a success.
   words = command: if builtins.isString command then [ "${pkgs.set "bash"}/bin/bash" "-o" "pipefail" "-c" command ] else command;
   startingIn = environment: folder: command: [ "${pkgs.shell}/bin/sh" (script environment folder (words command)) ];
-  starting = startingIn (defaults // given.environment) given.folder;
+  # The script names these paths, which is what brings their closures into each platform.
+  withNix = environment: environment // {
+    PATH = builtins.concatStringsSep ":" (map (path: "${storePath path}/bin") given.nix_paths or [ ] ++ [ environment.PATH ]);
+  };
+  starting = startingIn (withNix (defaults // given.environment)) given.folder;
   chroot = isolation.script "chroot" ./chroot.sh;
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; };
@@ -52,7 +56,7 @@ let
       inherit (given.definition) port;
       server = starting given.command;
       requestPort = 5310;
-      load = startingIn (inDebian // { HOME = "/tmp"; }) "/tmp" given.service.load;
+      load = startingIn (withNix inDebian // { HOME = "/tmp"; }) "/tmp" given.service.load;
       warmUp = if given.service.warmUp then [ ] else null;
       patterns = toFile "patterns" (builtins.toJSON { metrics = given.pattern; inherit (given.service) latencies failures; });
       enterPeer = [ (isolation.script "enter-load-root" ./load-root.sh) chroot "${loadRoot}" ];

@@ -74,3 +74,10 @@ def build(expression: str, argument: object = None) -> Path:
         fetch_pins(derivation)
         print("tare: building", file=sys.stderr, flush=True)
     return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
+
+
+def build_installable(name: str) -> list[str]:
+    """Build a store path or flake output of the user's, and return the store paths of its outputs."""
+    features = ["--extra-experimental-features", "nix-command flakes"]
+    built = json.loads(output_of("nix", *features, "build", "--no-link", "--json", "--", name))
+    return [path for each in built for path in each.get("outputs", {"out": each.get("path")}).values()]

@@ -52,4 +52,5 @@ def build_archived_request(flags: Flags, target: Target) -> Request:
     # A study's platforms need no device or machine to be named yet, and those of --platforms would.
     if flags.platforms:
         study = study.override(platforms=list(map(Platform, flags.platforms)))
+    target = target.with_named_platforms(study.definition.named_platforms)
     return build_request(replace(flags, platforms=None), study, target)

@@ -6,14 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from tare_cli.toml_file import KeyTypes, require_keys, require_type
-from tare_cli.workload.definition import Workload
+from tare_cli.workload.definition import Workload, anchor_installable
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError, errors_in
 from tare_model.settings import LIST, TEXT
 from tare_model.workload import ContainerCommand
 
 # A [service] has these too.
-ROOT_KEYS: KeyTypes = {"image": TEXT, "with": LIST, "mount": LIST, "workdir": TEXT, "ready_within": (float,)}
+ROOT_KEYS: KeyTypes = {
+    "image": TEXT,
+    "with": LIST,
+    "with_nix": LIST,
+    "mount": LIST,
+    "workdir": TEXT,
+    "ready_within": (float,),
+}
 APPLICATION_KEYS: KeyTypes = {**ROOT_KEYS, "devices": LIST, "containers": (dict,)}
 CONTAINER_KEYS = {"command": TEXT, "ready": TEXT}
 MOST_CONTAINERS = 200
@@ -26,6 +33,7 @@ def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     return {
         "image": folder / table["image"] if "image" in table else None,
         "packages": table.get("with", []),
+        "installables": [anchor_installable(name, folder) for name in table.get("with_nix", [])],
         "mounts": [(folder / mount).resolve() for mount in table.get("mount", [])],
         "workdir": folder.absolute() / table["workdir"] if "workdir" in table else None,
         "ready_within": table.get("ready_within", Workload.ready_within),

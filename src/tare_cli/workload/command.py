@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tare_cli.workload.definition import Workload
+from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.metrics import compile_number_pattern
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError
@@ -14,7 +14,8 @@ from tare_model.settings import SETTINGS_BY_NAME
 
 # A request records these as a pinned workload, and not one by one.
 WORKLOAD_SETTINGS = [
-    SETTINGS_BY_NAME[name] for name in ("command", "image", "metric", "workdir", "unit", "better", "packages", "mount")
+    SETTINGS_BY_NAME[name]
+    for name in ("command", "image", "metric", "workdir", "unit", "better", "packages", "with_nix", "mount")
 ]
 
 
@@ -42,10 +43,18 @@ def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
 
 
 def read_workload_flags(flags: Flags) -> Workload | None:
-    has_workload = flags.command is not None or flags.image is not None
-    details = {"--with": flags.packages, "--mount": flags.mount, "--metric": flags.metric, "--workdir": flags.workdir}
+    has_workload = flags.command is not None or bool(flags.image)
+    details = {
+        "--with": flags.packages,
+        "--with-nix": flags.with_nix,
+        "--mount": flags.mount,
+        "--metric": flags.metric,
+        "--workdir": flags.workdir,
+    }
     if not has_workload and (stray := [flag for flag, value in details.items() if value]):
         raise UsageError(f"{stray[0]} needs --command or --image")
+    if len(flags.image) > 1:
+        raise UsageError("--image was given twice, and a command runs in one image. Give each a run of its own")
     if flags.command is not None and not flags.command.strip():
         raise UsageError("--command is empty")
     if bool(flags.metric) != bool(flags.better) or (flags.unit and not flags.metric):
@@ -55,7 +64,8 @@ def read_workload_flags(flags: Flags) -> Workload | None:
     flags = resolve_paths(flags)
     lone_pattern = flags.metric[0] if flags.metric else None
     return Workload(
-        image=flags.image,
+        image=next(iter(flags.image), None),
+        installables=flags.with_nix,
         packages=flags.packages,
         mounts=flags.mount,
         metrics=define_metrics(flags),
@@ -72,7 +82,8 @@ def resolve_paths(flags: Flags) -> Flags:
     default_workdir = here if any(map(here.is_relative_to, mounts)) else None
     return replace(
         flags,
-        image=flags.image.absolute() if flags.image else None,
+        image=[image.absolute() for image in flags.image],
+        with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],
         mount=mounts,
         workdir=here / flags.workdir if flags.workdir else default_workdir,

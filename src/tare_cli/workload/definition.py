@@ -1,5 +1,6 @@
 """A workload of the user's own, before its bytes are pinned, and the benchmark that it becomes."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,12 +16,21 @@ COMMAND_SLICES = Slices(seconds=2, turns=50, fixed=Fixed.UNKNOWN)
 UNMOUNTABLE = ("dev", "nix", "proc", "run", "scratch", "sys")
 
 
+def anchor_installable(name: str, folder: Path) -> str:
+    """Return one that means the same in any folder, if it starts with a relative path."""
+    path, mark, output = name.partition("#")
+    is_relative = path.startswith(".") or (not mark and (folder / path).exists())
+    return f"{os.path.abspath(folder / path)}{mark}{output}" if is_relative else name
+
+
 @dataclass(frozen=True, kw_only=True)
 class Workload:
     image: Path | None
     packages: list[str]
     mounts: list[Path]
     metrics: dict[str, Metric]
+    # Store paths and flake outputs.
+    installables: list[str] = field(default_factory=list)
     command: str | None = None
     # The regular expression of a lone --metric, or several by the names of their metrics.
     pattern: str | dict[str, str] | None = None

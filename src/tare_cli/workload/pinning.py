@@ -40,6 +40,8 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         load_pins, snapshot = pin_packages(service.packages, arch, era)
         service = replace(service, pins=load_pins)
         versions |= {name: load_pins[name]["version"] for name in service.packages if name in load_pins}
+    outputs = {name: nix.build_installable(name) for name in workload.installables}
+    versions |= {name: Path(paths[0]).name for name, paths in outputs.items()}
     variables = image.environment if image else {}
     return PinnedWorkload(
         name=workload.name,
@@ -55,6 +57,7 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         folder=str(workload.workdir or (image.workdir if image else "")),
         image=pinned_image,
         mounts=mounts,
+        nix_paths=[path for paths in outputs.values() for path in paths],
         flags=workload.flags,
         pins=pins,
         snapshot=snapshot,

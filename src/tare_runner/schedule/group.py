@@ -2,11 +2,13 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import CoolDown
+from tare_model.obstacles import Obstacle
 from tare_model.plan import starting_seconds, turn_orders
 from tare_model.platform import Platform
 from tare_runner.conditions.conditions import Conditions
@@ -22,6 +24,9 @@ from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.turns import Player, take_turns
+
+# A shell's status for a program that does not exist. Every platform has the same files.
+NOT_FOUND = re.compile(r"ended with status 127\b")
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,8 @@ class GroupRunner:
         if len(due) > 1:
             due = [due[place] for place in next(self.turn_orders(benchmark, due))]
         for running in due:
+            if not self.ledger.can_run(running.platform, benchmark.name):
+                continue
             self.announce(running.round, f"{running.platform} {benchmark.name}")
             if not (trial := self.begin_trial(running, benchmark, benchmarks)):
                 broken.append(running.platform)
@@ -162,4 +169,9 @@ class GroupRunner:
             running.instance.sandbox.workspace.stop_if_full(result.output + console)
             self.progress.done += benchmark.round_seconds
         self.ledger.record(results[0][0].round, benchmark, by_platform)
+        if benchmark.definition.is_users_own and any(NOT_FOUND.search(each.cause) for each in by_platform.values()):
+            remedy = "Check its spelling, or add its package with --with."
+            self.ledger.skip(
+                Obstacle("a program was not found, and would not be on the others", remedy), benchmark=benchmark.name
+            )
         return [platform for platform, result in by_platform.items() if result.broken]
