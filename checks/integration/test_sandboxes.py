@@ -59,9 +59,10 @@ def test_a_limit_that_cannot_be_enforced_gives_a_skip_and_no_figure(tmp_path):
     platforms = "docker:memory=256m,podman:cpus=0.5,docker:options=--memory=256m,docker:runtime=runc"
     tare("run", *SMOKE, "--benchmarks=system-calls", f"--platforms={platforms}", "--out", tmp_path, status=None)
     assert {row["platform"] for row in table(tmp_path / "samples.csv")} == {"native"}
-    assert [row["cause"].partition(",")[0] for row in table(tmp_path / "problems.csv")] == [
-        "its settings need a cgroup"
-    ] * 4
+    causes = {row["cause"].partition(" needs a cgroup")[0] for row in table(tmp_path / "problems.csv")}
+    assert causes == {"memory=256m", "cpus=0.5", "options=--memory=256m", "runtime=runc"}
+    assert "the reference docker:cpus=1 cannot run" in tare("run", "--reference=docker:cpus=1", status=1).stderr
+    assert "a platform with a limit is skipped" in " ".join(tare("doctor").stdout.split())
 
 
 def test_a_study_file_names_a_platform_and_its_options_pass_as_they_are(tmp_path):

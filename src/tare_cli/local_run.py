@@ -40,6 +40,7 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
         print_differences(plan, sys.stdout)
         print(describe_dry_run(plan.target, plan.request))
     preflight.require_installed(plan.request)
+    preflight.require_reference(plan.target, plan.request)
     preflight.require_room(plan.target, plan.request, plan.scratch)
     if flags.dry_run:
         return 0

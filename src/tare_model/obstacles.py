@@ -13,7 +13,7 @@ from tare_model.request import Request
 from tare_model.requirement import Need, Requirement
 
 NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
-CGROUPS_REMEDY = "Run as root on a machine with systemd and cgroup v2, or measure it inside a guest."
+CGROUPS_REMEDY = "Cgroups need root, systemd and cgroup v2. Tare's guests have them, so GUEST+ENGINE works anywhere."
 INSTALL_REMEDY = "Flash the image of its study, or on NixOS add it to services.tare."
 
 
@@ -97,7 +97,13 @@ def check_requirement(requirement: Requirement, engine: Engine, machine: Machine
         case Need.MODULE if name in capabilities.missing_modules:
             return Obstacle(f"the kernel lacks the module {name}", remedy, Severity.UNTRIED)
         case Need.CGROUPS if capabilities.cgroup_problem:
-            return Obstacle(f"its settings need a cgroup, and {capabilities.cgroup_problem}", CGROUPS_REMEDY)
+            settings = [
+                f"{key}={value}"
+                for key, value in engine.settings.items()
+                if requirement in engine.effects[key].requires
+            ]
+            subject = next(iter(settings), "it")
+            return Obstacle(f"{subject} needs a cgroup, and {capabilities.cgroup_problem}", CGROUPS_REMEDY)
         case Need.PROGRAM if name in capabilities.missing_programs:
             return Obstacle(f"there is no {name} on the PATH", f"Install it, or measure Tare's own as `{name}`.")
         case Need.SETTING if not getattr(request, name, None):

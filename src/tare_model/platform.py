@@ -90,6 +90,11 @@ class Platform(str):
         if "@" in self and self.partition("@")[0] in (NATIVE, CONTROL):
             raise UsageError(f"'{self}' cannot be split: it has no container engine")
         for layer in self.layers:
+            if not layer.engine or layer.engine.isdigit():
+                raise UsageError(
+                    f"'{self}' names no engine. A comma separates platforms, and a colon parameters, as in "
+                    "ENGINE:cpus=1:memory=1g. A value with a comma in it needs [platform.NAME] in a study file."
+                )
             if layer.engine in (NATIVE, CONTROL) and layer.settings:
                 raise UsageError(f"'{self}' sets a parameter of native, which has none")
             may_be_native = len(self.layers) == 1

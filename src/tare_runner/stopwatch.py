@@ -55,7 +55,8 @@ def to_number(match: re.Match[str], what: str) -> float:
 def find_score(pattern: str, output: str, what: str) -> float:
     matches = list(re.finditer(pattern, output, re.MULTILINE))
     if len(matches) != 1:
-        raise ParseError(f"{what} must match the command's output once, and matched {len(matches)} times")
+        ending = f"The output ends with: {last_lines(output, 1)}" if output.strip() else "There was no output"
+        raise ParseError(f"{what} must match the output once, and matched {len(matches)} times. {ending}")
     return to_number(matches[0], what)
 
 

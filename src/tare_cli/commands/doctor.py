@@ -17,6 +17,7 @@ from tare_model.request import Request
 from tare_model.serialization import encode
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.machine import noise
+from tare_runner.machine.describe import kernel_tuning
 
 SUMMARY = "what can run here, what makes noise, and how to mend each"
 ANSWERS = ("yes", "untried", "no")
@@ -48,10 +49,10 @@ def run(args: argparse.Namespace) -> int:
     target = Target.this_machine(read_catalog(), scratch)
     machine, free_mib = target.machine, shutil.disk_usage(scratch).free >> 20
     diagnoses = {"platforms": diagnose_platforms(target), "benchmarks": diagnose_benchmarks(target)}
-    findings = noise.findings()
+    findings, mechanisms = noise.findings(), diagnose_mechanisms(target)
     if args.json:
         extras = {"host": target.host, "root": machine.capabilities.is_root, "scratch_free_mib": free_mib}
-        answer = {"machine": encode(machine) | extras, **diagnoses, "noise": findings}
+        answer = {"machine": encode(machine) | extras, **diagnoses, "mechanisms": mechanisms, "noise": findings}
         print(json.dumps(answer, indent=2, default=asdict))
         return 0
     print(f"{target.host}: {machine.cpu}, {machine.cpus} CPUs, {machine.memory_gib} GiB, Linux {machine.kernel}")
@@ -60,6 +61,9 @@ def run(args: argparse.Namespace) -> int:
         print("This is a virtual machine: native is not bare metal, and its host's noise does not show here.")
     for title, group in diagnoses.items():
         print_diagnoses(title.capitalize(), group)
+    print("\nWhat stock engines need")
+    for name, lack in mechanisms.items():
+        print_row(f"{'no' if lack else 'yes':<9}", f"{name}: {lack}" if lack else name)
     print("\nNoise")
     for name, finding in findings.items():
         print_row(f"{finding.state:<9}{name:<13}", finding.finding, finding.remedy)
@@ -71,6 +75,16 @@ def diagnose_platforms(target: Target) -> dict[str, Diagnosis]:
     platforms = [NATIVE, *map(Platform, target.catalog.engines)]
     request = Request(study="doctor", host=target.host, platforms=platforms, benchmarks=[], scale="quick", rounds=1)
     return {platform: Diagnosis.from_obstacle(target.find_obstacle(platform, request)) for platform in platforms}
+
+
+def diagnose_mechanisms(target: Target) -> dict[str, str]:
+    """Return, by mechanism, why engines would run without it here, or nothing."""
+    problem, kernel = target.machine.capabilities.cgroup_problem, kernel_tuning()
+    return {
+        "cgroups": problem and f"{problem}. So Docker runs without runc, and a platform with a limit is skipped.",
+        "AppArmor": "" if kernel["apparmor_in_kernel"] == "yes" else "the kernel does not have it on.",
+        "bridge filtering": "" if kernel["br_netfilter"] == "yes" else "`modprobe br_netfilter` turns it on.",
+    }
 
 
 def diagnose_benchmarks(target: Target) -> dict[str, Diagnosis]:

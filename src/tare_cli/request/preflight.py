@@ -20,6 +20,11 @@ def require_installed(request: Request) -> None:
         )
 
 
+def require_reference(target: Target, request: Request) -> None:
+    if request.reference and (obstacle := target.find_obstacle(request.reference_platform, request)) and obstacle.skips:
+        raise TareError(f"the reference {request.reference} cannot run: {obstacle.cause}. {obstacle.remedy}")
+
+
 def require_room(target: Target, request: Request, scratch: Path) -> None:
     benchmarks = request.scale_benchmarks(target.catalog.benchmarks[request.host])
     # Anywhere else, the benchmarks that need a disk are skipped.

@@ -126,7 +126,7 @@ class Launcher:
             remedy = instance.reached.remedy
             if any(layer.settings or layer.engine in self.request.named_platforms for layer in platform.layers):
                 remedy = "Check its settings, or try it without them."
-            self.ledger.skip(Obstacle(f"it did not start: {cause}", remedy), platform, output=output)
+            self.ledger.skip(Obstacle(f"it did not start: {cause.rstrip('.')}", remedy), platform, output=output)
             return
         for benchmark in benchmarks:
             result = Measurement(output, 0, cause=f"the platform did not start or stop: {cause}")

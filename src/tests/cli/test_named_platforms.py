@@ -52,3 +52,9 @@ def test_a_mistake_is_named(plan, study, text, cause):
     with pytest.raises(UsageError) as error:
         plan(study(text))
     assert cause in str(error.value)
+
+
+@pytest.mark.parametrize("platforms", ["kvm:cpus=1,memory=1g", "kvm:cpus=1,2"])
+def test_a_comma_among_parameters_is_explained(plan, platforms):
+    with pytest.raises(UsageError, match="A comma separates platforms"):
+        plan("--platforms", platforms)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from statistics import geometric_mean
 
-from tare_analysis.report.answer.names import SUBJECTS, label_of, subject_of
+from tare_analysis.report.answer.names import SUBJECTS, has_named_metrics, label_of, subject_of
 from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row, group_by_metric
@@ -139,7 +139,10 @@ def find_subjects(results: Results, rows: list[Row]) -> list[Subject]:
     compared = [row for row in rows if row.platform not in (results.reference, CONTROL)]
     figures: dict[str, list[Figure]] = {}
     for (benchmark, _), metric_rows in group_by_metric(compared).items():
-        figures.setdefault(subject_of(results, benchmark), []).append(make_figure(results, metric_rows))
+        figure = make_figure(results, metric_rows)
+        # A user who names several metrics wants an answer for each.
+        subject = figure.label if has_named_metrics(results, benchmark) else subject_of(results, benchmark)
+        figures.setdefault(subject, []).append(figure)
     subjects = {name: make_subject(name, members) for name, members in figures.items()}
     usual = [subjects.pop(name) for name in SUBJECTS if name in subjects]
     return usual + sorted(subjects.values(), key=lambda subject: subject.headline.weight, reverse=True)

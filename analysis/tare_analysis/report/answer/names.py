@@ -31,6 +31,11 @@ def is_workload(results: Results, benchmark: str) -> bool:
     return bool(results.request.workload and results.request.workload.name == benchmark)
 
 
+def has_named_metrics(results: Results, benchmark: str) -> bool:
+    definition = results.definition(benchmark)
+    return is_workload(results, benchmark) and not definition.application and len(definition.metrics) > 1
+
+
 def subject_of(results: Results, benchmark: str) -> str:
     """Return one of SUBJECTS, or else the benchmark's own name, which then heads a finding by itself."""
     definition = results.definition(benchmark)
