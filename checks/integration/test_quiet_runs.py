@@ -27,7 +27,7 @@ MOCK_MACHINE = """
 def test_the_doctor_knows_every_engine_and_noise():
     found, listed = (json.loads(tare(command, "--json").stdout) for command in ("doctor", "list"))
     assert found["platforms"].keys() == {"native", *listed["engines"]}
-    assert found["platforms"]["podman"]["runs"] == "yes" and len(found["noise"]) == 9
+    assert found["platforms"]["podman"]["runs"] == "yes" and len(found["noise"]) == 10
     confined = call("setpriv", "--bounding-set=-sys_admin", CHECKOUT / "tare", "doctor").stdout
     assert "yes      native\n" in confined and "namespaces cannot be made" in " ".join(confined.split())
 

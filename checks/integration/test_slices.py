@@ -7,17 +7,19 @@ from harness import journal, needs_root, slow, table, tare
 pytestmark = needs_root
 
 
-def test_the_default_study_is_sliced_but_for_ping_and_each_round_gives_one_value(tmp_path):
+def test_the_default_study_is_sliced_but_for_udp_and_ping_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
     assert not journal(tmp_path, "failure")
-    assert [note["text"] for note in journal(tmp_path, "note")] == ["Not sliced, so each turn is one whole run: ping."]
+    assert [note["text"] for note in journal(tmp_path, "note")] == [
+        "Not sliced, so each turn is one whole run: iperf3-udp, ping."
+    ]
     assert sorted((sample["benchmark"], sample["platform"]) for sample in samples) == sorted(
         (name, platform)
         for name in journal(tmp_path, "run")[0]["request"]["benchmarks"]
         for platform in ("docker", "native")
     )
-    sliced = [sample for sample in samples if sample["benchmark"] != "ping"]
+    sliced = [sample for sample in samples if sample["benchmark"] not in ("iperf3-udp", "ping")]
     assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in sliced)
     assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"1"}
 

@@ -55,7 +55,8 @@ def test_a_study_file_sets_what_runs_and_is_recorded_and_resumed(tmp_path):
     )
     (tmp_path / "mine.toml").write_text(text)
     out = tmp_path / "out"
-    tare("run", tmp_path / "mine.toml", "--out", out)
+    # A failed boot test that the machine remembers would be the graver obstacle.
+    tare("run", tmp_path / "mine.toml", "--out", out, env={"XDG_STATE_HOME": str(tmp_path)})
     assert journal(out, "run")[0]["request"]["study_file"] == text
     assert {row["remedy"] for row in table(out / "problems.csv")} == {
         "Give --partition an empty one, which it overwrites."
