@@ -23,7 +23,7 @@ from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace
 from tare_runner.schedule.together import own_sandbox
 
-BENCHMARKS = "sysbench-cpu,sysbench-memory,sysbench-fileio,sysbench-fsync,iperf3-receive,iperf3-udp"
+BENCHMARKS = "sysbench-cpu,sysbench-memory,sysbench-fileio,sysbench-fsync,iperf3-receive"
 # A process that is woken may have missed some timers, and must catch up before the next slice.
 SETTLING_SECONDS = 0.02
 
