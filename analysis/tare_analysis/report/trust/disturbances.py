@@ -13,7 +13,10 @@ from tare_analysis.results import Results
 from tare_analysis.wording import counted, listed
 
 
-def grows(key: str, entry: Watched) -> float:
+def grows(results: Results, key: str, entry: Watched) -> float:
+    # A benchmark that starts one instance after another is meant to grow.
+    if results.definition(entry.sample.benchmark).instances:
+        return 0
     # A tool that makes files grows the kernel's memory for some seconds, and that is no leak.
     return usage.steady_growth(entry.usage.series.get(key, []), 60 if key == "host_memory" else 10)
 
@@ -84,7 +87,7 @@ class Readings:
         if grown := usage.steady_growth([min(rounds[number]) for number in sorted(rounds)], 5):
             found.append(f"The host's memory in use grew steadily over the rounds, by {grown:.0f} MiB.")
         for key, whose in (("platform_memory", "The platform's"), ("host_memory", "The host's")):
-            if where := self.where(partial(grows, key)):
+            if where := self.where(partial(grows, self.results, key)):
                 found.append(f"{whose} memory grew steadily {where}.")
         if found:
             advice = (
