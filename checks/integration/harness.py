@@ -122,6 +122,10 @@ def journal(folder, kind):
     return [entry for entry in map(json.loads, lines) if entry["type"] == kind]
 
 
+def facts_of(folder):
+    return {launch["platform"]: launch["facts"] for launch in journal(folder, "launch")}
+
+
 def wait_for(condition, limit=300, pause=0.05):
     deadline = time.monotonic() + limit
     while not condition():

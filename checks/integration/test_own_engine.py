@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import CHECKOUT, call, journal, needs_root, table, tare
+from harness import CHECKOUT, call, facts_of, journal, needs_root, table, tare
 
 pytestmark = needs_root
 SMOKE = ["--scale=smoke", "--rounds=1"]
@@ -38,7 +38,7 @@ def test_it_is_measured_as_configured_and_leaves_nothing(on_machine_with_docker,
     platforms = "--platforms=docker:installed,docker:installed:network=published"
     script = measure(out := tmp_path / "out", "--rounds=2", platforms, f"--schedule={schedule}")
     assert on_machine_with_docker(f"{script}; {LEFT}") == ""
-    facts = {launch["platform"]: launch["facts"] for launch in journal(out, "launch")}
+    facts = facts_of(out)
     assert (facts["docker:installed"]["runtime"], facts["docker:installed"]["log_driver"]) == ("mine", "local")
     assert "docker0" in facts["native"]["network"]
     # The daemon's own root hides its storage, so Tare cannot find that on the scratch disk.

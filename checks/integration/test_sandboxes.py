@@ -4,17 +4,13 @@ import os
 
 import pytest
 
-from harness import journal, machine_state, needs_root, slow, table, tare
+from harness import facts_of, journal, machine_state, needs_root, slow, table, tare
 
 pytestmark = needs_root
 SMOKE = ["--scale=smoke", "--rounds=1"]
 IN_GUEST = ["--guest-cpus=2", "--guest-memory=1536"]
 HAS_CGROUPS = os.path.exists("/sys/fs/cgroup/cgroup.controllers") and os.path.isdir("/run/systemd/system")
 without_cgroups = pytest.mark.skipif(HAS_CGROUPS, reason="this machine can give engines their cgroups")
-
-
-def facts_of(folder):
-    return {launch["platform"]: launch["facts"] for launch in journal(folder, "launch")}
 
 
 def means_of(folder, benchmark):

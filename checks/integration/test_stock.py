@@ -14,7 +14,7 @@ from harness import (
     LAB,
     call,
     copy_checkout,
-    journal,
+    facts_of,
     needs_debian_mirror,
     needs_root,
     realise,
@@ -118,10 +118,6 @@ def results(tmp_path_factory):
     yield folder / "out"
     for disk in ("system", "scratch", "results"):
         (folder / disk).unlink()
-
-
-def facts_of(folder):
-    return {launch["platform"]: launch["facts"] for launch in journal(folder, "launch")}
 
 
 @needs_debian_mirror

@@ -187,7 +187,7 @@ class Engine:
             parameter = self.parameters[name]
             if parameter.values:
                 require_known(f"value of {name}", value, parameter.values)
-            elif not parameter.accepts(value):
+            elif not parameter.fits_pattern(value):
                 example = f"{name}={parameter.example}"
                 raise UsageError(f"{self.name} cannot take {name}={value}. {parameter.description}, as in {example}.")
         return replace(self, settings={**self.settings, **settings}) if settings else self

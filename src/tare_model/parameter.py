@@ -75,9 +75,7 @@ class Parameter(Effect):
     # Of words: by regular expression, what a word that matches it needs and must show.
     matching: dict[str, Effect] = field(default_factory=dict)
 
-    def accepts(self, value: str) -> bool:
-        if self.values:
-            return value in self.values
+    def fits_pattern(self, value: str) -> bool:
         try:
             return bool(re.fullmatch(self.pattern, value, re.DOTALL) and self.effect_of(value))
         except ValueError:
