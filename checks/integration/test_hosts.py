@@ -18,7 +18,8 @@ def test_bench_for_another_host_says_so_and_runs_in_qemu(tmp_path):
     assert f"not {FOREIGN}" in done.stderr and f"image-{FOREIGN}" in done.stderr
     summary = table(tmp_path / "summary.csv")
     assert {(row["host"], row["verdict"]) for row in summary} == {(f"{FOREIGN}:emulated", "emulated")}
-    assert {row["platform"] for row in summary} == {"native", "podman", "docker", "nspawn", "kvm"}
+    limited = "docker:cpus=0.5:memory=256m"
+    assert {row["platform"] for row in summary} == {"native", "podman", "docker", limited, "nspawn", "kvm"}
 
 
 def test_only_what_is_measured_can_change_the_expected_results(tmp_path):

@@ -55,10 +55,13 @@ def test_what_a_killed_run_added_goes_with_the_next_run(on_machine_with_docker, 
         kill -KILL $!
         wait $! || true
         docker images --format '{{{{.Repository}}}}'
+        echo next run
         {measure(tmp_path / "next", "--rounds=1", "--platforms=native")}
         {LEFT}"""
-    (left_by_the_kill,) = on_machine_with_docker(script).split()
-    assert left_by_the_kill.startswith("localhost/tare-")
+    left_by_the_kill, left_in_the_end = on_machine_with_docker(script).split("next run\n")
+    # The kill may come after the rehearsal, whose image has a name of its own.
+    assert {name[:15] for name in left_by_the_kill.split()} == {"localhost/tare-"}
+    assert left_in_the_end == ""
 
 
 @pytest.mark.skipif(shutil.which("podman") is not None, reason="this machine has Podman")

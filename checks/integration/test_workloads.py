@@ -95,7 +95,9 @@ def test_an_image_runs_its_own_command_and_native_has_its_files_with_no_isolatio
 )
 def test_a_command_that_gives_no_one_score_is_a_failed_row(tmp_path, command, cause):
     tare("run", "--command", command, *SCORE, "--platforms=native", "--rounds=1", "--out", tmp_path, status=1)
-    assert cause in table(tmp_path / "problems.csv")[0]["cause"]
+    (failure,) = journal(tmp_path, "failure")
+    assert cause in failure["cause"]
+    assert failure["cause"] in [row["cause"] for row in table(tmp_path / "problems.csv")]
 
 
 def test_a_private_file_is_not_put_in_the_store(tmp_path):

@@ -36,6 +36,11 @@ undo)
   for container in $("$engine" ps --all --quiet --filter="label=tare.run=$1"); do
     "$engine" kill "$container" >/dev/null 2>&1 || true
     "$engine" rm --force --volumes "$container" >/dev/null 2>&1 || true
+    # Docker removes a container that has --rm in the background, and keeps its image until that is done.
+    for _ in $("$BUSYBOX" seq 100); do
+      "$engine" container inspect "$container" >/dev/null 2>&1 || break
+      "$BUSYBOX" sleep 0.1
+    done
   done
   [ -z "$("$engine" images --quiet "localhost/$1")" ] || "$engine" rmi --force "localhost/$1"
   ;;
