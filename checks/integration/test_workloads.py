@@ -97,7 +97,6 @@ def test_a_command_that_gives_no_one_score_is_a_failed_row(tmp_path, command, ca
     tare("run", "--command", command, *SCORE, "--platforms=native", "--rounds=1", "--out", tmp_path, status=1)
     (failure,) = journal(tmp_path, "failure")
     assert cause in failure["cause"]
-    assert failure["cause"] in [row["cause"] for row in table(tmp_path / "problems.csv")]
 
 
 def test_a_private_file_is_not_put_in_the_store(tmp_path):

@@ -31,7 +31,7 @@ let
 
   fullPython = more:
     let
-      base = python ([ "python3-rich" "python3-debian" "python3-jinja2" "python3-pandas" "python3-scipy" "python3-matplotlib" "python3-openpyxl" ] ++ more);
+      base = python ([ "python3-rich" "python3-debian" "python3-jinja2" "python3-pandas" "python3-scipy" "python3-matplotlib" "python3-openpyxl" "python3-flask" "python3-waitress" ] ++ more);
     in
     base
     // {
@@ -59,7 +59,7 @@ in
   python-runner = python [ ];
   python-lock = python [ "python3-debian" ];
   python = fullPython [ ];
-  python-dev = fullPython [ "python3-pytest" "python3-pytest-xdist" "python3-hypothesis" "python3-mypy" ];
+  python-dev = fullPython [ "python3-pytest" "python3-pytest-xdist" "python3-hypothesis" "python3-mypy" "python3-selenium" ];
 
   qemu-amd64 = qemu "qemu-system-x86" "qemu-system-x86_64" [
     "usr/lib/*/qemu/accel-tcg-x86_64.so"
@@ -125,7 +125,30 @@ in
     without = [ "apt" "python3" ];
   };
 
-  browser.packages = [ "chromium" "fonts-dejavu-core" ];
+  browser.packages = [ "chromium" "chromium-driver" "fonts-dejavu-core" ];
+
+  # For the user's own images: reading an archive, and unpacking its layers where no engine does.
+  skopeo = {
+    packages = [ "skopeo" ];
+    programs = inBin [ "skopeo" ];
+  };
+  archives = {
+    packages = [ "tar" "gzip" "zstd" "xz-utils" "bzip2" ];
+    programs = inBin [ "tar" "gzip" "zstd" "xz" "bzip2" ];
+  };
+  unpacking = {
+    packages = [ "umoci" "tar" "coreutils" ];
+    programs = inBin [ "umoci" "tar" "cp" ];
+  };
+  # It lets rootless Podman map a range of users.
+  uidmap.packages = [ "uidmap" ];
+
+  compose = python [ "docker-compose" ];
+
+  strace = {
+    packages = [ "strace" ];
+    programs = inBin [ "strace" ];
+  };
 
   bash = {
     packages = [ "bash" ];
