@@ -46,7 +46,7 @@ let
   parameters = shared.parameters // { seccomp = shared.seccompWith filter; };
 
   slirpRoute = "by a tap to 10\\.0\\.2\\.2";
-  rootlessNetwork = {
+  rootlessNetwork = parameters.network // {
     description = "The program that carries its traffic, the host's own network, or a port that slirp4netns publishes";
     default = "slirp4netns";
     values = {

@@ -105,6 +105,7 @@ in
       cgroups = "off";
       cluster = null;
       device = null;
+      volume = null;
       realtime = [ ];
       connects = true;
       keepsWrites = false;

@@ -94,6 +94,8 @@ class Engine:
     # The name of the process that only attaches to an instance, and that a detached one would not have.
     client: str = ""
     device: str | None = None
+    # The option that shows the folder $source at $target inside.
+    volume: str | None = None
     # The options that let the peer reach a server on $port. With none, the server's own address can be reached.
     publish: Command = field(default_factory=list)
     keeps_writes: bool = field(default=False, metadata=stored_as("keepsWrites"))

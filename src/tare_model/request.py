@@ -71,6 +71,8 @@ class Flags(Options):
 
     command: str | None = None
     image: list[Path] = field(default_factory=list)
+    compose: Path | None = None
+    load: str | None = None
     packages: list[str] = field(default_factory=list)
     with_nix: list[str] = field(default_factory=list)
     mount: list[Path] = field(default_factory=list)

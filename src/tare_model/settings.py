@@ -81,8 +81,12 @@ SETTINGS = (
 
     # The user's own workload.
     Setting("command", "CMD", "time this line of shell in place of the study's benchmarks"),
-    Setting("image", "FILE", "time this OCI or Docker archive's command, or --command in it", Path, repeats=True),
-    Setting("packages", "PACKAGE", "a Debian package for --command; may be repeated", spelling="--with", repeats=True),
+    Setting("image", "FILE",
+            "time this OCI or Docker archive's command, or --command in it; may be repeated with --compose",
+            Path, repeats=True),
+    Setting("compose", "FILE", "start this Compose file's services, from the archives of --image", Path),
+    Setting("load", "CMD", "time this line of shell against the services of --compose, from outside the platform"),
+    Setting("packages", "PACKAGE", "a Debian package for --command or --load; may be repeated", spelling="--with", repeats=True),
     Setting("with_nix", "INSTALLABLE", "a store path or flake output for the PATH of --command; may be repeated",
             repeats=True),
     Setting("mount", "DIR", "a folder to copy in, at the same path; may be repeated", Path, repeats=True),
