@@ -24,7 +24,7 @@ let
   engine = program: { title, fields, options }:
     let
       label = [ "--label=tare.run=$run" ];
-      image = "localhost/$run";
+      image = "localhost/$run:$image";
     in
     {
       description = "This machine's own ${title}, as it is configured";
@@ -37,7 +37,7 @@ let
       seconds = 1;
       cgroups = "the engine's own";
       enter = [ ];
-      load = [ [ script "load" program "$run" "$oci" "$tag" ] ];
+      load = [ [ script "load" program image "$oci" "$tag" ] ];
       inspect = shared.inspect { engine = [ script "call" program ]; inherit image; options = label; fields = fields // { network_mode = ".HostConfig.NetworkMode"; }; }
         ++ [ [ script "describe" program "$scratch" ] shared.readBridgeFilter ];
       run = [ script "call" program "run" "--interactive" "--pull=never" ] ++ label ++ options ++ [ "$options" "$devices" image ];
@@ -45,6 +45,7 @@ let
       client = program;
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
+      volume = "--volume=$source:$target";
       remedy = "Make sure that `${program} run` works for this user, on this machine.";
     };
 in

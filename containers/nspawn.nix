@@ -29,6 +29,7 @@ in
     # An application's containers share the folder, which nspawn would lock. /tmp is the image's, as in the others.
     run = [ cgroup "enter" "$run" ] ++ isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "SYSTEMD_NSPAWN_TMPFS_TMP=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
     device = "--bind=$path";
+    volume = "--bind=$source:$target";
     remedy = "It needs cgroup v2 that root can write to, or the name=systemd hierarchy of cgroup v1.";
   };
 }

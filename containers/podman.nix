@@ -4,7 +4,7 @@ let
   stock = import ./shared/stock.nix;
 
   root = pkgs.root "podman" {
-    packages = [ "podman" "crun" "runc" "apparmor" "netavark" "slirp4netns" "passt" "iptables" "dash" ]
+    packages = [ "podman" "crun" "runc" "apparmor" "netavark" "slirp4netns" "passt" "uidmap" "iptables" "dash" ]
       ++ pkgs.byEra { debian-12 = [ ]; debian-13 = [ "nftables" ]; };
     files =
       isolation.accounts
@@ -84,6 +84,7 @@ let
       client = "podman";
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
+      volume = "--volume=$source:$target";
     };
 
   asRoot = description: settings: engine { program = "podman"; } // {

@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 import select
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ PENDING_LIMIT, UNSCHEDULABLE_LIMIT = 100, 10
 
 @dataclass(frozen=True)
 class Wanted:
+    # A folder of the store, or a tar of private files, which the node cannot see and the pod gets on its input.
     root: str
     host_network: bool
     capabilities: list[str]
@@ -27,14 +29,14 @@ class Wanted:
 def definition(cluster: Cluster, name: str, wanted: Wanted) -> dict[str, Any]:
     node, busybox = cluster.node, os.environ["BUSYBOX"]
     here = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node["name"]]}]}
+    root = str(os.path.getsize(wanted.root)) if os.path.isfile(wanted.root) else wanted.root
     container = {
         "name": "tare",
         "image": node["image"],
         "imagePullPolicy": "Never",
         # Kubernetes reads $(NAME) as a variable, and $$ as one dollar sign.
         "command": [
-            word.replace("$", "$$")
-            for word in [busybox, "sh", os.environ["ENTER"], busybox, wanted.root, *wanted.command]
+            word.replace("$", "$$") for word in [busybox, "sh", os.environ["ENTER"], busybox, root, *wanted.command]
         ],
         "stdin": True,
         "stdinOnce": True,
@@ -110,16 +112,19 @@ def running(command: list[str], **pipes: Any) -> Iterator["subprocess.Popen[byte
             process.kill()
 
 
-def relay(attached: "subprocess.Popen[bytes]") -> None:
+def relay(attached: "subprocess.Popen[bytes]", root: str) -> None:
     """Passes on the input while the pod lives, and takes none of what is meant for the next reader."""
     assert attached.stdin
     ended = os.pidfd_open(attached.pid)
-    data = b"\n"
     with contextlib.suppress(BrokenPipeError), attached.stdin:
-        while data:
+        attached.stdin.write(b"\n")
+        if os.path.isfile(root):
+            with open(root, "rb") as files:
+                shutil.copyfileobj(files, attached.stdin)
+        attached.stdin.flush()
+        while ended not in select.select([0, ended], [], [])[0] and (data := os.read(0, 1 << 16)):
             attached.stdin.write(data)
             attached.stdin.flush()
-            data = b"" if ended in select.select([0, ended], [], [])[0] else os.read(0, 1 << 16)
 
 
 def run(cluster: Cluster, wanted: Wanted) -> int:
@@ -134,7 +139,7 @@ def run(cluster: Cluster, wanted: Wanted) -> int:
             attach = cluster.kubectl("attach", "--stdin", "--container=tare", name)
             # Its advice about prompts must not get among the pod's output.
             with running(attach, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as attached:
-                relay(attached)
+                relay(attached, wanted.root)
                 if attached.wait() and attached.stderr:
                     print(attached.stderr.read().decode(errors="replace").strip(), flush=True)
             return pod.exit_status()

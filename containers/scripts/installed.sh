@@ -1,7 +1,7 @@
 #!/bin/sh
 # Drives the user's own Docker or Podman. All that it adds is named after the run, or labelled with it.
 # Usage: installed call ENGINE ARGUMENT...
-#        installed load ENGINE RUN ARCHIVE TAG
+#        installed load ENGINE NEW-TAG ARCHIVE TAG
 #        installed describe ENGINE SCRATCH
 #        installed undo ENGINE RUN
 set -eu
@@ -24,7 +24,7 @@ load)
     exit 1
   fi
   "$engine" load --quiet --input="$2"
-  "$engine" tag "$3" "localhost/$1"
+  "$engine" tag "$3" "$1"
   "$engine" rmi "$3"
   ;;
 describe)
@@ -42,6 +42,8 @@ undo)
       "$BUSYBOX" sleep 0.1
     done
   done
-  [ -z "$("$engine" images --quiet "localhost/$1")" ] || "$engine" rmi --force "localhost/$1"
+  for image in $("$engine" images --format '{{.Repository}}:{{.Tag}}' "localhost/$1"); do
+    case $image in "localhost/$1:"*) "$engine" rmi --force "$image" ;; esac
+  done
   ;;
 esac

@@ -13,6 +13,14 @@ if grep -q 4294967295 /proc/self/uid_map; then
     mount -t tmpfs -o mode=755 net /dev/net
     mknod -m 666 /dev/net/tun c 10 200
   fi
+  # Each user of a machine has a range of further users, and two set-user-ID programs that map them.
+  echo nobody:100000:65536 | tee /etc/subuid >/etc/subgid
+  for program in newuidmap newgidmap; do
+    [ -e /usr/bin/$program ] || continue
+    cp /usr/bin/$program /run/$program
+    chmod 4755 /run/$program
+    mount --bind /run/$program /usr/bin/$program
+  done
   # This stands for the cgroup that systemd delegates to each user.
   if [ ! -e /run/without-cgroups ]; then
     group=/sys/fs/cgroup/rootless

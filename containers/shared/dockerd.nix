@@ -40,6 +40,7 @@ rec {
       client = "docker";
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
+      volume = "--volume=$source:$target";
       remedy = "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
     };
 }

@@ -32,7 +32,7 @@ let
     let
       pkgs = pkgsIn.${era}.${arch};
     in
-    unique (concatMap (set: set.packages) (attrValues pkgs.ownSets) ++ lab.workloadPackages
+    unique (concatMap (set: set.packages) (attrValues pkgs.ownSets) ++ lab.workloadPackages.unpacked
       ++ optionals (era == eras.default) lab.node.packages
       ++ concatMap (target: (import ../pkgs/compilers.nix { inherit arch target; inherit (pkgs) gcc; cxx = era == eras.default; }).packages) architectures
       ++ concatMap (target: target.packages) (builtins.filter (target: target.host.arch == arch) (attrValues hostsIn.${era})));
@@ -70,6 +70,8 @@ let
       hosts);
 
     workloadPackages = import ../../benchmarks/support/workloads/packages.nix;
+
+    composeReader = import ../../benchmarks/support/compose/reader.nix { inherit pkgs; };
 
     node = import ../../containers/node { inherit pkgs; };
 

@@ -11,10 +11,10 @@ let
     if any (benchmark: benchmark.needsRoot) (attrValues chosen) && (!realtimeLimit || engine.cluster != null)
     then engine // { run = concatMap (word: optionals (word == "$devices") engine.realtime ++ [ word ]) engine.run; }
     else engine;
-  known = mapAttrs (_: granted) all.engines;
+  known = mapAttrs (_: engine: pinned.adapt or (same: same) (granted engine)) all.engines;
 
   # The user's workload has a root of its own. This engine enters it wherever no container does, so guests hold it too.
-  rootEngines = if pinned == null then { } else { ${pinned.engineName} = pinned.engine; };
+  rootEngines = if pinned == null then { } else { ${pinned.engineName} = pinned.adapt pinned.engine; };
 
   stacks = filter (stack: stack != [ ] && builtins.all (name: known.${name}.available) stack) (map enginesOf platforms);
   chosen = pinned.benchmarks or (pick benchmarks all.benchmarks);
@@ -26,14 +26,15 @@ let
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]);
   images = import ../../containers/image { inherit pkgs; };
   imageFiles = unique (filter (files: files != null) (map (benchmark: benchmark.imageFiles) (attrValues chosen)));
-  container = images.around (pinned.root or (images.treeWith imageFiles payload)) "payload" payload;
+  container = images.around (images.treeWith imageFiles payload) "payload" payload;
+  workloadImages = if pinned == null then null else pinned.imagesWith payload;
 
   # Containers start from the image, and pods from its tree. A guest holds what the engines inside it need, and is their guests' system too.
-  containerPaths = some:
-    (if any (engine: !engine.guest && engine.cluster == null) (attrValues some) then { inherit (container) oci rootfs tag; } else { })
-    // (if any (engine: engine.cluster != null) (attrValues some) then { inherit (container) tree; peer_tree = pinned.loadRoot or container.tree; } else { });
+  containerPaths = some: pinned.paths or ((if any (engine: !engine.guest && engine.cluster == null) (attrValues some) then { inherit (container) oci rootfs tag; } else { })
+    // (if any (engine: engine.cluster != null) (attrValues some) then { inherit (container) tree; peer_tree = container.tree; } else { }));
   guestPaths = some: mergeAll (map (engine: engine.paths contents) (filter (engine: engine.guest) (attrValues some)));
-  contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ];
+  contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ]
+    ++ optionals (pinned != null) [ (toJSON [ workloadImages.program (mapAttrs (_: image: image.below ++ image.above) workloadImages.images) ]) ];
 
   recorded = definition: removeAttrs definition [ "tools" "folder" "paths" "realtime" ] // { inherit (definition.tools) versions; };
 
@@ -44,8 +45,9 @@ let
     benchmarks = mapAttrs (_: recorded) chosen;
     engines = mapAttrs (_: recorded) engines;
     paths = containerPaths engines // guestPaths engines;
-    root = pinned.root or null;
+    # Two runs with the same name here had the same files.
+    root = if pinned == null then null else builtins.hashString "sha256" (toJSON workloadImages);
     rootEngine = pinned.engineName or null;
-  };
+  } // (if pinned == null then { } else { inherit workloadImages; });
 in
 pkgs.file "manifest.json" (toJSON data) // { inherit data payload; }

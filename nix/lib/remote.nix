@@ -7,10 +7,12 @@ let
   program = pkgs.program "outpost"
     {
       TARE_MANIFEST = chosen;
+      # The user's private files are copied beside the store paths, into a folder that only root can enter.
+      TARE_WORKLOADS = builtins.storeDir;
       TARE_PARSERS =
         if choice.workload == null then parsers choice.benchmarks
         else source.parsers { command.folder = ../../benchmarks/command; application.folder = ../../benchmarks/application; service.folder = ../../benchmarks/service; };
     }
     (source.python (pkgs.set "python-runner") [ "runner" ] "tare_runner.remote.main");
 in
-pkgs.file "outpost.json" (builtins.toJSON { program = "${program}/bin/outpost"; script = ../../src/tare_cli/ssh/board.sh; manifest = chosen; })
+pkgs.file "outpost.json" (builtins.toJSON { program = "${program}/bin/outpost"; script = ../../src/tare_cli/ssh/board.sh; manifest = chosen; files = choice.workload.files or ""; })

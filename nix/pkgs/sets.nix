@@ -127,21 +127,15 @@ in
 
   browser.packages = [ "chromium" "chromium-driver" "fonts-dejavu-core" ];
 
-  # For the user's own images: reading an archive, and unpacking its layers where no engine does.
-  skopeo = {
-    packages = [ "skopeo" ];
-    programs = inBin [ "skopeo" ];
-  };
-  archives = {
-    packages = [ "tar" "gzip" "zstd" "xz-utils" "bzip2" ];
-    programs = inBin [ "tar" "gzip" "zstd" "xz" "bzip2" ];
+  # For the user's own images: decompressing them, and unpacking their layers where no engine does.
+  decompressor = {
+    packages = [ "zstd" ];
+    programs = inBin [ "zstd" ];
   };
   unpacking = {
     packages = [ "umoci" "tar" "coreutils" ];
     programs = inBin [ "umoci" "tar" "cp" ];
   };
-  # It lets rootless Podman map a range of users.
-  uidmap.packages = [ "uidmap" ];
 
   compose = python [ "docker-compose" ];
 

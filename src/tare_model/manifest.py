@@ -11,6 +11,7 @@ from tare_model.commands import Command
 from tare_model.engine import Engine, name_engines
 from tare_model.platform import NamedPlatform, Platform
 from tare_model.serialization import NOT_STORED, decode_fields, stored_as
+from tare_model.workload import WorkloadImages
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +41,10 @@ class Manifest:
     tools: SandboxTools = field(default_factory=SandboxTools, metadata=stored_as("lab"))
     # Store paths that engines' commands name, such as $oci.
     paths: dict[str, str] = field(default_factory=dict)
-    # The root of the user's own workload, and the engine that enters it where no container does.
+    # The digest of the root of the user's own workload, and the engine that enters it where no container does.
     root: str | None = None
     root_engine: str | None = field(default=None, metadata=stored_as("rootEngine"))
+    workload_images: WorkloadImages | None = field(default=None, metadata=stored_as("workloadImages"))
     # The JSON as Nix wrote it. A result folder records all of it, and not only what this release reads.
     source: dict[str, Any] = field(default_factory=dict, compare=False, metadata=NOT_STORED)
 

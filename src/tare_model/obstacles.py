@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from tare_model.benchmark import Benchmark
+from tare_model.compose import find_unmet_need
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.machine import Machine
 from tare_model.neighbour import NeighbourLoad
@@ -76,6 +77,10 @@ def find_platform_obstacles(
     for engine in stack:
         if not engine.installed:
             yield Obstacle(f"this installation has no {engine.name}", INSTALL_REMEDY)
+    if request.workload and request.workload.compose and not stack[-1].is_virtual_machine:
+        cgroup_problem = machine.capabilities.cgroup_problem if len(stack) == 1 else ""
+        if unmet := find_unmet_need(request.workload.compose, stack[-1], cgroup_problem):
+            yield Obstacle(*unmet)
     if request.baseline and not stack[0].can_borrow_native:
         yield Obstacle(
             "--baseline is only for platforms that cannot take turns with native", "Measure it in a run without it."

@@ -5,13 +5,46 @@ from dataclasses import dataclass, field
 from tare_model.benchmark import Benchmark
 from tare_model.serialization import OMIT_IF_EMPTY, stored_as
 
+# The image that a platform starts from, and that of a service's load generator.
+MAIN_IMAGE, LOAD_IMAGE = "main", "load"
+
 
 @dataclass(frozen=True, kw_only=True)
 class PinnedImage:
     file: str
     digest: str
-    # Its files, in the store.
-    tree: str
+    # The first release kept its files here, in the store.
+    tree: str = field(default="", metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Volume:
+    # Services that share a volume have the same name for it.
+    name: str
+    target: str
+    # The folder of the service's image that it starts as a copy of, or nothing if another service fills it.
+    origin: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComposeService:
+    """What a run needs to know of one service. Its command, user and variables are in a private layer of its image."""
+
+    name: str
+    image: str
+    # Every name that the others may call it by.
+    host_names: list[str]
+    # The TCP ports inside it that are published.
+    ports: list[int] = field(default_factory=list)
+    volumes: list[Volume] = field(default_factory=list)
+    # Its limits, as settings of an engine.
+    limits: dict[str, str] = field(default_factory=dict)
+    # The services that must have been started before it, and those that must be ready.
+    after_start: list[str] = field(default_factory=list)
+    after_ready: list[str] = field(default_factory=list)
+    # It is ready once it has ended well.
+    completes: bool = False
+    ready_within: float = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,22 +85,47 @@ class PinnedWorkload:
     parts: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     ready_within: float = field(default=60, metadata=stored_as("readyWithin"))
+    compose: list[ComposeService] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    # Variables for the load generator. In the first release, they were the image's.
     environment: dict[str, str] = field(default_factory=dict)
     # The working folder, or nothing.
     folder: str = ""
     image: PinnedImage | None = None
-    # The store path that holds the copies of the mounted folders.
-    mounts: str | None = None
+    # The name of the private folder that holds the user's images and mounted folders, or nothing if there are none.
+    files: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # The first release kept the mounted folders in this store path.
+    mounts: str | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # The store paths of --with-nix.
     nix_paths: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # The flags that ask for it again.
     flags: list[str] = field(default_factory=list)
-    # By Debian package, its `version`, `file` and `sha256`; and the date of the archive that has them.
+    # By Debian package, its `version`, `file` and `sha256`, and `essential` if it is installed before the others.
+    # Then the date of the archive that has them.
     pins: dict[str, dict[str, str]] = field(default_factory=dict)
     snapshot: str = ""
     versions: dict[str, str] = field(default_factory=dict)
 
+
+@dataclass(frozen=True, kw_only=True)
+class ImageLayers:
+    """Tare's own layers of one image, as store paths. The user's come between them."""
+
+    below: list[str]
+    # The program that makes one more layer below the user's, by installing packages.
+    installer: str | None = None
+    above: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkloadImages:
+    """What a manifest says of a workload's images."""
+
+    files: str
+    # benchmarks/support/workloads/images.sh
+    program: str
+    images: dict[str, ImageLayers]
+    compose: list[ComposeService] = field(default_factory=list)
+
     @property
-    def store_paths(self) -> list[str]:
-        """The user's files. Nothing can rebuild these once they have left the store."""
-        return [path for path in (self.mounts, self.image.tree if self.image else None, *self.nix_paths) if path]
+    def inside_platforms(self) -> list[str]:
+        return [name for name in self.images if name != LOAD_IMAGE]

@@ -10,17 +10,21 @@ let
     filter = path: _: baseNameOf path != "__pycache__";
   };
 in
-{
+rec {
   dds = import ./dds { inherit pkgs; };
+
+  # bin/NAME, which runs a file of the supervisor's folder, or with no `entry` the folder itself.
+  supervisor = name: entry: programs:
+    let files = pkgs.closure (pkgs.join name (programs ++ [ group ])); in
+    pkgs.madeFrom (programs ++ [ python group ]) (pkgs.program name { } [ "${python}/bin/python3" "-B" "-Es" "${code}${entry}" "${group}/bin/tare-group" files ]);
 
   # The fields of a benchmark that runs `parts` through `steps`. `programs` hold what the parts' commands name.
   make = { name, programs, parts, splits, steps, readyWithin ? 60, devices ? [ ], environment ? { } }:
     let
-      files = pkgs.closure (pkgs.join name (programs ++ [ group ]));
       spec = { inherit parts splits steps environment; ready_within = readyWithin; };
     in
     {
-      tools = pkgs.madeFrom (programs ++ [ python group ]) (pkgs.program name { } [ "${python}/bin/python3" "-B" "-Es" code "${group}/bin/tare-group" files ]);
+      tools = supervisor name "" programs;
       command = [ name (toJSON spec) "$split" "$launcher" ];
       application = { inherit devices; splits = attrNames splits; };
       large = true;

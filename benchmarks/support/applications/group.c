@@ -1,7 +1,7 @@
 /* Runs an application's processes inside one container, or with none, and says when each thing happened.
  *
  * It obeys lines on standard input, whose fields are parted by tabs:
- *   env NAME=VALUE | cd FOLDER | start NAME READY ARGUMENT... | kill NAME | quit
+ *   env NAME=VALUE | cd FOLDER | start NAME READY ARGUMENT... | kill NAME | quiet | quit
  * Processes start one after the other, each when the last has printed its READY text.
  * It prints lines of "SECONDS KIND NAME TEXT", by the monotonic clock, which containers share. */
 #define _GNU_SOURCE
@@ -40,6 +40,8 @@ typedef struct {
 static Part parts[MOST_PARTS];
 static pid_t pids[MOST_PARTS];
 static int queued, started;
+/* It no longer reads the use of CPU and memory as time goes by. */
+static bool quiet;
 
 static void say(const char *kind, const char *name, const char *text) {
   printf("%.6f %s %s %s\n", now(), kind, name, text);
@@ -100,6 +102,7 @@ static void obey(void *quit, char *line) {
   if (!strcmp(words[0], "env")) putenv(words[1]);
   if (!strcmp(words[0], "cd") && (mkdir(words[1], 0755), chdir(words[1]))) perror(words[1]), exit(1);
   if (!strcmp(words[0], "start") && queued < MOST_PARTS) parts[queued++] = new;
+  if (!strcmp(words[0], "quiet")) quiet = true;
   if (!strcmp(words[0], "quit")) *(bool *)quit = true;
   for (int i = 0; !strcmp(words[0], "kill") && i < started; i++)
     if (pids[i] && !strcmp(NAME(&parts[i]), words[1])) end(&parts[i], "killed");
@@ -124,7 +127,7 @@ int main(void) {
   introduce();
   while (!quit) {
     if (started < queued && (!started || parts[started - 1].ready)) start(&parts[started++]);
-    if (started && now() >= due) print_usage(pids, started), due = now() + USAGE_EVERY;
+    if (started && !quiet && now() >= due) print_usage(pids, started), due = now() + USAGE_EVERY;
     fflush(stdout);
 
     struct pollfd watched[MOST_PARTS + 1] = {{0, POLLIN, 0}};

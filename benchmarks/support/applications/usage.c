@@ -1,7 +1,9 @@
 /* The CPU time, memory and disk reads of the processes that group.c started, and of their descendants. */
 #include <dirent.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <tare.h>
 #include <unistd.h>
 
@@ -12,6 +14,20 @@ static const char *contents(const char *process, const char *name) {
   text[file ? fread(text, 1, sizeof text - 1, file) : 0] = 0;
   if (file) fclose(file);
   return text;
+}
+
+/* In KiB. Only its own user may read a process's proportional set, and no one may if it has changed its user since it
+ * started. Such a process counts with its anonymous memory, which leaves out the files that it shares. */
+static long memory_of(const char *process) {
+  char folder[300];
+  struct stat owner = {0};
+  snprintf(folder, sizeof folder, "/proc/%s", process);
+  stat(folder, &owner);
+  setfsgid(owner.st_gid), setfsuid(owner.st_uid);
+  const char *line = strstr(contents(process, "smaps_rollup"), "\nPss:");
+  setfsuid(geteuid()), setfsgid(getegid());
+  if (!line) line = strstr(contents(process, "status"), "\nRssAnon:");
+  return line ? atol(strchr(line, ':') + 1) : 0;
 }
 
 /* Prints CPU seconds, KiB and major faults. Memory is the proportional set, so that a shared library counts once. */
@@ -36,7 +52,7 @@ void print_usage(const pid_t *sessions, int count) {
     if (!clock_getcpuclockid(pid, &clock)) clock_gettime(clock, &own);
     seconds += own.tv_sec + own.tv_nsec / 1e9 + (user + system) / (double)sysconf(_SC_CLK_TCK);
     faults += major;
-    if ((rest = strstr(contents(entry->d_name, "smaps_rollup"), "\nPss:"))) memory += atol(rest + 5);
+    memory += memory_of(entry->d_name);
   }
   closedir(folder);
   printf("%.6f usage - %.6f %ld %ld\n", now(), seconds, memory, faults);

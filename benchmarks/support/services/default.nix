@@ -6,6 +6,8 @@ let
   stopwatch = "${pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; }}/bin/stopwatch";
 in
 rec {
+  inherit control;
+
   # For the scripts of load generators.
   tools = pkgs.program "count-latencies" { } ./count-latencies.sh;
 
@@ -16,17 +18,31 @@ rec {
   #   requestPort    where the peer is asked to run it. No other benchmark may use this one
   #   patterns       a file with what the stopwatch passes on to the parser
   #   enterPeer      the start of a command line that leads to the generator's root
-  make = { server, port, load, arguments ? [ ], warmUp ? arguments, requestPort, readyWithin ? 60, patterns ? builtins.toFile "patterns" "null", enterPeer ? [ ] }:
+  #   start, check, stop   commands in place of those for one `server`
+  make =
+    { server ? null
+    , port
+    , load
+    , arguments ? [ ]
+    , warmUp ? arguments
+    , requestPort
+    , readyWithin ? 60
+    , patterns ? builtins.toFile "patterns" "null"
+    , enterPeer ? [ ]
+    , start ? [ control "start" (toString port) (toString readyWithin) ] ++ server
+    , check ? [ control "check" (toString port) ]
+    , stop ? [ control "stop" ]
+    }:
     let
       generator = pkgs.program "generator" { TARE_PORT = toString port; RUN = "${pkgs.program "load" { } ([ stopwatch patterns ] ++ load)}/bin/load"; CONTROL = control; } ./generator.sh;
-      ask = words: [ callBack "ask" "$peer" (toString requestPort) "listening" "CALLER" ] ++ words ++ [ "--" control "check" (toString port) ];
+      ask = words: [ callBack "ask" "$peer" (toString requestPort) "listening" "CALLER" ] ++ words ++ [ "--" ] ++ check;
     in
     {
       inherit port;
       peer = { command = enterPeer ++ [ callBack "answer" (toString requestPort) "${generator}/bin/generator" ]; ready = "answering"; };
-      prepare = [ ([ control "start" (toString port) (toString readyWithin) ] ++ server) ] ++ (if warmUp == null then [ ] else [ (ask warmUp) ]);
+      prepare = [ start ] ++ (if warmUp == null then [ ] else [ (ask warmUp) ]);
       command = ask arguments;
-      finish = [ [ control "stop" ] ];
+      finish = [ stop ];
     };
 
   # The same service, timed from outside: from launching the platform until the generator has had its answer.

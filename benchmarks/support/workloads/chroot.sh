@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: chroot ROOT [--device=PATH]... COMMAND...
+# Usage: chroot ROOT [--device=PATH | --volume=FOLDER:TARGET]... COMMAND...
 # Runs the command with ROOT as its root, and the processes and scratch disk of the sandbox outside. It can do the
 # machine no more harm than a container's could, and no overlay, filter or bridge is in its way.
 set -eu
@@ -36,8 +36,18 @@ lend() {
   mount --bind "$1" ".$1"
 }
 for name in null zero full random urandom tty; do lend /dev/$name; done
-while [ "${1#--device=}" != "$1" ]; do
-  lend "${1#--device=}"
+while :; do
+  case $1 in
+  --device=*) lend "${1#*=}" ;;
+  --volume=*)
+    volume=${1#*=}
+    # A link on the way to the target leads to a place inside the root.
+    # shellcheck disable=SC2016 # The inner shell expands it.
+    target=$(busybox chroot . sh -c 'mkdir -p "$0" && cd "$0" && pwd -P' "${volume#*:}")
+    mount --bind "${volume%%:*}" ".$target"
+    ;;
+  *) break ;;
+  esac
   shift
 done
 

@@ -23,6 +23,7 @@ from tare_model.setting import Reuse, Setting
 from tare_model.settings import SETTINGS
 from tare_model.study import Study
 from tare_model.workload import PinnedWorkload
+from tare_runner.private_files import has_files
 
 
 @dataclass(frozen=True)
@@ -100,11 +101,10 @@ def take_workload(flags: Flags, previous: PreviousRun) -> tuple[Flags, PreviousR
     old, workload = previous.request, previous.request.workload
     if not workload or flags.benchmarks not in (None, [workload.name]):
         return flags, previous
-    is_in_store = all(Path(path).exists() for path in workload.store_paths)
     has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
-    if is_in_store and has_same_lock and flags.host == old.host and not has_workload_flags(flags):
+    if has_files(workload) and has_same_lock and flags.host == old.host and not has_workload_flags(flags):
         return flags, replace(previous, workload=workload)
-    if workload.parts or workload.service:
+    if not workload.flags:
         raise UsageError(
             f"the {workload.name} of {previous.folder} must be pinned again, from its own files. Run its study file, "
             f"of which {previous.folder / 'repeat.toml'} is a copy."

@@ -9,6 +9,7 @@ from tare_cli.request.era import require_in_era
 from tare_model.catalog import Catalog
 from tare_model.errors import TareError, UsageError
 from tare_model.request import Flags, Request
+from tare_runner.private_files import has_files
 
 
 def require_understood(folder: Path, unknown_settings: Sequence[str]) -> None:
@@ -29,9 +30,10 @@ def read_catalog_for(request: Request) -> Catalog:
     require_in_era(request, catalog)
     if workload := request.workload:
         catalog = catalog.with_benchmark(workload.name, workload.definition)
-        for path in workload.store_paths:
-            if not Path(path).exists():
-                raise TareError(f"the workload's files have left the store ({path}). Begin a new run.")
+        if not has_files(workload):
+            raise TareError(
+                "the copy of the workload's files is gone. Begin a new run, or repeat this one with --like."
+            )
     known = {*catalog.benchmarks.get(request.host, request.benchmarks), *catalog.engines}
     if gone := {*request.benchmarks, *request.engine_names} - known:
         raise TareError(f"the manifest has changed: this Tare has no {', '.join(sorted(gone))}")

@@ -16,6 +16,7 @@ from tare_model.machine import Capabilities, Machine
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_runner.machine.describe import derive_sizes
+from tare_runner.private_files import find_files
 
 HOME = "/var/lib/tare"
 # A dropped link costs at most about this many bytes of a copy.
@@ -30,6 +31,8 @@ class RemoteBuild:
     program: str
     script: str
     manifest: str
+    # The name of the private folder with the workload's files, or nothing.
+    files: str
 
     def command(self, *arguments: str) -> list[str]:
         return ["/bin/sh", f"{HOME}/store/{Path(self.script).name}", "enter", self.program, *arguments]
@@ -105,11 +108,13 @@ class Board:
             )
 
     def install(self, build: RemoteBuild) -> None:
-        """Copy the store paths that the machine does not have from earlier runs."""
+        """Copy the store paths, and the workload's files, that the machine does not have from earlier runs."""
         closure = nix.query_store("--requisites", build.path)
-        if not (lacking := [path for path in closure if Path(path).name not in self.store]):
-            return
-        sizes = dict(zip(lacking, map(int, nix.query_store("--size", *lacking)), strict=True))
+        sizes = dict(zip(closure, map(int, nix.query_store("--size", *closure)), strict=True))
+        if build.files:
+            folder = find_files(build.files)
+            sizes[str(folder)] = sum(file.stat().st_size for file in folder.iterdir())
+        sizes = {path: size for path, size in sizes.items() if Path(path).name not in self.store}
         total_mib = sum(sizes.values()) >> 20
         if total_mib * 1.1 > self.free_mib:
             raise TareError(

@@ -1,7 +1,7 @@
 """The workload that the [application] table of a study file describes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ ROOT_KEYS: KeyTypes = {
 APPLICATION_KEYS: KeyTypes = {**ROOT_KEYS, "devices": LIST, "containers": (dict,)}
 CONTAINER_KEYS = {"command": TEXT, "ready": TEXT}
 MOST_CONTAINERS = 200
+RESERVED_NAMES = ("engine", "launch", "start", "total")
 
 
 def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -40,20 +41,26 @@ def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     }
 
 
+def define_start_metrics(parts: Collection[str]) -> dict[str, Metric]:
+    if taken := [name for name in RESERVED_NAMES if name in parts]:
+        raise UsageError(f"'{taken[0]}' is the name of a figure of the whole, so a container needs another")
+    metrics = {
+        f"{name}_{phase}": Metric("s", Better.LOWER, part=name != "total")
+        for phase in ("first", "rerun")
+        for name in ("launch", "start", "total", *parts)
+    }
+    return metrics | {"memory": Metric("MiB", Better.LOWER)}
+
+
 def parse_application(table: Mapping[str, Any], folder: Path) -> Workload:
     """Check the table. Its paths count from the folder of the study file."""
     require_keys(table, APPLICATION_KEYS, required=["containers"])
     if len(table["containers"]) > MOST_CONTAINERS:
         raise UsageError(f"it may have at most {MOST_CONTAINERS} containers")
     containers = [parse_container(name, container) for name, container in table["containers"].items()]
-    metrics = {
-        f"{name}_{phase}": Metric("s", Better.LOWER, part=name != "total")
-        for phase in ("first", "rerun")
-        for name in ("launch", "start", "total", *table["containers"])
-    }
     return Workload(
         **read_root(table, folder),
-        metrics=metrics | {"memory": Metric("MiB", Better.LOWER)},
+        metrics=define_start_metrics(table["containers"]),
         containers=containers,
         devices=table.get("devices", []),
     )
@@ -63,7 +70,7 @@ def parse_container(name: str, table: Any) -> ContainerCommand:
     require_type(f"containers.{name}", table, dict)
     with errors_in(f"containers.{name}"):
         require_keys(table, CONTAINER_KEYS, required=CONTAINER_KEYS)
-        if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in ("engine", "launch", "start", "total"):
+        if not re.fullmatch(r"[a-z][a-z0-9-]*", name) or name in RESERVED_NAMES:
             raise UsageError("a name has a-z, 0-9 and -, and is not engine, launch, start or total")
         if not table["ready"].isprintable():
             raise UsageError("ready must be a part of one line")

@@ -1,21 +1,25 @@
-"""The workload that --command or --image describes."""
+"""The workload that --command, --image or --compose describes."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tare_cli.workload.application import define_start_metrics
+from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.metrics import compile_number_pattern
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError
 from tare_model.request import Flags
 from tare_model.settings import SETTINGS_BY_NAME
+from tare_model.workload import ServiceLoad
 
 # A request records these as a pinned workload, and not one by one.
 WORKLOAD_SETTINGS = [
-    SETTINGS_BY_NAME[name]
-    for name in ("command", "image", "metric", "workdir", "unit", "better", "packages", "with_nix", "mount")
+    *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load")),
+    *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "packages", "with_nix", "mount")),
 ]
 
 
@@ -43,7 +47,7 @@ def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
 
 
 def read_workload_flags(flags: Flags) -> Workload | None:
-    has_workload = flags.command is not None or bool(flags.image)
+    has_workload = flags.command is not None or bool(flags.image or flags.compose)
     details = {
         "--with": flags.packages,
         "--with-nix": flags.with_nix,
@@ -53,8 +57,10 @@ def read_workload_flags(flags: Flags) -> Workload | None:
     }
     if not has_workload and (stray := [flag for flag, value in details.items() if value]):
         raise UsageError(f"{stray[0]} needs --command or --image")
-    if len(flags.image) > 1:
-        raise UsageError("--image was given twice, and a command runs in one image. Give each a run of its own")
+    if flags.load is not None and not flags.compose:
+        raise UsageError("--load needs --compose. For a single server, a study file has [service] and [load]")
+    if len(flags.image) > 1 and not flags.compose:
+        raise UsageError("--image was given twice, and a command runs in one image. Several need --compose")
     if flags.command is not None and not flags.command.strip():
         raise UsageError("--command is empty")
     if bool(flags.metric) != bool(flags.better) or (flags.unit and not flags.metric):
@@ -62,6 +68,8 @@ def read_workload_flags(flags: Flags) -> Workload | None:
     if not has_workload:
         return None
     flags = resolve_paths(flags)
+    if flags.compose:
+        return read_compose_flags(flags, flags.compose, [flag for flag, value in details.items() if value])
     lone_pattern = flags.metric[0] if flags.metric else None
     return Workload(
         image=next(iter(flags.image), None),
@@ -76,6 +84,46 @@ def read_workload_flags(flags: Flags) -> Workload | None:
     )
 
 
+def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload:
+    """`details` are the given flags that describe a command, which here is the load."""
+    if flags.command is not None:
+        raise UsageError("--command cannot be added to --compose. --load runs a command against the services")
+    if flags.load is None and details:
+        raise UsageError(f"with --compose, {details[0]} is for the load generator, so it needs --load")
+    if flags.load is not None and not flags.load.strip():
+        raise UsageError("--load is empty")
+    if not flags.image:
+        raise UsageError("--compose needs the services' images, as --image FILE. `docker save -o FILE IMAGE` makes one")
+    compose = read_compose(path, flags.image)
+    if flags.load:
+        require_inner_ports(flags.load, compose)
+    return Workload(
+        image=None,
+        compose=compose,
+        packages=[],
+        installables=flags.with_nix,
+        mounts=flags.mount,
+        workdir=flags.workdir,
+        metrics=define_metrics(flags)
+        if flags.load
+        else define_start_metrics([each.public.name for each in compose.services]),
+        pattern=name_patterns(flags.metric),
+        service=ServiceLoad(load=flags.load, packages=flags.packages) if flags.load else None,
+        port=compose.port if flags.load else None,
+        flags=record_flags(flags),
+    )
+
+
+def require_inner_ports(load: str, compose: ComposeFile) -> None:
+    """Refuse a load that would look for a service where `docker compose up` puts it."""
+    if not compose.port:
+        raise UsageError(f"--load needs a service with `ports`, and {compose.path} has none")
+    ports = [port for service in compose.services for port in service.table.get("ports", [])]
+    moved = {port["published"] for port in ports} - {port["target"] for port in ports}
+    if named := re.search("|".join([r"(localhost|127\.0\.0\.1):\d+", *(rf":{port}\b" for port in moved)]), load):
+        raise UsageError(f"--load names {named[0]}. It finds the service at $TARE_HOST:$TARE_PORT, in single quotes")
+
+
 def resolve_paths(flags: Flags) -> Flags:
     """Return flags that mean the same in any folder, with one package in each item."""
     mounts, here = [folder.resolve() for folder in flags.mount], Path.cwd()
@@ -83,6 +131,7 @@ def resolve_paths(flags: Flags) -> Flags:
     return replace(
         flags,
         image=[image.absolute() for image in flags.image],
+        compose=flags.compose and flags.compose.absolute(),
         with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],
         mount=mounts,

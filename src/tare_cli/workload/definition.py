@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tare_cli.workload.compose import ComposeFile
 from tare_model.benchmark import SCALES, Application, Benchmark, Fixed, Metric, PeerServer, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand, ServiceLoad
@@ -43,12 +44,14 @@ class Workload:
     containers: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     ready_within: float = 60
+    compose: ComposeFile | None = None
 
     def __post_init__(self) -> None:
         if self.image and self.packages:
             raise UsageError("Debian packages cannot be added to an image. Build them into it")
-        if self.image and not self.image.is_file():
-            raise UsageError(f"{self.image} is not a file. `podman save -o FILE IMAGE` makes one")
+        for archive in self.compose.archives if self.compose else filter(None, [self.image]):
+            if not archive.is_file():
+                raise UsageError(f"{archive} is not a file. `podman save -o FILE IMAGE` makes one")
         for name in [*self.packages, *(self.service.packages if self.service else [])]:
             if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
                 raise UsageError(f"'{name}' is not the name of a Debian package")
@@ -65,20 +68,23 @@ class Workload:
     def name(self) -> str:
         if self.service:
             return "service"
-        return "application" if self.containers else "command"
+        return "application" if self.containers or self.compose else "command"
 
     @property
     def definition(self) -> Benchmark:
         """The benchmark as the catalog would have it."""
         description = ", ".join(container.name for container in self.containers) or self.command or "Its own command"
         splits = ["1", str(len(self.containers)), "many"]
+        if self.compose:
+            description, splits = ", ".join(each.public.name for each in self.compose.services), ["1"]
+        is_application = self.name == "application"
         return Benchmark(
             description=f"{description}, in {self.image.name}" if self.image else description,
             tool=self.name,
             metrics=self.metrics,
             scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
-            slices=None if self.containers else COMMAND_SLICES,
+            slices=None if is_application else COMMAND_SLICES,
             peer=PeerServer() if self.service else None,
             port=self.port,
-            application=Application(splits, self.devices) if self.containers else None,
+            application=Application(splits, self.devices) if is_application else None,
         )

@@ -1,123 +1,158 @@
-"""Reads an OCI or Docker archive: its settings, and its layers with their digests checked."""
+"""Finds the images in an OCI or Docker archive, and copies their layers out with their digests checked."""
 
-import gzip
+import contextlib
 import hashlib
 import json
+import os
+import shutil
 import tarfile
-import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Any
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from tare_cli.workload.layers import Unpacker
+from tare_cli.workload.layers import BLOCK, Allowance, Layers, Tee, decompressed, read_members
 from tare_model.errors import UsageError
 
-ZSTD = b"\x28\xb5\x2f\xfd"
+MOST_JSON_BYTES = 16 << 20
+NAME_ANNOTATIONS = ("io.containerd.image.name", "org.opencontainers.image.ref.name")
 
 
 @dataclass(frozen=True)
 class Image:
     digest: str
-    # Its entry point, followed by its command.
-    command: list[str]
-    environment: dict[str, str]
-    workdir: str
+    # Its configuration file.
+    settings: dict[str, Any]
+    # The archive's names for its layers.
+    layer_files: list[str]
+    tags: frozenset[str]
 
-    @classmethod
-    def from_config(cls, digest: str, config: dict[str, Any]) -> "Image":
-        command = [*(config.get("Entrypoint") or []), *(config.get("Cmd") or [])]
-        variables = (variable.partition("=") for variable in config.get("Env") or [])
-        return cls(digest, command, {name: value for name, _, value in variables}, config.get("WorkingDir") or "")
+    @property
+    def config(self) -> dict[str, Any]:
+        return self.settings.get("config") or {}
 
-
-class HashingReader:
-    def __init__(self, source: IO[bytes] | gzip.GzipFile) -> None:
-        self.source, self.hash = source, hashlib.sha256()
-
-    def read(self, size: int = -1) -> bytes:
-        self.hash.update(data := self.source.read(size))
-        return data
+    @property
+    def system(self) -> str:
+        return f"{self.settings.get('os')}/{self.settings.get('architecture')}"
 
 
-def system_of(settings: dict[str, Any]) -> str:
-    return f"{settings.get('os')}/{settings.get('architecture')}"
+@dataclass(frozen=True)
+class CopiedImage:
+    digest: str
+    config: dict[str, Any]
+    layers: list[str]
+    # Whether its ENTRYPOINT prepares for a command and then runs it, and is not the program itself.
+    has_wrapper: bool
+
+
+@contextlib.contextmanager
+def refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except tarfile.TarError as error:
+        raise UsageError(f"it is damaged, or no tar archive: {str(error).splitlines()[0].rstrip(':')}") from None
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        raise UsageError("it is damaged: its JSON does not describe an image") from None
+
+
+def blob_name(entry: dict[str, Any]) -> str:
+    return f"blobs/{entry['digest'].replace(':', '/')}"
+
+
+def choose_image(images: list[Image], arch: str) -> Image:
+    if not (fitting := [image for image in images if image.system == f"linux/{arch}"]):
+        kinds = sorted({image.system for image in images})
+        raise UsageError(f"it is for {', '.join(kinds) or 'nothing'}, and this machine is linux/{arch}")
+    # A variant, such as amd64's v3, needs a newer processor than the plain image does.
+    plain = [image for image in fitting if image.settings.get("variant") in (None, "v1", "v8")]
+    if len(plain or fitting) > 1:
+        raise UsageError(f"it holds {len(fitting)} images for this machine. Save one alone")
+    return (plain or fitting)[0]
 
 
 class Archive:
-    def __init__(self, archive: tarfile.TarFile) -> None:
-        self.archive = archive
-        self.members = {member.name.removeprefix("./"): member for member in archive}
+    """An archive whose files have been taken out into a folder. They are numbered, so no name can lead outside it."""
 
-    def open(self, name: str) -> IO[bytes]:
-        if name not in self.members or not (file := self.archive.extractfile(self.members[name])):
+    def __init__(self, path: Path, folder: Path, zstd: Path) -> None:
+        self.zstd, self.files, links, allowance = zstd, dict[str, Path](), {}, Allowance()
+        folder.mkdir()
+        with refusing_damage(), decompressed(path, zstd) as stream:
+            for number, (member, contents) in enumerate(read_members(stream, "r|*")):
+                name = os.path.normpath(member.name)
+                if contents:
+                    allowance.spend(member.size)
+                    self.files[name] = folder / str(number)
+                    with self.files[name].open("wb") as file:
+                        shutil.copyfileobj(contents, file, BLOCK)
+                elif member.issym() or member.islnk():
+                    start = os.path.dirname(name) if member.issym() else ""
+                    links[name] = os.path.normpath(os.path.join(start, member.linkname))
+        self.files |= {name: self.files[target] for name, target in links.items() if target in self.files}
+
+    def find(self, name: str) -> Path:
+        if not (path := self.files.get(os.path.normpath(name))):
             raise UsageError(f"it is damaged: it lacks {name}")
-        return file
+        return path
 
-    def json(self, name: str) -> Any:
-        data = self.open(name).read(16 << 20)
-        claimed = Path(name).name.removesuffix(".json").removeprefix("sha256:")
-        if len(claimed) == 64 and hashlib.sha256(data).hexdigest() != claimed:
+    def read_json(self, name: str) -> tuple[str, Any]:
+        """Return its digest and its value."""
+        with self.find(name).open("rb") as file:
+            digest = hashlib.sha256(data := file.read(MOST_JSON_BYTES)).hexdigest()
+        claimed = PurePosixPath(name).name.removesuffix(".json").removeprefix("sha256:")
+        if len(claimed) == len(digest) and claimed != digest:
             raise UsageError(f"it is damaged: {name} does not have its SHA-256")
-        return json.loads(data)
+        return f"sha256:{digest}", json.loads(data)
 
-    def oci_images(self, index: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
-        def blob(entry: dict[str, str]) -> str:
-            return f"blobs/{entry['digest'].replace(':', '/')}"
-
-        # An index may name images for other machines that the archive does not hold.
-        for entry in (entry for entry in index["manifests"] if blob(entry) in self.members):
-            inner = self.json(blob(entry))
+    def list_oci_images(self, index: dict[str, Any], tags: frozenset[str]) -> Iterator[Image]:
+        # An index may name images for other machines, of which the archive holds nothing or only the manifest.
+        for entry in (entry for entry in index["manifests"] if blob_name(entry) in self.files):
+            names = tags | {name for key in NAME_ANNOTATIONS if (name := entry.get("annotations", {}).get(key))}
+            _, inner = self.read_json(blob_name(entry))
             if "manifests" in inner:
-                yield from self.oci_images(inner)
+                yield from self.list_oci_images(inner, names)
+            elif blob_name(inner["config"]) in self.files:
+                yield Image(*self.read_json(blob_name(inner["config"])), list(map(blob_name, inner["layers"])), names)
+
+    def list_images(self) -> list[Image]:
+        """Return each image once, though it may be there under several tags or compressions."""
+        with refusing_damage():
+            if "manifest.json" in self.files:
+                listed = [
+                    Image(*self.read_json(entry["Config"]), entry["Layers"], frozenset(entry.get("RepoTags") or []))
+                    for entry in self.read_json("manifest.json")[1]
+                ]
+            elif "index.json" in self.files:
+                listed = list(self.list_oci_images(self.read_json("index.json")[1], frozenset()))
             else:
-                yield blob(inner["config"]), [blob(layer) for layer in inner["layers"]]
+                raise UsageError("it is no OCI or Docker archive. Make one with `docker save`, not `export`")
+            images: dict[str, Image] = {}
+            for image in listed:
+                first = images.get(image.digest, image)
+                images[image.digest] = replace(first, tags=first.tags | image.tags)
+            return [image for image in images.values() if image.system]
 
-    def images(self) -> dict[str, list[str]]:
-        """Return the layers of each image, by the name of the file with its settings."""
-        if "manifest.json" in self.members:
-            return {image["Config"]: image["Layers"] for image in self.json("manifest.json")}
-        if "index.json" in self.members:
-            return dict(self.oci_images(self.json("index.json")))
-        raise UsageError("it is no OCI or Docker archive. Make one with `podman save` or `docker save`, not `export`")
+    def copy_image(self, image: Image, layers: Layers) -> CopiedImage:
+        with refusing_damage():
+            digests = [digest.removeprefix("sha256:") for digest in image.settings["rootfs"]["diff_ids"]]
+            pairs = zip(image.layer_files, digests, strict=True)
+            signs = [self.copy_layer(name, digest, image.config, layers) for name, digest in pairs]
+            return CopiedImage(image.digest, image.config, digests, any(signs))
 
-    def choose(self, arch: str) -> tuple[str, dict[str, Any], list[str]]:
-        images = [(name, self.json(name), layers) for name, layers in self.images().items()]
-        fitting = [image for image in images if system_of(image[1]) == f"linux/{arch}"]
-        if not fitting:
-            kinds = sorted({system_of(settings) for _, settings, _ in images})
-            raise UsageError(f"it is for {', '.join(kinds) or 'nothing'}, and this machine is linux/{arch}")
-        if len(fitting) > 1:
-            raise UsageError(f"it holds {len(fitting)} images for this machine. Save one alone")
-        return fitting[0]
-
-    def apply(self, name: str, digest: str, unpacker: Unpacker) -> None:
-        file = self.open(name)
-        magic = file.read(4)
-        file.seek(0)
-        if magic == ZSTD:
-            raise UsageError("its layers are compressed with zstd. Save it with `podman save --format docker-archive`")
-        stream = HashingReader(gzip.GzipFile(fileobj=file) if magic.startswith(b"\x1f\x8b") else file)
-        with tarfile.open(fileobj=stream, mode="r|") as layer:  # type: ignore[arg-type]
-            unpacker.apply(layer)
-        while stream.read(1 << 20):
-            pass
-        if f"sha256:{stream.hash.hexdigest()}" != digest:
+    def copy_layer(self, name: str, digest: str, config: dict[str, Any], layers: Layers) -> bool:
+        """Return whether it shows the ENTRYPOINT to be a wrapper: that runs its arguments, or CMD is a program."""
+        entrypoint = {PurePosixPath(word).name for word in config.get("Entrypoint") or []}
+        program, is_wrapper = PurePosixPath(next(iter(config.get("Cmd") or []), "")).name, False
+        with layers.new_layer() as layer, decompressed(self.find(name), self.zstd) as stream:
+            for member, contents in read_members(tee := Tee(stream, layer)):
+                layers.allowance.spend(member.size)
+                path = PurePosixPath(member.name)
+                if ".." in path.parts:
+                    raise UsageError(f"it is damaged: {member.name} leads outside the image")
+                is_wrapper |= path.name == program and path.parent.name in ("bin", "sbin")
+                if contents and path.name in entrypoint:
+                    is_wrapper |= b'exec "$@"' in contents.read(BLOCK)
+            while tee.read(BLOCK):
+                layers.allowance.spend(BLOCK)
+        if layer.hash.hexdigest() != digest:
             raise UsageError(f"it is damaged: the layer {name} does not have its SHA-256")
-
-
-def unpack(path: Path, arch: str, root: Path) -> Image:
-    root.mkdir()
-    with path.open("rb") as file:
-        try:
-            with tarfile.open(fileobj=file) as opened:
-                archive = Archive(opened)
-                name, settings, layers = archive.choose(arch)
-                for layer, digest in zip(layers, settings["rootfs"]["diff_ids"], strict=True):
-                    archive.apply(layer, digest, Unpacker(root))
-                image_digest = f"sha256:{hashlib.sha256(archive.open(name).read()).hexdigest()}"
-                return Image.from_config(image_digest, settings.get("config") or {})
-        except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise UsageError(f"it is damaged, or no tar archive: {str(error).splitlines()[0].rstrip(':')}") from None
-        except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-            raise UsageError(f"it is damaged ({type(error).__name__}: {error})") from None
+        return is_wrapper

@@ -1,89 +1,135 @@
-"""Applies an image's layers to a folder, as a container engine does, and never writes outside it."""
+"""Writes the layers of a workload's images into a folder, each as a plain tar that is named by its digest."""
 
+import contextlib
+import hashlib
+import io
 import os
 import shutil
+import stat
+import subprocess
 import tarfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from tare_model.errors import UsageError
 
-WHITEOUT, OPAQUE = ".wh.", ".wh..wh..opq"
-MOST_LINKS = 40
+MOST_GIB = 32
+BLOCK = 1 << 16
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+@dataclass
+class Allowance:
+    """Counts bytes by the sizes that files declare, so that too many are refused before they are read."""
+
+    used: int = 0
+
+    def spend(self, size: int) -> None:
+        self.used += size
+        if self.used > MOST_GIB << 30:
+            raise UsageError(f"it holds more than {MOST_GIB} GiB of files, which is the limit for a workload")
 
 
-class Unpacker:
-    """Applies one layer. It remembers what that layer wrote, which its own whiteouts must not hide."""
+@dataclass
+class HashedFile:
+    file: IO[bytes]
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self.written: set[Path] = set()
+    def __post_init__(self) -> None:
+        self.hash = hashlib.sha256()
 
-    def locate(self, name: str) -> Path:
-        """Return where a name lies. Links in its folders are followed as they would be inside the container."""
-        if ".." in (parts := PurePosixPath("/", name).parts[1:]):
-            raise UsageError(f"it is damaged: the name {name} leads outside the image")
-        folder, rest, links = self.root, list(parts[:-1]), 0
-        while rest:
-            part = rest.pop(0)
-            if part == "..":
-                folder = folder if folder == self.root else folder.parent
-            elif (folder / part).is_symlink():
-                if (links := links + 1) > MOST_LINKS:
-                    raise UsageError(f"it is damaged: the links on the way to {name} go round")
-                target = os.readlink(folder / part)
-                folder = self.root if target.startswith("/") else folder
-                rest[:0] = [step for step in target.split("/") if step not in ("", ".")]
-            else:
-                folder /= part
-                if folder.exists() and not folder.is_dir():
-                    raise UsageError(f"it is damaged: {name} lies inside a file")
-        return folder / parts[-1] if parts else folder
+    def write(self, data: bytes) -> int:
+        self.hash.update(data)
+        return self.file.write(data)
 
-    def hide(self, path: Path) -> None:
-        """Remove what the layers below have put there."""
-        if path not in self.written:
-            remove(path)
-        elif path.is_dir() and not path.is_symlink():
-            for child in path.iterdir():
-                self.hide(child)
 
-    def apply(self, layer: tarfile.TarFile) -> None:
-        for member in layer:
-            if (path := self.locate(member.name)) == self.root:
-                continue
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self.written.update(path.parents)
-            if path.name == OPAQUE:
-                self.hide(path.parent)
-            elif path.name.startswith(WHITEOUT):
-                if (hidden := path.name.removeprefix(WHITEOUT)) in ("", ".", ".."):
-                    raise UsageError(f"it is damaged: {member.name} hides no file")
-                self.hide(path.with_name(hidden))
-            else:
-                self.write(layer, member, path)
-                self.written.add(path)
+@dataclass
+class Tee:
+    source: IO[bytes]
+    copy: HashedFile
 
-    def write(self, layer: tarfile.TarFile, member: tarfile.TarInfo, path: Path) -> None:
-        """Devices and pipes are left out, since the engines bring their own."""
-        if not (member.isdir() and path.is_dir() and not path.is_symlink()):
-            remove(path)
-        if member.isdir():
-            path.mkdir(exist_ok=True)
-        elif member.issym():
-            path.symlink_to(member.linkname)
-        elif member.islnk():
-            original = self.locate(member.linkname)
-            if not (original.is_symlink() or original.is_file()):
-                raise UsageError(f"it is damaged: {member.name} is a link to {member.linkname}, which it lacks")
-            os.link(original, path, follow_symlinks=False)
-        elif member.isfile() and (source := layer.extractfile(member)):
-            with path.open("xb") as file:
-                shutil.copyfileobj(source, file)
-            path.chmod(0o755 if member.mode & 0o111 else 0o644)
+    def read(self, size: int) -> bytes:
+        self.copy.write(data := self.source.read(size))
+        return data
+
+
+@contextlib.contextmanager
+def decompressed(path: Path, zstd: Path) -> Iterator[IO[bytes]]:
+    """Yield the file's bytes. zstd also reads gzip and xz, and passes anything else on as it is."""
+    command = [str(zstd), "--decompress", "--stdout", "--force", "--long=31"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with path.open("rb") as file, subprocess.Popen(command, stdin=file, **pipes) as process:  # type: ignore[call-overload]
+        yield process.stdout
+        while process.stdout.read(BLOCK):
+            pass
+        if process.wait():
+            raise UsageError(f"it is damaged: {process.stderr.read().decode().rpartition(':')[2].strip()}")
+
+
+def read_members(stream: IO[bytes] | Tee, mode: str = "r|") -> Iterator[tuple[tarfile.TarInfo, IO[bytes] | None]]:
+    """Yield each member of a tar with its contents, and keep none in memory."""
+    with tarfile.open(fileobj=stream, mode=mode, bufsize=BLOCK) as archive:  # type: ignore[arg-type]
+        while member := archive.next():
+            yield member, archive.extractfile(member) if member.isfile() else None
+            archive.members.clear()  # type: ignore[attr-defined]
+
+
+@dataclass
+class Layers:
+    folder: Path
+    allowance: Allowance
+
+    @contextlib.contextmanager
+    def new_layer(self) -> Iterator[HashedFile]:
+        with (path := self.folder / "unfinished").open("wb") as file:
+            yield (layer := HashedFile(file))
+        # The folder keeps others out, and an engine that has dropped root must be able to read its layers.
+        path.chmod(0o644)
+        path.rename(self.folder / layer.hash.hexdigest())
+
+    def add_files(self, files: Mapping[str, bytes]) -> str:
+        """Return the digest of a new layer with these files, which only root can read."""
+        with self.new_layer() as layer, tarfile.open(fileobj=layer, mode="w|") as archive:  # type: ignore[arg-type]
+            for name, data in files.items():
+                member = tarfile.TarInfo(name)
+                member.size, member.mode = len(data), 0o600
+                archive.addfile(member, io.BytesIO(data))
+        return layer.hash.hexdigest()
+
+    def add_copy(self, source: Path, target: PurePosixPath, for_root: bool) -> str:
+        """Return the digest of a new layer with a file or folder at `target`, with its times, modes and owners.
+
+        With `for_root`, the files of the folder's owner become root's.
+        """
+        self.require_room(source)
+        top = source.stat()
+
+        def adjust(member: tarfile.TarInfo) -> tarfile.TarInfo:
+            if member.isdev() and not member.isfifo():
+                raise UsageError(f"/{member.name} is a device, which cannot be copied for each platform")
+            if PurePosixPath(member.name).name.startswith(".wh."):
+                raise UsageError(f"/{member.name} cannot be copied, since .wh. marks a deleted file in an image")
+            member.uname = member.gname = ""
+            if for_root and member.uid == top.st_uid:
+                member.uid = member.gid = 0
+            archive.members.clear()  # type: ignore[attr-defined]
+            return member
+
+        with self.new_layer() as layer, tarfile.open(fileobj=layer, mode="w|", bufsize=BLOCK) as archive:  # type: ignore[arg-type]
+            # A parent that is left out would hide the image's own behind one of another mode.
+            for parent in reversed(target.parents[:-1]):
+                member = tarfile.TarInfo(str(parent.relative_to("/")))
+                member.type, member.mode = tarfile.DIRTYPE, 0o1777 if str(parent) in ("/tmp", "/var/tmp") else 0o755
+                archive.addfile(member)
+            archive.add(source, str(target.relative_to("/")), filter=adjust)
+        return layer.hash.hexdigest()
+
+    def require_room(self, source: Path) -> None:
+        if self.folder.is_relative_to(source):
+            raise UsageError(f"it holds {self.folder.parents[1]}, where Tare keeps its copy. Mount less")
+        paths = (Path(parent, name) for parent, _, names in os.walk(source) for name in names)
+        files = {each.st_ino: each for each in map(os.lstat, paths if source.is_dir() else [source])}
+        size = sum(each.st_size for each in files.values() if stat.S_ISREG(each.st_mode))
+        self.allowance.spend(size)
+        if size > shutil.disk_usage(self.folder).free:
+            raise UsageError(f"its {size >> 20} MiB do not fit in {self.folder.parents[1]}. XDG_STATE_HOME moves that")

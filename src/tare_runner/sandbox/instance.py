@@ -1,17 +1,20 @@
 """One launch of a platform: starts it layer by layer, and stops it again."""
 
+import functools
 import json
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import Benchmark
 from tare_model.commands import Command, expand, fill
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.request import Options
 from tare_model.serialization import encode_fields
+from tare_model.workload import MAIN_IMAGE, ComposeService
 from tare_runner.sandbox.channel import Channel, PlatformBroken
+from tare_runner.sandbox.compose import ServiceLauncher, encode_launchers
 from tare_runner.sandbox.keeper import start_keeper
 from tare_runner.sandbox.sandbox import Sandbox
 
@@ -65,10 +68,13 @@ class Instance:
         # An emulated machine starts a guest of its own many times slower.
         return time_limit(sum(engine.seconds for engine in self.engines)) * (5 if self.sandbox.emulated else 1)
 
-    def fill_in(self, engine: Engine, command: Command, instance: str = "") -> Command:
+    def fill_in(self, engine: Engine, command: Command, instance: str = "", image: str = MAIN_IMAGE) -> Command:
         sandbox = self.sandbox
+        # An engine whose root is a plain folder has room for only one image in its state.
+        suffix = f"/{image}" if engine.keeps_writes and image != MAIN_IMAGE else ""
         places = {
-            "state": f"{sandbox.state_path}/{engine.state}",
+            "state": f"{sandbox.state_path}/{engine.state}{suffix}",
+            "image": image,
             "scratch": sandbox.scratch_path,
             "address": sandbox.own_address,
             "run": sandbox.workspace.path.name,
@@ -108,9 +114,21 @@ class Instance:
             self.sandbox.workspace.undo_with(self.fill_in(engine, undo))
         # The user's workload may write anywhere, and the next round must not find what it wrote.
         loads_afresh = engine.keeps_writes and self.sandbox.manifest.root
-        for number, step in enumerate(engine.load):
-            command = self.fill_in(engine, step if loads_afresh else ["once", f"$state/loaded-{number}", *step])
-            self.channel.job(command, self.limit + LOAD_LIMIT).require_success(f"preparing {engine.name}")
+        workload = self.sandbox.manifest.workload_images
+        for image in workload.inside_platforms if workload else [MAIN_IMAGE]:
+            for number, step in enumerate(engine.load):
+                command = step if loads_afresh else ["once", f"$state/loaded-$image-{number}", *step]
+                loaded = self.channel.job(self.fill_in(engine, command, image=image), self.limit + LOAD_LIMIT)
+                loaded.require_success(f"preparing {engine.name}")
+
+    def enter_layer(self, engine: Engine, ports: Iterable[int]) -> None:
+        """Start the engine with an agent in it. A guest then gets the workload's images, which its system lacks."""
+        workload = self.sandbox.manifest.workload_images if engine.kind == Kind.GUEST else None
+        if workload:
+            self.channel.serve([workload.program, "send"], "waiting", self.limit).require_success("sending the images")
+        self.channel.enter([*self.run_command(engine, ports=ports), *self.sandbox.manifest.agent], self.limit)
+        if workload:
+            self.channel.job([workload.program, "receive"], LOAD_LIMIT).require_success("receiving the images")
 
     def inspect(self, engine: Engine) -> dict[str, str]:
         jobs = (self.channel.job(self.fill_in(engine, step), self.limit) for step in engine.inspect)
@@ -130,7 +148,7 @@ class Instance:
                 self.values["peer"] = address.require_success("finding the peer").strip()
                 self.start_peers(benchmarks, self.fill_in(engine, engine.cluster.peer).__add__)
             ports = {benchmark.port for benchmark in benchmarks if benchmark.port and not benchmark.outside}
-            self.channel.enter([*self.run_command(engine, ports=ports), *agent], self.limit)
+            self.enter_layer(engine, ports)
             if engine.settings and not is_innermost:
                 self.outer_facts[place] = self.read_facts()
         if not self.engines:
@@ -153,6 +171,11 @@ class Instance:
     def position_for(self, benchmark: Benchmark, split: str) -> str | None:
         """Go to where a benchmark runs, and return its folder there. It has none if it starts the engine itself."""
         innermost = self.engines[-1] if self.engines else None
+        if innermost and (workload := self.sandbox.manifest.workload_images) and workload.compose:
+            self.step_outside()
+            launchers = [self.prepare_service(innermost, *each) for each in enumerate(workload.compose)]
+            self.values["launcher"] = encode_launchers(launchers)
+            return None
         if benchmark.application:
             launcher = []
             if innermost and not innermost.is_virtual_machine:
@@ -172,6 +195,17 @@ class Instance:
                 }
             return None
         return self.sandbox.working_path
+
+    def prepare_service(self, engine: Engine, number: int, service: ComposeService) -> ServiceLauncher:
+        """Return the launcher of a Compose file's service, once its limits have been seen from inside."""
+        fill_in = functools.partial(self.fill_in, instance=f"-{number}", image=service.image)
+        launcher = ServiceLauncher(service, engine, fill_in, self.fill_in(engine, ["$state/volumes"])[0])
+        if (limited := launcher.limited_engine) != engine:
+            inside = [self.sandbox.manifest.program("env"), f"PATH={self.sandbox.manifest.program('')}", "tare-facts"]
+            text = self.channel.job([*launcher.command(limited, {}), *inside], self.limit).require_success(service.name)
+            if cause := replace(limited, settings=service.limits).find_ineffective_setting(parse_facts(text)):
+                raise PlatformBroken(f"the limits of {service.name} are not in force", cause)
+        return launcher
 
     def idle_launch(self, engine: Engine | None) -> str:
         """Return a line of shell that starts an instance, named by $instance, which waits for its input to end."""

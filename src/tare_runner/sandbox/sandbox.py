@@ -17,6 +17,7 @@ from tare_runner.machine.cgroups import find_scope_command
 from tare_runner.machine.describe import is_emulated, is_root, machine_sizes
 from tare_runner.sandbox import ssh
 from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
+from tare_runner.sandbox.images import lay_out_images, measure_images
 from tare_runner.sandbox.machine_link import MachineLink
 from tare_runner.sandbox.macvlan import Macvlan
 from tare_runner.sandbox.workspace import Workspace
@@ -104,7 +105,9 @@ class Sandbox:
 
     @property
     def image_mib(self) -> int:
-        """The size of the image that each container engine stores."""
+        """The space that each container engine takes for the image. A workload's is there twice for a while."""
+        if self.manifest.workload_images:
+            return 2 * measure_images(self.workspace) >> 20
         rootfs = self.manifest.paths.get("rootfs")
         return Path(rootfs).stat().st_size >> 20 if rootfs else 0
 
@@ -135,7 +138,8 @@ class Sandbox:
     def environment(self) -> dict[str, str]:
         # The user's own engine finds its daemon and its settings as it does in the user's shell.
         users = {**os.environ, "TARE_USER_PATH": os.environ.get("PATH", os.defpath)} if self.on_machine else {}
-        return users | {"LC_ALL": "C"} | ({} if self.isolated else {"TMPDIR": self.state_path})
+        state = {} if self.isolated else {"TMPDIR": self.state_path, "TARE_STATE": self.state_path}
+        return users | {"LC_ALL": "C"} | state
 
     def open(self, purpose: str = "") -> contextlib.AbstractContextManager[Channel]:
         """Make the namespaces, with an agent in them. `purpose` tells one launch from another in a recording."""
@@ -160,6 +164,8 @@ class Sandbox:
                 # An unprivileged engine must be able to open /dev/stdout.
                 os.fchmod(process.stdout.fileno(), 0o666)
                 self.wait_until_wired(channel)
+                if self.manifest.workload_images and self.privilege != Privilege.NONE:
+                    lay_out_images(self.manifest.workload_images, channel, self.workspace)
                 if self.isolated and self.link:
                     self.link.attach(self.manifest.tools.ip, self.manifest.tools.nsenter, first_child(process.pid))
                 self.launchers[channel] = process.pid

@@ -5,13 +5,12 @@ is the start of a command line that runs the rest in a new container. With no en
 """
 
 import json
-import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
-from caches import evict
+from caches import evict_application
 from containers import Containers, Failed
 from environment import environment
 
@@ -24,17 +23,12 @@ class Application:
         self.containers = Containers()
 
     def evict(self) -> None:
-        # In a room, these two hold the engine's own files and its copy of the image.
-        in_room = Path("/state/room").is_dir()
-        roots = [*self.closure.read_text().split(), *(["/usr", "/state"] if in_room and self.command[1:] else [])]
-        # What has not been written out cannot be dropped.
-        subprocess.run(["sync", "-f", roots[-1]], check=True)
-        self.containers.note("evicted", str(evict(roots)))
+        self.containers.note("evicted", str(evict_application(self.closure, bool(self.command[1:]))))
 
     def start(self, phase: str) -> None:
         """Containers first, and then their processes: the engine's time stays apart, and all addresses are known."""
         self.containers.note("launch", phase, str(len(self.groups)))
-        places = self.containers.launch(self.command, len(self.groups))
+        places = self.containers.launch([self.command] * len(self.groups))
         self.containers.note("go", phase)
         for number in range(len(self.groups)):
             for name, value in (environment(self.groups, places, number) | self.spec["environment"]).items():

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import stat
+import subprocess
 from collections.abc import Iterable
+from pathlib import Path
 
 
 def evict(roots: Iterable[str]) -> int:
@@ -20,3 +22,12 @@ def evict(roots: Iterable[str]) -> int:
                             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
                         count += 1
     return count
+
+
+def evict_application(closure: Path, has_engine: bool) -> int:
+    # In a room, these two hold the engine's own files and its copy of the image.
+    in_room = Path("/state/room").is_dir()
+    roots = [*closure.read_text().split(), *(["/usr", "/state"] if in_room and has_engine else [])]
+    # What has not been written out cannot be dropped.
+    subprocess.run(["sync", "-f", roots[-1]], check=True)
+    return evict(roots)

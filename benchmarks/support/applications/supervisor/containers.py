@@ -7,7 +7,7 @@ import select
 import subprocess
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 LINE = re.compile(r"(\d+\.\d{6}) (\w+) (\S+) ?(.*)", re.DOTALL)
@@ -92,11 +92,12 @@ class Containers:
                 self.ended.add(event.name)
             yield event
 
-    def launch(self, command: list[str], count: int) -> list[Place]:
+    def launch(self, commands: list[list[str]]) -> list[Place]:
+        count = len(commands)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self.processes = [
             subprocess.Popen([word.replace("$instance", f"-{number}") for word in command], **pipes)  # type: ignore[call-overload]
-            for number in range(count)
+            for number, command in enumerate(commands)
         ]
         self.unread, self.last_words, self.ended = dict.fromkeys(range(count), b""), {}, set()
         places = {}
@@ -107,7 +108,7 @@ class Containers:
                 return [places[number] for number in range(count)]
         raise Failed(f"only {len(places)} of {count} containers started within {LAUNCH_LIMIT} s")
 
-    def until_ready(self, names: list[str], limit: float) -> None:
+    def until_ready(self, names: list[str], limit: float, on_ready: Callable[[str], None] = lambda _: None) -> None:
         """The limit is for each part, from its own start."""
         waiting, starting = set(names), dict[str, float]()
         while waiting:
@@ -120,6 +121,7 @@ class Containers:
                 elif event.kind == "ready":
                     waiting.discard(event.name)
                     starting.pop(event.name, None)
+                    on_ready(event.name)
                 else:
                     continue
                 break

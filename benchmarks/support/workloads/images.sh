@@ -1,0 +1,50 @@
+#!/bin/sh
+# Turns a workload's images into what an engine starts from. The runner has laid each out as an OCI folder.
+# Usage: images archive NAME FILE     an archive that Docker and Podman load
+#        images rootfs NAME FILE      its files, as one tar
+#        images unpack NAME FOLDER    its files as FOLDER/root, with nothing that was written there before
+#        images send                  beside a guest: hands the images in, once the guest asks
+#        images receive               in a guest
+set -eu
+state=${TARE_STATE:-/state}
+port=5311
+
+# Only the machine's own root can give files their owners.
+unpack() {
+  if [ "$(id -u)" = 0 ] && grep -q 4294967295 /proc/self/uid_map; then rootless=false; else rootless=true; fi
+  rm -rf "$2"
+  umoci --log=error raw unpack --rootless=$rootless --image "$state/workload/$1:localhost/tare-$1:latest" "$2"
+}
+
+case $1 in
+archive) mkdir -p "${3%/*}" && tar --create --dereference --file="$3" -C "$state/workload/$2" . ;;
+rootfs)
+  mkdir -p "${3%/*}"
+  unpack "$2" "$3.files"
+  tar --create --numeric-owner --file="$3" -C "$3.files" .
+  rm -rf "$3.files"
+  ;;
+unpack)
+  mkdir -p "$3"
+  if [ ! -d "$3/original" ]; then
+    unpack "$2" "$3/unfinished"
+    # An engine may hide the image's /run under an empty one. The start of a command then puts this copy there.
+    if [ ! -L "$3/unfinished/run" ] && [ -n "$(ls -A "$3/unfinished/run")" ]; then
+      rm -rf "$3/unfinished/run/.tare" "$3/unfinished/.tare/run"
+      mkdir "$3/unfinished/run/.tare"
+      cp -a "$3/unfinished/run" "$3/unfinished/.tare/run"
+    fi
+    mv "$3/unfinished" "$3/original"
+  fi
+  rm -rf "$3/root"
+  cp -a "$3/original" "$3/root"
+  # The first measurement must not pay for writing these files out.
+  sync -f "$3"
+  ;;
+send)
+  network=198.19.$((${TARE_DEPTH:-0} + 1))
+  echo waiting
+  until ip address | grep -qF "$network.1/" && nc "$network.2" $port -e tar --create -C "$state" workload; do sleep 0.2; done
+  ;;
+receive) exec nc -l -p $port -e tar --extract -C "$state" ;;
+esac

@@ -1,0 +1,46 @@
+"""How a command starts in an image: as which user, in which folder and with which variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+# An engine sets this where the image does not.
+DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Process:
+    user: str = ""
+    folder: str = "/"
+    environment: dict[str, str] = field(default_factory=dict)
+    # Tare's stopwatch, and a command of the user's, come between these two.
+    before: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_image(cls, config: dict[str, Any], nix_paths: Sequence[str] = ()) -> "Process":
+        """Return the image's own process, with the programs of the Nix packages first on its PATH."""
+        variables = (variable.partition("=") for variable in config.get("Env") or [])
+        environment = {"PATH": DEFAULT_PATH} | {name: value for name, _, value in variables}
+        environment["PATH"] = ":".join([*(f"{path}/bin" for path in nix_paths), environment["PATH"]])
+        return cls(
+            user=config.get("User") or "",
+            folder=config.get("WorkingDir") or "/",
+            environment=environment,
+            after=[*(config.get("Entrypoint") or []), *(config.get("Cmd") or [])],
+        )
+
+    @property
+    def is_root(self) -> bool:
+        return self.user.partition(":")[0] in ("", "0", "root")
+
+    def encode(self) -> bytes:
+        """Return the file that benchmarks/support/workloads/start.c reads."""
+        records = [
+            f"u{self.user}",
+            f"d{self.folder}",
+            *(f"e{name}={value}" for name, value in self.environment.items()),
+            *(f"b{word}" for word in self.before),
+            *(f"a{word}" for word in self.after),
+        ]
+        return "".join(f"{record}\0" for record in records).encode(errors="surrogateescape")
