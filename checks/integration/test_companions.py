@@ -9,6 +9,7 @@ import pytest
 
 from harness import journal, machine_state, needs_root, slow, table, tare, wait_for
 from machines import Board, network
+from probe_image import SEEN, outputs, write_image
 
 pytestmark = [needs_root, slow]
 SMALL = ["--scale=smoke", "--rounds=2"]
@@ -49,6 +50,13 @@ def test_a_peer_that_is_on_no_link_is_refused_before_anything_is_measured(lan, t
     assert "--peer-address" in lan.tare(*options, "--peer-address=127.0.0.1", status=2).stderr
     assert "would do nothing" in lan.tare(*options, "--benchmarks=sysbench-cpu", status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_the_users_image_is_copied_to_a_managed_vm(lan, tmp_path):
+    options = ["run", "--image", write_image(tmp_path / "app.tar"), "--rounds=1", "--schedule=launches"]
+    tare(*options, "--platforms=native", "--out", tmp_path / "fetched")
+    lan.tare(*options, "--platforms=vm", "--vm=guest", "--out", tmp_path / "out")
+    assert outputs(tmp_path / "out") == {"native": SEEN, "vm": SEEN}
 
 
 def test_a_managed_vm_takes_turns_with_native_and_holds_containers(lan, tmp_path):

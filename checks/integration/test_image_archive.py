@@ -1,124 +1,139 @@
+"""Reading the user's archives and folders, with the locked zstd."""
+
 import gzip
-import hashlib
-import io
-import json
+import lzma
+import os
 import tarfile
+import tracemalloc
+from pathlib import PurePosixPath
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tare_cli.workload.image_archive import unpack
+from image_builder import ARCH, docker_archive, hard_link, oci_archive, program, sha256, tar, zstd
+from tare_cli.workload.image_archive import Archive, choose_image
+from tare_cli.workload.layers import MOST_GIB, Allowance, Layers
 from tare_model.errors import UsageError
 
-
-def tar(*members):
-    """Each is a name with bytes for a file, None for a folder, or a kind of link and its target."""
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w") as archive:
-        for name, content in members:
-            member = tarfile.TarInfo(name)
-            if isinstance(content, tuple):
-                member.type, member.linkname = content
-            elif content is None:
-                member.type = tarfile.DIRTYPE
-            else:
-                member.size = len(content)
-            archive.addfile(member, io.BytesIO(content) if isinstance(content, bytes) else None)
-    return data.getvalue()
+LAYERS = [tar({"file": b"content" * 500}), tar({"other": b"more"})]
+CONFIG = {"Cmd": ["go"]}
+GOOD = docker_archive(LAYERS, CONFIG)
 
 
-def digest(data):
-    return f"sha256:{hashlib.sha256(data).hexdigest()}"
+@pytest.fixture
+def layers(tmp_path):
+    (tmp_path / "kept/layers").mkdir(parents=True)
+    return Layers(tmp_path / "kept/layers", Allowance())
 
 
-def image(*layers, arch="amd64", oci=False):
-    settings = {"os": "linux", "architecture": arch, "config": {"Cmd": ["go"]}}
-    config = json.dumps(settings | {"rootfs": {"diff_ids": list(map(digest, layers))}}).encode()
-    if not oci:
-        names = [f"{number}/layer.tar" for number in range(len(layers))]
-        listing = json.dumps([{"Config": f"{digest(config)[7:]}.json", "Layers": names}]).encode()
-        return tar(("manifest.json", listing), (f"{digest(config)[7:]}.json", config), *zip(names, layers, strict=True))
-    packed = list(map(gzip.compress, layers))
-    manifest = json.dumps({"config": {"digest": digest(config)}, "layers": [{"digest": digest(one)} for one in packed]})
-    blobs = [(f"blobs/sha256/{digest(one)[7:]}", one) for one in (config, manifest.encode(), *packed)]
-    return tar(("index.json", json.dumps({"manifests": [{"digest": digest(manifest.encode())}]}).encode()), *blobs)
+@pytest.fixture
+def copy(tmp_path, layers):
+    def run(data):
+        (tmp_path / "app.tar").write_bytes(data)
+        archive = Archive(tmp_path / "app.tar", tmp_path / "archive", program("decompressor", "zstd"))
+        return archive.copy_image(choose_image(archive.list_images(), ARCH), layers)
+
+    return run
 
 
-def unpacked(folder, data):
-    (folder / "app.tar").write_bytes(data)
-    assert unpack(folder / "app.tar", "amd64", folder / "root").command == ["go"]
-    files = (path for path in (folder / "root").rglob("*") if path.is_file() and not path.is_symlink())
-    return {str(path.relative_to(folder / "root")): path.read_bytes() for path in files}
-
-
-@pytest.mark.parametrize("oci", [False, True])
-@pytest.mark.parametrize("saved", [bytes, gzip.compress])
-def test_later_layers_replace_and_hide_earlier_ones(tmp_path, oci, saved):
-    lower = tar(("a/gone", b"1"), ("a/kept", b"2"), ("b/c/old", b"3"), ("file", b"4"), ("lib", (tarfile.SYMTYPE, "/a")))
-    upper = tar(
-        ("a/.wh.gone", b""),
-        ("b/c/new", b"5"),
-        ("b/.wh..wh..opq", b""),
-        ("file", None),
-        ("./file/in", b"6"),
-        ("lib/same", (tarfile.LNKTYPE, "a/kept")),
-    )
-    found = unpacked(tmp_path, saved(image(lower, upper, oci=oci)))
-    assert found == {"a/kept": b"2", "a/same": b"2", "b/c/new": b"5", "file/in": b"6"}
-
-
-WORDS = st.lists(
-    st.sampled_from(["a", "b", "..", ".", "outside", ".wh.outside", ".wh..", ".wh...", ".wh..wh..opq"]),
-    min_size=1,
-    max_size=3,
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: GOOD,
+        lambda: gzip.compress(GOOD),
+        lambda: lzma.compress(GOOD),
+        lambda: zstd(GOOD),
+        lambda: oci_archive(LAYERS, CONFIG, [zstd]),
+        lambda: oci_archive(LAYERS, CONFIG, [gzip.compress, zstd, bytes]),
+        lambda: oci_archive(LAYERS, CONFIG, [gzip.compress], variants=["v3", None]),
+    ],
 )
+def test_every_way_of_saving_an_image_gives_the_same_layers(copy, layers, make):
+    image = copy(make())
+    assert [(layers.folder / digest).read_bytes() for digest in image.layers] == LAYERS
+    assert image.config == CONFIG
 
 
-@given(st.data())
-def test_unpacking_never_writes_outside_its_folder(tmp_path_factory, data):
-    folder = tmp_path_factory.mktemp("image")
-    (folder / "outside").write_bytes(b"mine")
-    names = st.builds(lambda start, words: start + "/".join(words), st.sampled_from(["", "", "/", f"{folder}/"]), WORDS)
-    links = st.tuples(st.sampled_from([tarfile.SYMTYPE, tarfile.LNKTYPE]), names | st.just(str(folder)))
-    members = data.draw(
-        st.lists(st.tuples(st.sampled_from(["a", "b"]) | names, st.just(b"x") | st.none() | links), max_size=6)
-    )
-    try:
-        assert b"mine" not in unpacked(folder, image(tar(*members))).values()
-    except UsageError as error:
-        assert "damaged" in str(error)
-    assert sorted(path.name for path in folder.iterdir()) == ["app.tar", "outside", "root"]
-    assert (folder / "outside").read_bytes() == b"mine"
-
-
-@pytest.mark.parametrize("target", ["..", "../..", "FOLDER"])
-def test_a_link_out_of_the_image_leads_back_into_it(tmp_path, target):
-    link = ("up", (tarfile.SYMTYPE, target.replace("FOLDER", str(tmp_path))))
-    assert list(unpacked(tmp_path, image(tar(link), tar(("up/file", b"x")))).values()) == [b"x"]
-    assert not (tmp_path / "file").exists()
-
-
-GOOD = image(tar(("file", b"content" * 500)))
+def declaring(size):
+    member = tarfile.TarInfo("large")
+    member.size = size
+    return member.tobuf()
 
 
 @pytest.mark.parametrize(
     ("data", "said"),
     [
-        (b"", "damaged, or no tar archive"),
+        (b"", "damaged"),
         (b"words", "damaged, or no tar archive"),
         (GOOD[:5000], "damaged"),
         (gzip.compress(GOOD)[:-40], "damaged"),
         (GOOD.replace(b"contentcontent", b"contentCONTENT"), "the layer 0/layer.tar does not have its SHA-256"),
         (GOOD.replace(b'"go"', b'"no"'), "json does not have its SHA-256"),
-        (tar(("bin/sh", b"")), "no OCI or Docker archive"),
-        (tar(("manifest.json", b"{")), "damaged"),
-        (image(tar(), arch="arm64"), "it is for linux/arm64, and this machine is linux/amd64"),
-        (image(b"\x28\xb5\x2f\xfd"), "zstd"),
-        (image(tar(("../file", b""))), "leads outside"),
+        (GOOD.replace(b'"1/layer.tar"', b'"2/layer.tar"'), "it lacks 2/layer.tar"),
+        (tar({"bin/sh": b""}), "no OCI or Docker archive"),
+        (tar({"manifest.json": b"{"}), "its JSON does not describe an image"),
+        (
+            docker_archive(LAYERS, CONFIG, architecture="s390x"),
+            f"it is for linux/s390x, and this machine is linux/{ARCH}",
+        ),
+        (docker_archive([tar({"../file": b""})], CONFIG), "leads outside"),
+        (docker_archive([tar({"link": hard_link("absent")})], CONFIG), "a hard link to absent"),
+        # Only the header is there, so the refusal cannot have waited for the contents.
+        (docker_archive([declaring((MOST_GIB << 30) + 1)], CONFIG), f"more than {MOST_GIB} GiB"),
+        (declaring((MOST_GIB << 30) + 1), f"more than {MOST_GIB} GiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_archive_is_refused_with_its_cause(tmp_path, data, said):
+def test_a_bad_archive_is_refused_with_its_cause(copy, data, said):
     with pytest.raises(UsageError, match=said):
-        unpacked(tmp_path, data)
+        copy(data)
+
+
+@pytest.mark.parametrize(
+    ("files", "config", "is_wrapper"),
+    [
+        ({"start": b'#!/bin/sh\nexec "$@"'}, {"Entrypoint": ["/start"]}, True),
+        ({"usr/bin/server": b""}, {"Entrypoint": ["tini", "--"], "Cmd": ["server", "-v"]}, True),
+        ({"usr/bin/python": b"", "app.py": b""}, {"Entrypoint": ["python"], "Cmd": ["app.py"]}, False),
+        ({"start": b'#!/bin/sh\nexec server "$@"'}, {"Entrypoint": ["/start"]}, False),
+    ],
+)
+def test_an_entrypoint_that_runs_a_command_is_told_from_one_that_is_the_program(copy, files, config, is_wrapper):
+    assert copy(docker_archive([tar(files)], config)).has_wrapper == is_wrapper
+
+
+def test_memory_does_not_grow_with_an_image_or_a_folder(copy, layers, tmp_path):
+    data = docker_archive([tar({"large": bytes(64 << 20)})], CONFIG)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/large").write_bytes(data)
+    tracemalloc.start()
+    copy(data)
+    layers.add_copy(tmp_path / "data", PurePosixPath("/data"), for_root=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    # The buffer for a JSON file is the largest.
+    assert peak < 24 << 20
+
+
+def test_a_folder_keeps_its_times_modes_and_links_and_has_the_same_digest_again(layers, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "key").touch(mode=0o600)
+    (data / "same").hardlink_to(data / "key")
+    os.utime(data / "key", (1, 1234.5))
+    digest = layers.add_copy(data, PurePosixPath("/tmp/data"), for_root=True)
+    assert (
+        digest
+        == sha256((layers.folder / digest).read_bytes())
+        == layers.add_copy(data, PurePosixPath("/tmp/data"), True)
+    )
+    with tarfile.open(layers.folder / digest) as archive:
+        key, same, parent = map(archive.getmember, ["tmp/data/key", "tmp/data/same", "tmp"])
+    assert (key.mode, key.mtime, key.uid, same.linkname, parent.mode) == (0o600, 1234.5, 0, "tmp/data/key", 0o1777)
+
+
+def test_a_folder_past_the_limit_is_refused_before_it_is_read(layers, tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "sparse").touch()
+    os.truncate(data / "sparse", (MOST_GIB << 30) + 1)
+    with pytest.raises(UsageError, match=f"more than {MOST_GIB} GiB"):
+        layers.add_copy(data, PurePosixPath("/data"), for_root=True)
+    assert not list(layers.folder.iterdir())

@@ -11,7 +11,22 @@ from pathlib import Path
 
 import pytest
 
-from harness import CHECKOUT, HOST, LAB, call, journal, machine_state, needs_root, realise, slow, table, tare, wait_for
+from harness import (
+    CHECKOUT,
+    HOST,
+    LAB,
+    call,
+    journal,
+    machine_state,
+    needs_debian_mirror,
+    needs_root,
+    realise,
+    slow,
+    table,
+    tare,
+    wait_for,
+)
+from probe_image import SEEN, outputs, write_image
 
 pytestmark = [needs_root, slow]
 SMOKE = ["--scale=smoke", "--rounds=1"]
@@ -96,6 +111,18 @@ def test_a_watch_that_the_cluster_refuses_or_ends_is_opened_again(kubectl_comman
         # Each new watch announces the namespace once.
         assert [events.next(time.monotonic() + 60)["type"] for _ in range(2)] == ["ADDED", "ADDED"]
         assert not events.error
+
+
+def test_a_pod_runs_the_users_image_as_it_says(kubeconfig, tmp_path):
+    options = ["--image", write_image(tmp_path / "app.tar"), "--rounds=1", "--schedule=launches"]
+    tare("run", *options, *cluster(kubeconfig), "--out", tmp_path / "out")
+    assert outputs(tmp_path / "out") == {"native": SEEN, "kubernetes": SEEN}
+
+
+@needs_debian_mirror
+def test_a_service_in_a_pod_answers_a_load_from_the_node(kubeconfig, tmp_path):
+    tare("run", CHECKOUT / "docs/examples/redis.toml", *cluster(kubeconfig), "--rounds=1", "--out", tmp_path)
+    assert {row["platform"] for row in table(tmp_path / "samples.csv")} == {"native", "kubernetes"}
 
 
 def start_a_long_command(kubeconfig, kubectl, out):

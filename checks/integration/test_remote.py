@@ -11,6 +11,7 @@ import pytest
 
 from harness import HOST, journal, needs_root, slow, table, tare
 from machines import Emulated, network
+from probe_image import SEEN, outputs, write_image
 
 pytestmark = [needs_root, slow]
 # One manifest for all, so that each machine gets one closure.
@@ -98,3 +99,11 @@ def test_a_run_with_a_peer_is_detached_stopped_and_resumed_and_then_is_a_baselin
     assert [(row["platform"], row["n"]) for row in table(out / "summary.csv")] == [("native", "5"), ("vm", "2")] * 2
     assert {one["platform"] for one in journal(out, "launch")} == {"vm"}
     assert len(list(out.glob("raw/baseline/*"))) == 10
+
+
+def test_the_users_image_is_copied_to_the_machine_where_only_root_can_read_it(lan, tmp_path):
+    options = ["run", "--image", write_image(tmp_path / "app.tar"), "--platforms=nspawn", "--rounds=1"]
+    tare(*options, "--schedule=launches", "--out", tmp_path / "fetched")
+    lan.tare(*options, "--schedule=launches", "--ssh=one", "--out", tmp_path / "out")
+    assert outputs(tmp_path / "out") == {"native": SEEN, "nspawn": SEEN}
+    assert lan.one.ssh("stat -c '%a %U' /var/lib/tare/store/workload-*").split() == ["700", "root"]

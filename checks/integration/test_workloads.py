@@ -99,12 +99,6 @@ def test_a_command_that_gives_no_one_score_is_a_failed_row(tmp_path, command, ca
     assert cause in failure["cause"]
 
 
-def test_a_private_file_is_not_put_in_the_store(tmp_path):
-    (tmp_path / "key").touch(mode=0o600)
-    done = tare("run", "--command=true", "--mount", tmp_path, "--rounds=1", "--out", tmp_path / "out", status=2)
-    assert "key is private" in done.stderr
-
-
 APPLICATION = """
 platforms = ["podman@many", "docker", "tcg"]
 rounds = 1

@@ -13,7 +13,7 @@ let
   architectures = builtins.attrValues (import ../pkgs/architectures.nix).ofSystem;
   definitions = import ./definitions.nix { roots = [ ../../. ] ++ roots; };
   eras = import ./eras.nix;
-  pkgsIn = genAttrs eras.names (era: genAttrs architectures (arch: import ../pkgs { inherit system arch era; }));
+  pkgsIn = genAttrs eras.names (era: genAttrs architectures (arch: import ../pkgs { inherit system arch era roots; }));
   pkgsFor = pkgsIn.${eras.default};
 
   hostsIn = genAttrs eras.names (era: mapAttrs

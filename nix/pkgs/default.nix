@@ -2,18 +2,19 @@
 { system
 , arch ? (import ./architectures.nix).ofSystem.${system}
 , era ? "debian-12"
+, roots ? [ ]
 ,
 }:
 let
   inherit (import ../lib/prelude.nix) commandLine genAttrs lines mapAttrsToList mergeAll;
   architectures = import ./architectures.nix;
   buildArch = architectures.ofSystem.${system};
-  lock = import ./lock.nix { inherit era arch; };
+  lock = import ./lock.nix { inherit era arch roots; };
   native =
     if arch == buildArch && era == "debian-12"
     then self
-    else import ./. { inherit system; };
-  base = if era == "debian-12" then self else import ./. { inherit system arch; };
+    else import ./. { inherit system roots; };
+  base = if era == "debian-12" then self else import ./. { inherit system arch roots; };
   ownSets = import (if era == "debian-12" then ./sets.nix else ./newer-sets.nix) { inherit arch; };
 
   seed = import ./seed.nix {
@@ -76,7 +77,7 @@ let
     # The default era's builders, which make the lab itself.
     inherit base;
     # This era's programs for the machine that builds.
-    builder = if arch == buildArch then self else import ./. { inherit system era; };
+    builder = if arch == buildArch then self else import ./. { inherit system era roots; };
     inherit ((import ./eras.nix).${era}) gcc;
     inherit (architectures.${arch}) triplet board;
     sets = base.ownSets // ownSets;

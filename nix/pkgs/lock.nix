@@ -1,14 +1,21 @@
 # Reads a lock: which packages a set needs, and the pinned file of each.
 { era
 , arch
+  # The folders of a user's flake. Their `locks` hold the packages that Tare's own lock lacks.
+, roots ? [ ]
 ,
 }:
 let
-  inherit (builtins) elem filter fromJSON readFile;
-  folder = ./locks + "/${era}";
-  release = fromJSON (readFile (folder + "/release.json"));
-  packages = fromJSON (readFile (folder + "/${arch}.json"));
-  entry = name: packages.${name} or (throw "The package '${name}' is not in the ${era} lock for ${arch}. Run `./tare lock`.");
+  inherit (builtins) elem filter foldl' fromJSON mapAttrs pathExists readFile;
+  read = folder: name: fromJSON (readFile (folder + "/locks/${era}/${name}.json"));
+  release = read ./. "release";
+  packages = read ./. arch;
+
+  addedBy = root: let inherit (read root "release") snapshot; in mapAttrs (_: pin: pin // { inherit snapshot; }) (read root arch);
+  added = foldl' (all: root: all // addedBy root) { } (filter (root: pathExists (root + "/locks/${era}/${arch}.json")) roots);
+
+  remedy = if roots == [ ] then "Run `./tare lock`." else "Run `nix run .#lock -- lock` in your flake, and `git add locks`.";
+  entry = name: packages.${name} or added.${name} or (throw "The package '${name}' is not in the ${era} lock for ${arch}. ${remedy}");
 
   # Dependencies that serve only maintainer scripts, which never run.
   installers = [ "adduser" "debconf" "dpkg" "init-system-helpers" "perl" "perl-base" "sensible-utils" "ucf" ];
@@ -18,7 +25,7 @@ rec {
 
   version = name: (entry name).version;
 
-  pin = name: pinned release.snapshot (entry name);
+  pin = name: pinned ((entry name).snapshot or release.snapshot) (entry name);
 
   pinned = snapshot: { file, sha256, ... }:
     import <nix/fetchurl.nix> {

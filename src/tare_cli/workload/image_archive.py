@@ -7,9 +7,9 @@ import os
 import shutil
 import tarfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from tare_cli.workload.layers import BLOCK, Allowance, Layers, Tee, decompressed, read_members
 from tare_model.errors import UsageError
@@ -36,13 +36,20 @@ class Image:
         return f"{self.settings.get('os')}/{self.settings.get('architecture')}"
 
 
-@dataclass(frozen=True)
+@dataclass
 class CopiedImage:
     digest: str
     config: dict[str, Any]
-    layers: list[str]
+    layers: list[str] = field(default_factory=list)
     # Whether its ENTRYPOINT prepares for a command and then runs it, and is not the program itself.
-    has_wrapper: bool
+    has_wrapper: bool = False
+
+    def look_for_wrapper(self, path: PurePosixPath, contents: IO[bytes] | None) -> None:
+        """One file can show it: the ENTRYPOINT's script runs its arguments, or CMD names a program."""
+        if path.parent.name in ("bin", "sbin"):
+            self.has_wrapper |= path.name in map(os.path.basename, (self.config.get("Cmd") or [])[:1])
+        if contents and path.name in map(os.path.basename, self.config.get("Entrypoint") or []):
+            self.has_wrapper |= b'exec "$@"' in contents.read(BLOCK)
 
 
 @contextlib.contextmanager
@@ -133,26 +140,25 @@ class Archive:
 
     def copy_image(self, image: Image, layers: Layers) -> CopiedImage:
         with refusing_damage():
-            digests = [digest.removeprefix("sha256:") for digest in image.settings["rootfs"]["diff_ids"]]
-            pairs = zip(image.layer_files, digests, strict=True)
-            signs = [self.copy_layer(name, digest, image.config, layers) for name, digest in pairs]
-            return CopiedImage(image.digest, image.config, digests, any(signs))
+            copied = CopiedImage(image.digest, image.config)
+            for name, digest in zip(image.layer_files, image.settings["rootfs"]["diff_ids"], strict=True):
+                self.copy_layer(name, digest.removeprefix("sha256:"), copied, layers)
+            return copied
 
-    def copy_layer(self, name: str, digest: str, config: dict[str, Any], layers: Layers) -> bool:
-        """Return whether it shows the ENTRYPOINT to be a wrapper: that runs its arguments, or CMD is a program."""
-        entrypoint = {PurePosixPath(word).name for word in config.get("Entrypoint") or []}
-        program, is_wrapper = PurePosixPath(next(iter(config.get("Cmd") or []), "")).name, False
+    def copy_layer(self, name: str, digest: str, image: CopiedImage, layers: Layers) -> None:
+        files, link_targets = set(), set()
         with layers.new_layer() as layer, decompressed(self.find(name), self.zstd) as stream:
             for member, contents in read_members(tee := Tee(stream, layer)):
                 layers.allowance.spend(member.size)
-                path = PurePosixPath(member.name)
-                if ".." in path.parts:
+                if ".." in (path := PurePosixPath(member.name)).parts:
                     raise UsageError(f"it is damaged: {member.name} leads outside the image")
-                is_wrapper |= path.name == program and path.parent.name in ("bin", "sbin")
-                if contents and path.name in entrypoint:
-                    is_wrapper |= b'exec "$@"' in contents.read(BLOCK)
+                image.look_for_wrapper(path, contents)
+                files.add(os.path.normpath(member.name))
+                if member.islnk():
+                    link_targets.add(os.path.normpath(member.linkname))
             while tee.read(BLOCK):
                 layers.allowance.spend(BLOCK)
         if layer.hash.hexdigest() != digest:
             raise UsageError(f"it is damaged: the layer {name} does not have its SHA-256")
-        return is_wrapper
+        lower_files = link_targets - files
+        image.layers.append(layers.complete_links(digest, lower_files, image.layers) if lower_files else digest)

@@ -8,7 +8,7 @@ import shutil
 import stat
 import subprocess
 import tarfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -122,6 +122,27 @@ class Layers:
                 member.type, member.mode = tarfile.DIRTYPE, 0o1777 if str(parent) in ("/tmp", "/var/tmp") else 0o755
                 archive.addfile(member)
             archive.add(source, str(target.relative_to("/")), filter=adjust)
+        return layer.hash.hexdigest()
+
+    def complete_links(self, digest: str, targets: Collection[str], lower: Sequence[str]) -> str:
+        """Return a layer that also holds the files of lower ones that it has hard links to, as overlayfs needs."""
+        missing = set(targets)
+        with self.new_layer() as layer:
+            for below in reversed(lower):
+                with tarfile.open(self.folder / below) as archive:
+                    for member in archive:
+                        name = os.path.normpath(member.name)
+                        if name in missing and (contents := archive.extractfile(member)):
+                            missing.remove(name)
+                            member.type, member.size = tarfile.REGTYPE, contents.seek(0, os.SEEK_END)
+                            contents.seek(0)
+                            layer.write(member.tobuf())
+                            shutil.copyfileobj(contents, layer)
+                            layer.write(bytes(-member.size % tarfile.BLOCKSIZE))
+            if missing:
+                raise UsageError(f"it is damaged: it has a hard link to {min(missing)}, and no such file")
+            with (self.folder / digest).open("rb") as rest:
+                shutil.copyfileobj(rest, layer)
         return layer.hash.hexdigest()
 
     def require_room(self, source: Path) -> None:

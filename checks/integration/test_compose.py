@@ -1,0 +1,131 @@
+"""Compose files: what Compose's own parser makes of them, and their services on real engines."""
+
+import pytest
+
+from harness import journal, needs_root, slow, table, tare
+from image_builder import busybox_layer, docker_archive, folder, tar
+
+# `web` fetches a page from `cache` by its name as it starts, and serves that.
+FILE = """
+name: shop
+x-quiet: &quiet {restart: unless-stopped}
+services:
+  web:
+    <<: *quiet
+    image: shop/web:1
+    entrypoint: [sh, -ec]
+    command: ["wget -qO- http://store:7000/state | cat - /etc/motto >/site/index.html; exec httpd -f -h /site"]
+    volumes: ["./site:/site", "./motto:/etc/motto:ro"]
+    ports: ["8080:80"]
+    depends_on:
+      cache: {condition: service_healthy}
+  cache:
+    image: docker.io/shop/cache
+    user: "1000"
+    environment: {WORD: "${WORD}"}
+    volumes: ["state:/data"]
+    networks: {default: {aliases: [store]}}
+    healthcheck: {test: [CMD, wget, -qO-, "http://localhost:7000/state"], interval: 30s}
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+  migrate:
+    image: shop/cache:latest
+    user: "1000"
+    command: sh -c 'echo migrated >>/data/state'
+    volumes: ["state:/data"]
+volumes:
+  state:
+"""
+CACHE = "sleep 0.3; echo $WORD $(id -u) >>/data/state; exec httpd -f -p 7000 -h /data"
+PAGE = "seeded\nmigrated\ndotenv 1000\nthrift\n"
+LOAD = "--load=exec 3<>/dev/tcp/$TARE_HOST/$TARE_PORT; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3"
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """The flags that name the file and its images."""
+    data = {"data": folder(uid=1000, mode=0o700), "data/state": {"data": b"seeded\n", "uid": 1000}}
+    (tmp_path / "web.tar").write_bytes(docker_archive([busybox_layer()], {"Cmd": ["false"]}, "shop/web:1"))
+    cache = docker_archive([busybox_layer(), tar(data)], {"Cmd": ["sh", "-ec", CACHE]}, "localhost/shop/cache:latest")
+    (tmp_path / "cache.tar").write_bytes(cache)
+    (tmp_path / "site").mkdir()
+    for name, text in {"compose.yml": FILE, ".env": "WORD=dotenv\n", "motto": "thrift\n"}.items():
+        (tmp_path / name).write_text(text)
+    return ["--compose", tmp_path / "compose.yml", "--image", tmp_path / "web.tar", "--image", tmp_path / "cache.tar"]
+
+
+def edit(tmp_path, old, new):
+    assert old in FILE
+    (tmp_path / "compose.yml").write_text(FILE.replace(old, new, 1))
+
+
+def platforms_with_page(out):
+    return sorted(each["platform"] for each in journal(out, "sample") if PAGE in (out / each["raw"]).read_text())
+
+
+@needs_root
+def test_a_load_reaches_services_that_found_each_other_and_every_round_starts_afresh(shop, tmp_path):
+    platforms = ["docker", "native", "nspawn", "podman"]
+    tare("run", *shop, LOAD, "--platforms", ",".join(platforms), "--rounds=2", "--out", out := tmp_path / "out")
+    assert platforms_with_page(out) == sorted(platforms * 2)
+    assert not list((tmp_path / "site").iterdir())
+    assert "dotenv" not in (out / "journal.jsonl").read_text()
+
+
+@needs_root
+def test_without_a_load_start_up_and_memory_are_measured(shop, tmp_path):
+    tare("run", *shop, "--platforms=podman,podman:rootless", "--rounds=1", "--out", out := tmp_path / "out")
+    samples = {each["platform"]: each for each in journal(out, "sample")}
+    assert samples.keys() == {"native", "podman"}
+    for sample in samples.values():
+        spans = sample["timeline"]["rerun"]["spans"]
+        assert spans["migrate"][1] <= spans["cache"][0] <= spans["cache"][1] - 0.3 <= spans["web"][0]
+        assert sample["values"]["memory"] > 0
+    assert "cannot reach each other" in table(out / "problems.csv")[0]["cause"]
+
+
+@needs_root
+def test_a_service_that_ends_fails_with_its_own_words(shop, tmp_path):
+    edit(tmp_path, "echo migrated >>/data/state", "echo no such table; exit 3")
+    tare("run", *shop, "--platforms=native", "--rounds=1", "--out", tmp_path / "out", status=1)
+    assert "migrate ended with status 3. It said: no such table" in table(tmp_path / "out/problems.csv")[0]["cause"]
+
+
+@slow
+@needs_root
+def test_limits_are_in_force_in_a_guest_and_an_engine_that_has_none_is_skipped(shop, tmp_path):
+    edit(tmp_path, "    ports:", "    cpus: 0.5\n    mem_limit: 256m\n    ports:")
+    limits = "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/memory.max >>/site/index.html || true; exec httpd"
+    (tmp_path / "compose.yml").write_text((tmp_path / "compose.yml").read_text().replace("exec httpd", limits))
+    options = ["--platforms=tcg+podman,nspawn", "--guest-memory=1024", "--rounds=1", "--schedule=launches"]
+    tare("run", *shop, LOAD, *options, "--out", out := tmp_path / "out")
+    assert f"{PAGE}50000 100000\n{256 << 20}\n" in (out / "raw/tcg+podman.service.1.txt").read_text()
+    assert [row["cause"] for row in table(out / "problems.csv")] == ["nspawn cannot limit the cpus of web"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (
+            "    ports:",
+            "    privileged: true\n    shm_size: 1g\n    ports:",
+            "services.web.privileged, services.web.shm_size",
+        ),
+        ("    ports:", "    deploy: {replicas: 2}\n    ports:", "services.web.deploy.replicas"),
+        ("  state:\n", "  state: {external: true}\n", "volumes.state.external"),
+        ("${WORD}", "${OTHER}", "the variable OTHER is not set"),
+        ("    ports:", "    prots:", "'prots'"),
+        ("    ports:", "\tports:", "line 11"),
+        ("./site:/site", "/dev:/site", "a part of the machine"),
+        ("    networks:", '    ports: ["81:80"]\n    networks:', "both listen on 80"),
+    ],
+)
+def test_a_file_that_cannot_be_followed_is_refused_with_the_cause(shop, tmp_path, old, new, said):
+    edit(tmp_path, old, new)
+    assert said in tare("run", *shop, "--dry-run", status=2).stderr
+
+
+def test_a_missing_image_and_a_load_for_localhost_are_refused(shop, tmp_path):
+    said = tare("run", *shop[:-2], "--platforms=native", "--rounds=1", "--out", tmp_path / "out", status=2).stderr
+    assert "no --image holds shop/cache:latest. They hold shop/web:1" in said
+    assert "$TARE_HOST:$TARE_PORT" in tare("run", *shop, "--load=curl localhost:8080", "--dry-run", status=2).stderr
