@@ -11,7 +11,11 @@ LOWER = {
     "run/seed": b"seed",
     "start": b'#!/bin/sh\nexport READY=yes\nexec "$@"\n',
 }
-UPPER = {"data": LOWER["data"], "data/.wh.gone": b"", "data/same": hard_link("data/key")}
+UPPER = {
+    "data": LOWER["data"],
+    "data/.wh.gone": b"",
+    "data/same": LOWER["data/key"] | hard_link("data/key") | {"data": b""},
+}
 LOOK = (
     "id; pwd; echo $READY $HOME $SIZE; "
     "stat -c '%n %a %u:%g %Y %h' *; cat /run/seed; touch new /tmp/new; echo; echo written >/dev/stdout"
