@@ -8,6 +8,7 @@ lab: {
     boot-released = builtins.mapAttrs (_: host: (import ./boot lab host).released) lab.hosts;
     evaluated = outputs:
       builtins.concatStringsSep "" (map (import ./nixos/assertions.nix outputs) (builtins.attrNames lab.hosts))
+      + "nixos.image-rpi4.for.csp ${outputs.nixos.image-rpi4.for.csp.drvPath}\n"
       + "nixos.test ${outputs.nixos.test.drvPath}\n";
   };
 }

@@ -1,4 +1,4 @@
-{ pkgs, host, inputs, ... }: {
+{ pkgs, inputs, nixosGuest, ... }: {
   microvm = {
     description = "A NixOS guest under KVM, through microvm.nix. It comes with the NixOS module";
     available = inputs != null;
@@ -12,8 +12,8 @@
     cgroups = "those of the run";
     enter = [ ];
     paths = contents:
-      let guest = import ./image/microvm.nix { inherit pkgs host inputs; } { inherit contents; }; in
-      { microvm = "${guest}/bin/microvm-run"; microvm_cmdline = toString guest.config.microvm.kernelParams; };
+      let guest = nixosGuest { inherit contents; }; in
+      { microvm = "${guest}/bin/microvm-run"; microvm_cmdline = guest.cmdline; };
     run = import ./image/launcher.nix { inherit pkgs; } {
       options = [ "--accelerator=kvm" "--disk=raw" "--microvm=$microvm" "--cmdline=$microvm_cmdline" ];
     };

@@ -14,11 +14,21 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
       # The check writes up to 15 GB, and a runner promises only 14.
-      - run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
-      # The engines need root. Cargo and micromamba supply the linters.
-      - run: sudo --preserve-env=CI env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" bash .ci/run
+      - run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /opt/ghc /opt/hostedtoolcache/CodeQL
+      - uses: mamba-org/setup-micromamba@v2
+      # Debian's apt gives the check its mirror. The engines need every privilege, and folders that are on no overlay.
+      # Cargo and micromamba supply the linters.
+      - run: >-
+          docker run --privileged --env CI --env RUSTUP_HOME=/rustup --volume "$HOME/.rustup:/rustup"
+          --volume "$HOME/.cargo/bin:/usr/local/sbin:ro" --volume "$(command -v micromamba):/usr/local/bin/micromamba:ro"
+          --volume /nix --volume /tmp --volume /var/tmp --volume "$PWD:/checkout:ro" debian:12 sh -ec '
+          chmod 1777 /tmp /var/tmp;
+          apt-get -qq update;
+          apt-get -qq install --no-install-recommends ca-certificates curl gcc git libc6-dev procps;
+          git config --global safe.directory "*";
+          git clone /checkout /root/tare;
+          /root/tare/.ci/run'
 
   nixos:
     runs-on: ubuntu-24.04

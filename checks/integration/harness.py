@@ -66,7 +66,7 @@ def fetch(derivation, **options):
     Debian 13's files leave the mirror at each point release. Only a mirror's answer that such a file is gone skips.
     """
     done = call("sh", FETCH, derivation, status=None, **options)
-    gone = re.search(r"\((\S+)\) is on no mirror.*^ *apt: [^\n]* 404 ", done.stderr, re.DOTALL | re.MULTILINE)
+    gone = re.search(r"\((\S+)\) is on no mirror.*^ *tried: [^\n]* 404 ", done.stderr, re.DOTALL | re.MULTILINE)
     if gone and gone[1] in locked_files("debian-13") - locked_files("debian-12"):
         pytest.skip(f"Debian 13's {gone[1]} has left the mirror; `./tare lock debian-13` renews it")
     assert done.returncode == 0, done.stderr[-3000:]

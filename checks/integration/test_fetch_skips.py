@@ -9,7 +9,7 @@ import pytest
 
 from harness import fetch, instantiate, locked_files
 
-pytestmark = pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+pytestmark = pytest.mark.skipif(not (shutil.which("apt-get") or shutil.which("curl")), reason="needs apt or curl")
 
 
 class Mirror(http.server.BaseHTTPRequestHandler):

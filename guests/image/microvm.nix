@@ -1,11 +1,14 @@
-# The NixOS guest, through microvm.nix, with its defaults brought in line with the kvm engine.
-{ pkgs, host, inputs }:
+# The NixOS guest, through microvm.nix, with its defaults brought in line with the Debian-based one.
+{ pkgs, host, inputs, kernelPackages ? null }:
 { contents ? [ ], runBenchmarks ? null }:
 let
   settings = import ../../nix/os/settings.nix;
   guests = import ./. { inherit pkgs; };
   inherit (pkgs) board;
   machine = builtins.filter builtins.isString (builtins.split "[,=]" board.machine);
+  arguments = pkgs.program "arguments"
+    { PATH = pkgs.path [ pkgs.shell ]; MOST_CPUS = toString host.guest.cpus; MOST_MIB = toString host.guest.memory; }
+    ../scripts/microvm-arguments.sh;
 
   module = { lib, ... }: {
     microvm = {
@@ -31,11 +34,16 @@ let
         extraArgs = [ "-set" "drive.vdb.aio=${settings.guest.disk.aio}" "-set" "drive.vdb.discard=ignore" ];
       };
       # The launcher adds what is known only at run time, an argument a line. Started by hand, the guest gets a console.
-      preStart = "IFS=$'\\n'; set -f";
-      extraArgsScript = "${pkgs.program "arguments" { } ../scripts/microvm-arguments.sh}/bin/arguments";
+      # That takes no input, since QEMU would otherwise keep Ctrl-C from the terminal.
+      preStart = ''
+        IFS=$'\n'; set -f
+        [ -n "''${TARE_QEMU_ARGUMENTS:-}" ] || exec </dev/null
+      '';
+      extraArgsScript = "${arguments}/bin/arguments";
     };
 
     boot = {
+      kernelPackages = lib.mkIf (kernelPackages != null) kernelPackages;
       kernelParams = [ "console=${board.console}" ] ++ settings.kernelArguments.guest;
       kernelModules = settings.modules;
       kernel.sysctl = settings.sysctls;
@@ -53,10 +61,19 @@ let
       (import ../../nix/os/nixos/units.nix (guests.units runBenchmarks))
       # NixOS finds its kernel modules only after its early services.
       { services.tare-guest = { requires = [ "sysinit.target" ]; after = [ "sysinit.target" ]; }; }
-      (lib.mkIf (runBenchmarks != null) { targets.run-benchmarks.wantedBy = [ "multi-user.target" ]; })
+      (lib.mkIf (runBenchmarks != null) (import ../../nix/os/nixos/run-and-end.nix))
     ];
   };
 
   inherit (import ../../nix/os/nixos/evaluate.nix { inherit inputs host; modules = [ "${inputs.microvm}/nixos-modules/microvm" module ]; }) config;
 in
-config.microvm.declaredRunner // { inherit config; source = inputs.microvm; }
+config.microvm.declaredRunner // {
+  inherit config;
+  source = inputs.microvm;
+
+  # With these, Tare's own launcher boots it, and so gives it every parameter of the Debian-based guest.
+  kernel = "${config.microvm.kernel}/${config.system.boot.loader.kernelFile}";
+  initrd = config.microvm.initrdPath;
+  image = config.microvm.storeDisk;
+  cmdline = toString config.microvm.kernelParams;
+}

@@ -56,6 +56,10 @@ let
   uuid = builtins.concatStringsSep "-" (builtins.match "(.{8})(.{4})(.{4})(.{4})(.{12}).*" digest);
   cmdline = toString (settings.kernelArguments.host ++ host.kernelArguments ++ [ "tare.data=${uuid}" ]);
 
+  initrd =
+    if host.arch != "amd64" then system.initrd
+    else pkgs.run "initrd-with-microcode" { inherit (system) initrd; firmware = pkgs.root "microcode" pkgs.sets.microcode; tools = [ (pkgs.native.set "disks") ]; } ./microcode.sh;
+
   boot = import (./. + "/${host.boot}.nix") { inherit pkgs cmdline; inherit (debian) linux; };
 
   # What disk.sh needs. A check can assemble a disk from this too, without keeping a copy of it in the store.
@@ -67,7 +71,7 @@ let
     squashfs = system.image;
     # Pairs of a name on the boot partition and its source.
     bootFiles = builtins.concatLists (builtins.attrValues (builtins.mapAttrs (name: source: [ name source ])
-      (boot.files // xen.bootFiles cmdline // { vmlinuz = system.kernel; inherit (system) initrd; "tare.toml" = ./tare.toml; })));
+      (boot.files // xen.bootFiles cmdline // { vmlinuz = system.kernel; inherit initrd; "tare.toml" = ./tare.toml; })));
   };
 in
-pkgs.run "tare-${host.name}.img" ingredients ./disk.sh // { inherit cmdline ingredients; inherit (system) kernel initrd; deviceTree = boot.deviceTree or null; }
+pkgs.run "tare-${host.name}.img" ingredients ./disk.sh // { inherit cmdline ingredients initrd; inherit (system) kernel; deviceTree = boot.deviceTree or null; }

@@ -16,6 +16,7 @@ in
     "cmdline.txt" = pkgs.file "cmdline.txt" "${cmdline}\n";
     "config.txt" = pkgs.file "config.txt" ''
       arm_64bit=1
+      arm_boost=1
       enable_uart=1
       upstream_kernel=1
       kernel=vmlinuz

@@ -7,7 +7,7 @@ let
   # A fixed share, since a dom0 that gives memory back to make room for a guest does so during its benchmarks.
   memory = "512M+12%";
   # After a crash, a reboot would take the run up again and crash again.
-  options = "dom0_mem=${memory},max:${memory} noreboot com1=115200,8n1 console=com1,vga";
+  options = "dom0_mem=${memory},max:${memory} noreboot ucode=scan com1=115200,8n1 console=com1,vga";
 in
 {
   units."tare-dom0.service" = {

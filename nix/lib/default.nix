@@ -12,13 +12,13 @@ rec {
   mkFlake = { roots ? [ ], revision ? null }:
     let
       labs = genAttrs systems (system: mkLab { inherit system roots revision; });
-      app = _: package: {
+      app = lab: _: package: {
         type = "app";
-        program = "${package}/bin/${package.name}";
+        program = "${import ./launcher.nix lab.pkgs package}";
       };
     in
     {
-      apps = mapAttrs (_: lab: mapAttrs app lab.commands) labs;
+      apps = mapAttrs (_: lab: mapAttrs (app lab) lab.commands) labs;
       packages = mapAttrs (_: lab: lab.commands // lab.images) labs;
     };
 }

@@ -1,5 +1,5 @@
 # What is built for a machine that has no Nix, holding the named benchmarks.
-{ definitions, inputs, target }:
+{ definitions, target }:
 names:
 let
   inherit (builtins) attrNames concatMap filter;
@@ -45,7 +45,7 @@ rec {
 
   standalone = (import ../../containers/image { inherit pkgs; }).make host.name (pkgs.join "programs" [ runInPlace (manifestWith [ ]).payload ]);
   guest = (import ../../guests/image { inherit pkgs; }).make { name = "guest-${host.name}"; runBenchmarks = runInPlace; };
-  nixosGuest = import ../../guests/image/microvm.nix { inherit pkgs host inputs; } { runBenchmarks = runInPlace; };
+  nixosGuest = target.nixosGuest { runBenchmarks = runInPlace; };
   image = import ../../hosts/image { inherit pkgs host; installed = installedWith (attrNames engines); };
 
   # The same image with only these engines, and without the analysis. The flake's checks boot this one, so that editing

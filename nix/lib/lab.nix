@@ -5,6 +5,8 @@
 , revision ? null
   # The flake's, for the NixOS half.
 , inputs ? null
+  # A NixOS host's `boot.kernelPackages`. With it, guests are NixOS too, on that kernel.
+, hostKernel ? null
 ,
 }:
 let
@@ -19,7 +21,7 @@ let
   hostsIn = genAttrs eras.names (era: mapAttrs
     (name: data:
       import ./target.nix {
-        inherit definitions inputs;
+        inherit definitions inputs hostKernel;
         host = data // { inherit name; };
         pkgs = pkgsIn.${era}.${data.arch};
       })

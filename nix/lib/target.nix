@@ -1,5 +1,5 @@
 # The lab as one host sees it: its benchmarks and engines, and all that is built from them.
-{ definitions, host, pkgs, inputs }:
+{ definitions, host, pkgs, inputs, hostKernel }:
 let
   inherit (builtins) attrNames attrValues concatMap elem filter mapAttrs;
   inherit (import ./prelude.nix) filterAttrs pick;
@@ -7,9 +7,11 @@ let
   isolation = import ../sandbox { inherit pkgs; };
   source = import ./source.nix { inherit pkgs; };
 
+  nixosGuest = import ../../guests/image/microvm.nix { inherit pkgs host inputs; kernelPackages = hostKernel; };
+
   defined = {
     benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../../benchmarks/support/applications { inherit pkgs; }; services = import ../../benchmarks/support/services { inherit pkgs; }; };
-    engines = definitions.engines { inherit pkgs host isolation inputs; };
+    engines = definitions.engines { inherit pkgs host isolation inputs nixosGuest; onNixos = hostKernel != null; };
   };
   here = {
     benchmarks = filterAttrs (_: one: elem pkgs.era (eras.ofBenchmark one)) defined.benchmarks;
@@ -29,8 +31,9 @@ let
     manifest = import ./manifest.nix { inherit pkgs host isolation benchmarks engines; };
 
     light = filter (name: !benchmarks.${name}.large) (attrNames benchmarks);
-    holding = import ./installations.nix { inherit definitions inputs target; };
-    inherit (holding light) guest image nixosGuest;
+    holding = import ./installations.nix { inherit definitions target; };
+    inherit (holding light) guest image;
+    inherit nixosGuest;
 
     smoke = import ../emulation { pkgs = pkgs.base; inherit host manifest parsers; };
     remote = import ./remote.nix { pkgs = pkgs.base; inherit manifest parsers; };

@@ -37,6 +37,8 @@ in
       "run-benchmarks.target".Unit = {
         Description = "Run the benchmarks";
         Requires = "run-benchmarks.service";
+        # NixOS would otherwise start it again at each switch to a new system.
+        X-OnlyManualStart = true;
       };
       "run-benchmarks.service" = {
         Unit.Description = "Tare's benchmarks";

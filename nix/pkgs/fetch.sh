@@ -1,66 +1,104 @@
 #!/bin/sh
 # Usage: fetch.sh DERIVATION...
-# Puts the pinned files that the derivations still need into the store: from an apt mirror where there is one,
+# Puts the pinned files that the derivations still need into the store: from a Debian mirror where there is one,
 # and otherwise from the address in the pin.
 set -eu
 
+here=$(dirname "$0")
 helper=/usr/lib/apt/apt-helper
+side_by_side=4
 pinned='(\.deb|\.orig\.tar\.[a-z0-9]*)\.drv$'
 
 pending() {
   nix-store --realise --dry-run --option substitute false "$@" 2>&1 | sed -n 's#^ *\(/.*\.drv\)$#\1#p'
 }
 
-# Reads pins' derivations and prints for each: derivation, file name, SHA-256, path in a mirror.
+# Reads pins' derivations and prints for each: derivation, file name, SHA-256, the pin's archive, path in an archive.
 describe() {
   while read -r pin; do
-    sed -En 's#^Derive\(\[\("out","[^"-]*-([^"]*)","sha256","([0-9a-f]*)".*\("url","[^"]*/(pool/[^"]*)".*#'"$pin"' \1 \2 \3\n#p' "$pin"
+    sed -En 's#^Derive\(\[\("out","[^"-]*-([^"]*)","sha256","([0-9a-f]*)".*\("url","([^"]*)/(pool/[^"]*)".*#'"$pin"' \1 \2 \3 \4\n#p' "$pin"
   done | grep .
 }
 
-intact() {
-  [ -f "$work/$1" ] && echo "$2  $work/$1" | sha256sum --check --status
+# Moves each download that has its SHA-256 among the good ones, and strikes it from the list of pins.
+keep_intact() {
+  while read -r pin name hash rest; do
+    if [ -f "$work/new/$name" ] && echo "$hash  $work/new/$name" | sha256sum --check --status; then
+      mv "$work/new/$name" "$work/good"
+    else
+      [ ! -f "$work/new/$name" ] || mv "$work/new/$name" "$work/new/$name.FAILED"
+      echo "$pin $name $hash $rest"
+    fi
+  done <"$work/pins" >"$work/rest"
+  mv "$work/rest" "$work/pins"
 }
 
-from_mirror() {
-  mirror=$1
-  set --
-  while read -r _ name hash path; do
-    intact "$name" "$hash" || set -- "$@" "$mirror/$(echo "$path" | sed 's/+/%2b/g; s/~/%7e/g')" "$work/$name" "SHA256:$hash"
+# list_downloads MIRROR: prints each missing file's address and place, and its hash. No mirror means the pin's own archive.
+list_downloads() {
+  while read -r _ name hash archive path; do
+    echo "${1:-$archive}/$(echo "$path" | sed 's/+/%2b/g; s/~/%7e/g') $work/new/$name SHA256:$hash"
   done <"$work/pins"
-  [ $# = 0 ] || "$helper" -o Acquire::Retries=2 -o APT::Sandbox::User="$(id -un)" download-file "$@" >>"$work/log" 2>&1 || true
+}
+
+by_apt() { list_downloads "$1" | xargs -x -n 3000 "$helper" -o Acquire::Retries=2 -o APT::Sandbox::User="$(id -un)" download-file; }
+
+by_curl() { list_downloads "$1" | cut -d ' ' -f 1,2 | xargs -n 2 -P $side_by_side sh "$here/download.sh"; }
+
+# Nix retries and resumes too, but takes one file at a time, and does not read Retry-After.
+by_nix() {
+  list_downloads "$1" | while read -r url file _; do
+    path=$(nix-prefetch-url --print-path --name "${file##*/}" "$url" </dev/null | tail -n 1)
+    [ -n "$path" ] && cp "$path" "$file" || break
+  done
+}
+
+# Draws a bar until it is killed, or the work is over.
+show_progress() {
+  while sleep 0.3 && [ -d "$work/good" ]; do
+    count=$(find "$work/new" "$work/good" -type f ! -name '*.part' ! -name '*.FAILED' 2>/dev/null | wc -l)
+    printf '\r[%-40s] %s of %s files' "$(printf "%$((40 * count / total))s" '' | tr ' ' '#')" "$count" "$total" >&2
+  done
+}
+
+# download MIRROR: apt knows the proxies and passwords of its own mirrors, and schemes such as copy: too.
+download() {
+  [ -s "$work/pins" ] || return 0
+  if [ -x "$helper" ]; then tool=apt; else tool=nix; fi
+  case ${1:-https:} in
+  http:* | https:* | file:*) if [ "$1" = "${TARE_MIRROR%/}" ] && command -v curl >/dev/null; then tool=curl; fi ;;
+  esac
+  bar=
+  if [ -t 2 ]; then show_progress & bar=$!; fi
+  "by_$tool" "$1" >>"$work/log" 2>&1 || true
+  [ -z "$bar" ] || { kill "$bar" && printf '\r\033[K' >&2; }
+  keep_intact
 }
 
 explain() {
-  if [ -e "$work/$1.FAILED" ] || grep -q 'hash mismatch' "$work/nix-log"; then
+  if [ -e "$work/new/$1.FAILED" ]; then
     echo "tare: the package ${1%%_*} ($1) does not have the SHA-256 in the lock."
     echo "  The download or the lock is damaged. Set TARE_MIRROR to another Debian mirror, or restore nix/pkgs/locks."
   else
-    echo "tare: the package ${1%%_*} ($1) is on no mirror that could be reached, and the pin's own address failed too."
-    echo "  Check the network, set TARE_MIRROR to a Debian mirror that has it, or renew the pins with \`./tare lock\`."
-    grep -s -m1 "^E: .*/${1%%_*}_" "$work/log" | sed 's/^/  apt: /'
+    echo "tare: the package ${1%%_*} ($1) is on no mirror that could be reached, and Debian's snapshot archive did not give it."
+    echo "  That archive limits its rate. Name a Debian mirror, as in TARE_MIRROR=https://MIRROR/debian, or check the network."
+    echo "  If no mirror has the file any more, \`./tare lock\` renews the pins. What has been fetched is kept."
+    grep -s -e "^E: .*/${1%%_*}_" -e '^error: ' "$work/log" | sed 's/^/  tried: /' | head -n 4
   fi
 }
 
 # Reads pins' derivations.
 fetch() {
   describe >"$work/pins" || return 0
-  echo "tare: fetching $(wc -l <"$work/pins") pinned packages" >&2
-  if [ -x "$helper" ]; then
-    for mirror in $(sh "$(dirname "$0")/mirrors.sh"); do from_mirror "$mirror"; done
-  fi
-  set --
-  : >"$work/rest"
-  while read -r pin name hash _; do
-    if intact "$name" "$hash"; then set -- "$@" "$work/$name"; else echo "$pin $name" >>"$work/rest"; fi
-  done <"$work/pins"
-  [ $# = 0 ] || nix-store --add-fixed sha256 "$@" >/dev/null
-  while read -r pin name; do
-    nix-store --realise --option download-attempts 2 --option connect-timeout 15 "$pin" >"$work/nix-log" 2>&1 </dev/null || {
-      explain "$name" >&2
-      exit 1
-    }
-  done <"$work/rest"
+  total=$(wc -l <"$work/pins")
+  echo "tare: fetching $total pinned packages" >&2
+  mkdir -p "$work/new" "$work/good"
+  for mirror in $(sh "$here/mirrors.sh"); do download "$mirror"; done
+  TARE_MIRROR='' download ''
+  find "$work/good" -type f -exec nix-store --add-fixed sha256 {} + >/dev/null
+  rm -rf "$work/good"
+  read -r _ name _ <"$work/pins" || return 0
+  explain "$name" >&2
+  exit 1
 }
 
 needed=$(pending "$@")
@@ -72,6 +110,7 @@ if [ -n "${TARE_ARCHIVE:-}" ]; then
   exit 1
 fi
 work=$(mktemp -d)
+: "${TARE_MIRROR:=}"
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 

@@ -93,6 +93,10 @@ in
   guest-system = system [ ];
   host-system = system [ "systemd-sysv" "udev" "dbus" "openssh-server" "bash" "coreutils" "findutils" "grep" "sed" "tar" "gzip" "less" "iproute2" "util-linux" "firmware-realtek" "firmware-bnx2" "firmware-bnx2x" ];
   efi.packages = [ "systemd-boot-efi" ];
+  microcode = {
+    packages = if arch == "amd64" then [ "intel-microcode" "amd64-microcode" ] else [ ];
+    without = [ "iucode-tool" ];
+  };
   raspberry-pi = {
     packages = [ "raspi-firmware" ];
     without = [ "dosfstools" ];

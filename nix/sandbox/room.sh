@@ -18,7 +18,8 @@ for entry in bin sbin lib lib64 etc; do
 done
 chmod -R u+w etc
 mkdir usr
-mount --bind -o ro "$tree/usr" usr
+# Without root, a mount may not drop the options that it came with, and NixOS mounts its store with these.
+mount --bind -o ro,nosuid,nodev "$tree/usr" usr
 mount --rbind /nix/store nix/store
 mount --rbind /dev dev
 mount --bind "$state" state

@@ -1,6 +1,5 @@
-# A NixOS host, in the image format that it boots from. This is the one file that knows nixos-generators.
+# NixOS hosts and containers, each in its format. This is the one file that knows nixos-generators.
 { inputs, module, system }:
-{ host, ... }:
 let
   formats = {
     efi = { name = "raw-efi"; boot = "/boot"; adjust = { }; };
@@ -16,15 +15,31 @@ let
       };
     };
   };
-  format = formats.${host.boot};
+
+  evaluate = host: format: modules: import ./evaluate.nix {
+    inherit inputs host;
+    modules = [ "${inputs.nixos-generators}/format-module.nix" "${inputs.nixos-generators}/formats/${format}.nix" ] ++ modules;
+  };
+
+  output = { config, ... }: config.system.build.${config.formatAttr} // { inherit config; };
+  container = format: target: runBenchmarks: output (evaluate target.host format [ (import ./container.nix runBenchmarks) ]);
 in
-import ./evaluate.nix {
-  inherit inputs host;
-  modules = [
-    "${inputs.nixos-generators}/format-module.nix"
-    "${inputs.nixos-generators}/formats/${format.name}.nix"
-    format.adjust
-    module
-    (import ./host.nix { inherit host system; inherit (format) boot; })
-  ];
+{
+  inherit output;
+
+  host = { host, ... }: benchmarks:
+    let format = formats.${host.boot}; in
+    evaluate host format.name [ format.adjust module (import ./host.nix { inherit host system benchmarks; inherit (format) boot; }) ];
+
+  nspawn = container "lxc";
+
+  # The format gives only a root, which an engine would have to be told how to start.
+  oci = target: runBenchmarks:
+    let root = container "docker" target runBenchmarks; in
+    target.pkgs.oci "nixos-oci-${target.host.name}"
+      {
+        tag = "localhost/tare-nixos-${target.host.name}:latest";
+        layer = target.pkgs.run "nixos-root.tar" { inherit root; } "xzcat $root/tarball/*.tar.xz >$out";
+        config.Cmd = [ "/init" ];
+      } // { inherit (root) config; };
 }

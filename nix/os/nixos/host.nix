@@ -1,11 +1,13 @@
 # What a NixOS host image adds to the module. `boot` is where its FAT partition is mounted.
-{ host, system, boot }:
+{ host, system, boot, benchmarks }:
 { lib, ... }: {
   services = {
     tare = {
       enable = true;
       host = host.name;
+      inherit benchmarks;
       builder = system;
+      card = boot;
       tuning = true;
       runAtBoot = lib.mkDefault true;
       resultsDir = lib.mkDefault "${boot}/results";
@@ -26,12 +28,18 @@
   boot.kernelParams = lib.mkAfter host.kernelArguments;
   hardware.enableAllHardware = true;
 
-  # For use by hand. Tare measures its own pinned engines, and these daemons would disturb it, so none starts at boot.
+  # For `podman:installed` and `docker:installed`, and for use by hand. Their daemons would disturb a run, so none starts at boot.
   virtualisation = {
     podman.enable = true;
     docker = { enable = true; enableOnBoot = false; };
   };
-  systemd.services.k3s.wantedBy = lib.mkForce [ ];
+  systemd = {
+    services.k3s.wantedBy = lib.mkForce [ ];
+    # This is the name that tare.toml's `ssh_key` starts it by.
+    services.sshd.aliases = [ "ssh.service" ];
+    # Nothing may wake up during a benchmark.
+    targets.timers.enable = false;
+  };
 
   users.users.root.hashedPassword = "*";
 }

@@ -5,7 +5,7 @@ let
   inherit (lib) mkOption types;
   cfg = config.services.tare;
   settings = import ../settings.nix;
-  lab = tare.lib.mkLab { inherit (tare) inputs; system = cfg.builder; };
+  lab = tare.lib.mkLab { inherit (tare) inputs; system = cfg.builder; hostKernel = config.boot.kernelPackages; };
   target = lab.hosts.${cfg.host};
   installed = (target.holding (lib.unique (target.light ++ known.studies.${cfg.study}.benchmarks ++ cfg.benchmarks))).installedWith cfg.engines;
 
@@ -14,6 +14,7 @@ let
   inherit (known.hosts.x86) engines;
 
   toml = pkgs.formats.toml { };
+  onCard.TARE_CARD_CONFIG = "${cfg.card}/tare.toml";
 in
 {
   options.services.tare = {
@@ -40,11 +41,11 @@ in
 
     engines = mkOption {
       type = types.listOf (types.enum (lib.attrNames engines));
-      default = lib.attrNames (lib.filterAttrs (_: engine: !engine.guest) engines) ++ [ "microvm" ];
-      defaultText = lib.literalMD "every container engine, and `microvm`";
+      default = lib.attrNames (lib.filterAttrs (name: engine: !engine.guest || lib.hasPrefix "kvm" name) engines) ++ [ "microvm" ];
+      defaultText = lib.literalMD "every container engine, the `kvm` engines and `microvm`";
       description = ''
-        The engines to install. A platform that needs another is skipped. The `kvm` engines are not among the
-        default ones, because their guest has Debian's kernel.
+        The engines to install. A platform that needs another is skipped. Their guest is NixOS, from microvm.nix,
+        on this machine's own kernel.
       '';
     };
 
@@ -72,6 +73,13 @@ in
       default = { };
       example = { platforms = [ "podman" "microvm+podman" ]; rounds = 10; };
       description = "Further keys of `tare.toml`: the flags of `tare run`, and `power_off`.";
+    };
+
+    card = mkOption {
+      type = types.nullOr (types.strMatching "/.*");
+      default = null;
+      example = "/boot";
+      description = "A folder where a `tare.toml`, if there is one, takes the place of `study`, `runAtBoot` and `settings`.";
     };
 
     builder = mkOption {
@@ -105,13 +113,30 @@ in
       systemd = import ./units.nix (settings.units.runBenchmarks "${installed.runBenchmarks}/bin/run-benchmarks");
     }
     {
-      systemd.services.run-benchmarks.unitConfig.RequiresMountsFor = [ cfg.resultsDir "/var/tmp" ];
+      systemd.services.run-benchmarks = {
+        unitConfig.RequiresMountsFor = [ cfg.resultsDir "/var/tmp" ];
+        # An engine that is `:installed` is the system's own.
+        path = [ "/run/wrappers" "/run/current-system/sw" ];
+      };
       # A timer, so that boot does not wait for the run, and the run does not compete with the boot.
-      systemd.timers.run-benchmarks = lib.mkIf cfg.runAtBoot {
-        wantedBy = [ "timers.target" ];
-        timerConfig = { OnBootSec = "1min"; Unit = "run-benchmarks.target"; };
+      systemd.timers.run-benchmarks = lib.mkIf (cfg.runAtBoot || cfg.card != null) {
+        wantedBy = [ "multi-user.target" ];
+        timerConfig = { OnBootSec = "1min"; Unit = if cfg.card == null then "run-benchmarks.target" else "tare-boot.service"; };
       };
     }
+    (lib.mkIf (cfg.card != null) {
+      services.tare.settings.start_at_boot = cfg.runAtBoot;
+      environment.variables = onCard;
+      systemd.services = {
+        run-benchmarks.environment = onCard;
+        tare-boot = {
+          description = "Apply the settings of tare.toml";
+          environment = onCard;
+          unitConfig.RequiresMountsFor = [ cfg.card ];
+          serviceConfig = { Type = "oneshot"; ExecStart = "${installed.atBoot}/bin/tare-at-boot"; StandardOutput = "journal+console"; };
+        };
+      };
+    })
     (lib.mkIf cfg.tuning {
       boot.kernelParams = settings.kernelArguments.host;
       boot.kernel.sysctl = settings.sysctls;

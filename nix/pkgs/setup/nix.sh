@@ -3,6 +3,9 @@
 
 data=${XDG_DATA_HOME:-$HOME/.local/share}/tare
 
+# No binary cache has Tare's own packages, and asking one would only take time. NixOS must not be compiled, though.
+case " $* " in " nix "*"#"*nixos*) substitute=true ;; *) substitute=false ;; esac
+
 # Unpacks, under the user's home, Debian's Nix and whatever it needs that the machine lacks.
 unpack_nix() (
   rm -rf "$data/apt"
@@ -44,7 +47,7 @@ ensure_nix() {
   NIX_CONFIG="extra-experimental-features = nix-command flakes
 flake-registry = $here/nix/pkgs/setup/registry.json
 warn-dirty = false
-substitute = false
+substitute = $substitute
 max-jobs = auto
 $(getent group nixbld >/dev/null 2>&1 || echo 'build-users-group =')
 ${NIX_CONFIG:-}"

@@ -68,12 +68,18 @@ def fetch_pins(*derivations: str) -> None:
         raise TareError("pinned packages are missing; the reason is above")
 
 
+def keep(path: Path) -> Path:
+    """Keep a store path from being collected until this command ends. Nix spares what a process has open."""
+    os.open(path, os.O_PATH)
+    return path
+
+
 def build(expression: str, argument: object = None) -> Path:
     derivation = instantiate(expression, argument)
     if not Path(query_store("--outputs", derivation)[0]).exists():
         fetch_pins(derivation)
         print("tare: building", file=sys.stderr, flush=True)
-    return Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation))
+    return keep(Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation)))
 
 
 def build_installable(name: str) -> list[str]:

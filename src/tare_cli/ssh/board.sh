@@ -3,9 +3,12 @@
 # All that Tare does there outside its own programs. It needs coreutils, tar, util-linux and, to keep a job, systemd.
 set -eu
 umask 022
-PATH=$PATH:/usr/sbin:/sbin
+PATH=$PATH:/usr/sbin:/sbin:/run/current-system/sw/bin
 home=/var/lib/tare
 units=/etc/systemd/system
+# On NixOS that folder is in the store. systemd reads this one too.
+[ ! -L $units ] || units=$units.attached
+wanted=$units/multi-user.target.wants
 
 die() {
   echo "$*" >&2
@@ -83,23 +86,24 @@ submit() {
   rm -rf "${home:?}/jobs/$1"
   mkdir -p "$home/jobs/$1"
   unpack "$home/jobs/$1"
+  mkdir -p "$wanted"
   cp "$home/jobs/$1/unit" "$units/.$1"
-  sync -f $units
+  sync -f "$units"
   mv "$units/.$1" "$units/$1.service"
 }
 
 # busy JOB: the other work of Tare's that is using this machine.
 busy() {
-  for unit in "$units"/tare-run-*.service "$units"/tare-peer-*.service "$units/run-benchmarks.service"; do
+  for unit in "$units"/tare-run-*.service "$units"/tare-peer-*.service /etc/systemd/system/run-benchmarks.service; do
     name=${unit##*/}
     if [ -e "$unit" ] && [ "$name" != "$1.service" ] && is_running "$name"; then echo "$name"; fi
   done
 }
 
 start() {
+  ln -sf "../$1.service" "$wanted"
   systemctl daemon-reload
-  systemctl --quiet enable "$1"
-  sync -f $units
+  sync -f "$units"
   systemctl start --no-block "$1"
   # The start is queued behind the boot, if that is still going on.
   for _ in $(seq 600); do
@@ -141,7 +145,8 @@ log() {
 }
 
 halt() {
-  [ ! -e "$units/$1.service" ] || systemctl --quiet disable --now "$1"
+  rm -f "$wanted/$1.service"
+  [ ! -e "$units/$1.service" ] || systemctl --quiet stop "$1"
 }
 
 forget() {
@@ -150,7 +155,7 @@ forget() {
   rm -f "$units/$1.service"
   rm -rf "${home:?}/jobs/$1"
   systemctl daemon-reload
-  sync -f $units
+  sync -f "$units"
 }
 
 case $1 in
