@@ -6,7 +6,7 @@ let
   inherit (import ../../nix/os/settings.nix) units;
 
   debian = pkgs.root "debian-with-nix" {
-    packages = [ "nix-bin" "busybox-static" ] ++ lab.workloadPackages.unpacked;
+    packages = [ "nix-bin" "dpkg" ] ++ lab.workloadPackages.unpacked;
     links."usr/bin/awk" = "usr/bin/mawk";
     files = (import ../../nix/sandbox { inherit pkgs; }).accounts // {
       "etc/machine-id" = "61726d2d6275696c6465722d74617265\n";

@@ -12,13 +12,13 @@ rec {
   mkFlake = { roots ? [ ], revision ? null }:
     let
       labs = genAttrs systems (system: mkLab { inherit system roots revision; });
-      app = lab: _: package: {
+      app = _: package: {
         type = "app";
-        program = "${import ./launcher.nix lab.pkgs package}";
+        program = import ./launcher.nix package;
       };
     in
     {
-      apps = mapAttrs (_: lab: mapAttrs (app lab) lab.commands) labs;
+      apps = mapAttrs (_: lab: mapAttrs app lab.commands) labs;
       packages = mapAttrs (_: lab: lab.commands // lab.images) labs;
     };
 }

@@ -1,9 +1,7 @@
 #!/bin/sh
-# Usage: launch.sh DERIVATION PROGRAM ARGUMENT...
-# Fetches and builds a command of Tare's if the store lacks it, and runs it.
+# Fetches and builds a command of Tare's if the store lacks it, and runs it. nix/lib/launcher.nix links this to one.
 set -eu
-derivation=$1 program=$2
-shift 2
+derivation=$(readlink "$(dirname "$0")/manifest.nix")
 
 # sudo drops the folders that Nix's installers add.
 PATH=$PATH:/nix/var/nix/profiles/default/bin:/run/current-system/sw/bin
@@ -13,4 +11,4 @@ if ! nix-store --check-validity "$(nix-store --query --outputs "$derivation")" 2
 fi
 built=$(nix-store --realise --quiet --no-gc-warning "$derivation")
 # Nix collects nothing that a process's environment names.
-TARE_BUILT=$built exec "$built/bin/$program" "$@"
+TARE_BUILT=$built exec "$built/bin/$(nix-store --query --binding name "$derivation")" "$@"
