@@ -59,7 +59,9 @@ def mirror():
 
 def pin_files(mirror, archive):
     digests = {f"{archive}/pool/{name}": hashlib.sha256(data).hexdigest() for name, data in mirror.files.items()}
-    return [instantiate(f'import <nix/fetchurl.nix> {{ url = "{url}"; sha256 = "{digests[url]}"; }}') for url in digests]
+    return [
+        instantiate(f'import <nix/fetchurl.nix> {{ url = "{url}"; sha256 = "{digests[url]}"; }}') for url in digests
+    ]
 
 
 def test_downloads_run_side_by_side_wait_as_told_resume_and_show_a_bar(mirror):
