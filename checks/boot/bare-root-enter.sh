@@ -1,5 +1,5 @@
 #!/bin/sh
-# In the guest: leaves its Debian root for one with only what NixOS has, and starts the agent there.
+# In the guest: leaves its Debian root for one with only what NixOS has, mounted as there, and starts the agent there.
 # shellcheck disable=SC2154,SC2086 # bare-root.nix sets the variables.
 set -eu
 /sbin/modprobe -a virtio_net virtio_console ext4 $MODULES
@@ -10,6 +10,7 @@ mkdir -p bin usr/bin nix/store dev proc sys .old
 ln -s "$SHELL_TOOLS/bin/sh" bin/sh
 ln -s "$SHELL_TOOLS/bin/env" usr/bin/env
 for kept in nix/store dev proc sys; do mount --rbind /$kept $kept; done
+mount -o remount,bind,ro,nosuid,nodev nix/store
 pivot_root . .old
 cd /
 umount --lazy /.old

@@ -10,6 +10,15 @@ let
     benchmarks = [ "sysbench-cpu" "ping" ];
   };
 
+  # It needs no engine to show that a sandbox opens without root.
+  asUser = pkgs.program "as-user" { HOME = "/state/user"; } [
+    "${pkgs.set "namespaces"}/bin/setpriv"
+    "--reuid=1000"
+    "--regid=1000"
+    "--clear-groups"
+    "${import ./runner.nix { inherit pkgs manifest parsers; } { host = "bare-root"; platforms = [ "native" ]; benchmarks = [ "ping" ]; }}/bin/runner"
+  ];
+
   enter = pkgs.program "bare-root"
     {
       PATH = pkgs.path [ guests.agent (pkgs.set "namespaces") pkgs.shell ];
@@ -20,7 +29,7 @@ let
   system = (import ../../nix/os/debian { inherit pkgs; }).make {
     name = "bare-root";
     kind = "guest";
-    files."etc/tare-contents" = "${runner}";
+    files."etc/tare-contents" = "${runner} ${asUser}";
     units = settings.units.guestAgent "${pkgs.set "namespaces"}/bin/unshare --mount ${enter}/bin/bare-root";
   };
 in
@@ -29,6 +38,6 @@ pkgs.run "bare-root"
   inherit (system) kernel initrd image;
   inherit (pkgs.board) machine cpu console;
   inherit (settings.guest) mac;
-  inherit runner;
+  inherit runner asUser;
   tools = [ (pkgs.set "qemu-${pkgs.arch}") ];
 } ./bare-root.sh

@@ -146,10 +146,11 @@ class Board:
 class Emulated:
     """The flashable image. Its second card is cabled to the one other machine of the test."""
 
-    def __init__(self, lan, name, number, settings="start_at_boot = false\n"):
+    def __init__(self, lan, name, number, settings="start_at_boot = false\n", host=HOST):
+        self.host = host
         self.lan, self.name, self.number, self.disk = lan, name, number, lan.folder / f"{name}.img"
-        self.cmdline = call(CHECKOUT / "tare", "nix", "eval", "--raw", f"{CHECKOUT}#image-{HOST}.cmdline").stdout
-        call("cp", "--sparse=always", "--no-preserve=mode", build(f"image-{HOST}"), self.disk)
+        self.cmdline = call(CHECKOUT / "tare", "nix", "eval", "--raw", f"{CHECKOUT}#image-{host}.cmdline").stdout
+        call("cp", "--sparse=always", "--no-preserve=mode", build(f"image-{host}"), self.disk)
         os.truncate(self.disk, 6 << 30)
         file = lan.folder / "tare.toml"
         file.write_text(f'{settings}ssh_key = "{Path(f"{lan.key}.pub").read_text().strip()}"\n')
@@ -164,9 +165,11 @@ class Emulated:
 
     def power_on(self):
         folder, other = self.lan.folder, 3 - self.number
-        machine = {"x86": "q35 -cpu qemu64,+aes,+ssse3,+sse4.1,+sse4.2,+rdrand", "aarch64": "virt -cpu cortex-a72"}[
-            HOST
-        ]
+        arch, machine = {
+            "x86": ("amd64", "q35 -cpu qemu64,+aes,+ssse3,+sse4.1,+sse4.2,+rdrand"),
+            "aarch64": ("arm64", "virt -cpu cortex-a72"),
+        }[self.host]
+        qemu = realise(f'{LAB}.pkgs.set "qemu-{arch}"').stdout.strip() + "/bin/qemu"
         options = f"""
             -nodefaults -no-user-config -display none -accel tcg -m 1536 -machine {machine}
             -kernel {folder}/vmlinuz -initrd {folder}/initrd -serial file:{folder}/{self.name}.log
@@ -177,7 +180,7 @@ class Emulated:
             -device virtio-net-pci,netdev=wire,mac=02:00:00:00:01:0{self.number},romfile=
             -monitor unix:{folder}/{self.name}.monitor,server=on,wait=off
         """
-        self.process = self.lan.spawn("qemu", *options.split(), "-append", f"{self.cmdline} tare.emulated")
+        self.process = self.lan.spawn(qemu, *options.split(), "-append", f"{self.cmdline} tare.emulated")
 
     def power_off(self):
         """What it had not written to its disk is lost."""
