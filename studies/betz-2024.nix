@@ -1,8 +1,8 @@
 {
   description = "Betz et al. 2024: DDS, a camera pipeline and a driving stack in no, one and many containers";
   paper = import ./published/betz-2024.nix;
-  benchmarks = [ "dds" "apriltag" "driving-stack" ];
-  platforms = [ "native" "native:control" "docker" "docker@many" ];
+  benchmarks = [ "dds" "apriltag" "driving-stack" "driving-stack-loaded" ];
+  platforms = [ "native" "native:control" "docker" "docker@many" "docker:network=host@many" "native@many" ];
   scale = "quick";
   rounds = 5;
   atPaperScale.rounds = 10;

@@ -18,7 +18,7 @@ let
     {
       inherit (process) name module;
       ready = "ready";
-      command = [ "${program}/bin/driving-nodes" (toString [ (nodesBefore index) process.nodes (length chain) ]) ] ++ stages;
+      command = [ "${program}/bin/driving-nodes" (toString [ (nodesBefore index) process.nodes (length chain) (nodesBefore (length processes)) "$load" ]) ] ++ stages;
     };
 
   ofModules = some: names (filter (one: elem one.module some) processes);
@@ -39,27 +39,40 @@ let
   startParts = ofBoth ([ "launch" "start" ] ++ names stack.module);
   latencyParts = [ "idle" "communication" "computation" ];
   # In the order in which they are shown.
-  metrics = ofBoth [ "total" ] ++ [ "latency" ] ++ latencyParts ++ [ "cpu" "memory" "recovery" ] ++ startParts;
+  metrics = ofBoth [ "total" ] ++ [ "latency" ] ++ latencyParts ++ [ "latency_p99" "latency_max" "delivered" "cpu" "memory" "recovery" ] ++ startParts;
+  underLoad = [ "latency" "latency_p99" "latency_max" "delivered" ] ++ latencyParts ++ [ "cpu" ];
   flowing = times: [ "hear" "command-gate" "chain " times ];
-in
-{
-  driving-stack = applications.make
+
+  # `steps` come while the stack runs, and before it is watched.
+  stackWith = steps: applications.make
     {
       name = "driving-stack";
       programs = [ program ];
       inherit splits;
+      # As `ros2 launch` starts them, and as several containers do.
+      together = true;
       parts = genList part (length processes);
-      steps = [ [ "evict" ] [ "start" "first" ] [ "stop" ] [ "start" "rerun" ] (flowing 3) [ "watch" "$time" ] [ "restart" "location" ] (flowing 6) ];
+      steps = [ [ "evict" ] [ "start" "first" ] [ "stop" ] [ "start" "rerun" ] ] ++ steps ++ [ (flowing 3) [ "watch" "$time" ] [ "restart" "location" ] (flowing 6) ];
     } // {
-    description = "197 DDS nodes in 26 processes, shaped like Autoware: start-up, latency, load and recovery";
     standIn = "Autoware";
     memory = [ 700 ];
     metrics = genAttrs startParts (piece "s") // genAttrs latencyParts (piece "ms") // genAttrs (ofBoth [ "total" ] ++ [ "recovery" ]) (lower "s")
-      // { latency = lower "ms" null; cpu = lower "% of a core" null; memory = lower "MiB" null; };
-    scales = {
-      smoke = { seconds = 7; time = 2; inherit metrics; };
-      quick = { seconds = 8; time = 3; inherit metrics; };
-      paper = { seconds = 125; time = 120; inherit metrics; };
-    };
+      // genAttrs [ "latency" "latency_p99" "latency_max" ] (lower "ms")
+      // { cpu = lower "% of a core" null; memory = lower "MiB" null; delivered = { unit = "1/s"; better = "higher"; }; };
+  };
+  scalesWith = parameters: builtins.mapAttrs (_: scale: scale // parameters) {
+    smoke = { seconds = 7; time = 2; };
+    quick = { seconds = 8; time = 3; };
+    paper = { seconds = 125; time = 120; };
+  };
+in
+{
+  driving-stack = stackWith [ ] // {
+    description = "197 DDS nodes in 26 processes, shaped like Autoware: start-up, latency, load and recovery";
+    scales = scalesWith { inherit metrics; load = 0; };
+  };
+  driving-stack-loaded = stackWith [ [ "signal" ] ] // {
+    description = "The same stack while it keeps most of the machine busy: its latency, and the commands that arrive";
+    scales = scalesWith { metrics = underLoad; load = 70; };
   };
 }

@@ -1,9 +1,11 @@
-/* One process of the stand-in for Autoware. Usage: driving-nodes "FIRST COUNT CHAIN-LENGTH" "INDEX PERIOD WORK KIB"...
+/* One process of the stand-in for Autoware. Usage: driving-nodes "FIRST COUNT CHAIN-LENGTH ALL-NODES LOAD" "INDEX PERIOD WORK KIB"...
  *
  * Every node has a thread, a table that it builds when it starts, a writer and a reader. It sends its status ten times
- * a second, and reads that of the node before it. The first nodes are also stages of the sensor-to-control chain. */
+ * a second, and reads that of the node before it. The first nodes are also stages of the sensor-to-control chain.
+ * From SIGUSR1 on, each process also takes its nodes' share of LOAD percent of the machine's CPU time. */
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -68,6 +70,23 @@ static void *spin(void *argument) {
   }
 }
 
+static double cpu_seconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+/* Ten times a second, it computes until the whole process has used this many CPUs. Time that it was denied is not made up. */
+static void *take_load(void *cpus) {
+  Node *node = calloc(1, sizeof *node);
+  for (double used = cpu_seconds();;) {
+    double until = now() + STATUS_EVERY, due = used + *(double *)cpus * STATUS_EVERY;
+    while (cpu_seconds() < due && now() < until) compute(node, 10000);
+    used = cpu_seconds();
+    usleep(fmax(0, until - now()) * 1e6);
+  }
+}
+
 static const char *topic(const char *kind, int number) {
   static char name[32];
   snprintf(name, sizeof name, "%s_%d", kind, number);
@@ -75,9 +94,12 @@ static const char *topic(const char *kind, int number) {
 }
 
 int main(int argc, char **argv) {
-  int first, count;
-  if (argc < 2 || sscanf(argv[1], "%d %d %d", &first, &count, &chain_length) < 3 || count < argc - 2 || chain_length > LONGEST_CHAIN)
-    return fputs("usage: driving-nodes \"FIRST COUNT CHAIN-LENGTH\" \"INDEX PERIOD WORK KIB\"...\n", stderr), 2;
+  int first, count, all_nodes, received;
+  double load;
+  sigset_t awaited;
+  sigemptyset(&awaited), sigaddset(&awaited, SIGUSR1), pthread_sigmask(SIG_BLOCK, &awaited, NULL);
+  if (argc < 2 || sscanf(argv[1], "%d %d %d %d %lf", &first, &count, &chain_length, &all_nodes, &load) < 5 || count < argc - 2 || chain_length > LONGEST_CHAIN)
+    return fputs("usage: driving-nodes \"FIRST COUNT CHAIN-LENGTH ALL-NODES LOAD\" \"INDEX PERIOD WORK KIB\"...\n", stderr), 2;
   dds_entity_t participant = join();
   for (int n = 0; n < count; n++) {
     Node *node = calloc(1, sizeof *node);
@@ -93,5 +115,10 @@ int main(int argc, char **argv) {
     if (pthread_create(&thread, NULL, spin, node)) return fputs("a node's thread did not start\n", stderr), 1;
   }
   announce();
+  sigwait(&awaited, &received);
+  double cpus = load / 100 * sysconf(_SC_NPROCESSORS_ONLN) * count / all_nodes;
+  pthread_t thread;
+  /* One thread can use at most one CPU. */
+  for (int n = 0; n < ceil(cpus); n++) pthread_create(&thread, NULL, take_load, &cpus);
   pause();
 }

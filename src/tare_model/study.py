@@ -31,12 +31,37 @@ class PublishedFigure:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Claim:
+    """One finding of a paper: that a ratio of performances lies in a range."""
+
+    text: str
+    source: str
+    # The paper's own figure, in words.
+    published: str
+    benchmark: str
+    # With several, the claim is of their geometric mean.
+    metrics: list[str]
+    # The ratio is the product of the first platforms' performances over that of the second's, in percent.
+    of: list[Platform]
+    against: list[Platform]
+    low: float = 0
+    high: float | None = None
+    # How Tare's set-up always differs in what the claim is about, or nothing.
+    differs: str = ""
+    # Whether it is about a network card, which only a run with --peer has.
+    needs_link: bool = field(default=False, metadata=stored_as("needsLink"))
+    # Whether it may be about what cgroups do, which an engine that is not stock lacks.
+    needs_cgroups: bool = field(default=False, metadata=stored_as("needsCgroups"))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Paper:
     citation: str = ""
     hardware: dict[str, PaperHardware] = field(default_factory=dict)
     figures: list[PublishedFigure] = field(default_factory=list)
     # Published figures that are no percentage of native. They are recorded, and nothing is compared with them.
     other: list[Any] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)

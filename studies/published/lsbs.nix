@@ -1,4 +1,5 @@
 let
+  inherit (import ./claims.nix) claim differing faster onRealLink slower within;
   inherit (import ./figures.nix) column row table;
   # Each range covers a whole category, from the worst machine to the best, on the category's best platform.
   cpu = [ [ 28 86 ] [ 28 108 ] ];
@@ -37,6 +38,32 @@ in
       (row "sqlite" [ "time" ] [ [ 101 117 ] [ 69 96 ] ])
       (row "rest" [ "time" ] [ [ 107 130 ] [ 90 93 ] ])
     ];
+
+  claims =
+    let
+      hpl = [ "hpcc" "HPL_Tflops" ];
+      applications = { blender = "Blender"; gan = "deep learning"; };
+      multiply = within 10 [ "kvm+docker" "native" ] [ "kvm" "docker" ];
+    in
+    builtins.concatMap
+      (name: [
+        (claim "Table 7" "Docker changes ${applications.${name}} by under 10%" [ name "time" ] (within 10 "docker" "native" "96 to 110%"))
+        (claim "Table 7" "A VM changes ${applications.${name}} by under 15%" [ name "time" ] (within 15 "kvm" "native" "93 to 112%"))
+      ])
+      (builtins.attrNames applications) ++ [
+      (claim "Table 7" "HPL is slower in a container" hpl (slower "docker" "native" "28 to 86%"))
+      (claim "Table 7" "Memory is slower in a container" [ "hpcc" "SingleRandomAccess_GUPs" "SingleSTREAM_Copy" ] (slower "docker" "native" "61 to 91%"))
+      (claim "Table 7" "The REST server is faster in a container" [ "rest" "time" ] (faster "docker" "native" "107 to 130%"))
+      (claim "Table 7" "The REST server is slower in a VM" [ "rest" "time" ] (slower "kvm" "native" "90 to 93%"))
+      (claim "Table 7" "The database is slower in a VM" [ "sqlite" "time" ] (slower "kvm" "native" "69 to 96%"))
+      (claim "Table 7" "A container changes TCP by under 15%" [ "iperf3-send" "received" ] (onRealLink (within 15 "docker" "native" "95 to 112%")))
+      (claim "Section 3" "A container adds to the time of a ping" [ "ping" "rtt_avg" ] (slower "docker" "native" "0.1 ms more"))
+      (claim "Section 3" "A VM adds to the time of a ping" [ "ping" "rtt_avg" ] (slower "kvm" "native" "0.1 ms more"))
+      (claim "Section 3" "A VM's random I/O is faster than bare metal's" [ "fio" "read_iops" "write_iops" ]
+        (differing "they lay it to the hypervisor's cache, and Tare's guest has none" (faster "kvm" "native" "up to 197%")))
+      (claim "Figure 4" "The losses of layers multiply, for HPL" hpl (multiply "a plot"))
+    ];
+
   other = means "Table 5" [ "Proxmox" "VMware" "Hyper-V" "XCP-ng" ]
     {
       CPU = [ 0.0119 0.0112 0.0107 0.0063 ];

@@ -53,6 +53,15 @@ in
     (table "Section IV-B" [ (column "Workstation" "k3s with ten containers" [ "kubernetes@10" ]) ] [ (row "driving-stack" [ "total_first" ] [ (731.8 / 6.9) ]) ])
   ];
 
+  claims = import ./wen-claims.nix {
+    cpu = "Table III";
+    memory = "Table IV";
+    network = "Section III-D";
+    disk = "Section III-E, Table V";
+    formats = "Figure 2";
+    start = "Section IV-B";
+  };
+
   # Figures that are no percentage of native.
   other = [
     { source = "Section III-B"; what = "kcbench on bare metal"; unit = "kernels/h"; values = { Embedded = 2.68; Desktop = 17.58; Workstation = 122.38; }; }

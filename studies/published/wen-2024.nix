@@ -1,5 +1,6 @@
 # Most of this paper's results are plots with no numbers. These are the ones in its Table III and its text.
 let
+  inherit (import ./claims.nix) claim onRealLink ratioOf slower within;
   inherit (import ./figures.nix) column longer row table;
   kvm = hardware: column hardware "KVM on a partition" [ "kvm" "kvm:partition" ];
   everywhere = column "All three";
@@ -22,6 +23,7 @@ in
       (row "iperf3-receive" [ "received" ] [ null 99.68 ])
     ])
     (table "Section IV-B" [ stacked ] [ (row "kernel-build" [ "kernels" ] [ [ 90 100 ] ]) ])
+    (table "Section IV-C" [ (column "Embedded" "Containers in KVM" stacked.platforms) ] [ (row "ramspeed" [ "int_read" "float_read" ] [ 90 ]) ])
     (table "Section IV-D" [ (everywhere "Each container engine" [ "podman" "docker" "nspawn" ]) ] [
       (row "iperf3-send" [ "received" ] [ 100 ])
       (row "iperf3-receive" [ "received" ] [ 100 ])
@@ -35,5 +37,16 @@ in
       (row "driving-stack" [ "total_first" ] (map longer [ (-18) 10 22 8 23 33 ]))
     ])
   ];
-  other = [ ];
+
+  claims = import ./wen-claims.nix { cpu = "Section IV-B"; memory = "Section IV-C"; network = "Section IV-D"; disk = "Section IV-E"; formats = "Figure 2"; start = "Sections V-C and VI"; } ++ [
+    (claim "Section IV-B" "Docker in KVM compiles a kernel slower than bare metal" [ "kernel-build" "kernels" ] (slower "kvm+docker" "native" "down to 90%"))
+    (claim "Section IV-C" "Docker in KVM loses memory bandwidth" [ "ramspeed" "int_read" "float_read" ] (slower "kvm+docker" "native" "about 90%"))
+    (claim "Section IV-D" "Docker adds nothing to KVM's cost for TCP" [ "iperf3-send" "received" ] (onRealLink (within 5 "kvm+docker" "kvm" "100%")))
+    (claim "Section IV-E" "Docker in KVM loses over 40% in dbench" [ "dbench" "throughput" ] (ratioOf "kvm+docker" "native" // { published = "below 60%"; high = 60; }))
+  ];
+
+  other = [
+    { source = "Section V-B"; what = "Autoware's mean use of CPU on amd64, against bare metal"; unit = "% more"; values = { KVM = 23; "Containers, at most" = -3; "Containers, at least" = -10; }; }
+    { source = "Section V-B"; what = "Autoware's mean use of memory on arm64, against bare metal"; unit = "% more"; values = { Docker = 20; KVM = 10; }; }
+  ];
 }

@@ -19,9 +19,10 @@ rec {
     pkgs.madeFrom (programs ++ [ python group ]) (pkgs.program name { } [ "${python}/bin/python3" "-B" "-Es" "${code}${entry}" "${group}/bin/tare-group" files ]);
 
   # The fields of a benchmark that runs `parts` through `steps`. `programs` hold what the parts' commands name.
-  make = { name, programs, parts, splits, steps, readyWithin ? 60, devices ? [ ], environment ? { } }:
+  # With `together`, the parts of one container start at once, as those of several do.
+  make = { name, programs, parts, splits, steps, readyWithin ? 60, devices ? [ ], environment ? { }, together ? false }:
     let
-      spec = { inherit parts splits steps environment; ready_within = readyWithin; };
+      spec = { inherit parts splits steps environment together; ready_within = readyWithin; };
     in
     {
       tools = supervisor name "" programs;

@@ -1,8 +1,9 @@
 /* Runs an application's processes inside one container, or with none, and says when each thing happened.
  *
  * It obeys lines on standard input, whose fields are parted by tabs:
- *   env NAME=VALUE | cd FOLDER | start NAME READY ARGUMENT... | kill NAME | quiet | quit
- * Processes start one after the other, each when the last has printed its READY text.
+ *   env NAME=VALUE | cd FOLDER | start NAME READY ARGUMENT... | kill NAME | signal | together | quiet | quit
+ * Processes start one after the other, each when the last has printed its READY text, or after `together` all at once.
+ * `signal` sends each SIGUSR1.
  * It prints lines of "SECONDS KIND NAME TEXT", by the monotonic clock, which containers share. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -42,6 +43,7 @@ static pid_t pids[MOST_PARTS];
 static int queued, started;
 /* It no longer reads the use of CPU and memory as time goes by. */
 static bool quiet;
+static bool together;
 
 static void say(const char *kind, const char *name, const char *text) {
   printf("%.6f %s %s %s\n", now(), kind, name, text);
@@ -102,6 +104,9 @@ static void obey(void *quit, char *line) {
   if (!strcmp(words[0], "env")) putenv(words[1]);
   if (!strcmp(words[0], "cd") && (mkdir(words[1], 0755), chdir(words[1]))) perror(words[1]), exit(1);
   if (!strcmp(words[0], "start") && queued < MOST_PARTS) parts[queued++] = new;
+  if (!strcmp(words[0], "together")) together = true;
+  for (int i = 0; !strcmp(words[0], "signal") && i < started; i++)
+    if (pids[i]) kill(pids[i], SIGUSR1);
   if (!strcmp(words[0], "quiet")) quiet = true;
   if (!strcmp(words[0], "quit")) *(bool *)quit = true;
   for (int i = 0; !strcmp(words[0], "kill") && i < started; i++)
@@ -126,7 +131,7 @@ int main(void) {
   clearenv();
   introduce();
   while (!quit) {
-    if (started < queued && (!started || parts[started - 1].ready)) start(&parts[started++]);
+    while (started < queued && (together || !started || parts[started - 1].ready)) start(&parts[started++]);
     if (started && !quiet && now() >= due) print_usage(pids, started), due = now() + USAGE_EVERY;
     fflush(stdout);
 

@@ -34,6 +34,8 @@ class Application:
             for name, value in (environment(self.groups, places, number) | self.spec["environment"]).items():
                 self.containers.tell(number, "env", f"{name}={value}")
             self.containers.tell(number, "cd", "/scratch/work")
+            if self.spec["together"]:
+                self.containers.tell(number, "together")
         self.run(list(self.parts))
 
     def run(self, names: list[str]) -> None:
@@ -45,6 +47,10 @@ class Application:
     def hear(self, name: str, text: str, times: int) -> None:
         for _ in range(times):
             self.containers.until("out", name, text, float(self.spec["ready_within"]))
+
+    def signal(self) -> None:
+        for number in range(len(self.groups)):
+            self.containers.tell(number, "signal")
 
     def watch(self, seconds: str) -> None:
         self.containers.note("watch", "begin")
