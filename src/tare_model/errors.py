@@ -2,11 +2,18 @@
 
 import contextlib
 import difflib
+import errno
 from collections.abc import Collection, Iterator
+
+from tare_model.text import printable
 
 
 class TareError(Exception):
     status = 1
+
+    def __str__(self) -> str:
+        """Return the message, which may quote a file or a workload, as text that is safe for a terminal."""
+        return printable(super().__str__())
 
 
 class UsageError(TareError):
@@ -20,6 +27,28 @@ class Stopped(TareError):
 class DiskFull(Stopped):
     def __init__(self, place: object) -> None:
         super().__init__(f"the disk that holds {place} is full")
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def describe_error(error: BaseException) -> str:
+    """Return the cause in words, with no error number."""
+    if isinstance(error, OSError) and error.strerror:
+        return printable(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    return str(error) or "interrupted"
+
+
+@contextlib.contextmanager
+def writing_to(place: object) -> Iterator[None]:
+    """Name the place in an OSError that has none, as that of a write to a full disk does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.strerror and not error.filename:
+            error.filename = str(place)
+        raise
 
 
 def require_known(kind: str, name: str, known: Collection[str]) -> None:

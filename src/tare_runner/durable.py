@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from tare_model.errors import writing_to
+
 
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
@@ -14,7 +16,7 @@ def sync_folder(folder: Path) -> None:
 
 def write_whole(path: Path, text: str) -> None:
     """Replace a file so that a crash leaves its old text or the new. A cut copy may lie beside it, named *.new."""
-    with path.with_suffix(".new").open("w") as file:
+    with writing_to(path), path.with_suffix(".new").open("w") as file:
         os.fchmod(file.fileno(), 0o644)
         file.write(text)
         file.flush()

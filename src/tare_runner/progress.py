@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tare_model.parsing import format_duration
+from tare_model.text import printable
 
 # The first few seconds say little about the pace, so it starts as if this many had gone as expected.
 PRIOR_SECONDS = 10
@@ -15,7 +16,7 @@ PRIOR_SECONDS = 10
 def say(line: str) -> None:
     # A closed pipe, or a terminal that has gone, must not end a long run.
     with contextlib.suppress(OSError):
-        print(line, file=sys.stderr, flush=True)
+        print(printable(line), file=sys.stderr, flush=True)
 
 
 class Progress:
@@ -39,7 +40,7 @@ class Progress:
 
     def say(self, line: str) -> None:
         if self.bar:
-            self.bar.console.print(line, markup=False, highlight=False, emoji=False)
+            self.bar.console.print(printable(line), markup=False, highlight=False, emoji=False)
         else:
             say(line)
 

@@ -6,6 +6,7 @@ from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Skip
 from tare_model.obstacles import Obstacle
 from tare_model.platform import Platform
+from tare_model.text import printable
 from tare_runner.journal_writer import JournalWriter
 from tare_runner.measure import Measurement
 
@@ -73,7 +74,7 @@ def to_entries(
             benchmark=benchmark.name,
             raw=raw,
             metrics=[name for name in benchmark.metrics if name not in result.values],
-            cause=result.cause,
+            cause=printable(result.cause),
             seconds=0 if result.values else result.seconds,
         )
         entries.append(failure)
