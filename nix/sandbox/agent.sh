@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs inside every platform, and does what the runner sends on standard input, one call a line.
 # Output passes through as it comes. Each call ends with a report, which starts with the byte 036.
+# The runner's lines set $seal, which is in no command's environment, so no output can pass for a report.
 # shellcheck disable=SC2317,SC2034 # Everything here is used by the lines that arrive.
 
 PATH=$1/bin
@@ -8,8 +9,9 @@ export PATH
 newline='
 '
 services=
+unset seal
 
-report() { printf '\036tare %s %s\n' "$1" "$2"; }
+report() { printf '\036%stare %s %s\n' "${seal:-}" "$1" "$2"; }
 
 # job COMMAND...
 job() {

@@ -2,15 +2,21 @@
 
 import os
 import re
+import secrets
 import select
 import shlex
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-REPORT = re.compile(rb"\x1etare (ready|finished|left) (\d+)\r?\n")
+from tare_model.text import printable
+
+REPORT = re.compile(rb"\x1e([0-9a-f]{16})?tare (ready|finished|left) (\d{1,3})\r?\n")
+LONGEST_REPORT = 64
 # A tool that prints without end must not fill the memory.
 MAX_OUTPUT = 64 << 20
+# Of such output, this much is kept from each end. A cause is looked for in as much.
+EXCERPT = 64 << 10
 
 
 class PlatformBroken(Exception):
@@ -35,7 +41,8 @@ class Outcome:
 
 def last_lines(output: str, count: int = 3) -> str:
     """Return the last lines of some output, as one. A tool may sum its failure up in the very last."""
-    lines = [line.strip()[:400] for line in output.splitlines() if line.strip()][-count:]
+    tail = map(printable, output.rstrip()[-EXCERPT:].splitlines())
+    lines = [line.strip()[:400] for line in tail if line.strip()][-count:]
     return lines[-1].removeprefix("failed: ") if lines and lines[-1].startswith("failed: ") else " | ".join(lines)
 
 
@@ -45,6 +52,8 @@ class Channel:
         self.unread = bytearray()
         # How many agents have been entered, one inside another.
         self.depth = 0
+        # The agent puts this in its reports. It is chosen with the first line that goes to a live agent.
+        self.seal = ""
 
     def job(self, command: Sequence[str], limit: float) -> Outcome:
         """Run a command to its end."""
@@ -68,8 +77,10 @@ class Channel:
         return self.expect(answer, limit)
 
     def send(self, line: str) -> None:
+        self.seal = self.seal or secrets.token_hex(8)
+        sealed = line if line == "leave" else f"seal={self.seal}; {line}"
         try:
-            os.write(self.to_agent, f"{line}\n".encode())
+            os.write(self.to_agent, f"{sealed}\n".encode())
         except BrokenPipeError:
             raise self.broken("the platform ended") from None
 
@@ -79,19 +90,27 @@ class Channel:
             return None
         return os.read(self.from_agent, 1 << 16)
 
+    def find_report(self, answer: str, start: int) -> re.Match[bytes] | None:
+        for report in REPORT.finditer(self.unread, start):
+            # An agent that has just started knows no seal, and no workload has run in it yet.
+            if (report[1] or b"").decode() == self.seal or report[2].decode() == answer == "ready":
+                return report
+        return None
+
     def expect(self, answer: str, limit: float) -> Outcome:
         deadline = time.monotonic() + limit
         searched = 0
-        while not (report := REPORT.search(self.unread, searched)):
-            searched = max(0, len(self.unread) - 32)
+        while not (report := self.find_report(answer, searched)):
+            searched = max(0, len(self.unread) - LONGEST_REPORT)
             if len(self.unread) > MAX_OUTPUT:
+                self.unread[EXCERPT:-EXCERPT] = b"\n--- the middle is left out\n"
                 raise self.broken(f"printed more than {MAX_OUTPUT >> 20} MiB")
             if (data := self.receive(deadline - time.monotonic())) is None:
                 raise self.broken(f"hung: no end after {limit:g} s")
             if not data:
                 raise self.broken("the platform ended")
             self.unread += data
-        kind, status = report[1].decode(), int(report[2])
+        kind, status = report[2].decode(), int(report[3])
         output = self.unread[: report.start()].decode(errors="replace")
         del self.unread[: report.end()]
         if kind != answer:

@@ -19,7 +19,8 @@ from tare_runner.durable import sync_folder, write_whole
 from tare_runner.machine.cgroups import own_cgroup
 from tare_runner.machine.files import state_folder
 
-NEARLY_FULL = 8 << 20
+# A disk with fewer bytes or files to spare than this counts as full.
+NEARLY_FULL, FEWEST_FILES = 8 << 20, 16
 
 
 def registry() -> Path:
@@ -92,6 +93,12 @@ def sweep() -> int:
     return alive
 
 
+def is_full(path: Path) -> bool:
+    disk = os.statvfs(path)
+    # A filesystem with no limit on its files gives 0 for their number.
+    return disk.f_bavail * disk.f_frsize < NEARLY_FULL or (disk.f_files > 0 and disk.f_favail < FEWEST_FILES)
+
+
 @dataclass(frozen=True)
 class Workspace:
     path: Path
@@ -128,11 +135,14 @@ class Workspace:
         return inner
 
     def stop_if_full(self, output: str) -> None:
-        """End the run if the disk is full. That says nothing about a platform, so it must not make a row."""
+        """End the run if the disk is full. That says nothing about a platform, so it must not make a row.
+
+        Only the disk is asked. The output has no say, since a workload may print anything.
+        """
         if self.outer:
             # The message names the folder that the user chose.
             self.outer.stop_if_full(output)
-        elif "no space left on device" in output.lower() or shutil.disk_usage(self.path).free < NEARLY_FULL:
+        elif is_full(self.path):
             raise DiskFull(self.path.parent)
 
 
