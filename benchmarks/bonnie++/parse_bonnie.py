@@ -3,7 +3,7 @@
 import csv
 import re
 
-from tare_runner.parsers import Metrics, ParseError, clock_speed
+from tare_runner.parsers import Metrics, ParseError, clock_speed, ending
 
 BLOCKS = ("putc", "put_block", "rewrite", "getc", "get_block", "seeks")
 FILES = ("seq_create", "seq_stat", "seq_del", "ran_create", "ran_stat", "ran_del")
@@ -17,7 +17,7 @@ def result_line(text: str) -> list[str]:
     rows = [next(csv.reader([line], delimiter=max(",;\t", key=line.count))) for line in text.splitlines()]
     results = [row for row in rows if len(row) > 20 and any(cell.strip().isdigit() for cell in row[1:])]
     if not results:
-        raise ParseError("there is no CSV line from Bonnie++")
+        raise ParseError(f"there is no CSV line from Bonnie++. {ending(text)}")
     if len(results) > 1:
         raise ParseError(f"the output holds {len(results)} runs; give one at a time")
     return [cell.strip() for cell in results[0]]
@@ -36,4 +36,7 @@ def parse(text: str) -> Metrics:
         for number, name in enumerate(names)
     }
     # An empty cell was not run, and +++++ was too fast to time. Neither is zero.
-    return {name: float(cell) * clock_speed(text) for name, cell in cells.items() if cell.strip("+")}
+    scores = {name: float(cell) * clock_speed(text) for name, cell in cells.items() if cell.strip("+")}
+    if not scores and any(cells.values()):
+        raise ParseError("every phase of Bonnie++ was too fast to time, so there is no score; give it more work")
+    return scores

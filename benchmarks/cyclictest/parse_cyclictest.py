@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 
-from tare_runner.parsers import Metrics, ParseError, json_object
+from tare_runner.parsers import Metrics, ParseError, json_object, quote_warnings
 
 
 def distributions(text: str) -> dict[str, list[list[int]]]:
@@ -14,6 +14,11 @@ def distributions(text: str) -> dict[str, list[list[int]]]:
         if beyond := thread["cycles"] - sum(thread["histogram"].values()):
             counts[thread["max"]] += beyond
     return {"mean": [list(pair) for pair in sorted(counts.items())]}
+
+
+def warnings(text: str) -> list[str]:
+    # That it leaves the sleep states on is what Tare asks for.
+    return quote_warnings("cyclictest", r"^WARN(?:ING)?: (?!.*cpu_dma_latency)(.*)", text)
 
 
 def parse(text: str) -> Metrics:

@@ -17,6 +17,12 @@ def parse(text: str) -> Metrics:
     return {"score": float(score[1]), "fps": fmean(rates)}
 
 
+def warnings(text: str) -> list[str]:
+    if re.search(r"^\[.*: Unsupported$", text, re.MULTILINE):
+        return ["the renderer does not support some of glmark2's scenes, which the score leaves out"]
+    return []
+
+
 def details(text: str) -> dict[str, str]:
     renderer = re.findall(r"GL_RENDERER:\s*(.*)", text)
     proof = f"{text.count(' FPS: ')} scenes drawn, {text.count('Validation: Success')} checked against its reference"

@@ -1,19 +1,60 @@
-"""iperf3's JSON, from the client."""
+"""iperf3's JSON, whole or as the records of --json-stream."""
 
-from tare_runner.parsers import Metrics, ParseError, json_object
+import re
+from typing import Any
+
+from tare_runner.parsers import Metrics, ParseError, json_objects, quote_warnings
+
+
+def read_report(text: str) -> dict[str, Any]:
+    objects = json_objects(text)
+    records = [(record["event"], record["data"]) for record in objects if "event" in record]
+    runs = sum(event == "start" for event, _ in records) if records else len(objects)
+    if runs > 1:
+        raise ParseError(f"the output holds {runs} runs; give one at a time")
+    return dict(records) if records else objects[0]
+
+
+def read_direction(end: dict[str, Any], suffix: str, is_server: bool) -> Metrics:
+    received, sent = end[f"sum_received{suffix}"], end[f"sum_sent{suffix}"]
+    metrics = {}
+    # The server prints zeros for the client's side, which it is not told.
+    if received["bytes"] or not is_server:
+        # Only UDP, which counts its losses, can truly deliver nothing.
+        if not received["bytes"] and not received.get("lost_percent"):
+            raise ParseError("iperf3 has no count of what was received")
+        metrics["received"] = received["bits_per_second"]
+        metrics |= {name: received[name] for name in ("jitter_ms", "lost_percent") if name in received}
+    if sent["bytes"] or not is_server:
+        metrics["sent"] = sent["bits_per_second"]
+        metrics |= {name: sent[name] for name in ("retransmits",) if name in sent}
+    return metrics
 
 
 def parse(text: str) -> Metrics:
-    result = json_object(text)
+    # Some errors come as a line of text, after JSON that looks whole.
+    if failed := re.search(r"^iperf3: ((?:error|interrupt|the \w+ has terminated).*)", text, re.MULTILINE):
+        raise ParseError(f"iperf3 failed: {failed[1]}")
+    report = read_report(text)
     # Before 3.14 this is the only sign of failure: the exit status is 0.
-    if "error" in result:
-        raise ParseError(f"iperf3 failed: {result['error']}")
-    end = result["end"]
+    if "error" in report:
+        raise ParseError(f"iperf3 failed: {report['error']}")
+    if not (end := report.get("end")):
+        raise ParseError("iperf3's output has no results: the test did not reach its end")
     if "sum_received" not in end:
         raise ParseError("iperf3 did not print what was received. For UDP that takes version 3.11 or later")
-    metrics = {"received": end["sum_received"]["bits_per_second"], "sent": end["sum_sent"]["bits_per_second"]}
-    if "retransmits" in end["sum_sent"]:
-        metrics["retransmits"] = end["sum_sent"]["retransmits"]
-    return metrics | {
-        name: end["sum_received"][name] for name in ("jitter_ms", "lost_percent") if name in end["sum_received"]
-    }
+    if text.partition('"server_output_json"')[0].count('"sum_received"') > 1 and '"event"' not in text:
+        raise ParseError("this iperf3 gives both directions of --bidir the same names; use a later version")
+    is_server = "accepted_connection" in report.get("start", {})
+    metrics = read_direction(end, "", is_server)
+    if "sum_received_bidir_reverse" in end:
+        reverse = read_direction(end, "_bidir_reverse", is_server)
+        metrics |= {f"reverse_{name}": value for name, value in reverse.items()}
+    return metrics
+
+
+def warnings(text: str) -> list[str]:
+    found = quote_warnings("iperf3", r"^(?:warning|WARNING): +(.*)", text)
+    if "accepted_connection" in read_report(text).get("start", {}):
+        found.append("this is the server's output, which lacks the client's side of the transfer")
+    return found

@@ -1,8 +1,7 @@
 """The user's own load generator: its time, the numbers that the user's patterns find, and its single latencies."""
 
-import re
-
 from tare_runner.parsers import Metrics, ParseError, histogram, percentiles
+from tare_runner.patterns import find_matches
 from tare_runner.stopwatch import Timed, find_scores, list_load_warnings, to_number
 
 warnings = list_load_warnings
@@ -11,7 +10,7 @@ warnings = list_load_warnings
 def find_latencies(timed: Timed) -> list[float]:
     if not (pattern := timed.patterns["latencies"]):
         return []
-    if not (matches := list(re.finditer(pattern, timed.output, re.MULTILINE))):
+    if not (matches := find_matches(pattern, timed.output, "the pattern of the latencies")):
         raise ParseError("the pattern of the latencies matched nothing in the load's output")
     return [to_number(match, "the pattern of the latencies") for match in matches]
 

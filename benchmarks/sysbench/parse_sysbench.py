@@ -1,17 +1,18 @@
-"""sysbench 1.0's text, for its cpu, memory and fileio tests."""
+"""The text of sysbench 1.0 and 1.1, for its cpu, memory and fileio tests."""
 
 import re
 
-from tare_runner.parsers import NUMBER, Metrics, ParseError, clock_speed, only_match
+from tare_runner.parsers import NUMBER, Metrics, ParseError, clock_speed, ending, only_match, quote_warnings
 
+# Where there are two forms, the second is that of 1.1.
 LINES = {
     "events": rf"events per second:\s*{NUMBER}",
     "bandwidth": rf"transferred \({NUMBER} MiB/sec\)",
-    "reads": rf"^\s*reads/s:\s*{NUMBER}",
-    "writes": rf"^\s*writes/s:\s*{NUMBER}",
-    "fsyncs": rf"^\s*fsyncs/s:\s*{NUMBER}",
-    "read_bandwidth": rf"^\s*read, MiB/s:\s*{NUMBER}",
-    "write_bandwidth": rf"^\s*written, MiB/s:\s*{NUMBER}",
+    "reads": rf"^[ \t]*(?:reads/s:\s*|read: +IOPS=){NUMBER}",
+    "writes": rf"^[ \t]*(?:writes/s:\s*|write: +IOPS=){NUMBER}",
+    "fsyncs": rf"^[ \t]*(?:fsyncs/s:\s*|fsync: +IOPS=){NUMBER}",
+    "read_bandwidth": rf"^[ \t]*(?:read, MiB/s:\s*|read: +IOPS=\S+ ){NUMBER}",
+    "write_bandwidth": rf"^[ \t]*(?:written, MiB/s:\s*|write: +IOPS=\S+ ){NUMBER}",
 }
 
 
@@ -41,7 +42,16 @@ def score_slice(rates: Metrics, text: str) -> Metrics:
 def parse(text: str) -> Metrics:
     if fatal := re.search(r"^FATAL: (.*)", text, re.MULTILINE):
         raise ParseError(f"sysbench failed: {fatal[1]}")
-    if "General statistics:" not in text:
-        raise ParseError("sysbench did not finish: there are no general statistics")
+    if old := re.search(r"^sysbench (0\.[\d.]+)", text, re.MULTILINE):
+        raise ParseError(f"this is the output of sysbench {old[1]}, and Tare reads that of 1.0 and later")
+    if not re.search(r"^(General statistics|Latency \(ms\)):", text, re.MULTILINE):
+        raise ParseError(f"sysbench did not finish: there are no statistics. {ending(text)}")
     rates = {name: float(found[1]) for name, pattern in LINES.items() if (found := only_match(pattern, text))}
+    if not rates:
+        raise ParseError("sysbench printed no rate of its cpu, memory or fileio test, or not in the C locale")
     return rates if clock_speed(text) == 1 else score_slice(rates, text)
+
+
+def warnings(text: str) -> list[str]:
+    # A deprecated option does no harm to the score, and the memory test ends at its total size with no other limit.
+    return quote_warnings("sysbench", r"^(?:WARNING|ALERT): (?!.*(?:deprecated|limits are disabled))(.*)", text)

@@ -15,14 +15,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tare_model.errors import TareError, require_known
+from tare_model.text import printable
+from tare_runner.sandbox.channel import last_lines
 
 Metrics = dict[str, float]
 Found = TypeVar("Found")
 EXTRAS = ("distributions", "details", "timeline", "warnings")
+MOST_WARNINGS = 3
 # The usual percentiles, in thousandths.
 PERCENTILES = {"p50": 500, "p99": 990, "p999": 999}
 # A number as the C locale prints it. A decimal comma must not match in part.
 NUMBER = r"(?<![\d.,])(\d+(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.]|,\d)"
+JSON_START = re.compile(r"^[ \t]*\{", re.MULTILINE)
 
 
 class ParseError(TareError):
@@ -48,14 +52,27 @@ def decode(data: bytes) -> str:
     return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
+def normalize(text: str) -> str:
+    """Remove colours and trailing spaces, and end each line with a newline.
+
+    Only a newline or a carriage return ends a line. If a form feed did too, an application could forge its log.
+    """
+    plain = re.sub(r"\x1b\[[0-9;]*[mK]", "", text).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r" (?<!  ) *\n", "\n", plain.removesuffix("\n") + "\n")
+
+
 def apply(tool: str, read: Callable[[str], Found], text: str) -> Found:
     if not text.strip():
         raise ParseError(f"{tool} printed nothing")
-    plain = re.sub(r"\x1b\[[0-9;]*[mK]", "", text).replace("\xa0", " ")
     try:
-        return read("\n".join(line.rstrip(" ") for line in plain.splitlines()) + "\n")
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ParseError(f"this is not complete {tool} output ({type(error).__name__}: {error})") from None
+        return read(normalize(text))
+    except ParseError:
+        raise
+    except KeyError as error:
+        raise ParseError(f"this is not complete {tool} output: it has no {error!s:.60}") from None
+    # A parser may assume the shape of its tool's output. No other shape may end the run.
+    except Exception:
+        raise ParseError(f"this is not complete {tool} output: a part is missing, or is not a plain number") from None
 
 
 def extras(tool: str, text: str) -> dict[str, Any]:
@@ -72,7 +89,25 @@ def parse(tool: str, text: str) -> Metrics:
     for name, value in metrics.items():
         if not math.isfinite(value) or value < 0:
             raise ParseError(f"{tool} printed {value} for {name}")
+    if not any(metrics.values()):
+        raise ParseError(f"{tool} printed only zeros, which is no score: it did no work, or too little to time")
     return metrics
+
+
+def list_warnings(tool: str, text: str) -> list[str]:
+    """Return the signs of trouble in output that still has a score."""
+    return apply(tool, parser(tool)["warnings"], text) if "warnings" in parser(tool) else []
+
+
+def quote_warnings(tool: str, pattern: str, text: str) -> list[str]:
+    """Return a warning for each of the first few different texts that the pattern's one group finds."""
+    said = dict.fromkeys(printable(line[:200]).strip(" .") for line in re.findall(pattern, text, re.MULTILINE))
+    return [f"{tool} warned: {line}" for line in said][:MOST_WARNINGS]
+
+
+def ending(output: str) -> str:
+    """Return a sentence with the last line, in which a tool that has no score often says why."""
+    return f"The output ends with: {last_lines(output, 1)}" if output.strip() else "There was no output"
 
 
 def only_match(pattern: str, text: str) -> re.Match[str] | None:
@@ -117,16 +152,23 @@ def proof(text: str) -> dict[str, str]:
     return {"proof": proven(text)["proof"]}
 
 
+def json_objects(text: str) -> list[dict[str, Any]]:
+    """Return each JSON object that begins a line of some output, whatever notes stand around them."""
+    objects, end = [], 0
+    while start := JSON_START.search(text, end):
+        try:
+            found, end = json.JSONDecoder().raw_decode(text, start.end() - 1)
+        except json.JSONDecodeError as error:
+            raise ParseError(f"the JSON is cut short or damaged at line {error.lineno}") from None
+        objects.append(found)
+    if not objects:
+        raise ParseError(f"the output holds no JSON; run the tool with its JSON option. {ending(text)}")
+    return objects
+
+
 def json_object(text: str) -> dict[str, Any]:
-    """Return the one JSON object in some output, whatever notes stand around it."""
-    start = re.search(r"^\s*(\{)", text, re.MULTILINE)
-    if not start:
-        raise ParseError("the output holds no JSON; run the tool with its JSON option")
-    try:
-        found: dict[str, Any]
-        found, end = json.JSONDecoder().raw_decode(text, start.start(1))
-    except ValueError as error:
-        raise ParseError(f"the JSON is cut short or damaged: {error}") from None
-    if re.search(r"^\s*\{", text[end:], re.MULTILINE):
+    """Return the one JSON object in some output."""
+    found, *later = json_objects(text)
+    if later:
         raise ParseError("the output holds several runs; give one at a time")
     return found

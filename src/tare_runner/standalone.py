@@ -7,13 +7,14 @@ import sys
 from pathlib import Path
 
 from tare_model.benchmark import SCALES, Benchmark, ScaledBenchmark
-from tare_model.errors import TareError, require_known
+from tare_model.errors import TareError, describe_error, require_known
 from tare_model.folders import require_unused
 from tare_model.machine import Machine, Privilege
 from tare_model.manifest import Manifest
 from tare_model.obstacles import benchmark_obstacle
 from tare_runner.machine.describe import describe_machine
 from tare_runner.measure import Measurement, Trial, calibrate
+from tare_runner.progress import say
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace
@@ -79,8 +80,10 @@ def run(args: argparse.Namespace) -> int:
                     [name, metric, definition.metrics[metric].unit, definition.metrics[metric].better, value]
                 )
             sys.stdout.flush()
+            for warning in result.extras.get("warnings", []):
+                say(f"warning: {name}: {warning}")
             if result.cause:
-                print(f"failed: {name}: {result.cause}", file=sys.stderr)
+                say(f"failed: {name}: {result.cause}")
             causes.append(result.cause)
     return 0 if causes and not any(causes) else 1
 
@@ -89,5 +92,5 @@ def main() -> int:
     try:
         return run(parse_arguments())
     except (TareError, OSError) as error:
-        print(f"run-benchmarks: {error}", file=sys.stderr)
+        print(f"run-benchmarks: {describe_error(error)}", file=sys.stderr)
         return getattr(error, "status", 1)

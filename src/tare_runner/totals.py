@@ -38,7 +38,12 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     benchmark = trial.benchmark
     assert benchmark.definition.slices
     fixed = benchmark.definition.slices.fixed
-    slices = [score(benchmark, output, length) for output, length in zip(trial.outputs, seconds, strict=True)]
+    slices = []
+    for output, length in zip(trial.outputs, seconds, strict=True):
+        slices.append(score(benchmark, output, length))
+        # The round has no value now, and each further slice might take as long to refuse.
+        if not slices[-1].values:
+            break
     values = {
         name: total([each.values[name] for each in slices], seconds, metric, fixed)
         for name, metric in benchmark.metrics.items()

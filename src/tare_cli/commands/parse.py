@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tare_model.errors import TareError
 from tare_runner import parsers
+from tare_runner.progress import say
 
 SUMMARY = "print a tool's saved output as JSON"
 
@@ -20,8 +21,12 @@ def run(args: argparse.Namespace) -> int:
     # An unknown tool is refused before standard input is waited for.
     parsers.parser(args.tool)
     output = sys.stdin.buffer.read() if args.file == "-" else Path(args.file).read_bytes()
+    text = parsers.decode(output)
     try:
-        print(json.dumps(parsers.parse(args.tool, parsers.decode(output)), indent=2))
+        metrics, warnings = parsers.parse(args.tool, text), parsers.list_warnings(args.tool, text)
     except parsers.ParseError as error:
         raise TareError(f"{args.file}: {error}") from None
+    print(json.dumps(metrics, indent=2))
+    for warning in warnings:
+        say(f"warning: {warning}")
     return 0
