@@ -11,7 +11,7 @@ from tare_model.plan import launch_orders
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_runner.schedule.spending import Prices, plan_extension
-from tare_runner.schedule.stopping import Cell
+from tare_runner.schedule.tally import Cell, Tally
 
 # This allows for what the journal does not time, and for a round that is slower than most.
 ALLOWANCE = 1.1
@@ -29,9 +29,9 @@ class Round:
         return self.plan.benchmarks
 
 
-def estimate_seconds(request: Request, journal: Journal, plan: Extension) -> float:
+def estimate_seconds(request: Request, journal: Journal, plan: Extension, tally: Tally | None = None) -> float:
     cells = (Cell(name, platform) for name in plan.benchmarks for platform in request.platforms)
-    prices = Prices.from_journal(journal, request.reference_platform)
+    prices = Prices.from_tally(tally) if tally else Prices.from_journal(journal, request.reference_platform)
     return prices.of({cell: 1 for cell in cells if plan.includes(cell.platform, cell.benchmark)})
 
 
@@ -47,16 +47,17 @@ def schedule_rounds(
     extensions = {extension.round: extension for extension in journal.select(Extension)}
     # What was begun before a resume is finished as it was planned.
     begun = max([0, *extensions, *(entry.round for entry in journal.select(PlatformEntry))])
+    tally = Tally(journal, request.reference_platform, request.pilot)
     for number, platforms in enumerate(launch_orders(request), 1):
         left = (request.budget or math.inf) - (clock() - origin)
         if number <= request.rounds:
             plan = Extension(round=number, benchmarks=request.benchmarks)
         elif number in extensions:
             plan = extensions[number]
-        elif not request.pilot.rounds or not (plan := plan_extension(request, journal, number, left)).benchmarks:
+        elif not request.pilot.rounds or not (plan := plan_extension(request, journal, number, left, tally)).benchmarks:
             return
         is_optional = number > max(begun, request.least_rounds)
-        if request.budget and is_optional and ALLOWANCE * estimate_seconds(request, journal, plan) > left:
+        if request.budget and is_optional and ALLOWANCE * estimate_seconds(request, journal, plan, tally) > left:
             say(f"round {number} would not end within the budget of {format_duration(request.budget)}")
             return
         if number > max(request.rounds, begun):

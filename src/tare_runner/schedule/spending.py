@@ -1,18 +1,16 @@
 """Chooses what a round after the pilot measures, so that the time that is left buys as many verdicts as it can."""
 
-import statistics
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from tare_model.entries import BenchmarkEntry, Extension, PlatformEntry
+from tare_model.entries import Extension
 from tare_model.journal import Journal
 from tare_model.platform import CONTROL, Platform
 from tare_model.request import Request
-from tare_runner.schedule.stopping import Cell, find_open_cells
-
-# Starting and stopping a platform is priced as if it were a benchmark of this name.
-LAUNCH = ""
+from tare_runner.schedule.stopping import find_open_cells
+from tare_runner.schedule.tally import LAUNCH as LAUNCH
+from tare_runner.schedule.tally import Cell, Tally
 
 
 @dataclass(frozen=True)
@@ -24,11 +22,11 @@ class Prices:
 
     @classmethod
     def from_journal(cls, journal: Journal, reference: Platform) -> "Prices":
-        spent: dict[Cell, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-        for entry in journal.select(PlatformEntry):
-            name = entry.benchmark if isinstance(entry, BenchmarkEntry) else LAUNCH
-            spent[Cell(name, entry.platform)][entry.round] += entry.seconds
-        return cls({cell: statistics.median(by_round.values()) for cell, by_round in spent.items()}, reference)
+        return cls.from_tally(Tally(journal, reference, journal.header.request.pilot))
+
+    @classmethod
+    def from_tally(cls, tally: Tally) -> "Prices":
+        return cls(tally.catch_up().typical_seconds(), tally.reference)
 
     def of(self, wanted: Mapping[Cell, int]) -> float:
         """Return the seconds that these rounds of each cell take. Cells share their launches and their reference."""
@@ -53,9 +51,12 @@ def choose_affordable(needs: Mapping[Cell, int], prices: Prices, seconds_left: f
     return chosen
 
 
-def plan_extension(request: Request, journal: Journal, number: int, seconds_left: float) -> Extension:
+def plan_extension(
+    request: Request, journal: Journal, number: int, seconds_left: float, tally: Tally | None = None
+) -> Extension:
     """Return what the round should measure. It has no benchmarks if all is settled."""
-    needs = find_open_cells(request, journal)
+    tally = tally or Tally(journal, request.reference_platform, request.pilot)
+    needs = find_open_cells(request, journal, tally)
     if request.precision:
         names = {cell.benchmark for cell in needs}
         return Extension(round=number, benchmarks=[name for name in request.benchmarks if name in names])
@@ -63,7 +64,7 @@ def plan_extension(request: Request, journal: Journal, number: int, seconds_left
     if len(request.platforms) > 2:
         needs = {cell: rounds for cell, rounds in needs.items() if cell.platform != CONTROL}
     # Once no verdict is within reach, the rest of the time narrows every open interval.
-    cells = choose_affordable(needs, Prices.from_journal(journal, request.reference_platform), seconds_left) or needs
+    cells = choose_affordable(needs, Prices.from_tally(tally), seconds_left) or needs
     platforms = {
         name: [request.reference_platform, *chosen]
         for name in request.benchmarks

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from tare_model.entries import Extension, Sample
 from tare_model.journal import Journal
-from tare_model.platform import Platform
 from tare_model.request import Request
+from tare_runner.schedule.tally import Cell as Cell
+from tare_runner.schedule.tally import Ratios, Tally
 
 # With no --precision, a figure is settled once its interval is within this many percent,
 DEFAULT_PRECISION = 1.0
@@ -18,47 +17,36 @@ CLEAR_DIFFERENCE = 5
 SAFE_SHARE_OF_MARGIN, SAFE_SHARE_OF_DISTANCE = 0.75, 0.7
 
 
-@dataclass(frozen=True)
-class Cell:
-    """A benchmark on a platform. All its metrics come from the same runs."""
-
-    benchmark: str
-    platform: Platform
-
-
-def is_settled(logs: Mapping[int, float], request: Request) -> bool:
-    width = request.pilot.half_width(logs)
+def is_narrow_enough(ratios: Ratios, request: Request) -> bool:
     if request.precision:
-        return width <= math.log1p(request.precision / 100)
-    distance = abs(math.fsum(logs.values()) / len(logs))
-    return width <= max(math.log1p(DEFAULT_PRECISION / 100), distance / CLEAR_DIFFERENCE)
+        return ratios.half_width <= math.log1p(request.precision / 100)
+    return ratios.half_width <= max(math.log1p(DEFAULT_PRECISION / 100), abs(ratios.whole.mean) / CLEAR_DIFFERENCE)
 
 
-def count_rounds_to_verdict(logs: Mapping[int, float], request: Request) -> int:
+def count_rounds_needed(ratios: Ratios, request: Request) -> int:
     """Return how many more rounds would give a safe verdict, if the mean and the spread stay as they are."""
-    distance, margin = abs(math.fsum(logs.values()) / len(logs)), math.log1p(request.margin / 100)
+    distance, margin = abs(ratios.whole.mean), math.log1p(request.margin / 100)
     # The interval must either leave out the reference or fit within the margin.
     enough = min(max(distance, margin - distance), SAFE_SHARE_OF_MARGIN * margin)
     enough = max(enough, SAFE_SHARE_OF_DISTANCE * distance, math.log1p(DEFAULT_PRECISION / 100))
-    return max(0, math.ceil(len(logs) * ((request.pilot.half_width(logs) / enough) ** 2 - 1)))
+    return max(0, math.ceil(ratios.whole.count * ((ratios.half_width / enough) ** 2 - 1)))
 
 
-def find_open_cells(request: Request, journal: Journal) -> dict[Cell, int]:
+def is_settled(logs: Mapping[int, float], request: Request) -> bool:
+    return is_narrow_enough(Ratios.of(logs, request.pilot), request)
+
+
+def count_rounds_to_verdict(logs: Mapping[int, float], request: Request) -> int:
+    return count_rounds_needed(Ratios.of(logs, request.pilot), request)
+
+
+def find_open_cells(request: Request, journal: Journal, tally: Tally | None = None) -> dict[Cell, int]:
     """Return each cell with an interval that is still too wide, and the rounds that its verdicts still need."""
-    values: dict[tuple[Cell, str], dict[int, float]] = {}
-    for sample in journal.select(Sample):
-        for metric, value in sample.values.items():
-            values.setdefault((Cell(sample.benchmark, sample.platform), metric), {})[sample.round] = value
-    extensions = list(journal.select(Extension))
+    tally = (tally or Tally(journal, request.reference_platform, request.pilot)).catch_up()
     still_open: dict[Cell, int] = {}
-    for (cell, metric), by_round in values.items():
-        reference = values.get((Cell(cell.benchmark, request.reference_platform), metric), {})
-        logs = {
-            number: math.log(value / reference[number]) for number, value in by_round.items() if number in reference
-        }
+    for (cell, _), ratios in tally.ratios.items():
         # More rounds would not help what mostly fails.
-        planned = request.rounds + sum(extension.includes(cell.platform, cell.benchmark) for extension in extensions)
-        is_measurable = cell.platform != request.reference_platform and len(logs) >= max(2, planned / 2)
-        if is_measurable and not is_settled(logs, request):
-            still_open[cell] = max(still_open.get(cell, 0), count_rounds_to_verdict(logs, request))
+        is_measurable = ratios.whole.count >= max(2, (request.rounds + tally.extra_rounds[cell]) / 2)
+        if is_measurable and not is_narrow_enough(ratios, request):
+            still_open[cell] = max(still_open.get(cell, 0), count_rounds_needed(ratios, request))
     return still_open
