@@ -1,5 +1,7 @@
 """Reads a TOML file as a person's editor saved it, and checks its keys and their types."""
 
+import contextlib
+import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -8,8 +10,15 @@ from tare_model.errors import UsageError, require_known
 
 # By key, the types that its value may have.
 KeyTypes = Mapping[str, tuple[type, ...]]
-# Editors replace line ends, spaces and quotes with these.
-TYPOGRAPHY = str.maketrans("\r\xa0\u201c\u201d", '\n ""')
+# Word processors replace spaces and quotes with these.
+TYPOGRAPHY = str.maketrans("\xa0\u201c\u201d", ' ""')
+# The first group has the comments and strings in which a curly quote cannot have been meant as a delimiter.
+TOKEN = re.compile(
+    r"""(\'\'\'.*?\'\'\'|\"\"\".*?\"\"\"|'[^'\n]*'|#[^\n]*)|["\u201c\u201d](?:\\.|[^"\u201c\u201d\\\n])*["\u201c\u201d]|.""",
+    re.DOTALL,
+)
+# Only people read these, so a letter that could not be decoded does no harm in them.
+PROSE_KEYS = ("description", "name")
 TYPE_NAMES = {
     list: 'a list of names, as in ["a", "b"]',
     str: "text in quotes",
@@ -35,17 +44,32 @@ def require_keys(table: Mapping[str, Any], key_types: KeyTypes, required: Iterab
             raise UsageError(f"it needs {key}")
 
 
+def undo_typography(text: str) -> str:
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    return TOKEN.sub(lambda token: token[1] or token[0].translate(TYPOGRAPHY), lines)
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    """Read valid TOML as it stands. A file with curly quotes as delimiters is not valid, and is still taken."""
+    with contextlib.suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(text)
+    return tomllib.loads(undo_typography(text))
+
+
 def parse_toml(text: str, key_types: KeyTypes, may_be_empty: Collection[str] = ()) -> dict[str, Any]:
-    plain_text = text.replace("\r\n", "\n").translate(TYPOGRAPHY)
     try:
-        table = tomllib.loads(plain_text)
-    except tomllib.TOMLDecodeError as error:
-        headings = (line for line in plain_text.splitlines() if line.lstrip().startswith("["))
-        if any("+" in heading and '"' not in heading for heading in headings):
+        table = load_toml(text)
+    except RecursionError:
+        raise UsageError("its brackets are nested too deeply") from None
+    except ValueError as error:
+        headings = (line for line in text.splitlines() if line.lstrip().startswith("["))
+        if any("+" in heading and '"' not in undo_typography(heading) for heading in headings):
             raise UsageError(f'{error}. A name with + needs quotes: [parameters."bonnie++"]') from None
         raise UsageError(str(error)) from None
     require_keys(table, key_types)
     for key, value in table.items():
-        if value in ("", []) and key not in may_be_empty:
+        if value in ("", []) and key not in (*may_be_empty, "description"):
             raise UsageError(f"{key} is empty")
+        if key not in PROSE_KEYS and "\ufffd" in text and "\ufffd" in str(value):
+            raise UsageError(f"{key} has a letter that is not UTF-8, and would be misread. Save the file as UTF-8")
     return table
