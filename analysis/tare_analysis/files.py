@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tare_model.errors import writing_to
+from tare_model.ownership import give_to_user, make_folder
+
 
 def replace(path: Path, content: str | bytes) -> None:
     """A full disk must not leave half a table that looks whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     unfinished = path.with_name(f".{path.name}.part")
     try:
-        unfinished.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        with writing_to(path):
+            unfinished.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        give_to_user(unfinished)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from tare_analysis.accounting import describe_record, list_missing_values
 from tare_analysis.stats.intervals import Estimate, log_ratios
 from tare_model.benchmark import Benchmark, Better, Metric
 from tare_model.engine import Kind
-from tare_model.entries import Failure, Sample, Skip
+from tare_model.entries import Failure, Sample, ScheduleNote, Skip
 from tare_model.errors import TareError, require_known
 from tare_model.folders import machine_folders, machines_without_results
 from tare_model.journal import Header, Journal, read_journal, read_journals
@@ -33,14 +34,17 @@ class Problem(NamedTuple):
     raw: str
 
 
+MISSING = Problem("unfinished", "its line in the journal is missing or damaged", "`tare resume` measures it again.", "")
+
+
 @dataclass(frozen=True)
 class Results:
     """One run on one host."""
 
-    # It begins with the entries of a borrowed native, if the run has one.
+    # It begins with notes on the state of the record, and with the entries of a borrowed native.
     journal: Journal
     samples: pd.DataFrame
-    # It has a row for each value that is missing because it failed or was skipped.
+    # It has a row for each value that is missing because it failed, was skipped, or is lost from the journal.
     problems: pd.DataFrame
     # These are the samples again, by round.
     series: dict[Key, dict[int, float]]
@@ -118,7 +122,9 @@ class Results:
         return f"{platform} (emulated)" if self.is_emulated(platform) else platform
 
     def is_unpaired(self, platform: str) -> bool:
-        """Return whether it was measured in another run than the reference, so that their rounds share only numbers."""
+        """Return whether it did not take turns with the reference, so that their rounds share only numbers."""
+        if self.header.imported and self.header.imported.unpaired:
+            return platform != self.reference
         return bool(self.request.baseline) and Platform(platform).is_native != self.reference.is_native
 
     def is_emulated(self, platform: str) -> bool:
@@ -211,8 +217,10 @@ def find_problems(journal: Journal, machine_folder: str) -> dict[RoundKey, Probl
 
 def tabulate(journal: Journal, machine_folder: str = "") -> Results:
     header, request = journal.header, journal.header.request
-    if request.baseline:
-        journal = Journal(header, [*request.baseline.entries, *journal.entries])
+    missing = list_missing_values(journal)
+    notes = [ScheduleNote(text=text) for text in describe_record(journal)]
+    borrowed = request.baseline.entries if request.baseline else []
+    journal = replace(journal, entries=[*notes, *borrowed, *journal.entries])
     host = host_name(header, machine_folder)
     benchmark_places = {name: place for place, name in enumerate(request.benchmarks)}
     platform_places = {str(name): place for place, name in enumerate(request.platforms)}
@@ -232,7 +240,7 @@ def tabulate(journal: Journal, machine_folder: str = "") -> Results:
         samples.append((host, *key[:3], metric.unit, metric.better.value, key[3], values[key]))
         series.setdefault(key[:3], {})[key[3]] = values[key]
     # What a resumed run went on to measure is no longer a problem.
-    problems = find_problems(journal, machine_folder)
+    problems = dict.fromkeys(missing, MISSING) | find_problems(journal, machine_folder)
     unresolved = [
         (host, str(key[0]), *key[1:], *problems[key]) for key in sorted(problems.keys() - values.keys(), key=order)
     ]

@@ -8,7 +8,6 @@ from tare_analysis.report.terminal import show_pages
 from tare_analysis.report.write import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
-from tare_model.errors import TareError
 
 BENCHMARK = {
     "description": "<b>work</b>",
@@ -70,7 +69,7 @@ def test_a_failure_is_a_row_and_not_a_zero(results):
 
 
 def test_a_failure_that_was_made_good_is_no_longer_a_problem(results):
-    assert results(*NATIVE, failure("box", 1), sample("box", 1, 10)).problems.empty
+    assert results(*NATIVE[:2], failure("box", 1), sample("box", 1, 10)).problems.empty
 
 
 def test_nothing_is_relative_to_a_native_that_failed(results):
@@ -81,8 +80,8 @@ def test_nothing_is_relative_to_a_native_that_failed(results):
 
 @pytest.mark.parametrize("value", ["x", 0, -1, None])
 def test_a_value_that_no_run_could_have_written_is_damage(results, value):
-    with pytest.raises(TareError, match="damaged"):
-        results(sample("native", 1, value))
+    loaded = results(sample("native", 1, value))
+    assert loaded.samples.empty and [damage.line for damage in loaded.journal.damage] == [2]
 
 
 def test_an_unfinished_platform_stays_in_the_terminals_table(results, capsys):

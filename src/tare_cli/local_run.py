@@ -1,5 +1,6 @@
 """Begins or resumes a run on this machine. For another kind of host, QEMU stands in."""
 
+import contextlib
 import sys
 from pathlib import Path
 
@@ -16,11 +17,14 @@ from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.resume import change_limits, read_catalog_for, require_understood
 from tare_cli.request.target import Target
 from tare_cli.ssh.companions import connect_companions, locate_peer
-from tare_model.errors import TareError, UsageError
-from tare_model.folders import HOSTS_FILE, require_unused
-from tare_model.journal import read_journal
-from tare_model.request import Flags
+from tare_model.catalog import Catalog
+from tare_model.errors import TareError, UsageError, writing_to
+from tare_model.folders import HOSTS_FILE, claim_folder, require_creatable, require_unused
+from tare_model.journal import Header, read_journal
+from tare_model.ownership import filling
+from tare_model.request import Flags, Request
 from tare_model.settings import DEFAULT_SCRATCH
+from tare_runner.resuming import describe_way_back
 from tare_runner.run import execute
 from tare_runner.sandbox.partition import require_block_device
 from tare_runner.sandbox.workspace import require_writable
@@ -29,12 +33,20 @@ from tare_runner.sandbox.workspace import require_writable
 def begin(flags: Flags, previous: PreviousRun | None) -> int:
     target = Target.this_machine(read_catalog(flags.era), flags.scratch or DEFAULT_SCRATCH)
     plan = locate_peer(build_plan(flags, target, previous))
-    folder = flags.out or default_folder([plan.request])
-    require_unused(folder)
+    if flags.out:
+        require_unused(flags.out)
+        return begin_in(flags.out, plan, flags)
+    folder = default_folder([plan.request])
+    require_creatable(folder)
+    with contextlib.nullcontext(folder) if flags.dry_run else claim_folder(folder) as claimed:
+        return begin_in(claimed, plan, flags)
+
+
+def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
     require_writable(plan.scratch)
     if plan.request.partition:
         require_block_device(plan.request.partition)
-    if not target.is_host(plan.request.host):
+    if not plan.target.is_host(plan.request.host):
         return run_emulated(plan, folder, flags)
     if flags.dry_run:
         print_differences(plan, sys.stdout)
@@ -44,7 +56,9 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
     preflight.require_room(plan.target, plan.request, plan.scratch)
     if flags.dry_run:
         return 0
-    measure(plan.pin_workload(plan.scratch), folder)
+    with writing_to(plan.scratch):
+        pinned = plan.pin_workload(plan.scratch)
+    measure(pinned, folder)
     return conclude(folder, table=flags.table)
 
 
@@ -56,7 +70,8 @@ def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
         print(describe_dry_run(plan.target, plan.request))
         return 0
     print_differences(plan, sys.stderr)
-    emulate.run_in_qemu(plan.request, folder)
+    with filling(folder):
+        emulate.run_in_qemu(plan.request, folder)
     return conclude(folder, table=flags.table)
 
 
@@ -69,7 +84,17 @@ def measure(plan: Plan, folder: Path) -> None:
     with connect_companions(target, plan.request, plan.scratch) as request:
         revision = current_revision()
         execute(request, manifest, folder, plan.scratch, revision=revision, known_engines=target.catalog.engines)
-    baseline.copy_raw_output(request, folder)
+    with filling(folder):
+        baseline.copy_raw_output(request, folder)
+
+
+def read_catalog_to_resume(request: Request, header: Header) -> Catalog:
+    try:
+        return read_catalog_for(request)
+    except TareError as error:
+        if "the manifest has changed" not in str(error):
+            raise
+        raise TareError(f"{error}. {describe_way_back(header)}") from None
 
 
 def resume(folder: Path, flags: Flags) -> int:
@@ -81,11 +106,13 @@ def resume(folder: Path, flags: Flags) -> int:
     if request.ssh and (folder.resolve().parent / HOSTS_FILE).is_file():
         raise UsageError(f"{folder} is one machine of a run on several. Resume the folder that holds it.")
     scratch = flags.scratch or Path(header.scratch or DEFAULT_SCRATCH)
-    target = Target.this_machine(read_catalog_for(request), scratch)
+    target = Target.this_machine(read_catalog_to_resume(request, header), scratch)
     if request.host not in target.catalog.hosts or not target.is_host(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {target.host}")
     manifest = build_manifest(request, target.platforms_to_fetch(request))
+    revision, engines = current_revision(), target.catalog.engines
     with connect_companions(target, request, scratch) as request:
-        execute(request, manifest, folder, scratch, resume=True, known_engines=target.catalog.engines)
-    baseline.copy_raw_output(request, folder)
+        execute(request, manifest, folder, scratch, resume=True, revision=revision, known_engines=engines)
+    with filling(folder):
+        baseline.copy_raw_output(request, folder)
     return conclude(folder, table=flags.table)

@@ -193,6 +193,7 @@ class Resume(Entry):
     started: str = ""
     other_runs: int = 0
     knobs: dict[str, str] | None = None
+    revision: str = field(default="", metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)

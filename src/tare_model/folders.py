@@ -1,13 +1,17 @@
 """Result folders on disk. A run on other machines has a list of them, and with several, a folder for each."""
 
+import contextlib
+import itertools
 import json
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tare_model.errors import TareError, UsageError
 from tare_model.journal import JOURNAL_FILE
+from tare_model.ownership import give_to_user, make_folder
 
 HOSTS_FILE = "hosts.json"
 HEADER_OPENING = b'{"type": "run"'
@@ -44,6 +48,24 @@ def require_creatable(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise UsageError(f"{nearest} is not a folder that can be written to. Choose another --out.")
+
+
+@contextlib.contextmanager
+def claim_folder(wanted: Path) -> Iterator[Path]:
+    """Make a folder that no other run has, with a number after the name if need be. It goes again if it stays empty."""
+    require_creatable(wanted.parent)
+    make_folder(wanted.parent)
+    for number in itertools.count(1):
+        folder = wanted.with_name(f"{wanted.name}-{number}") if number > 1 else wanted
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir()
+            break
+    give_to_user(folder)
+    try:
+        yield folder
+    finally:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
 
 
 def is_unbegun_journal(path: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tare_model.benchmark import Parameters
-from tare_model.entries import Calibration, End, Entry, Failure, Launch, Sample
+from tare_model.entries import Calibration, End, Entry, Extension, Failure, Launch, PlatformEntry, Sample
 from tare_model.errors import TareError, UsageError
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
@@ -18,6 +18,8 @@ from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY, DecodeError, dec
 
 FORMAT = 1
 JOURNAL_FILE = "journal.jsonl"
+# This stands for a line that could not be parsed.
+NOT_JSON = object()
 SomeEntry = TypeVar("SomeEntry", bound=Entry)
 
 
@@ -28,6 +30,12 @@ class ImportedFrom:
     # The flags of `tare import`, and what it had to assume.
     options: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The platforms did not take turns, so values with the same round number have nothing else in common.
+    unpaired: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # By benchmark, the metrics for which nothing said whether higher or lower is better.
+    guessed: dict[str, list[str]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # How many values this host has. The first release did not count them.
+    values: int = field(default=0, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +52,8 @@ class Header:
     # Sizes in MiB that follow from the machine.
     sizes: dict[str, int] = field(default_factory=dict)
     revision: str = ""
+    # By tool, a hash of the code that read its output.
+    parsers: dict[str, str] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     scratch: str = field(default="", metadata=OMIT_IF_EMPTY)
     started: str = field(default="", metadata=OMIT_IF_EMPTY)
     other_runs: int = 0
@@ -78,12 +88,27 @@ class Header:
                 raise DecodeError(f"has the metric {metric}, which {entry.benchmark} does not have")
             if isinstance(entry, Sample) and not 0 < entry.values[metric] < math.inf:
                 raise DecodeError(f"has {entry.values[metric]} for {metric}, which is not a measured value")
+        for metric, pairs in entry.distributions.items() if isinstance(entry, Sample) else []:
+            if any(len(pair) != 2 for pair in pairs):
+                raise DecodeError(f"has a distribution of {metric} that is not pairs of a value and a count")
+
+
+@dataclass(frozen=True)
+class Damage:
+    """A line of a journal that could not be used."""
+
+    line: int
+    problem: str
+
+    def __str__(self) -> str:
+        return f"Line {self.line} of {JOURNAL_FILE} is damaged and was left out: {self.problem}."
 
 
 @dataclass(frozen=True)
 class Journal:
     header: Header
     entries: list[Entry] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
 
     def select(self, kind: type[SomeEntry]) -> Iterator[SomeEntry]:
         return (entry for entry in self.entries if isinstance(entry, kind))
@@ -115,26 +140,55 @@ def format_line(line: Header | Entry) -> str:
     return json.dumps(line.to_json(), allow_nan=False) + "\n"
 
 
+def decode_header(value: Any) -> Header:
+    header = Header.from_json(value)
+    for borrowed in header.request.baseline.entries if header.request.baseline else []:
+        header.validate(borrowed)
+    return header
+
+
+def decode_entry(value: Any, journal: Journal, measured: dict[tuple[int, str, str], Sample]) -> Entry:
+    """Decode the journal's next entry. `measured` has its samples so far, and gains this one."""
+    if value is NOT_JSON:
+        raise DecodeError("is not JSON")
+    entry, header = Entry.from_json(value), journal.header
+    if header.imported and journal.finished:
+        raise DecodeError("is of a host whose header is lost")
+    header.validate(entry)
+    if isinstance(entry, PlatformEntry) and not 0 <= entry.seconds < math.inf:
+        raise DecodeError(f"took {entry.seconds} seconds")
+    if isinstance(entry, Extension) and not set(entry.benchmarks) <= set(header.request.benchmarks):
+        raise DecodeError("names a benchmark that the run does not have")
+    if isinstance(entry, Sample):
+        first = measured.setdefault((entry.round, entry.platform, entry.benchmark), entry)
+        if any(first.values.get(metric, number) != number for metric, number in entry.values.items()):
+            raise DecodeError(f"has a second value for round {entry.round} of {entry.benchmark} on {entry.platform}")
+    return entry
+
+
 def decode_journals(lines: Iterable[tuple[int, Any]], place: object = "the journal") -> list[Journal]:
     """Decode a journal's numbered JSON values. An imported table has a journal for each host, one after another."""
     journals: list[Journal] = []
+    measured: dict[tuple[int, str, str], Sample] = {}
     for number, value in lines:
         is_header = isinstance(value, dict) and value.get("type") == "run"
         if is_header and isinstance(value.get("format"), int) and value["format"] > FORMAT:
             raise TareError(f"{place} has format {value['format']}, and this Tare reads up to {FORMAT}. Update Tare.")
         try:
             if is_header:
-                journals.append(Journal(header := Header.from_json(value)))
-                for borrowed in header.request.baseline.entries if header.request.baseline else []:
-                    header.validate(borrowed)
-                continue
-            entry = Entry.from_json(value)
-            if not journals:
-                break
-            journals[-1].header.validate(entry)
-            journals[-1].entries.append(entry)
+                journals.append(Journal(decode_header(value)))
+                measured = {}
+            elif journals:
+                journals[-1].entries.append(decode_entry(value, journals[-1], measured))
+            else:
+                raise DecodeError("is not JSON" if value is NOT_JSON else "is no header")
         except DecodeError as error:
-            raise TareError(f"{place} is damaged at line {number}: {error}") from None
+            if not journals:
+                raise TareError(
+                    f"{place} is damaged at line {number}: {error}. That line describes the run, and nothing can be "
+                    "read without it. Restore it from a copy; raw/ still has each tool's output."
+                ) from None
+            journals[-1].damage.append(Damage(number, str(error)))
     if not journals:
         raise TareError(f"{place} has no header: the run ended before it began. Start it again with `tare run`.")
     if len(journals) > 1 and not all(journal.header.imported for journal in journals):
@@ -148,9 +202,9 @@ def parse_lines(path: Path) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
         try:
             yield number, json.loads(line)
-        except ValueError:
+        except (ValueError, RecursionError):
             if number < len(lines) and line.strip():
-                raise TareError(f"{path} is damaged at line {number}: it is not JSON") from None
+                yield number, NOT_JSON
 
 
 def read_journals(folder: Path) -> list[Journal]:

@@ -11,6 +11,7 @@ from tare_model.entries import Entry, Failure, Sample, Skip
 from tare_model.errors import TareError
 from tare_model.folders import require_unused
 from tare_model.journal import JOURNAL_FILE, Header, Journal, format_line, read_journal
+from tare_model.ownership import give_to_user, make_folder
 from tare_runner.durable import sync_folder
 
 
@@ -32,11 +33,12 @@ class JournalWriter:
 
     def save_raw(self, outputs: Mapping[str, str]) -> list[str]:
         """Save tools' outputs, given by the stem of their file, and return the names for entries to refer to."""
-        (self.folder / "raw").mkdir(exist_ok=True)
+        make_folder(self.folder / "raw")
         names = [self.unused_raw_name(stem) for stem in outputs]
         with contextlib.ExitStack() as stack:
             files = [stack.enter_context((self.folder / name).open("w", encoding="utf-8")) for name in names]
             for file, output in zip(files, outputs.values(), strict=True):
+                give_to_user(Path(file.name))
                 file.write(output)
                 file.flush()
             # With all of them written first, the filesystem commits them together.
@@ -61,7 +63,7 @@ def open_journal(folder: Path, header: Header | None = None) -> Iterator[Journal
     """Begin a journal when given a header, and otherwise continue the folder's own."""
     if header:
         require_unused(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
     descriptor = os.open(folder / JOURNAL_FILE, os.O_RDWR | os.O_APPEND | (os.O_CREAT if header else 0), 0o666)
     try:
         try:
@@ -72,6 +74,7 @@ def open_journal(folder: Path, header: Header | None = None) -> Iterator[Journal
         if header:
             # This is checked again, now that no other run can come between.
             require_unused(folder)
+            give_to_user(folder / JOURNAL_FILE)
             os.ftruncate(descriptor, 0)
             writer.write(format_line(header))
             sync_folder(folder)
@@ -89,7 +92,7 @@ def repair_last_line(descriptor: int, data: bytes) -> None:
     last_line_start = data.rfind(b"\n") + 1
     try:
         json.loads(data[last_line_start:])
-    except ValueError:
+    except (ValueError, RecursionError):
         os.ftruncate(descriptor, last_line_start)
     else:
         os.write(descriptor, b"\n")

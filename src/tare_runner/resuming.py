@@ -1,14 +1,37 @@
 """Refuses to resume a run whose new samples would not be of the same thing as its old ones."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from tare_model.errors import TareError
 from tare_model.journal import Header
+from tare_model.manifest import Manifest
 from tare_model.serialization import encode
 from tare_model.settings import KNOB_NAMES
+from tare_runner.parsers import parser_files
 
 MAX_LISTED = 8
+# These modules take part in turning any tool's output into values.
+SHARED_MODULES = ("parsers.py", "patterns.py", "stopwatch.py", "application_log.py", "totals.py")
+
+
+def fingerprint_parsers(manifest: Manifest) -> dict[str, str]:
+    """Return, by tool, a hash of the code that reads its output."""
+    shared = b"".join(Path(__file__).with_name(name).read_bytes() for name in SHARED_MODULES)
+    files, tools = parser_files(), {benchmark.tool for benchmark in manifest.benchmarks.values()}
+    return {
+        tool: hashlib.sha256(shared + files[tool].read_bytes()).hexdigest()[:16]
+        for tool in sorted(tools & files.keys())
+    }
+
+
+def describe_way_back(header: Header) -> str:
+    """Return the remedy for a run that this Tare cannot go on with."""
+    commit, _, changes = header.revision.partition(", ")
+    version = f"revision {commit} of Tare" if commit else "the version of Tare that began it"
+    return f"Go back to {version}{', with the uncommitted changes that it had' if changes else ''}, or begin a new run."
 
 
 def find_differences(old: Mapping[str, Any], new: Mapping[str, Any], path: str = "") -> Iterator[str]:
@@ -36,8 +59,7 @@ def describe_tuning(header: Header) -> dict[str, object]:
 def require_same_setup(old: Header, new: Header) -> None:
     machine_remedy = "Resume it where and as it was started, or begin a new run."
     require_same("machine", encode(old.machine), encode(new.machine), machine_remedy)
-    version = f"revision {old.revision}" if old.revision else "that version"
-    manifest_remedy = f"Go back to {version} of Tare, or begin a new run."
-    require_same("manifest", encode(old.manifest), encode(new.manifest), manifest_remedy)
+    require_same("manifest", encode(old.manifest), encode(new.manifest), describe_way_back(old))
+    require_same("parser", old.parsers, new.parsers, describe_way_back(old))
     if old.request.tune is not None or new.request.tune is not None:
         require_same("tuning", describe_tuning(old), describe_tuning(new), "Set that back, or begin a new run.")

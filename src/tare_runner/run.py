@@ -1,7 +1,6 @@
 """Begins a run on this machine, or takes up an unfinished one."""
 
 import contextlib
-import errno
 import shlex
 import signal
 from collections.abc import Iterator, Mapping
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from tare_model.engine import Engine
 from tare_model.entries import End, Resume
-from tare_model.errors import DiskFull, Stopped, TareError
+from tare_model.errors import DiskFull, Stopped, TareError, is_disk_full
 from tare_model.journal import JOURNAL_FILE, Header, read_journal
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
@@ -24,7 +23,7 @@ from tare_runner.machine import knobs
 from tare_runner.machine.describe import describe_machine, kernel_tuning
 from tare_runner.machine.resources import require_disk
 from tare_runner.progress import say, show_progress
-from tare_runner.resuming import require_same_setup
+from tare_runner.resuming import fingerprint_parsers, require_same_setup
 from tare_runner.sandbox.partition import claim_partition
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace, sweep
@@ -45,7 +44,7 @@ def resumable(folder: Path) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, Stopped, OSError) as error:
-        if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if isinstance(error, OSError) and not is_disk_full(error):
             raise
         cause = DiskFull(error.filename or folder) if isinstance(error, OSError) else str(error) or "interrupted"
         journal = folder / JOURNAL_FILE
@@ -116,7 +115,7 @@ def execute(
         machine = describe_with_sandbox(sandbox, engines)
         conditions = Conditions.for_request(request, machine, tuning)
         header = make_header(request, machine, sandbox, conditions, tuning)
-        header = replace(header, revision=revision, other_runs=other_runs)
+        header = replace(header, revision=revision, other_runs=other_runs, parsers=fingerprint_parsers(manifest))
         if resume:
             require_same_setup(read_journal(folder).header, header)
         require_space(request, machine, sandbox)
@@ -124,7 +123,11 @@ def execute(
         conditions.require_possible(request, benchmarks, machine, workspace.path.parent, say)
         with open_journal(folder, None if resume else header) as writer:
             if resume:
-                writer.append(Resume(started=header.started, other_runs=other_runs, knobs=header.knobs))
+                for damage in writer.journal.damage:
+                    say(f"warning: {damage}")
+                writer.append(
+                    Resume(started=header.started, other_runs=other_runs, knobs=header.knobs, revision=revision)
+                )
             with show_progress() as progress:
                 run_rounds(request, engines, machine, sandbox, writer, conditions, progress)
             writer.append(End(ended=timestamp()))

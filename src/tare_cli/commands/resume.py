@@ -7,6 +7,7 @@ from tare_cli import local_run
 from tare_cli.arguments import add_setting, read_flags
 from tare_cli.ssh import campaign
 from tare_model.folders import HOSTS_FILE
+from tare_model.ownership import filling
 
 SUMMARY = "finish an interrupted run, and try its failures again"
 
@@ -21,5 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if (args.folder / HOSTS_FILE).is_file():
-        return campaign.resume(args.folder, read_flags(args))
+        with filling(args.folder):
+            return campaign.resume(args.folder, read_flags(args))
     return local_run.resume(args.folder, read_flags(args))

@@ -2,11 +2,13 @@ import json
 from dataclasses import replace
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from fake_machine import make_header, make_request
 from tare_model.entries import Failure, Sample
 from tare_model.errors import TareError, UsageError
-from tare_model.journal import JOURNAL_FILE, read_journal
+from tare_model.journal import JOURNAL_FILE, format_line, read_journal
 from tare_model.platform import NATIVE
 from tare_runner.journal_writer import open_journal
 
@@ -46,9 +48,35 @@ def test_a_crash_at_any_byte_loses_no_finished_entry(folder):
         ('"round": 1, "platform": "native"', '"round": 1, "platform": "other"', "which the run does not have"),
     ],
 )
-def test_damage_before_the_end_is_named_by_line(folder, old, new, cause):
+def test_damage_before_the_end_costs_its_line_and_is_named(folder, old, new, cause):
     (folder / JOURNAL_FILE).write_text((folder / JOURNAL_FILE).read_text().replace(old, new))
-    with pytest.raises(TareError, match=f"line 2: .*{cause}"):
+    with open_journal(folder) as writer:
+        writer.append(sample(3))
+    journal = read_journal(folder)
+    (damage,) = journal.damage
+    assert journal.entries == [sample(2), sample(3)] and damage.line == 2 and cause in damage.problem
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.integers(1, 5), st.integers(0, 100), st.integers(1, 30), st.binary(max_size=30))
+def test_any_bytes_in_one_line_leave_the_other_lines_as_they_were(tmp_path, number, start, length, junk):
+    entries = [sample(value) for value in range(1, 6)]
+    lines = [format_line(line).encode().rstrip() for line in (HEADER, *entries)]
+    lines[number] = lines[number][:start] + b"\xff" + junk + lines[number][start + length :]
+    (tmp_path / JOURNAL_FILE).write_bytes(b"\n".join([*lines, b""]))
+    journal = read_journal(tmp_path)
+    assert journal.entries == entries[: number - 1] + entries[number:] and journal.damage[0].line == number + 1
+
+
+def test_a_line_whose_round_is_damaged_does_not_replace_another(folder):
+    (folder / JOURNAL_FILE).write_text((folder / JOURNAL_FILE).read_text().replace('"round": 2', '"round": 1'))
+    journal = read_journal(folder)
+    assert journal.entries == [sample(1)] and "a second value for round 1" in str(journal.damage[0])
+
+
+def test_a_damaged_header_is_named_with_a_remedy(folder):
+    (folder / JOURNAL_FILE).write_text((folder / JOURNAL_FILE).read_text().replace('"manifest"', '"manif', 1))
+    with pytest.raises(TareError, match=r"line 1: it is not JSON.*Restore it"):
         read_journal(folder)
 
 
