@@ -140,7 +140,6 @@ def test_options_settle_what_the_file_does_not(read):
         ("MB/s", "higher"),
         ("1/s", "higher"),
         ("m/s", "higher"),
-        ("", "higher"),
     ],
 )
 def test_only_a_unit_of_time_makes_lower_better(read, unit, better):

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tare_analysis import provenance
+from tare_analysis.accounting import describe_record
 from tare_analysis.gate.changes import Change, Outcome, find_changes, require_evidence
 from tare_analysis.gate.matching import Pair, describe_neighbour
+from tare_analysis.results import MISSING
 from tare_analysis.wording import counted, listed
 from tare_model.errors import UsageError
 
@@ -58,6 +60,9 @@ class Comparison:
             yield f"Only the figures that match {' or '.join(self.rules.only)} were compared."
         if not all(run.journal.finished for run in runs):
             yield "A run is unfinished."
+        yield from dict.fromkeys(note for run in runs for note in describe_record(run.journal))
+        if missing := sum(int((run.problems["cause"] == MISSING.cause).sum()) for run in runs):
+            yield f"The journals lack {counted(missing, 'planned value')}, which `tare resume` measures again."
         if any(run.request.scale == "smoke" for run in runs):
             yield "A run is at smoke scale, whose figures are too short to compare."
         yield from dict.fromkeys(note for run in runs if run.header.imported for note in run.header.imported.notes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from tare_analysis.directions import is_guessed
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Estimate
 from tare_analysis.wording import fold_name, listed
@@ -107,6 +108,12 @@ def require_comparable(old: Side, new: Side) -> None:
     name = f"{new.results.title(*new.key[1:])} on {new.key[0]}"
     if old.results.is_emulated(old.key[0]) != new.results.is_emulated(new.key[0]):
         raise UsageError(f"{name} is emulated in one run and not in the other, so they cannot be compared")
+    guessed = [is_guessed(side.results.header, *side.key[1:]) for side in (old, new)]
+    if all(guessed) or (any(guessed) and old.metric.better != new.metric.better):
+        raise UsageError(
+            f"nothing says whether higher or lower is better for {name}, so a loss cannot be told from a gain. "
+            "Import the table again with --better or a column better, or leave the figure out with --only"
+        )
     for field in ("better", "unit") if new.absolute else ("better",):
         before, after = getattr(old.metric, field), getattr(new.metric, field)
         if before != after:

@@ -1,14 +1,16 @@
 """Makes a journal of measurements that were made elsewhere."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from tare_analysis.importer import records, sheets
-from tare_analysis.importer.labels import LOST_LABELS, find_source_run, load_runs_beside, restore_labels
+from tare_analysis.importer.labels import LOST_LABELS, UNPAIRED, find_source_run, load_runs_beside, restore_labels
 from tare_analysis.importer.records import Reader, Record
+from tare_analysis.importer.table import Sheet, text_of
 from tare_analysis.results import SAMPLE_COLUMNS
+from tare_analysis.units import is_time
 from tare_analysis.wording import fold_name, listed
 from tare_model.benchmark import Benchmark, Better, Metric
 from tare_model.entries import End, Entry, Sample
@@ -20,6 +22,8 @@ from tare_model.platform import NATIVE, Platform
 from tare_model.request import Request
 from tare_model.serialization import encode
 
+# The flags of `tare import`, by name.
+Options = Mapping[str, str | None]
 SCALE = "imported"
 # The report has a cell for each platform and metric, whether or not the table fills it.
 MOST_CELLS = 50_000
@@ -50,19 +54,45 @@ def find_reference(host: str, platforms: list[str], baseline: str) -> str:
     )
 
 
+def describe_guesses(metrics: dict[str, dict[str, Metric]], guessed: dict[str, list[str]]) -> Iterator[str]:
+    for better in Better:
+        if names := [
+            f"{name} {each}" for name in guessed for each in guessed[name] if metrics[name][each].better == better
+        ]:
+            guess = f"{better} is taken as better for {listed(names)}"
+            yield f"With no `better` and no unit of time, {guess}. --better settles it."
+
+
+def fill_in_columns(sheet: Sheet, options: Options) -> Sheet:
+    """Apply --unit and --better to the rows that do not give their own."""
+    given = {column: text for column in ("unit", "better") if (text := options.get(column))}
+    rows = []
+    for number, cells in sheet.rows if given else []:
+        filled = cells | {column: text for column, text in given.items() if not text_of(cells.get(column))}
+        # A unit of time has given the direction already.
+        if is_time(text_of(cells.get("unit"))):
+            filled["better"] = cells.get("better")
+        rows.append((number, filled))
+    return replace(sheet, rows=rows) if given else sheet
+
+
+def choose_baseline(sheet: Sheet, rows: list[Record], given: str | None) -> str:
+    has_native = any(record.platform == NATIVE for record in rows)
+    return given or (rows[0].platform if sheet.is_from_hyperfine and not has_native else NATIVE)
+
+
 def make_header(reader: Reader, rows: list[Record], origin: ImportedFrom, baseline: str) -> Header:
     host = rows[0].host
     platforms = list(dict.fromkeys(record.platform for record in rows))
     reference = find_reference(host, platforms, baseline)
     metrics: dict[str, dict[str, Metric]] = {}
-    guessed = []
+    guessed: dict[str, list[str]] = {}
     for benchmark, name in dict.fromkeys((record.benchmark, record.metric) for record in rows):
-        metric = metrics.setdefault(benchmark, {})[name] = reader.define_metric(host, benchmark, name)
-        if metric.better == Better.HIGHER and (host, benchmark, name, "better") not in reader.traits:
-            guessed.append(f"{benchmark} {name}")
-    if guessed:
-        note = f"With no `better` and no unit of time, higher is taken as better for {listed(guessed)}."
-        origin = replace(origin, notes=[*origin.notes, note])
+        metrics.setdefault(benchmark, {})[name] = reader.define_metric(host, benchmark, name)
+        if reader.is_guessed(host, benchmark, name):
+            guessed.setdefault(benchmark, []).append(name)
+    notes = [*origin.notes, *describe_guesses(metrics, guessed)]
+    origin = replace(origin, notes=notes, guessed=guessed, values=len(rows))
     benchmarks = {name: Benchmark(metrics=defined, scales={SCALE: {}}) for name, defined in metrics.items()}
     return Header(
         imported=origin,
@@ -90,22 +120,28 @@ def make_entries(rows: list[Record]) -> Iterator[Entry]:
     yield End()
 
 
-def make_lines(path: Path, options: dict[str, str | None]) -> Iterator[Header | Entry]:
+def make_lines(path: Path, options: Options) -> Iterator[Header | Entry]:
     data = sheets.read_bytes(path)
-    sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"))
+    sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"), options.get("baseline") or NATIVE)
+    sheet = fill_in_columns(sheet, options)
     reader, notes = records.read_records(sheet, options.get("decimal"))
     require_bounded(reader.records)
     hosts: dict[str, list[Record]] = {}
     for record in reader.records:
         hosts.setdefault(record.host, []).append(record)
     flags = [f"--{name}={value}" for name, value in options.items() if value]
-    origin = ImportedFrom(file=path.name, sha256=hashlib.sha256(data).hexdigest(), options=flags, notes=notes)
+    if sheet.is_from_hyperfine and options.get("pairing") == "paired":
+        raise TareError("hyperfine runs one command after another, so its times cannot be paired")
+    unpaired = options["pairing"] == "unpaired" if options.get("pairing") else sheet.unpaired
+    notes += [UNPAIRED] if unpaired else []
+    sha256 = hashlib.sha256(data).hexdigest()
+    origin = ImportedFrom(file=path.name, sha256=sha256, options=flags, notes=notes, unpaired=unpaired)
     is_from_tare = sheet.columns == set(SAMPLE_COLUMNS)
     runs = load_runs_beside(path) if is_from_tare else []
     for rows in hosts.values():
         source = find_source_run(runs, rows)
         noted = replace(origin, notes=[*notes, LOST_LABELS]) if is_from_tare and not source else origin
-        header = make_header(reader, rows, noted, options.get("baseline") or NATIVE)
+        header = make_header(reader, rows, noted, choose_baseline(sheet, rows, options.get("baseline")))
         yield restore_labels(header, source) if source else header
         yield from make_entries(rows)
 

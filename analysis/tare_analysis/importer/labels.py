@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tare_analysis.directions import is_guessed
 from tare_analysis.importer.records import Record
 from tare_analysis.results import Results, load_all, native_machine
 from tare_model.engine import Kind
@@ -13,6 +14,10 @@ from tare_model.journal import Header
 from tare_model.manifest import Manifest
 from tare_model.serialization import encode
 
+UNPAIRED = (
+    "The platforms did not take turns, as far as the file says. So the intervals are unpaired (Welch's), and whatever "
+    "else changed between one platform's runs and the next's counts as cost."
+)
 LOST_LABELS = (
     "This table has the columns of Tare's samples.csv, which do not tell smoke scale, stand-ins, emulated engines or "
     "failed rounds. If it is one, import it from within its result folder, or use `tare report`."
@@ -64,7 +69,15 @@ def restore_labels(header: Header, source: Results) -> Header:
             notes.append(
                 "Some rounds of the original run failed. This table leaves them out; its problems.csv has them."
             )
-        origin = replace(origin, notes=list(dict.fromkeys(notes)))
+        unpaired = origin.unpaired or any(map(source.is_unpaired, source.request.platforms))
+        # The table's `better` is only as good as the source's.
+        guessed = {
+            name: metrics
+            for name, benchmark in benchmarks.items()
+            if (metrics := [metric for metric in benchmark.metrics if is_guessed(source.header, name, metric)])
+        }
+        notes += [UNPAIRED] if unpaired else []
+        origin = replace(origin, notes=list(dict.fromkeys(notes)), unpaired=unpaired, guessed=origin.guessed | guessed)
     return replace(
         header,
         imported=origin,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tare_analysis.importer import decimals
-from tare_analysis.importer.sheets import Cell, Sheet, text_of
+from tare_analysis.importer.table import Cell, Sheet, text_of
 from tare_analysis.units import is_time
 from tare_analysis.wording import fold_name, one_line, shorten
 from tare_model.benchmark import Better, Metric
@@ -16,6 +16,8 @@ NAMES = ("host", "platform", "benchmark", "metric")
 DEFAULT_HOST = "imported"
 ABSENT = {"", "-", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 MOST_FAULTS = 20
+# A metric with one of these words in its name is more likely a cost than a score.
+COST = re.compile(r"(?<![a-z])(time|runtime|latency|duration|elapsed|seconds|delay|rtt|jitter)(?![a-z])", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -62,7 +64,7 @@ class Reader:
     def value(self, cell: Cell, readings: dict[str, float]) -> float:
         text = text_of(cell)
         if text.casefold() in ABSENT:
-            raise Fault("the value is missing" + f" ({quoted(text)})" * bool(text) + ". Remove the row if it failed.")
+            raise Fault("the value is missing" + f" ({quoted(text)})" * bool(text) + ". Remove it if it failed.")
         if isinstance(cell, int | float) and not isinstance(cell, bool):
             value = float(cell)
         elif self.mark in readings or (len(set(readings.values())) == 1 and not self.insisted):
@@ -104,7 +106,13 @@ class Reader:
 
     def define_metric(self, host: str, benchmark: str, metric: str) -> Metric:
         unit, better = (self.traits.get((host, benchmark, metric, column), ("", 0))[0] for column in ("unit", "better"))
-        return Metric(unit, Better(better or ("lower" if is_time(unit) else "higher")))
+        is_cost = is_time(unit) or (not unit and COST.search(metric))
+        return Metric(unit, Better(better or ("lower" if is_cost else "higher")))
+
+    def is_guessed(self, host: str, benchmark: str, metric: str) -> bool:
+        """Return whether neither `better` nor a unit of time gives the metric's direction."""
+        unit = self.define_metric(host, benchmark, metric).unit
+        return (host, benchmark, metric, "better") not in self.traits and not is_time(unit)
 
 
 def read_records(sheet: Sheet, decimal: str | None = None) -> tuple[Reader, list[str]]:
@@ -123,8 +131,9 @@ def read_records(sheet: Sheet, decimal: str | None = None) -> tuple[Reader, list
         try:
             reader.add(number, cells, own)
         except Fault as fault:
-            faults.append(f"\n  row {number}: {fault}")
+            column = f", {quoted(text_of(cells['column']))}" if "column" in cells else ""
+            faults.append(f"\n  row {number}{column}: {fault}")
     if faults:
         rest = f"\n  and {len(faults) - MOST_FAULTS:,} more" * (len(faults) > MOST_FAULTS)
         raise TareError(f"nothing was imported, because of these rows:{''.join(faults[:MOST_FAULTS])}{rest}")
-    return reader, [found.note] * bool(found.note)
+    return reader, [*sheet.notes, *filter(None, [found.note])]

@@ -7,40 +7,28 @@ import itertools
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from tare_analysis.importer import hyperfine, wide
+from tare_analysis.importer.table import MOST_ROWS as MOST_ROWS
+from tare_analysis.importer.table import Cell as Cell
+from tare_analysis.importer.table import Numbered, headings
+from tare_analysis.importer.table import Sheet as Sheet
+from tare_analysis.importer.table import text_of as text_of
+from tare_analysis.importer.table import too_large as too_large
 from tare_model.errors import TareError
+from tare_model.platform import NATIVE
 
 REQUIRED = ("platform", "benchmark", "metric", "round", "value")
 OPTIONAL = ("host", "unit", "better")
-MOST_MIB, MOST_UNPACKED_MIB, MOST_ROWS = 32, 96, 250_000
+MOST_MIB, MOST_UNPACKED_MIB = 32, 96
 # The header must be among this many first rows that are not empty.
 MOST_TITLE_ROWS = 100
 DELIMITERS = ",;\t|"
-# Text, or a workbook's number or date.
-Cell = object
-Numbered = Iterator[tuple[int, Sequence[Cell]]]
-
-
-@dataclass(frozen=True)
-class Sheet:
-    # Each with its number as an editor shows it. A row that has cells beyond the header's has them under "".
-    rows: list[tuple[int, dict[str, Cell]]]
-    # Nothing for a workbook.
-    delimiter: str
-    # The names in its header.
-    columns: set[str]
-
-
-def text_of(cell: Cell) -> str:
-    """Without the spaces, visible or not, that editors leave around and within."""
-    return "" if cell is None else " ".join(str(cell).replace("\ufeff", "").replace("\u200b", "").split())
-
-
-def headings(row: Sequence[Cell]) -> list[str]:
-    return [text_of(cell).strip("#'\": ").casefold() for cell in row]
+# How much the header of a table with a column for each platform counts, beside `likeness`.
+WIDE = len(REQUIRED) - 0.5
+Top = list[tuple[int, Sequence[Cell]]]
 
 
 def not_empty(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Numbered:
@@ -51,18 +39,34 @@ def not_empty(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Numbered:
             yield number, row
 
 
-def too_large(limit: str) -> TareError:
-    return TareError(f"it has over {limit}, which is the most that Tare imports. Split it, by host for example.")
+def take_top(rows: Numbered) -> Top:
+    return list(itertools.islice(rows, MOST_TITLE_ROWS))
 
 
-def nearest_header(rows: Numbered) -> list[str]:
-    """Reads up to the header. If there is none, gives the row that is most like one."""
-    best: list[str] = []
-    for _, row in itertools.islice(rows, MOST_TITLE_ROWS):
-        best = max(best, headings(row), key=likeness)
-        if likeness(best) == len(REQUIRED):
-            break
-    return best
+def find_header(top: Top, reference: str) -> tuple[float, int]:
+    """Return how much the best of these rows is like a header, and its place.
+
+    A header with a row for each value outranks one with a column for each platform, which outranks a part of the first.
+    """
+    scores: list[float] = [likeness(headings(row)) for _, row in top]
+    # Under a heading `platform` or `value`, a row that names the reference is a row of values.
+    if not any(
+        {"platform", "value"} & set(headings(row)) and score > 1 for score, (_, row) in zip(scores, top, strict=True)
+    ):
+        for place, ((_, row), (_, below)) in enumerate(itertools.pairwise([*top, (0, [])])):
+            if wide.is_header(row, reference):
+                # A title may name the reference too, but has no numbers right below it.
+                scores[place] = WIDE + 0.25 * any(map(wide.is_number, below))
+    best = max(scores, default=0)
+    return best, scores.index(best) if scores else 0
+
+
+def read_table(top: Top, rest: Numbered, delimiter: str, reference: str) -> Sheet:
+    score, place = find_header(top, reference)
+    header, rows = top[place][1] if top else [], itertools.chain(top[place + 1 :], rest)
+    if WIDE <= score < len(REQUIRED):
+        return wide.read_wide(header, rows, delimiter)
+    return body(headings(header), rows, delimiter)
 
 
 def likeness(names: list[str]) -> int:
@@ -74,7 +78,8 @@ def body(header: list[str], rows: Numbered, delimiter: str) -> Sheet:
         found = f" The nearest to a header has: {', '.join(filter(None, header)):.200}." if header else ""
         raise TareError(
             f"it has no column {', '.join(missing)}. It needs a header row with {', '.join(REQUIRED)}, "
-            f"in a workbook or separated by commas, semicolons or tabs.{found}"
+            "or with a column for each platform, one of them called native or named by --baseline. "
+            f"It may be a workbook, or separated by commas, semicolons or tabs.{found}"
         )
     places = {name: header.index(name) for name in (*REQUIRED, *OPTIONAL) if name in header}
     if twice := [name for name in places if header.count(name) > 1]:
@@ -128,17 +133,20 @@ def text_rows(text: str, delimiter: str) -> Numbered:
         raise TareError(f"row {start} cannot be read, perhaps for a quote that is not closed: {error}") from None
 
 
-def from_text(text: str) -> Sheet:
+def from_text(text: str, reference: str = NATIVE) -> Sheet:
     if text.count("\n") > MOST_ROWS and len(re.findall(r"\w.*", text)) > MOST_ROWS + MOST_TITLE_ROWS:
         raise too_large(f"{MOST_ROWS:,} rows")
     if not text.strip():
         raise TareError("it is empty")
-    delimiter = max(DELIMITERS, key=lambda one: likeness(nearest_header(not_empty(text_rows(text[:100_000], one)))))
+    if export := hyperfine.read_export(text):
+        return export
+    tops = {delimiter: take_top(not_empty(text_rows(text[:100_000], delimiter))) for delimiter in DELIMITERS}
+    delimiter = max(tops, key=lambda one: find_header(tops[one], reference)[0])
     rows = not_empty(text_rows(text, delimiter))
-    return body(nearest_header(rows), rows, delimiter)
+    return read_table(take_top(rows), rows, delimiter, reference)
 
 
-def from_workbook(data: bytes, wanted: str | None) -> Sheet:
+def from_workbook(data: bytes, wanted: str | None, reference: str = NATIVE) -> Sheet:
     # It takes a tenth of a second to import.
     import openpyxl
 
@@ -153,10 +161,12 @@ def from_workbook(data: bytes, wanted: str | None) -> Sheet:
         # Some programs write a wrong size, and the rest of the sheet would be left out.
         sheet.reset_dimensions()
         rows = not_empty(enumerate(sheet.iter_rows(values_only=True), 1))
-        found[sheet.title] = nearest_header(rows), rows
-    if len(tables := [name for name, (header, _) in found.items() if likeness(header) == len(REQUIRED)]) > 1:
+        found[sheet.title] = take_top(rows), rows
+    scores = {name: find_header(top, reference)[0] for name, (top, _) in found.items()}
+    best = max(scores, key=scores.__getitem__)
+    if len(tables := [name for name in scores if scores[name] == scores[best] >= WIDE]) > 1:
         raise TareError(f"several sheets hold a table: {', '.join(tables)}. Choose one with --sheet.")
-    return body(*max(found.values(), key=lambda one: likeness(one[0])), "")
+    return read_table(*found[best], "", reference)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -167,15 +177,15 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read_sheet(data: bytes, encoding: str | None = None, sheet: str | None = None) -> Sheet:
+def read_sheet(data: bytes, encoding: str | None = None, sheet: str | None = None, reference: str = NATIVE) -> Sheet:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TareError("it is an xls workbook of the old kind, or has a password. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):
-        return from_text(decoded(data, encoding))
+        return from_text(decoded(data, encoding), reference)
     try:
         # They are about styles and extensions, which are not read.
         with warnings.catch_warnings(action="ignore"):
-            return from_workbook(data, sheet)
+            return from_workbook(data, sheet, reference)
     except TareError:
         raise
     # openpyxl passes on whatever the zip and XML readers raise.
