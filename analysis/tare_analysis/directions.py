@@ -1,11 +1,33 @@
-"""Tells which metrics of an imported table have a direction that nothing in the table gave."""
+"""Tells whether higher or lower is better for an imported metric, and when that is only a guess."""
+
+import re
 
 from tare_analysis.units import is_time
 from tare_model.benchmark import Better
 from tare_model.journal import Header
 
+THROUGHPUT = re.compile(
+    r"(1|[kmgt]?i? ?(b|bits?|bytes?|ops?|io|req|requests|events|frames|tx|transactions|queries|flop)) ?/ ?(s|sec|second)"
+    r"|[kmgt]?(iops|bps|flops|fps|tps|qps|rps)",
+    re.IGNORECASE,
+)
+# A rate of these is no throughput.
+TROUBLE = re.compile(r"err|fail|fault|drop|los[st]|miss|retr|stall|swap|timeout", re.IGNORECASE)
+# A metric with one of these words in its name is more likely a cost than a score.
+COST = re.compile(r"(?<![a-z])(time|runtime|latency|duration|elapsed|seconds|delay|rtt|jitter)(?![a-z])", re.IGNORECASE)
 # The first release recorded its guesses only in this note, which names the first few.
 FIRST_RELEASE_NOTE = "With no `better` and no unit of time, higher is taken as better for "
+
+
+def implied_direction(metric: str, unit: str) -> Better | None:
+    """Return the direction that a unit of time or of throughput gives."""
+    if is_time(unit):
+        return Better.LOWER
+    return Better.HIGHER if THROUGHPUT.fullmatch(unit) and not TROUBLE.search(metric) else None
+
+
+def guess_direction(metric: str, unit: str) -> Better:
+    return implied_direction(metric, unit) or (Better.LOWER if not unit and COST.search(metric) else Better.HIGHER)
 
 
 def is_guessed(header: Header, benchmark: str, metric: str) -> bool:
@@ -16,4 +38,4 @@ def is_guessed(header: Header, benchmark: str, metric: str) -> bool:
     definition = header.manifest.benchmarks[benchmark].metrics[metric]
     notes = [note for note in origin.notes if note.startswith(FIRST_RELEASE_NOTE)]
     may_be_named = any(f"{benchmark} {metric}" in note or note.endswith(" more.") for note in notes)
-    return may_be_named and definition.better == Better.HIGHER and not is_time(definition.unit)
+    return may_be_named and definition.better == Better.HIGHER and not implied_direction(metric, definition.unit)

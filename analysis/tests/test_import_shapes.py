@@ -134,6 +134,21 @@ def test_the_gate_refuses_a_guessed_direction_and_judges_a_given_one(read):
         assert (change.outcome, change.interval.relative) == ("regressed", pytest.approx(50))
 
 
+@pytest.mark.parametrize(
+    ("metric", "unit", "is_guessed"),
+    [("read", "MiB/s", False), ("rate", "1/s", False), ("errors", "1/s", True), ("memory", "MiB", True)],
+)
+def test_only_a_unit_of_time_or_throughput_gives_a_direction(read, metric, unit, is_guessed):
+    assert bool(read(OLD.replace("time", metric), unit=unit).header.imported.guessed) == is_guessed
+
+
+def test_the_flag_settles_only_guesses_and_is_never_ignored(read):
+    mixed = read("metric,unit,native,box\nboot,s,1,2\nscore,,1,2\n", better="higher")
+    assert dict(zip(mixed.samples.metric, mixed.samples.better, strict=True)) == {"boot": "lower", "score": "higher"}
+    with pytest.raises(TareError, match="go against --better higher"):
+        read(OLD, unit="s", better="higher")
+
+
 def test_the_report_takes_a_metric_called_time_for_a_cost_and_says_so(read):
     results = read(NEW)
     assert summarise(results).relative[1] < 50 and "lower is taken as better for build time" in warnings_of(results)

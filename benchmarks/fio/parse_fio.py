@@ -51,7 +51,8 @@ def add_up(parts: list[dict[str, float]], rate: str) -> float:
 
 
 def parse(text: str) -> Metrics:
-    jobs, metrics = read_jobs(text), {}
+    jobs = read_jobs(text)
+    metrics: Metrics = {}
     for direction in DIRECTIONS:
         if active := [job for job in jobs if job.get(direction, {}).get("io_bytes")]:
             require_together(active, direction)

@@ -8,9 +8,8 @@ from pathlib import Path
 from tare_analysis.importer import records, sheets
 from tare_analysis.importer.labels import LOST_LABELS, UNPAIRED, find_source_run, load_runs_beside, restore_labels
 from tare_analysis.importer.records import Reader, Record
-from tare_analysis.importer.table import Sheet, text_of
+from tare_analysis.importer.table import Sheet
 from tare_analysis.results import SAMPLE_COLUMNS
-from tare_analysis.units import is_time
 from tare_analysis.wording import fold_name, listed
 from tare_model.benchmark import Benchmark, Better, Metric
 from tare_model.entries import End, Entry, Sample
@@ -60,20 +59,7 @@ def describe_guesses(metrics: dict[str, dict[str, Metric]], guessed: dict[str, l
             f"{name} {each}" for name in guessed for each in guessed[name] if metrics[name][each].better == better
         ]:
             guess = f"{better} is taken as better for {listed(names)}"
-            yield f"With no `better` and no unit of time, {guess}. --better settles it."
-
-
-def fill_in_columns(sheet: Sheet, options: Options) -> Sheet:
-    """Apply --unit and --better to the rows that do not give their own."""
-    given = {column: text for column in ("unit", "better") if (text := options.get(column))}
-    rows = []
-    for number, cells in sheet.rows if given else []:
-        filled = cells | {column: text for column, text in given.items() if not text_of(cells.get(column))}
-        # A unit of time has given the direction already.
-        if is_time(text_of(cells.get("unit"))):
-            filled["better"] = cells.get("better")
-        rows.append((number, filled))
-    return replace(sheet, rows=rows) if given else sheet
+            yield f"With no `better` and no unit of time or throughput, {guess}. --better settles it."
 
 
 def choose_baseline(sheet: Sheet, rows: list[Record], given: str | None) -> str:
@@ -123,9 +109,9 @@ def make_entries(rows: list[Record]) -> Iterator[Entry]:
 def make_lines(path: Path, options: Options) -> Iterator[Header | Entry]:
     data = sheets.read_bytes(path)
     sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"), options.get("baseline") or NATIVE)
-    sheet = fill_in_columns(sheet, options)
     reader, notes = records.read_records(sheet, options.get("decimal"))
     require_bounded(reader.records)
+    reader.fill_in(options.get("unit"), options.get("better"))
     hosts: dict[str, list[Record]] = {}
     for record in reader.records:
         hosts.setdefault(record.host, []).append(record)

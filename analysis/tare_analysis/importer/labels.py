@@ -72,9 +72,9 @@ def restore_labels(header: Header, source: Results) -> Header:
         unpaired = origin.unpaired or any(map(source.is_unpaired, source.request.platforms))
         # The table's `better` is only as good as the source's.
         guessed = {
-            name: metrics
+            name: names
             for name, benchmark in benchmarks.items()
-            if (metrics := [metric for metric in benchmark.metrics if is_guessed(source.header, name, metric)])
+            if (names := [metric for metric in benchmark.metrics if is_guessed(source.header, name, metric)])
         }
         notes += [UNPAIRED] if unpaired else []
         origin = replace(origin, notes=list(dict.fromkeys(notes)), unpaired=unpaired, guessed=origin.guessed | guessed)

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tare_analysis.directions import guess_direction, implied_direction
 from tare_analysis.importer import decimals
 from tare_analysis.importer.table import Cell, Sheet, text_of
-from tare_analysis.units import is_time
 from tare_analysis.wording import fold_name, one_line, shorten
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import TareError
@@ -16,8 +16,6 @@ NAMES = ("host", "platform", "benchmark", "metric")
 DEFAULT_HOST = "imported"
 ABSENT = {"", "-", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 MOST_FAULTS = 20
-# A metric with one of these words in its name is more likely a cost than a score.
-COST = re.compile(r"(?<![a-z])(time|runtime|latency|duration|elapsed|seconds|delay|rtt|jitter)(?![a-z])", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -104,15 +102,28 @@ class Reader:
             self.trait(number, record, "better", better)
         self.records.append(record)
 
+    def fill_in(self, unit: str | None, better: str | None) -> None:
+        """Apply --unit and --better to the metrics of which the table does not say that."""
+        keys = list(dict.fromkeys((record.host, record.benchmark, record.metric) for record in self.records))
+        if unit:
+            self.traits = {(*key, "unit"): (unit, 0) for key in keys} | self.traits
+        if not better:
+            return
+        guessed = [key for key in keys if self.is_guessed(*key)]
+        if not guessed and any(self.define_metric(*key).better != better for key in keys):
+            raise TareError(
+                f"its units or its column better go against --better {better}. Only that column outranks a unit."
+            )
+        self.traits |= {(*key, "better"): (better, 0) for key in guessed}
+
     def define_metric(self, host: str, benchmark: str, metric: str) -> Metric:
         unit, better = (self.traits.get((host, benchmark, metric, column), ("", 0))[0] for column in ("unit", "better"))
-        is_cost = is_time(unit) or (not unit and COST.search(metric))
-        return Metric(unit, Better(better or ("lower" if is_cost else "higher")))
+        return Metric(unit, Better(better) if better else guess_direction(metric, unit))
 
     def is_guessed(self, host: str, benchmark: str, metric: str) -> bool:
-        """Return whether neither `better` nor a unit of time gives the metric's direction."""
+        """Return whether neither `better` nor the unit gives the metric's direction."""
         unit = self.define_metric(host, benchmark, metric).unit
-        return (host, benchmark, metric, "better") not in self.traits and not is_time(unit)
+        return (host, benchmark, metric, "better") not in self.traits and not implied_direction(metric, unit)
 
 
 def read_records(sheet: Sheet, decimal: str | None = None) -> tuple[Reader, list[str]]:
