@@ -7,8 +7,8 @@ from tare_model.benchmark import Better
 from tare_model.journal import Header
 
 THROUGHPUT = re.compile(
-    r"(1|[kmgt]?i? ?(b|bits?|bytes?|ops?|io|req|requests|events|frames|tx|transactions|queries|flop)) ?/ ?(s|sec|second)"
-    r"|[kmgt]?(iops|bps|flops|fps|tps|qps|rps)",
+    r"(1|[kmgt]?i? ?(b|bits?|bytes?|ops?|io|req|requests|events|frames|tx|transactions|queries|flop))"
+    r" ?/ ?(s|sec|second)|[kmgt]?(iops|bps|flops|fps|tps|qps|rps)",
     re.IGNORECASE,
 )
 # A rate of these is no throughput.
