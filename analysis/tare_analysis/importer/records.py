@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tare_analysis.directions import guess_direction, implied_direction
 from tare_analysis.importer import decimals
-from tare_analysis.importer.sheets import Cell, Sheet, text_of
-from tare_analysis.units import is_time
+from tare_analysis.importer.table import Cell, Sheet, text_of
 from tare_analysis.wording import fold_name, one_line, shorten
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import TareError
@@ -62,7 +62,7 @@ class Reader:
     def value(self, cell: Cell, readings: dict[str, float]) -> float:
         text = text_of(cell)
         if text.casefold() in ABSENT:
-            raise Fault("the value is missing" + f" ({quoted(text)})" * bool(text) + ". Remove the row if it failed.")
+            raise Fault("the value is missing" + f" ({quoted(text)})" * bool(text) + ". Remove it if it failed.")
         if isinstance(cell, int | float) and not isinstance(cell, bool):
             value = float(cell)
         elif self.mark in readings or (len(set(readings.values())) == 1 and not self.insisted):
@@ -102,9 +102,28 @@ class Reader:
             self.trait(number, record, "better", better)
         self.records.append(record)
 
+    def fill_in(self, unit: str | None, better: str | None) -> None:
+        """Apply --unit and --better to the metrics of which the table does not say that."""
+        keys = list(dict.fromkeys((record.host, record.benchmark, record.metric) for record in self.records))
+        if unit:
+            self.traits = {(*key, "unit"): (unit, 0) for key in keys} | self.traits
+        if not better:
+            return
+        guessed = [key for key in keys if self.is_guessed(*key)]
+        if not guessed and any(self.define_metric(*key).better != better for key in keys):
+            raise TareError(
+                f"its units or its column better go against --better {better}. Only that column outranks a unit."
+            )
+        self.traits |= {(*key, "better"): (better, 0) for key in guessed}
+
     def define_metric(self, host: str, benchmark: str, metric: str) -> Metric:
         unit, better = (self.traits.get((host, benchmark, metric, column), ("", 0))[0] for column in ("unit", "better"))
-        return Metric(unit, Better(better or ("lower" if is_time(unit) else "higher")))
+        return Metric(unit, Better(better) if better else guess_direction(metric, unit))
+
+    def is_guessed(self, host: str, benchmark: str, metric: str) -> bool:
+        """Return whether neither `better` nor the unit gives the metric's direction."""
+        unit = self.define_metric(host, benchmark, metric).unit
+        return (host, benchmark, metric, "better") not in self.traits and not implied_direction(metric, unit)
 
 
 def read_records(sheet: Sheet, decimal: str | None = None) -> tuple[Reader, list[str]]:
@@ -123,8 +142,9 @@ def read_records(sheet: Sheet, decimal: str | None = None) -> tuple[Reader, list
         try:
             reader.add(number, cells, own)
         except Fault as fault:
-            faults.append(f"\n  row {number}: {fault}")
+            column = f", {quoted(text_of(cells['column']))}" if "column" in cells else ""
+            faults.append(f"\n  row {number}{column}: {fault}")
     if faults:
         rest = f"\n  and {len(faults) - MOST_FAULTS:,} more" * (len(faults) > MOST_FAULTS)
         raise TareError(f"nothing was imported, because of these rows:{''.join(faults[:MOST_FAULTS])}{rest}")
-    return reader, [found.note] * bool(found.note)
+    return reader, [*sheet.notes, *filter(None, [found.note])]
