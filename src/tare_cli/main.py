@@ -22,7 +22,7 @@ from tare_cli.commands import (
     run,
     stop,
 )
-from tare_model.errors import TareError, require_known
+from tare_model.errors import TareError, describe_error, require_known
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.sandbox.workspace import sweep
 
@@ -94,6 +94,5 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (TareError, OSError, KeyboardInterrupt) as error:
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
-        print(f"tare: {cause or 'interrupted'}", file=sys.stderr)
+        print(f"tare: {describe_error(error)}", file=sys.stderr)
         return error.status if isinstance(error, TareError) else 1

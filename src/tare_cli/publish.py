@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from tare_cli import temporary
 from tare_model.entries import Failure, Sample, Skip
-from tare_model.errors import TareError
+from tare_model.errors import TareError, describe_error
 from tare_model.folders import machine_folders
 from tare_model.journal import Journal, read_journals
 
@@ -88,7 +88,7 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
         try:
             publish(folder, folder, table=table)
         except (OSError, KeyboardInterrupt) as error:
-            cause = str(error) or "interrupted"
+            cause = describe_error(error)
             raise TareError(
                 f"no report was written: {cause}. The samples are kept; run `tare report {folder}`."
             ) from None

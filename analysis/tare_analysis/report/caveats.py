@@ -142,7 +142,8 @@ def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
 def describe_import(results: Results) -> Iterator[str]:
     if not (origin := results.header.imported):
         return
-    yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
+    if not origin.unpaired:
+        yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
     # The first release renamed the platform of --baseline.
     renamed = [option.partition("=")[2] for option in origin.options if option.startswith("--baseline=")]
     if renamed and not results.request.reference and renamed[0].casefold() != NATIVE:
@@ -175,4 +176,5 @@ def list_problems(results: Results) -> Iterator[str]:
             yield f"skipped {benchmarks} on {platforms}: {cause}. {remedy}"
         else:
             rounds = ", ".join(map(str, sorted(set(rows["round"]))))
-            yield f"failed {benchmarks} on {platforms}, round {rounds}: {cause}"
+            word = "failed" if status == Verdict.FAILED else "no value of"
+            yield f"{word} {benchmarks} on {platforms}, round {rounds}: {cause}" + (f". {remedy}" if remedy else "")

@@ -30,6 +30,7 @@ from tare_model.errors import TareError, UsageError
 from tare_model.folders import require_unused
 from tare_model.journal import JOURNAL_FILE, read_journal
 from tare_model.manifest import Manifest
+from tare_model.ownership import filling
 from tare_model.plan import guest_memory_mib
 from tare_model.request import Flags
 from tare_model.settings import DEFAULT_SCRATCH
@@ -55,7 +56,7 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
         return 0
     names = name_folders([board.link.destination for board in boards])
     hosts = [prepare_host(board, plan, folder, name) for board, plan, name in zip(boards, plans, names, strict=True)]
-    with attach(folder, hosts) as record:
+    with filling(folder), attach(folder, hosts) as record:
         return finish(record, RemoteRun.run_to_end, flags.table)
 
 

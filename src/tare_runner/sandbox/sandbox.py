@@ -172,6 +172,8 @@ class Sandbox:
                 yield channel
             finally:
                 self.launchers.pop(channel, None)
+                # With a pipe that a workload has filled, the launcher would wait to write its last words.
+                process.stdout.close()
                 self.kill(process)
 
     def wait_until_wired(self, channel: Channel) -> None:

@@ -26,7 +26,7 @@ from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.turns import Player, take_turns
 
 # A shell's status for a program that does not exist. Every platform has the same files.
-NOT_FOUND = re.compile(r"ended with status 127\b")
+NOT_FOUND = re.compile(r"^(?:[^:]*|preparing .*the server) ended with status 127\b")
 
 
 @dataclass(frozen=True)

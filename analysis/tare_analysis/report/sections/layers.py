@@ -41,6 +41,8 @@ def product(results: Results, stack: str, benchmark: str, metric: str) -> Produc
 def build_block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
     if missing := [layer for layer in str(stack).split("+") if layer not in results.request.platforms]:
         return Block(stack, f"This needs {' and '.join(missing)} measured alone in the same run."), []
+    if results.header.imported and results.is_unpaired(stack):
+        return Block(stack, "This needs platforms that took turns."), []
     lines, margin = [], results.request.margin
     marks: dict[str, list[Mark]] = {}
     for benchmark, metric, _ in results.metrics():
