@@ -73,6 +73,9 @@ in
   };
   driving-stack-loaded = stackWith [ [ "signal" ] ] // {
     description = "The same stack while it keeps most of the machine busy: its latency, and the commands that arrive";
-    scales = scalesWith { metrics = underLoad; load = 70; };
+    scales = scalesWith { metrics = underLoad; load = 70; } // {
+      # The sensor takes ten scans a second, and a 99th percentile needs a hundred.
+      quick = { seconds = 17; time = 12; metrics = underLoad; load = 70; };
+    };
   };
 }

@@ -4,7 +4,7 @@ from statistics import fmean
 
 from tare_runner import application_log
 from tare_runner.application_log import Start, start_times, starts
-from tare_runner.parsers import Metrics, ParseError, histogram
+from tare_runner.parsers import Metrics, ParseError, histogram, percentiles
 
 timeline = application_log.timeline
 
@@ -37,11 +37,15 @@ def latencies(start: Start) -> dict[str, list[float]]:
 
 def parse(text: str) -> Metrics:
     rerun = starts(text)["rerun"]
+    begin, end = (rerun.first("watch", name).time for name in ("begin", "end"))
     metrics = start_times(text) | {name: fmean(values) for name, values in latencies(rerun).items()}
+    if whole := latencies(rerun).get("latency"):
+        metrics |= {"latency_p99": percentiles((each, 1) for each in whole)["p99"], "latency_max": max(whole)}
+        metrics["delivered"] = sum(begin <= times[-1] <= end for times in commands(rerun)) / (end - begin)
     killed = max(one.time for one in rerun.events if one.kind == "killed")
     if later := [times[-1] for times in commands(rerun) if times[0] > killed]:
         metrics["recovery"] = min(later) - rerun.first("kill").time
-    return metrics | rerun.load(*(rerun.first("watch", name).time for name in ("begin", "end")))
+    return metrics | rerun.load(begin, end)
 
 
 def distributions(text: str) -> dict[str, list[list[float]]]:

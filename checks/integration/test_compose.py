@@ -125,6 +125,12 @@ def test_a_file_that_cannot_be_followed_is_refused_with_the_cause(shop, tmp_path
     assert said in tare("run", *shop, "--dry-run", status=2).stderr
 
 
+@needs_root
+def test_the_plan_says_which_engine_cannot_enforce_a_limit(shop, tmp_path):
+    edit(tmp_path, "    ports:", "    deploy: {resources: {limits: {memory: 1G}}}\n    ports:")
+    assert "nspawn cannot limit the memory" in tare("run", *shop, "--platforms=nspawn", "--dry-run").stdout
+
+
 def test_a_missing_image_and_a_load_for_localhost_are_refused(shop, tmp_path):
     said = tare("run", *shop[:-2], "--platforms=native", "--rounds=1", "--out", tmp_path / "out", status=2).stderr
     assert "no --image holds shop/cache:latest. They hold shop/web:1" in said

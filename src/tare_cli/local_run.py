@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.backend import emulate
@@ -17,6 +18,7 @@ from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.resume import change_limits, read_catalog_for, require_understood
 from tare_cli.request.target import Target
 from tare_cli.ssh.companions import connect_companions, locate_peer
+from tare_cli.workload.pinning import outline_workload
 from tare_model.catalog import Catalog
 from tare_model.errors import TareError, UsageError, writing_to
 from tare_model.folders import HOSTS_FILE, claim_folder, require_creatable, require_unused
@@ -50,7 +52,8 @@ def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
         return run_emulated(plan, folder, flags)
     if flags.dry_run:
         print_differences(plan, sys.stdout)
-        print(describe_dry_run(plan.target, plan.request))
+        outline = outline_workload(plan.unpinned_workload) if plan.unpinned_workload else plan.request.workload
+        print(describe_dry_run(plan.target, replace(plan.request, workload=outline)))
     preflight.require_installed(plan.request)
     preflight.require_reference(plan.target, plan.request)
     preflight.require_room(plan.target, plan.request, plan.scratch)

@@ -13,7 +13,7 @@ def wants_limits(engine: Engine) -> bool:
 
 def find_unmet_need(services: Sequence[ComposeService], engine: Engine, cgroup_problem: str) -> tuple[str, str] | None:
     """Return why the engine cannot run them as the file says, and the remedy."""
-    remedy = "Use Docker or Podman."
+    remedy = "Use a container engine that can."
     if engine.kind == Kind.CLUSTER:
         return "a cluster does not run Compose files", remedy
     if len(services) > 1 and not engine.connects:

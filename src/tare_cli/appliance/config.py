@@ -42,6 +42,9 @@ class Config:
 
 
 def find_config() -> Path:
+    # A NixOS image names a file on its FAT partition, which need not exist.
+    if (on_card := os.environ.get("TARE_CARD_CONFIG")) and Path(on_card).exists():
+        return Path(on_card)
     return NIXOS_CONFIG if NIXOS_CONFIG.exists() else CARD_CONFIG
 
 

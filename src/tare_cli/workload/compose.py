@@ -66,7 +66,7 @@ def read_compose(path: Path, archives: list[Path]) -> ComposeFile:
         if unset := re.search(r"The (\S+) variable is not set", done.stderr):
             raise UsageError(f"the variable {unset[1]} is not set. Put it in the file .env beside it")
         if done.returncode:
-            raise UsageError(" ".join(done.stderr.split()))
+            raise UsageError(re.sub(r"^[\w.]+Error: ", "", " ".join(done.stderr.split())))
         return parse_compose(json.loads(done.stdout), path, archives)
 
 

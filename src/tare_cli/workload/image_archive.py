@@ -81,7 +81,9 @@ class Archive:
     """An archive whose files have been taken out into a folder. They are numbered, so no name can lead outside it."""
 
     def __init__(self, path: Path, folder: Path, zstd: Path) -> None:
-        self.zstd, self.files, links, allowance = zstd, dict[str, Path](), {}, Allowance()
+        self.zstd = zstd
+        self.files: dict[str, Path] = {}
+        links, allowance = {}, Allowance()
         folder.mkdir()
         with refusing_damage(), decompressed(path, zstd) as stream:
             for number, (member, contents) in enumerate(read_members(stream, "r|*")):

@@ -47,7 +47,7 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         pattern=workload.pattern,
         service=service,
         parts=workload.containers,
-        compose=[each.public for each in workload.compose.services] if workload.compose else [],
+        compose=outline_workload(workload).compose,
         devices=workload.devices,
         ready_within=workload.ready_within,
         environment=workload.compose.port_variables if workload.compose else {},
@@ -60,6 +60,12 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         snapshot=snapshot,
         versions=versions | copy.digests,
     )
+
+
+def outline_workload(workload: Workload) -> PinnedWorkload:
+    """Return as much of it as decides which platforms can run it, with nothing copied."""
+    services = [each.public for each in workload.compose.services] if workload.compose else []
+    return PinnedWorkload(name=workload.name, definition=workload.definition, compose=services)
 
 
 def copy_image(workload: Workload, arch: str, nix_paths: list[str], copy: PrivateCopy) -> Process:
