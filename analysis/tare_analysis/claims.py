@@ -47,7 +47,7 @@ def estimate_ratio(results: Results, claim: Claim) -> Estimate:
     for platform, weight in weights.items():
         terms = {number: weight * level for number, level in mean_levels(results, claim, platform).items()}
         by_run.setdefault(results.is_unpaired(platform), []).append(terms)
-    estimates = []
+    estimates: list[Estimate] = []
     for series in by_run.values():
         sign = -1 if estimates else 1
         rounds = (number for number in series[0] if all(number in terms for terms in series))

@@ -5,9 +5,9 @@ import os
 import sys
 from typing import Any
 
-from compose.config import config, types
-from compose.config.environment import Environment
-from compose.config.errors import ConfigurationError
+from compose.config import config, types  # type: ignore[import]
+from compose.config.environment import Environment  # type: ignore[import]
+from compose.config.errors import ConfigurationError  # type: ignore[import]
 
 
 def to_json(value: Any) -> Any:

@@ -96,7 +96,8 @@ def parse_service(table: dict[str, Any], tables: list[dict[str, Any]], volume_na
         raise UsageError(f"it depends on {min(absent)}, which starts only in a profile")
     aliases = [alias for network in table.get("networks", {}).values() for alias in (network or {}).get("aliases", [])]
     aliases += [alias for linked, _, alias in links if linked == name]
-    host_names = list(dict.fromkeys(filter(None, [name, table.get("container_name"), table.get("hostname"), *aliases])))
+    aliases += [table[key] for key in ("container_name", "hostname") if key in table]
+    host_names = [each for each in dict.fromkeys([name, *aliases]) if each]
     if odd := [each for each in host_names if not re.fullmatch(r"[\w.-]+", each, re.ASCII)]:
         raise UsageError(f"{odd[0]!r} is not a host name")
     volumes, copies = parse_volumes(table, volume_names)

@@ -47,8 +47,8 @@ class CopiedImage:
     def look_for_wrapper(self, path: PurePosixPath, contents: IO[bytes] | None) -> None:
         """One file can show it: the ENTRYPOINT's script runs its arguments, or CMD names a program."""
         if path.parent.name in ("bin", "sbin"):
-            self.has_wrapper |= path.name in map(os.path.basename, (self.config.get("Cmd") or [])[:1])
-        if contents and path.name in map(os.path.basename, self.config.get("Entrypoint") or []):
+            self.has_wrapper |= path.name in [os.path.basename(word) for word in (self.config.get("Cmd") or [])[:1]]
+        if contents and path.name in [os.path.basename(word) for word in self.config.get("Entrypoint") or []]:
             self.has_wrapper |= b'exec "$@"' in contents.read(BLOCK)
 
 

@@ -43,7 +43,7 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
     return PinnedWorkload(
         name=workload.name,
         definition=workload.definition,
-        command=workload.command or [],
+        command=workload.command or list[str](),
         pattern=workload.pattern,
         service=service,
         parts=workload.containers,
