@@ -6,9 +6,10 @@ lab: {
     nix = lab.newer.set "nix";
     boot-raspi4b = (import ./boot lab lab.hosts.rpi4).raspi4b;
     boot-released = builtins.mapAttrs (_: host: (import ./boot lab host).released) lab.hosts;
-    evaluated = outputs:
-      builtins.concatStringsSep "" (map (import ./nixos/assertions.nix outputs) (builtins.attrNames lab.hosts))
-      + "nixos.image-rpi4.for.csp ${outputs.nixos.image-rpi4.for.csp.drvPath}\n"
-      + "nixos.test ${outputs.nixos.test.drvPath}\n";
+    # By part, the lines to print.
+    evaluated = outputs: builtins.mapAttrs (name: _: import ./nixos/assertions.nix outputs name) lab.hosts // {
+      study = "nixos.image-rpi4.for.csp ${outputs.nixos.image-rpi4.for.csp.drvPath}\n";
+      test = "nixos.test ${outputs.nixos.test.drvPath}\n";
+    };
   };
 }

@@ -38,5 +38,9 @@ if [ -n "$absent" ]; then
     skip "the locked inputs could not be fetched, and there is no local tree in$absent: $(echo "$said" | tail -n 1)"
 fi
 
-newer eval --raw --quiet --no-write-lock-file --no-allow-import-from-derivation "$@" ".#legacyPackages.$system" \
-  --apply 'outputs: outputs.tools.evaluated outputs'
+# Each system takes about a gigabyte, which Nix keeps until it ends.
+parts=$(./tare nix eval --raw ".#legacyPackages.$system.tools.evaluated" --apply 'parts: toString (builtins.attrNames (parts null))')
+for part in $parts; do
+  newer eval --raw --quiet --no-write-lock-file --no-allow-import-from-derivation "$@" ".#legacyPackages.$system" \
+    --apply "outputs: (outputs.tools.evaluated outputs).\"$part\""
+done
