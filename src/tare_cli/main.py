@@ -12,6 +12,7 @@ from tare_cli.commands import (
     check,
     compare,
     doctor,
+    history,
     import_table,
     list_definitions,
     lock,
@@ -20,6 +21,7 @@ from tare_cli.commands import (
     report,
     resume,
     run,
+    serve,
     stop,
 )
 from tare_model.errors import TareError, require_known
@@ -32,6 +34,8 @@ COMMANDS: dict[str, ModuleType] = {
     "stop": stop,
     "report": report,
     "compare": compare,
+    "history": history,
+    "serve": serve,
     "import": import_table,
     "parse": parse,
     "list": list_definitions,
