@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from tare_analysis.results import Results, host_name
+from tare_model.benchmark import Parameters
 from tare_model.entries import Launch, Sample
 from tare_model.journal import Header, Journal
 from tare_model.machine import Privilege
@@ -50,16 +51,19 @@ def format_pairs(values: Mapping[str, object], separator: str = " ") -> str:
     return ", ".join(f"{name}{separator}{value}" for name, value in values.items())
 
 
+def describe_work(parameters: Parameters) -> str:
+    work = {key: value for key, value in parameters.items() if key not in ("seconds", "metrics", "grow")}
+    return format_pairs(work, "=")
+
+
 def describe_definitions(journal: Journal) -> Iterator[tuple[str, str]]:
     manifest, request = journal.header.manifest, journal.header.request
     for name in request.benchmarks:
         benchmark = manifest.benchmarks[name]
         title = f"{name} (stand-in for {benchmark.stand_in})" if benchmark.stand_in else name
-        parameters = journal.parameters_of(name)
-        work = {key: value for key, value in parameters.items() if key not in ("seconds", "metrics", "grow")}
         yield f"{title}: versions", format_pairs(benchmark.versions)
         yield f"{title}: command", " ".join(benchmark.command)
-        yield f"{title}: parameters", format_pairs(work, "=")
+        yield f"{title}: parameters", describe_work(journal.parameters_of(name))
     for name in request.engine_names:
         if engine := manifest.engines.get(name):
             yield f"{name}: versions", format_pairs(engine.versions)

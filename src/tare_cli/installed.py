@@ -7,7 +7,7 @@ from pathlib import Path
 from tare_cli import main as command_line
 from tare_model.errors import UsageError
 
-WITHOUT_NIX = ("report", "compare", "import", "parse")
+WITHOUT_NIX = ("report", "compare", "history", "import", "parse")
 
 
 def main() -> int:

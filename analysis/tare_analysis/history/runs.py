@@ -1,0 +1,112 @@
+"""Reads many result folders, and sorts their runs into timelines. Runs that measure different things share none."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tare_analysis.results import Results, host_name, load_all
+from tare_model.errors import TareError, UsageError
+from tare_model.folders import HOSTS_FILE, machine_folders
+from tare_model.journal import JOURNAL_FILE
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    results: Results
+
+
+def holds_run(folder: Path) -> bool:
+    return (folder / JOURNAL_FILE).exists() or (folder / HOSTS_FILE).exists()
+
+
+def expand_folders(paths: Iterable[Path]) -> list[Path]:
+    """Return the paths, with each folder of result folders replaced by those."""
+    folders = []
+    for path in paths:
+        if not path.exists():
+            raise UsageError(f"{path} is not a result folder: it does not exist")
+        within = [] if holds_run(path) or not path.is_dir() else sorted(filter(holds_run, path.iterdir()))
+        folders += within or [path]
+    return folders
+
+
+def name_folders(folders: Sequence[Path]) -> dict[str, Path]:
+    """Return each folder once, under its own name, with as many of its parents' as tell it from the others."""
+    unique = {folder.resolve(): folder for folder in folders}
+    named = {}
+    for path, folder in unique.items():
+        depth = 1
+        while any(other != path and other.parts[-depth:] == path.parts[-depth:] for other in unique):
+            depth += 1
+        named[str(Path(*path.parts[-depth:]))] = folder
+    return named
+
+
+def name_runs(name: str, hosts: Sequence[Results]) -> list[Run]:
+    return [Run(f"{name}/{each.machine_folder or each.host}" if hosts[1:] else name, each) for each in hosts]
+
+
+def hash_journals(folder: Path) -> bytes:
+    journals = ((folder / name / JOURNAL_FILE).read_bytes() for name in machine_folders(folder) or ["."])
+    return hashlib.sha256(b"".join(journals)).digest()
+
+
+def read_runs(folders: dict[str, Path]) -> tuple[list[Run], list[str]]:
+    """Return the runs, and a sentence for each folder that is left out. A copy would count one run's luck twice."""
+    runs, notes = [], []
+    originals: dict[bytes, str] = {}
+    for name, folder in folders.items():
+        try:
+            hosts = load_all(folder)
+            original = originals.setdefault(hash_journals(folder), name)
+        except (TareError, OSError) as error:
+            notes.append(f"{name} is left out: {str(error).rstrip('.')}.")
+            continue
+        if original == name:
+            runs += name_runs(name, hosts)
+        else:
+            notes.append(f"{name} is left out: it is a copy of {original}.")
+    return runs, notes
+
+
+def choose_reference(runs: Iterable[Run], reference: str | None) -> tuple[list[Run], list[str]]:
+    """Return the runs that have that platform, with their ratios against it, and a sentence for each of the rest."""
+    kept, notes = [], []
+    for run in runs:
+        if not reference or reference in run.results.request.platforms:
+            kept.append(Run(run.name, run.results.against(reference or run.results.reference)))
+        else:
+            notes.append(f"{run.name} is left out: it has no platform {reference}.")
+    return kept, notes
+
+
+def describe_timeline(results: Results, absolute: bool) -> str:
+    """Return all that two runs must share for their figures to be of one thing. It is also their timeline's title."""
+    request, machine = results.request, results.header.machine
+    parts = [
+        host_name(results.header) + (f" at {request.ssh}" if request.ssh else ""),
+        f"{machine.cpu} with {machine.cpus} CPUs" if machine.cpu else "",
+        "imported" if results.header.imported and request.host != "imported" else "",
+        "" if request.scale == "imported" else f"{request.scale} scale",
+        f"a {request.neighbour} neighbour" if request.neighbour else "",
+        "" if absolute else f"against {results.reference}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def group_runs(runs: Iterable[Run], absolute: bool) -> dict[str, list[Run]]:
+    """Return each timeline's runs by their start. An imported table has none, and keeps the place that it was given."""
+    alike: dict[str, list[Run]] = {}
+    for run in sorted(runs, key=lambda run: run.results.header.started):
+        alike.setdefault(describe_timeline(run.results, absolute), []).append(run)
+    timelines: dict[str, list[Run]] = {}
+    for title, some in alike.items():
+        machines = {run.results.header.machine.id for run in some}
+        # In CI each run may get a new machine of the same kind, and then there is no other history to be had.
+        is_one_line = len(machines) == 1 or len(machines) > max(2, len(some) / 2)
+        for run in some:
+            suffix = "" if is_one_line else f", machine {run.results.header.machine.id}"
+            timelines.setdefault(title + suffix, []).append(run)
+    return timelines

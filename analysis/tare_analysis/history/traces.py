@@ -1,0 +1,168 @@
+"""A trace is one figure over the runs of one timeline. This builds them, and finds their changes."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tare_analysis.gate.matching import Side, list_sides
+from tare_analysis.history import set_up
+from tare_analysis.history.runs import Run, group_runs
+from tare_analysis.history.set_up import Difference
+from tare_analysis.numerals import percent, span
+from tare_analysis.report.answer.names import full_title
+from tare_analysis.stats.change_points import FEWEST_POINTS, Course, find_courses
+from tare_analysis.stats.intervals import Estimate, Interval
+from tare_analysis.units import quantity, quantity_range
+from tare_analysis.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Point:
+    run: Run
+    # The run's number in its timeline, from 1.
+    number: int
+    side: Side
+    estimate: Estimate
+    # How its set-up differs from that of the point before.
+    differences: list[Difference]
+
+    @property
+    def value(self) -> float:
+        return self.express(self.estimate.mean)
+
+    @property
+    def ends(self) -> list[float]:
+        """The ends of its 95% interval, if it has one."""
+        mean, half = self.estimate.mean, self.estimate.half_width()
+        return [] if math.isnan(half) else sorted([self.express(mean - half), self.express(mean + half)])
+
+    def express(self, log: float) -> float:
+        return self.side.express(Estimate(min(max(log, -700), 700)))
+
+    def describe(self, value: float) -> str:
+        return quantity(value, self.side.metric.unit, 4) if self.side.absolute else f"{percent(value)}%"
+
+    def describe_interval(self) -> str:
+        if not self.ends:
+            return "none"
+        return quantity_range(self.ends, self.side.metric.unit, 4) if self.side.absolute else span(*self.ends)
+
+
+@dataclass(frozen=True)
+class Change:
+    # The points from the first that is off the old level to the first that is on the new. A step has one.
+    points: Sequence[Point]
+    old: float
+    new: float
+    # The change of performance, which is negative for worse.
+    percent: float
+
+    @property
+    def kind(self) -> str:
+        return "slide" if self.points[1:] else "step"
+
+    @property
+    def differences(self) -> list[Difference]:
+        """What else changed in those runs, each from its first value to its last."""
+        merged: dict[str, Difference] = {}
+        for each in (difference for point in self.points for difference in point.differences):
+            merged[each.name] = Difference(each.kind, each.name, merged.get(each.name, each).old, each.new)
+        return [difference for difference in merged.values() if difference.old != difference.new]
+
+    def describe(self) -> str:
+        first, last = self.points[0], self.points[-1]
+        where = f"from {first.run.name} to {last.run.name}" if self.points[1:] else f"at {first.run.name}"
+        levels = f"{first.describe(self.old)} to {first.describe(self.new)}"
+        return f"a {self.kind} of {self.percent:+.1f}% {where} ({levels})"
+
+
+@dataclass(frozen=True)
+class Trace:
+    points: Sequence[Point]
+    course: Course
+
+    @property
+    def side(self) -> Side:
+        return self.points[-1].side
+
+    @property
+    def platform(self) -> str:
+        return self.side.results.platform_title(self.side.key[0])
+
+    @property
+    def metric(self) -> str:
+        return full_title(self.side.results, *self.side.key[1:])
+
+    @property
+    def is_judged(self) -> bool:
+        return len(self.points) >= FEWEST_POINTS
+
+    @property
+    def changes(self) -> list[Change]:
+        changes, express = [], self.points[-1].express
+        for shift in self.course.shifts:
+            level, points = self.course.levels[shift.first - 1], self.points[shift.first : shift.last + 1]
+            size = Interval.around(shift.size, 0).relative - 100
+            changes.append(Change(points, express(level), express(level + shift.size), size))
+        return changes
+
+
+@dataclass(frozen=True)
+class Timeline:
+    title: str
+    runs: Sequence[Run]
+    traces: Sequence[Trace]
+
+    @property
+    def changes(self) -> list[tuple[Trace, Change]]:
+        """The worst comes first."""
+        changes = [(trace, change) for trace in self.traces for change in trace.changes]
+        return sorted(changes, key=lambda pair: pair[1].percent)
+
+    def summarize(self) -> str:
+        runs, judged = counted(len(self.runs), "run"), sum(trace.is_judged for trace in self.traces)
+        if not judged:
+            return f"{runs}. No figure has the {FEWEST_POINTS} values that it takes to look for a change."
+        found = counted(len(self.changes), "change") if self.changes else "no change found"
+        rest = f" {len(self.traces) - judged} more have too few values." if judged < len(self.traces) else ""
+        return f"{runs}, and {found} in {counted(judged, 'figure')}.{rest}"
+
+    def list_caveats(self) -> Iterator[str]:
+        if names := [run.name for run in self.runs if not run.results.journal.finished]:
+            yield f"Unfinished, and shown with the rounds so far: {listed(names)}."
+        if names := [run.name for run in self.runs if run.results.failures]:
+            yield f"Rounds that failed are left out, in {listed(names)}."
+        if self.runs[0].results.request.scale == "smoke":
+            yield "Smoke scale is too short to compare."
+        if self.runs[0].results.header.imported:
+            yield "Imported tables have no date, so they are in the order in which they were given."
+
+
+def collect_points(runs: Sequence[Run], absolute: bool, wanted: Callable[[Side], bool]) -> list[list[Point]]:
+    """Return each figure's points. A metric that turned round, or became emulated, begins another figure."""
+    figures: dict[tuple[object, ...], list[Point]] = {}
+    set_ups = [set_up.describe_set_up(run.results) for run in runs]
+    for number, run in enumerate(runs, 1):
+        for name, side in list_sides(run.results, absolute).items():
+            if not wanted(side) or math.isnan((estimate := side.estimate()).mean):
+                continue
+            meaning = side.metric.better, absolute and side.metric.unit, run.results.is_emulated(side.key[0])
+            points = figures.setdefault((*name, *meaning), [])
+            before = set_ups[(points[-1].number if points else number) - 1]
+            differences = set_up.list_differences(before, set_ups[number - 1], side.key, run.results.reference)
+            points.append(Point(run, number, side, estimate, differences))
+    return list(figures.values())
+
+
+def build_timelines(
+    runs: Sequence[Run], absolute: bool = False, wanted: Callable[[Side], bool] = lambda _: True
+) -> list[Timeline]:
+    """Without `absolute`, each figure is relative to its own run's reference, which cancels a slower day."""
+    groups = group_runs(runs, absolute)
+    figures = {title: collect_points(some, absolute, wanted) for title, some in groups.items()}
+    # One search covers all the timelines, so that its bound on false changes holds for the whole page.
+    courses = iter(find_courses([[point.estimate for point in points] for some in figures.values() for points in some]))
+    return [
+        Timeline(title, groups[title], [Trace(points, next(courses)) for points in some])
+        for title, some in figures.items()
+    ]

@@ -1,0 +1,37 @@
+"""Writes history.html and changes.csv."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from tare_analysis.files import replace
+from tare_analysis.history.chart import draw_trace
+from tare_analysis.history.traces import Timeline
+from tare_analysis.tables import csv_text
+
+TEMPLATES = Path(__file__).with_name("templates")
+CHANGE_COLUMNS = ["platform", "benchmark", "metric", "run", "change"]
+
+
+def format_changes(timelines: Sequence[Timeline]) -> str:
+    rows = [
+        (*map(str, trace.side.key), change.points[0].run.name, round(change.percent, 3))
+        for timeline in timelines
+        for trace, change in timeline.changes
+    ]
+    return csv_text(pd.DataFrame(rows, columns=CHANGE_COLUMNS))
+
+
+def render(timelines: Sequence[Timeline], notes: Sequence[str]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.globals.update(draw_trace=draw_trace)
+    return environment.get_template("history.html.j2").render(timelines=timelines, notes=notes)
+
+
+def write_history(timelines: Sequence[Timeline], notes: Sequence[str], folder: Path) -> None:
+    replace(folder / "changes.csv", format_changes(timelines))
+    replace(folder / "history.html", render(timelines, notes))

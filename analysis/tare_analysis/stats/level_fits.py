@@ -1,0 +1,128 @@
+"""Fits a series with a level that moves by steps and straight slides, by weighted least squares."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tare_analysis.stats.scatter import Vector
+
+MOST_MOVES = 10
+# The search ends once this many more moves have given no better fit. A dip that recovers needs two.
+PATIENCE = 3
+SHORTEST_SLIDE = 3
+# Slides get this share of the false changes, and so one must fit clearly better than a step to be chosen.
+SLIDES_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Fit:
+    # The candidates of the search that it is made of.
+    moves: Sequence[int]
+    # The fitted value at each point.
+    levels: list[float]
+    # The weighted sum of the squared residuals.
+    residual: float
+    # The logarithm of the number of such fits that chance had to choose from.
+    log_choices: float
+
+    @property
+    def freedom(self) -> int:
+        return len(self.levels) - 1 - len(self.moves)
+
+    @property
+    def cost(self) -> float:
+        # The 1 is one point's worth of noise, and keeps a perfect fit finite.
+        return len(self.levels) * math.log(self.residual + 1) + 2 * self.log_choices
+
+
+def sum_tails(values: Vector) -> Vector:
+    """Return the sum from each row to the end, with one more row for the empty sum."""
+    return np.cumsum(np.concatenate([np.zeros_like(values[:1]), values[::-1]]), axis=0)[::-1]
+
+
+class Search:
+    """A candidate move is 0 before its first point, and rises evenly to 1 at its last. A step has one point."""
+
+    def __init__(self, values: Vector, variances: Vector) -> None:
+        self.weights, self.places = variances**-0.5, np.arange(len(values), dtype=float)
+        self.values = values * self.weights
+        starts, lasts = np.triu_indices(len(values), 1)
+        is_wanted = (lasts - starts == 1) | (lasts - starts >= SHORTEST_SLIDE)
+        self.firsts, self.ends = starts[is_wanted] + 1, lasts[is_wanted] + 1
+        self.lengths = self.ends - self.firsts
+        is_step = self.lengths == 1
+        choices = np.where(is_step, is_step.sum() / (1 - SLIDES_SHARE), (~is_step).sum() / SLIDES_SHARE)
+        self.log_choices = np.log(choices)
+        tails = sum_tails(self.places[:, None] ** [0, 1, 2] / variances[:, None])
+        within, start = (tails[self.firsts] - tails[self.ends]).T, self.firsts - 1
+        rising = (within[2] - 2 * start * within[1] + start**2 * within[0]) / self.lengths**2
+        self.squared_norms = rising + tails[self.ends, 0]
+
+    def multiply(self, columns: Vector) -> Vector:
+        """Return each weighted candidate times each column. A slide is a mean of steps, so running sums do it."""
+        tails = sum_tails(sum_tails(columns * self.weights[:, None])[:-1])
+        products: Vector = (tails[self.firsts] - tails[self.ends]) / self.lengths[:, None]
+        return products
+
+    def build_design(self, moves: Sequence[int]) -> Vector:
+        shapes = (np.clip((self.places - self.firsts[move] + 1) / self.lengths[move], 0, 1) for move in moves)
+        return np.column_stack([self.weights, *(shape * self.weights for shape in shapes)])
+
+    def add_best(self, moves: Sequence[int]) -> list[int]:
+        basis = np.linalg.qr(self.build_design(moves))[0]
+        residuals = self.values - basis @ (basis.T @ self.values)
+        products = self.multiply(np.column_stack([residuals, basis]))
+        norms = self.squared_norms - np.sum(products[:, 1:] ** 2, axis=1)
+        is_new = norms > 1e-7 * self.squared_norms
+        left = residuals @ residuals - products[:, 0] ** 2 / np.where(is_new, norms, np.inf)
+        costs = len(residuals) * np.log(np.maximum(left, 0) + 1) + 2 * self.log_choices
+        return [*moves, int(np.argmin(np.where(is_new, costs, np.inf)))]
+
+    def fit(self, moves: Sequence[int]) -> Fit:
+        design = self.build_design(moves)
+        fitted = design @ np.linalg.lstsq(design, self.values, rcond=None)[0]
+        log_choices = float(np.sum(self.log_choices[list(moves)])) - math.lgamma(len(moves) + 1)
+        return Fit(moves, (fitted / self.weights).tolist(), float(np.sum((self.values - fitted) ** 2)), log_choices)
+
+    def refine(self, moves: Sequence[int]) -> Fit:
+        """Place each move again, given the others, until none goes elsewhere."""
+        for _ in range(MOST_MOVES if moves[1:] else 0):
+            before = set(moves)
+            for _ in before:
+                moves = self.add_best(moves[1:])
+            if set(moves) == before:
+                break
+        return self.fit(moves)
+
+    def partition(self) -> Iterator[list[int]]:
+        """Yield the best single step, the best two, and so on. Dynamic programming finds them exactly."""
+        tails = sum_tails(np.column_stack([self.weights**2, self.weights * self.values, self.values**2]))
+        weight, total, squares = np.moveaxis(tails[:, None] - tails[None, :], 2, 0)
+        # By its first point and its end, the residual of each level stretch.
+        stretches = np.where(weight > 0, squares - total**2 / np.where(weight > 0, weight, 1), np.inf)
+        steps, residuals = np.flatnonzero(self.lengths == 1), stretches[0]
+        best: list[list[int]] = [[] for _ in residuals]
+        while True:
+            sums = residuals[:, None] + stretches
+            residuals = sums.min(axis=0)
+            best = [[*best[first], int(steps[first - 1])] for first in sums.argmin(axis=0)]
+            yield best[-1]
+
+    def list_fits(self) -> list[Fit]:
+        """Return the best fit with no move, with one, and so on."""
+        fits, most = [self.fit([])], min(MOST_MOVES, (len(self.values) - 1) // 2)
+        partitions = self.partition()
+        while len(fits) <= min(most, PATIENCE + int(np.argmin([fit.cost for fit in fits]))):
+            fits.append(min(self.refine(self.add_best(fits[-1].moves)), self.fit(next(partitions)), key=cost_of))
+        # An early move can be a compromise between two true ones, which only going back from a larger fit undoes.
+        for size in range(len(fits) - 2, 1, -1):
+            moves = fits[size + 1].moves
+            smaller = (self.fit([move for move in moves if move != dropped]) for dropped in moves)
+            fits[size] = min(fits[size], self.refine(min(smaller, key=cost_of).moves), key=cost_of)
+        return fits
+
+
+def cost_of(fit: Fit) -> float:
+    return fit.cost

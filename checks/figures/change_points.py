@@ -1,0 +1,83 @@
+"""How often `tare history` finds a change that is not there, and how well it places one that is.
+
+Each simulated history has 20 runs of 50 metrics. Usage: change_points [HISTORIES]
+"""
+
+import math
+import sys
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tare_analysis.stats.change_points import Course, find_courses
+from tare_analysis.stats.intervals import Estimate
+from tare_analysis.stats.scatter import Vector
+
+RUNS, METRICS, SPREAD = 20, 50, 0.02
+# This many metrics of a history are changed, each at a place of its own.
+CHANGED = 5
+
+
+@dataclass(frozen=True)
+class Noise:
+    rounds: int = 6
+    is_skewed: bool = False
+    # For each metric, the deviation from one day to the next, in standard errors of a run.
+    days: list[float] = field(default_factory=lambda: [0.0] * METRICS)
+
+    def simulate(self, chance: np.random.Generator, truth: Vector) -> list[Course]:
+        """`truth` has a row for each metric, in standard errors of a run."""
+        shape, error = (METRICS, RUNS, self.rounds), SPREAD / math.sqrt(self.rounds)
+        rounds = (2 - chance.gamma(2, size=shape)) / math.sqrt(2) if self.is_skewed else chance.normal(size=shape)
+        levels = truth + np.array(self.days)[:, None] * chance.normal(size=truth.shape)
+        logs = SPREAD * rounds + error * levels[:, :, None]
+        return find_courses([[Estimate.of(dict(enumerate(run, 1))) for run in metric] for metric in logs.tolist()])
+
+
+NOISES = {
+    "6 rounds": Noise(),
+    "2 rounds": Noise(rounds=2),
+    "1 round": Noise(rounds=1),
+    "skewed rounds": Noise(is_skewed=True),
+    "days differ by 3 errors": Noise(days=[3.0] * METRICS),
+    "days differ by 0 to 5 errors": Noise(days=np.linspace(0, 5, METRICS).tolist()),
+    "days differ by 5 errors in 3 metrics": Noise(days=[5.0] * 3 + [0.0] * (METRICS - 3)),
+}
+
+
+def false_change_rate(noise: Noise, histories: int) -> float:
+    chance, steady = np.random.default_rng(1), np.zeros((METRICS, RUNS))
+    return sum(any(course.shifts for course in noise.simulate(chance, steady)) for _ in range(histories)) / histories
+
+
+def placement_rate(size: float, places: range, histories: int) -> float:
+    """Return how often a step is found as the metric's only change, and within one run of its place."""
+    chance, hits = np.random.default_rng(2), 0
+    for _ in range(histories):
+        firsts, truth = chance.choice(places, CHANGED), np.zeros((METRICS, RUNS))
+        truth[:CHANGED] = -size * (np.arange(RUNS) >= firsts[:, None])
+        for first, course in zip(firsts, Noise().simulate(chance, truth), strict=False):
+            hits += len(course.shifts) == 1 and abs(course.shifts[0].first - first) <= 1
+    return hits / histories / CHANGED
+
+
+def slide_rates(size: float, histories: int) -> tuple[float, float]:
+    """Return how often a slide over all the runs is found at all, and how often as one slide."""
+    chance, truth = np.random.default_rng(3), np.zeros((METRICS, RUNS))
+    truth[:CHANGED] = np.linspace(0, -size, RUNS)
+    found = [course.shifts for _ in range(histories) for course in Noise().simulate(chance, truth)[:CHANGED]]
+    slides = [shifts for shifts in found if len(shifts) == 1 and shifts[0].last > shifts[0].first]
+    return sum(map(bool, found)) / len(found), len(slides) / len(found)
+
+
+if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else 300
+    for name, each in NOISES.items():
+        print(f"any false change, {name}: {false_change_rate(each, count):.1%} of {count}", flush=True)
+    for errors in (3, 4, 6):
+        for where, some in {"5 or more runs on each side": range(5, 16), "anywhere": range(1, RUNS)}.items():
+            print(
+                f"step of {errors} errors, {where}: {placement_rate(errors, some, count // 10):.0%} placed", flush=True
+            )
+    for errors in (5, 10):
+        print("slide of {} errors: {:.0%} found, {:.0%} as a slide".format(errors, *slide_rates(errors, count // 10)))
