@@ -1,7 +1,7 @@
 """A trace is one figure over the runs of one timeline. This builds them, and finds their changes."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tare_analysis.gate.matching import Side, list_sides
@@ -138,13 +138,13 @@ class Timeline:
             yield "Imported tables have no date, so they are in the order in which they were given."
 
 
-def collect_points(runs: Sequence[Run], absolute: bool, wanted: Callable[[Side], bool]) -> list[list[Point]]:
+def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
     """Return each figure's points. A metric that turned round, or became emulated, begins another figure."""
     figures: dict[tuple[object, ...], list[Point]] = {}
     set_ups = [set_up.describe_set_up(run.results) for run in runs]
     for number, run in enumerate(runs, 1):
         for name, side in list_sides(run.results, absolute).items():
-            if not wanted(side) or math.isnan((estimate := side.estimate()).mean):
+            if math.isnan((estimate := side.estimate()).mean):
                 continue
             meaning = side.metric.better, absolute and side.metric.unit, run.results.is_emulated(side.key[0])
             points = figures.setdefault((*name, *meaning), [])
@@ -154,12 +154,10 @@ def collect_points(runs: Sequence[Run], absolute: bool, wanted: Callable[[Side],
     return list(figures.values())
 
 
-def build_timelines(
-    runs: Sequence[Run], absolute: bool = False, wanted: Callable[[Side], bool] = lambda _: True
-) -> list[Timeline]:
+def build_timelines(runs: Sequence[Run], absolute: bool = False) -> list[Timeline]:
     """Without `absolute`, each figure is relative to its own run's reference, which cancels a slower day."""
     groups = group_runs(runs, absolute)
-    figures = {title: collect_points(some, absolute, wanted) for title, some in groups.items()}
+    figures = {title: collect_points(some, absolute) for title, some in groups.items()}
     # One search covers all the timelines, so that its bound on false changes holds for the whole page.
     courses = iter(find_courses([[point.estimate for point in points] for some in figures.values() for points in some]))
     return [

@@ -46,7 +46,7 @@ class Prior:
     freedom: float
 
     def moderate(self, scatter: float, freedom: int) -> tuple[float, float]:
-        """Return a series' scatter and freedom with the prior's. It never lowers the one, nor over doubles the other."""
+        """Blend a series' scatter with the prior's. It is never lowered, and its freedom is at most doubled."""
         borrowed = min(self.freedom, freedom)
         return max(scatter, (scatter * freedom + self.scatter * borrowed) / (freedom + borrowed)), freedom + borrowed
 

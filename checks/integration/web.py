@@ -1,0 +1,76 @@
+"""Starts `tare serve`, and the locked Chromium to use it with."""
+
+import contextlib
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+
+from selenium import webdriver
+
+from harness import CHECKOUT, realise, wait_for
+
+# It resolves no name but loopback's, so neither a page nor the browser itself can reach anything else.
+FLAGS = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--no-sandbox", "--no-proxy-server"]
+FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+DESKTOP, PHONE = (1280, 860), (390, 844)
+
+
+@dataclass(frozen=True)
+class Server:
+    process: subprocess.Popen
+    # It has the token.
+    address: str
+
+    @property
+    def origin(self):
+        return self.address.partition("/?")[0]
+
+
+@contextlib.contextmanager
+def serving(folder, state, *arguments, checkout=CHECKOUT):
+    """With a state folder of its own, its queue does not wait for the runs of other tests."""
+    command = [checkout / "tare", "serve", folder, "--port=0", *arguments]
+    environment = os.environ | {"XDG_STATE_HOME": str(state)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert address.startswith("http://127.0.0.1:")
+            yield Server(process, address)
+        finally:
+            process.terminate()
+
+
+def build_browser():
+    return realise(f"import {CHECKOUT}/checks/integration/browser.nix").stdout.strip()
+
+
+@contextlib.contextmanager
+def browsing(folder):
+    """Yield Selenium's driver."""
+    (folder / "state").mkdir(parents=True)
+    log, command = folder / "driver.log", [f"{build_browser()}/bin/driver", folder / "state", folder, "--port=0"]
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+        try:
+            wait_for(lambda: "successfully" in log.read_text() or process.poll() is not None, limit=60)
+            port = re.search(r"successfully on port (\d+)", log.read_text())
+            assert port, log.read_text()
+            options = webdriver.ChromeOptions()
+            options.binary_location = "/usr/lib/chromium/chromium"
+            options.ignore_local_proxy_environment_variables()
+            options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+            for flag in FLAGS:
+                options.add_argument(flag)
+            with webdriver.Remote(f"http://127.0.0.1:{port[1]}", options=options) as driver:
+                driver.command_executor._commands["devtools"] = ("POST", "/session/$sessionId/goog/cdp/execute")
+                resize(driver, *DESKTOP)
+                yield driver
+        finally:
+            # unshare ignores gentler signals, and takes the whole namespace with it.
+            process.kill()
+
+
+def resize(driver, width, height):
+    """A window cannot be as narrow as a phone, so the size is emulated."""
+    metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    driver.execute("devtools", {"cmd": "Emulation.setDeviceMetricsOverride", "params": metrics})

@@ -1,0 +1,95 @@
+"""`tare serve`: the web page."""
+
+import argparse
+import secrets
+import sys
+from pathlib import Path
+
+from tare_cli.arguments import add_setting, as_argument_type
+from tare_cli.backend.catalog import read_catalog
+from tare_cli.publish import private_matplotlib, require_analysis
+from tare_cli.request.study_file import read_study_file
+from tare_cli.request.target import Target
+from tare_cli.ssh.link import Link
+from tare_cli.web.site import Site
+from tare_model.errors import UsageError
+from tare_model.folders import HOSTS_FILE
+from tare_model.journal import JOURNAL_FILE
+from tare_model.settings import DEFAULT_SCRATCH
+from tare_runner.sandbox.workspace import require_writable
+
+SUMMARY = "a web page to schedule, watch, check and compare runs"
+DEFAULT_PORT = 8273
+
+
+def parse_port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise UsageError(f"'{text}' is not a port from 0 to 65535")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "folder",
+        metavar="DIR",
+        type=Path,
+        nargs="?",
+        default=Path("results"),
+        help="the folder that holds the result folders (default: results)",
+    )
+    add(
+        "--port",
+        metavar="N",
+        type=as_argument_type(parse_port),
+        default=DEFAULT_PORT,
+        help=f"the port on 127.0.0.1, or 0 for any free one (default: {DEFAULT_PORT})",
+    )
+    add("--study", metavar="FILE", type=Path, action="append", help="offer this study file too; may be repeated")
+    add_setting(parser, "ssh", "offer this machine, reached over SSH; may be repeated")
+    add_setting(parser, "ssh_config")
+    add_setting(parser, "scratch", f"a folder on this machine's disk to measure (default: {DEFAULT_SCRATCH})")
+
+
+def find_own_command() -> list[str]:
+    """Return what started this Tare, without its arguments."""
+    return [sys.executable, *sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]]
+
+
+def describe_site(args: argparse.Namespace) -> Site:
+    """Check all that the user named, so that a mistake shows here and not later in the page."""
+    if (args.folder / JOURNAL_FILE).exists() or (args.folder / HOSTS_FILE).exists():
+        raise UsageError(f"{args.folder} is one result folder. Serve the folder that holds it.")
+    if args.folder.exists() and not args.folder.is_dir():
+        raise UsageError(f"{args.folder} is not a folder")
+    if args.ssh_config and not args.ssh_config.is_file():
+        raise UsageError(f"{args.ssh_config} is not a file")
+    if args.scratch:
+        require_writable(args.scratch)
+    target = Target.this_machine(read_catalog(), args.scratch or DEFAULT_SCRATCH)
+    files: dict[str, Path] = {}
+    for path in args.study or []:
+        read_study_file(path, target.catalog, target.host)
+        if files.setdefault(path.name, path.absolute()) != path.absolute() or path.name in target.catalog.studies:
+            raise UsageError(f"two studies are called {path.name}. Rename one.")
+    return Site(
+        root=args.folder.resolve(),
+        token=secrets.token_urlsafe(24),
+        program=find_own_command(),
+        target=target,
+        study_files=files,
+        destinations=[Link(destination).destination for destination in dict.fromkeys(args.ssh or [])],
+        ssh_config=args.ssh_config and args.ssh_config.resolve(),
+        scratch=args.scratch and args.scratch.resolve(),
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    require_analysis("serve")
+    site = describe_site(args)
+    site.root.mkdir(parents=True, exist_ok=True)
+    with private_matplotlib():
+        from tare_cli.web.server import serve
+
+        serve(site, args.port)
+    return 0

@@ -1,0 +1,1 @@
+"""The web page of `tare serve`. It starts the same commands that a user types, and reads the same result folders."""

@@ -1,0 +1,131 @@
+"""Finds the result folders, and says what each is without decoding its samples."""
+
+import functools
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from tare_cli.web.site import THIS_MACHINE, NotServed, Site
+from tare_model.errors import TareError
+from tare_model.folders import HOSTS_FILE, read_hosts
+from tare_model.journal import JOURNAL_FILE
+
+DEEPEST = 3
+# Each entry's line begins with its type.
+MILESTONE = re.compile(rb'\n\{"type": "(failure|resume|end)"')
+# A file's size and time of change, by which what was read from it is known to be stale.
+Stamp = tuple[int, int]
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    STARTING = "starting"
+    RUNNING = "running"
+    # It was sent to another machine, and no command here is following it.
+    DETACHED = "detached"
+    STOPPED = "stopped"
+    FINISHED = "finished"
+    FAILURES = "has failures"
+    IMPORTED = "imported"
+    NO_RESULTS = "no results"
+    DAMAGED = "damaged"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Glance:
+    state: State
+    title: str = ""
+    started: str = ""
+    host: str = ""
+    scale: str = ""
+    platforms: tuple[str, ...] = ()
+    machines: tuple[str, ...] = ()
+    # Why it is damaged.
+    problem: str = ""
+
+
+def holds_run(folder: Path) -> bool:
+    return os.path.lexists(folder / JOURNAL_FILE) or os.path.lexists(folder / HOSTS_FILE)
+
+
+def find_folders(site: Site, parent: Path | None = None, depth: int = 1) -> Iterator[str]:
+    """Yield the name of each result folder. A link is not followed, and a name that is no text has no address."""
+    try:
+        entries = sorted(os.scandir(parent or site.root), key=lambda entry: entry.name)
+    except OSError:
+        return
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False) and entry.name.isprintable() and not entry.name.startswith("."):
+            if holds_run(path := Path(entry)):
+                yield str(path.relative_to(site.root))
+            elif depth < DEEPEST:
+                yield from find_folders(site, path, depth + 1)
+
+
+def locate_folder(site: Site, name: str) -> Path:
+    """Return the folder of that name, which need not exist. It has only this one name, and so only one job."""
+    if (folder := site.confine(site.root / name)) == site.root or str(folder.relative_to(site.root)) != name:
+        raise NotServed(f"{name} is not in the served folder")
+    return folder
+
+
+def list_journals(site: Site, folder: Path) -> dict[Path, Stamp]:
+    """Return the journals that the folder has so far, having made sure that reading it stays in the served folder."""
+    is_remote = site.confine(folder / HOSTS_FILE).is_file()
+    names = [".", *(host["folder"] for host in read_hosts(folder))] if is_remote else ["."]
+    paths = (site.confine(folder / name / JOURNAL_FILE) for name in names)
+    return {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()}
+
+
+def describe_request(request: Any, state: State, started: str = "", emulated: bool = False) -> Glance:
+    return Glance(
+        state=state,
+        title=str(request.get("name") or request["study"]),
+        started=started,
+        host=f"{request['host']}:emulated" if emulated else str(request["host"]),
+        scale=str(request["scale"]),
+        platforms=tuple(map(str, request["platforms"])),
+        machines=() if state == State.IMPORTED else (str(request.get("ssh") or THIS_MACHINE),),
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def glance_at_journal(path: Path, _: Stamp) -> Glance:
+    data = path.read_bytes()
+    header = json.loads(data[: data.find(b"\n") + 1])
+    # A resumed run tries its failures again, so only those since then are left.
+    latest = b" ".join(MILESTONE.findall(data)).rpartition(b"resume")[2]
+    state = State.STOPPED if b"end" not in latest else State.FAILURES if b"failure" in latest else State.FINISHED
+    state = State.IMPORTED if header.get("imported") else state
+    return describe_request(header["request"], state, str(header.get("started", "")), header["machine"].get("emulated"))
+
+
+def glance_at_remote(folder: Path, journals: list[Glance]) -> Glance:
+    hosts, states = read_hosts(folder), {journal.state for journal in journals}
+    if not all(host.get("collected") for host in hosts):
+        state = State.DETACHED
+    elif State.STOPPED in states or len(journals) < len(hosts):
+        state = State.STOPPED
+    else:
+        state = State.FAILURES if State.FAILURES in states else State.FINISHED
+    first = describe_request(hosts[0]["order"]["request"], state, min((each.started for each in journals), default=""))
+    kinds = dict.fromkeys([each.host for each in journals] or [first.host])
+    return replace(first, host=", ".join(kinds), machines=tuple(str(host["destination"]) for host in hosts))
+
+
+def glance_at(site: Site, folder: Path) -> Glance:
+    """Return what the folder's files say. Whether a command is writing to them is not among that."""
+    try:
+        journals = [glance_at_journal(*item) for item in list_journals(site, folder).items()]
+        if (folder / HOSTS_FILE).is_file():
+            return glance_at_remote(folder, journals)
+        return journals[0] if journals else Glance(state=State.NO_RESULTS)
+    except (TareError, OSError) as error:
+        return Glance(state=State.DAMAGED, problem=str(error))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return Glance(state=State.DAMAGED, problem="its journal does not begin with the header of a run")

@@ -1,0 +1,48 @@
+"""Scheduling: the form, its plan, and putting that in the queue."""
+
+import time
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from tare_cli.web import form as offers
+from tare_cli.web.form import Form
+from tare_cli.web.listing import format_time
+from tare_cli.web.orders import Draw, Order, build_orders, fingerprint
+from tare_cli.web.site import THIS_MACHINE
+from tare_cli.web.views.context import current_queue
+from tare_model.settings import SETTINGS_BY_NAME
+
+blueprint = Blueprint("schedule", __name__)
+
+
+def render_form(form: Form, orders: list[Order], draw: Draw | None = None) -> str:
+    return render_template(
+        "schedule.html.j2",
+        form=form,
+        orders=orders,
+        draw=draw,
+        planned=fingerprint(orders, form),
+        offers=offers,
+        settings=SETTINGS_BY_NAME,
+        now=f"{format_time(time.time())} {time.strftime('%Z')}",
+    )
+
+
+@blueprint.get("/new")
+def show() -> str:
+    return render_form(Form(current_queue().site, {"machines": [THIS_MACHINE]}), [])
+
+
+@blueprint.post("/new")
+def submit() -> Response | tuple[str, int]:
+    queue = current_queue()
+    form = Form(queue.site, request.form.to_dict(flat=False))
+    draw = Draw.of(form)
+    if not (orders := build_orders(form, draw, queue)):
+        return render_form(form, []), 422
+    # Nothing is queued whose plan the user has not seen.
+    if form.text("queue") != fingerprint(orders, form):
+        return render_form(form, orders, draw), 200
+    queue.add([order.job for order in orders])
+    return redirect(url_for("runs.show_all") if orders[1:] else url_for("runs.show", name=orders[0].job.folder), 303)
