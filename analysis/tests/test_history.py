@@ -67,11 +67,11 @@ def test_a_step_names_what_changed_at_that_run_and_can_bear_on_it(history, tmp_p
     history(
         *(save_run(tmp_path / f"r{day}", day, **(later if day > 5 else {"engines": ENGINES})) for day in range(1, 11))
     )
-    assert [line.strip() for line in capsys.readouterr().out.splitlines() if "->" in line] == [
-        "kernel: 6.1 -> 6.12",
-        "box: versions: box 1 -> box 2",
-        "Tare's revision: a -> b",
-        "guest cpus: none -> 2",
+    assert [line.strip() for line in capsys.readouterr().out.splitlines() if "→" in line] == [
+        "kernel: 6.1 → 6.12",
+        "box: versions: box 1 → box 2",
+        "Tare's revision: a → b",
+        "guest cpus: none → 2",
     ]
 
 

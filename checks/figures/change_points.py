@@ -71,7 +71,7 @@ def slide_rates(size: float, histories: int) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 300
+    count = int(sys.argv[1]) if sys.argv[1:] else 400
     for name, each in NOISES.items():
         print(f"any false change, {name}: {false_change_rate(each, count):.1%} of {count}", flush=True)
     for errors in (3, 4, 6):

@@ -8,7 +8,8 @@ import shutil
 
 import pytest
 
-from harness import CHECKOUT, FETCH, call, tare
+from harness import CHECKOUT, call, tare
+from serving import build_browser
 
 NASTY = "<img src=x onerror=document.title=1>"
 PLATFORMS = ["native", "native:control", "vm", "box", "vm+box", NASTY, *(f"engine:variant-{n}" for n in range(8))]
@@ -48,9 +49,7 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
 
 @pytest.fixture(scope="module")
 def browser():
-    derivation = call("nix-instantiate", CHECKOUT / "checks/integration/browser.nix").stdout.strip()
-    call("sh", FETCH, derivation)
-    return call("nix-store", "--realise", derivation).stdout.strip() + "/bin/browser"
+    return f"{build_browser()}/bin/browser"
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 
+import journals
 import pytest
 
 from harness import CHECKOUT, call, copy_checkout, journal, slow, table, tare
@@ -106,6 +107,18 @@ def test_the_wheel_reports_imports_compares_and_loads(home, measured):
         assert float(back.pop("value")) == pytest.approx(float(row.pop("value")), rel=1e-14, abs=0)
         assert back == row
     assert "no regression" in installed(home, "compare", measured, "imported", "--max-loss=3", "--absolute").stdout
+
+
+@slow
+def test_the_wheel_finds_a_step_in_a_history(home):
+    for day in range(1, 9):
+        levels = {"native": 100, "box": 98 if day < 5 else 70}
+        journals.save(home / f"nightly/day-{day}", journals.run(levels, seed=day))
+    installed(home, "history", "nightly", "--out", "history")
+    assert [(row["run"], round(float(row["change"]))) for row in table(home / "history/changes.csv")] == [
+        ("day-5", -29)
+    ]
+    assert "<svg" in (home / "history/history.html").read_text()
 
 
 @slow

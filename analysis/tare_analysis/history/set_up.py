@@ -28,6 +28,11 @@ class Difference:
     name: str
     old: str
     new: str
+    # Within a slide, the run at which it first changed.
+    run: str = ""
+
+    def describe(self) -> str:
+        return f"{self.old} → {self.new}" + (f", from {self.run}" if self.run else "")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tare_analysis.gate.matching import Side, list_sides
 from tare_analysis.history import set_up
@@ -65,8 +65,10 @@ class Change:
     def differences(self) -> list[Difference]:
         """What else changed in those runs, each from its first value to its last."""
         merged: dict[str, Difference] = {}
-        for each in (difference for point in self.points for difference in point.differences):
-            merged[each.name] = Difference(each.kind, each.name, merged.get(each.name, each).old, each.new)
+        for point in self.points:
+            for each in point.differences:
+                first = merged.get(each.name, replace(each, run=point.run.name if self.points[1:] else ""))
+                merged[each.name] = replace(first, new=each.new)
         return [difference for difference in merged.values() if difference.old != difference.new]
 
     def describe(self) -> str:

@@ -115,10 +115,15 @@ class Search:
         fits, most = [self.fit([])], min(MOST_MOVES, (len(self.values) - 1) // 2)
         partitions = self.partition()
         while len(fits) <= min(most, PATIENCE + int(np.argmin([fit.cost for fit in fits]))):
-            fits.append(min(self.refine(self.add_best(fits[-1].moves)), self.fit(next(partitions)), key=cost_of))
+            grown = self.fit(self.add_best(fits[-1].moves))
+            # Most series are steady, and a fit that is no better than none is not worth the time.
+            refined = self.refine(grown.moves) if grown.cost < fits[0].cost else grown
+            fits.append(min(refined, self.fit(next(partitions)), key=cost_of))
         # An early move can be a compromise between two true ones, which only going back from a larger fit undoes.
         for size in range(len(fits) - 2, 1, -1):
             moves = fits[size + 1].moves
+            if fits[size + 1].cost >= fits[0].cost:
+                continue
             smaller = (self.fit([move for move in moves if move != dropped]) for dropped in moves)
             fits[size] = min(fits[size], self.refine(min(smaller, key=cost_of).moves), key=cost_of)
         return fits

@@ -50,6 +50,6 @@ def make_history(paths: list[Path], out: Path, absolute: bool, reference: str | 
         lines = [f"{timeline.title}: {timeline.summarize()}", *(f"  {text}" for text in timeline.list_caveats())]
         for trace, change in timeline.changes:
             lines.append(f"  {trace.side.results.title(*trace.side.key[1:])} on {trace.platform}: {change.describe()}")
-            lines += [f"    {each.name}: {each.old} -> {each.new}" for each in change.differences]
+            lines += [f"    {each.name}: {each.describe()}" for each in change.differences]
         print("\n".join(map(one_line, lines)))
     print(f"history: {out / 'history.html'}")

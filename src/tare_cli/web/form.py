@@ -57,7 +57,7 @@ def list_choices(site: Site, setting: str) -> Sequence[str]:
 def parse_amount(text: str) -> float:
     with contextlib.suppress(ValueError):
         if math.isfinite(float(text)):
-            return int(text) if text.isdecimal() else float(text)
+            return int(text) if text.removeprefix("-").isdecimal() else float(text)
     raise UsageError(f"'{text}' is not a number")
 
 

@@ -99,6 +99,10 @@ class Queue:
 
     def find_obstacle(self, job: Job) -> str:
         """Return what has one of the job's machines, or nothing if it can begin."""
+        # This is the common case, and the cheapest to see while a benchmark runs.
+        for other in self.store.read().values():
+            if other.is_running and set(other.machines) & set(job.machines):
+                return f"{other.folder} has the machine"
         for run in list_runs(self.site, self.store):
             is_elsewhere = run.glance.state == State.DETACHED and run.name != job.folder
             is_going = run.state in (State.RUNNING, State.STARTING)

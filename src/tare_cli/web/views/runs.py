@@ -6,6 +6,7 @@ from flask import Blueprint, Response, redirect, render_template, url_for
 from werkzeug import Response as Redirect
 
 from tare_analysis.provenance import command_to_repeat
+from tare_analysis.report.labels import describe_scale
 from tare_analysis.report.page import Page
 from tare_analysis.report.write import render
 from tare_cli.web.figures import build_figures
@@ -91,6 +92,7 @@ def show(name: str) -> str:
         budget=describe_budget(pages[0].results.journal) if pages else "",
         reason=queue.reasons.get(name, ""),
         build_figures=build_figures,
+        describe_scale=describe_scale,
         list_failures=list_failures,
         command_to_repeat=command_to_repeat,
     )

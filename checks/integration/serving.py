@@ -4,6 +4,8 @@ import contextlib
 import os
 import re
 import subprocess
+import urllib.parse
+import urllib.request
 from dataclasses import dataclass
 
 from selenium import webdriver
@@ -28,9 +30,9 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(folder, state, *arguments, checkout=CHECKOUT):
+def serving(folder, state, *arguments):
     """With a state folder of its own, its queue does not wait for the runs of other tests."""
-    command = [checkout / "tare", "serve", folder, "--port=0", *arguments]
+    command = [CHECKOUT / "tare", "serve", folder, "--port=0", *arguments]
     environment = os.environ | {"XDG_STATE_HOME": str(state)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
@@ -39,6 +41,23 @@ def serving(folder, state, *arguments, checkout=CHECKOUT):
             yield Server(process, address)
         finally:
             process.terminate()
+
+
+def ask(server, path, fields=None):
+    """Return a page. With fields, send them as its own form would."""
+    port, token = re.search(r":(\d+)/\?token=(.*)", server.address).groups()
+    data = None if fields is None else urllib.parse.urlencode(fields).encode()
+    request = urllib.request.Request(
+        server.origin + path, data, {"Origin": server.origin, "Cookie": f"tare-{port}={token}"}
+    )
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+        return response.read().decode()
+
+
+def schedule(server, fields):
+    fields = {"machines": "this machine"} | fields
+    confirmation = re.findall(r'name="(draw|queue)" value="([^"]*)"', ask(server, "/new", fields))
+    return ask(server, "/new", fields | dict(confirmation))
 
 
 def build_browser():

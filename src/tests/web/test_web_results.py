@@ -1,0 +1,109 @@
+"""What the page shows of result folders."""
+
+import csv
+import html
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import journals
+import pytest
+
+import tare
+
+LEVELS = {"native": 100, "box": 80, "jar": 40}
+
+
+def links(page, text):
+    return [html.unescape(link) for link in re.findall(r'href="([^"]*)"', page) if text in link]
+
+
+def test_every_kind_of_folder_is_listed_with_its_state_and_opens(client, root):
+    entries = journals.run(LEVELS)
+    failed = journals.fail(entries, "box", [2])
+    for name, some in {
+        "old/whole": entries,
+        "cut": entries[:5],
+        "bare": entries[:1],
+        "failed": failed,
+        "mended": [*failed, {"type": "resume"}, *entries[1:]],
+        "table": [entries[0] | {"imported": {"file": "a.csv", "sha256": "1"}}, *entries[1:]],
+        "rubbish": [[1]],
+        "empty": [],
+        "two/a": entries,
+        "two/b": entries,
+    }.items():
+        journals.save(root / name, some)
+    hosts = [{"destination": name, "folder": name, "order": entries[0], "collected": True} for name in "ab"]
+    (root / "two/hosts.json").write_text(json.dumps({"hosts": hosts}))
+    (root / "first").mkdir()
+    shutil.copy(Path(journals.__file__).with_name("format-1") / "journal.txt", root / "first/journal.jsonl")
+    journals.save(root / os.fsdecode(b"\xff"), entries)
+    states = dict(re.findall(r'href="/run/(.*?)".*?class="tag .*?">(.*?)<', client.get("/").text, re.DOTALL))
+    assert states == {
+        **dict.fromkeys(["old/whole", "mended", "first", "two"], "finished"),
+        **dict.fromkeys(["cut", "bare"], "stopped"),
+        **dict.fromkeys(["rubbish", "empty"], "damaged"),
+        "failed": "has failures",
+        "table": "imported",
+    }
+    for name, state in states.items():
+        assert client.get(f"/run/{name}").status_code == 200
+        assert client.get(f"/values/{name}").status_code == (409 if state == "damaged" else 200)
+    for view in ("figures", "history", "values"):
+        page = client.get("/compare", query_string={"run": list(states), "view": view}).text
+        assert "rubbish is left out" in page and "two/b" in page
+
+
+def test_the_raw_values_are_in_order_with_the_outlier_marked_and_lead_to_the_output(client, root):
+    levels = {"native": 100, "box": lambda number: 20 if number == 3 else 80}
+    entries = journals.run(levels, noise=0, more=lambda platform, number: {"raw": f"raw/{platform}+{number}.txt"})
+    folder = journals.save(root / "run", entries)
+    (folder / "raw").mkdir()
+    (folder / "raw/box+3.txt").write_text("it stalled")
+    rows = re.findall(r"<tr( class=.outlier.)?><td>.*?href=\"(.*?)\">(.*?)<", client.get("/values/run").text, re.DOTALL)
+    assert [float(value) for _, _, value in rows] == [entry["values"]["rate"] for entry in entries[1:-1]]
+    (link,) = (link for is_outlier, link, _ in rows if is_outlier)
+    assert "it stalled" in client.get(link).text and client.get(f"{link}&download=1").text == "it stalled"
+
+
+def test_the_table_to_download_is_the_folders_own_summary(client, root):
+    folder = journals.save(root / "=run", journals.run(LEVELS))
+    rows = list(csv.DictReader(client.get("/compare/summary.csv?run==run").text.splitlines()))
+    assert [float(row["relative"]) for row in rows] == list(tare.summary(folder)["relative"])
+    assert {row["run"] for row in rows} == {"'=run"}
+
+
+def test_a_view_has_its_reference_and_filters_in_every_download(client, root):
+    for name in "ab":
+        journals.save(root / name, journals.run(LEVELS, noise=0, metrics=["rate", "time"]))
+    journals.save(root / "lacking", journals.run({"native": 1}))
+    journals.save(root / "board", journals.run(LEVELS, host="rpi4"))
+    page = client.get(
+        "/compare?run=a&run=b&run=lacking&run=board&machine=x86&reference=box&platform=jar&filter=RAT"
+    ).text
+    assert "lacking is left out: it has no platform box" in page and page.count("<b>50.0%</b>") == 2
+    (summary,), (samples,), (svg,), (pdf,) = (
+        links(page, kind) for kind in ("summary.csv", "samples.csv", ".svg", ".pdf")
+    )
+    rows = csv.DictReader(client.get(summary).text.splitlines())
+    assert [(row["run"], row["platform"], row["metric"], float(row["relative"])) for row in rows] == [
+        (name, platform, "rate", pytest.approx(percent))
+        for name in "ab"
+        for platform, percent in [("box", 100), ("jar", 50)]
+    ]
+    assert len(client.get(samples).text.splitlines()) == 1 + 2 * 2 * 6
+    assert "b, against box" in client.get(svg).text and client.get(pdf).data.startswith(b"%PDF")
+
+
+def test_the_history_is_that_of_the_command(client, root):
+    for day in range(1, 9):
+        journals.save(root / f"day-{day}", journals.run(LEVELS | {"box": 80 if day < 5 else 60}, seed=day))
+    page = client.get("/compare", query_string={"run": os.listdir(root), "view": "history", "platform": "box"}).text
+    (changes,), (svg,) = links(page, "changes.csv"), links(page, ".svg")
+    assert re.fullmatch(
+        r"platform,benchmark,metric,run,change\nbox,work,rate,day-5,-2[45]\.\d+\n", client.get(changes).text
+    )
+    assert "box, in % of native" in client.get(svg).text
