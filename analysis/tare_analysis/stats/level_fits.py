@@ -39,7 +39,8 @@ class Fit:
 
 def sum_tails(values: Vector) -> Vector:
     """Return the sum from each row to the end, with one more row for the empty sum."""
-    return np.cumsum(np.concatenate([np.zeros_like(values[:1]), values[::-1]]), axis=0)[::-1]
+    sums: Vector = np.cumsum(np.concatenate([np.zeros_like(values[:1]), values[::-1]]), axis=0)
+    return sums[::-1]
 
 
 class Search:

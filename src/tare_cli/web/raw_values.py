@@ -49,8 +49,8 @@ def list_values(page: Page, benchmark: str) -> list[MetricValues]:
     metrics: dict[str, list[Value]] = {}
     for entry in results.journal.entries:
         if isinstance(entry, Sample | Failure) and entry.benchmark == benchmark:
-            amounts = entry.values if isinstance(entry, Sample) else dict.fromkeys(entry.metrics)
-            for metric, amount in amounts.items():
+            for metric in entry.values if isinstance(entry, Sample) else entry.metrics:
+                amount = entry.values[metric] if isinstance(entry, Sample) else None
                 is_outlier = bool(amount) and ((entry.platform, benchmark, metric), entry.round) in outliers
                 cause, raw = entry.cause if isinstance(entry, Failure) else "", entry.raw and prefix + entry.raw
                 values = metrics.setdefault(metric, [])

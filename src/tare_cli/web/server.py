@@ -6,10 +6,11 @@ import logging
 import signal
 import socket
 import threading
+import time
 
 import jinja2
 import waitress
-from flask import Flask, Response, render_template
+from flask import Flask, Response, g, render_template
 from werkzeug.exceptions import HTTPException
 
 from tare_analysis import numerals, units, wording
@@ -25,6 +26,22 @@ from tare_model.errors import TareError, UsageError
 from tare_runner.progress import say
 
 LARGEST_REQUEST = 1 << 20
+
+
+class TextResponse(Response):
+    def set_data(self, value: bytes | str) -> None:
+        """A name that was typed in another encoding must not take a whole page down."""
+        super().set_data(value.encode(errors="replace") if isinstance(value, str) else value)
+
+
+def start_timing() -> None:
+    g.cpu_seconds = time.thread_time()
+
+
+def report_timing(response: Response) -> Response:
+    """The page's script asks less often for what costs more, since a benchmark may be running here."""
+    response.headers["Server-Timing"] = f"cpu;dur={1000 * (time.thread_time() - g.cpu_seconds):.0f}"
+    return response
 
 
 def show_error(error: Exception) -> tuple[str, int]:
@@ -46,6 +63,9 @@ def create_app(queue: Queue) -> Flask:
         "loader": jinja2.ChoiceLoader([app.create_global_jinja_loader(), jinja2.FileSystemLoader(TEMPLATES)]),
     }
     app.jinja_env.globals.update(site=site, numerals=numerals, units=units, wording=wording, draw_trace=draw_trace)
+    app.response_class = TextResponse
+    app.before_request(start_timing)
+    app.after_request(report_timing)
     app.before_request(functools.partial(guard.check_request, site))
     app.after_request(functools.partial(guard.protect_response, site))
     for kind in (TareError, OSError, HTTPException):

@@ -24,7 +24,7 @@ def test_every_kind_of_folder_is_listed_with_its_state_and_opens(client, root):
     entries = journals.run(LEVELS)
     failed = journals.fail(entries, "box", [2])
     for name, some in {
-        "old/whole": entries,
+        "old/whole": journals.run(LEVELS, name=os.fsdecode(b"\xff")),
         "cut": entries[:5],
         "bare": entries[:1],
         "failed": failed,

@@ -66,9 +66,11 @@ def download_figure(kind: str) -> Response:
     # A PDF has a page for each sheet of a tall figure, and an SVG holds one.
     if not (shown := drawings if kind == "pdf" else drawings[request.args.get("sheet", 0, int) :][:1]):
         raise NotServed("this view has no such figure")
+    name = f"{next(stems([shown[0].name]))}.{kind}"
+    if kind == "svg":
+        return offer(shown[0].svg(), name)
     with WRITING_PDF:
-        content = render_pdfs([shown])[0] if kind == "pdf" else shown[0].svg()
-    return offer(content, f"{next(stems([shown[0].name]))}.{kind}")
+        return offer(render_pdfs([shown])[0], name)
 
 
 @blueprint.get("/compare/<any(summary, samples, changes):table>.csv")

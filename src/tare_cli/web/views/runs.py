@@ -38,6 +38,14 @@ def read_log(run: Listed) -> str:
     return read_tail(current_queue().store.log_of(run.name), LOG_LINES) if run.job and not run.job.is_waiting else ""
 
 
+def find_last_words(run: Listed) -> str:
+    """Return the error with which the run's command ended, unless the user ended it."""
+    if not run.job or run.job.is_running or run.job.is_stopping or run.is_written_to:
+        return ""
+    line = read_log(run).rpartition("\n")[2]
+    return line if line.startswith("tare: ") and not line.startswith("tare: stopped") else ""
+
+
 def find_progress(run: Listed) -> Progress | None:
     """The journal of a run on another machine is there until the run ends, so only its log can tell."""
     site = current_queue().site
@@ -86,7 +94,7 @@ def show(name: str) -> str:
         "run.html.j2",
         run=run,
         pages=pages,
-        problem=problem or (run.glance.problem if run.state == State.DAMAGED else ""),
+        problems=[problem or (run.glance.problem if run.state == State.DAMAGED else ""), find_last_words(run)],
         log=read_log(run),
         progress=find_progress(run),
         budget=describe_budget(pages[0].results.journal) if pages else "",

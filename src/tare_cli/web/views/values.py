@@ -33,7 +33,7 @@ def show(name: str) -> str:
     benchmarks = {benchmark: 0 for page in pages for benchmark in page.results.request.benchmarks}
     for outlier in (outlier for page in pages for outlier in page.outliers):
         benchmarks[outlier.key[1]] += 1
-    benchmark = request.args.get("benchmark") or next(iter(benchmarks), "")
+    benchmark = request.args.get("benchmark", "") or "".join(list(benchmarks)[:1])
     require_known("benchmark", benchmark, benchmarks)
     hosts = [(page, list_values(page, benchmark)) for page in pages]
     return render_template("values.html.j2", name=name, benchmarks=benchmarks, benchmark=benchmark, hosts=hosts)
