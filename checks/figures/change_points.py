@@ -22,6 +22,8 @@ CHANGED = 5
 class Noise:
     rounds: int = 6
     is_skewed: bool = False
+    # The rounds of each run are up to this factor more or less noisy than usual.
+    unevenness: float = 1
     # For each metric, the deviation from one day to the next, in standard errors of a run.
     days: list[float] = field(default_factory=lambda: [0.0] * METRICS)
 
@@ -29,18 +31,18 @@ class Noise:
         """`truth` has a row for each metric, in standard errors of a run."""
         shape, error = (METRICS, RUNS, self.rounds), SPREAD / math.sqrt(self.rounds)
         rounds = (2 - chance.gamma(2, size=shape)) / math.sqrt(2) if self.is_skewed else chance.normal(size=shape)
+        rounds *= self.unevenness ** chance.uniform(-1, 1, size=(1, RUNS, 1))
         levels = truth + np.array(self.days)[:, None] * chance.normal(size=truth.shape)
         logs = SPREAD * rounds + error * levels[:, :, None]
         return find_courses([[Estimate.of(dict(enumerate(run, 1))) for run in metric] for metric in logs.tolist()])
 
 
 NOISES = {
-    "6 rounds": Noise(),
     "2 rounds": Noise(rounds=2),
     "1 round": Noise(rounds=1),
     "skewed rounds": Noise(is_skewed=True),
+    "runs from half to twice as noisy": Noise(unevenness=2),
     "days differ by 3 errors": Noise(days=[3.0] * METRICS),
-    "days differ by 0 to 5 errors": Noise(days=np.linspace(0, 5, METRICS).tolist()),
     "days differ by 5 errors in 3 metrics": Noise(days=[5.0] * 3 + [0.0] * (METRICS - 3)),
 }
 
@@ -71,13 +73,15 @@ def slide_rates(size: float, histories: int) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 400
-    for name, each in NOISES.items():
-        print(f"any false change, {name}: {false_change_rate(each, count):.1%} of {count}", flush=True)
+    count = int(sys.argv[1]) if sys.argv[1:] else 1000
+    print(f"any false change, 6 rounds: {false_change_rate(Noise(), count):.1%} of {count}", flush=True)
+    few = count // 25
     for errors in (3, 4, 6):
         for where, some in {"5 or more runs on each side": range(5, 16), "anywhere": range(1, RUNS)}.items():
-            print(
-                f"step of {errors} errors, {where}: {placement_rate(errors, some, count // 10):.0%} placed", flush=True
-            )
+            rate = placement_rate(errors, some, few)
+            print(f"step of {errors} errors, {where}: {rate:.0%} of {few * CHANGED} placed", flush=True)
     for errors in (5, 10):
-        print("slide of {} errors: {:.0%} found, {:.0%} as a slide".format(errors, *slide_rates(errors, count // 10)))
+        found, as_slide = slide_rates(errors, few)
+        print(f"slide of {errors} errors: {found:.0%} of {few * CHANGED} found, {as_slide:.0%} as a slide", flush=True)
+    for name, each in NOISES.items():
+        print(f"any false change, {name}: {false_change_rate(each, count // 5):.1%} of {count // 5}", flush=True)

@@ -16,6 +16,13 @@ SHORTEST_SLIDE = 3
 SLIDES_SHARE = 0.2
 
 
+def find_deviance(residual: float | Vector, count: int) -> Vector:
+    """Return -2 times the log likelihood, with the scatter that fits best, but none below 1."""
+    scatter = np.maximum(residual / count, 1)
+    deviance: Vector = count * np.log(scatter) + residual / scatter
+    return deviance
+
+
 @dataclass(frozen=True)
 class Fit:
     # The candidates of the search that it is made of.
@@ -33,8 +40,7 @@ class Fit:
 
     @property
     def cost(self) -> float:
-        # The 1 is one point's worth of noise, and keeps a perfect fit finite.
-        return len(self.levels) * math.log(self.residual + 1) + 2 * self.log_choices
+        return float(find_deviance(self.residual, len(self.levels))) + 2 * self.log_choices
 
 
 def sum_tails(values: Vector) -> Vector:
@@ -68,8 +74,10 @@ class Search:
         return products
 
     def build_design(self, moves: Sequence[int]) -> Vector:
-        shapes = (np.clip((self.places - self.firsts[move] + 1) / self.lengths[move], 0, 1) for move in moves)
-        return np.column_stack([self.weights, *(shape * self.weights for shape in shapes)])
+        """Return a weighted column for the first level, and one for each move."""
+        lines = (self.places[:, None] - self.firsts[list(moves)] + 1) / self.lengths[list(moves)]
+        shapes = np.minimum(np.maximum(lines, 0), 1)
+        return np.column_stack([self.weights, shapes * self.weights[:, None]])
 
     def add_best(self, moves: Sequence[int]) -> list[int]:
         basis = np.linalg.qr(self.build_design(moves))[0]
@@ -78,7 +86,7 @@ class Search:
         norms = self.squared_norms - np.sum(products[:, 1:] ** 2, axis=1)
         is_new = norms > 1e-7 * self.squared_norms
         left = residuals @ residuals - products[:, 0] ** 2 / np.where(is_new, norms, np.inf)
-        costs = len(residuals) * np.log(np.maximum(left, 0) + 1) + 2 * self.log_choices
+        costs = find_deviance(left, len(residuals)) + 2 * self.log_choices
         return [*moves, int(np.argmin(np.where(is_new, costs, np.inf)))]
 
     def fit(self, moves: Sequence[int]) -> Fit:

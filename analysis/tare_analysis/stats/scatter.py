@@ -20,11 +20,15 @@ Vector = NDArray[np.float64]
 LEAST_VARIANCE = 1e-8
 # A run counts as disturbed if steady rounds would be as noisy as its own less often than this.
 DISTURBED_RATE = 0.005
-FEWEST_SERIES = 10
+# Fewer scatters than this say too little of how scatters vary.
+FEWEST_SCATTERS = 10
 
 
 def expected_variances(points: Sequence[Estimate]) -> Vector:
-    """Pool the runs' errors, since a few rounds give a poor one. Only a disturbed run keeps its own."""
+    """Pool the runs' errors, since a few rounds give a poor one.
+
+    A noisier run keeps part of its own, and more of it the more the runs differ in noise. A disturbed one keeps all.
+    """
     rounds = np.array([point.freedom + 1.0 for point in points])
     own = np.array([point.error**2 if point.freedom else 0.0 for point in points])
     known = rounds > 1
@@ -34,13 +38,15 @@ def expected_variances(points: Sequence[Estimate]) -> Vector:
     typical = np.median(spreads * freedom / chdtri(freedom, 0.5))
     is_calm = spreads <= typical * chdtri(freedom, DISTURBED_RATE) / freedom
     variances: Vector = np.average(spreads[is_calm], weights=freedom[is_calm]) / rounds
-    variances[known] = np.where(is_calm, variances[known], own[known])
+    prior = estimate_prior([pair for pair in zip(spreads.tolist(), freedom.tolist(), strict=True) if pair[0]])
+    blended = (spreads * freedom + prior.scatter * prior.freedom) / (freedom + prior.freedom) / rounds[known]
+    variances[known] = np.where(is_calm, np.maximum(variances[known], blended), own[known])
     return np.maximum(variances, LEAST_VARIANCE)
 
 
 @dataclass(frozen=True)
 class Prior:
-    """What the other series say of one's scatter, and how many degrees of freedom that is worth."""
+    """What the others say of one's scatter, and how many degrees of freedom that is worth."""
 
     scatter: float
     freedom: float
@@ -60,7 +66,7 @@ def estimate_prior(scatters: Sequence[tuple[float, int]]) -> Prior:
     This is from Smyth, "Linear models and empirical Bayes methods for assessing differential expression in microarray
     experiments", 2004.
     """
-    if len(scatters) < FEWEST_SERIES:
+    if len(scatters) < FEWEST_SCATTERS:
         return NO_PRIOR
     values, halves = np.array(scatters).T * [[1], [0.5]]
     logs = np.log(values) - digamma(halves) + np.log(halves)
