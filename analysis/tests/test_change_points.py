@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from change_points import METRICS, NOISES, RUNS, placement_rate
 from tare_analysis.stats.change_points import find_courses
@@ -47,3 +49,14 @@ def test_a_long_history_has_each_of_its_steps_and_its_slide():
 def test_a_slide_that_bends_is_one_change():
     values = np.log(np.linspace(98, 68, 20)) + np.random.default_rng(1).normal(0, 0.001, 20)
     assert spans([Estimate(value, 0.001, 5) for value in values]) == [(1, 19)]
+
+
+MEANS = st.floats(-20, 20)
+POINTS = st.builds(Estimate, MEANS) | st.builds(Estimate, MEANS, st.floats(0, 5), st.integers(1, 40))
+
+
+@given(st.lists(POINTS, min_size=1, max_size=14))
+def test_any_series_gets_finite_levels_and_shifts_that_do_not_overlap(points):
+    (course,) = find_courses([points])
+    places = [place for shift in course.shifts for place in range(shift.first, shift.last + 1)]
+    assert np.isfinite(course.levels).all() and places == sorted(set(places) & set(range(1, len(points))))

@@ -14,7 +14,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
-from harness import CHECKOUT, journal, table, tare, wait_for
+from harness import CHECKOUT, journal, slow, table, tare, wait_for
 from serving import PHONE, ask, browsing, resize, schedule, serving
 
 WORK = {"study": "smoke", "benchmarks": "sysbench-cpu", "platforms": "native:control"}
@@ -103,6 +103,7 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_p
         assert read(driver) == shown and "reference=native%3Acontrol" in shared
 
 
+@slow
 def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver, root, tmp_path):
     def count():
         return len(journal(root / "long", "sample"))
@@ -130,7 +131,6 @@ def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver,
         assert journal(root / "long", "sample")[: len(kept)] == kept and journal(root / "next", "end")
         driver.get(f"{server.origin}/run/next")
         assert journal(root / "next", "failure")[0]["cause"] in read(driver, ".failures")
-        assert "The whole output" in read(driver, ".failures")
 
 
 def test_a_run_from_the_command_line_appears_and_the_page_stops_it(driver, root, tmp_path):

@@ -69,6 +69,16 @@ def test_the_raw_values_are_in_order_with_the_outlier_marked_and_lead_to_the_out
     assert "it stalled" in client.get(link).text and client.get(f"{link}&download=1").text == "it stalled"
 
 
+def test_a_failure_has_its_cause_and_the_end_of_its_output(client, root):
+    entries = journals.fail(journals.run(LEVELS), "box", [2], cause="it crashed")
+    entries = [entry | {"raw": "raw/box.txt"} if entry["type"] == "failure" else entry for entry in entries]
+    (journals.save(root / "run", entries) / "raw").mkdir()
+    (root / "run/raw/box.txt").write_text("the banner\n" + "work\n" * 50 + "out of memory\n")
+    page = client.get("/run/run").text
+    assert "work on box, round 2: it crashed" in page and "out of memory" in page and "the banner" not in page
+    assert "the banner" in client.get(links(page, "/output/")[0]).text
+
+
 def test_the_table_to_download_is_the_folders_own_summary(client, root):
     folder = journals.save(root / "=run", journals.run(LEVELS))
     rows = list(csv.DictReader(client.get("/compare/summary.csv?run==run").text.splitlines()))
