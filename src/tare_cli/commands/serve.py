@@ -11,10 +11,9 @@ from tare_cli.publish import private_matplotlib, require_analysis
 from tare_cli.request.study_file import read_study_file
 from tare_cli.request.target import Target
 from tare_cli.ssh.link import Link
+from tare_cli.web.folders import holds_run
 from tare_cli.web.site import Site
 from tare_model.errors import UsageError
-from tare_model.folders import HOSTS_FILE
-from tare_model.journal import JOURNAL_FILE
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.sandbox.workspace import require_writable
 
@@ -58,7 +57,7 @@ def find_own_command() -> list[str]:
 
 def describe_site(args: argparse.Namespace) -> Site:
     """Check all that the user named, so that a mistake shows here and not later in the page."""
-    if (args.folder / JOURNAL_FILE).exists() or (args.folder / HOSTS_FILE).exists():
+    if holds_run(args.folder):
         raise UsageError(f"{args.folder} is one result folder. Serve the folder that holds it.")
     if args.folder.exists() and not args.folder.is_dir():
         raise UsageError(f"{args.folder} is not a folder")
