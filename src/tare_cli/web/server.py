@@ -19,6 +19,7 @@ from tare_analysis.history.write import TEMPLATES
 from tare_cli.temporary import locked
 from tare_cli.web import guard
 from tare_cli.web.jobs import JobStore
+from tare_cli.web.listing import list_runs
 from tare_cli.web.queue import Queue
 from tare_cli.web.site import NotServed, Site
 from tare_cli.web.views import compare, runs, schedule, values
@@ -100,6 +101,8 @@ def serve(site: Site, port: int) -> None:
         )
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
+        # Each journal is looked at once now, so that the first list is as quick as the later ones.
+        list_runs(site, queue.store)
         threading.Thread(target=queue.work, daemon=True).start()
         print(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={site.token}", flush=True)
         say(f"tare: serving {site.root}. Ctrl-C ends the server, and runs that have begun go on.")
