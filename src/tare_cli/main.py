@@ -12,6 +12,7 @@ from tare_cli.commands import (
     check,
     compare,
     doctor,
+    explain,
     import_table,
     list_definitions,
     lock,
@@ -28,6 +29,7 @@ from tare_runner.sandbox.workspace import sweep
 
 COMMANDS: dict[str, ModuleType] = {
     "run": run,
+    "explain": explain,
     "resume": resume,
     "stop": stop,
     "report": report,
