@@ -4,7 +4,9 @@ let
   inherit (pkgs) board;
   inherit (import ../nix/lib/prelude.nix) optionals;
 
-  parameters = {
+  mechanisms = import ./image/mechanisms.nix;
+
+  parameters = builtins.mapAttrs (name: parameter: parameter // { mechanism = mechanisms.${name} or null; }) {
     disk = {
       description = "What holds the guest's scratch disk";
       default = "raw";
@@ -48,6 +50,16 @@ let
       default = "off";
       values = { off = { }; on.options = [ "--hugepages=on" ]; };
     };
+    # Unless it is set, a guest has vhost wherever the machine can give it.
+    vhost = {
+      description = "Whether the host's kernel carries the guest's network traffic, in place of QEMU";
+      values = { on.options = [ "--vhost=on" ]; off.options = [ "--vhost=off" ]; };
+    };
+  };
+
+  launcher = emulated: options: import ./image/launcher.nix { inherit pkgs; } {
+    tools = [ qemu ];
+    options = [ "--accelerator=${if emulated then "tcg" else "kvm"}" ] ++ options;
   };
 
   # /dev/kvm can open on a machine where every guest hangs, so KVM must pass a boot test.
@@ -66,19 +78,16 @@ let
     paths = contents:
       let guest = (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
       { inherit (guest) kernel initrd cmdline; system = guest.image; };
-    run = import ./image/launcher.nix { inherit pkgs; } {
-      tools = [ qemu ];
-      options = [
-        "--accelerator=${if emulated then "tcg" else "kvm"}"
-        "--machine=${board.machine}"
-        "--cpu=${if emulated then board.cpu else "host"}"
-        "--kernel=$kernel"
-        "--initrd=$initrd"
-        "--system=$system"
-        "--cmdline=$cmdline"
-        "$options"
-      ];
-    };
+    inspect = [ (launcher emulated [ "--describe=yes" "$options" ]) ];
+    run = launcher emulated [
+      "--machine=${board.machine}"
+      "--cpu=${if emulated then board.cpu else "host"}"
+      "--kernel=$kernel"
+      "--initrd=$initrd"
+      "--system=$system"
+      "--cmdline=$cmdline"
+      "$options"
+    ];
     remedy =
       if emulated then "It needs access to /dev/net/tun."
       else "It needs /dev/kvm, /dev/net/tun, and virtualization that works: on in the firmware, or nested if this is a VM. `tcg` runs the same guest emulated.";

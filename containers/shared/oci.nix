@@ -4,6 +4,7 @@ let
   needsCgroups = [{ need = "cgroups"; }];
   # The benchmarks that can be reached through a published port listen on this one.
   port = toString (import ../../benchmarks/support/call-back/port.nix);
+  mechanisms = import ./mechanisms.nix;
 
   limit = description: fields: { inherit description; requires = needsCgroups; } // fields;
 in
@@ -21,7 +22,7 @@ rec {
   publish = address: [ "--publish=${address}$port:$port" ];
   published = address: route: { options = [ "--publish=${address}${port}:${port}" ]; publish = publish address; publishes = true; facts.default_route = route; };
 
-  parameters = {
+  parameters = builtins.mapAttrs (name: parameter: parameter // { mechanism = mechanisms.${name} or null; }) {
     storage = {
       description = "Where the working folder is: in the container's own overlay layer, or on a bind mount";
       default = "layer";
@@ -109,6 +110,7 @@ rec {
   # It takes the options that give the engine its default filter, which are usually none.
   seccompWith = options: {
     description = "The engine's default filter of system calls";
+    mechanism = mechanisms.seccomp;
     default = "on";
     values = {
       on = { inherit options; facts.seccomp = "filter"; };

@@ -20,6 +20,19 @@ need() {
 need /dev/net/tun
 [ "$accelerator" != kvm ] || need /dev/kvm
 
+if [ "${vhost:-}" = on ]; then
+  [ "$accelerator" = kvm ] || { echo "vhost needs KVM, and this guest is emulated" && exit 77; }
+  need /dev/vhost-net
+elif [ -z "${vhost:-}" ]; then
+  if [ "$accelerator" = kvm ] && [ -w /dev/vhost-net ]; then vhost=on; else vhost=off; fi
+fi
+
+# A guest cannot see this from inside.
+if [ -n "${describe:-}" ]; then
+  echo "guest_vhost=$vhost"
+  exit
+fi
+
 depth=$((${TARE_DEPTH:-0} + 1))
 if [ ! -e /sys/class/net/guest ]; then
   ip tuntap add dev guest mode tap
@@ -29,7 +42,6 @@ if [ ! -e /sys/class/net/guest ]; then
   ip route add 198.19.0.0/16 via "198.19.$depth.2"
   echo 1 >/proc/sys/net/ipv4/ip_forward
 fi
-if [ "$accelerator" = kvm ] && [ -w /dev/vhost-net ]; then vhost=on; else vhost=off; fi
 
 mkdir -p "$state"
 rm -f "$state/disk" "$state/console.log"

@@ -35,8 +35,14 @@ let
       effects = concatMap (parameter: [ parameter ] ++ attrValues parameter.values or { } ++ attrValues parameter.matching or { }) parameters;
       requirements = (if engine.requires == null then [ ] else engine.requires) ++ concatMap (effect: effect.requires or [ ]) effects;
       takes = parameter: value: isString value && (parameter ? pattern || parameter.values or { } ? ${value});
+      isMechanism = parameter: mechanism:
+        all (key: isString mechanism.${key} or null) [ "title" "advice" "how" "givesUp" ]
+        && (!mechanism ? off || takes parameter mechanism.off)
+        && all (name: engine.parameters ? ${name}) mechanism.carries or [ ];
     in
     {
+      "needs each `mechanism` to have `title`, `advice`, `how` and `givesUp`, and to name only values and parameters that exist" =
+        all (parameter: parameter.mechanism or null == null || isMechanism parameter parameter.mechanism) parameters;
       "needs `kind` to be one of ${toString kinds}" = elem engine.kind (kinds ++ [ null ]);
       "needs each requirement's `need` to be one of ${toString needs}" = all (requirement: elem (requirement.need or null) needs) requirements;
       "needs each parameter to have a `description`, and either `values` or a `pattern`" =

@@ -16,6 +16,7 @@ from tare_model.entries import Failure, Sample, Skip
 from tare_model.errors import TareError
 from tare_model.folders import machine_folders
 from tare_model.journal import Journal, read_journals
+from tare_model.stages import remedy_rounds, with_variants
 
 if TYPE_CHECKING:
     from tare_analysis.report.page import Page
@@ -95,4 +96,5 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
     journals = [journal for name in machine_folders(folder) or ["."] for journal in read_journals(folder / name)]
     if not partial and not any(map(has_samples, journals)):
         raise TareError("nothing was measured")
-    return int(any(map(has_failures, journals)))
+    stages = [stage for journal in journals for stage in (with_variants(journal), remedy_rounds(journal)) if stage]
+    return int(any(map(has_failures, stages)))

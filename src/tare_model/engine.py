@@ -8,6 +8,7 @@ from typing import Any
 
 from tare_model.commands import Command, expand
 from tare_model.errors import UsageError, require_known
+from tare_model.mechanism import DEFAULT
 from tare_model.parameter import Effect, Parameter
 from tare_model.requirement import Need, Requirement
 from tare_model.serialization import NOT_STORED, decode_fields, require_type, stored_as
@@ -187,12 +188,15 @@ class Engine:
                 raise UsageError(f"{self.name} has no parameters, so it cannot take {name}={value}")
             require_known(f"parameter of {self.name}", name, self.parameters)
             parameter = self.parameters[name]
+            if value == DEFAULT:
+                continue
             if parameter.values:
                 require_known(f"value of {name}", value, parameter.values)
             elif not parameter.fits_pattern(value):
                 example = f"{name}={parameter.example}"
                 raise UsageError(f"{self.name} cannot take {name}={value}. {parameter.description}, as in {example}.")
-        return replace(self, settings={**self.settings, **settings}) if settings else self
+        merged = {name: value for name, value in {**self.settings, **settings}.items() if value != DEFAULT}
+        return replace(self, settings=merged) if settings else self
 
 
 def name_engines(engines: Mapping[str, Engine]) -> dict[str, Engine]:

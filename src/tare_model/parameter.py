@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tare_model.commands import Command, fill
+from tare_model.mechanism import Mechanism
 from tare_model.requirement import Requirement
 
 
@@ -74,6 +75,8 @@ class Parameter(Effect):
     example: str = ""
     # Of words: by regular expression, what a word that matches it needs and must show.
     matching: dict[str, Effect] = field(default_factory=dict)
+    # With this, `tare explain` turns it off to see what it costs.
+    mechanism: Mechanism | None = None
 
     def fits_pattern(self, value: str) -> bool:
         try:

@@ -27,6 +27,9 @@ class Layer:
         pairs = (part.partition("=") for part in parts if "=" in part)
         return cls(":".join(part for part in parts if "=" not in part), tuple((key, value) for key, _, value in pairs))
 
+    def __str__(self) -> str:
+        return ":".join([self.engine, *(f"{key}={value}" for key, value in self.settings)])
+
 
 @dataclass(frozen=True)
 class NamedPlatform:
@@ -74,6 +77,19 @@ class Platform(str):
     def container_split(self) -> str:
         """Into how many containers it puts an application."""
         return self.partition("@")[2] or "1"
+
+    @property
+    def outer_stacks(self) -> list["Platform"]:
+        """The platforms that its inner layers run in: its first layer, its first two, and so on."""
+        return [Platform("+".join(map(str, self.layers[:count]))) for count in range(1, len(self.layers))]
+
+    def with_setting(self, place: int, key: str, value: str | None) -> "Platform":
+        """Return it with that value in one layer's name, or with None, without that parameter."""
+        layers = list(self.layers)
+        settings = (dict(layers[place].settings) | {key: value}).items()
+        layers[place] = replace(layers[place], settings=tuple((name, text) for name, text in settings if text))
+        _, mark, split = self.partition("@")
+        return Platform("+".join(map(str, layers)) + mark + split)
 
     def stack(self, engines: Mapping[str, Engine]) -> list[Engine]:
         """Return its engines with their settings, outermost first."""

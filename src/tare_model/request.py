@@ -11,6 +11,7 @@ from typing import Any
 from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, override_parameters
 from tare_model.commands import Command
 from tare_model.entries import Entry, SlicePlan
+from tare_model.explain_entries import Explain
 from tare_model.machine import Machine
 from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
@@ -93,6 +94,9 @@ class Flags(Options):
     like: Path | None = None
     without: list[str] | None = None
 
+    # The command `explain` sets it. It is no flag of `run`.
+    explain: Explain | None = None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Peer:
@@ -165,6 +169,7 @@ class Request(Options):
     peer: Peer | None = None
     vm: ManagedVm | None = None
     baseline: Baseline | None = None
+    explain: Explain | None = field(default=None, metadata=OMIT_IF_EMPTY)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "platforms", list(map(Platform, self.platforms)))

@@ -1,5 +1,6 @@
 """All that is said of one run, worked out once for the page, the files and the terminal."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,8 +12,12 @@ from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
 from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
-from tare_analysis.report.answer.names import describe_workload, find_label
+from tare_analysis.report.answer.names import describe_workload, find_label, label_of
 from tare_analysis.report.answer.sentences import describe_subject
+from tare_analysis.report.explanation import causes, commands
+from tare_analysis.report.explanation.accounts import Explanation
+from tare_analysis.report.explanation.sentences import describe_account, list_remedies
+from tare_analysis.report.explanation.waterfall import draw_waterfall
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.sections import applications, benchmarks, latency, layers, paper, usage
@@ -33,6 +38,8 @@ class Finding(NamedTuple):
     heading: str
     sentence: str
     chart: Drawing
+    # Each says how to turn a cause off, with the engine's own words in backticks.
+    remedies: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -106,7 +113,31 @@ class Page:
         return find_subjects(self.results, [row for row in self.rows if row.platform in platforms])
 
     @cached_property
+    def explanation(self) -> Explanation | None:
+        return Explanation(self.results) if self.results.request.explain else None
+
+    @cached_property
+    def command_to_repeat(self) -> str:
+        command, explain = provenance.command_to_repeat(self.results.header), self.results.request.explain
+        return commands.as_explanation(command, explain) if explain else command
+
+    @cached_property
+    def explain_commands(self) -> dict[tuple[str, str], str]:
+        return commands.list_commands(self.results, self.rows)
+
+    @cached_property
     def findings(self) -> list[Finding]:
+        if self.explanation and self.explanation.headlines:
+            results = self.explanation.results
+            return [
+                Finding(
+                    label_of(results, account.benchmark, account.metric),
+                    describe_account(results, account),
+                    draw_waterfall(results, account),
+                    list_remedies(account),
+                )
+                for account in self.explanation.headlines[:MOST_SUBJECTS]
+            ]
         leading = self.subjects[:MOST_SUBJECTS]
         return [
             Finding(
@@ -121,13 +152,17 @@ class Page:
         sentences = [section.finding for section in self.sections if section.finding]
         if not self.subjects:
             sentences.append(f"No platform was measured that could be compared with {self.results.reference}.")
-        if left_out := len(self.subjects[MOST_SUBJECTS:]):
+        if self.explanation and self.explanation.headlines:
+            if left_out := len(self.explanation.headlines[MOST_SUBJECTS:]):
+                sentences.append(f"The report explains {counted(left_out, 'more figure')} under Causes.")
+        elif left_out := len(self.subjects[MOST_SUBJECTS:]):
             sentences.append(f"The table has {counted(left_out, 'more benchmark')}.")
         return sentences
 
     @cached_property
     def efforts(self) -> dict[Key, limits.Effort]:
-        return limits.estimate_efforts(self.results, self.rows)
+        # An explanation's rounds also hold the variants, whose time these estimates would leave out.
+        return {} if self.explanation else limits.estimate_efforts(self.results, self.rows)
 
     @cached_property
     def outliers(self) -> list[Outlier]:
@@ -154,7 +189,10 @@ class Page:
 
     @cached_property
     def problems(self) -> list[str]:
-        return list(caveats.list_problems(self.results))
+        if not (explanation := self.explanation):
+            return list(caveats.list_problems(self.results))
+        fresh = caveats.list_problems(explanation.fresh) if explanation.fresh else ()
+        return [*caveats.list_problems(explanation.results), *(f"in the fresh rounds, {text}" for text in fresh)]
 
     @cached_property
     def caveats(self) -> list[str]:
@@ -162,7 +200,10 @@ class Page:
         sentences = [
             *caveats.list_grave_warnings(self.results),
             *self.problems[:2],
-            limits.describe_open_figures(self.results, self.rows, self.efforts),
+            *(causes.list_stuck(self.explanation) if self.explanation else ()),
+            causes.describe_open_gains(self.explanation)
+            if self.explanation
+            else limits.describe_open_figures(self.results, self.rows, self.efforts),
             limits.describe_stalls(self.results, self.rows),
             *self.warnings,
             *self.problems,
@@ -173,6 +214,7 @@ class Page:
     def sections(self) -> list[Section]:
         results, against_native = self.results, self.results.against_native()
         sections = (
+            *([causes.build_section(self.explanation)] if self.explanation else []),
             paper.build_section(against_native, self.native_rows),
             layers.build_section(against_native),
             applications.build_section(results),

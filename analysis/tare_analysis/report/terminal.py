@@ -58,6 +58,10 @@ def format_table(page: Page, width: int | None) -> Iterator[Text]:
             )
             yield Text.assemble(figures, (row.verdict_in_words, COLOURS.get(row.verdict, "dim")))
     yield from wrap(LEGEND, width, style="dim")
+    if page.explain_commands:
+        yield Text("To find out why a figure is slower:", "bold")
+        # A command is never broken into lines, so that it can be copied.
+        yield from (Text(f"  {one_line(command)}") for command in page.explain_commands.values())
     yield Text()
 
 
@@ -66,7 +70,7 @@ def format_findings(page: Page, width: int | None) -> list[list[Text]]:
     for finding in page.findings:
         lines = wrap(f"{finding.heading}. {finding.sentence}", width, "  ")
         lines[0].stylize("bold", 0, len(finding.heading) + 1)
-        paragraphs.append(lines)
+        paragraphs.append(lines + [line for text in finding.remedies for line in wrap(f"- {text}", width, "  ")])
     return paragraphs + [wrap(sentence, width, "  ") for sentence in page.further_findings]
 
 

@@ -8,11 +8,13 @@ import pandas as pd
 
 from tare_analysis import numerals, provenance
 from tare_analysis.files import replace, stems
+from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.figures.pdf import render_pdfs
 from tare_analysis.report.page import Page
 from tare_analysis.report.side_by_side import SideBySide
 from tare_analysis.results import Results
+from tare_analysis.summary import summarise
 from tare_analysis.tables import Table, csv_text
 
 # Embedding the font is most of a PDF's cost, so more figures than this become the pages of one.
@@ -55,14 +57,18 @@ def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
         replace(folder / f"{stem}.pdf", content)
 
 
+def list_csv_tables(page: Page) -> dict[str, pd.DataFrame]:
+    """An explanation's tables have its variants too."""
+    results = page.explanation.results.against(page.results.reference) if page.explanation else page.results
+    summary = summarise(results) if page.explanation else page.summary
+    return {"samples": results.samples, "summary": summary, "problems": results.problems}
+
+
 def write_csv(pages: Sequence[Page], folder: Path) -> None:
     """Never pooled: the rows of each host follow one another."""
-    for name, tables in {
-        "samples": [page.results.samples for page in pages],
-        "summary": [page.summary for page in pages],
-        "problems": [page.results.problems for page in pages],
-    }.items():
-        texts = [csv_text(table) for table in tables]
+    by_page = [list_csv_tables(page) for page in pages]
+    for name in by_page[0]:
+        texts = [csv_text(tables[name]) for tables in by_page]
         replace(folder / f"{name}.csv", texts[0] + "".join(text.partition("\n")[2] for text in texts[1:]))
 
 
@@ -79,6 +85,9 @@ def write_report(pages: Sequence[Page], folder: Path) -> None:
         within = host if pages[1:] else ""
         write_tables(page.tables(), folder / "tables" / within)
         write_figures(page.drawings(), folder / "figures" / within)
+        # It has no column for the host, so each of several machines gets a file of its own.
+        if page.explanation:
+            replace(folder / page.results.machine_folder / "causes.csv", csv_text(tabulate_causes(page.explanation)))
         if study := page.results.request.study_file:
             replace(folder / provenance.STUDY_FILE, study)
     write_page(pages, folder)

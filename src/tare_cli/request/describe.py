@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from tare_cli.request.explanation import describe_candidates
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.obstacles import Obstacle, benchmark_obstacle
@@ -55,6 +56,8 @@ def summarize_plan(target: Target, request: Request) -> str:
         f"Duration: {duration}.",
         "The platforms take turns at slices." if request.is_sliced else "The platforms run one at a time.",
     ]
+    if request.explain:
+        sentences.append("Each mechanism in use adds a platform and its time. The remedies then get fresh rounds.")
     if request.reference:
         sentences.append(f"Ratios are taken against {request.reference}.")
     if request.neighbour:
@@ -76,6 +79,7 @@ def describe_dry_run(target: Target, request: Request) -> str:
         summarize_plan(target, request),
         f"benchmarks: {', '.join(request.benchmarks)}",
         describe_needs(target, request),
+        *(describe_candidates(request, target) if request.explain else []),
         *(f"round {number}: {', '.join(order)}" for number, order in enumerate(planned_orders(request), 1)),
         *(f"{name} will be skipped: {obstacle.cause}. {obstacle.remedy}".strip() for name, obstacle in skipped.items()),
     ]

@@ -7,7 +7,8 @@ from tare_model.settings import SETTINGS, arguments_to_repeat, describe_settings
 
 
 def test_each_flag_has_one_row_and_each_row_has_a_field():
-    assert sorted(setting.name for setting in SETTINGS) == sorted(f.name for f in fields(Flags) if f.name != "study")
+    names = {field.name for field in fields(Flags)} - {"study", "explain"}
+    assert sorted(setting.name for setting in SETTINGS) == sorted(names)
 
 
 def test_every_option_of_a_run_is_recorded_and_so_can_be_repeated():

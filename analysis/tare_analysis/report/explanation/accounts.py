@@ -1,0 +1,164 @@
+"""Accounts for each cost: the share of each mechanism, what is left, and what the remedy achieved."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tare_analysis.report.explanation.points import Costs, Points
+from tare_analysis.results import Results, tabulate
+from tare_analysis.stats.intervals import Interval, Verdict
+from tare_model.explain_entries import Remedy, Survey
+from tare_model.gains import Blame, Gain, count_comparisons, find_gains
+from tare_model.mechanism import Mechanism
+from tare_model.stages import last_remedies, remedy_rounds, with_variants
+from tare_model.switches import mechanism_of
+
+
+@dataclass(frozen=True)
+class Share:
+    gain: Gain
+    mechanism: Mechanism
+    # With the engine's name, if the platform has several.
+    title: str
+    points: Points
+
+    @property
+    def is_cause(self) -> bool:
+        return self.gain.verdict == Blame.CAUSE
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A remedy, as the fresh rounds measured it."""
+
+    remedy: Remedy
+    interval: Interval
+    cost: Points
+    rounds: int
+    has_failed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Account:
+    """One metric on one platform."""
+
+    survey: Survey
+    benchmark: str
+    metric: str
+    cost: Points
+    # The verdict that its interval gives, whether or not it is emulated.
+    verdict: Verdict
+    shares: list[Share]
+    # The cost with every mechanism off.
+    remainder: Points
+    # What turning all of them off wins, beyond the sum of what each wins alone.
+    interaction: Points
+    # Of a stack: what each layer adds to those outside it.
+    layers: list[tuple[str, Points]]
+    outcome: Outcome | None
+
+    @property
+    def platform(self) -> str:
+        return self.survey.platform
+
+    @property
+    def causes(self) -> list[Share]:
+        return sorted((share for share in self.shares if share.is_cause), key=lambda share: -share.gain.percent)
+
+    @property
+    def weight(self) -> tuple[float, float]:
+        """How much it deserves a headline. The near end of each interval counts, so that noise does not lead."""
+        return sum(share.gain.low for share in self.causes), self.cost.low if self.cost.low > 0 else 0
+
+
+@dataclass(frozen=True)
+class Explanation:
+    # The run as it was asked for.
+    asked: Results
+
+    @cached_property
+    def results(self) -> Results:
+        """The main rounds, with the variants. They are always taken against the run's own reference."""
+        return tabulate(with_variants(self.asked.journal), self.asked.machine_folder)
+
+    @cached_property
+    def fresh(self) -> Results | None:
+        journal = remedy_rounds(self.asked.journal)
+        return tabulate(journal, self.asked.machine_folder) if journal else None
+
+    @cached_property
+    def surveys(self) -> list[Survey]:
+        return list(self.results.journal.select(Survey))
+
+    @cached_property
+    def gains(self) -> list[Gain]:
+        return find_gains(self.results.journal)
+
+    @cached_property
+    def accounts(self) -> list[Account]:
+        """There is one for each figure that could be compared with the reference."""
+        return [
+            self.make_account(survey, benchmark, metric)
+            for survey in self.surveys
+            for benchmark, metric, _ in self.results.metrics()
+            if self.results.logs(survey.platform, benchmark, metric)
+        ]
+
+    @cached_property
+    def headlines(self) -> list[Account]:
+        """The most telling metric of each platform and benchmark, with the largest causes first."""
+        groups: dict[tuple[str, str], list[Account]] = {}
+        for account in self.accounts:
+            groups.setdefault((account.platform, account.benchmark), []).append(account)
+
+        def rank(account: Account) -> tuple[bool, tuple[float, float]]:
+            return not self.results.metric(account.benchmark, account.metric).part, account.weight
+
+        return sorted((max(group, key=rank) for group in groups.values()), key=rank, reverse=True)
+
+    def make_share(self, gain: Gain, costs: Costs) -> Share:
+        platform, switch = gain.platform, gain.switch
+        mechanism = mechanism_of(switch, platform, self.results.header.manifest.engines)
+        title = (
+            f"{mechanism.title} in {platform.engine_names[switch.layer]}" if platform.layers[1:] else mechanism.title
+        )
+        points = costs.combine([platform], [switch.variant], count_comparisons(self.results.journal))
+        return Share(gain, mechanism, title, points)
+
+    def find_outcome(self, platform: str, benchmark: str, metric: str) -> Outcome | None:
+        plan, fresh = last_remedies(self.asked.journal), self.fresh
+        for remedy in plan.remedies if plan else []:
+            if fresh and (remedy.platform, remedy.benchmark) == (platform, benchmark):
+                key = remedy.remedied, benchmark, metric
+                interval, cost = fresh.estimate(*key).interval(), Costs(fresh, benchmark, metric).of(remedy.remedied)
+                return Outcome(remedy, interval, cost, len(fresh.logs(*key)), fresh.has_failed(*key[:2]))
+        return None
+
+    def make_account(self, survey: Survey, benchmark: str, metric: str) -> Account:
+        results, platform = self.results, survey.platform
+        costs, key = Costs(results, benchmark, metric), (platform, benchmark, metric)
+        variants = [switch.variant for switch in survey.switches]
+        # All off wins cost(platform) - cost(all off), and each variant wins cost(platform) - cost(variant).
+        interaction = costs.combine([platform, *variants], [survey.all_off, *[platform] * len(variants)])
+        # From outside, only the innermost layer is started, so a stack does not hold the cost of the outer ones.
+        has_layers = platform.outer_stacks and not results.definition(benchmark).outside
+        stacks = [results.reference, *platform.outer_stacks, platform]
+        layers = [
+            (name, costs.combine([stacks[place + 1]], [stacks[place]]))
+            for place, name in enumerate(platform.engine_names if has_layers else [])
+        ]
+        verdict = results.estimate(*key).interval().verdict(results.request.margin)
+        if verdict == Verdict.EQUIVALENT and results.has_failed(platform, benchmark):
+            verdict = Verdict.INCONCLUSIVE
+        gains = (gain for gain in self.gains if (gain.platform, gain.benchmark, gain.metric) == key)
+        return Account(
+            survey=survey,
+            benchmark=benchmark,
+            metric=metric,
+            cost=costs.of(platform),
+            verdict=verdict,
+            shares=[self.make_share(gain, costs) for gain in gains],
+            remainder=costs.of(survey.all_off),
+            interaction=interaction,
+            layers=layers,
+            outcome=self.find_outcome(*key),
+        )

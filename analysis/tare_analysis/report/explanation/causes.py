@@ -1,0 +1,95 @@
+"""causes.csv, and the report's section with every mechanism's gain."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tare_analysis.numerals import change, change_span, rough_percent
+from tare_analysis.report.answer.names import full_title
+from tare_analysis.report.explanation.accounts import Account, Explanation
+from tare_analysis.report.explanation.points import Points
+from tare_analysis.report.explanation.sentences import describe_account, describe_remedy, format_range
+from tare_analysis.report.explanation.waterfall import draw_waterfall
+from tare_analysis.report.sections.section import Block, Section
+from tare_analysis.results import Results
+from tare_analysis.tables import Table
+from tare_analysis.wording import counted, join_with_and
+from tare_model.gains import Blame, count_comparisons
+from tare_model.switches import mechanism_of
+
+COLUMNS = ["platform", "benchmark", "metric", "mechanism", "gain", "ci_low", "ci_high", "verdict", "remedy"]
+EMULATED = "Emulated, and so not hardware performance. "
+
+
+def tabulate_causes(explanation: Explanation) -> pd.DataFrame:
+    results, rows = explanation.results, []
+    for gain in explanation.gains:
+        remedy = describe_remedy(mechanism_of(gain.switch, gain.platform, results.header.manifest.engines))
+        # The columns are fixed, so the label goes where there is text.
+        label = EMULATED if results.is_emulated(gain.platform) else ""
+        key = str(gain.platform), gain.benchmark, gain.metric, gain.switch.name
+        rows.append((*key, gain.percent, gain.low, gain.high, gain.verdict.value, label + remedy))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def format_points(points: Points) -> str:
+    return rough_percent(points.size) + format_range(points.low, points.high) if points.is_known else "not measured"
+
+
+def list_rows(account: Account) -> Iterator[list[str]]:
+    for share in account.shares:
+        gain = share.gain
+        figures = change(100 + gain.percent), change_span(100 + gain.low, 100 + gain.high)
+        yield [gain.switch.name, gain.switch.variant, *figures, format_points(share.points), gain.verdict.value]
+    if account.shares[1:]:
+        yield ["their interaction", "", "", "", format_points(account.interaction), ""]
+    yield ["unexplained", account.survey.all_off, "", "", format_points(account.remainder), ""]
+    yield ["the whole cost", account.platform, "", "", format_points(account.cost), ""]
+    for name, points in account.layers:
+        yield [f"of which the layer {name}", "", "", "", format_points(points), ""]
+    if (outcome := account.outcome) and not math.isnan(outcome.cost.size):
+        yield ["left by the remedy", outcome.remedy.remedied, "", "", format_points(outcome.cost), ""]
+
+
+def build_block(results: Results, account: Account) -> Block:
+    headings = ["Mechanism", "Measured as", "Gain", "Interval", "Points of cost", "Verdict"]
+    name = f"causes {account.platform} {account.benchmark} {account.metric}"
+    return Block(
+        f"{full_title(results, account.benchmark, account.metric)}, on {results.platform_title(account.platform)}",
+        describe_account(results, account),
+        [draw_waterfall(results, account)],
+        [Table(name, headings, "llrrrl", list(list_rows(account)))],
+        folded=not account.causes,
+    )
+
+
+def list_stuck(explanation: Explanation) -> Iterator[str]:
+    for survey in explanation.surveys:
+        for name, cause in survey.stuck.items():
+            yield f"The mechanism {name} of {survey.platform} was left as it is: {cause.rstrip('.')}."
+
+
+def describe_open_gains(explanation: Explanation) -> str:
+    measured = [gain for gain in explanation.gains if not math.isnan(gain.percent)]
+    if not (count := sum(gain.verdict == Blame.INCONCLUSIVE for gain in measured)):
+        return ""
+    return (
+        f"Not settled: {count} of {counted(len(measured), 'gain')}. A larger --budget or fewer --mechanisms would help."
+    )
+
+
+def build_section(explanation: Explanation) -> Section:
+    results = explanation.results
+    sentences = [
+        "A gain is how much better the platform performs with that mechanism alone turned off. Points are its share of "
+        f"the cost, in percent of {results.reference}. The intervals of the "
+        f"{counted(count_comparisons(results.journal), 'mechanism')} of a metric hold together, 95 times in 100.",
+        *(
+            f"Not in use on {each.platform}: {join_with_and(each.unused)}."
+            for each in explanation.surveys
+            if each.unused
+        ),
+    ]
+    blocks = [build_block(results, account) for account in explanation.accounts]
+    return Section("causes", "Causes", " ".join(sentences), blocks)

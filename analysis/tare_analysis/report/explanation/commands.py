@@ -1,0 +1,63 @@
+"""The `tare explain` command for each figure that an ordinary run found to be slower."""
+
+import shlex
+from collections.abc import Sequence
+
+from tare_analysis.provenance import STUDY_FILE
+from tare_analysis.results import Results
+from tare_analysis.stats.intervals import Verdict
+from tare_analysis.summary import Row
+from tare_model.engine import Kind
+from tare_model.explain_entries import Explain
+from tare_model.machine import Privilege
+from tare_model.platform import Platform
+from tare_model.requirement import Need
+from tare_model.settings import DEFAULT_SCRATCH, SETTINGS
+
+
+def as_explanation(command_to_run: str, explain: Explain) -> str:
+    chosen = f" {shlex.quote('--mechanisms=' + ','.join(explain.mechanisms))}" if explain.mechanisms else ""
+    return command_to_run.replace("./tare run", "./tare explain", 1) + chosen
+
+
+def list_unused_settings(results: Results, platform: Platform, benchmark: str) -> set[str]:
+    """Return the settings that the command would refuse, since neither its platforms nor its benchmark use them."""
+    known = results.header.manifest.engines
+    engines = [engine for each in (platform, results.reference) for engine in each.stack(known)]
+    unused = {
+        name for name in ("partition", "kubeconfig", "vm") if not any(e.needs(Need.SETTING, name) for e in engines)
+    }
+    if not any(engine.kind == Kind.GUEST for engine in engines):
+        unused |= {"guest_cpus", "guest_memory"}
+    return unused if results.definition(benchmark).peer else unused | {"peer"}
+
+
+def command_to_explain(results: Results, platform: Platform, benchmark: str) -> str:
+    """It keeps what can move the figure, and leaves the number of rounds to `explain`."""
+    header, request = results.header, results.request
+    unused = list_unused_settings(results, platform, benchmark)
+    words = ["./tare", "explain", f"THIS-FOLDER/{STUDY_FILE}" if request.study_file else request.study]
+    words.append(f"--platforms={platform}")
+    words += request.workload.flags if request.workload else [f"--benchmarks={benchmark}"]
+    for setting in SETTINGS:
+        is_kept = setting.provenance and unused.isdisjoint([setting.name, setting.qualifies])
+        if is_kept and (value := setting.value_in(request)) is not None:
+            words.append(setting.as_argument(value))
+    if not results.reference.is_native:
+        words.append(f"--reference={results.reference}")
+    if header.scratch not in ("", str(DEFAULT_SCRATCH)):
+        words.append(f"--scratch={header.scratch}")
+    return shlex.join(["sudo", *words] if header.machine.privilege == Privilege.ROOT and not request.ssh else words)
+
+
+def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], str]:
+    """Return a command by platform and benchmark. One covers all the benchmark's metrics."""
+    request, known = results.request, results.header.manifest.engines
+    if request.explain or request.baseline or results.header.imported:
+        return {}
+    slower = dict.fromkeys((Platform(row.platform), row.benchmark) for row in rows if row.verdict == Verdict.SLOWER)
+    return {
+        (str(platform), benchmark): command_to_explain(results, platform, benchmark)
+        for platform, benchmark in slower
+        if not platform.is_native and known.keys() >= {*platform.engine_names, *results.reference.engine_names}
+    }

@@ -1,0 +1,68 @@
+"""Splits a cost into points. A cost is the change for the worse in the metric's unit, in percent of the reference."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tare_analysis.results import Results
+from tare_model.benchmark import Better
+from tare_model.gains import estimate_mean
+
+
+@dataclass(frozen=True)
+class Points:
+    """What the rounds cannot give is NaN."""
+
+    size: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+    @property
+    def is_known(self) -> bool:
+        return not math.isnan(self.size)
+
+    def stands_out(self, margin: float) -> bool:
+        """Return whether it is surely not zero, and may be larger than the margin."""
+        return (self.low > 0 and self.high > margin) or (self.high < 0 and self.low < -margin)
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The costs of one metric on the platforms of a run."""
+
+    results: Results
+    benchmark: str
+    metric: str
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.results.metric(self.benchmark, self.metric).better == Better.HIGHER else -1
+
+    def from_log(self, log: float) -> float:
+        return -self.sign * 100 * math.expm1(min(self.sign * log, 700))
+
+    def of(self, platform: str) -> Points:
+        """Return a platform's cost, with the interval that the summary gives it."""
+        estimate = self.results.estimate(platform, self.benchmark, self.metric)
+        mean, half = estimate.mean, estimate.half_width()
+        return Points(*map(self.from_log, (mean, mean + half, mean - half)))
+
+    def combine(self, added: Sequence[str], subtracted: Sequence[str], comparisons: int = 1) -> Points:
+        """Return the sum of some platforms' costs less that of others, over the rounds that all of them have.
+
+        Each round's share of the error is taken along the tangent (the delta method), so the pairing is kept.
+        """
+        terms = [
+            (weight, self.results.logs(platform, self.benchmark, self.metric))
+            for weight, platforms in ((1, added), (-1, subtracted))
+            for platform in platforms
+        ]
+        by_round = dict.fromkeys(sorted(set.intersection(*(set(logs) for _, logs in terms))), 0.0)
+        for weight, logs in terms if by_round else []:
+            mean = math.fsum(logs[number] for number in by_round) / len(by_round)
+            cost = self.from_log(mean)
+            slope = self.sign * cost - 100
+            for number in by_round:
+                by_round[number] += weight * (cost + slope * (logs[number] - mean))
+        size, half = estimate_mean(by_round, self.results.request.pilot, comparisons)
+        return Points(size, size - half, size + half)

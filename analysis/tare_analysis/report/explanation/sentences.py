@@ -1,0 +1,122 @@
+"""Says in a few sentences why one figure is what it is, and what to change."""
+
+import math
+from collections.abc import Iterator
+
+from tare_analysis.numerals import rough_percent
+from tare_analysis.report.answer.sentences import choose_comparative
+from tare_analysis.report.explanation.accounts import Account, Share
+from tare_analysis.report.explanation.points import Points
+from tare_analysis.results import Results
+from tare_analysis.stats.intervals import Verdict
+from tare_analysis.wording import counted, join_with_and
+from tare_model.gains import Blame
+from tare_model.mechanism import Mechanism
+
+
+def begin_sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def format_range(low: float, high: float) -> str:
+    return "" if math.isnan(low) else f" ({rough_percent(low)} to {rough_percent(high)})"
+
+
+def format_points(points: Points, after: str = "") -> str:
+    return f"{rough_percent(points.size)} points{after}{format_range(points.low, points.high)}"
+
+
+def describe_cost(results: Results, account: Account, cost: Points, where: str = "") -> str:
+    """Return words such as "35% slower on docker (33 to 37)"."""
+    is_worse = cost.size >= 0
+    comparative = choose_comparative(results.metric(account.benchmark, account.metric), is_worse)
+    ends = (cost.low, cost.high) if is_worse else (-cost.high, -cost.low)
+    return f"{rough_percent(abs(cost.size))}% {comparative}{where}{format_range(*ends)}"
+
+
+def describe_total(results: Results, account: Account) -> str:
+    platform, margin = results.platform_title(account.platform), results.request.margin
+    if account.verdict == Verdict.EQUIVALENT:
+        return f"No difference between {platform} and {results.reference}, within {margin:g}%."
+    words = describe_cost(results, account, account.cost, f" on {platform} than on {results.reference}")
+    return f"Not settled: {words}." if account.verdict == Verdict.INCONCLUSIVE else f"{words}."
+
+
+def describe_layers(account: Account) -> Iterator[str]:
+    if account.layers and all(points.is_known for _, points in account.layers):
+        clauses = [f"{name} adds {format_points(points)}" for name, points in account.layers]
+        yield f"Layer by layer, {join_with_and(clauses)}."
+
+
+def describe_causes(account: Account) -> Iterator[str]:
+    for share in account.causes:
+        verb, after = ("causes", " of that") if account.verdict == Verdict.SLOWER else ("costs", "")
+        yield f"{begin_sentence(share.title)} {verb} {format_points(share.points, after)}."
+    if not account.shares:
+        yield "It has no mechanism that could be turned off."
+    elif not account.causes:
+        yield "No cause was found."
+
+
+def describe_others(account: Account) -> Iterator[str]:
+    measured = [share for share in account.shares if not math.isnan(share.gain.percent)]
+    groups = {
+        "Ruled out": [share for share in measured if share.gain.verdict == Blame.NO_CAUSE],
+        "Not settled": [share for share in measured if share.gain.verdict == Blame.INCONCLUSIVE],
+        "Not measured": [share for share in account.shares if math.isnan(share.gain.percent)],
+    }
+    for words, shares in groups.items():
+        if shares:
+            yield f"{words}: {', '.join(share.gain.switch.name for share in shares)}."
+
+
+def describe_rest(results: Results, account: Account) -> Iterator[str]:
+    margin, interaction = results.request.margin, account.interaction
+    if interaction.stands_out(margin):
+        is_more = interaction.size > 0
+        gap = interaction if is_more else Points(-interaction.size, -interaction.high, -interaction.low)
+        yield (
+            "The gains do not add up: turning all off wins "
+            f"{format_points(gap, ' more' if is_more else ' less')} than their sum."
+        )
+    if account.shares and account.remainder.size > 0 and account.remainder.stands_out(margin):
+        yield f"With all off it is still {describe_cost(results, account, account.remainder)}, which none explains."
+        if results.definition(account.benchmark).is_users_own:
+            yield from (share.mechanism.misses for share in account.shares if share.mechanism.misses)
+
+
+def list_remedied(account: Account) -> list[Share]:
+    """Return what the benchmark's remedy turns off. Another of its metrics may have added to this one's causes."""
+    names = account.outcome.remedy.mechanisms if account.outcome else []
+    return [share for share in account.shares if share.is_cause or share.gain.switch.name in names]
+
+
+def describe_outcome(results: Results, account: Account) -> str:
+    advice = begin_sentence(join_with_and([share.mechanism.advice for share in list_remedied(account)]))
+    outcome = account.outcome
+    if not outcome or not outcome.rounds:
+        return f"{advice}: {'that failed in the fresh rounds' if outcome and outcome.has_failed else 'not measured'}."
+    interval, failures = outcome.interval, ", and it failed in others" if outcome.has_failed else ""
+    return (
+        f"{advice}: measured at {rough_percent(interval.relative)}% of {results.reference}'s performance"
+        f"{format_range(interval.low, interval.high)} in {counted(outcome.rounds, 'fresh round')}{failures}."
+    )
+
+
+def describe_account(results: Results, account: Account) -> str:
+    sentences = [
+        describe_total(results, account),
+        *describe_layers(account),
+        *describe_causes(account),
+        *describe_others(account),
+        *describe_rest(results, account),
+    ]
+    return " ".join([*sentences, describe_outcome(results, account)] if account.causes else sentences)
+
+
+def describe_remedy(mechanism: Mechanism) -> str:
+    return f"To {mechanism.advice}: {mechanism.how}. The price: {mechanism.gives_up}."
+
+
+def list_remedies(account: Account) -> list[str]:
+    return [describe_remedy(share.mechanism) for share in list_remedied(account)] if account.causes else []

@@ -1,0 +1,89 @@
+"""Draws the steps from the reference to a platform, one for each mechanism, and then the remedy."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from tare_analysis.numerals import rough_percent
+from tare_analysis.report.explanation.accounts import Account
+from tare_analysis.report.explanation.points import Costs, Points
+from tare_analysis.report.figures.drawing import INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
+from tare_analysis.results import Results
+from tare_analysis.units import quantity
+from tare_analysis.wording import shorten
+
+WIDTH, BARS_START, BARS_END, PITCH = 360, 132, 298, 15
+LEVEL, CAUSE, OTHER, REMEDY = "#55606e", "#d9703f", "#c9c9c9", "#4fa877"
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    # In percent of the reference's value. The interval is around the bar's end.
+    start: float
+    end: float
+    ends: tuple[float, float]
+    colour: str
+    text: str
+    # It stands on zero, as a platform does, and is no step.
+    is_level: bool = False
+
+
+def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]:
+    """Return each step's label, cost and colour. Their costs add up to the platform's."""
+    shares = sorted(account.shares, key=lambda share: (share.gain.switch.layer, not share.is_cause))
+    steps = [(share.title, share.points, CAUSE if share.is_cause else OTHER) for share in shares]
+    steps = [(label.removeprefix("the "), points, colour) for label, points, colour in steps if points.is_known]
+    rest = account.remainder
+    if rest.is_known and len(steps) > 1:
+        size = account.cost.size - rest.size - sum(points.size for _, points, _ in steps)
+        half = (account.interaction.high - account.interaction.low) / 2
+        colour = CAUSE if account.interaction.stands_out(margin) else OTHER
+        steps.append(("their interaction", Points(size, size - half, size + half), colour))
+    if not rest.is_known or len(steps) < len(shares):
+        rest = Points(account.cost.size - sum(points.size for _, points, _ in steps))
+    return [*steps, ("unexplained", rest, LEVEL if rest.stands_out(margin) else OTHER)]
+
+
+def list_bars(results: Results, account: Account) -> Iterator[Bar]:
+    # A cost lowers a rate, and raises a time.
+    direction = -Costs(results, account.benchmark, account.metric).sign
+
+    def level_bar(label: str, cost: Points, colour: str) -> Bar:
+        level, *ends = (100 + direction * points for points in (cost.size, cost.low, cost.high))
+        return Bar(label, 0, level, (ends[0], ends[1]), colour, f"{rough_percent(level)}%", is_level=True)
+
+    yield level_bar(results.reference, Points(0), LEVEL)
+    level = 100.0
+    for label, points, colour in list_steps(account, results.request.margin):
+        end, *ends = (level + direction * size for size in (points.size, points.low, points.high))
+        sign = "+" if end >= level else "\N{MINUS SIGN}"
+        yield Bar(label, level, end, (ends[0], ends[1]), colour, sign + rough_percent(abs(points.size)))
+        level = end
+    yield level_bar(results.platform_title(account.platform), account.cost, LEVEL)
+    if account.causes and account.outcome and account.outcome.cost.is_known:
+        yield level_bar("with the remedy, afresh", account.outcome.cost, REMEDY)
+
+
+def draw_waterfall(results: Results, account: Account) -> Drawing:
+    bars = list(list_bars(results, account))
+    axis = Axis(min(0, *(bar.end for bar in bars)), 1.12 * max(bar.end for bar in bars), BARS_START, BARS_END)
+    values = results.series[results.reference, account.benchmark, account.metric].values()
+    typical = quantity(geometric_mean(values), results.metric(account.benchmark, account.metric).unit)
+    bottom = PITCH * len(bars) + 2
+    emulated = ", emulated" if results.is_emulated(account.platform) else ""
+    shapes: list[Shape] = axis.across(0, bottom, f"% of {shorten(results.reference, 18)} ({typical}){emulated}")
+    for place, bar in enumerate(bars):
+        middle, is_level = PITCH * (place + 0.5), bar.is_level
+        colour = QUIET if bar.colour == OTHER else INK
+        left, right = sorted((axis(bar.start), axis(bar.end)))
+        shapes.append(Label(0 if is_level else 6, middle + 3, shorten(bar.label, 27), colour, bold=is_level))
+        shapes.append(Box(left, middle - 5, max(right, left + 0.8), middle + 5, bar.colour))
+        if not math.isnan(bar.ends[0]):
+            shapes.append(Line([(axis(bar.ends[0]), middle), (axis(bar.ends[1]), middle)], INK, 0.7))
+        if not all(each.is_level for each in bars[place : place + 2]):
+            shapes.append(Line([(axis(bar.end), middle + 5), (axis(bar.end), middle + PITCH - 5)], QUIET, 0.5))
+        shapes.append(Label(BARS_END + 44, middle + 3, bar.text, colour, 1, is_level))
+    name = f"waterfall {account.platform} {account.benchmark} {account.metric}"
+    return Drawing(name, WIDTH, bottom + 27, shapes)

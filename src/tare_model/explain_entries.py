@@ -1,0 +1,106 @@
+"""What `tare explain` adds to a request and to a journal. docs/reference/results.md describes each entry."""
+
+from dataclasses import dataclass, field
+
+from tare_model.entries import Entry, TimedEntry
+from tare_model.platform import Platform
+from tare_model.serialization import OMIT_IF_EMPTY
+
+
+@dataclass(frozen=True)
+class Explain:
+    """The part of a request that makes it an explanation."""
+
+    # If it has any, only these are turned off.
+    mechanisms: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Switch:
+    """One mechanism of one layer of a platform."""
+
+    # The parameter's name, after its layer's number if two layers have it.
+    name: str
+    # The layer's place in the stack, from 0 for the outermost.
+    layer: int
+    parameter: str
+    # The platform with this mechanism alone turned off.
+    variant: Platform
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey(TimedEntry):
+    """Which of a platform's mechanisms are turned off, as a start before the first round decided."""
+
+    TYPE = "survey"
+    platform: Platform
+    switches: list[Switch]
+    all_off: Platform
+    # The mechanisms that the platform does not use on this machine.
+    unused: list[str] = field(default_factory=list)
+    # By name, why a mechanism that is in use cannot be turned off.
+    stuck: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def variants(self) -> list[Platform]:
+        """The platforms that are measured beside it, to explain it."""
+        return [*self.platform.outer_stacks, *(switch.variant for switch in self.switches), self.all_off]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariantEntry(Entry):
+    """An entry about a platform that only the explanation added. To other readers, the run is as it was asked for."""
+
+    TYPE = "variant"
+    entry: Entry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remedy:
+    platform: Platform
+    benchmark: str
+    # The causes, and the platform with all of them turned off.
+    mechanisms: list[str]
+    remedied: Platform
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remedies(Entry):
+    """What the fresh rounds that follow are to measure."""
+
+    TYPE = "remedies"
+    remedies: list[Remedy]
+    rounds: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemedyEntry(Entry):
+    """An entry of those fresh rounds."""
+
+    TYPE = "remedy"
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class SystemCall:
+    name: str
+    calls: int
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts(Entry):
+    """What one benchmark did on one platform, in runs of its own that are never scored."""
+
+    TYPE = "counts"
+    platform: Platform
+    benchmark: str
+    # By counter, the mean for one run of the tool; and the tool's own mean scores in those runs.
+    runs: int = 0
+    counters: dict[str, float] = field(default_factory=dict)
+    values: dict[str, float] = field(default_factory=dict)
+    # These are from one further run. If that was long, only its first seconds were traced.
+    system_calls: list[SystemCall] = field(default_factory=list)
+    traced_seconds: float = field(default=0, metadata=OMIT_IF_EMPTY)
+    # By what could not be counted, the reason.
+    uncounted: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,79 @@
+"""Finds a platform's mechanisms in its engines' definitions, and names the platforms that have them turned off."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from tare_model.engine import Engine
+from tare_model.explain_entries import Switch
+from tare_model.mechanism import DEFAULT, Mechanism
+from tare_model.platform import Platform
+from tare_model.request import Request
+
+
+def list_explained(request: Request) -> list[Platform]:
+    return [each for each in request.platforms if not each.is_native and each != request.reference_platform]
+
+
+def mechanism_of(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> Mechanism:
+    mechanism = engines[platform.engine_names[switch.layer]].parameters[switch.parameter].mechanism
+    assert mechanism
+    return mechanism
+
+
+def set_off(platform: Platform, layer: int, parameter: str, engines: Mapping[str, Engine]) -> Platform:
+    engine = engines[platform.engine_names[layer]]
+    mechanism = engine.parameters[parameter].mechanism
+    assert mechanism
+    # A limit that only the platform's name has set is simply left out of the name.
+    is_left_out = mechanism.off == DEFAULT and parameter not in engine.settings
+    return platform.with_setting(layer, parameter, None if is_left_out else mechanism.off)
+
+
+def turn_off(platform: Platform, switches: Iterable[Switch], engines: Mapping[str, Engine]) -> Platform:
+    for switch in switches:
+        platform = set_off(platform, switch.layer, switch.parameter, engines)
+    return platform
+
+
+def list_switches(platform: Platform, engines: Mapping[str, Engine]) -> list[Switch]:
+    """Return every mechanism that its engines declare, but for the limits that nobody has set."""
+    declared = [
+        (layer, name)
+        for layer, engine in enumerate(platform.stack(engines))
+        for name, parameter in engine.parameters.items()
+        if parameter.mechanism and (parameter.mechanism.off != DEFAULT or name in engine.settings)
+    ]
+    names = [name for _, name in declared]
+    return [
+        Switch(
+            name=name if names.count(name) == 1 else f"{layer + 1}.{name}",
+            layer=layer,
+            parameter=name,
+            variant=set_off(platform, layer, name, engines),
+        )
+        for layer, name in declared
+    ]
+
+
+def list_chosen_switches(platform: Platform, engines: Mapping[str, Engine], request: Request) -> list[Switch]:
+    chosen = set(request.explain.mechanisms if request.explain else [])
+    return [each for each in list_switches(platform, engines) if not chosen or chosen & {each.name, each.parameter}]
+
+
+def is_set_on(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> bool:
+    """Return whether the settings leave it on. Whether the machine can give it shows only after a start."""
+    engine, mechanism = platform.stack(engines)[switch.layer], mechanism_of(switch, platform, engines)
+    value = engine.settings.get(switch.parameter, engine.parameters[switch.parameter].default)
+    return value in mechanism.on if mechanism.on else value != mechanism.off
+
+
+def is_seen(mechanism: Mechanism, facts: Mapping[str, str]) -> bool:
+    return all(re.fullmatch(pattern, facts.get(fact, "")) for fact, pattern in mechanism.facts.items())
+
+
+def find_dependent_settings(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> list[str]:
+    """Return the parameters that the user has set, and that would stop working without this mechanism."""
+    engine = platform.stack(engines)[switch.layer]
+    carried = [name for name in mechanism_of(switch, platform, engines).carries if name in engine.settings]
+    # A value that requires nothing of the machine, such as a runtime that needs no cgroup, goes on working.
+    return [name for name in carried if engine.effects[name].requires]
