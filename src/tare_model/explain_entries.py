@@ -95,6 +95,8 @@ class Counts(Entry):
     TYPE = "counts"
     platform: Platform
     benchmark: str
+    # The tool runs for a fixed time, so a faster platform does more work in one run.
+    is_timed: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     # By counter, the mean for one run of the tool; and the tool's own mean scores in those runs.
     runs: int = 0
     counters: dict[str, float] = field(default_factory=dict)

@@ -118,11 +118,14 @@ class Trial:
         before = self.seconds
         self.run_tool()
         seconds = self.seconds - before
-        # What has been prepared serves every slice. Otherwise each finds its folder empty, as a whole run does.
+        self.tidy()
+        return seconds
+
+    def tidy(self) -> None:
+        """What has been prepared serves every slice. Otherwise each finds its folder empty, as a whole run does."""
         definition = self.benchmark.definition
         if self.folder and not definition.prepare and (definition.disk or definition.is_users_own):
             self.run_chore(["tidy", self.folder], "clearing up")
-        return seconds
 
     def spend_saved_quota(self) -> None:
         """Run the tool unscored, until the CPU time that the platform saved up while it was idle is gone."""

@@ -14,7 +14,7 @@ from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
 from tare_analysis.report.answer.names import describe_workload, find_label, label_of
 from tare_analysis.report.answer.sentences import describe_subject
-from tare_analysis.report.explanation import causes, commands
+from tare_analysis.report.explanation import causes, commands, evidence
 from tare_analysis.report.explanation.accounts import Explanation
 from tare_analysis.report.explanation.sentences import describe_account, list_remedies
 from tare_analysis.report.explanation.waterfall import draw_waterfall
@@ -214,7 +214,7 @@ class Page:
     def sections(self) -> list[Section]:
         results, against_native = self.results, self.results.against_native()
         sections = (
-            *([causes.build_section(self.explanation)] if self.explanation else []),
+            *(part.build_section(self.explanation) for part in (causes, evidence) if self.explanation),
             paper.build_section(against_native, self.native_rows),
             layers.build_section(against_native),
             applications.build_section(results),

@@ -7,6 +7,7 @@ from tare_model.entries import Sample
 from tare_model.explain_entries import Remedies
 from tare_model.gains import choose_remedies
 from tare_model.stages import last_remedies, remedy_rounds, with_variants
+from tare_runner.explain.counting import gather_evidence
 from tare_runner.explain.survey import survey_platforms
 from tare_runner.explain.writers import RemedyWriter, StageWriter, VariantWriter
 from tare_runner.schedule.ledger import Ledger
@@ -32,7 +33,7 @@ def begin_stage(asked: Series, writer: StageWriter) -> Series:
     return replace(asked, request=request, ledger=ledger)
 
 
-def measure_variants(asked: Series) -> Series:
+def measure_variants(asked: Series) -> None:
     whole = asked.ledger.writer
     series = begin_stage(asked, VariantWriter(whole, with_variants(whole.journal)))
     variants = [platform for platform in series.request.platforms if platform not in asked.request.platforms]
@@ -41,7 +42,6 @@ def measure_variants(asked: Series) -> Series:
         if obstacle and series.ledger.can_run(platform, name):
             series.ledger.skip(obstacle, platform, name)
     series.run()
-    return series
 
 
 def measure_remedies(asked: Series) -> None:
@@ -67,3 +67,4 @@ def explain(asked: Series) -> None:
     survey_platforms(asked)
     measure_variants(asked)
     measure_remedies(asked)
+    gather_evidence(asked)

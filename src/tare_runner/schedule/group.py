@@ -29,6 +29,20 @@ from tare_runner.schedule.turns import Player, take_turns
 NOT_FOUND = re.compile(r"ended with status 127\b")
 
 
+def make_trial(running: RunningPlatform, benchmark: ScaledBenchmark, timeout: float | None) -> Trial:
+    """Go to where the benchmark runs, and return its trial there."""
+    instance = running.instance
+    folder = instance.position_for(benchmark.definition, running.platform.container_split)
+    # From outside, the work includes launching the engine.
+    slowness = 1 + (instance.engines[-1].seconds if folder is None and instance.engines else 0)
+    limit = timeout or time_limit(benchmark.whole_seconds) * slowness
+    adapted = replace(benchmark, definition=instance.adapt(benchmark.definition))
+    # From outside, the agent is in neither the platform's cgroup nor its quota.
+    facts = running.facts if folder and instance.sandbox.IS_INTERACTIVE else {}
+    cgroup = Cgroup(instance.channel, limit, facts)
+    return Trial(instance.channel, adapted, instance.values, folder, limit, instance.sandbox.now, cgroup)
+
+
 @dataclass(frozen=True)
 class GroupRunner:
     launcher: Launcher
@@ -122,19 +136,11 @@ class GroupRunner:
         """Go to where the benchmark runs. If the platform breaks on the way, fail what it has left and return None."""
         instance = running.instance
         try:
-            folder = instance.position_for(benchmark.definition, running.platform.container_split)
+            return make_trial(running, benchmark, self.launcher.request.timeout)
         except PlatformBroken as error:
             pending = self.pending(running.round, running.platform, benchmarks)
             self.launcher.give_up(instance.sandbox, running.round, running.platform, pending, instance, error)
             return None
-        # From outside, the work includes launching the engine.
-        slowness = 1 + (instance.engines[-1].seconds if folder is None and instance.engines else 0)
-        limit = self.launcher.request.timeout or time_limit(benchmark.whole_seconds) * slowness
-        adapted = replace(benchmark, definition=instance.adapt(benchmark.definition))
-        # From outside, the agent is in neither the platform's cgroup nor its quota.
-        facts = running.facts if folder and instance.sandbox.IS_INTERACTIVE else {}
-        cgroup = Cgroup(instance.channel, limit, facts)
-        return Trial(instance.channel, adapted, instance.values, folder, limit, instance.sandbox.now, cgroup)
 
     def cool_down(self, running: RunningPlatform, benchmark: ScaledBenchmark) -> None:
         if cooling := self.conditions.cooling:

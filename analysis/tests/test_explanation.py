@@ -1,0 +1,152 @@
+"""The report of an explanation, from journals whose costs are known."""
+
+import csv
+import random
+import shlex
+
+import journals
+import pytest
+
+from tare_analysis.report.explanation.points import Costs
+from tare_analysis.report.explanation.waterfall import list_bars
+from tare_analysis.report.write import render, write_report
+from tare_cli.main import parse_arguments
+from tare_model.errors import TareError
+
+WALL, ROOF, BOTH = "box:wall=off", "box:roof=off", "box:wall=off:roof=off"
+
+
+def define(name):
+    words = {"title": f"the {name}", "advice": f"remove the {name}", "how": f"`--no-{name}`", "givesUp": "<rain>"}
+    return {"description": name, "values": {"on": {}, "off": {}}, "mechanism": words | {"off": "off"}}
+
+
+def explained(levels, fresh=None, more=(), emulated=False, **options):
+    """Return the entries of a run with those levels, and of fresh rounds with the others."""
+    engines = {
+        "box": {
+            "kind": "container",
+            "emulated": emulated,
+            "parameters": {"wall": define("wall"), "roof": define("roof")},
+        }
+    }
+    header, *samples, end = journals.run(levels, engines=engines, explain={}, **options)
+    header["request"]["platforms"] = ["native", "box"]
+    switches = [
+        {"name": name, "layer": 0, "parameter": name, "variant": f"box:{name}=off"} for name in ("wall", "roof")
+    ]
+    entries = [header, {"type": "survey", "platform": "box", "switches": switches, "all_off": BOTH}]
+    entries += [
+        each if each["platform"] in ("native", "box") else {"type": "variant", "entry": each} for each in samples
+    ]
+    if fresh:
+        remedied = list(fresh)[1]
+        names = [name for name in ("wall", "roof") if name in remedied]
+        remedy = {"platform": "box", "benchmark": "work", "mechanisms": names, "remedied": remedied}
+        entries.append({"type": "remedies", "remedies": [remedy], "rounds": 6})
+        entries += [{"type": "remedy", "entry": each} for each in journals.run(fresh, **options)[1:-1]]
+    return [*entries, *more, end]
+
+
+ONE_CAUSE = {"native": 100, "box": 65, WALL: 98, ROOF: 65, BOTH: 98}
+
+
+def sentence_of(entries):
+    return journals.page(entries).findings[0].sentence
+
+
+def test_the_sentences_give_the_cost_the_cause_and_the_fresh_figure():
+    (finding,) = journals.page(explained(ONE_CAUSE, {"native": 100, WALL: 91}, noise=0.0005)).findings
+    assert finding.sentence == (
+        "35% slower on box than on native (35 to 35). The wall causes 33 points of that (33 to 33). Ruled out: roof. "
+        "Remove the wall: measured at 91% of native's performance (91 to 91) in 6 fresh rounds."
+    )
+    assert finding.remedies == ["To remove the wall: `--no-wall`. The price: <rain>."]
+
+
+def test_causes_csv_has_the_gain_in_percent_of_the_platform(tmp_path):
+    write_report([journals.page(explained(ONE_CAUSE))], tmp_path)
+    wall, roof = csv.DictReader((tmp_path / "causes.csv").read_text().splitlines())
+    assert ", ".join(wall) == "platform, benchmark, metric, mechanism, gain, ci_low, ci_high, verdict, remedy"
+    assert float(wall["ci_low"]) < 100 * (98 / 65 - 1) < float(wall["ci_high"]) < 52
+    assert (wall["verdict"], roof["verdict"]) == ("cause", "no cause") and "--no-wall" in wall["remedy"]
+    assert (tmp_path / "samples.csv").read_text().count(f"{BOTH},") == 6
+
+
+def test_times_that_add_up_have_no_interaction():
+    sentence = sentence_of(explained({"native": 1, "box": 1.8, WALL: 1.3, ROOF: 1.5, BOTH: 1}, metrics=["time"]))
+    assert sentence.startswith("80% longer") and "wall causes 50 points" in sentence and "roof causes 30" in sentence
+    assert "add up" not in sentence and "none explains" not in sentence
+
+
+def test_gains_that_do_not_add_up_and_a_remainder_are_said():
+    sentence = sentence_of(explained({"native": 100, "box": 50, WALL: 60, ROOF: 60, BOTH: 90}))
+    assert "do not add up: turning all off wins 20 points more" in sentence and "still 10% slower" in sentence
+
+
+def test_a_remedy_that_has_not_been_measured_gets_no_figure():
+    assert sentence_of(explained(ONE_CAUSE)).endswith("Remove the wall: not measured.")
+
+
+def test_a_variant_with_no_values_is_inconclusive_and_draws_no_step():
+    page = journals.page(explained(ONE_CAUSE | {WALL: None, BOTH: None}))
+    assert "Not measured: wall." in page.findings[0].sentence
+    assert page.explanation.gains[0].verdict == "inconclusive" and "nan" not in render([page]).replace("provenance", "")
+
+
+@pytest.mark.parametrize("metric", ["rate", "time"])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_waterfall_leads_from_the_reference_to_the_platform(metric, seed):
+    chance = random.Random(seed)
+    levels = {name: chance.uniform(30, 120) for name in ONE_CAUSE}
+    explanation = journals.page(explained(levels, metrics=[metric], noise=0.05)).explanation
+    first, *steps, last = list_bars(explanation.results, explanation.accounts[0])
+    assert [step.start for step in steps] == [first.end, *(step.end for step in steps[:-1])]
+    assert steps[-1].end == pytest.approx(last.end) and last.end == pytest.approx(
+        100 * levels["box"] / levels["native"], rel=0.1
+    )
+
+
+def test_the_interval_of_points_holds_the_truth():
+    runs = (journals.read(journals.run({"native": 100, "box": 65, WALL: 98}, 0.08, seed)) for seed in range(400))
+    points = [Costs(results, "work", "rate").combine(["box"], [WALL]) for results in runs]
+    assert 0.92 < sum(each.low < 33 < each.high for each in points) / len(points) < 0.98
+
+
+def test_an_emulated_explanation_says_so_everywhere(tmp_path):
+    page = journals.page(explained(ONE_CAUSE, emulated=True))
+    write_report([page], tmp_path)
+    files = [tmp_path / "causes.csv", *tmp_path.glob("tables/causes*"), *tmp_path.glob("figures/waterfall*.svg")]
+    assert len(files) == 4 and all("Emulated" in file.read_text() for file in files)
+    assert "box (emulated)" in page.findings[0].sentence
+
+
+def test_an_engines_words_stay_text_and_the_page_repeats_the_explanation():
+    html = render([journals.page(explained(ONE_CAUSE))])
+    assert "<code>--no-wall</code>" in html and "<rain>" not in html and "./tare explain s " in html
+
+
+def test_a_damaged_variant_is_refused():
+    entries = explained(ONE_CAUSE)
+    next(each for each in entries if each["type"] == "variant")["entry"]["values"]["rate"] = 0
+    with pytest.raises(TareError, match="damaged"):
+        sentence_of(entries)
+
+
+def test_the_evidence_of_a_fixed_time_is_for_equal_work():
+    def counts(platform, rate):
+        fields = {"runs": 1, "is_timed": True, "counters": {"minor_faults": 100}, "values": {"rate": rate}}
+        return {"type": "counts", "platform": platform, "benchmark": "work", "uncounted": {"cycles": "none"}} | fields
+
+    page = journals.page(explained(ONE_CAUSE, more=[counts("native", 100), counts("box", 50)]))
+    (block,) = next(section for section in page.sections if section.name == "evidence").blocks
+    assert block.tables[0].rows == [["Page faults, minor", "100", "200"]] and "Cycles: none." in block.text
+
+
+def test_an_ordinary_report_has_a_command_for_each_slower_figure():
+    engines = {name: {"kind": "container"} for name in ("box", "crate")} | {"vm": {"kind": "guest"}}
+    levels = {"native": 100, "box": 65, "crate": 100, "vm": 50}
+    page = journals.page(journals.run(levels, engines=engines, guest_memory=512))
+    box, vm = (parse_arguments(shlex.split(command)[1:]) for command in page.explain_commands.values())
+    assert (box.platforms, box.benchmarks, box.guest_memory, vm.guest_memory) == (["box"], ["work"], None, 512)
+    assert "./tare explain s --platforms=box --benchmarks=work" in render([page])

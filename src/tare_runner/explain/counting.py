@@ -1,0 +1,143 @@
+"""Counts what each benchmark does on a platform. It has launches of its own, after every timed value is in."""
+
+import functools
+import statistics
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tare_model.benchmark import Fixed, ScaledBenchmark
+from tare_model.entries import Sample
+from tare_model.explain_entries import Counts
+from tare_model.platform import Platform
+from tare_model.stages import last_remedies
+from tare_model.switches import list_explained
+from tare_runner.explain.counter_output import NotCounted, parse_trace, parse_usage, split_output
+from tare_runner.explain.side_launch import DidNotStart, side_launch
+from tare_runner.machine.counters import MachineCounters
+from tare_runner.measure import StepFailed, Trial, score
+from tare_runner.sandbox.channel import PlatformBroken
+from tare_runner.schedule.group import make_trial
+from tare_runner.schedule.launcher import RunningPlatform
+from tare_runner.schedule.series import Series
+
+COUNTER = "tare-count"
+# Slices are counted for about this long.
+COUNTING_SECONDS = 0.5
+# Tracing can slow a program a hundredfold, so strace lets go after this long.
+TRACING_SECONDS = 2
+PROCESSES, CALLS = "processes", "system_calls"
+
+
+def behind(trial: Trial, mode: str) -> Trial:
+    """Return the trial with the counter before its tool."""
+    definition = trial.benchmark.definition
+    command = [COUNTER, mode, "served" if definition.port else "alone", *definition.command]
+    benchmark = replace(trial.benchmark, definition=replace(definition, command=command))
+    return replace(trial, benchmark=benchmark, outputs=[], limit=trial.limit + TRACING_SECONDS)
+
+
+def find_why_not_inside(series: Series, trial: Trial) -> str:
+    if not trial.folder:
+        return "this benchmark starts the engine itself, whose daemons do part of the work"
+    if not Path(series.sandbox.manifest.program(COUNTER)).exists():
+        return "this installation has no counter"
+    return ""
+
+
+def average(runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Return the mean of what every run has."""
+    return {name: statistics.fmean(run[name] for run in runs) for name in runs[0] if all(name in run for run in runs)}
+
+
+def count_usage(series: Series, trial: Trial, counts: Counts) -> Counts:
+    benchmark, reason = trial.benchmark, find_why_not_inside(series, trial)
+    machine, counted = MachineCounters(series.sandbox.workspace.path), trial if reason else behind(trial, "usage")
+    runs = max(1, min(benchmark.turns, round(COUNTING_SECONDS / benchmark.seconds)))
+    trial.prepare()
+    # The first slice of a launch also fills caches, which the timed ones share among many.
+    if benchmark.turns > 1:
+        trial.run_slice()
+        trial.outputs.clear()
+    for _ in range(runs):
+        with machine.counting():
+            counted.run_tool()
+        counted.tidy()
+    trial.clear_up()
+    counters, outputs = {name: total / runs for name, total in machine.totals().items()}, counted.outputs
+    try:
+        if not reason:
+            outputs, trailers = map(list, zip(*map(split_output, outputs), strict=True))
+            counters |= average(list(map(parse_usage, trailers)))
+    except NotCounted as error:
+        reason = str(error)
+    values = average([score(benchmark, output, 0).values for output in outputs])
+    uncounted = counts.uncounted | machine.uncounted | ({PROCESSES: reason} if reason else {})
+    return replace(counts, runs=runs, counters=counters, values=values, uncounted=uncounted)
+
+
+def trace_calls(series: Series, trial: Trial, counts: Counts) -> Counts:
+    if reason := find_why_not_inside(series, trial):
+        raise NotCounted(reason)
+    trial.prepare()
+    (traced := behind(trial, str(TRACING_SECONDS))).run_tool()
+    trial.clear_up()
+    calls, is_whole = parse_trace(split_output(traced.outputs[0])[1])
+    return replace(counts, system_calls=calls, traced_seconds=0 if is_whole else TRACING_SECONDS)
+
+
+Step = Callable[[Series, Trial, Counts], Counts]
+STEPS: dict[str, Step] = {PROCESSES: count_usage, CALLS: trace_calls}
+
+
+def take_step(
+    series: Series, running: RunningPlatform, name: str, benchmark: ScaledBenchmark, counts: Counts
+) -> Counts:
+    """What fails is named in the counts. Only a platform that no longer answers raises an error."""
+    trial = make_trial(running, benchmark, series.request.timeout)
+    try:
+        return STEPS[name](series, trial, counts)
+    except StepFailed as failure:
+        if trial.failed(failure).broken:
+            raise PlatformBroken(failure.cause, failure.output) from None
+        return replace(counts, uncounted=counts.uncounted | {name: failure.cause})
+    except NotCounted as error:
+        return replace(counts, uncounted=counts.uncounted | {name: str(error)})
+
+
+def runs_for_fixed_time(benchmark: ScaledBenchmark) -> bool:
+    slices = benchmark.definition.slices
+    return slices.fixed == Fixed.TIME if slices and benchmark.turns else bool(benchmark.parameters.get("time"))
+
+
+def count_platform(series: Series, platform: Platform, benchmarks: Sequence[ScaledBenchmark]) -> list[Counts]:
+    begin = functools.partial(Counts, platform=platform)
+    counts = {each.name: begin(benchmark=each.name, is_timed=runs_for_fixed_time(each)) for each in benchmarks}
+    # A command that is not sliced may run only once in each fresh start.
+    is_once_only = any(each.definition.is_users_own and not each.turns for each in benchmarks)
+    for names in [[name] for name in STEPS] if is_once_only else [list(STEPS)]:
+        waiting = [(name, benchmark) for benchmark in benchmarks for name in names]
+        try:
+            with side_launch(series, platform, benchmarks) as running:
+                while waiting:
+                    name, benchmark = waiting[0]
+                    counts[benchmark.name] = take_step(series, running, name, benchmark, counts[benchmark.name])
+                    waiting.pop(0)
+        except (DidNotStart, PlatformBroken) as error:
+            for name, benchmark in waiting:
+                lacking = counts[benchmark.name]
+                counts[benchmark.name] = replace(lacking, uncounted=lacking.uncounted | {name: str(error)})
+    return list(counts.values())
+
+
+def gather_evidence(series: Series) -> None:
+    """Count on the reference, on each platform that is explained, and with each remedy."""
+    journal, request = series.ledger.writer.journal, series.request
+    plan, explained = last_remedies(journal), [request.reference_platform, *list_explained(request)]
+    wanted = {(sample.platform, sample.benchmark) for sample in journal.select(Sample) if sample.platform in explained}
+    remedied = [(remedy.remedied, remedy.benchmark) for remedy in plan.remedies] if plan else []
+    wanted = (wanted | set(remedied)) - {(counts.platform, counts.benchmark) for counts in journal.select(Counts)}
+    for platform in dict.fromkeys([*explained, *(platform for platform, _ in remedied)]):
+        if benchmarks := [each for each in series.benchmarks if (platform, each.name) in wanted]:
+            series.ledger.say(f"counting on {platform}")
+            series.ledger.writer.append(*count_platform(series, platform, benchmarks))

@@ -1,0 +1,58 @@
+import math
+import random
+
+import pytest
+from scipy import stats
+
+from tare_model.engine import Engine
+from tare_model.gains import corrected_t, estimate_mean, judge_gain
+from tare_model.platform import NamedPlatform, Platform, add_named_platforms
+from tare_model.serialization import decode
+from tare_model.statistics import NO_PILOT
+from tare_model.switches import list_switches
+
+LIMIT = {
+    "description": "A limit",
+    "pattern": "[1-9]",
+    "mechanism": dict.fromkeys(["title", "advice", "how", "givesUp"], "words"),
+}
+BOX = decode(Engine, {"kind": "container", "parameters": {"cpus": LIMIT, "memory": LIMIT}})
+
+
+@pytest.mark.parametrize(("freedom", "comparisons"), [(1, 1), (1, 40), (4, 3), (9, 6), (50, 12)])
+def test_the_corrected_quantile_is_scipys(freedom, comparisons):
+    assert corrected_t(freedom, comparisons) == pytest.approx(stats.t.ppf(1 - 0.025 / comparisons, freedom), rel=1e-6)
+
+
+@pytest.mark.parametrize(("rounds", "mechanisms"), [(5, 3), (10, 6)])
+def test_with_no_cause_at_most_one_run_in_twenty_names_one(rounds, mechanisms):
+    chance, runs, alarms = random.Random(1), 2000, 0
+    for _ in range(runs):
+        platform, *variants = ([chance.gauss(0, 0.1) for _ in range(rounds)] for _ in range(mechanisms + 1))
+        logs = ({number: variant[number] - platform[number] for number in range(rounds)} for variant in variants)
+        estimates = (estimate_mean(each, NO_PILOT, mechanisms) for each in logs)
+        alarms += any(
+            judge_gain(100 * (mean - half), 100 * (mean + half), 3, False) == "cause" for mean, half in estimates
+        )
+    assert 0 < alarms / runs < 0.035
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (1, 9, "cause"),
+        (1, 2, "no cause"),
+        (-9, -5, "no cause"),
+        (-1, 9, "inconclusive"),
+        (math.nan, math.nan, "inconclusive"),
+    ],
+)
+def test_a_cause_is_a_sure_gain_that_may_exceed_the_margin(low, high, verdict):
+    assert judge_gain(low, high, 3, has_failed=False) == verdict
+
+
+def test_a_limit_of_a_named_platform_is_taken_back_by_its_default():
+    engines = add_named_platforms({"box": BOX}, {"prod": NamedPlatform("box", {"cpus": "2"})})
+    variants = [switch.variant for switch in list_switches(Platform("prod:memory=4@3"), engines)]
+    assert variants == ["prod:memory=4:cpus=default@3", "prod@3"]
+    assert [variant.stack(engines)[0].settings for variant in variants] == [{"memory": "4"}, {"cpus": "2"}]

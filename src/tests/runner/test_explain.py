@@ -1,0 +1,155 @@
+"""The stages of an explanation, on a machine whose costs are known."""
+
+import random
+
+import pytest
+
+import fake_machine
+from fake_machine import Hang, World, make_request, run
+from tare_model.entries import Sample
+from tare_model.explain_entries import Counts, Explain, Remedies, Survey
+from tare_model.gains import find_gains
+from tare_model.stages import last_remedies, remedy_rounds, with_variants
+
+WORDS = {"title": "it", "advice": "do", "how": "so", "givesUp": "that"}
+
+
+def switch(off="off", **more):
+    return {"description": "A switch", "values": {"on": {}, "off": {}}, "mechanism": WORDS | {"off": off} | more}
+
+
+PARAMETERS = {
+    "wall": switch(),
+    "roof": switch(carries=["limit"]),
+    "moat": switch(facts={"moat": "wet"}),
+    "limit": {"description": "A limit", "pattern": "[1-9]", "requires": [{"need": "device"}], "mechanism": WORDS},
+}
+
+
+@pytest.fixture(autouse=True)
+def engines(monkeypatch):
+    turbo = switch("on", mayFail=True) | {"values": {"on": {"setup": ["turbo"]}, "off": {}}}
+    guest = {"kind": "guest", "run": ["guest"], "enter": ["$setup"], "parameters": {"turbo": turbo, "wall": switch()}}
+    monkeypatch.setitem(fake_machine.ENGINES, "box", {"kind": "container", "run": ["box"], "parameters": PARAMETERS})
+    monkeypatch.setitem(fake_machine.ENGINES, "guest", guest)
+    monkeypatch.setitem(fake_machine.ENGINES, "turbo", {"kind": "container"})
+
+
+def world_with(**costs):
+    """Each mechanism adds its cost to a second of work, unless the platform's name turns it off."""
+    chance = random.Random(1)
+
+    def tool(platform, _):
+        added = sum(cost for name, cost in costs.items() if "box" in platform and f"{name}=off" not in platform)
+        return (1 + added) * chance.lognormvariate(0, 0.002)
+
+    return World(tool=tool)
+
+
+def explain(folder, world, platform="box", mechanisms=(), **changes):
+    request = make_request(platforms=["native", platform], rounds=5, explain=Explain(list(mechanisms)), **changes)
+    return run(folder, world, request)
+
+
+def verdicts(journal):
+    return {gain.switch.name: gain.verdict for gain in find_gains(with_variants(journal))}
+
+
+def test_the_cause_is_found_and_its_remedy_gets_rounds_of_its_own(tmp_path):
+    journal = explain(tmp_path, world_with(wall=0.5))
+    assert verdicts(journal) == {"wall": "cause", "roof": "no cause"}
+    assert find_gains(with_variants(journal))[0].percent == pytest.approx(50, abs=1)
+    fresh = list(remedy_rounds(journal).select(Sample))
+    assert sorted(sample.platform for sample in fresh) == ["box:wall=off"] * 5 + ["native"] * 5
+    main = list(with_variants(journal).select(Sample))
+    assert len({sample.raw for sample in main + fresh}) == 25 + 10
+
+
+def test_another_reader_sees_only_the_platforms_that_were_asked_for(tmp_path):
+    journal = explain(tmp_path, world_with(wall=0.5))
+    assert sorted(sample.platform for sample in journal.select(Sample)) == ["box"] * 5 + ["native"] * 5
+
+
+def test_two_causes_are_remedied_together(tmp_path):
+    (remedy,) = last_remedies(explain(tmp_path, world_with(wall=0.5, roof=0.2))).remedies
+    assert (remedy.mechanisms, remedy.remedied) == (["roof", "wall"], "box:roof=off:wall=off")
+
+
+def test_with_no_cause_there_are_no_fresh_rounds(tmp_path):
+    journal = explain(tmp_path, world_with())
+    assert set(verdicts(journal).values()) == {"no cause"} and remedy_rounds(journal) is None
+
+
+def test_a_mechanism_is_turned_off_only_where_the_facts_show_it(tmp_path):
+    assert next(explain(tmp_path / "dry", world_with()).select(Survey)).unused == ["moat"]
+    world = world_with(moat=1)
+    world.facts["box"] = "moat=wet\n"
+    assert verdicts(explain(tmp_path / "wet", world))["moat"] == "cause"
+
+
+def test_a_limit_is_taken_away_and_what_carries_it_is_left_alone(tmp_path):
+    (survey,) = explain(tmp_path, world_with(), "box:limit=3").select(Survey)
+    assert {each.name: each.variant for each in survey.switches} == {"wall": "box:limit=3:wall=off", "limit": "box"}
+    assert (survey.stuck, survey.all_off) == ({"roof": "the setting limit needs it"}, "box:wall=off")
+
+
+def test_a_stack_also_measures_its_outer_layer_and_leaves_out_what_cannot_start(tmp_path):
+    world = world_with()
+    world.starts = lambda engine: engine != "turbo"
+    journal = explain(tmp_path, world, "guest+box")
+    (survey,) = journal.select(Survey)
+    assert "no such device" in survey.stuck["turbo"]
+    assert survey.all_off == "guest:wall=off+box:wall=off:roof=off"
+    assert list(verdicts(journal)) == ["1.wall", "2.wall", "roof"]
+    assert "guest" in {sample.platform for sample in with_variants(journal).select(Sample)}
+
+
+def test_only_the_chosen_mechanisms_are_turned_off(tmp_path):
+    assert verdicts(explain(tmp_path, world_with(wall=1), mechanisms=["roof"])) == {"roof": "no cause"}
+
+
+def test_a_variant_that_hangs_once_is_not_ruled_out(tmp_path):
+    world = world_with()
+    working, hangs = world.tool, iter([True])
+
+    def tool(platform, benchmark):
+        if platform == "box:roof=off" and next(hangs, False):
+            raise Hang
+        return working(platform, benchmark)
+
+    world.tool = tool
+    assert verdicts(explain(tmp_path, world)) == {"wall": "no cause", "roof": "inconclusive"}
+
+
+def test_every_further_round_of_a_budget_has_every_variant(tmp_path):
+    chance = random.Random(2)
+    journal = explain(tmp_path, World(tool=lambda *_: chance.lognormvariate(0, 0.1)), schedule="slices", budget=60)
+    samples = list(with_variants(journal).select(Sample))
+    rounds = max(sample.round for sample in samples)
+    assert rounds > 5 and len(samples) == 5 * rounds
+
+
+@pytest.mark.parametrize("stop_at", [0, 7, 25, 28, 35])
+def test_a_resumed_explanation_measures_each_value_once(tmp_path, stop_at):
+    world = world_with(wall=0.5)
+    working, calls = world.tool, iter(range(1000))
+
+    def tool(platform, benchmark):
+        if next(calls) == stop_at:
+            raise KeyboardInterrupt
+        return working(platform, benchmark)
+
+    world.tool = tool
+    with pytest.raises(KeyboardInterrupt):
+        explain(tmp_path, world)
+    journal = explain(tmp_path, world)
+    counted = [len(list(stage.select(Sample))) for stage in (with_variants(journal), remedy_rounds(journal))]
+    assert counted == [25, 10]
+    assert [len(list(journal.select(kind))) for kind in (Survey, Remedies, Counts)] == [1, 1, 3]
+
+
+def test_counting_comes_after_every_timed_value_and_names_what_it_lacks(tmp_path):
+    journal = explain(tmp_path, world_with(wall=0.5))
+    counts = journal.entries[-3:]
+    assert [each.platform for each in counts] == ["native", "box", "box:wall=off"]
+    assert {each.uncounted["system_calls"] for each in counts} == {"this installation has no counter"}
