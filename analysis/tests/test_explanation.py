@@ -59,7 +59,7 @@ def test_the_sentences_give_the_cost_the_cause_and_the_fresh_figure():
     (finding,) = journals.page(explained(ONE_CAUSE, {"native": 100, WALL: 91}, noise=0.0005)).findings
     assert finding.sentence == (
         "35% slower on box than on native (35 to 35). The wall causes 33 points of that (33 to 33). Ruled out: roof. "
-        "Remove the wall: measured at 91% of native's performance (91 to 91) in 6 fresh rounds."
+        "Remove the wall: measured at 91% of native (91 to 91) in 6 fresh rounds."
     )
     assert finding.remedies == ["To remove the wall: `--no-wall`. The price: <rain>."]
 
@@ -82,6 +82,12 @@ def test_times_that_add_up_have_no_interaction():
 def test_gains_that_do_not_add_up_and_a_remainder_are_said():
     sentence = sentence_of(explained({"native": 100, "box": 50, WALL: 60, ROOF: 60, BOTH: 90}))
     assert "do not add up: turning all off wins 20 points more" in sentence and "still 10% slower" in sentence
+
+
+def test_a_cost_of_many_times_the_reference_is_given_in_its_unit():
+    levels = {"native": 0.001, "box": 0.301, WALL: 0.101, ROOF: 0.3015, BOTH: 0.101}
+    sentence = sentence_of(explained(levels, metrics=["time"]))
+    assert sentence.startswith("0.3 s more on box than on native (0.3 s to 0.3 s). The wall causes 0.2 s of that")
 
 
 def test_a_remedy_that_has_not_been_measured_gets_no_figure():
@@ -139,7 +145,7 @@ def test_the_evidence_of_a_fixed_time_is_for_equal_work():
         return {"type": "counts", "platform": platform, "benchmark": "work", "uncounted": {"cycles": "none"}} | fields
 
     page = journals.page(explained(ONE_CAUSE, more=[counts("native", 100), counts("box", 50)]))
-    (block,) = next(section for section in page.sections if section.name == "evidence").blocks
+    block = page.sections[0].blocks[-1]
     assert block.tables[0].rows == [["Page faults, minor", "100", "200"]] and "Cycles: none." in block.text
 
 

@@ -12,11 +12,11 @@ from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
 from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
-from tare_analysis.report.answer.names import describe_workload, find_label, label_of
+from tare_analysis.report.answer.names import describe_workload, find_label
 from tare_analysis.report.answer.sentences import describe_subject
-from tare_analysis.report.explanation import causes, commands, evidence
+from tare_analysis.report.explanation import causes, commands
 from tare_analysis.report.explanation.accounts import Explanation
-from tare_analysis.report.explanation.sentences import describe_account, list_remedies
+from tare_analysis.report.explanation.sentences import describe_account, head_account, list_remedies
 from tare_analysis.report.explanation.waterfall import draw_waterfall
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.labels import list_labels
@@ -131,7 +131,7 @@ class Page:
             results = self.explanation.results
             return [
                 Finding(
-                    label_of(results, account.benchmark, account.metric),
+                    head_account(results, account),
                     describe_account(results, account),
                     draw_waterfall(results, account),
                     list_remedies(account),
@@ -154,7 +154,7 @@ class Page:
             sentences.append(f"No platform was measured that could be compared with {self.results.reference}.")
         if self.explanation and self.explanation.headlines:
             if left_out := len(self.explanation.headlines[MOST_SUBJECTS:]):
-                sentences.append(f"The report explains {counted(left_out, 'more figure')} under Causes.")
+                sentences.append(f"The report explains {counted(left_out, 'more figure')}.")
         elif left_out := len(self.subjects[MOST_SUBJECTS:]):
             sentences.append(f"The table has {counted(left_out, 'more benchmark')}.")
         return sentences
@@ -214,7 +214,7 @@ class Page:
     def sections(self) -> list[Section]:
         results, against_native = self.results, self.results.against_native()
         sections = (
-            *(part.build_section(self.explanation) for part in (causes, evidence) if self.explanation),
+            *([causes.build_section(self.explanation)] if self.explanation else []),
             paper.build_section(against_native, self.native_rows),
             layers.build_section(against_native),
             applications.build_section(results),

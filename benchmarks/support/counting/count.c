@@ -18,7 +18,7 @@
 #include <tare.h>
 #include <unistd.h>
 
-enum { MOST_SERVERS = 1024, KERNEL_THREAD = 0x200000, POLL_MICROSECONDS = 1000, ATTACH_SECONDS = 30 };
+enum { MOST_SERVERS = 1024, KERNEL_THREAD = 0x200000, POLL_MICROSECONDS = 1000, ATTACH_SECONDS = 10 };
 
 /* Ticks and faults include those of ended children. */
 struct process { long pid, flags, started, user, system, minor, major, children_minor; char state; };
@@ -131,12 +131,11 @@ static bool has_ended(pid_t pid) {
   return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
-static pid_t start_strace(pid_t child, const struct process *servers, int count, int output) {
+static pid_t start_strace(const struct process *traced, int count, int output) {
   /* A parent's wait would count its child's time again. */
   char *words[MOST_SERVERS + 16] = {STRACE, "-fqcw", "-Uname,calls,total-time", "-etrace=!wait4,waitid"};
-  /* The command comes last, so that all are attached once it is. */
-  for (int i = 0; i <= count; i++)
-    if (asprintf(&words[4 + i], "-p%ld", i < count ? servers[i].pid : child) < 0) err(1, "asprintf");
+  for (int i = 0; i < count; i++)
+    if (asprintf(&words[4 + i], "-p%ld", traced[i].pid) < 0) err(1, "asprintf");
   pid_t pid = fork();
   if (!pid) dup2(output, 2), signal(SIGINT, SIG_DFL), execv(words[0], words), err(127, "strace");
   if (pid < 0) err(1, "fork");
@@ -144,8 +143,9 @@ static pid_t start_strace(pid_t child, const struct process *servers, int count,
 }
 
 static int trace(double limit, bool served, char **command) {
-  static struct process servers[MOST_SERVERS];
-  int count = served ? find_servers(servers) : 0, ready[2], gate[2], summary[2], status;
+  static struct process traced[MOST_SERVERS];
+  int count = served ? find_servers(traced) : 1, ready[2], gate[2], summary[2], status;
+  if (!count) errx(1, "no process of the server is in sight");
   char byte, path[64];
   if (pipe2(ready, O_CLOEXEC) || pipe2(gate, O_CLOEXEC)) err(1, "pipe");
   pid_t child = fork();
@@ -159,9 +159,12 @@ static int trace(double limit, bool served, char **command) {
   }
   close(ready[1]);
   if (read(ready[0], &byte, 1) < 0 || pipe2(summary, O_CLOEXEC)) err(1, "pipe");
-  pid_t tracer = start_strace(child, servers, count, summary[1]);
+  /* The command of a service only waits for the load to end. */
+  if (!served) traced[0].pid = child;
+  pid_t tracer = start_strace(traced, count, summary[1]);
   close(summary[1]);
-  snprintf(path, sizeof path, "/proc/%d/status", child);
+  /* strace attaches in order, so it has all once it has the last. */
+  snprintf(path, sizeof path, "/proc/%ld/status", traced[count - 1].pid);
   for (double until = now() + ATTACH_SECONDS; !read_status(path, "TracerPid:") && !has_ended(tracer) && now() < until;)
     usleep(POLL_MICROSECONDS);
   bool is_attached = read_status(path, "TracerPid:");

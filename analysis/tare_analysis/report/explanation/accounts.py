@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import geometric_mean
 
+from tare_analysis.report.answer.sentences import LARGEST_PERCENT
 from tare_analysis.report.explanation.points import Costs, Points
 from tare_analysis.results import Results, tabulate
 from tare_analysis.stats.intervals import Interval, Verdict
+from tare_analysis.units import quantity
 from tare_model.explain_entries import Remedy, Survey
 from tare_model.gains import Blame, Gain, count_comparisons, find_gains
 from tare_model.mechanism import Mechanism
@@ -44,6 +47,9 @@ class Account:
     survey: Survey
     benchmark: str
     metric: str
+    unit: str
+    # The reference's typical value, of which a point is a hundredth.
+    reference_value: float
     cost: Points
     # The verdict that its interval gives, whether or not it is emulated.
     verdict: Verdict
@@ -59,6 +65,14 @@ class Account:
     @property
     def platform(self) -> str:
         return self.survey.platform
+
+    @property
+    def is_in_units(self) -> bool:
+        """Whether the cost is too large to picture in percent, and so is given in the metric's unit."""
+        return self.cost.size > LARGEST_PERCENT
+
+    def in_units(self, points: float) -> str:
+        return ("-" if points < 0 else "") + quantity(abs(points) * self.reference_value / 100, self.unit, 2)
 
     @property
     def causes(self) -> list[Share]:
@@ -154,6 +168,8 @@ class Explanation:
             survey=survey,
             benchmark=benchmark,
             metric=metric,
+            unit=results.metric(benchmark, metric).unit,
+            reference_value=geometric_mean(results.series[results.reference, benchmark, metric].values()),
             cost=costs.of(platform),
             verdict=verdict,
             shares=[self.make_share(gain, costs) for gain in gains],

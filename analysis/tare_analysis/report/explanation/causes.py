@@ -7,6 +7,7 @@ import pandas as pd
 
 from tare_analysis.numerals import change, change_span, rough_percent
 from tare_analysis.report.answer.names import full_title
+from tare_analysis.report.explanation import evidence
 from tare_analysis.report.explanation.accounts import Account, Explanation
 from tare_analysis.report.explanation.points import Points
 from tare_analysis.report.explanation.sentences import describe_account, describe_remedy, format_range
@@ -15,6 +16,7 @@ from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted, join_with_and
+from tare_model.explain_entries import Counts
 from tare_model.gains import Blame, count_comparisons
 from tare_model.switches import mechanism_of
 
@@ -58,7 +60,7 @@ def build_block(results: Results, account: Account) -> Block:
     return Block(
         f"{full_title(results, account.benchmark, account.metric)}, on {results.platform_title(account.platform)}",
         describe_account(results, account),
-        [draw_waterfall(results, account)],
+        [draw_waterfall(results, account, full_title(results, account.benchmark, account.metric))],
         [Table(name, headings, "llrrrl", list(list_rows(account)))],
         folded=not account.causes,
     )
@@ -91,5 +93,9 @@ def build_section(explanation: Explanation) -> Section:
             if each.unused
         ),
     ]
-    blocks = [build_block(results, account) for account in explanation.accounts]
-    return Section("causes", "Causes", " ".join(sentences), blocks)
+    blocks = []
+    for benchmark in results.request.benchmarks:
+        blocks += [build_block(results, account) for account in explanation.accounts if account.benchmark == benchmark]
+        if columns := [counts for counts in results.journal.select(Counts) if counts.benchmark == benchmark]:
+            blocks.append(evidence.build_block(results, columns))
+    return Section("causes", "Causes and evidence", " ".join(sentences), blocks)

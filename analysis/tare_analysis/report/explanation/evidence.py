@@ -1,10 +1,9 @@
-"""The report's section with what the pass of counting saw, for each unit of work."""
+"""Tabulates what the pass of counting saw, for each unit of work."""
 
 from collections.abc import Iterator, Sequence
 
 from tare_analysis.numerals import amount
-from tare_analysis.report.explanation.accounts import Explanation
-from tare_analysis.report.sections.section import Block, Section
+from tare_analysis.report.sections.section import Block
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.units import is_speed, quantity
@@ -29,7 +28,7 @@ GROUPS = {"processes": "The counters of its processes", "system_calls": "System 
 MOST_CALLS = 6
 INTRODUCTION = (
     "These were counted after all timing, in a few runs of their own, so they have no intervals. A counter of the "
-    "whole machine includes other programs' work. In a guest, the others are those of the guest's own kernel."
+    "whole machine includes other programs' work."
 )
 
 
@@ -113,14 +112,9 @@ def describe_gaps(columns: Sequence[Counts]) -> Iterator[str]:
 def build_block(results: Results, columns: Sequence[Counts]) -> Block:
     tables = [table for table in (tabulate_counters(results, columns), tabulate_calls(results, columns)) if table.rows]
     gaps = list(describe_gaps(columns))
-    sentences = [*(note for table in tables for note in table.notes), *(["Not counted:", *gaps] if gaps else [])]
-    return Block(results.title(columns[0].benchmark), " ".join(sentences), tables=tables)
-
-
-def build_section(explanation: Explanation) -> Section:
-    results = explanation.results
-    by_benchmark: dict[str, list[Counts]] = {}
-    for counts in results.journal.select(Counts):
-        by_benchmark.setdefault(counts.benchmark, []).append(counts)
-    blocks = [build_block(results, by_benchmark[name]) for name in results.request.benchmarks if name in by_benchmark]
-    return Section("evidence", "Evidence", INTRODUCTION, blocks)
+    sentences = [
+        INTRODUCTION,
+        *(note for table in tables for note in table.notes),
+        *(["Not counted:", *gaps] if gaps else []),
+    ]
+    return Block(f"Evidence: {results.title(columns[0].benchmark)}", " ".join(sentences), tables=tables)

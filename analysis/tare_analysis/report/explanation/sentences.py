@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterator
 
 from tare_analysis.numerals import rough_percent
+from tare_analysis.report.answer.names import label_of
 from tare_analysis.report.answer.sentences import choose_comparative
 from tare_analysis.report.explanation.accounts import Account, Share
 from tare_analysis.report.explanation.points import Points
 from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.wording import counted, join_with_and
+from tare_model.benchmark import Better
 from tare_model.gains import Blame
 from tare_model.mechanism import Mechanism
 
@@ -22,16 +24,29 @@ def format_range(low: float, high: float) -> str:
     return "" if math.isnan(low) else f" ({rough_percent(low)} to {rough_percent(high)})"
 
 
-def format_points(points: Points, after: str = "") -> str:
+def format_points(account: Account, points: Points, after: str = "") -> str:
+    if account.is_in_units:
+        ends = "" if math.isnan(points.low) else f" ({account.in_units(points.low)} to {account.in_units(points.high)})"
+        return f"{account.in_units(points.size)}{after}{ends}"
     return f"{rough_percent(points.size)} points{after}{format_range(points.low, points.high)}"
 
 
 def describe_cost(results: Results, account: Account, cost: Points, where: str = "") -> str:
     """Return words such as "35% slower on docker (33 to 37)"."""
+    if account.is_in_units:
+        return format_points(account, cost, f" more{where}")
     is_worse = cost.size >= 0
     comparative = choose_comparative(results.metric(account.benchmark, account.metric), is_worse)
     ends = (cost.low, cost.high) if is_worse else (-cost.high, -cost.low)
     return f"{rough_percent(abs(cost.size))}% {comparative}{where}{format_range(*ends)}"
+
+
+def head_account(results: Results, account: Account) -> str:
+    """A label such as "Requests" needs its benchmark's name, once the run has several."""
+    label = label_of(results, account.benchmark, account.metric)
+    return (
+        f"{label} ({account.benchmark})" if results.request.benchmarks[1:] and account.benchmark not in label else label
+    )
 
 
 def describe_total(results: Results, account: Account) -> str:
@@ -39,19 +54,19 @@ def describe_total(results: Results, account: Account) -> str:
     if account.verdict == Verdict.EQUIVALENT:
         return f"No difference between {platform} and {results.reference}, within {margin:g}%."
     words = describe_cost(results, account, account.cost, f" on {platform} than on {results.reference}")
-    return f"Not settled: {words}." if account.verdict == Verdict.INCONCLUSIVE else f"{words}."
+    return f"Perhaps {words}." if account.verdict == Verdict.INCONCLUSIVE else f"{words}."
 
 
 def describe_layers(account: Account) -> Iterator[str]:
     if account.layers and all(points.is_known for _, points in account.layers):
-        clauses = [f"{name} adds {format_points(points)}" for name, points in account.layers]
+        clauses = [f"{name} adds {format_points(account, points)}" for name, points in account.layers]
         yield f"Layer by layer, {join_with_and(clauses)}."
 
 
 def describe_causes(account: Account) -> Iterator[str]:
     for share in account.causes:
         verb, after = ("causes", " of that") if account.verdict == Verdict.SLOWER else ("costs", "")
-        yield f"{begin_sentence(share.title)} {verb} {format_points(share.points, after)}."
+        yield f"{begin_sentence(share.title)} {verb} {format_points(account, share.points, after)}."
     if not account.shares:
         yield "It has no mechanism that could be turned off."
     elif not account.causes:
@@ -77,7 +92,7 @@ def describe_rest(results: Results, account: Account) -> Iterator[str]:
         gap = interaction if is_more else Points(-interaction.size, -interaction.high, -interaction.low)
         yield (
             "The gains do not add up: turning all off wins "
-            f"{format_points(gap, ' more' if is_more else ' less')} than their sum."
+            f"{format_points(account, gap, ' more' if is_more else ' less')} than their sum."
         )
     if account.shares and account.remainder.size > 0 and account.remainder.stands_out(margin):
         yield f"With all off it is still {describe_cost(results, account, account.remainder)}, which none explains."
@@ -96,11 +111,16 @@ def describe_outcome(results: Results, account: Account) -> str:
     outcome = account.outcome
     if not outcome or not outcome.rounds:
         return f"{advice}: {'that failed in the fresh rounds' if outcome and outcome.has_failed else 'not measured'}."
-    interval, failures = outcome.interval, ", and it failed in others" if outcome.has_failed else ""
-    return (
-        f"{advice}: measured at {rough_percent(interval.relative)}% of {results.reference}'s performance"
-        f"{format_range(interval.low, interval.high)} in {counted(outcome.rounds, 'fresh round')}{failures}."
-    )
+    # It is on the scale of the waterfall, where a longer time is above 100.
+    if results.metric(account.benchmark, account.metric).better == Better.HIGHER:
+        interval = outcome.interval
+        figure = (
+            f"{rough_percent(interval.relative)}% of {results.reference}{format_range(interval.low, interval.high)}"
+        )
+    else:
+        figure = describe_cost(results, account, outcome.cost, f" than {results.reference}")
+    failures = ", and it failed in others" if outcome.has_failed else ""
+    return f"{advice}: measured at {figure} in {counted(outcome.rounds, 'fresh round')}{failures}."
 
 
 def describe_account(results: Results, account: Account) -> str:

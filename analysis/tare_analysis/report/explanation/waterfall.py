@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import geometric_mean
 
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.explanation.accounts import Account
@@ -14,7 +13,7 @@ from tare_analysis.units import quantity
 from tare_analysis.wording import shorten
 
 WIDTH, BARS_START, BARS_END, PITCH = 360, 132, 298, 15
-LEVEL, CAUSE, OTHER, REMEDY = "#55606e", "#d9703f", "#c9c9c9", "#4fa877"
+LEVEL, CAUSE, OTHER, REMEDY = "#8b9bb0", "#d9703f", "#c9c9c9", "#4fa877"
 
 
 @dataclass(frozen=True)
@@ -52,36 +51,50 @@ def list_bars(results: Results, account: Account) -> Iterator[Bar]:
 
     def level_bar(label: str, cost: Points, colour: str) -> Bar:
         level, *ends = (100 + direction * points for points in (cost.size, cost.low, cost.high))
-        return Bar(label, 0, level, (ends[0], ends[1]), colour, f"{rough_percent(level)}%", is_level=True)
+        text = account.in_units(level) if account.is_in_units else f"{rough_percent(level)}%"
+        return Bar(label, 0, level, (ends[0], ends[1]), colour, text, is_level=True)
 
     yield level_bar(results.reference, Points(0), LEVEL)
     level = 100.0
     for label, points, colour in list_steps(account, results.request.margin):
         end, *ends = (level + direction * size for size in (points.size, points.low, points.high))
         sign = "+" if end >= level else "\N{MINUS SIGN}"
-        yield Bar(label, level, end, (ends[0], ends[1]), colour, sign + rough_percent(abs(points.size)))
+        size = account.in_units(abs(points.size)) if account.is_in_units else rough_percent(abs(points.size))
+        yield Bar(label, level, end, (ends[0], ends[1]), colour, sign + size)
         level = end
     yield level_bar(results.platform_title(account.platform), account.cost, LEVEL)
     if account.causes and account.outcome and account.outcome.cost.is_known:
         yield level_bar("with the remedy, afresh", account.outcome.cost, REMEDY)
 
 
-def draw_waterfall(results: Results, account: Account) -> Drawing:
+def draw_interval(bar: Bar, axis: Axis, y: float) -> Iterator[Shape]:
+    """An arrow marks an end that lies beyond the axis."""
+    if math.isnan(bar.ends[0]):
+        return
+    low, high = sorted(bar.ends)
+    yield Line([(axis(low), y), (axis(high), y)], INK, 0.7)
+    for is_beyond, x, back in ((low < axis.low, axis.start, 3), (high > axis.high, axis.end, -3)):
+        if is_beyond:
+            yield Line([(x + back, y - 2.5), (x, y), (x + back, y + 2.5)], INK, 0.7)
+
+
+def draw_waterfall(results: Results, account: Account, title: str = "") -> Drawing:
     bars = list(list_bars(results, account))
     axis = Axis(min(0, *(bar.end for bar in bars)), 1.12 * max(bar.end for bar in bars), BARS_START, BARS_END)
-    values = results.series[results.reference, account.benchmark, account.metric].values()
-    typical = quantity(geometric_mean(values), results.metric(account.benchmark, account.metric).unit)
-    bottom = PITCH * len(bars) + 2
+    typical = quantity(account.reference_value, account.unit)
+    top = PITCH if title else 0
+    bottom = top + PITCH * len(bars) + 2
     emulated = ", emulated" if results.is_emulated(account.platform) else ""
-    shapes: list[Shape] = axis.across(0, bottom, f"% of {shorten(results.reference, 18)} ({typical}){emulated}")
+    shapes: list[Shape] = axis.across(top, bottom, f"% of {shorten(results.reference, 18)} ({typical}){emulated}")
+    if title:
+        shapes.append(Label(0, 9, shorten(title, 62), QUIET))
     for place, bar in enumerate(bars):
-        middle, is_level = PITCH * (place + 0.5), bar.is_level
+        middle, is_level = top + PITCH * (place + 0.5), bar.is_level
         colour = QUIET if bar.colour == OTHER else INK
         left, right = sorted((axis(bar.start), axis(bar.end)))
         shapes.append(Label(0 if is_level else 6, middle + 3, shorten(bar.label, 27), colour, bold=is_level))
         shapes.append(Box(left, middle - 5, max(right, left + 0.8), middle + 5, bar.colour))
-        if not math.isnan(bar.ends[0]):
-            shapes.append(Line([(axis(bar.ends[0]), middle), (axis(bar.ends[1]), middle)], INK, 0.7))
+        shapes += draw_interval(bar, axis, middle)
         if not all(each.is_level for each in bars[place : place + 2]):
             shapes.append(Line([(axis(bar.end), middle + 5), (axis(bar.end), middle + PITCH - 5)], QUIET, 0.5))
         shapes.append(Label(BARS_END + 44, middle + 3, bar.text, colour, 1, is_level))

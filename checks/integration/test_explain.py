@@ -1,0 +1,101 @@
+"""`tare explain` against the real engines, on causes that were planted."""
+
+import math
+
+import pytest
+
+from harness import journal, needs_root, slow, table, tare
+
+pytestmark = needs_root
+DOCKER = ["--platforms=docker", "--timeout=120"]
+FILES = "seq 2000 | xargs touch"
+CALLS = "dd if=/dev/zero of=/dev/null bs=1 count=300000 status=none"
+COMPUTATION = "awk 'BEGIN { for (i = 0; i < 3000000; i++) sum += i }'"
+# No load of the machine can hide this.
+WAITS_ON_OVERLAY = "seq 50 | xargs touch; sleep 0.1; [ $(stat -f -c %T .) != overlayfs ] || sleep 1"
+
+
+def explain(folder, *arguments):
+    return tare("explain", *arguments, "--out", folder).stdout
+
+
+def causes_in(folder, metric=None):
+    rows = table(folder / "causes.csv")
+    return {row["mechanism"] for row in rows if row["verdict"] == "cause" and metric in (None, row["metric"])}
+
+
+def largest_gain(folder, metric):
+    rows = [row for row in table(folder / "causes.csv") if row["metric"] == metric]
+    return max(rows, key=lambda row: float(row["gain"]))["mechanism"]
+
+
+@pytest.fixture(scope="module")
+def explained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explained")
+    options = ["--mechanisms=storage", "--schedule=launches", "--rounds=4"]
+    return folder, explain(folder, *DOCKER, *options, f"--command={WAITS_ON_OVERLAY}")
+
+
+def test_it_names_the_cause_gives_the_flag_measures_it_afresh_and_can_be_reported_again(explained, tmp_path):
+    folder, said = explained
+    assert causes_in(folder) == {"storage"}
+    assert "The overlay layer causes" in said and "`--volume" in said and "in 4 fresh rounds" in said
+    fresh = [line["entry"] for line in journal(folder, "remedy") if line["entry"]["type"] == "launch"]
+    on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if launch["platform"] != "native"]
+    assert len(on_volume) == 4 and "overlay" not in on_volume
+    assert list(folder.glob("figures/waterfall*.svg"))
+
+    counts = {line["platform"]: line for line in journal(folder, "counts")}
+    assert list(counts) == ["native", "docker", "docker:storage=volume"]
+    for line in counts.values():
+        assert line["counters"]["minor_faults"] > 100 and line["counters"]["packets_sent"] < 50
+        assert {call["name"]: call["calls"] for call in line["system_calls"]}.get("utimensat", 50) == 50
+        assert "clock_nanosleep" in [call["name"] for call in line["system_calls"]]
+        assert ("cycles" in line["counters"]) != ("cycles" in line["uncounted"])
+
+    tare("report", folder, "--out", tmp_path)
+    assert (tmp_path / "causes.csv").read_text() == (folder / "causes.csv").read_text()
+
+
+def test_a_mechanism_that_no_platform_has_is_refused():
+    said = tare("explain", *DOCKER, "--mechanisms=storge", "--dry-run", status=2).stderr
+    assert "'storage'?" in said
+
+
+@slow
+@pytest.mark.parametrize(
+    ("benchmark", "metric", "cause"),
+    [("bonnie++", "ran_create", "storage"), ("tcp-latency", "p50", "network"), ("system-calls", "rate", "seccomp")],
+)
+def test_a_planted_cause_is_found(tmp_path, benchmark, metric, cause):
+    explain(tmp_path, *DOCKER, f"--benchmarks={benchmark}", "--rounds=16")
+    assert cause in causes_in(tmp_path, metric) and largest_gain(tmp_path, metric) == cause
+
+
+@slow
+def test_two_causes_are_found_and_remedied_together(tmp_path):
+    explain(tmp_path, *DOCKER, f"--command={FILES}; {CALLS}", "--mechanisms=storage,seccomp", "--rounds=16")
+    assert causes_in(tmp_path) == {"storage", "seccomp"}
+    (remedy,) = journal(tmp_path, "remedies")[0]["remedies"]
+    assert remedy["remedied"] == "docker:seccomp=off:storage=volume"
+
+
+@slow
+def test_plain_computation_has_no_cause(tmp_path):
+    # By design, about one run in forty names a cause by chance. Two in a row are a fault.
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        explain(folder, *DOCKER, f"--command={COMPUTATION}", "--rounds=5")
+        assert all(math.isfinite(float(row["ci_low"])) for row in table(folder / "causes.csv"))
+        if not causes_in(folder):
+            return
+    pytest.fail(f"both runs named a cause: {causes_in(folder)}")
+
+
+@slow
+def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
+    options = ["--platforms=tcg+docker:cpus=0.1", "--guest-memory=1024", "--guest-cpus=1", "--rounds=3"]
+    command = COMPUTATION.replace("3000000", "100000")
+    said = explain(tmp_path, *options, "--mechanisms=cpus,hugepages,vhost", f"--command={command}", "--timeout=300")
+    (row,) = table(tmp_path / "causes.csv")
+    assert (row["mechanism"], row["verdict"]) == ("cpus", "cause") and row["remedy"].startswith("Emulated")
+    assert "Layer by layer, tcg adds" in said and "vhost needs KVM" in said
