@@ -57,11 +57,6 @@ let
     };
   };
 
-  launcher = emulated: options: import ./image/launcher.nix { inherit pkgs; } {
-    tools = [ qemu ];
-    options = [ "--accelerator=${if emulated then "tcg" else "kvm"}" ] ++ options;
-  };
-
   # /dev/kvm can open on a machine where every guest hangs, so KVM must pass a boot test.
   variant = description: { settings ? { }, emulated ? false, bootTest ? if emulated then null else "kvm" }: {
     inherit description emulated parameters settings;
@@ -78,16 +73,19 @@ let
     paths = contents:
       let guest = (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
       { inherit (guest) kernel initrd cmdline; system = guest.image; };
-    inspect = [ (launcher emulated [ "--describe=yes" "$options" ]) ];
-    run = launcher emulated [
-      "--machine=${board.machine}"
-      "--cpu=${if emulated then board.cpu else "host"}"
-      "--kernel=$kernel"
-      "--initrd=$initrd"
-      "--system=$system"
-      "--cmdline=$cmdline"
-      "$options"
-    ];
+    run = import ./image/launcher.nix { inherit pkgs; } {
+      tools = [ qemu ];
+      options = [
+        "--accelerator=${if emulated then "tcg" else "kvm"}"
+        "--machine=${board.machine}"
+        "--cpu=${if emulated then board.cpu else "host"}"
+        "--kernel=$kernel"
+        "--initrd=$initrd"
+        "--system=$system"
+        "--cmdline=$cmdline"
+        "$options"
+      ];
+    };
     remedy =
       if emulated then "It needs access to /dev/net/tun."
       else "It needs /dev/kvm, /dev/net/tun, and virtualization that works: on in the firmware, or nested if this is a VM. `tcg` runs the same guest emulated.";

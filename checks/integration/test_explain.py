@@ -93,9 +93,10 @@ def test_plain_computation_has_no_cause(tmp_path):
 
 @slow
 def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
-    options = ["--platforms=tcg+docker:cpus=0.1", "--guest-memory=1024", "--guest-cpus=1", "--rounds=3"]
-    command = COMPUTATION.replace("3000000", "100000")
-    said = explain(tmp_path, *options, "--mechanisms=cpus,hugepages,vhost", f"--command={command}", "--timeout=300")
+    options = ["--platforms=tcg+docker:cpus=0.1", "--guest-memory=1024", "--rounds=3"]
+    said = explain(
+        tmp_path, *options, "--mechanisms=cpus,hugepages,vhost", "--benchmarks=sysbench-cpu", "--timeout=300"
+    )
     (row,) = table(tmp_path / "causes.csv")
     assert (row["mechanism"], row["verdict"]) == ("cpus", "cause") and row["remedy"].startswith("Emulated")
     assert "Layer by layer, tcg adds" in said and "vhost needs KVM" in said

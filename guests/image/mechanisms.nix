@@ -31,7 +31,7 @@
   vhost = {
     title = "networking through QEMU's own process";
     off = "on";
-    facts.guest_vhost = "off";
+    automatic = true;
     mayFail = true;
     advice = "use vhost-net";
     how = "`vhost=on` in QEMU's `-netdev tap`, or `<driver name='vhost'/>` in libvirt";

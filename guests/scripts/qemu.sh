@@ -27,12 +27,6 @@ elif [ -z "${vhost:-}" ]; then
   if [ "$accelerator" = kvm ] && [ -w /dev/vhost-net ]; then vhost=on; else vhost=off; fi
 fi
 
-# A guest cannot see this from inside.
-if [ -n "${describe:-}" ]; then
-  echo "guest_vhost=$vhost"
-  exit
-fi
-
 depth=$((${TARE_DEPTH:-0} + 1))
 if [ ! -e /sys/class/net/guest ]; then
   ip tuntap add dev guest mode tap

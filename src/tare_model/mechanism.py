@@ -26,5 +26,7 @@ class Mechanism:
     carries: list[str] = field(default_factory=list)
     # Only a start shows whether the machine can turn it off.
     may_fail: bool = field(default=False, metadata=stored_as("mayFail"))
+    # Unless its parameter is set, the engine itself turns it off wherever the machine can.
+    automatic: bool = False
     # The part of its cost to a user's own workload that turning it off does not remove.
     misses: str = ""

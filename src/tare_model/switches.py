@@ -67,6 +67,11 @@ def is_set_on(switch: Switch, platform: Platform, engines: Mapping[str, Engine])
     return value in mechanism.on if mechanism.on else value != mechanism.off
 
 
+def is_left_to_engine(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> bool:
+    settings = platform.stack(engines)[switch.layer].settings
+    return mechanism_of(switch, platform, engines).automatic and switch.parameter not in settings
+
+
 def is_seen(mechanism: Mechanism, facts: Mapping[str, str]) -> bool:
     return all(re.fullmatch(pattern, facts.get(fact, "")) for fact, pattern in mechanism.facts.items())
 

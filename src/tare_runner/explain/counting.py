@@ -67,8 +67,9 @@ def count_usage(series: Series, trial: Trial, counts: Counts) -> Counts:
     counters, outputs = {name: total / runs for name, total in machine.totals().items()}, counted.outputs
     try:
         if not reason:
-            outputs, trailers = map(list, zip(*map(split_output, outputs), strict=True))
-            counters |= average(list(map(parse_usage, trailers)))
+            parts = list(map(split_output, outputs))
+            outputs = [own for own, _ in parts]
+            counters |= average([parse_usage(text) for _, text in parts])
     except NotCounted as error:
         reason = str(error)
     values = average([score(benchmark, output, 0).values for output in outputs])

@@ -1,5 +1,6 @@
 """Starts each platform once, to see which of its mechanisms are in use here and can be turned off."""
 
+import re
 from collections.abc import Sequence
 
 from tare_model.benchmark import ScaledBenchmark
@@ -8,6 +9,7 @@ from tare_model.obstacles import platform_obstacle
 from tare_model.platform import Platform
 from tare_model.switches import (
     find_dependent_settings,
+    is_left_to_engine,
     is_seen,
     is_set_on,
     list_chosen_switches,
@@ -40,7 +42,8 @@ def find_why_stuck(series: Series, platform: Platform, switch: Switch, benchmark
         try:
             read_facts(series, up_to_layer(switch.variant, switch.layer), benchmarks)
         except DidNotStart as error:
-            return str(error)
+            # What comes before the engine's own words says only that it did not start.
+            return re.sub(r"^.*? status \d+: ", "", str(error))
     return ""
 
 
@@ -53,12 +56,12 @@ def survey_platform(series: Series, platform: Platform, benchmarks: Sequence[Sca
     facts = {layer: read_facts(series, up_to_layer(platform, layer), benchmarks) for layer in sorted(layers)}
     in_use = [each for each in candidates if is_seen(mechanism_of(each, platform, engines), facts.get(each.layer, {}))]
     stuck = {each.name: cause for each in in_use if (cause := find_why_stuck(series, platform, each, benchmarks))}
-    switches = [switch for switch in in_use if switch.name not in stuck]
+    switches = [each for each in in_use if each.name not in stuck and not is_left_to_engine(each, platform, engines)]
     return Survey(
         platform=platform,
         switches=switches,
         all_off=turn_off(platform, switches, engines),
-        unused=[switch.name for switch in declared if switch not in in_use],
+        unused=[switch.name for switch in declared if switch not in switches and switch.name not in stuck],
         stuck=stuck,
         seconds=series.sandbox.now() - started,
     )

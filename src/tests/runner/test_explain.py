@@ -22,6 +22,7 @@ PARAMETERS = {
     "wall": switch(),
     "roof": switch(carries=["limit"]),
     "moat": switch(facts={"moat": "wet"}),
+    "gate": switch(automatic=True),
     "limit": {"description": "A limit", "pattern": "[1-9]", "requires": [{"need": "device"}], "mechanism": WORDS},
 }
 
@@ -81,10 +82,14 @@ def test_with_no_cause_there_are_no_fresh_rounds(tmp_path):
 
 
 def test_a_mechanism_is_turned_off_only_where_the_facts_show_it(tmp_path):
-    assert next(explain(tmp_path / "dry", world_with()).select(Survey)).unused == ["moat"]
+    assert next(explain(tmp_path / "dry", world_with()).select(Survey)).unused == ["moat", "gate"]
     world = world_with(moat=1)
     world.facts["box"] = "moat=wet\n"
     assert verdicts(explain(tmp_path / "wet", world))["moat"] == "cause"
+
+
+def test_what_the_engine_turns_off_by_itself_is_measured_once_it_is_set(tmp_path):
+    assert verdicts(explain(tmp_path, world_with(gate=1), "box:gate=on"))["gate"] == "cause"
 
 
 def test_a_limit_is_taken_away_and_what_carries_it_is_left_alone(tmp_path):
