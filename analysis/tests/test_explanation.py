@@ -90,6 +90,14 @@ def test_a_cost_of_many_times_the_reference_is_given_in_its_unit():
     assert sentence.startswith("0.3 s more on box than on native (0.3 s to 0.3 s). The wall causes 0.2 s of that")
 
 
+def test_a_remedy_that_leads_to_the_reference_is_no_measurement():
+    entries = explained(ONE_CAUSE, reference=WALL)
+    entries[0]["request"]["platforms"].append(WALL)
+    remedy = {"platform": "box", "benchmark": "work", "mechanisms": ["wall"], "remedied": WALL}
+    entries.insert(-1, {"type": "remedies", "remedies": [remedy], "rounds": 6})
+    assert sentence_of(entries).endswith(f"Remove the wall, which makes it {WALL}.")
+
+
 def test_a_remedy_that_has_not_been_measured_gets_no_figure():
     assert sentence_of(explained(ONE_CAUSE)).endswith("Remove the wall: not measured.")
 

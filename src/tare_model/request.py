@@ -193,7 +193,9 @@ class Request(Options):
 
     @property
     def pilot(self) -> Pilot:
-        return Pilot(self.rounds, bounds_spread=bool(self.precision)) if self.precision or self.budget else NO_PILOT
+        # An explanation's further rounds follow the rule of --precision.
+        bounds_spread = bool(self.precision or self.explain)
+        return Pilot(self.rounds, bounds_spread) if self.precision or self.budget else NO_PILOT
 
     def can_slice(self, benchmark: ScaledBenchmark) -> bool:
         """Return whether it runs in its short form. The parameters that a study sets are those of a whole run."""

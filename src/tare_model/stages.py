@@ -43,9 +43,10 @@ def last_remedies(journal: Journal) -> Remedies | None:
 
 def remedy_rounds(journal: Journal) -> Journal | None:
     """Return the fresh rounds as an ordinary run, or None if there is no remedy to measure."""
-    if not (plan := last_remedies(journal)) or not plan.remedies:
+    asked, plan = journal.header.request, last_remedies(journal)
+    # A remedy may lead back to the reference, which cannot be compared with itself.
+    if not plan or not (remedies := [each for each in plan.remedies if each.remedied != asked.reference_platform]):
         return None
-    asked, remedies = journal.header.request, plan.remedies
     request = replace(
         asked,
         platforms=list(dict.fromkeys([asked.reference_platform, *(remedy.remedied for remedy in remedies)])),

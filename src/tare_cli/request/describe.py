@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tare_cli.request.explanation import describe_candidates
+from tare_cli.request.explanation import describe_candidates, with_candidates
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.obstacles import Obstacle, benchmark_obstacle
@@ -31,6 +31,8 @@ def summarize_plan(target: Target, request: Request) -> str:
     """Return one line. Its counts and its duration leave out what will be skipped."""
     skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
     platforms = [platform for platform in request.launched_platforms if platform not in skipped]
+    # Only a start shows which of an explanation's variants are needed.
+    platforms, at_most = (with_candidates(platforms, request, target), "up to ") if request.explain else (platforms, "")
     benchmarks = [name for name in request.benchmarks if name not in skipped]
     if request.benchmarks in OWN_COMMANDS and not request.is_sliced:
         duration = f"the command's, times {len(platforms) * request.rounds}"
@@ -52,12 +54,12 @@ def summarize_plan(target: Target, request: Request) -> str:
         duration += f" for the first {request.rounds} rounds, within a budget of {format_duration(request.budget)}"
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
-        f"Benchmarks: {len(benchmarks)}, platforms: {len(platforms)}, rounds: {rounds}.",
-        f"Duration: {duration}.",
+        f"Benchmarks: {len(benchmarks)}, platforms: {at_most}{len(platforms)}, rounds: {rounds}.",
+        f"Duration: {at_most}{duration}.",
         "The platforms take turns at slices." if request.is_sliced else "The platforms run one at a time.",
     ]
     if request.explain:
-        sentences.append("Each mechanism in use adds a platform and its time. The remedies then get fresh rounds.")
+        sentences.append("The remedies' fresh rounds and the counting come after that.")
     if request.reference:
         sentences.append(f"Ratios are taken against {request.reference}.")
     if request.neighbour:

@@ -1,12 +1,14 @@
 """Makes a request an explanation, or refuses one that could not be explained."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tare_cli.request.target import Target
 from tare_model.errors import UsageError, require_known
-from tare_model.platform import CONTROL
+from tare_model.explain_entries import Survey, Switch
+from tare_model.platform import CONTROL, Platform
 from tare_model.request import Flags, Request
-from tare_model.switches import is_set_on, list_chosen_switches, list_explained, list_switches
+from tare_model.switches import is_set_on, list_chosen_switches, list_explained, list_switches, turn_off
 
 # Unless the user gives a budget, the rounds with the variants get this many seconds for each platform and benchmark.
 SECONDS_EACH = 90.0
@@ -49,12 +51,23 @@ def apply_explanation(request: Request, flags: Flags, target: Target) -> Request
     return request
 
 
-def describe_candidates(request: Request, target: Target) -> list[str]:
-    """Return a line for each platform, with the mechanisms that its settings leave on."""
-    engines, lines = target.catalog.engines, []
+def list_candidates(platform: Platform, request: Request, target: Target) -> list[Switch]:
+    """Return the mechanisms that the platform's settings leave on."""
+    engines = target.catalog.engines
+    return [each for each in list_chosen_switches(platform, engines, request) if is_set_on(each, platform, engines)]
+
+
+def with_candidates(platforms: Sequence[Platform], request: Request, target: Target) -> list[Platform]:
+    """Return the platforms with the variants that they would have if all those mechanisms were in use."""
+    variants: list[Platform] = []
+    for platform in (each for each in list_explained(request) if each in platforms):
+        switches = list_candidates(platform, request, target)
+        all_off = turn_off(platform, switches, target.catalog.engines)
+        variants += Survey(platform=platform, switches=switches, all_off=all_off).variants
+    return list(dict.fromkeys([*platforms, *variants]))
+
+
+def describe_candidates(request: Request, target: Target) -> Iterator[str]:
     for platform in list_explained(request):
-        names = [
-            one.name for one in list_chosen_switches(platform, engines, request) if is_set_on(one, platform, engines)
-        ]
-        lines.append(f"mechanisms of {platform}, if a start finds them in use: {', '.join(names) or 'none'}")
-    return lines
+        names = ", ".join(switch.name for switch in list_candidates(platform, request, target))
+        yield f"mechanisms of {platform}, if a start finds them in use: {names or 'none'}"

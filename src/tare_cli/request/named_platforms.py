@@ -7,6 +7,7 @@ from typing import Any
 
 from tare_model.engine import Engine
 from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.mechanism import DEFAULT
 from tare_model.platform import NATIVE, NamedPlatform
 
 
@@ -29,6 +30,8 @@ def read_platform(table: Mapping[str, Any], engines: Mapping[str, Engine]) -> Na
         raise UsageError('it needs an engine, as in engine = "docker"')
     require_known("engine", engine, engines)
     settings = {key: to_setting(key, value) for key, value in table.items() if key != "engine" and value != []}
+    if unset := [key for key, value in settings.items() if value == DEFAULT]:
+        raise UsageError(f'{unset[0]} cannot be "{DEFAULT}" here. Leave it out, or give it a value.')
     engines[engine].with_settings(settings)
     return NamedPlatform(engine, settings)
 

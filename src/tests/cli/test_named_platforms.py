@@ -42,6 +42,7 @@ def test_like_knows_the_names_of_the_earlier_run(plan, study, record):
         ('[platform.small]\nengine = "kvm"\ncpu = 1', "'cpus'?"),
         ('[platform.small]\nengine = "kvm"\ncpus = 0.5', "kvm cannot take cpus=0.5"),
         ('[platform.small]\nengine = "kvm"\ncpus = [1]', "cpus must be text"),
+        ('[platform.small]\nengine = "kvm"\ncpus = "default"', "Leave it out"),
         ('[platform.docker]\nengine = "docker"', "docker is a platform already"),
         ('[platform."a+b"]\nengine = "docker"', "a name has up to 40 letters"),
         ('[platform]\nengine = "docker"', "such as [platform.prod]"),

@@ -141,7 +141,9 @@ class Explanation:
     def find_outcome(self, platform: str, benchmark: str, metric: str) -> Outcome | None:
         plan, fresh = last_remedies(self.asked.journal), self.fresh
         for remedy in plan.remedies if plan else []:
-            if fresh and (remedy.platform, remedy.benchmark) == (platform, benchmark):
+            if (remedy.platform, remedy.benchmark) == (platform, benchmark):
+                if not fresh or remedy.remedied == fresh.reference:
+                    return Outcome(remedy, Interval(), Points(), 0, has_failed=False)
                 key = remedy.remedied, benchmark, metric
                 interval, cost = fresh.estimate(*key).interval(), Costs(fresh, benchmark, metric).of(remedy.remedied)
                 return Outcome(remedy, interval, cost, len(fresh.logs(*key)), fresh.has_failed(*key[:2]))
@@ -154,7 +156,7 @@ class Explanation:
         # All off wins cost(platform) - cost(all off), and each variant wins cost(platform) - cost(variant).
         interaction = costs.combine([platform, *variants], [survey.all_off, *[platform] * len(variants)])
         # From outside, only the innermost layer is started, so a stack does not hold the cost of the outer ones.
-        has_layers = platform.outer_stacks and not results.definition(benchmark).outside
+        has_layers = platform.outer_stacks and results.reference.is_native and not results.definition(benchmark).outside
         stacks = [results.reference, *platform.outer_stacks, platform]
         layers = [
             (name, costs.combine([stacks[place + 1]], [stacks[place]]))

@@ -67,6 +67,8 @@ def tabulate_counters(results: Results, columns: Sequence[Counts]) -> Table:
         ]
     ]
     unit = f"For the work of one run on {columns[0].platform}" if rate else "For one run"
+    if columns[0].is_timed and not rate:
+        unit += " of a fixed time"
     headings = [unit, *(results.platform_title(counts.platform) for counts in columns)]
     return Table(f"evidence {columns[0].benchmark}", headings, "l" + "r" * len(columns), rows)
 

@@ -109,6 +109,8 @@ def list_remedied(account: Account) -> list[Share]:
 def describe_outcome(results: Results, account: Account) -> str:
     advice = begin_sentence(join_with_and([share.mechanism.advice for share in list_remedied(account)]))
     outcome = account.outcome
+    if outcome and outcome.remedy.remedied == results.reference:
+        return f"{advice}, which makes it {results.reference}."
     if not outcome or not outcome.rounds:
         return f"{advice}: {'that failed in the fresh rounds' if outcome and outcome.has_failed else 'not measured'}."
     # It is on the scale of the waterfall, where a longer time is above 100.
