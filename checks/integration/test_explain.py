@@ -93,7 +93,7 @@ def test_plain_computation_has_no_cause(tmp_path):
 
 @slow
 def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
-    options = ["--platforms=tcg+docker:cpus=0.1", "--guest-memory=1024", "--rounds=3"]
+    options = ["--platforms=tcg+podman:cpus=0.1", "--guest-memory=1024", "--rounds=3"]
     said = explain(
         tmp_path, *options, "--mechanisms=cpus,hugepages,vhost", "--benchmarks=sysbench-cpu", "--timeout=300"
     )
