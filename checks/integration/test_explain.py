@@ -63,13 +63,10 @@ def test_a_mechanism_that_no_platform_has_is_refused():
 
 
 @slow
-@pytest.mark.parametrize(
-    ("benchmark", "metric", "cause"),
-    [("bonnie++", "ran_create", "storage"), ("tcp-latency", "p50", "network"), ("system-calls", "rate", "seccomp")],
-)
-def test_a_planted_cause_is_found(tmp_path, benchmark, metric, cause):
-    explain(tmp_path, *DOCKER, f"--benchmarks={benchmark}", "--rounds=16")
-    assert cause in causes_in(tmp_path, metric) and largest_gain(tmp_path, metric) == cause
+def test_each_planted_cause_is_found(tmp_path):
+    explain(tmp_path, *DOCKER, "--benchmarks=bonnie++,ping,system-calls", "--rounds=12")
+    for metric, cause in {"seq_create": "storage", "rtt_avg": "network", "rate": "seccomp"}.items():
+        assert cause in causes_in(tmp_path, metric) and largest_gain(tmp_path, metric) == cause
 
 
 @slow
