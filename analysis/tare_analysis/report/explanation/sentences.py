@@ -65,7 +65,9 @@ def describe_layers(account: Account) -> Iterator[str]:
 
 def describe_causes(account: Account) -> Iterator[str]:
     for share in account.causes:
-        verb, after = ("causes", " of that") if account.verdict == Verdict.SLOWER else ("costs", "")
+        # With noise, or with a gain elsewhere, one mechanism can cost more than the whole.
+        is_part = account.verdict == Verdict.SLOWER and share.points.size <= account.cost.size
+        verb, after = ("causes", " of that") if is_part else ("costs", "")
         yield f"{begin_sentence(share.title)} {verb} {format_points(account, share.points, after)}."
     if not account.shares:
         yield "It has no mechanism that could be turned off."
