@@ -8,11 +8,10 @@ from harness import journal, needs_root, slow, table, tare
 
 pytestmark = needs_root
 DOCKER = ["--platforms=docker", "--timeout=120"]
-FILES = "seq 2000 | xargs touch"
-CALLS = "dd if=/dev/zero of=/dev/null bs=1 count=300000 status=none"
 COMPUTATION = "awk 'BEGIN { for (i = 0; i < 3000000; i++) sum += i }'"
-# No load of the machine can hide this.
+# No load of the machine can hide these.
 WAITS_ON_OVERLAY = "seq 50 | xargs touch; sleep 0.1; [ $(stat -f -c %T .) != overlayfs ] || sleep 1"
+WAITS_IF_FILTERED = "! grep -q '^Seccomp:.2' /proc/self/status || sleep 1"
 
 
 def explain(folder, *arguments):
@@ -71,7 +70,8 @@ def test_each_planted_cause_is_found(tmp_path):
 
 @slow
 def test_two_causes_are_found_and_remedied_together(tmp_path):
-    explain(tmp_path, *DOCKER, f"--command={FILES}; {CALLS}", "--mechanisms=storage,seccomp", "--rounds=16")
+    options = ["--mechanisms=storage,seccomp", "--schedule=launches", "--rounds=4"]
+    explain(tmp_path, *DOCKER, *options, f"--command={WAITS_ON_OVERLAY}; {WAITS_IF_FILTERED}")
     assert causes_in(tmp_path) == {"storage", "seccomp"}
     (remedy,) = journal(tmp_path, "remedies")[0]["remedies"]
     assert remedy["remedied"] == "docker:seccomp=off:storage=volume"
@@ -90,7 +90,7 @@ def test_plain_computation_has_no_cause(tmp_path):
 
 @slow
 def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
-    options = ["--platforms=tcg+podman:cpus=0.1", "--guest-memory=1024", "--rounds=3"]
+    options = ["--platforms=tcg+podman:cpus=0.1", "--guest-memory=1024", "--guest-cpus=1", "--rounds=3"]
     said = explain(
         tmp_path, *options, "--mechanisms=cpus,hugepages,vhost", "--benchmarks=sysbench-cpu", "--timeout=300"
     )
