@@ -184,6 +184,11 @@ class Request(Options):
         return self.schedule == SLICES
 
     @property
+    def command_share(self) -> float:
+        """How much of its usual time in a round a user's command gets. An explanation spends it on more rounds."""
+        return 0.5 if self.explain else 1
+
+    @property
     def reference_platform(self) -> Platform:
         return Platform(self.reference or NATIVE)
 

@@ -107,6 +107,7 @@ def make_plan(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, le
         seconds = statistics.median(rehearsal.seconds)
         fitting = round(slices.seconds / seconds)
         if benchmark.definition.is_users_own:
+            fitting = round(request.command_share * slices.seconds / seconds)
             fitting = round(fitting / TURNS_STEP) * TURNS_STEP or fitting
         turns = max(1, min(turns, fitting, MOST_OUTPUT // max(1, rehearsal.longest_output)))
         parameters = parameters | {"seconds": seconds}

@@ -134,6 +134,15 @@ def test_every_further_round_of_a_budget_has_every_variant(tmp_path):
     assert rounds > 5 and len(samples) == 5 * rounds
 
 
+def test_a_command_gets_half_the_turns_of_an_ordinary_run(tmp_path):
+    own = {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
+    for turns, asked in [(10, None), (5, Explain())]:
+        journal = run(
+            tmp_path / str(turns), World(lambda *_: 0.2), make_request(schedule="slices", explain=asked), work=own
+        )
+        assert {sample.slices for sample in journal.select(Sample)} == {turns}
+
+
 @pytest.mark.parametrize("stop_at", [0, 7, 25, 28, 35])
 def test_a_resumed_explanation_measures_each_value_once(tmp_path, stop_at):
     world = world_with(wall=0.5)
