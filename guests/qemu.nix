@@ -4,7 +4,9 @@ let
   inherit (pkgs) board;
   inherit (import ../nix/lib/prelude.nix) optionals;
 
-  parameters = {
+  mechanisms = import ./image/mechanisms.nix;
+
+  parameters = builtins.mapAttrs (name: parameter: parameter // { mechanism = mechanisms.${name} or null; }) {
     disk = {
       description = "What holds the guest's scratch disk";
       default = "raw";
@@ -47,6 +49,11 @@ let
       description = "Whether the guest's memory comes from the host's reserved huge pages";
       default = "off";
       values = { off = { }; on.options = [ "--hugepages=on" ]; };
+    };
+    # Unless it is set, a guest has vhost wherever the machine can give it.
+    vhost = {
+      description = "Whether the host's kernel carries the guest's network traffic, in place of QEMU";
+      values = { on.options = [ "--vhost=on" ]; off.options = [ "--vhost=off" ]; };
     };
   };
 

@@ -11,6 +11,7 @@ from typing import Any
 from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, override_parameters
 from tare_model.commands import Command
 from tare_model.entries import Entry, SlicePlan
+from tare_model.explain_entries import Explain
 from tare_model.machine import Machine
 from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
@@ -93,6 +94,9 @@ class Flags(Options):
     like: Path | None = None
     without: list[str] | None = None
 
+    # The command `explain` sets it. It is no flag of `run`.
+    explain: Explain | None = None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Peer:
@@ -165,6 +169,7 @@ class Request(Options):
     peer: Peer | None = None
     vm: ManagedVm | None = None
     baseline: Baseline | None = None
+    explain: Explain | None = field(default=None, metadata=OMIT_IF_EMPTY)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "platforms", list(map(Platform, self.platforms)))
@@ -179,6 +184,11 @@ class Request(Options):
         return self.schedule == SLICES
 
     @property
+    def command_share(self) -> float:
+        """How much of its usual time in a round a user's command gets. An explanation spends it on more rounds."""
+        return 0.5 if self.explain else 1
+
+    @property
     def reference_platform(self) -> Platform:
         return Platform(self.reference or NATIVE)
 
@@ -188,7 +198,9 @@ class Request(Options):
 
     @property
     def pilot(self) -> Pilot:
-        return Pilot(self.rounds, bounds_spread=bool(self.precision)) if self.precision or self.budget else NO_PILOT
+        # An explanation's further rounds follow the rule of --precision.
+        bounds_spread = bool(self.precision or self.explain)
+        return Pilot(self.rounds, bounds_spread) if self.precision or self.budget else NO_PILOT
 
     def can_slice(self, benchmark: ScaledBenchmark) -> bool:
         """Return whether it runs in its short form. The parameters that a study sets are those of a whole run."""

@@ -1,0 +1,99 @@
+"""`tare explain` against the real engines, on causes that were planted."""
+
+import math
+
+import pytest
+
+from harness import journal, needs_root, slow, table, tare
+
+pytestmark = needs_root
+DOCKER = ["--platforms=docker", "--timeout=120"]
+COMPUTATION = "awk 'BEGIN { for (i = 0; i < 3000000; i++) sum += i }'"
+# No load of the machine can hide these.
+WAITS_ON_OVERLAY = "seq 50 | xargs touch; sleep 0.1; [ $(stat -f -c %T .) != overlayfs ] || sleep 1"
+WAITS_IF_FILTERED = "! grep -q '^Seccomp:.2' /proc/self/status || sleep 1"
+
+
+def explain(folder, *arguments):
+    return tare("explain", *arguments, "--out", folder).stdout
+
+
+def causes_in(folder, metric=None):
+    rows = table(folder / "causes.csv")
+    return {row["mechanism"] for row in rows if row["verdict"] == "cause" and metric in (None, row["metric"])}
+
+
+def largest_gain(folder, metric):
+    rows = [row for row in table(folder / "causes.csv") if row["metric"] == metric]
+    return max(rows, key=lambda row: float(row["gain"]))["mechanism"]
+
+
+@pytest.fixture(scope="module")
+def explained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explained")
+    options = ["--mechanisms=storage", "--schedule=launches", "--rounds=4"]
+    return folder, explain(folder, *DOCKER, *options, f"--command={WAITS_ON_OVERLAY}")
+
+
+def test_it_names_the_cause_gives_the_flag_measures_it_afresh_and_can_be_reported_again(explained, tmp_path):
+    folder, said = explained
+    assert causes_in(folder) == {"storage"}
+    assert "The overlay layer causes" in said and "`--volume" in said and "in 4 fresh rounds" in said
+    fresh = [line["entry"] for line in journal(folder, "remedy") if line["entry"]["type"] == "launch"]
+    on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if launch["platform"] != "native"]
+    assert len(on_volume) == 4 and "overlay" not in on_volume
+    assert list(folder.glob("figures/waterfall*.svg"))
+
+    counts = {line["platform"]: line for line in journal(folder, "counts")}
+    assert list(counts) == ["native", "docker", "docker:storage=volume"]
+    for line in counts.values():
+        assert line["counters"]["minor_faults"] > 100 and line["counters"]["packets_sent"] < 50
+        assert {call["name"]: call["calls"] for call in line["system_calls"]}.get("utimensat", 50) == 50
+        assert "clock_nanosleep" in [call["name"] for call in line["system_calls"]]
+        assert ("cycles" in line["counters"]) != ("cycles" in line["uncounted"])
+
+    tare("report", folder, "--out", tmp_path)
+    assert (tmp_path / "causes.csv").read_text() == (folder / "causes.csv").read_text()
+
+
+def test_a_mechanism_that_no_platform_has_is_refused():
+    said = tare("explain", *DOCKER, "--mechanisms=storge", "--dry-run", status=2).stderr
+    assert "'storage'?" in said
+
+
+@slow
+def test_each_planted_cause_is_found(tmp_path):
+    explain(tmp_path, *DOCKER, "--benchmarks=bonnie++,ping,system-calls", "--rounds=12")
+    for metric, cause in {"seq_create": "storage", "rtt_avg": "network", "rate": "seccomp"}.items():
+        assert cause in causes_in(tmp_path, metric) and largest_gain(tmp_path, metric) == cause
+
+
+@slow
+def test_two_causes_are_found_and_remedied_together(tmp_path):
+    options = ["--mechanisms=storage,seccomp", "--schedule=launches", "--rounds=4"]
+    explain(tmp_path, *DOCKER, *options, f"--command={WAITS_ON_OVERLAY}; {WAITS_IF_FILTERED}")
+    assert causes_in(tmp_path) == {"storage", "seccomp"}
+    (remedy,) = journal(tmp_path, "remedies")[0]["remedies"]
+    assert remedy["remedied"] == "docker:seccomp=off:storage=volume"
+
+
+@slow
+def test_plain_computation_has_no_cause(tmp_path):
+    # By design, about one run in forty names a cause by chance. Two in a row are a fault.
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        explain(folder, *DOCKER, f"--command={COMPUTATION}", "--rounds=5")
+        assert all(math.isfinite(float(row["ci_low"])) for row in table(folder / "causes.csv"))
+        if not causes_in(folder):
+            return
+    pytest.fail(f"both runs named a cause: {causes_in(folder)}")
+
+
+@slow
+def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
+    options = ["--platforms=tcg+podman:cpus=0.1", "--guest-memory=1024", "--guest-cpus=1", "--rounds=3"]
+    said = explain(
+        tmp_path, *options, "--mechanisms=cpus,hugepages,vhost", "--benchmarks=sysbench-cpu", "--timeout=300"
+    )
+    (row,) = table(tmp_path / "causes.csv")
+    assert (row["mechanism"], row["verdict"]) == ("cpus", "cause") and row["remedy"].startswith("Emulated")
+    assert "Layer by layer, tcg adds" in said and "vhost needs KVM" in said
