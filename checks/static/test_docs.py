@@ -46,7 +46,8 @@ def test_the_table_of_commands_has_each_with_its_flags():
     for name in COMMANDS.keys() - {"run"}:
         parser = argparse.ArgumentParser(add_help=False)
         COMMANDS[name].add_arguments(parser)
-        assert flags_in(usages[name]) == flags_in(parser.format_usage()), name
+        of_run = {setting.flag for setting in SETTINGS} if name == "explain" else set()
+        assert flags_in(usages[name]) == flags_in(parser.format_usage()) - of_run, name
 
 
 def test_the_tables_of_flags_have_each_setting_with_its_files_and_its_reuse():

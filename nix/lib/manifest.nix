@@ -1,6 +1,6 @@
 # What the runner executes, for a choice of benchmarks and platforms. Only that choice gets fetched and built.
 { pkgs, host, isolation, ... }@all:
-{ benchmarks, platforms, workload ? null, realtimeLimit ? true, ... }:
+{ benchmarks, platforms, workload ? null, realtimeLimit ? true, counts ? false, ... }:
 let
   inherit (builtins) any attrValues concatMap filter mapAttrs tail toJSON;
   inherit (import ./prelude.nix) enginesOf mergeAll optionals pick unique;
@@ -23,7 +23,8 @@ let
 
   # A command may name files of the store that are not among its tools.
   named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ] ++ benchmark.finish) chosen)) ];
-  payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]);
+  payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]
+    ++ optionals counts [ (import ../../benchmarks/support/counting { inherit pkgs; }) ]);
   images = import ../../containers/image { inherit pkgs; };
   imageFiles = unique (filter (files: files != null) (map (benchmark: benchmark.imageFiles) (attrValues chosen)));
   container = images.around (images.treeWith imageFiles payload) "payload" payload;

@@ -41,6 +41,7 @@ def manifest_argument(
         "era": request.era,
         "workload": encode(request.workload),
         "neighbour": request.neighbour,
+        "counts": bool(request.explain),
         "realtimeLimit": has_realtime_limit() if realtime_limit is None else realtime_limit,
     }
 
