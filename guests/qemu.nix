@@ -1,4 +1,4 @@
-{ pkgs, ... }:
+{ pkgs, onNixos, nixosGuest, ... }:
 let
   qemu = pkgs.set "qemu-${pkgs.arch}";
   inherit (pkgs) board;
@@ -65,13 +65,14 @@ let
       ++ optionals (!emulated) [{ need = "device"; name = "/dev/kvm"; }]
       ++ optionals (bootTest != null) [{ need = "boot-test"; name = bootTest; }];
     tools = qemu;
-    nests = true;
+    # A NixOS guest's kernel arguments name its whole system, so a guest inside it cannot be part of that system.
+    nests = !onNixos;
     state = "qemu";
     seconds = if emulated then 30 else 3;
     cgroups = "those of the run";
     enter = [ ];
     paths = contents:
-      let guest = (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
+      let guest = if onNixos then nixosGuest { inherit contents; } else (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
       { inherit (guest) kernel initrd cmdline; system = guest.image; };
     run = import ./image/launcher.nix { inherit pkgs; } {
       tools = [ qemu ];

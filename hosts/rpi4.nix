@@ -1,7 +1,8 @@
 {
   description = "Raspberry Pi 4 Model B";
   arch = "arm64";
-  # Parallel jobs at paper scale, as Wen et al. set them.
+  # Wen et al. ran one job for each CPU. `jobs` is the count of their machine of this kind.
+  jobsFollowCpus = true;
   jobs = 4;
   # For a guest that is started by hand. A run sizes its guests to the machine.
   guest = { cpus = 4; memory = 3072; };

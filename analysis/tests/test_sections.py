@@ -44,14 +44,14 @@ def test_a_published_figure_is_placed_against_our_interval(figure, standing):
     assert rows(run({"native": 100, "box": 60}, 0.02, paper=paper(figure)), "paper PC")[0][-1] == standing
 
 
-def test_an_interval_that_would_hold_anything_is_not_counted_as_agreeing():
+def test_an_interval_that_would_hold_anything_is_not_said_to_agree():
     entries = run({"native": 100, "box": 60}, 1.0, paper=paper({"low": 60, "high": 60}))
-    assert rows(entries, "paper PC")[0][-1] == "cannot tell: wide interval" and not page(entries).sections[0].finding
+    assert rows(entries, "paper PC")[0][-1] == "cannot tell: wide interval"
 
 
 def test_an_emulated_figure_neither_agrees_nor_disagrees_with_a_paper():
     entries = run({"native": 100, "box": 60}, paper=paper({"low": 60, "high": 60}), machine={"emulated": True})
-    assert "emulated" in rows(entries, "paper PC")[0][-1] and not page(entries).sections[0].finding
+    assert "emulated" in rows(entries, "paper PC")[0][-1]
 
 
 def test_our_own_kind_of_host_comes_first_and_a_stand_in_is_named_in_every_table_and_figure():
@@ -61,9 +61,7 @@ def test_our_own_kind_of_host_comes_first_and_a_stand_in_is_named_in_every_table
         run({"native": 100, "box": 60}, 0.02, paper=figures, benchmark={"standIn": "Relic"}, more=lambda *_: extra)
     )
     assert [(block.heading, block.folded) for block in found.sections[0].blocks] == [("PC", False), ("Pi", True)]
-    assert "1 of the 1 published figure that this run can be compared with (PC)" in found.sections[
-        0
-    ].finding and "A tower" in render([found])
+    assert "A tower" in render([found])
     texts = [table.markdown() for table in found.tables() if table.name != "trust"]
     texts += [one.svg() for one in found.drawings() if not one.name.startswith("usage")]
     assert all("stand-in for Relic" in text for text in [*texts, found.findings[0].sentence])
@@ -112,6 +110,16 @@ def test_energy_is_shown_by_meter_and_never_added_up():
         ["package", "6", "30", "10"],
         ["core", "6", "6", "2"],
     ]
+
+
+@pytest.mark.parametrize(("metric", "box"), [("rate", 50), ("time", 200)])
+def test_half_the_speed_at_a_quarter_more_power_is_two_fifths_of_the_work_for_each_joule(metric, box):
+    joules = {"native": 24, "box": 30}
+    entries = run(
+        {"native": 100, "box": box}, 0, metrics=[metric], more=lambda name, _: usage(joules={"package": joules[name]})
+    )
+    found = [(row[2], float(row[4]), float(row[5])) for row in rows(entries, "energy for the same work")]
+    assert found == [("native", 8, 100), ("box", 20, 40)]
 
 
 @pytest.mark.parametrize("box", [0.059, 0.118])

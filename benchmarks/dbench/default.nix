@@ -45,7 +45,7 @@ in
       paper = {
         seconds = 720;
         time = 600;
-        clients = host.jobs;
+        clients = import ../support/jobs.nix host;
       };
     };
   };

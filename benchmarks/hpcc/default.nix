@@ -36,7 +36,7 @@ in
     scales = {
       smoke = { seconds = 2; n = 256; block = 32; rows = 1; columns = 2; };
       quick = { seconds = 10; n = 2000; block = 128; rows = 1; columns = 1; };
-      paper = { seconds = 600; n = 10000; block = 128; rows = 2; columns = 2; };
+      paper = { seconds = 600; n = 10000; block = 128; rows = "$machine_rows"; columns = "$machine_columns"; };
     };
   };
 }

@@ -11,7 +11,7 @@ SMOKE = ["--scale=smoke", "--rounds=1"]
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     out, before = tmp_path_factory.mktemp("stack"), machine_state()
-    platforms = "--platforms=nspawn@5,nspawn@10,nspawn@17,podman@26,podman@3"
+    platforms = "--platforms=nspawn@5,nspawn@10,nspawn@17,podman@26,podman@3,native@10"
     tare("run", "--benchmarks=driving-stack", platforms, *SMOKE, "--out", out)
     assert machine_state() == before and journal(out, "sample")
     return out
@@ -21,7 +21,7 @@ def stack(tmp_path_factory):
 def test_each_split_has_its_number_of_containers_and_the_papers_ten_modules(stack):
     timelines = {one["platform"]: one["timeline"]["rerun"] for one in journal(stack, "sample")}
     counts = {platform: one["containers"] for platform, one in timelines.items()}
-    assert counts == {"native": 1, "nspawn@5": 5, "nspawn@10": 10, "nspawn@17": 17, "podman@26": 26}
+    assert counts == {"native": 1, "native@10": 10, "nspawn@5": 5, "nspawn@10": 10, "nspawn@17": 17, "podman@26": 26}
     assert {len(one["spans"]) for one in timelines.values()} == {11}
     assert {(row["platform"], row["remedy"]) for row in table(stack / "problems.csv")} == {
         ("podman@3", "It has 1, 10, 17, 26, 5, many.")
@@ -45,7 +45,16 @@ def test_a_first_run_reads_its_programs_from_the_disk(stack):
 def test_the_report_names_the_stand_in_and_the_best_split(stack):
     page = (stack / "report.html").read_text()
     assert "The best split of driving-stack (stand-in for Autoware) under nspawn" in page
-    assert len(list((stack / "figures").glob("timeline*.svg"))) == 5
+    assert len(list((stack / "figures").glob("timeline*.svg"))) == 6
+
+
+@slow
+def test_the_loaded_stack_gives_its_tail_and_what_it_delivered(tmp_path):
+    tare("run", "--benchmarks=driving-stack-loaded", "--platforms=docker:network=host@many", *SMOKE, "--out", tmp_path)
+    samples = journal(tmp_path, "sample")
+    assert len(samples) == 2 and (tmp_path / "report.html").exists()
+    for values in (sample["values"] for sample in samples):
+        assert 0 < values["latency"] <= values["latency_p99"] <= values["latency_max"] and values["delivered"] > 0
 
 
 @slow
@@ -61,16 +70,15 @@ def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
 
 @slow
 def test_an_application_runs_in_a_guest_alone_and_in_containers_there(tmp_path):
-    tare("run", "--benchmarks=dds", "--platforms=tcg,tcg+nspawn@2", *SMOKE, "--guest-memory=1024", "--out", tmp_path)
+    tare("run", "--benchmarks=dds", "--platforms=tcg@2,tcg+nspawn@2", *SMOKE, "--guest-memory=1024", "--out", tmp_path)
     measured = {row["platform"] for row in table(tmp_path / "samples.csv") if row["metric"] == "rtt_1kB"}
-    assert measured == {"native", "tcg", "tcg+nspawn@2"}
+    assert measured == {"native", "tcg@2", "tcg+nspawn@2"}
 
 
 @pytest.mark.parametrize(
     ("platform", "said"),
     [
-        ("kvm@2", "no container engine"),
-        ("native@2", "cannot be split"),
+        ("native:control@2", "cannot be split"),
         ("docker@0", "needs a number"),
         ("podman:rootless@2", "cannot reach each other"),
     ],

@@ -118,6 +118,16 @@ def test_a_guest_writes_to_a_named_partition_and_leaves_it_looking_empty(checkou
     assert call("blkid", "--probe", device, status=2).stdout == ""
 
 
+def test_native_on_a_partition_writes_there_and_leaves_it_looking_empty(device, scratch, tmp_path):
+    command = (
+        f"--command=test $(stat -c %d .) != {os.stat(device).st_rdev} || head -c 20000000 /dev/urandom >file; sync"
+    )
+    tare("run", command, "--platforms=native:partition", "--partition", device, "--rounds=2", "--out", tmp_path)
+    assert [row["platform"] for row in table(tmp_path / "samples.csv")].count("native:partition") == 2
+    assert (scratch / "disk").stat().st_blocks * 512 > 28_000_000
+    assert call("blkid", "--probe", device, status=2).stdout == ""
+
+
 def test_a_partition_that_holds_a_filesystem_or_is_mounted_is_refused(device, scratch, tmp_path):
     call("mke2fs", "-q", device)
     before = call("sha256sum", device).stdout

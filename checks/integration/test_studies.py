@@ -22,6 +22,16 @@ def test_each_published_figure_has_its_source_and_something_to_stand_beside(name
         assert 0 < figure["low"] <= figure["high"]
 
 
+@pytest.mark.parametrize("name", PAPERS)
+def test_each_claim_is_about_what_the_study_measures(name):
+    study = PAPERS[name]
+    assert study["paper"]["claims"]
+    for claim in study["paper"]["claims"]:
+        assert {*claim["of"], *claim["against"]} <= set(study["platforms"]), claim["text"]
+        assert claim["source"] and claim["benchmark"] in study["benchmarks"]
+        assert set(claim["metrics"]) <= LISTED["benchmarks"][claim["benchmark"]]["metrics"].keys()
+
+
 def test_a_cell_of_a_published_table_lands_on_its_machine_and_engine():
     figures = {(one["hardware"], one["platform"], one["metric"]): one for one in PAPERS["wen-2023"]["paper"]["figures"]}
     for key, value, source in (

@@ -54,7 +54,7 @@ let
     };
 in
 {
-  host = shape "host" [ "description" "arch" "jobs" ] { guest = { cpus = 4; memory = 3072; }; model = ""; boot = "efi"; kernelArguments = [ ]; } (host: {
+  host = shape "host" [ "description" "arch" "jobs" ] { jobsFollowCpus = false; guest = { cpus = 4; memory = 3072; }; model = ""; boot = "efi"; kernelArguments = [ ]; } (host: {
     "needs `arch` to be amd64 or arm64" = elem host.arch [ "amd64" "arm64" ];
     "needs `boot` to be efi or raspberry-pi" = elem host.boot [ "efi" "raspberry-pi" ];
     "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;

@@ -119,6 +119,11 @@ class Engine:
         return self.kind in (Kind.GUEST, Kind.MANAGED)
 
     @property
+    def enters_image(self) -> bool:
+        """Whether a command in it has an image as its root. Only a manifest's engines can tell."""
+        return bool(self.run) and not self.is_virtual_machine
+
+    @property
     def effects(self) -> dict[str, Effect]:
         """By parameter, what its value does. A parameter with no default and no setting does nothing."""
         values = {name: self.settings.get(name, parameter.default) for name, parameter in self.parameters.items()}

@@ -80,7 +80,7 @@ class Manifest:
     def stack(self, platform: Platform) -> list[Engine]:
         """Return all the engines that start a platform, with the one that enters the workload's root if need be."""
         stack = platform.stack(self.engines)
-        if self.root_engine and all(engine.is_virtual_machine for engine in stack):
+        if self.root_engine and not any(engine.enters_image for engine in stack):
             return [*stack, self.engines[self.root_engine]]
         return stack
 

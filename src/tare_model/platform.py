@@ -61,9 +61,8 @@ class Platform(str):
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
         """Its layers, outermost first. Native has none."""
-        if self in ("native", "native:control"):
-            return ()
-        return tuple(map(Layer.parse, str(self).partition("@")[0].split("+")))
+        stack = str(self).partition("@")[0]
+        return () if stack in ("native", "native:control") else tuple(map(Layer.parse, stack.split("+")))
 
     @property
     def is_native(self) -> bool:
@@ -75,7 +74,7 @@ class Platform(str):
 
     @property
     def container_split(self) -> str:
-        """Into how many containers it puts an application."""
+        """Into how many containers it puts an application, or with no container engine, groups of processes."""
         return self.partition("@")[2] or "1"
 
     @property
@@ -103,8 +102,8 @@ class Platform(str):
 
     def validate(self, engines: Mapping[str, Engine]) -> None:
         """Raise a UsageError if the name is not one that these engines can run."""
-        if "@" in self and self.partition("@")[0] in (NATIVE, CONTROL):
-            raise UsageError(f"'{self}' cannot be split: it has no container engine")
+        if self.startswith(f"{CONTROL}@"):
+            raise UsageError(f"'{self}' cannot be split: the control must be the same as native. Use native@N")
         for layer in self.layers:
             if not layer.engine or layer.engine.isdigit():
                 raise UsageError(
@@ -119,19 +118,17 @@ class Platform(str):
                 raise UsageError(f"'{self}' sets a parameter of {layer.engine} twice")
         stack = self.stack(engines)
         if "@" in self:
-            self.validate_split(stack[-1])
+            self.validate_split(stack[-1] if stack else None)
         if stack and stack[-1].publishes and self.container_split != "1":
             raise UsageError(f"'{self}' cannot be split: only one container can publish the port")
         for outer, inner in itertools.pairwise(stack):
             if reason := why_not_stackable(outer, inner):
                 raise UsageError(f"'{self}' cannot be stacked: {reason}")
 
-    def validate_split(self, innermost: Engine) -> None:
+    def validate_split(self, innermost: Engine | None) -> None:
         if not re.fullmatch(r"[1-9]\d*|many", self.partition("@")[2]):
             raise UsageError(f"'{self}' needs a number of containers, or `many`, after its @")
-        if innermost.is_virtual_machine:
-            raise UsageError(f"'{self}' cannot be split: it has no container engine")
-        if not innermost.connects:
+        if innermost and not innermost.connects:
             raise UsageError(f"'{self}' cannot be split: the containers of {innermost.name} cannot reach each other")
 
 

@@ -72,7 +72,7 @@ SETTINGS = (
             parsing.parse_count, toml=WHOLE, reuse=TAKE, provenance=True),
     Setting("dom0_cpus", "N", "CPUs of Xen's dom0 (default: the study's, or all)",
             parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE, provenance=True),
-    Setting("partition", "DEVICE", "an empty block device for kvm:partition to overwrite",
+    Setting("partition", "DEVICE", "an empty block device for kvm:partition or native:partition to overwrite",
             toml=TEXT, reuse=ASK, provenance=True),
     Setting("kubeconfig", "FILE", "the cluster for the platform kubernetes; needs --context",
             toml=TEXT, reuse=ASK, provenance=True),

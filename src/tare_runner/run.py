@@ -106,7 +106,7 @@ def execute(
     engines = {name: replace(engine, installed=False) for name, engine in (known_engines or {}).items()}
     engines |= manifest.engines
     with (
-        claim_partition(request.partition, manifest.tools.blkid),
+        claim_partition(request.partition, manifest),
         resumable(folder),
         hold_tuning(request.tune, other_runs) as tuning,
         new_workspace(scratch) as workspace,

@@ -7,6 +7,7 @@ import jinja2
 import pandas as pd
 
 from tare_analysis import numerals, provenance
+from tare_analysis.claims import score_claims, tabulate_scores
 from tare_analysis.files import replace, stems
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
@@ -85,7 +86,9 @@ def write_report(pages: Sequence[Page], folder: Path) -> None:
         within = host if pages[1:] else ""
         write_tables(page.tables(), folder / "tables" / within)
         write_figures(page.drawings(), folder / "figures" / within)
-        # It has no column for the host, so each of several machines gets a file of its own.
+        # These have no column for the host, so each of several machines gets files of its own.
+        if scores := score_claims(page.results):
+            replace(folder / page.results.machine_folder / "claims.csv", csv_text(tabulate_scores(scores)))
         if page.explanation:
             replace(folder / page.results.machine_folder / "causes.csv", csv_text(tabulate_causes(page.explanation)))
         if study := page.results.request.study_file:

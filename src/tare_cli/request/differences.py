@@ -73,7 +73,11 @@ def describe_journal(journal: Journal) -> dict[str, str]:
 
         description = describe_run(journal)
     parameters = " ".join(text for name, text in description.items() if name.endswith(": parameters"))
-    sizes = {f"${name}": f"{size} MiB" for name, size in header.sizes.items() if name in parameters}
+    sizes = {
+        f"${name}": str(size) if name.startswith("machine_") else f"{size} MiB"
+        for name, size in header.sizes.items()
+        if name in parameters
+    }
     return description | {"scratch": header.scratch} | describe_settings(header.request) | sizes
 
 

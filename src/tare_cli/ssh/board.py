@@ -79,7 +79,7 @@ class Board:
         facts = dict(line.split("=", 1) for line in link.ask("describe").splitlines())
         memory_mib = int(facts["memory_kib"]) >> 10
         # Its caches are not known yet. These sizes serve only the estimates of a plan.
-        sizes = derive_sizes(memory_mib)
+        sizes = derive_sizes(memory_mib, int(facts["cpus"]))
         machine = Machine(
             architecture=facts["architecture"],
             model=facts["model"],

@@ -1,6 +1,7 @@
 """Describes this machine. Results from machines that differ here are never mixed."""
 
 import hashlib
+import math
 import os
 import re
 import shutil
@@ -46,15 +47,18 @@ def cpu_name(cpuinfo: str) -> str:
     return find_field(cpuinfo, "model name") or f"implementer {implementer}, part {part}"
 
 
-def derive_sizes(memory_mib: int, largest_cache_kib: int = 0) -> dict[str, int]:
-    """Return the sizes in MiB that follow from a machine, and that a benchmark's parameter may name."""
-    return {"twice_memory": 2 * memory_mib, "beyond_caches": max(64, largest_cache_kib * 4 // 1024)}
+def derive_sizes(memory_mib: int, cpus: int, largest_cache_kib: int = 0) -> dict[str, int]:
+    """Return the sizes in MiB and the counts that follow from a machine, and that a benchmark's parameter may name."""
+    # The grid with one cell for each CPU that is nearest to a square.
+    rows = max(count for count in range(1, math.isqrt(cpus) + 1) if cpus % count == 0)
+    counts = {"machine_cpus": cpus, "machine_rows": rows, "machine_columns": cpus // rows}
+    return {"twice_memory": 2 * memory_mib, "beyond_caches": max(64, largest_cache_kib * 4 // 1024)} | counts
 
 
 def machine_sizes() -> dict[str, int]:
     caches = Path(CPU_FOLDER, "cpu0/cache").glob("index*/size")
     largest = max((int(read_text(path).removesuffix("K") or 0) for path in caches), default=0)
-    return derive_sizes(meminfo_mib("MemTotal"), largest)
+    return derive_sizes(meminfo_mib("MemTotal"), len(os.sched_getaffinity(0)), largest)
 
 
 def kernel_tuning() -> dict[str, str]:

@@ -38,7 +38,7 @@ class SilentProgress(Progress):
 
 
 def make_sandbox(kind: type[SomeSandbox], manifest: Manifest) -> SomeSandbox:
-    scope, sizes = scope_command("/usr/bin/systemd-run"), derive_sizes(MEMORY_MIB)
+    scope, sizes = scope_command("/usr/bin/systemd-run"), derive_sizes(MEMORY_MIB, cpus=1)
     return kind(manifest, DistantWorkspace(WORKSPACE), Privilege.ROOT, scope=scope, sizes=sizes, emulated=True)
 
 

@@ -1,4 +1,4 @@
-"""Guards the block device that a user lends to a guest."""
+"""Guards the block device that a user lends to a run."""
 
 import contextlib
 import errno
@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tare_model.errors import UsageError
+from tare_model.manifest import Manifest
+from tare_model.requirement import Need
 
 SMALLEST = 512 << 20
 
@@ -18,7 +20,7 @@ def require_block_device(device: str) -> None:
 
 
 @contextlib.contextmanager
-def claim_partition(device: str | None, blkid: str) -> Iterator[None]:
+def claim_partition(device: str | None, manifest: Manifest) -> Iterator[None]:
     """Refuse a device that is in use or holds anything known, and keep others from mounting it meanwhile."""
     if device is None:
         yield
@@ -30,7 +32,9 @@ def claim_partition(device: str | None, blkid: str) -> Iterator[None]:
     except OSError as error:
         cause = "it is mounted or in use" if error.errno == errno.EBUSY else error.strerror
         raise UsageError(f"{device} is refused: {cause}") from None
-    try:
+    with contextlib.ExitStack() as claim:
+        claim.callback(os.close, descriptor)
+        blkid = manifest.tools.blkid
         probe = subprocess.run([blkid, "--probe", "--no-part-details", device], capture_output=True, text=True)
         # 2 is "nothing found", and also "could not look".
         if probe.returncode != 2 or probe.stderr:
@@ -40,7 +44,9 @@ def claim_partition(device: str | None, blkid: str) -> Iterator[None]:
                 "If that may be destroyed, erase it with wipefs first."
             )
         if os.lseek(descriptor, 0, os.SEEK_END) < SMALLEST:
-            raise UsageError(f"{device} is refused: a guest needs at least {SMALLEST >> 20} MiB")
+            raise UsageError(f"{device} is refused: a run needs at least {SMALLEST >> 20} MiB")
+        # The claim would keep the run's own mount out too.
+        users = (engine for engine in manifest.engines.values() if engine.needs(Need.SETTING, "partition"))
+        if not all(engine.is_virtual_machine for engine in users):
+            claim.close()
         yield
-    finally:
-        os.close(descriptor)

@@ -21,6 +21,13 @@ def test_the_control_is_native_and_a_stack_is_its_engines():
     assert platform.stack(ENGINES)[0].settings == {"disk": "device", "cpus": "2"}
 
 
+@pytest.mark.parametrize(("name", "engines"), [("native@10", []), ("vm@10", ["vm"])])
+def test_an_application_can_be_split_with_no_container_engine(name, engines):
+    platform = Platform(name)
+    platform.validate(ENGINES)
+    assert (platform.engine_names, platform.container_split) == (engines, "10")
+
+
 @pytest.mark.parametrize(
     ("name", "command"),
     [
@@ -47,7 +54,8 @@ def test_a_setting_outranks_the_variants_which_outranks_the_default(name, comman
         ("vm+native", "unknown platform 'native'"),
         ("box+vm", "nothing runs inside the container engine box"),
         ("vm+vm:disk=device", "vm must be outermost"),
-        ("vm@2", "no container engine"),
+        ("native:control@2", "Use native@N"),
+        ("native@x", "needs a number"),
         ("box@0", "needs a number"),
     ],
 )

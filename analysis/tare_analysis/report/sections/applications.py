@@ -75,12 +75,19 @@ def best_split(results: Results, benchmark: str, platforms: list[str], phase: st
     return f"on the {PHASES[phase]}, {best} starts soonest, in {seconds(totals[best])} s: {against}{doubt}"
 
 
+def has_containers(results: Results, platform: Platform) -> bool:
+    """Without a container engine, a split is only groups of processes."""
+    engines = results.header.manifest.engines
+    innermost = engines.get(platform.engine_names[-1]) if platform.layers else None
+    return bool(innermost and innermost.enters_image)
+
+
 def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timeline]]) -> tuple[Block, list[str]]:
     columns = [(part, phase) for phase in PHASES for part in ("launch", "start", "total")]
     lines = [
         [
             results.platform_title(platform),
-            str(some[0]["first"]["containers"] * (not platform.is_native)),
+            str(some[0]["first"]["containers"] if has_containers(results, platform) else 0),
         ]
         + [seconds(results.series[platform, benchmark, f"{part}_{phase}"]) for part, phase in columns]
         for platform, some in rounds.items()
@@ -89,7 +96,7 @@ def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timel
     headings = ["Platform", "Containers", *(f"{words[part]}, {PHASES[phase]}, s" for part, phase in columns)]
     stacks: dict[tuple[str, ...], list[str]] = {}
     for platform in rounds:
-        if not platform.is_native and not results.is_emulated(platform):
+        if has_containers(results, platform) and not results.is_emulated(platform):
             stacks.setdefault(tuple(str(platform).partition("@")[0].split("+")), []).append(platform)
     title = results.title(benchmark)
     found = [
@@ -105,6 +112,9 @@ def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timel
 def build_section(results: Results) -> Section:
     blocks, found = [], []
     for benchmark in results.request.benchmarks:
+        # A benchmark may start an application and score only how it runs.
+        if "total_first" not in results.definition(benchmark).metrics_at(results.request.scale):
+            continue
         rounds: dict[Platform, list[Timeline]] = {platform: [] for platform in results.request.platforms}
         for entry in results.measurements:
             if entry.benchmark == benchmark and entry.timeline:

@@ -1,19 +1,18 @@
-"""Our figures beside the published ones."""
+"""A paper's scorecard, and our figures beside the published ones."""
 
 import math
-from collections import Counter
 
+from tare_analysis.claims import score_claims
 from tare_analysis.numerals import percent, span
 from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
+from tare_analysis.report.sections.scorecard import build_scorecard, sum_up
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Interval, Verdict
 from tare_analysis.summary import Row
 from tare_analysis.tables import Table
-from tare_analysis.wording import counted
 from tare_model.study import Paper
 
-AGREEING = ("inside", "overlaps")
 # From its low end to its high. A wider interval agrees with any figure that the papers have.
 WIDEST = 1.5
 HEADINGS = ["Source", "Metric", "Platform", "Theirs", "Published", "Ours", "95% interval", "Published is"]
@@ -34,15 +33,14 @@ def standing(row: Row | None, low: float, high: float) -> str:
     return "inside" if row.ci_low <= low and high <= row.ci_high else "overlaps"
 
 
-def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> tuple[Block, Counter[str]]:
-    lines, standings = [], Counter[str]()
+def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> Block:
+    lines = []
     marks: dict[str, list[Mark]] = {}
     for one in (one for one in paper.figures if one.hardware == name):
         row = ours.get((one.platform, one.benchmark, one.metric))
         interval = Interval(row.relative, row.ci_low, row.ci_high) if row else Interval()
         title, low, high = results.title(one.benchmark, one.metric), one.low, one.high
         where = standing(row, low, high)
-        standings[where] += 1
         published = percent(low) if low == high else f"{percent(low)} to {percent(high)}"
         figures = [published, percent(interval.relative), span(interval.low, interval.high)]
         lines.append([one.source, title, one.platform, one.theirs, *figures, where])
@@ -56,28 +54,19 @@ def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper)
     # A figure with no host holds for all of the paper's machines.
     elsewhere = hardware.host not in (None, results.request.host)
     table = Table(f"paper {name}", HEADINGS, "llllrrrl", lines)
-    return Block(name, text, drawings, [table], folded=elsewhere), standings
+    return Block(name, text, drawings, [table], folded=elsewhere)
 
 
 def build_section(results: Results, rows: list[Row]) -> Section:
-    paper = results.request.paper or Paper()
+    paper, scores = results.request.paper or Paper(), score_claims(results)
     ours = {(row.platform, row.benchmark, row.metric): row for row in rows}
-    names = dict.fromkeys(one.hardware for one in paper.figures)
-    found = sorted((build_block(results, ours, name, paper) for name in names), key=lambda pair: pair[0].folded)
-    # Figures from another kind of host are counted only when there are no others.
-    counts = [pair for pair in found if not pair[0].folded] or found
-    total = sum((standings for _, standings in counts), Counter[str]())
-    agreeing = sum(total[one] for one in AGREEING)
-    compared = agreeing + total["below"] + total["above"]
-    finding = (
-        f"Our intervals hold or overlap {agreeing} of the {counted(compared, 'published figure')} that this run can be "
-        f"compared with ({'; '.join(one.heading for one, _ in counts)})."
-    )
-    if wide := total["cannot tell: wide interval"]:
-        finding += f" For {wide} more, our interval is too wide to tell."
+    names = dict.fromkeys(figure.hardware for figure in paper.figures)
+    blocks = sorted((build_block(results, ours, name, paper) for name in names), key=lambda block: block.folded)
+    if scores:
+        blocks.insert(0, build_scorecard(results, scores))
     text = (
-        f"{paper.citation.rstrip('.')}. The last column says where the published figure lies in relation to our "
-        "interval. That interval holds only this run's noise: other hardware, versions and parameters move a figure "
-        f"too. An interval whose ends are over {WIDEST} times apart does not count as agreeing."
+        f"{paper.citation.rstrip('.')}. For each published figure, the last column says where it lies in relation to "
+        "our interval. That interval holds only this run's noise: other hardware, versions and parameters move a "
+        "figure too."
     )
-    return Section("paper", "Against the paper", text, [one for one, _ in found], finding if compared else "")
+    return Section("paper", "Against the paper", text, blocks, sum_up(scores) if scores else "")

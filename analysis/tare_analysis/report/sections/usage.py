@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tare_analysis.numerals import amount
 from tare_analysis.report.figures.drawing import FAINT, QUIET, Axis, Drawing, Label, Line, Shape
+from tare_analysis.report.sections.energy import build_block as compare_energy
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
@@ -157,4 +158,6 @@ def build_section(results: Results) -> Section:
         + f"Taking the readings cost {cost:.2f}% of one core."
     )
     blocks = [block(results, name, some) for name, some in groups.items() if some]
+    if comparison := compare_energy(results):
+        blocks.insert(0, comparison)
     return Section("usage", "CPU, memory and energy", text, blocks)

@@ -1,0 +1,59 @@
+"""The energy that each platform needs for the same work."""
+
+import math
+
+from tare_analysis.numerals import amount, percent, span
+from tare_analysis.report.sections.section import Block
+from tare_analysis.results import Results
+from tare_analysis.stats.intervals import Estimate
+from tare_analysis.tables import Table
+from tare_model.benchmark import Better
+
+HEADINGS = ["Metric", "Meter", "Platform", "n", "Energy, J", "Work for each joule, %", "95% interval"]
+# By benchmark, meter and platform: the logarithm of each round's mean power.
+Powers = dict[tuple[str, str], dict[str, dict[int, float]]]
+
+
+def collect_powers(results: Results) -> Powers:
+    powers: Powers = {}
+    for sample in results.measurements:
+        if not (usage := sample.usage) or not usage.seconds:
+            continue
+        for meter, joules in usage.joules.items():
+            if joules > 0:
+                rounds = powers.setdefault((sample.benchmark, meter), {}).setdefault(sample.platform, {})
+                rounds[sample.round] = math.log(joules / usage.seconds)
+    return powers
+
+
+def find_speed_metric(results: Results, benchmark: str) -> str | None:
+    """Return the benchmark's first metric, if it says how fast work is done. A latency or a size does not."""
+    definition = results.definition(benchmark)
+    name, metric = next(iter(definition.metrics_at(results.request.scale).items()))
+    is_speed = metric.better == Better.HIGHER or metric.unit == "s"
+    return name if is_speed and not definition.application else None
+
+
+def build_block(results: Results) -> Block | None:
+    lines = []
+    for (benchmark, meter), powers in collect_powers(results).items():
+        if not (metric := find_speed_metric(results, benchmark)):
+            continue
+        reference = powers.get(results.reference, {})
+        for platform in (each for each in results.request.platforms if not results.is_unpaired(each)):
+            speeds, own = results.logs(platform, benchmark, metric), powers.get(platform, {})
+            joules = {number: own[number] - speeds[number] for number in speeds if number in own.keys() & reference}
+            if not joules:
+                continue
+            gains = {number: reference[number] - level for number, level in joules.items()}
+            ratio = Estimate.of(gains, results.request.pilot).interval()
+            interval = "" if platform == results.reference else span(ratio.low, ratio.high)
+            mean = amount(math.exp(Estimate.of(joules).mean))
+            titles = [results.title(benchmark, metric), meter, results.platform_title(platform)]
+            lines.append([*titles, str(len(joules)), mean, percent(ratio.relative), interval])
+    text = (
+        f"The unit of work is what {results.reference} does in one second. Its energy is the mean power over the whole "
+        "run of the tool, times the time that the platform needs for that work."
+    )
+    table = Table("energy for the same work", HEADINGS, "lllrrrr", lines)
+    return Block("Energy for the same work", text, tables=[table]) if lines else None
