@@ -109,13 +109,15 @@ def test_bad_folders_are_named_and_the_good_ones_are_kept(history, tmp_path, cap
     folders = save_runs(tmp_path / "all", [98] * 6 + [70] * 6)
     shutil.copytree(folders[0], tmp_path / "all/twin")
     lines = (folders[2] / "journal.jsonl").read_text().splitlines()
-    (folders[2] / "journal.jsonl").write_text("\n".join([lines[0], "rubbish", *lines[1:]]))
+    (folders[2] / "journal.jsonl").write_text("\n".join(["rubbish", *lines[1:]]))
+    with (folders[8] / "journal.jsonl").open("a") as journal:
+        journal.write("rubbish\n")
     (folders[3] / "journal.jsonl").write_text("\n".join((folders[3] / "journal.jsonl").read_text().split("\n")[:10]))
     rows, page = history(tmp_path / "all", folders[1])
     said = capsys.readouterr().err
     assert [row[3] for row in rows] == ["day-7"] and "11 runs" in page and "rounds so far: day-4" in page
     for text in (said, page):
-        assert "day-3 is left out" in text and "damaged at line 2" in text and "a copy of day-1" in text
+        assert "day-3 is left out" in text and "day-9: Line" in text and "a copy of day-1" in text
 
 
 def test_folders_of_one_name_are_told_apart_and_names_stay_text(history, tmp_path):

@@ -29,5 +29,5 @@ in
       units = units.guestAgent "${boot}/bin/arm-builder";
     }) "mkdir $out; cd $out; ln -s $kernel kernel; ln -s $initrd initrd; ln -s $image system.img";
 
-  needed = [ onArm.commands.bench-rpi4 (onArm.hosts.rpi4.manifest { inherit (onArm.studies.quick) benchmarks; platforms = onArm.studies.quick.platforms; }) ];
+  needed = [ onArm.commands.bench-rpi4 (onArm.hosts.rpi4.manifest { inherit (onArm.studies.quick) benchmarks platforms; }) ];
 }

@@ -48,7 +48,8 @@ by_curl() { list_downloads "$1" | cut -d ' ' -f 1,2 | xargs -n 2 -P $side_by_sid
 by_nix() {
   list_downloads "$1" | while read -r url file _; do
     path=$(nix-prefetch-url --print-path --name "${file##*/}" "$url" </dev/null | tail -n 1)
-    [ -n "$path" ] && cp "$path" "$file" || break
+    [ -n "$path" ] || break
+    cp "$path" "$file"
   done
 }
 

@@ -54,7 +54,7 @@ def hash_journals(folder: Path) -> bytes:
 
 
 def read_runs(folders: dict[str, Path]) -> tuple[list[Run], list[str]]:
-    """Return the runs, and a sentence for each folder that is left out. A copy would count one run's luck twice."""
+    """Return the runs, and a sentence for each folder or line that is left out. A copy would count its luck twice."""
     runs, notes = [], []
     originals: dict[bytes, str] = {}
     for name, folder in folders.items():
@@ -66,6 +66,7 @@ def read_runs(folders: dict[str, Path]) -> tuple[list[Run], list[str]]:
             continue
         if original == name:
             runs += name_runs(name, hosts)
+            notes += [f"{name}: {damage}" for results in hosts for damage in results.journal.damage]
         else:
             notes.append(f"{name} is left out: it is a copy of {original}.")
     return runs, notes

@@ -2,7 +2,7 @@
 # Copies the data.tar.xz of a .deb to $out with shell builtins alone.
 # shellcheck disable=SC3045,SC2154 # The sandbox's shell has `read -d`; Nix sets $out.
 export LC_ALL=C
-if ! echo x | read -r -d x _ 2>/dev/null; then
+if ! echo : | read -r -d : _ 2>/dev/null; then
   echo "This build needs a /bin/sh with \`read -d\`, which dash lacks. Turn Nix's sandbox on, or start Tare with ./tare." >&2
   exit 1
 fi
