@@ -73,6 +73,17 @@ def test_a_load_reaches_services_that_found_each_other_and_every_round_starts_af
 
 
 @needs_root
+def test_a_run_is_resumed_and_repeated_after_the_users_files_have_gone(shop, tmp_path):
+    tare("run", *shop, LOAD, "--platforms=nspawn", "--rounds=1", "--out", out := tmp_path / "out")
+    for name in ("compose.yml", "web.tar", "cache.tar", "motto"):
+        (tmp_path / name).unlink()
+    (out / "journal.jsonl").write_text((out / "journal.jsonl").read_text().partition("\n")[0] + "\n")
+    tare("resume", out)
+    tare("run", "--like", out, "--out", tmp_path / "again")
+    assert platforms_with_page(out) == platforms_with_page(tmp_path / "again") == ["native", "nspawn"]
+
+
+@needs_root
 def test_without_a_load_start_up_and_memory_are_measured(shop, tmp_path):
     tare("run", *shop, "--platforms=podman,podman:rootless", "--rounds=1", "--out", out := tmp_path / "out")
     samples = {each["platform"]: each for each in journal(out, "sample")}

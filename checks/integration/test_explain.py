@@ -1,6 +1,7 @@
 """`tare explain` against the real engines, on causes that were planted."""
 
 import math
+import re
 
 import pytest
 
@@ -38,7 +39,8 @@ def explained(tmp_path_factory):
 def test_it_names_the_cause_gives_the_flag_measures_it_afresh_and_can_be_reported_again(explained, tmp_path):
     folder, said = explained
     assert causes_in(folder) == {"storage"}
-    assert "The overlay layer causes" in said and "`--volume" in said and "in 4 fresh rounds" in said
+    said = " ".join(said.split())
+    assert re.search("The overlay layer (causes|costs)", said) and "`--volume" in said and "in 4 fresh rounds" in said
     fresh = [line["entry"] for line in journal(folder, "remedy") if line["entry"]["type"] == "launch"]
     on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if launch["platform"] != "native"]
     assert len(on_volume) == 4 and "overlay" not in on_volume

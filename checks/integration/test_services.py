@@ -1,6 +1,7 @@
 """Servers inside a platform, with their load outside: the built-in ones, and the user's own."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -58,12 +59,13 @@ def test_the_redis_example_gives_throughput_and_p99_and_can_be_resumed(tmp_path)
 def test_percentiles_are_those_of_all_the_turns_and_failed_requests_are_named(tmp_path):
     # The load counts its runs in its own /tmp, and only the fifth has a stall.
     stall = 'echo >>runs; [ "$(wc -l <runs)" != 5 ] || echo "took 900"'
-    load = f"{ASK}; echo took 1; {stall}; echo lost 2; ! touch /etc/file /nix/store/file"
+    load = f"{ASK}; echo took 1; {stall}; echo lost 2; touch /etc/{tmp_path.name} /nix/store/{tmp_path.name}"
     more = "failures = 'lost (\\d+)'\n[load.latencies]\npattern = 'took (\\d+)'\nunit = 'ms'"
     printed = run_service(tmp_path, "--platforms=podman", load=load, more=more).stdout
     found = values(tmp_path / "out")
     assert [found["podman", name] for name in ("p50", "p999")] == [1, 900]
     assert "some requests failed" in printed
+    assert not any(Path(folder, tmp_path.name).exists() for folder in ("/etc", "/nix/store"))
     tare("run", "--like", tmp_path / "out", "--out", tmp_path / "again")
     assert values(tmp_path / "again") == found
 
