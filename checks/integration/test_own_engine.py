@@ -24,7 +24,8 @@ def on_machine_with_docker(tmp_path, scratch):
     def run(script):
         private = ["unshare", "--net", "--pid", "--fork", "--mount-proc"]
         command = [*private, "sh", CHECKOUT / "checks/integration/own-docker.sh", *parts, scratch, "sh", "-ec", script]
-        return call(*command, cwd=CHECKOUT).stdout
+        # Another test's run would clear up after a killed one of these, from where it cannot reach this daemon.
+        return call(*command, cwd=CHECKOUT, env={"XDG_STATE_HOME": str(tmp_path / "state")}).stdout
 
     return run
 
