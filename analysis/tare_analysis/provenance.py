@@ -14,6 +14,8 @@ from tare_model.platform import NATIVE
 from tare_model.serialization import encode
 from tare_model.settings import arguments_to_repeat, describe_settings
 
+# A report may be moved, so its commands have this in place of its folder.
+THIS_FOLDER = "THIS-FOLDER"
 STUDY_FILE = "repeat.toml"
 # It separates the values of a fact that changed during the run.
 SEPARATOR = " | "
@@ -146,7 +148,7 @@ def command_to_repeat(header: Header) -> str:
     if header.machine.emulated and request.scale == "smoke":
         # These were the emulated machine's own, and not the user's choice.
         request, scratch = replace(request, guest_memory=None), ""
-    study = f"THIS-FOLDER/{STUDY_FILE}" if request.study_file else request.study
+    study = f"{THIS_FOLDER}/{STUDY_FILE}" if request.study_file else request.study
     words = ["./tare", "run", study, *arguments_to_repeat(request)]
     if scratch:
         words.append(f"--scratch={scratch}")

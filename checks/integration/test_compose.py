@@ -102,6 +102,13 @@ def test_a_service_that_ends_fails_with_its_own_words(shop, tmp_path):
     assert "migrate ended with status 3. It said: no such table" in table(tmp_path / "out/problems.csv")[0]["cause"]
 
 
+@needs_root
+def test_the_summary_says_where_the_files_limits_did_not_apply(shop, tmp_path):
+    edit(tmp_path, "    ports:", "    cpus: 0.5\n    ports:")
+    said = tare("run", *shop, "--platforms=podman:cgroups=off", "--rounds=1", "--out", tmp_path / "out").stdout
+    assert "limits on CPU and memory did not apply on podman:cgroups=off" in said
+
+
 @slow
 @needs_root
 def test_limits_are_in_force_in_a_guest_and_an_engine_that_has_none_is_skipped(shop, tmp_path):

@@ -54,7 +54,7 @@ def publish(
         runs = [run.against(reference) if reference else run for run in load_all(folder)]
         pages = [Page(run, summarise(run), run.host, name) for run in runs]
         write_report(pages, out)
-    show_pages(pages, table)
+    show_pages(pages, table, out)
     print(f"report: {out / 'report.html'}")
     return pages
 

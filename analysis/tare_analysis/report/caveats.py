@@ -11,6 +11,7 @@ from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row, group_by_metric
 from tare_analysis.units import is_time, quantity_range
 from tare_analysis.wording import join_with_and, listed
+from tare_model.compose import wants_limits
 from tare_model.entries import Launch, Resume, Sample, ScheduleNote
 from tare_model.platform import CONTROL, NATIVE
 
@@ -37,6 +38,17 @@ def describe_missing_mechanisms(results: Results) -> Iterator[str]:
     if platforms:
         clauses = "; ".join(f"{join_with_and(names)} ran without {missing}" for missing, names in platforms.items())
         yield f"Not stock on this machine: {clauses}."
+
+
+def describe_dropped_limits(results: Results) -> Iterator[str]:
+    services = results.request.workload.compose if results.request.workload else []
+    if not any(service.limits for service in services):
+        return
+    engines = results.header.manifest.engines
+    measured = dict.fromkeys(sample.platform for sample in results.measurements)
+    innermost = {platform: platform.stack(engines)[-1] for platform in measured if platform.layers}
+    if free := [name for name, engine in innermost.items() if engine.is_virtual_machine or not wants_limits(engine)]:
+        yield f"The Compose file's limits on CPU and memory did not apply on {join_with_and(free)}."
 
 
 def describe_short_runs_under_quota(results: Results) -> Iterator[str]:
@@ -67,6 +79,7 @@ def list_grave_warnings(results: Results) -> Iterator[str]:
     if emulated := results.emulated_platforms:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
     yield from describe_tools_warnings(results)
+    yield from describe_dropped_limits(results)
     yield from describe_missing_mechanisms(results)
     yield from describe_short_runs_under_quota(results)
     if not results.journal.finished:

@@ -1,13 +1,16 @@
 """What a run prints when it ends: the answer, and before it the whole table if that is wanted."""
 
+import shlex
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from tare_analysis.numerals import amount, percent, span
+from tare_analysis.provenance import THIS_FOLDER
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.page import Page
 from tare_analysis.stats.intervals import Verdict
@@ -39,7 +42,7 @@ def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> lis
     return [Text(line, style) for line in lines]
 
 
-def format_table(page: Page, width: int | None) -> Iterator[Text]:
+def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
     longest = max((len(one_line(name)) for name in page.platforms), default=0)
     name_width = max(8, min(longest, PLATFORM_COLUMNS) if width else longest)
     columns = "  {:<" + str(name_width) + "} {:>4} {:>9} {:>7} {:>17}  "
@@ -61,7 +64,8 @@ def format_table(page: Page, width: int | None) -> Iterator[Text]:
     if page.explain_commands:
         yield Text("To find out why a figure is slower:", "bold")
         # A command is never broken into lines, so that it can be copied.
-        yield from (Text(f"  {one_line(command)}") for command in page.explain_commands.values())
+        for command in page.explain_commands.values():
+            yield Text(f"  {one_line(command.replace(THIS_FOLDER, shlex.quote(str(folder)), 1))}")
     yield Text()
 
 
@@ -107,7 +111,7 @@ def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
     return lines
 
 
-def show_pages(pages: Sequence[Page], table: bool = False) -> None:
+def show_pages(pages: Sequence[Page], table: bool = False, folder: Path = Path(THIS_FOLDER)) -> None:
     """Print each page's answer. A terminal gets one screen unless `table` asks for all, and a pipe always gets all."""
     console = Console(markup=False, highlight=False, emoji=False)
     width = min(COLUMNS, console.width) if sys.stdout.isatty() else None
@@ -116,7 +120,7 @@ def show_pages(pages: Sequence[Page], table: bool = False) -> None:
     if table or not width:
         for page in pages:
             lines += wrap(page.label, width, style="bold") if pages[1:] else []
-            lines += format_table(page, width)
+            lines += format_table(page, width, folder)
     for page in pages:
         lines += format_answer(page, width, room)
     if width:

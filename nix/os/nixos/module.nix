@@ -24,7 +24,7 @@ in
       type = types.enum (lib.attrNames known.hosts);
       default = if pkgs.stdenv.hostPlatform.isx86_64 then "x86" else "aarch64";
       defaultText = lib.literalMD "`x86` or `aarch64`, by architecture";
-      description = "The kind of machine that this is, which sets the job counts.";
+      description = "The kind of machine that this is.";
     };
 
     study = mkOption {

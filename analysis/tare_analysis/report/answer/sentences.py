@@ -141,6 +141,9 @@ def describe_subject(subject: Subject, reference: str) -> str:
         return f"{words} in {len(subject.others) + 1} metrics on {names}, within {format_bound(costs)}."
     opening = headline.label
     if not math.isnan(headline.reference_value):
-        opening += f" ({shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)})"
+        baseline = f"{shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"
+        # A metric that the user has named is its own heading.
+        is_said = subject.heading.casefold() == headline.label.casefold()
+        opening = f"Against {baseline}" if is_said else f"{opening} ({baseline})"
     sentence = f"{opening}: {'; '.join(list_clauses(headline))}."
     return " ".join([sentence, *describe_others(subject)])

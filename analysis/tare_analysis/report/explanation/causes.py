@@ -76,9 +76,8 @@ def describe_open_gains(explanation: Explanation) -> str:
     measured = [gain for gain in explanation.gains if not math.isnan(gain.percent)]
     if not (count := sum(gain.verdict == Blame.INCONCLUSIVE for gain in measured)):
         return ""
-    return (
-        f"Not settled: {count} of {counted(len(measured), 'gain')}. A larger --budget or fewer --mechanisms would help."
-    )
+    more = "A larger --budget" if explanation.results.request.budget else "More --rounds"
+    return f"Not settled: {count} of {counted(len(measured), 'gain')}. {more} or fewer --mechanisms would help."
 
 
 def build_section(explanation: Explanation) -> Section:
