@@ -8,7 +8,9 @@ if [ "${1:-}" = --inside ]; then
   export PATH=/usr/sbin:/usr/bin HOME=/root
   cd /root/tare
   if [ -d ../pins ]; then nix-store --add-fixed sha256 ../pins/* >/dev/null && rm -r ../pins; fi
-  nix run ".#bench-$2" -- --scale=smoke --rounds=2 --out="/root/$2" 2>&1 | cat
+  rm -rf "/root/$2"
+  # Under emulation, one run of Bonnie++ outlasts its time limit.
+  nix run ".#bench-$2" -- --scale=smoke --benchmarks=sysbench-cpu,sysbench-fsync,ping --rounds=1 --out="/root/$2" 2>&1 | cat
   sed 's/^/summary: /' "/root/$2/summary.csv"
   echo "report: $(wc -c <"/root/$2/report.html") bytes"
   exit

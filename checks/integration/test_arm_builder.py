@@ -67,7 +67,7 @@ def test_bench_builds_and_measures_through_to_a_report(folder, host, model):
     console = boot(folder, host, model)
     assert re.search(r"^report: [1-9]\d* bytes", console, re.MULTILINE), console[-6000:]
     summary = list(csv.DictReader(re.findall(r"^summary: (.*)", console, re.MULTILINE)))
-    assert {(row["host"], row["verdict"], row["n"]) for row in summary} == {(f"{host}:emulated", "emulated", "2")}
+    assert {(row["host"], row["verdict"], row["n"]) for row in summary} == {(f"{host}:emulated", "emulated", "1")}
     assert {row["platform"] for row in summary} >= {"native", "podman", "docker", "nspawn"}
     print(re.search(r"peak memory: .*", console)[0])
     assert "Out of memory" not in console

@@ -10,7 +10,8 @@ def test_a_user_and_then_root_get_a_report(scratch):
     nix, checkout = realise(f'{LAB}.newer.set "nix"').stdout.strip(), copy_checkout(scratch / "tare")
     scratch.chmod(0o755)
     private = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    machine = [*private, "sh", CHECKOUT / "checks/integration/nix-daemon.sh", nix, scratch]
+    shell = realise(f'{LAB}.pkgs.set "shell"').stdout.strip() + "/bin/busybox"
+    machine = [*private, "sh", CHECKOUT / "checks/integration/nix-daemon.sh", nix, shell, scratch]
     run = ["/nix/var/nix/profiles/default/bin/nix", "run", f"path:{checkout}#bench-{HOST}", "--"]
     run += ["--scale=smoke", "--rounds=1", "--benchmarks=ping", "--platforms=native"]
     for user in (65534, 0):
