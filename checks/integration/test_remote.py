@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from compose_shop import LOAD, platforms_with_page, write_shop
 from harness import HOST, journal, needs_root, slow, table, tare
 from machines import Emulated, network
 from probe_image import SEEN, outputs, write_image
@@ -107,3 +108,24 @@ def test_the_users_image_is_copied_to_the_machine_where_only_root_can_read_it(la
     lan.tare(*options, "--schedule=launches", "--ssh=one", "--out", tmp_path / "out")
     assert outputs(tmp_path / "out") == {"native": SEEN, "nspawn": SEEN}
     assert lan.one.ssh("stat -c '%a %U' /var/lib/tare/store/workload-*").strip().endswith("700 root")
+
+
+def test_a_compose_file_is_measured_there_under_its_load(lan, tmp_path):
+    options = ["run", *write_shop(tmp_path), LOAD, "--platforms=nspawn", "--rounds=1", "--schedule=launches"]
+    tare(*options, "--out", tmp_path / "fetched")
+    lan.tare(*options, "--ssh=one", "--out", tmp_path / "out")
+    assert platforms_with_page(tmp_path / "out") == ["native", "nspawn"]
+
+
+def test_a_service_is_measured_there_under_its_load(lan, tmp_path):
+    (tmp_path / "mine.toml").write_text("""
+        [service]
+        command = "set -- /nix/store/*-shell-*/bin/busybox; exec $1 nc -ll -p 8000 -e $1 echo hello"
+        port = 8000
+        [load]
+        command = "read -r answer </dev/tcp/$TARE_HOST/$TARE_PORT; [ $answer = hello ]"
+    """)
+    options = ["run", tmp_path / "mine.toml", "--platforms=nspawn", "--rounds=1", "--schedule=launches"]
+    tare(*options, "--out", tmp_path / "fetched")
+    lan.tare(*options, "--ssh=one", "--out", tmp_path / "out")
+    assert {sample["platform"] for sample in journal(tmp_path / "out", "sample")} == {"native", "nspawn"}

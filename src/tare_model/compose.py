@@ -27,6 +27,6 @@ def find_unmet_need(services: Sequence[ComposeService], engine: Engine, cgroup_p
         if name not in engine.parameters:
             return f"{engine.name} cannot limit the {name} of {service}", remedy
         if cgroup_problem and engine.parameters[name].requires:
-            without = f"{engine.name}:cgroups=off runs the services without limits, and kvm+{engine.name} with them."
+            without = f"{engine.name}:cgroups=off runs the services without limits, and GUEST+{engine.name} with them."
             return f"the limit on the {name} of {service} needs a cgroup, and {cgroup_problem}", without
     return None
