@@ -11,6 +11,7 @@ from tare_model.entries import Launch, Sample
 from tare_model.journal import Header, Journal
 from tare_model.machine import Privilege
 from tare_model.platform import NATIVE
+from tare_model.request import Request
 from tare_model.serialization import encode
 from tare_model.settings import arguments_to_repeat, describe_settings
 
@@ -141,6 +142,11 @@ def list_differences(runs: Sequence[Results]) -> list[list[str]]:
     ]
 
 
+def study_argument(request: Request) -> str:
+    """Return how a command names the run's study. A study file has its copy in the result folder."""
+    return f"{THIS_FOLDER}/{STUDY_FILE}" if request.study_file else request.study
+
+
 def command_to_repeat(header: Header) -> str:
     if header.imported:
         return shlex.join(["tare", "import", header.imported.file, *header.imported.options, "--out", "DIR"])
@@ -148,8 +154,7 @@ def command_to_repeat(header: Header) -> str:
     if header.machine.emulated and request.scale == "smoke":
         # These were the emulated machine's own, and not the user's choice.
         request, scratch = replace(request, guest_memory=None), ""
-    study = f"{THIS_FOLDER}/{STUDY_FILE}" if request.study_file else request.study
-    words = ["./tare", "run", study, *arguments_to_repeat(request)]
+    words = ["./tare", "run", study_argument(request), *arguments_to_repeat(request)]
     if scratch:
         words.append(f"--scratch={scratch}")
     if header.machine.privilege == Privilege.ROOT and not request.ssh:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from tare_analysis import provenance
+from tare_analysis.claims import Score, score_claims
 from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
 from tare_analysis.report.answer import chart, limits
@@ -211,11 +212,15 @@ class Page:
         return list(dict.fromkeys(filter(None, sentences)))
 
     @cached_property
+    def claim_scores(self) -> list[Score]:
+        return score_claims(self.results)
+
+    @cached_property
     def sections(self) -> list[Section]:
         results, against_native = self.results, self.results.against_native()
         sections = (
             *([causes.build_section(self.explanation)] if self.explanation else []),
-            paper.build_section(against_native, self.native_rows),
+            paper.build_section(against_native, self.native_rows, self.claim_scores),
             layers.build_section(against_native),
             applications.build_section(results),
             benchmarks.build_section(results, self.rows),

@@ -7,7 +7,7 @@ import jinja2
 import pandas as pd
 
 from tare_analysis import numerals, provenance
-from tare_analysis.claims import score_claims, tabulate_scores
+from tare_analysis.claims import tabulate_scores
 from tare_analysis.files import replace, stems
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
@@ -87,7 +87,7 @@ def write_report(pages: Sequence[Page], folder: Path) -> None:
         write_tables(page.tables(), folder / "tables" / within)
         write_figures(page.drawings(), folder / "figures" / within)
         # These have no column for the host, so each of several machines gets files of its own.
-        if scores := score_claims(page.results):
+        if scores := page.claim_scores:
             replace(folder / page.results.machine_folder / "claims.csv", csv_text(tabulate_scores(scores)))
         if page.explanation:
             replace(folder / page.results.machine_folder / "causes.csv", csv_text(tabulate_causes(page.explanation)))

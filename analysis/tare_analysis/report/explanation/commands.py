@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from tare_analysis.provenance import STUDY_FILE, THIS_FOLDER
+from tare_analysis.provenance import study_argument
 from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row
@@ -36,7 +36,7 @@ def command_to_explain(results: Results, platform: Platform, benchmark: str) -> 
     """It keeps what can move the figure, and leaves the number of rounds to `explain`."""
     header, request = results.header, results.request
     unused = list_unused_settings(results, platform, benchmark)
-    words = ["./tare", "explain", f"{THIS_FOLDER}/{STUDY_FILE}" if request.study_file else request.study]
+    words = ["./tare", "explain", study_argument(request)]
     words.append(f"--platforms={platform}")
     words += request.workload.flags if request.workload else [f"--benchmarks={benchmark}"]
     for setting in SETTINGS:

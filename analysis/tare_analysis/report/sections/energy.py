@@ -30,8 +30,8 @@ def find_speed_metric(results: Results, benchmark: str) -> str | None:
     """Return the benchmark's first metric, if it says how fast work is done. A latency or a size does not."""
     definition = results.definition(benchmark)
     name, metric = next(iter(definition.metrics_at(results.request.scale).items()))
-    is_speed = metric.better == Better.HIGHER or metric.unit == "s"
-    return name if is_speed and not definition.application else None
+    tells_speed = metric.better == Better.HIGHER or metric.unit == "s"
+    return name if tells_speed and not definition.application else None
 
 
 def build_block(results: Results) -> Block | None:
@@ -42,7 +42,9 @@ def build_block(results: Results) -> Block | None:
         reference = powers.get(results.reference, {})
         for platform in (each for each in results.request.platforms if not results.is_unpaired(each)):
             speeds, own = results.logs(platform, benchmark, metric), powers.get(platform, {})
-            joules = {number: own[number] - speeds[number] for number in speeds if number in own.keys() & reference}
+            joules = {
+                number: own[number] - speeds[number] for number in speeds if number in own and number in reference
+            }
             if not joules:
                 continue
             gains = {number: reference[number] - level for number, level in joules.items()}

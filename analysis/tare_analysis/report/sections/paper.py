@@ -2,7 +2,7 @@
 
 import math
 
-from tare_analysis.claims import score_claims
+from tare_analysis.claims import Score
 from tare_analysis.numerals import percent, span
 from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
 from tare_analysis.report.sections.scorecard import build_scorecard, sum_up
@@ -57,8 +57,8 @@ def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper)
     return Block(name, text, drawings, [table], folded=elsewhere)
 
 
-def build_section(results: Results, rows: list[Row]) -> Section:
-    paper, scores = results.request.paper or Paper(), score_claims(results)
+def build_section(results: Results, rows: list[Row], scores: list[Score]) -> Section:
+    paper = results.request.paper or Paper()
     ours = {(row.platform, row.benchmark, row.metric): row for row in rows}
     names = dict.fromkeys(figure.hardware for figure in paper.figures)
     blocks = sorted((build_block(results, ours, name, paper) for name in names), key=lambda block: block.folded)
