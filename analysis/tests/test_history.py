@@ -117,7 +117,8 @@ def test_bad_folders_are_named_and_the_good_ones_are_kept(history, tmp_path, cap
     said = capsys.readouterr().err
     assert [row[3] for row in rows] == ["day-7"] and "11 runs" in page and "rounds so far: day-4" in page
     for text in (said, page):
-        assert "day-3 is left out" in text and "day-9: Line" in text and "a copy of day-1" in text
+        assert "day-3 is left out" in text and "damaged at line 1" in text and "a copy of day-1" in text
+        assert "day-9: Line" in text
 
 
 def test_folders_of_one_name_are_told_apart_and_names_stay_text(history, tmp_path):

@@ -8,7 +8,6 @@ if [ "${1:-}" = --inside ]; then
   export PATH=/usr/sbin:/usr/bin HOME=/root
   cd /root/tare
   if [ -d ../pins ]; then nix-store --add-fixed sha256 ../pins/* >/dev/null && rm -r ../pins; fi
-  rm -rf "/root/$2"
   # Under emulation, one run of Bonnie++ outlasts its time limit.
   nix run ".#bench-$2" -- --scale=smoke --benchmarks=sysbench-cpu,sysbench-fsync,ping --rounds=1 --out="/root/$2" 2>&1 | cat
   sed 's/^/summary: /' "/root/$2/summary.csv"

@@ -10,7 +10,7 @@ from harness import CHECKOUT, call, facts_of, journal, needs_root, table, tare
 pytestmark = needs_root
 SMOKE = ["--scale=smoke", "--rounds=1"]
 BENCHMARKS = "--benchmarks=tcp-latency,copy-up,system-calls"
-LEFT = "{ docker ps --all; docker images --all; grep -o 'tare-link[0-9]*' /proc/net/dev; } | grep -v ' ID ' || true"
+LEFT = "docker ps --all --quiet; docker images --all --quiet; grep -o 'tare-link[0-9]*' /proc/net/dev || true"
 
 
 @pytest.fixture
