@@ -1,17 +1,17 @@
 { pkgs, ... }:
 let
+  display = import ../support/display { inherit pkgs; };
   tools = pkgs.tools "glmark2" {
-    packages = [ "glmark2-x11" "xvfb" "libgl1-mesa-dri" ];
-    programs = { glmark2 = "usr/bin/glmark2"; Xvfb = "usr/bin/Xvfb"; xkbcomp = "usr/bin/xkbcomp"; };
-    keep = [ "usr/share/glmark2" "usr/share/X11/xkb" "usr/lib/*/dri/swrast_dri.so" ];
+    packages = [ "glmark2-x11" ] ++ display.packages ++ [ "libgl1-mesa-dri" ];
+    programs = display.programs // { glmark2 = "usr/bin/glmark2"; };
+    keep = [ "usr/share/glmark2" ] ++ display.keep ++ [ "usr/lib/*/dri/swrast_dri.so" ];
     libraries = [ "libGL.so.1" "libGLX_mesa.so.0" ];
   };
-  # It runs /usr/bin/xkbcomp. With that folder's name blanked, it looks on PATH.
-  server = pkgs.run "xvfb" { tools = [ pkgs.native.bootstrap ]; original = "${tools}/bin/Xvfb"; } "mkdir -p $out/bin; python3 -B ${./blank_folder.py} $original $out/bin/Xvfb";
 
   program = pkgs.program "glmark2"
     {
-      PATH = pkgs.path [ server tools pkgs.shell ];
+      PATH = pkgs.path [ tools pkgs.shell ];
+      WITH_DISPLAY = "${display.from tools}/bin/with-display";
       SHARE = "${tools}/usr/share";
       LIBGL_DRIVERS_PATH = "${tools}/usr/lib/${pkgs.triplet}/dri";
       # Or a platform that can see a GPU would be compared with one that cannot.

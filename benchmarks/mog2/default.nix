@@ -1,24 +1,27 @@
 { pkgs, ... }:
 let
-  runtime = pkgs.tools "opencv" {
-    packages = [ "libopencv-video406" ];
-    without = [ "libglx-mesa0" ];
-    libraries = [ "libopencv_video.so.406" ];
-  };
-in
-{
-  mog2 = {
-    description = "OpenCV's MOG2 background subtraction on generated video, on one core";
-    standIn = "Aptiv's opencv_mog2";
-    tools = pkgs.compile "mog2" {
-      inherit runtime;
-      cxx = true;
-      sources = [ ./mog2.cpp ];
-      packages = [ "libopencv-video-dev" ];
-      flags = [ "-I$sysroot/usr/include/opencv4" "-I$sysroot/usr/include/${pkgs.triplet}/opencv4" ] ++ map (name: "-l:libopencv_${name}.so.406") [ "video" "imgproc" "core" ];
+  compile = { packages ? [ ], libraries ? [ ], flags ? [ ] }: pkgs.compile "mog2" {
+    runtime = pkgs.tools "opencv" {
+      packages = [ "libopencv-video406" ];
+      without = [ "libglx-mesa0" ];
+      libraries = [ "libopencv_video.so.406" ] ++ libraries;
     };
+    cxx = true;
+    sources = [ ./mog2.cpp ];
+    packages = [ "libopencv-video-dev" ] ++ packages;
+    flags = [ "-I$sysroot/usr/include/opencv4" "-I$sysroot/usr/include/${pkgs.triplet}/opencv4" ]
+      ++ map (name: "-l:libopencv_${name}.so.406") [ "video" "imgproc" "core" ] ++ map (file: "-l:${file}") libraries ++ flags;
+  };
+
+  display = import ../support/display { inherit pkgs; };
+  server = pkgs.tools "display" { inherit (display) packages programs keep; without = [ "libglx-mesa0" ]; };
+  showing = compile { packages = [ "libx11-dev" ]; libraries = [ "libX11.so.6" ]; flags = [ "-DMONITOR=\"${./monitor.h}\"" ]; };
+
+  test = description: tools: {
+    inherit description tools;
+    standIn = "Aptiv's opencv_mog2";
     large = true;
-    command = [ "mog2" "$frames" "$width" "$height" ];
+    command = [ tools.name "$frames" "$width" "$height" ];
     memory = [ "$width" "$height" 0.0001 ];
     metrics.fps = { unit = "frames/s"; better = "higher"; };
     # The size is that of the report's monochrome camera, an AR0144.
@@ -28,4 +31,9 @@ in
       paper = { seconds = 60; frames = 5000; width = 1280; height = 800; };
     };
   };
+in
+{
+  mog2 = test "OpenCV's MOG2 background subtraction on generated video, on one core" (compile { });
+  mog2-display = test "The same, with each frame shown on a virtual display"
+    (pkgs.madeFrom [ server showing ] (pkgs.program "mog2-display" { } [ "${display.from server}/bin/with-display" "${showing}/bin/mog2" ]));
 }

@@ -1,7 +1,17 @@
-// Finds a disc that crosses a noisy, still background. Only the subtraction is timed.
+// Finds a disc that crosses a noisy, still background. Only the subtraction is timed, and with MONITOR the showing of it.
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/background_segm.hpp>
 #include <tare.h>
+
+#ifdef MONITOR
+#include MONITOR
+#else
+struct Monitor {
+  Monitor(int, int) {}
+  void show(const cv::Mat &) {}
+  bool holds(const cv::Mat &) { return true; }
+};
+#endif
 
 // Untimed frames of the background alone, for the model to learn.
 constexpr int LEARNING = 12;
@@ -18,6 +28,7 @@ int main(int argc, char **argv) {
   random.fill(noise, cv::RNG::UNIFORM, 0, 6);
   auto subtractor = cv::createBackgroundSubtractorMOG2();
 
+  Monitor monitor(width, height);
   double seconds = 0;
   long both = 0, either = 0;
   for (int number = -LEARNING; number < frames; number++) {
@@ -28,6 +39,7 @@ int main(int argc, char **argv) {
 
     double start = now();
     subtractor->apply(frame, found, number < 0 ? -1 : 0.002);
+    monitor.show(found);
     if (number < 0) continue;
     seconds += now() - start;
     both += cv::countNonZero((found == 255) & disc);
@@ -37,5 +49,5 @@ int main(int argc, char **argv) {
   char proof[120];
   snprintf(proof, sizeof proof, "%ld of %ld foreground pixels agree with the video", both, either);
   printf("{\"frames\": %d, \"seconds\": %.9f, ", frames, seconds);
-  return conclude(both > 0.9 * either, proof);
+  return conclude(both > 0.9 * either && monitor.holds(found), proof);
 }
