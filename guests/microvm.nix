@@ -11,6 +11,7 @@
     seconds = 8;
     cgroups = "those of the run";
     enter = [ ];
+    staying = [ "--stays=yes" ];
     paths = contents:
       let guest = nixosGuest { inherit contents; }; in
       { microvm = "${guest}/bin/microvm-run"; microvm_cmdline = guest.cmdline; };

@@ -50,6 +50,13 @@ let
       default = "off";
       values = { off = { }; on.options = [ "--hugepages=on" ]; };
     };
+    warm = {
+      description = "Whether the guest's memory and disk are allocated before it boots. It is on for KVM";
+      values = {
+        on = { options = [ "--warm=on" ]; facts.guest_warmed = "memory.*"; };
+        off = { options = [ "--warm=off" ]; facts.guest_warmed = "nothing"; };
+      };
+    };
     # Unless it is set, a guest has vhost wherever the machine can give it.
     vhost = {
       description = "Whether the host's kernel carries the guest's network traffic, in place of QEMU";
@@ -71,6 +78,7 @@ let
     seconds = if emulated then 30 else 3;
     cgroups = "those of the run";
     enter = [ ];
+    staying = [ "--stays=yes" ];
     paths = contents:
       let guest = if onNixos then nixosGuest { inherit contents; } else (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
       { inherit (guest) kernel initrd cmdline; system = guest.image; };

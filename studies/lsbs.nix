@@ -20,7 +20,7 @@ in
     "gan"
     "rest"
   ];
-  platforms = [ "native" "native:control" "docker" "kubernetes" "kvm" "kvm+docker" ];
+  platforms = [ "native" "native:control" "docker" "kubernetes" "kvm" "kvm+docker" "kvm+kubernetes" ];
   scale = "quick";
   rounds = 5;
   atPaperScale = {

@@ -67,7 +67,8 @@ def describe_definitions(journal: Journal) -> Iterator[tuple[str, str]]:
         yield f"{title}: versions", format_pairs(benchmark.versions)
         yield f"{title}: command", " ".join(benchmark.command)
         yield f"{title}: parameters", describe_work(journal.parameters_of(name))
-    for name in request.engine_names:
+    launched = {name for platform in request.platforms for name in platform.launched_names(manifest.engines)}
+    for name in sorted(launched):
         if engine := manifest.engines.get(name):
             yield f"{name}: versions", format_pairs(engine.versions)
             yield f"{name}: command", " ".join(engine.run_command)

@@ -1,8 +1,10 @@
 """Applications of several processes, in no, one and many containers."""
 
+import os
+
 import pytest
 
-from harness import journal, machine_state, needs_root, slow, table, tare
+from harness import copy_checkout, journal, machine_state, needs_root, slow, table, tare
 
 pytestmark = needs_root
 SMOKE = ["--scale=smoke", "--rounds=1"]
@@ -66,6 +68,25 @@ def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
     log = (tmp_path / samples["docker@2", "dds"]["raw"]).read_text()
     assert len({line.split()[2] for line in log.splitlines() if line.split()[1] == "up"}) == 2
     assert [row["cause"] for row in table(tmp_path / "problems.csv")] == ["only an application can be split"]
+
+
+@slow
+def test_dds_shares_memory_between_containers_and_none_with_the_machine(tmp_path):
+    before, platforms = set(os.listdir("/dev/shm")), {"native", "docker", "docker@2", "podman@2", "nspawn@2"}
+    tare("run", "--benchmarks=dds-shared-memory", "--platforms", ",".join(platforms), *SMOKE, "--out", tmp_path)
+    delivered = {one["platform"]: one["details"]["8MB"] for one in journal(tmp_path, "sample")}
+    assert delivered == dict.fromkeys(platforms, "3 delivered, 0 lost")
+    assert not [name for name in set(os.listdir("/dev/shm")) - before if name == "root" or "iceoryx" in name]
+
+
+@slow
+def test_dds_that_falls_back_to_udp_is_no_figure_of_shared_memory(tmp_path):
+    checkout = copy_checkout(tmp_path / "tare")
+    source = checkout / "benchmarks/dds/echo.c"
+    source.write_text(source.read_text().replace("<Enable>true", "<Enable>false"))
+    options = ["--benchmarks=dds-shared-memory", "--platforms=native", "--out", tmp_path / "out"]
+    tare("run", *SMOKE, *options, checkout=checkout, status=1)
+    assert "not through shared memory" in table(tmp_path / "out/problems.csv")[0]["cause"]
 
 
 @slow

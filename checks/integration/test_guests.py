@@ -1,8 +1,12 @@
 """Real guests. The outermost is emulated, so that these run where KVM does not; KVM is real inside it."""
 
+import contextlib
 import json
 import os
 import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +21,7 @@ from harness import (
     slow,
     table,
     tare,
+    wait_for,
 )
 
 pytestmark = needs_root
@@ -47,6 +52,26 @@ def test_a_guest_is_measured_and_labelled_emulated(tmp_path):
     assert guest["cpus"] == "1" and 900_000 < int(guest["memory"].split()[0]) < 1_048_576
     assert all(guest[name] == native[name] for name in ("user", "environment", "working_path"))
     assert machine_state() == before
+
+
+@slow
+def test_a_warmed_guest_has_its_memory_and_its_disk_before_it_runs_anything(scratch, tmp_path):
+    command = "--command=if grep -q tare.command= /proc/cmdline; then sleep 3; fi"
+    options = ["--platforms=tcg:warm=on", "--guest-cpus=1", "--guest-memory=1024", "--rounds=1", "--schedule=launches"]
+    run = subprocess.Popen([CHECKOUT / "tare", "run", command, *options, "--scratch", scratch, "--out", tmp_path])
+    wait_for(lambda: run.poll() is not None or "tcg:warm=on" in facts(tmp_path))
+    (disk,) = scratch.glob("*/state/qemu/disk")
+    allocated_gib = disk.stat().st_blocks * 512 >> 30
+    (qemu,) = {path.parents[1] for path in Path("/proc").glob("[0-9]*/fd/*") if is_same_file(path, disk)}
+    resident_mib = int(re.search(r"RssAnon:\s*(\d+)", (qemu / "status").read_text())[1]) >> 10
+    assert run.wait() == 0 and resident_mib >= 1024
+    has_room = shutil.disk_usage(scratch).free >> 30 >= 32
+    assert allocated_gib == 16 * has_room == 16 * ("disk" in facts(tmp_path)["tcg:warm=on"]["guest_warmed"])
+
+
+def is_same_file(one, other):
+    with contextlib.suppress(OSError):
+        return one.samefile(other)
 
 
 @slow

@@ -1,8 +1,10 @@
-"""The kubernetes engine, on a real single node that `tare node` starts."""
+"""The kubernetes engines, on a real single node: that of `tare node`, or the one that a launch starts for itself."""
 
 import contextlib
 import json
+import os
 import runpy
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -28,7 +30,7 @@ from harness import (
 )
 from probe_image import SEEN, outputs, write_image
 
-pytestmark = [needs_root, slow]
+pytestmark = [needs_root, slow, pytest.mark.skipif(not shutil.which("micromamba"), reason="micromamba is not on PATH")]
 SMOKE = ["--scale=smoke", "--rounds=1"]
 
 
@@ -90,6 +92,40 @@ def test_ordinary_benchmarks_and_applications_run_in_pods_and_the_namespace_goes
     assert not own_namespaces(kubectl)
 
 
+def test_an_applications_pods_are_made_in_one_call_and_attaching_is_not_timed(tmp_path):
+    before = machine_state()
+    tare("run", "--benchmarks=driving-stack", "--platforms=kubernetes:own@5", *SMOKE, "--out", tmp_path)
+    sample = next(one for one in journal(tmp_path, "sample") if one["platform"] != "native")
+    lines = [line.split() for line in (tmp_path / sample["raw"]).read_text().splitlines()]
+    launch, created, go = (
+        next(float(w[0]) for w in lines if w[1:3] == [k, "first"]) for k in ("launch", "created", "go")
+    )
+    assert launch < created < go and len({words[2] for words in lines if words[1:2] == ["up"]}) >= 5
+    values = sample["values"]
+    assert values["launch_first"] == pytest.approx(created - launch)
+    assert values["total_first"] == pytest.approx(values["launch_first"] + values["start_first"])
+    assert machine_state() == before
+
+
+def test_pods_run_inside_a_guest_with_no_cluster_named(tmp_path):
+    options = ["--benchmarks=sysbench-fsync,ping,iperf3-receive,dds", "--guest-memory=2048", "--out", tmp_path]
+    tare("run", "--platforms=tcg+kubernetes", *SMOKE, *options)
+    assert table(tmp_path / "problems.csv") == []
+    measured = {row["benchmark"] for row in table(tmp_path / "samples.csv") if row["platform"] == "tcg+kubernetes"}
+    assert measured == {"sysbench-fsync", "ping", "iperf3-receive", "dds"}
+    facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["platform"] != "native")
+    assert (facts["scratch_filesystem"], facts["default_route"]) == ("overlay", "to 198.19.0.1")
+    assert facts["kernel"] != os.uname().release and "kubernetes-server" in (tmp_path / "report.html").read_text()
+
+
+def test_a_node_that_does_not_list_its_pause_image_lends_its_smallest():
+    choose = runpy.run_path(str(CHECKOUT / "containers/pods/cluster.py"))["choose_image"]
+    largest = [{"names": [f"app:{size}"], "sizeBytes": size} for size in range(150, 100, -1)]
+    assert choose([*largest, {"names": None, "sizeBytes": 1}]) == "app:101"
+    assert choose([*largest, {"names": ["pause:3"], "sizeBytes": 120}]) == "pause:3"
+    assert choose([]) is None
+
+
 def test_a_pod_that_stays_pending_is_a_failed_row_with_the_clusters_reason(kubeconfig, kubectl, tmp_path):
     kubectl("cordon", "tare")
     try:
@@ -115,8 +151,8 @@ def test_a_watch_that_the_cluster_refuses_or_ends_is_opened_again(kubectl_comman
 
 def test_a_pod_runs_the_users_image_as_it_says(kubeconfig, tmp_path):
     options = ["--image", write_image(tmp_path / "app.tar"), "--rounds=1", "--schedule=launches"]
-    tare("run", *options, *cluster(kubeconfig), "--out", tmp_path / "out")
-    assert outputs(tmp_path / "out") == {"native": SEEN, "kubernetes": SEEN}
+    tare("run", *options, *cluster(kubeconfig, "kubernetes,kubernetes:own"), "--out", tmp_path / "out")
+    assert outputs(tmp_path / "out") == {"native": SEEN, "kubernetes": SEEN, "kubernetes:own": SEEN}
 
 
 @needs_debian_mirror

@@ -1,13 +1,13 @@
-# The node's processes and their settings. All paths are those of the room, where /scratch holds the pinned programs.
-{ pkgs, isolation, json }:
+# The node's processes and their settings. All paths are those of the room.
+{ pkgs, isolation, json, programs }:
 let
   name = "tare";
-  # From the range that RFC 2544 sets aside for benchmarks. No route leads out of the node.
+  # From the range that RFC 2544 sets aside for benchmarks. No route leads to the machine's own network.
   address = "198.19.0.1";
   port = 6443;
   bridge = "pods";
   socket = "/run/containerd/containerd.sock";
-  key = file: "/state/keys/${file}";
+  key = file: "/state/node/keys/${file}";
 
   tag = "localhost/tare-pause:latest";
   pause = pkgs.oci "oci-pause" {
@@ -35,7 +35,7 @@ let
 
   containerd = pkgs.file "containerd.toml" ''
     version = 2
-    root = "/state/containerd"
+    root = "/state/node/containerd"
     [plugins."io.containerd.grpc.v1.cri"]
     sandbox_image = "${tag}"
     disable_cgroup = true
@@ -63,7 +63,7 @@ let
     apiVersion = "kubelet.config.k8s.io/v1beta1";
     kind = "KubeletConfiguration";
     containerRuntimeEndpoint = "unix://${socket}";
-    podLogsDir = "/state/pod-logs";
+    podLogsDir = "/state/node/pod-logs";
     volumePluginDir = "/run/volume-plugins";
     resolvConf = "";
     tlsCertFile = key "server.crt";
@@ -94,10 +94,10 @@ let
     "statefulset"
   ];
 
-  controller = program: [ "/scratch/${program}" "--kubeconfig=${kubeconfig}" "--leader-elect=false" "--secure-port=0" ];
+  controller = program: [ "${programs}/${program}" "--kubeconfig=${kubeconfig}" "--leader-elect=false" "--secure-port=0" ];
 in
 {
-  inherit name port socket;
+  inherit name port socket kubeconfig;
   image = tag;
 
   commands = {
@@ -107,8 +107,8 @@ in
     ctr = [ "/usr/bin/ctr" "--namespace=k8s.io" "images" "import" pause ];
 
     etcd = [
-      "/scratch/etcd"
-      "--data-dir=/state/etcd"
+      "${programs}/etcd"
+      "--data-dir=/state/node/etcd"
       "--listen-client-urls=https://127.0.0.1:2379"
       "--advertise-client-urls=https://127.0.0.1:2379"
       "--listen-peer-urls=unix://etcd-peer:0"
@@ -124,7 +124,7 @@ in
     ];
 
     kube-apiserver = [
-      "/scratch/kube-apiserver"
+      "${programs}/kube-apiserver"
       "--advertise-address=${address}"
       "--secure-port=${toString port}"
       "--tls-cert-file=${key "server.crt"}"
@@ -154,7 +154,7 @@ in
       "--root-ca-file=${key "ca.crt"}"
     ];
     kube-scheduler = controller "kube-scheduler";
-    kubelet = [ "/scratch/kubelet" "--config=${kubelet}" "--kubeconfig=${kubeconfig}" "--root-dir=/state/kubelet" "--node-ip=${address}" ];
+    kubelet = [ "${programs}/kubelet" "--config=${kubelet}" "--kubeconfig=${kubeconfig}" "--root-dir=/state/node/kubelet" "--node-ip=${address}" ];
   };
 
   path = "/usr/sbin:/usr/bin:${pkgs.shell}/bin";

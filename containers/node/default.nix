@@ -1,8 +1,9 @@
-# `tare-node`: a private single-node Kubernetes, for a user who has no cluster.
+# A private single-node Kubernetes: as `tare-node`, for a user who has no cluster, and as the parts of an engine.
 { pkgs }:
 let
   isolation = import ../../nix/sandbox { inherit pkgs; };
   inherit (isolation) lab;
+  programs = import ./programs.nix { inherit pkgs; };
 
   root = pkgs.root "node" {
     packages = [ "containerd" "crun" "containernetworking-plugins" "openssl" "mount" "dash" ];
@@ -26,12 +27,21 @@ let
   ];
   json = name: value: pkgs.file "${name}.json" (builtins.toJSON value);
 
+  components = import ./components.nix { inherit pkgs isolation json programs; };
+  initWithin = seconds: python "init" (json "components" (components // { start_limit = seconds; }));
+
   settings = json "node" {
-    programs = (import ./programs.nix).${pkgs.arch} or null;
     # This is what cleans up after `kill -9`.
     tied = [ lab.setpriv "--pdeathsig=KILL" ];
     room = [ lab.unshare "--mount" "--net" "--pid" "--ipc" "--uts" "--cgroup" "--kill-child" lab.room root ];
-    init = python "init" (json "components" (import ./components.nix { inherit pkgs isolation json; }));
+    init = if programs == null then null else initWithin 120;
   };
 in
-pkgs.program "tare-node" { } (python "main" settings) // { inherit (root) packages versions; }
+pkgs.program "tare-node" { } (python "main" settings) // {
+  inherit (root) packages versions;
+  inherit programs root;
+  inherit (components) kubeconfig;
+  context = components.name;
+  # An emulated guest takes minutes.
+  service = { command = initWithin 600; ready = "the node is up"; };
+}

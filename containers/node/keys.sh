@@ -3,8 +3,8 @@
 # Makes an authority for this start alone, a certificate for the servers, and one for their clients.
 set -eu
 umask 077
-mkdir /state/keys
-cd /state/keys
+mkdir /state/node/keys
+cd /state/node/keys
 
 certify() {
   name=$1 subject=$2

@@ -4,7 +4,10 @@
 set -eu
 name=$1 bridge=$2 address=$3
 
-mount -o remount,bind,ro /scratch
+# Each start is of a new cluster.
+rm -rf /state/node
+mkdir /state/node
+
 mount -o remount,bind,ro /sys
 
 # Only the network's sysctls are the node's own.

@@ -17,6 +17,12 @@ class Refused(Exception):
         self.status = status
 
 
+def choose_image(images: list[dict[str, Any]]) -> str | None:
+    """A pod needs some image and nothing from it. A node lists only its 50 largest, which may leave out `pause`."""
+    ranked = [("pause" not in name, image["sizeBytes"], name) for image in images for name in image.get("names") or []]
+    return min(ranked)[-1] if ranked else None
+
+
 @dataclass(frozen=True)
 class Cluster:
     kubeconfig: str
@@ -50,12 +56,10 @@ class Cluster:
         node = next((one for one in self.raw("nodes")["items"] if one["status"]["nodeInfo"]["bootID"] == boot), None)
         if not node:
             raise Refused(f"no node of the context {self.context} is this machine", CANNOT_RUN_HERE)
-        # The pod needs some image and nothing from it. Every node has its sandbox's, so nothing is pulled.
-        images = [name for image in node["status"].get("images", []) for name in image["names"] if "pause" in name]
-        if not images:
-            raise Refused(f"the node {node['metadata']['name']} lists no pause image", CANNOT_RUN_HERE)
+        if not (image := choose_image(node["status"].get("images", []))):
+            raise Refused(f"the node {node['metadata']['name']} lists no image", CANNOT_RUN_HERE)
         address = next(one["address"] for one in node["status"]["addresses"] if one["type"] == "InternalIP")
-        found = {"name": node["metadata"]["name"], "address": address, "image": images[-1]}
+        found = {"name": node["metadata"]["name"], "address": address, "image": image}
         (self.state / "node.json").write_text(json.dumps(found))
 
         if not self.ask("get", "namespace", self.namespace, "--ignore-not-found"):

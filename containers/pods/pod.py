@@ -1,4 +1,4 @@
-"""Runs one command in a new pod, on this process's standard input and output."""
+"""Makes pods, and runs a command in one on this process's standard input and output."""
 
 import contextlib
 import os
@@ -6,15 +6,13 @@ import secrets
 import select
 import shutil
 import subprocess
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from cluster import Cluster, Refused
+from status import Statuses
 from watch import Events
-
-PENDING_LIMIT, UNSCHEDULABLE_LIMIT = 100, 10
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Wanted:
     command: list[str]
 
 
-def definition(cluster: Cluster, name: str, wanted: Wanted) -> dict[str, Any]:
+def definition(cluster: Cluster, name: str, wanted: Wanted, batch: str) -> dict[str, Any]:
     node, busybox = cluster.node, os.environ["BUSYBOX"]
     here = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node["name"]]}]}
     root = str(os.path.getsize(wanted.root)) if os.path.isfile(wanted.root) else wanted.root
@@ -54,53 +52,7 @@ def definition(cluster: Cluster, name: str, wanted: Wanted) -> dict[str, Any]:
         "automountServiceAccountToken": False,
         "enableServiceLinks": False,
     }
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec}
-
-
-def container_state(status: dict[str, Any], name: str) -> dict[str, Any] | None:
-    return next((one["state"].get(name) for one in status.get("containerStatuses", [])), None)
-
-
-def reason(status: dict[str, Any]) -> str:
-    """The cluster's own words, from the most particular place that has any."""
-    unmet = [one for one in status.get("conditions", []) if one["type"] == "PodScheduled" and one["status"] == "False"]
-    for place in (container_state(status, "terminated"), container_state(status, "waiting"), status, *unmet):
-        if place and place.get("reason"):
-            return f"{place['reason']} {' '.join(place.get('message', '').split())}".strip()
-    return "the cluster gives no reason"
-
-
-class Watch:
-    """A pod's status, as the cluster announces each change."""
-
-    def __init__(self, events: Events) -> None:
-        self.events, self.deleted = events, False
-        self.status: dict[str, Any] = {}
-
-    def next(self, deadline: float) -> bool:
-        if event := self.events.next(deadline):
-            self.status, self.deleted = event["object"].get("status", {}), event["type"] == "DELETED"
-        elif self.events.error:
-            raise Refused(f"the cluster would not say how the pod is: {self.events.error}")
-        return bool(event)
-
-    def until_running(self) -> None:
-        start, limit = time.monotonic(), PENDING_LIMIT
-        while container_state(self.status, "running") is None:
-            if self.deleted or self.status.get("phase") in ("Failed", "Succeeded"):
-                raise Refused(f"the pod failed: {reason(self.status)}")
-            if not self.next(start + limit):
-                raise Refused(f"the pod stayed pending for {limit} s: {reason(self.status)}")
-            limit = UNSCHEDULABLE_LIMIT if reason(self.status).startswith("Unschedulable") else PENDING_LIMIT
-
-    def exit_status(self) -> int:
-        deadline = time.monotonic() + 30
-        while not (ended := container_state(self.status, "terminated")):
-            if self.deleted or not self.next(deadline):
-                raise Refused(f"the pod was {'deleted' if self.deleted else 'lost'}: {reason(self.status)}")
-        if ended["exitCode"]:
-            raise Refused(f"the pod failed with status {ended['exitCode']}: {reason(self.status)}")
-        return 0
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": {"batch": batch}}, "spec": spec}
 
 
 @contextlib.contextmanager
@@ -127,22 +79,50 @@ def relay(attached: "subprocess.Popen[bytes]", root: str) -> None:
             attached.stdin.flush()
 
 
-def run(cluster: Cluster, wanted: Wanted) -> int:
-    name, pods = f"tare-{secrets.token_hex(4)}", f"/api/v1/namespaces/{cluster.namespace}/pods"
+@contextlib.contextmanager
+def watching(cluster: Cluster, selector: str) -> Iterator[Statuses]:
     # With no version, the server first waits for its cache to catch up, which it may not while no pod changes.
-    watch = cluster.kubectl("get", f"--raw={pods}?watch=1&resourceVersion=0&fieldSelector=metadata.name%3D{name}")
+    path = f"/api/v1/namespaces/{cluster.namespace}/pods?watch=1&resourceVersion=0&{selector}"
+    with contextlib.closing(Events(cluster.kubectl("get", f"--raw={path}"))) as events:
+        yield Statuses(events)
+
+
+def new_name() -> str:
+    return f"tare-{secrets.token_hex(4)}"
+
+
+def create(cluster: Cluster, wanted: Wanted, count: int) -> list[str]:
+    """Makes the pods with one call of kubectl, as a deployment would, and returns their names once all run."""
+    batch = new_name()
+    names = [f"{batch}-{number}" for number in range(count)]
+    pods = {"apiVersion": "v1", "kind": "List", "items": [definition(cluster, name, wanted, batch) for name in names]}
     try:
-        cluster.ask("create", f"--raw={pods}", "--filename=-", given=definition(cluster, name, wanted))
-        with contextlib.closing(Events(watch)) as events:
-            pod = Watch(events)
-            pod.until_running()
+        cluster.ask("create", "--validate=false", "--filename=-", given=pods)
+        with watching(cluster, f"labelSelector=batch%3D{batch}") as statuses:
+            for name in names:
+                statuses.until_running(name)
+    except Refused:
+        cluster.ask("delete", "pods", f"--selector=batch={batch}", "--wait=false")
+        raise
+    return names
+
+
+def run(cluster: Cluster, wanted: Wanted, created: str | None) -> int:
+    """Runs the command in the pod that `create` made for it, or else in a new one."""
+    name = created or new_name()
+    try:
+        if not created:
+            path = f"/api/v1/namespaces/{cluster.namespace}/pods"
+            cluster.ask("create", f"--raw={path}", "--filename=-", given=definition(cluster, name, wanted, name))
+        with watching(cluster, f"fieldSelector=metadata.name%3D{name}") as statuses:
+            statuses.until_running(name)
             attach = cluster.kubectl("attach", "--stdin", "--container=tare", name)
             # Its advice about prompts must not get among the pod's output.
             with running(attach, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as attached:
                 relay(attached, wanted.root)
                 if attached.wait() and attached.stderr:
                     print(attached.stderr.read().decode(errors="replace").strip(), flush=True)
-            return pod.exit_status()
+            return statuses.exit_status(name)
     finally:
         # A server on the node's network must have let go of its port before the next one starts.
         with contextlib.suppress(Refused):

@@ -16,4 +16,4 @@ let
       MAC = settings.mac;
     } ../scripts/qemu.sh;
 in
-[ "${launcher}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" ] ++ options ++ [ "--" ]
+[ "${launcher}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" "$staying" ] ++ options ++ [ "--" ]

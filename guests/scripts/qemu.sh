@@ -39,13 +39,30 @@ fi
 
 mkdir -p "$state"
 rm -f "$state/disk" "$state/console.log"
+
+# A guest that has been in use has its memory and its disk's blocks already. Where only a boot is timed, getting them
+# would be counted in it.
+[ "$accelerator" != kvm ] || warm=${warm:-on}
+warmed='' allocation=off system_cache=writeback
+if [ "${warm:-}" = on ] && [ -n "${stays:-}" ]; then
+  warmed=memory
+  # As much again is left for the other platforms.
+  if [ "$(df -Pm "$state" | awk 'NR == 2 { print $4 }')" -ge $((2 * disk_mib)) ]; then allocation=falloc; fi
+  # Or a cold start in the guest would read the host's page cache. A store on a squashfs cannot be read directly.
+  if [ -z "${microvm:-}" ] && dd "if=${TARE_SYSTEM_DISK:-$system}" of=/dev/null bs=4096 count=1 iflag=direct 2>/dev/null; then
+    system_cache=none warmed=$warmed,uncached-system
+  fi
+fi
+
 case $disk in
 raw)
   truncate -s "${disk_mib}M" "$state/disk"
+  if [ $allocation = falloc ] && fallocate -l "${disk_mib}M" "$state/disk" 2>/dev/null; then warmed=$warmed,disk; fi
   scratch=file=$state/disk,format=raw
   ;;
 qcow2)
-  qemu-img create -q -f qcow2 "$state/disk" "${disk_mib}M"
+  qemu-img create -q -f qcow2 -o preallocation=$allocation "$state/disk" "${disk_mib}M"
+  [ $allocation = off ] || warmed=$warmed,disk
   scratch=file=$state/disk,format=qcow2
   ;;
 *)
@@ -74,7 +91,7 @@ command=
 for word; do command=$command,$(printf %s "$word" | xxd -p | tr -d '\n'); done
 
 set -- -smp "${cpus:-$(nproc)}" -m "$memory" -serial "file:$state/console.log" \
-  -append "console=$CONSOLE $cmdline systemd.unit=tare-guest.service tare.depth=$depth tare.command=${command#,}" \
+  -append "console=$CONSOLE $cmdline systemd.unit=tare-guest.service tare.depth=$depth tare.warmed=${warmed:-nothing} tare.command=${command#,}" \
   -netdev "tap,id=net,ifname=guest,script=no,downscript=no,vhost=$vhost" \
   -device "virtio-net-pci,netdev=net,mac=$MAC,romfile=" \
   -device virtio-serial-pci -device "virtserialport,chardev=stdio,name=$PORT"
@@ -87,6 +104,8 @@ if [ "${hugepages:-}" = on ]; then
   fi
   # QEMU takes every page at once, or fails. It never falls back to small pages.
   set -- "$@" -object "memory-backend-memfd,id=memory,size=${memory}M,hugetlb=on,prealloc=on" -machine memory-backend=memory
+elif [ -n "$warmed" ]; then
+  set -- "$@" -mem-prealloc
 fi
 
 # QEMU makes its output non-blocking, so it gets a pipe of its own.
@@ -97,7 +116,7 @@ if [ -n "${microvm:-}" ]; then
 else
   qemu -nodefaults -no-user-config -display none -no-reboot -machine "$machine" -accel "$accelerator" -cpu "$cpu" \
     -kernel "$kernel" -initrd "$initrd" -chardev stdio,id=stdio,signal=off \
-    -drive "if=none,id=system,format=raw,readonly=on,file=${TARE_SYSTEM_DISK:-$system}" \
+    -drive "if=none,id=system,format=raw,readonly=on,cache=$system_cache,file=${TARE_SYSTEM_DISK:-$system}" \
     -device "virtio-blk-pci,drive=system,serial=$SYSTEM_DISK" \
     -drive "if=none,id=scratch,$scratch,$DISK_OPTIONS" \
     -device "virtio-blk-pci,drive=scratch,serial=$SCRATCH_DISK" "$@"

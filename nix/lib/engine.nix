@@ -41,5 +41,6 @@ engine // {
   managed = kind == "managed";
   needsRoot = needs ({ need, ... }: need == "root");
   needsPartition = needs ({ need, name ? "", ... }: need == "setting" && name == "partition");
+  needsDownload = needs ({ need, ... }: need == "download");
   apart = needs ({ need, ... }: need == "hypervisor");
 }

@@ -6,7 +6,7 @@ let
   inherit (target) engines host pkgs;
   source = import ./source.nix { inherit pkgs; };
 
-  fitsIn = outer: inner: engines.${inner}.kind == "container" && !engines.${inner}.onMachine || engines.${inner}.nests && engines.${outer}.nests;
+  fitsIn = outer: inner: engines.${inner}.kind == "container" && !engines.${inner}.onMachine || engines.${inner}.needsDownload || engines.${inner}.nests && engines.${outer}.nests;
 
   # Each of these engines alone, and inside each guest.
   manifestWith = some: target.manifest {
@@ -46,7 +46,7 @@ rec {
   standalone = (import ../../containers/image { inherit pkgs; }).make host.name (pkgs.join "programs" [ runInPlace (manifestWith [ ]).payload ]);
   guest = (import ../../guests/image { inherit pkgs; }).make { name = "guest-${host.name}"; runBenchmarks = runInPlace; };
   nixosGuest = target.nixosGuest { runBenchmarks = runInPlace; };
-  image = import ../../hosts/image { inherit pkgs host; installed = installedWith (attrNames engines); };
+  image = import ../../hosts/image { inherit pkgs host; installed = installedWith (filter (name: !engines.${name}.needsDownload) (attrNames engines)); };
 
   # The same image with only these engines, and without the analysis. The flake's checks boot this one, so that editing
   # the report rebuilds no image.

@@ -2,13 +2,13 @@
 { pkgs, host, isolation, ... }@all:
 { benchmarks, platforms, workload ? null, realtimeLimit ? true, counts ? false, ... }:
 let
-  inherit (builtins) any attrValues concatMap filter mapAttrs tail toJSON;
+  inherit (builtins) any attrValues concatMap filter head mapAttrs tail toJSON;
   inherit (import ./prelude.nix) enginesOf mergeAll optionals pick unique;
   pinned = if workload == null then null else import ../../benchmarks/support/workloads { inherit pkgs isolation; } workload;
 
   # A container may schedule in real time by the limit that it inherits. Where it gets none, it is given the capability.
   granted = engine:
-    if any (benchmark: benchmark.needsRoot) (attrValues chosen) && (!realtimeLimit || engine.cluster != null)
+    if any (benchmark: benchmark.needsRoot) (attrValues chosen) && (!realtimeLimit || engine.kind == "cluster")
     then engine // { run = concatMap (word: optionals (word == "$devices") engine.realtime ++ [ word ]) engine.run; }
     else engine;
   known = mapAttrs (_: engine: pinned.adapt or (same: same) (granted engine)) all.engines;
@@ -16,10 +16,12 @@ let
   # The user's workload has a root of its own. This engine enters it wherever no container does, so guests hold it too.
   rootEngines = if pinned == null then { } else { ${pinned.engineName} = pinned.adapt pinned.engine; };
 
-  stacks = filter (stack: stack != [ ] && builtins.all (name: known.${name}.available) stack) (map enginesOf platforms);
+  insideGuest = name: if known.${name}.inGuest == "" then name else known.${name}.inGuest;
+  launched = stack: [ (head stack) ] ++ map insideGuest (tail stack);
+  stacks = filter (stack: stack != [ ] && builtins.all (name: known.${name}.available) (launched stack)) (map enginesOf platforms);
   chosen = pinned.benchmarks or (pick benchmarks all.benchmarks);
-  engines = pick (builtins.concatLists stacks) known // rootEngines;
-  inner = pick (concatMap tail stacks) known // rootEngines;
+  engines = pick (concatMap (stack: stack ++ launched stack) stacks) known // rootEngines;
+  inner = pick (map insideGuest (concatMap tail stacks)) known // rootEngines;
 
   # A command may name files of the store that are not among its tools.
   named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ] ++ benchmark.finish) chosen)) ];
@@ -31,13 +33,13 @@ let
   workloadImages = if pinned == null then null else pinned.imagesWith payload;
 
   # Containers start from the image, and pods from its tree. A guest holds what the engines inside it need, and is their guests' system too.
-  containerPaths = some: pinned.paths or ((if any (engine: !engine.guest && engine.cluster == null) (attrValues some) then { inherit (container) oci rootfs tag; } else { })
-    // (if any (engine: engine.cluster != null) (attrValues some) then { inherit (container) tree; peer_tree = container.tree; } else { }));
+  containerPaths = some: pinned.paths or ((if any (engine: engine.kind == "container") (attrValues some) then { inherit (container) oci rootfs tag; } else { })
+    // (if any (engine: engine.kind == "cluster") (attrValues some) then { inherit (container) tree; peer_tree = container.tree; } else { }));
   guestPaths = some: mergeAll (map (engine: engine.paths contents) (filter (engine: engine.guest) (attrValues some)));
   contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ]
     ++ optionals (pinned != null) [ (toJSON [ workloadImages.program (mapAttrs (_: image: image.below ++ image.above) workloadImages.images) ]) ];
 
-  recorded = definition: removeAttrs definition [ "tools" "folder" "paths" "realtime" ] // { inherit (definition.tools) versions; };
+  recorded = definition: removeAttrs definition [ "tools" "folder" "paths" "realtime" "needsDownload" ] // { inherit (definition.tools) versions; };
 
   data = {
     inherit host payload;

@@ -26,7 +26,7 @@ let
     && removeAttrs slices [ "seconds" "turns" "fixed" "parameters" "command" "prepare" ] == { };
 
   kinds = [ "container" "guest" "managed" "cluster" ];
-  needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "cgroups" "program" "impossible" ];
+  needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "cgroups" "program" "download" "impossible" ];
   formats = [ "text" "number" "mebibytes" "cpu-list" "words" ];
 
   engineRules = engine:
@@ -110,6 +110,9 @@ in
       load = [ ];
       cgroups = "off";
       cluster = null;
+      create = [ ];
+      staying = [ ];
+      inGuest = "";
       device = null;
       volume = null;
       realtime = [ ];

@@ -103,6 +103,7 @@ fetch() {
 }
 
 needed=$(pending "$@")
+echo "$needed" | grep -e '-from-conda-forge\.drv$' | while read -r pin; do sh "$here/conda.sh" "$pin"; done
 echo "$needed" | grep -Eq "$pinned|-tare-seed\.drv$" || exit 0
 if [ -n "${TARE_ARCHIVE:-}" ]; then
   lacking=$(echo "$needed" | grep -E "$pinned" | sed 's/^[^-]*-//; s/_.*//' | sort -u)

@@ -83,6 +83,7 @@ if grep -qs tare.depth= /proc/cmdline; then
   done </proc/iomem
   # The firmware keeps less than one MiB.
   [ $bytes = 0 ] || echo "guest_memory=$(((bytes + 1048575) / 1048576)) MiB"
+  sed -n 's/.*tare\.warmed=\([^ ]*\).*/guest_warmed=\1/p' /proc/cmdline
   disk=$(grep -lsx tare-scratch /sys/block/*/serial) && echo "guest_disk_cache=$(cat "${disk%/*}/queue/write_cache")"
 fi
 exit 0

@@ -22,6 +22,7 @@ mkdir usr
 mount --bind -o ro,nosuid,nodev "$tree/usr" usr
 mount --rbind /nix/store nix/store
 mount --rbind /dev dev
+[ ! -d dev/shm ] || mount -t tmpfs shm dev/shm
 mount --bind "$state" state
 mount --bind "$scratch" scratch
 mount -t proc proc proc

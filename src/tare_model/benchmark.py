@@ -51,6 +51,8 @@ class Application:
     # The numbers of containers that it can be split into.
     splits: list[str]
     devices: list[str] = field(default_factory=list)
+    # The folders that all its containers have in common.
+    shares: list[str] = field(default_factory=list)
 
 
 class Fixed(StrEnum):

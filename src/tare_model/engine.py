@@ -24,7 +24,7 @@ class Kind(StrEnum):
     GUEST = "guest"
     # A virtual machine that someone else runs. The whole sandbox opens in it, over SSH.
     MANAGED = "managed"
-    # It lives outside the sandbox, and makes its own namespaces.
+    # It runs pods: on the user's cluster, outside the sandbox, or on a node that is one of its services.
     CLUSTER = "cluster"
 
 
@@ -74,6 +74,8 @@ class Engine:
     emulated: bool = False
     nests: bool = False
     connects: bool = True
+    # The engine that its name stands for inside a virtual machine, if that is another.
+    in_guest: str = field(default="", metadata=stored_as("inGuest"))
     cgroups: str = ""
     stock: dict[str, StockMechanism] = field(default_factory=dict)
     # It is the user's own, so its commands run on the machine itself and not in a sandbox.
@@ -90,6 +92,10 @@ class Engine:
     # These print facts that cannot be seen from inside, such as the runtime.
     inspect: list[Command] = field(default_factory=list)
     run: Command = field(default_factory=list)
+    # It makes all of an application's containers in one call, and prints a name for each, to which `run` attaches.
+    create: Command = field(default_factory=list)
+    # Options for an instance in which benchmarks will run, as opposed to one whose start is timed.
+    staying: Command = field(default_factory=list)
     # It removes what the engine has added outside the workspace.
     undo: Command = field(default_factory=list)
     # The name of the process that only attaches to an instance, and that a detached one would not have.
@@ -117,6 +123,10 @@ class Engine:
     @property
     def is_virtual_machine(self) -> bool:
         return self.kind in (Kind.GUEST, Kind.MANAGED)
+
+    @property
+    def is_users_cluster(self) -> bool:
+        return self.kind == Kind.CLUSTER and (bool(self.cluster) or self.needs(Need.SETTING))
 
     @property
     def enters_image(self) -> bool:

@@ -55,7 +55,7 @@ def is_worth_fetching(platform: Platform, engines: Mapping[str, Engine], machine
     Only obstacles that last count here, because a resumed run must get the same manifest.
     """
     stack = platform.stack(engines)
-    if any(engine.needs(Need.IMPOSSIBLE) for engine in stack):
+    if any(engine.needs(Need.IMPOSSIBLE) or not engine.installed for engine in stack):
         return False
     return not stack or machine.capabilities.is_root or not stack[0].needs(Need.ROOT)
 
@@ -65,7 +65,7 @@ def find_platform_obstacles(
 ) -> Iterator[Obstacle]:
     if (platform.layers or request.workload) and (problem := machine.capabilities.namespace_problem):
         yield Obstacle(f"namespaces cannot be made here: {problem}", NAMESPACES_REMEDY)
-    if unknown := [name for name in platform.engine_names if name not in engines]:
+    if unknown := [name for name in platform.launched_names(engines) if name not in engines]:
         yield Obstacle(f"this installation has no {unknown[0]}", INSTALL_REMEDY)
         return
     if not (stack := platform.stack(engines)):
@@ -76,7 +76,8 @@ def find_platform_obstacles(
         yield from filter(None, (check_requirement(each, engine, machine, request) for each in requirements))
     for engine in stack:
         if not engine.installed:
-            yield Obstacle(f"this installation has no {engine.name}", INSTALL_REMEDY)
+            remedy = engine.remedy if engine.needs(Need.DOWNLOAD) else INSTALL_REMEDY
+            yield Obstacle(f"this installation has no {engine.name}", remedy)
     if request.workload and request.workload.compose and not stack[-1].is_virtual_machine:
         cgroup_problem = machine.capabilities.cgroup_problem if len(stack) == 1 else ""
         if unmet := find_unmet_need(request.workload.compose, stack[-1], cgroup_problem):
@@ -216,4 +217,8 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
         return Obstacle("it has no such split", f"It has {', '.join(benchmark.application.splits)}.")
     if benchmark.application.devices and any(engine.device is None for engine in stack):
         return Obstacle("devices cannot be passed to it", "Use a container engine that takes them.")
+    containers = [engine for engine in stack if not engine.is_virtual_machine]
+    if benchmark.application.shares and any(engine.volume is None or engine.on_machine for engine in containers):
+        folders = " and ".join(benchmark.application.shares)
+        return Obstacle(f"it cannot be given the run's own {folders}", "Use one of Tare's container engines.")
     return None

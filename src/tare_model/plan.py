@@ -31,7 +31,7 @@ def turn_orders(request: Request, round_number: int, benchmark: str, count: int)
 
 
 def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float:
-    return sum(engines[name].seconds for name in platform.engine_names if name in engines)
+    return sum(engines[name].seconds for name in platform.launched_names(engines) if name in engines)
 
 
 def round_seconds(
@@ -57,7 +57,7 @@ def outermost_guest_mib(request: Request, machine: Machine) -> int:
 
 def list_guest_sizes(platform: Platform, engines: Mapping[str, Engine]) -> list[int | None]:
     """Return the memory that each guest of a platform is set to have, outermost first. None is the default."""
-    stack = platform.stack(engines) if engines.keys() >= set(platform.engine_names) else []
+    stack = platform.stack(engines) if platform.is_known(engines) else []
     sizes = [engine.settings.get("memory") for engine in stack if engine.kind == Kind.GUEST]
     return [int(normalize(size, Format.MEBIBYTES)) if size else None for size in sizes]
 

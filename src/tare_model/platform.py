@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from tare_model.engine import Engine, Kind
+from tare_model.engine import Engine
 from tare_model.errors import UsageError, require_known
 from tare_model.requirement import Need
 from tare_model.serialization import require_type
@@ -90,9 +90,18 @@ class Platform(str):
         _, mark, split = self.partition("@")
         return Platform("+".join(map(str, layers)) + mark + split)
 
+    def launched_names(self, engines: Mapping[str, Engine]) -> list[str]:
+        """Return the names of the engines that start. Inside a guest, a name may stand for another engine."""
+        names = self.engine_names
+        return names[:1] + [engines[name].in_guest or name if name in engines else name for name in names[1:]]
+
+    def is_known(self, engines: Mapping[str, Engine]) -> bool:
+        return engines.keys() >= set(self.launched_names(engines))
+
     def stack(self, engines: Mapping[str, Engine]) -> list[Engine]:
         """Return its engines with their settings, outermost first."""
-        return [engines[layer.engine].with_settings(dict(layer.settings)) for layer in self.layers]
+        layers = zip(self.launched_names(engines), self.layers, strict=True)
+        return [engines[name].with_settings(dict(layer.settings)) for name, layer in layers]
 
     def without_names(self, named: Mapping[str, NamedPlatform]) -> "Platform":
         """Return a platform of the same engines, as Nix knows them."""
@@ -144,6 +153,6 @@ def why_not_stackable(outer: Engine, inner: Engine) -> str:
     if inner.is_virtual_machine and not (inner.nests and outer.nests):
         return f"{inner.name} cannot boot from the disk of {outer.name}"
     # What the user names, such as a block device or a cluster, exists only on the machine itself.
-    if inner.kind == Kind.CLUSTER or inner.on_machine or inner.needs(Need.SETTING):
+    if inner.is_users_cluster or inner.on_machine or inner.needs(Need.SETTING):
         return f"{inner.name} must be outermost"
     return ""

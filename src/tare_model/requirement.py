@@ -20,6 +20,8 @@ class Need(StrEnum):
     CGROUPS = "cgroups"
     # Its name is that of a program which the user has installed.
     PROGRAM = "program"
+    # Its name is that of a program which fetches the engine, on the machine that builds.
+    DOWNLOAD = "download"
     # It cannot be met on this kind of host, or in this build.
     IMPOSSIBLE = "impossible"
 
@@ -31,3 +33,5 @@ class Requirement:
     # What to say when it is not met. The usual cause for its need, and the engine's remedy, stand in for these.
     cause: str = ""
     remedy: str = ""
+    # For a download, its place in the store. Once it is there, nothing needs fetching.
+    gives: str = ""

@@ -45,11 +45,16 @@ class Start:
             found.setdefault(module, []).extend(self.first(kind, part).time for kind in ("start", "ready"))
         return {module: (min(times), max(times)) for module, times in found.items()}
 
+    def engine_span(self) -> tuple[float, float]:
+        """Return when the engine began and ended. Attaching to containers that it made in one call is Tare's time."""
+        created = [event for event in self.events if event.kind == "created"]
+        return self.first("launch").time, (created[0] if created else self.first("go")).time
+
     def times(self) -> dict[str, float]:
         """Return the engine's time, the application's own, and both."""
-        launch, go = (self.first(kind).time for kind in ("launch", "go"))
+        (launch, running), go = self.engine_span(), self.first("go").time
         ready = max(end for _, end in self.spans().values())
-        return {"launch": go - launch, "start": ready - go, "total": ready - launch}
+        return {"launch": running - launch, "start": ready - go, "total": ready - launch - (go - running)}
 
     def usage(self) -> list[tuple[float, float, float, float]]:
         """Return the time, CPU seconds, MiB and major faults of all containers together, every quarter second."""
@@ -115,7 +120,7 @@ def timeline(text: str) -> dict[str, Any]:
     found = {}
     for phase, start in starts(text).items():
         launch, go = start.first("launch"), start.first("go")
-        spans = {"engine": (launch.time, go.time)} | start.spans()
+        spans = {"engine": start.engine_span()} | start.spans()
         usage = [(go.time, 0.0, 0.0, 0.0), *start.usage()]
         # A long run is thinned, since the journal holds this for each sample.
         usage = usage[:: 1 + len(usage) // 120]

@@ -1,4 +1,5 @@
 let
+  inherit (import ./claims.nix) claim slower;
   inherit (import ./figures.nix) column longer row table;
   machines = [ "Embedded" "Desktop" "Workstation" ];
   kvm = hardware: column hardware "KVM on a partition" [ "kvm" "kvm:partition" ];
@@ -53,14 +54,17 @@ in
     (table "Section IV-B" [ (column "Workstation" "k3s with ten containers" [ "kubernetes@10" ]) ] [ (row "driving-stack" [ "total_first" ] [ (731.8 / 6.9) ]) ])
   ];
 
-  claims = import ./wen-claims.nix {
-    cpu = "Table III";
-    memory = "Table IV";
-    network = "Section III-D";
-    disk = "Section III-E, Table V";
-    formats = "Figure 2";
-    start = "Section IV-B";
-  };
+  claims = import ./wen-claims.nix
+    {
+      cpu = "Table III";
+      memory = "Table IV";
+      network = "Section III-D";
+      disk = "Section III-E, Table V";
+      formats = "Figure 2";
+      start = "Section IV-B";
+    } ++ [
+    (claim "Table VIII" "Its pods start slower in KVM than outside" [ "driving-stack" "total_first" ] (slower "kvm+kubernetes@10" "kubernetes:own@10" "91%"))
+  ];
 
   # Figures that are no percentage of native.
   other = [

@@ -20,14 +20,15 @@ rec {
 
   # The fields of a benchmark that runs `parts` through `steps`. `programs` hold what the parts' commands name.
   # With `together`, the parts of one container start at once, as those of several do.
-  make = { name, programs, parts, splits, steps, readyWithin ? 60, devices ? [ ], environment ? { }, together ? false }:
+  # `shares` are folders of the sandbox that every container gets.
+  make = { name, programs, parts, splits, steps, readyWithin ? 60, devices ? [ ], shares ? [ ], environment ? { }, together ? false }:
     let
       spec = { inherit parts splits steps environment together; ready_within = readyWithin; };
     in
     {
       tools = supervisor name "" programs;
       command = [ name (toJSON spec) "$split" "$launcher" ];
-      application = { inherit devices; splits = attrNames splits; };
+      application = { inherit devices shares; splits = attrNames splits; };
       large = true;
     };
 }

@@ -43,7 +43,7 @@ in
     engine // {
       load =
         if engine.load == isolation.unpacked.load then make "unpack" "$image" "$state"
-        else if engine.cluster != null then engine.load ++ make "rootfs" "main" "$tree" ++ optionals (peer != "main") (make "rootfs" peer "$peer_tree")
+        else if engine.kind == "cluster" then engine.load ++ make "rootfs" "main" "$tree" ++ optionals (peer != "main" && engine.cluster != null) (make "rootfs" peer "$peer_tree")
         else map (file: [ images (builtins.head file) "$image" ] ++ builtins.tail file) files ++ engine.load
         ++ optionals (!isKept) (map (file: [ "rm" ] ++ builtins.tail file) files);
     };

@@ -10,7 +10,6 @@ from typing import NoReturn
 
 from tare_node.errors import Failed
 
-START_LIMIT = 120
 LOG_LINES = 15
 
 
@@ -27,15 +26,16 @@ def fail(name: str, cause: str) -> NoReturn:
 class Components:
     commands: dict[str, list[str]]
     path: str
+    start_limit: float
     running: dict[int, str] = field(default_factory=dict)
     # Those that are meant to end.
     steps: set[str] = field(default_factory=set)
-    deadline: float = field(default_factory=lambda: time.monotonic() + START_LIMIT)
+    began: float = field(default_factory=time.monotonic)
 
     def start(self, *names: str) -> None:
         for name in names:
             command = self.commands[name]
-            to_log = (os.POSIX_SPAWN_OPEN, 1, str(log(name)), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            to_log = (os.POSIX_SPAWN_OPEN, 1, str(log(name)), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
             pid = os.posix_spawn(
                 command[0],
                 command,
@@ -61,8 +61,8 @@ class Components:
 
     def wait(self, name: str, action: str, done: Callable[[], object]) -> None:
         while not done():
-            if time.monotonic() > self.deadline:
-                fail(name, f"did not {action} within {START_LIMIT} s of the start")
+            if time.monotonic() > self.began + self.start_limit:
+                fail(name, f"did not {action} within {self.start_limit} s of the start")
             if not self.reap(os.WNOHANG):
                 time.sleep(0.1)
 

@@ -10,6 +10,6 @@ class UsageError(Failed):
 
 
 class Unavailable(Failed):
-    """A pinned program cannot be had. Checks read this status as a skip."""
+    """No Kubernetes is pinned for this machine. Checks read this status as a skip."""
 
     status = 77

@@ -1,4 +1,7 @@
-"""The first process of the node's namespaces. It prints `ready`, or why it gave up. When it ends, so does the node."""
+"""Starts the node in its namespaces, and prints that it is up, or why it gave up.
+
+Its argument, if it has one, is a listening socket whose connections it passes on to the API server.
+"""
 
 import http.client
 import json
@@ -14,14 +17,15 @@ from tare_node.components import Components
 from tare_node.errors import Failed
 from tare_node.relay import relay
 
+UP = "the node is up"
 NAMESPACE = "/api/v1/namespaces/default"
 
 
 class Api:
     def __init__(self, port: int) -> None:
         self.port = port
-        self.tls = ssl.create_default_context(cafile="/state/keys/ca.crt")
-        self.tls.load_cert_chain("/state/keys/client.crt", "/state/keys/client.key")
+        self.tls = ssl.create_default_context(cafile="/state/node/keys/ca.crt")
+        self.tls.load_cert_chain("/state/node/keys/client.crt", "/state/node/keys/client.key")
 
     def call(self, method: str, path: str, body: object = None) -> str:
         """The answer, which is empty unless the request succeeded."""
@@ -75,15 +79,16 @@ def start(components: Components, settings: dict[str, Any]) -> None:
 
 def main(path: str) -> int:
     settings = json.loads(Path(path).read_text())
-    listener = socket.socket(fileno=int(sys.argv[1]))
-    listener.set_inheritable(False)
+    if listener := socket.socket(fileno=int(sys.argv[1])) if sys.argv[1:] else None:
+        listener.set_inheritable(False)
     # etcd makes its peer socket in the working folder.
     os.chdir("/run")
-    components = Components(settings["commands"], settings["path"])
+    components = Components(settings["commands"], settings["path"], settings["start_limit"])
     try:
         start(components, settings)
-        threading.Thread(target=relay, args=(listener, settings["port"]), daemon=True).start()
-        print("ready", flush=True)
+        if listener:
+            threading.Thread(target=relay, args=(listener, settings["port"]), daemon=True).start()
+        print(UP, flush=True)
         components.watch()
     except (Failed, OSError) as error:
         print(error)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from tare_node.errors import Failed, Unavailable, UsageError
-from tare_node.programs import Pins, installed
+from tare_node.init import UP
 from tare_node.state import CONTEXT, new_state, sweep, write_kubeconfig
 
 STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -78,19 +78,18 @@ def namespaces(command: list[str], listener: socket.socket) -> Iterator[IO[str]]
 def serve(settings: dict[str, Any], kubeconfig: Path, scratch: Path) -> None:
     if os.geteuid():
         raise Failed("the node needs root, for its mounts and its bridge. Run it with sudo.")
-    if not settings["programs"]:
+    if not settings["init"]:
         raise Unavailable(f"no Kubernetes is pinned for {os.uname().machine}. Name a cluster of your own instead.")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "tare"
     sweep(cache / "nodes")
     require_places(kubeconfig, scratch)
-    programs = installed(Pins(**settings["programs"]), cache, settings["tied"])
 
     with new_state(cache / "nodes", scratch, kubeconfig) as state, socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [*settings["tied"], *settings["room"], str(state), str(programs), *settings["init"]]
+        command = [*settings["tied"], *settings["room"], str(state), str(state), *settings["init"]]
         with namespaces(command, listener) as output:
             said = []
             for line in output:
-                if line != "ready\n":
+                if line.strip() != UP:
                     said.append(line)
                     continue
                 write_kubeconfig(kubeconfig, state, listener.getsockname()[1])

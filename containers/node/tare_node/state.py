@@ -52,7 +52,7 @@ def new_state(registry: Path, parent: Path, kubeconfig: Path) -> Iterator[Path]:
 
 def write_kubeconfig(path: Path, state: Path, port: int) -> None:
     def key(name: str) -> str:
-        return base64.b64encode((state / "keys" / name).read_bytes()).decode()
+        return base64.b64encode((state / "node/keys" / name).read_bytes()).decode()
 
     cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority-data": key("ca.crt")}
     user = {"client-certificate-data": key("client.crt"), "client-key-data": key("client.key")}

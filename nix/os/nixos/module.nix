@@ -41,8 +41,8 @@ in
 
     engines = mkOption {
       type = types.listOf (types.enum (lib.attrNames engines));
-      default = lib.attrNames (lib.filterAttrs (name: engine: !engine.guest || lib.hasPrefix "kvm" name) engines) ++ [ "microvm" ];
-      defaultText = lib.literalMD "every container engine, the `kvm` engines and `microvm`";
+      default = lib.attrNames (lib.filterAttrs (name: engine: !engine.guest && !engine.needsDownload || lib.hasPrefix "kvm" name) engines) ++ [ "microvm" ];
+      defaultText = lib.literalMD "every container engine but `kubernetes:own`, the `kvm` engines and `microvm`";
       description = ''
         The engines to install. A platform that needs another is skipped. Their guest is NixOS, from microvm.nix,
         on this machine's own kernel.

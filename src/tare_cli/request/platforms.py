@@ -73,9 +73,9 @@ def require_guest_fits(what: str, mib: int, machine: Machine) -> None:
 def check_cluster(flags: Flags, engines: list[Engine], named_engines: list[Engine]) -> None:
     """Accept only a cluster that was named in full, so that a run never lands on someone's default one."""
     has_flags = flags.kubeconfig is not None or flags.context is not None
-    if not has_flags and not any(engine.kind == Kind.CLUSTER for engine in named_engines):
+    if not has_flags and not any(engine.is_users_cluster for engine in named_engines):
         return
-    if not (clusters := [engine.name for engine in engines if engine.kind == Kind.CLUSTER]):
+    if not (clusters := [engine.name for engine in engines if engine.is_users_cluster]):
         raise UsageError("no platform of this run uses --kubeconfig or --context")
     if not (flags.kubeconfig and flags.context):
         raise UsageError(

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from tare_model.benchmark import Benchmark
+from tare_model.benchmark import Application, Benchmark
 from tare_model.commands import Command, expand, fill
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.request import Options
@@ -83,12 +83,24 @@ class Instance:
         return fill(engine.apply_settings(command), {**self.settings, **sandbox.manifest.paths, **places})
 
     def run_command(
-        self, engine: Engine, instance: str = "", devices: Sequence[str] = (), ports: Iterable[int] = ()
+        self, engine: Engine, instance: str = "", ports: Iterable[int] = (), stays: bool = False
     ) -> Command:
-        """Return the start of a command line that runs the rest inside the engine."""
-        options = [engine.device.replace("$path", path) for path in devices if engine.device]
-        options += engine.options_to_publish(ports)
-        return self.fill_in(engine, expand(engine.run, "$devices", options), instance)
+        """Return the start of a command line that runs the rest inside the engine.
+
+        An instance `stays` if benchmarks will run in it. Otherwise its start is all that is timed or tested.
+        """
+        command = expand(engine.run, "$devices", engine.options_to_publish(ports))
+        return self.fill_in(engine, expand(command, "$staying", engine.staying if stays else []), instance)
+
+    def application_commands(self, engine: Engine, application: Application) -> dict[str, Command]:
+        """Return the engine's `run` and `create`, with the names that the supervisor fills in left as they are."""
+        options = [engine.device.replace("$path", path) for path in application.devices if engine.device]
+        options += [fill([engine.volume or ""], {"source": path, "target": path})[0] for path in application.shares]
+        commands = {"run": engine.run, "create": engine.create}
+        return {
+            name: self.fill_in(engine, expand(command, "$devices", options), "$instance")
+            for name, command in commands.items()
+        }
 
     def adapt(self, benchmark: Benchmark) -> Benchmark:
         """Return the form of a benchmark that this platform runs."""
@@ -126,7 +138,8 @@ class Instance:
         workload = self.sandbox.manifest.workload_images if engine.kind == Kind.GUEST else None
         if workload:
             self.channel.serve([workload.program, "send"], "waiting", self.limit).require_success("sending the images")
-        self.channel.enter([*self.run_command(engine, ports=ports), *self.sandbox.manifest.agent], self.limit)
+        command = self.run_command(engine, ports=ports, stays=True)
+        self.channel.enter([*command, *self.sandbox.manifest.agent], self.limit)
         if workload:
             self.channel.job([workload.program, "receive"], LOAD_LIMIT).require_success("receiving the images")
 
@@ -136,7 +149,7 @@ class Instance:
 
     def start(self, benchmarks: Sequence[Benchmark] = ()) -> None:
         agent, self.values = self.sandbox.manifest.agent, self.sandbox.values
-        if not self.sandbox.link and all(engine.kind != Kind.CLUSTER for engine in self.engines):
+        if not self.sandbox.link and not any(engine.is_users_cluster for engine in self.engines):
             self.start_peers(benchmarks, self.sandbox.at_peer)
         for place, engine in enumerate(self.engines):
             self.reached, is_innermost = engine, place == len(self.engines) - 1
@@ -177,11 +190,11 @@ class Instance:
             self.values["launcher"] = encode_launchers(launchers)
             return None
         if benchmark.application:
-            launcher = []
+            commands = {}
             if innermost and not innermost.is_virtual_machine:
                 self.step_outside()
-                launcher = self.run_command(innermost, "$instance", benchmark.application.devices)
-            self.values |= {"launcher": json.dumps(launcher), "split": split}
+                commands = self.application_commands(innermost, benchmark.application)
+            self.values |= {"launcher": json.dumps(commands), "split": split}
             return None
         if benchmark.outside:
             self.step_outside()

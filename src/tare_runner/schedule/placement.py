@@ -17,7 +17,7 @@ def place_launch(
 ) -> Sandbox:
     """Return its sandbox: in namespaces here, on the machine itself or in a managed VM, and with its link."""
     kinds, peer, vm = {engine.kind for engine in stack}, request.peer, request.vm
-    sandbox = replace(sandbox, on_machine=Kind.CLUSTER in kinds or any(engine.on_machine for engine in stack))
+    sandbox = replace(sandbox, on_machine=any(engine.is_users_cluster or engine.on_machine for engine in stack))
     if not peer and needs_machine_link(request, sandbox, stack, benchmarks):
         sandbox = replace(sandbox, machine_link=MachineLink.unused())
     if peer and any(benchmark.definition.peer for benchmark in benchmarks):

@@ -21,8 +21,10 @@ CONTAINER_MIB = 64
 
 def find_reason_to_run_alone(stack: Sequence[Engine]) -> str:
     for engine in stack:
-        if engine.kind in (Kind.CLUSTER, Kind.MANAGED) or engine.needs_own_boot:
+        if engine.is_users_cluster or engine.kind == Kind.MANAGED or engine.needs_own_boot:
             return "it does not run inside a sandbox of its own"
+        if engine.kind == Kind.CLUSTER:
+            return "its node is never idle, and would disturb the others"
         if engine.needs(Need.SETTING, "partition"):
             return "it needs the whole partition"
     return ""

@@ -34,6 +34,15 @@ def test_each_requirement_is_an_obstacle_until_it_is_met(requirement, unmet, met
     assert obstacle(requirement, **unmet).severity == severity and obstacle(requirement, **met) is None
 
 
+def test_an_engine_that_cannot_be_downloaded_is_skipped_with_its_own_remedy_and_not_built():
+    requires = [Requirement(Need.DOWNLOAD, "fetcher")]
+    engine = Engine(kind=Kind.CLUSTER, name="it", requires=requires, remedy="Install the fetcher.", installed=False)
+    engines, platform = {"it": engine, "outer": Engine(kind=Kind.GUEST, name="outer")}, Platform("outer+it")
+    assert platform_obstacle(platform, engines, MACHINE, make_request()).remedy == "Install the fetcher."
+    assert not is_worth_fetching(platform, engines, MACHINE)
+    assert is_worth_fetching(platform, engines | {"it": replace(engine, installed=True)}, MACHINE)
+
+
 def test_the_gravest_obstacle_is_the_one_that_is_named():
     requires = Requirement(Need.BOOT_TEST, "x"), Requirement(Need.SETTING, "partition"), Requirement(Need.ROOT)
     assert obstacle(*requires, is_root=False).cause == "it needs root"

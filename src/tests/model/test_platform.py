@@ -21,6 +21,17 @@ def test_the_control_is_native_and_a_stack_is_its_engines():
     assert platform.stack(ENGINES)[0].settings == {"disk": "device", "cpus": "2"}
 
 
+def test_inside_a_guest_the_users_cluster_stands_for_a_node_of_tares_own():
+    theirs = {"kind": "cluster", "requires": [{"need": "setting", "name": "kubeconfig"}]}
+    more = {"pod": theirs | {"inGuest": "pod:own"}, "pod:own": {"kind": "cluster"}, "only-outside": theirs}
+    engines = ENGINES | name_engines({name: Engine.from_json(value) for name, value in more.items()})
+    Platform("vm+pod@10").validate(engines)
+    assert [engine.name for engine in Platform("vm+pod").stack(engines)] == ["vm", "pod:own"]
+    assert [engine.name for engine in Platform("pod").stack(engines)] == ["pod"]
+    with pytest.raises(UsageError, match="must be outermost"):
+        Platform("vm+only-outside").validate(engines)
+
+
 @pytest.mark.parametrize(("name", "engines"), [("native@10", []), ("vm@10", ["vm"])])
 def test_an_application_can_be_split_with_no_container_engine(name, engines):
     platform = Platform(name)

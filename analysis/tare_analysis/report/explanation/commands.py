@@ -59,5 +59,5 @@ def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str]
     return {
         (str(platform), benchmark): command_to_explain(results, platform, benchmark)
         for platform, benchmark in slower
-        if not platform.is_native and known.keys() >= {*platform.engine_names, *results.reference.engine_names}
+        if not platform.is_native and platform.is_known(known) and results.reference.is_known(known)
     }

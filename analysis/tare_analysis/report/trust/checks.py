@@ -127,7 +127,7 @@ def comparable(name: str, value: str) -> object:
 
 def list_chosen_facts(results: Results, platform: Platform) -> list[str]:
     engines = results.header.manifest.engines
-    stack = platform.stack(engines) if engines.keys() >= set(platform.engine_names) else []
+    stack = platform.stack(engines) if platform.is_known(engines) else []
     verified = [fact for engine in stack for name in engine.settings for fact in engine.effects[name].facts]
     return [name for fact in verified for name in CHOSEN_WITH.get(fact, [])]
 

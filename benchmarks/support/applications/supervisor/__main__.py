@@ -1,7 +1,7 @@
 """Takes an application through its steps, and prints the log that tare_runner.application_log reads.
 
-Usage: supervisor GROUP-PROGRAM CLOSURE SPEC SPLIT LAUNCHER. It runs beside the engine, and LAUNCHER, a JSON list,
-is the start of a command line that runs the rest in a new container. With no engine it is empty.
+Usage: supervisor GROUP-PROGRAM CLOSURE SPEC SPLIT LAUNCHER. It runs beside the engine, and LAUNCHER is a JSON object
+with the engine's commands `run` and `create`. With no engine it is empty.
 """
 
 import json
@@ -16,19 +16,27 @@ from environment import environment
 
 
 class Application:
-    def __init__(self, spec: dict[str, Any], split: str, command: list[str], closure: Path) -> None:
-        self.spec, self.command, self.closure = spec, command, closure
+    def __init__(
+        self, spec: dict[str, Any], split: str, engine: dict[str, list[str]], group: str, closure: Path
+    ) -> None:
+        self.spec, self.engine, self.group, self.closure = spec, engine, group, closure
         self.parts = {part["name"]: part for part in spec["parts"]}
         self.groups: list[list[str]] = spec["splits"][split]
         self.containers = Containers()
 
     def evict(self) -> None:
-        self.containers.note("evicted", str(evict_application(self.closure, bool(self.command[1:]))))
+        self.containers.note("evicted", str(evict_application(self.closure, bool(self.engine))))
 
     def start(self, phase: str) -> None:
         """Containers first, and then their processes: the engine's time stays apart, and all addresses are known."""
         self.containers.note("launch", phase, str(len(self.groups)))
-        places = self.containers.launch([self.command] * len(self.groups))
+        command = [*self.engine.get("run", []), self.group]
+        commands = [command] * len(self.groups)
+        if create := self.engine.get("create"):
+            names = self.containers.create([*create, self.group], len(self.groups))
+            self.containers.note("created", phase)
+            commands = [[word.replace("$instance", name) for word in command] for name in names]
+        places = self.containers.launch(commands)
         self.containers.note("go", phase)
         for number in range(len(self.groups)):
             for name, value in (environment(self.groups, places, number) | self.spec["environment"]).items():
@@ -76,7 +84,7 @@ class Application:
 def main() -> int:
     group, closure, text, split, launcher = sys.argv[1:]
     spec = json.loads(text)
-    application = Application(spec, split, [*json.loads(launcher), group], Path(closure))
+    application = Application(spec, split, json.loads(launcher), group, Path(closure))
     containers = application.containers
     containers.may_end = {step[1] for step in spec["steps"] if step[0] == "finish"}
     for part in spec["parts"]:

@@ -92,6 +92,14 @@ class Containers:
                 self.ended.add(event.name)
             yield event
 
+    def create(self, command: list[str], count: int) -> list[str]:
+        """Has the engine start them all in one call, and returns their names."""
+        command = [word.replace("$containers", str(count)) for word in command]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise Failed(" ".join((done.stdout + done.stderr).split()))
+        return done.stdout.split()
+
     def launch(self, commands: list[list[str]]) -> list[Place]:
         count = len(commands)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
