@@ -16,7 +16,7 @@ truncate -s 4G disk.img
 
 # As Notepad saves it.
 printf '\357\273\277' >tare.toml
-printf '%s\r\n' 'benchmarks = ["sysbench-cpu", "sysbench-fsync"]' "platforms = [\"$engine\"]" 'scale = "smoke"' 'rounds = 1' 'power_off = true' >>tare.toml
+printf '%s\r\n' "$work" "platforms = [\"$engine\"]" 'scale = "smoke"' 'rounds = 1' 'power_off = true' >>tare.toml
 
 set --
 if [ -n "$cmdline" ]; then
@@ -48,7 +48,7 @@ wait $qemu || fail "the machine did not power off"
 mkdir "$out"
 mcopy -s -i $card ::results "$out" || fail "there are no results on the boot partition"
 cp console "$out"
-[ "$(grep -c '"type": "sample"' "$out/results/001-quick/journal.jsonl")" = 4 ] || fail "values are missing: $(cat "$out"/results/*.log)"
+[ "$(grep -c '"type": "sample"' "$out"/results/001-*/journal.jsonl)" = "$values" ] || fail "values are missing: $(cat "$out"/results/*.log)"
 
 start=$(sfdisk --dump disk.img | sed -n 's/^disk.img3 : start= *\([0-9]*\).*/\1/p')
 blocks=$(dumpe2fs -h "disk.img?offset=$((start * 512))" 2>/dev/null | sed -n 's/^Block count: *//p')

@@ -1,5 +1,5 @@
 # Boots a host's flashable image in QEMU, and reads the results off its boot partition as a laptop would.
-{ pkgs, newer, commands, ... }:
+{ pkgs, newer, commands, images, studies, ... }:
 { host, image, holding, ... }@target:
 let
   firmware = "${pkgs.root "firmware" pkgs.sets.firmware}/usr/share";
@@ -13,6 +13,9 @@ let
       assemble = ../../hosts/image/disk.sh;
       tools = [ (attributes.qemu or qemu) (pkgs.set "disks") (pkgs.set "ssh") ];
       cmdline = "";
+      # A line of tare.toml, and the number of values that it gives on two platforms.
+      work = ''benchmarks = ["sysbench-cpu", "sysbench-fsync"]'';
+      values = 4;
       engine = "nspawn";
       overSsh = false;
     } // attributes) ./boot.sh;
@@ -39,13 +42,18 @@ let
     };
   };
 
-  bootOnItsBoard = name: disk: boot name disk (machines disk)."${host.boot}-${target.pkgs.arch}";
+  bootOnItsBoard = name: disk: attributes: boot name disk ((machines disk)."${host.boot}-${target.pkgs.arch}" // attributes);
 
   # The whole project is an input of the command, so only this last step is taken again after an edit.
-  checkReport = name: hasReport: booted: pkgs.run name { inherit booted hasReport; tools = [ commands.default ]; } ./report.sh // { inherit booted; };
+  checkReport = name: hasReport: booted: pkgs.run name { inherit booted hasReport; inherit (booted) values; tools = [ commands.default ]; } ./report.sh // { inherit booted; };
 in
-checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" smallImage) // {
-  released = checkReport "boot-${host.name}-released" true (bootOnItsBoard "booted-${host.name}-released" image);
+checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" smallImage { }) // {
+  released = checkReport "boot-${host.name}-released" true (bootOnItsBoard "booted-${host.name}-released" image { });
+
+  study = checkReport "boot-${host.name}-study" true (bootOnItsBoard "booted-${host.name}-study" images."image-${host.name}".for.csp {
+    work = ''study = "csp"'';
+    values = 2 * builtins.length studies.csp.benchmarks;
+  });
 
   raspi4b = checkReport "boot-${host.name}-raspi4b" true (boot "booted-${host.name}-raspi4b" image (loaded image // {
     qemu = newer.set "qemu-arm64";

@@ -4,7 +4,7 @@
 export HOME="$PWD"
 cp -r "$booted" "$out"
 chmod -R u+w "$out"
-run=$out/results/001-quick
+run=$(echo "$out"/results/001-*/)
 
 fail() {
   cat "$out"/results/*.log
@@ -13,5 +13,5 @@ fail() {
 }
 
 [ -n "$hasReport" ] || tare report "$run" >/dev/null
-[ "$(grep -c ',1,.*,emulated\(,\|$\)' "$run/summary.csv")" = 4 ] || fail "values are missing"
+[ "$(grep -c ',1,.*,emulated\(,\|$\)' "$run/summary.csv")" = "$values" ] || fail "values are missing"
 [ -s "$run/report.html" ] || fail "there is no report"

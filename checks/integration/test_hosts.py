@@ -73,6 +73,14 @@ def test_the_released_image_writes_its_own_report():
     assert {row["verdict"] for row in table(results / "summary.csv")} == {"emulated"}
 
 
+@slow
+def test_the_image_for_a_study_boots_and_runs_its_large_benchmarks():
+    results = build("tools.boot-study") / "results/001-csp"
+    measured = {(row["platform"], row["benchmark"]) for row in table(results / "samples.csv")}
+    assert measured >= {("native", "glmark2"), ("nspawn", "mog2-display")}
+    assert {row["verdict"] for row in table(results / "claims.csv")} == {"not comparable"}
+
+
 def test_the_nixos_check_never_passes_without_inputs():
     unset = dict.fromkeys(("TARE_NIXPKGS", "TARE_MICROVM", "TARE_NIXOS_GENERATORS"), "")
     done = call("sh", "checks/nixos/evaluate.sh", cwd=CHECKOUT, env=unset, status=77)
