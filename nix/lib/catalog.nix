@@ -27,7 +27,7 @@ let
   describeParameter = _: parameter: withoutOptions parameter // { values = mapAttrs (_: withoutOptions) parameter.values or { }; };
 
   describeEngine = name: engine:
-    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" "inGuest" "device" "volume" ] engine
+    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" "inGuest" "device" "volume" "publish" ] engine
     // pick [ "available" "needsRoot" "needsPartition" "guest" "managed" "apart" ] engine
     // { cluster = engine.kind == "cluster"; eras = eras.ofEngine name; parameters = mapAttrs describeParameter engine.parameters; };
 

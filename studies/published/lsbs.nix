@@ -60,7 +60,7 @@ in
       (claim "Section 3" "A container adds to the time of a ping" [ "ping" "rtt_avg" ] (slower "docker" "native" "0.1 ms more"))
       (claim "Section 3" "A VM adds to the time of a ping" [ "ping" "rtt_avg" ] (slower "kvm" "native" "0.1 ms more"))
       (claim "Section 3" "A VM's random I/O is faster than bare metal's" [ "fio" "read_iops" "write_iops" ]
-        (differing "they lay it to the hypervisor's cache, and Tare's guest has none" (faster "kvm" "native" "up to 197%")))
+        (differing "they attribute it to the hypervisor's cache, and Tare's guest has none" (faster "kvm" "native" "up to 197%")))
       (claim "Figure 4" "The losses of layers multiply, for HPL" hpl (multiply "a plot"))
     ];
 

@@ -36,6 +36,6 @@ builtins.concatLists [
     (claim at.start "The application starts slower in one Docker container" start (slower "docker" "native" "75 to 82%"))
     (claim at.start "It starts slower in KVM" start (slower "kvm" "native" "81 to 91%"))
     (claim at.start "It starts faster in ten pods than on bare metal" start
-      (differing "they lay it to ROS's launcher, which slows with its number of nodes, and the stand-in has none" (faster "kubernetes@10" "native" "106%")))
+      (differing "they attribute it to ROS's launcher, which slows with its number of nodes, and the stand-in has none" (faster "kubernetes@10" "native" "106%")))
   ]
 ]

@@ -19,7 +19,8 @@ def smoke_argument(request: Request) -> object:
 
 
 def how_to_measure(host: str) -> str:
-    return f"To measure a real one, run this command on it, or flash it with `./tare nix build .#image-{host}`."
+    flash = f"flash it with `./tare nix build .#image-{host}`"
+    return f"To measure a real one, name it with --ssh, run this command on it, or {flash}."
 
 
 def require_possible(request: Request) -> None:

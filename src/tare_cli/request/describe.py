@@ -1,12 +1,14 @@
 """Says what a run will do, and how long it will take."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.request.explanation import describe_candidates, with_candidates
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
-from tare_model.obstacles import Obstacle, benchmark_obstacle
+from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
 from tare_model.parsing import format_duration
 from tare_model.plan import planned_orders, round_seconds
 from tare_model.request import Request
@@ -25,6 +27,23 @@ def skipped_benchmarks(target: Target, request: Request) -> dict[str, Obstacle]:
     definitions, machine = target.catalog.benchmarks[request.host], target.machine_for(request)
     obstacles = {name: benchmark_obstacle(definitions[name], machine) for name in request.benchmarks}
     return {name: obstacle for name, obstacle in obstacles.items() if obstacle and obstacle.skips}
+
+
+def describe_skipped_pairs(target: Target, request: Request, skipped: Collection[str]) -> list[str]:
+    """Return a line for each reason that platforms leave out some benchmarks, though both can run."""
+    definitions = target.catalog.benchmarks[request.host]
+    platforms_by_loss: dict[tuple[str, Obstacle], list[str]] = defaultdict(list)
+    for platform in (each for each in request.launched_platforms if each not in skipped):
+        stack, lost = platform.stack(target.catalog.engines), defaultdict(list)
+        for name in (each for each in request.benchmarks if each not in skipped):
+            if obstacle := pair_obstacle(platform, stack, definitions[name], request):
+                lost[obstacle].append(name)
+        for obstacle, names in lost.items():
+            platforms_by_loss[", ".join(names), obstacle].append(platform)
+    return [
+        f"{', '.join(platforms)} will leave out {names}: {obstacle.cause}. {obstacle.remedy}".strip()
+        for (names, obstacle), platforms in platforms_by_loss.items()
+    ]
 
 
 def summarize_plan(target: Target, request: Request) -> str:
@@ -84,6 +103,7 @@ def describe_dry_run(target: Target, request: Request) -> str:
         *(describe_candidates(request, target) if request.explain else []),
         *(f"round {number}: {', '.join(order)}" for number, order in enumerate(planned_orders(request), 1)),
         *(f"{name} will be skipped: {obstacle.cause}. {obstacle.remedy}".strip() for name, obstacle in skipped.items()),
+        *describe_skipped_pairs(target, request, skipped),
     ]
     if request.cool_down and not target.machine.destination and not hottest(Path("/")):
         lines.append("--cool-down will be refused: this machine shows no thermometer for its CPUs")

@@ -76,7 +76,9 @@ def check_cluster(flags: Flags, engines: list[Engine], named_engines: list[Engin
     if not has_flags and not any(engine.is_users_cluster for engine in named_engines):
         return
     if not (clusters := [engine.name for engine in engines if engine.is_users_cluster]):
-        raise UsageError("no platform of this run uses --kubeconfig or --context")
+        has_own_node = any(engine.kind == Kind.CLUSTER for engine in engines)
+        why = ". Its pods are on Tare's own node, as they always are inside a guest" if has_own_node else ""
+        raise UsageError(f"no platform of this run uses --kubeconfig or --context{why}")
     if not (flags.kubeconfig and flags.context):
         raise UsageError(
             f"{clusters[0]} needs both --kubeconfig FILE and --context NAME, and never uses a default. "

@@ -34,6 +34,12 @@ def test_what_will_be_skipped_is_named_with_its_remedy_and_takes_no_time(plan):
     assert planned.target.platforms_to_fetch(planned.request) == ["native", "podman"]
 
 
+def test_it_names_the_benchmarks_that_a_platform_leaves_out(plan):
+    assert "leave out" not in dry_run(plan("--platforms=podman"))
+    text = dry_run(plan("--platforms=podman@2,docker@2"))
+    assert "podman@2, docker@2 will leave out cpu, disk: only an application can be split." in text
+
+
 def test_with_a_neighbour_it_skips_what_the_run_skips(plan):
     arguments = ["--platforms=podman,kvm,kvm:partition", "--partition=/none"]
     assert not skipped(plan(*arguments, memory_mib=1024))
