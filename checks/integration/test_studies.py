@@ -53,6 +53,14 @@ def test_a_studys_page_names_each_benchmark_with_the_locked_version(name):
         assert any(version in locked for version in re.findall(r"\d+(?:\.\d+)+|\d{8}", row.split("|")[3])), row
 
 
+@pytest.mark.parametrize("name", PAPERS)
+def test_a_studys_page_scores_exactly_its_present_claims(name):
+    scorecard = (CHECKOUT / f"docs/studies/{name}.md").read_text().partition("## Scorecard")[2]
+    rows = [line.split(" | ") for line in scorecard.splitlines() if line.startswith("| ")][1:]
+    claims = PAPERS[name]["paper"]["claims"]
+    assert [(row[0][2:], row[1]) for row in rows] == [(claim["text"], claim["published"]) for claim in claims]
+
+
 def test_paper_scale_brings_the_papers_rounds_and_parameters(tmp_path):
     options = ["--benchmarks=iperf3-send", "--platforms=native", "--dry-run"]
     assert "rounds: 20. Duration: about 4 min" in tare("run", "lsbs", "--scale=paper", *options).stdout
