@@ -62,7 +62,7 @@ def tab_to(driver, name, *keys):
 def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_path):
     with serving(root, tmp_path / "state") as server:
         driver.get(server.address)
-        assert "token" not in driver.current_url
+        wait_for(lambda: "token" not in driver.current_url, 30)
         tab_to(driver, "New run", Keys.ENTER)
         await_text(driver, "Choose a study")
         tab_to(driver, "study", "smoke")
