@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import runpy
 import shutil
 import signal
@@ -18,6 +19,7 @@ from harness import (
     HOST,
     LAB,
     call,
+    copy_checkout,
     journal,
     machine_state,
     needs_debian_mirror,
@@ -116,6 +118,14 @@ def test_pods_run_inside_a_guest_with_no_cluster_named(tmp_path):
     facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["platform"] != "native")
     assert (facts["scratch_filesystem"], facts["default_route"]) == ("overlay", "to 198.19.0.1")
     assert facts["kernel"] != os.uname().release and "kubernetes-server" in (tmp_path / "report.html").read_text()
+
+
+def test_a_download_with_another_hash_is_refused_with_the_status_of_a_skip(tmp_path):
+    checkout = copy_checkout(tmp_path / "tare")
+    pins = checkout / "containers/node/programs.nix"
+    pins.write_text(re.sub(r'sha256 = "\w+"', f'sha256 = "{"0" * 52}"', pins.read_text()))
+    done = tare("node", "--kubeconfig", tmp_path / "kubeconfig", checkout=checkout, status=77)
+    assert "is not the pinned one" in done.stderr
 
 
 def test_a_node_that_does_not_list_its_pause_image_lends_its_smallest():
