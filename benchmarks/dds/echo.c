@@ -58,7 +58,7 @@ int main(int argc, char **argv) {
   while (!round_trip(out, &in, (unsigned char[1]){0}, 1, 0.05)) continue;
   announce();
 
-  double sent_before = bytes_sent(), payload = 0;
+  double sent_before = shares ? bytes_sent() : 0, payload = 0;
   for (int i = 1; i < argc - 1; i++) {
     unsigned size = given[i] * 1024;
     long count = given[i] > 64 ? given[0] * 64 / given[i] : given[0];

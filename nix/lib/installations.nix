@@ -6,7 +6,9 @@ let
   inherit (target) engines host pkgs;
   source = import ./source.nix { inherit pkgs; };
 
-  fitsIn = outer: inner: engines.${inner}.kind == "container" && !engines.${inner}.onMachine || engines.${inner}.needsDownload || engines.${inner}.nests && engines.${outer}.nests;
+  # The user's own engine and cluster exist only on the machine itself.
+  runsAnywhere = engine: engine.kind == "container" && !engine.onMachine || engine.kind == "cluster" && engine.cluster == null;
+  fitsIn = outer: inner: runsAnywhere engines.${inner} || engines.${inner}.nests && engines.${outer}.nests;
 
   # Each of these engines alone, and inside each guest.
   manifestWith = some: target.manifest {
