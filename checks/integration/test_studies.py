@@ -58,7 +58,12 @@ def test_a_studys_page_scores_exactly_its_present_claims(name):
     scorecard = (CHECKOUT / f"docs/studies/{name}.md").read_text().partition("## Scorecard")[2]
     rows = [line.split(" | ") for line in scorecard.splitlines() if line.startswith("| ")][1:]
     claims = PAPERS[name]["paper"]["claims"]
-    assert [(row[0][2:], row[1]) for row in rows] == [(claim["text"], claim["published"]) for claim in claims]
+    for row, claim in zip(rows, claims, strict=True):
+        original = LISTED["benchmarks"][claim["benchmark"]]["standIn"]
+        label = f" (with a stand-in for {original})" if original else ""
+        assert (row[0][2:].removesuffix(label), row[1]) == (claim["text"], claim["published"])
+        # A run names the stand-in only of a benchmark that it has.
+        assert row[0].endswith(label) or not row[3].strip()
 
 
 def test_paper_scale_brings_the_papers_rounds_and_parameters(tmp_path):

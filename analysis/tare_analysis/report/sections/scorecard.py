@@ -24,14 +24,19 @@ def describe_range(claim: Claim) -> str:
     return f"{claim.low:.3g} to {claim.high:.3g}" if claim.low else f"below {claim.high:.3g}"
 
 
+def describe_claim(results: Results, claim: Claim) -> str:
+    original = results.stand_in(claim.benchmark)
+    return f"{claim.text} (with a stand-in for {original})" if original else claim.text
+
+
 def build_scorecard(results: Results, scores: list[Score]) -> Block:
     lines = []
     for score in scores:
         claim, interval = score.claim, score.interval
-        stand_in = f" (with a stand-in for {original})" if (original := results.stand_in(claim.benchmark)) else ""
+        text = describe_claim(results, claim)
         verdict = f"{score.verdict}: {score.reason}" if score.reason else str(score.verdict)
         ours = [percent(interval.relative), span(interval.low, interval.high)]
-        lines.append([claim.text + stand_in, claim.source, claim.published, describe_range(claim), *ours, verdict])
+        lines.append([text, claim.source, claim.published, describe_range(claim), *ours, verdict])
     return Block("Scorecard", METHOD, tables=[Table("claims", HEADINGS, "lllrrrl", lines)])
 
 
