@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from tare_cli.request.target import Target
 from tare_model.errors import UsageError
+from tare_model.plan import round_seconds
 from tare_model.request import LAUNCHES, SLICES, Flags, Request
 from tare_model.study import Study
 
 # With fewer, the pilot's own uncertainty costs more rounds than it saves.
 PILOT_ROUNDS = 10
+# Where that many would take more than this share of a study's budget, a shorter pilot leaves time for the open cells.
+MOST_PILOT_SHARE, SHORT_PILOT_ROUNDS = 0.75, 8
 BUDGET_OF_PRECISION = 3600.0
 
 
@@ -37,6 +40,12 @@ def apply_schedule(request: Request, flags: Flags, target: Target) -> Request:
     return replace(request, schedule=LAUNCHES if request.scale == "paper" else SLICES)
 
 
+def choose_pilot(request: Request, budget: float, target: Target) -> int:
+    catalog = target.catalog
+    seconds = round_seconds(request, request.platforms, catalog.benchmarks[request.host], catalog.engines)
+    return PILOT_ROUNDS if PILOT_ROUNDS * seconds <= MOST_PILOT_SHARE * budget else SHORT_PILOT_ROUNDS
+
+
 def apply_budget(request: Request, flags: Flags, study: Study, target: Target) -> Request:
     """Make the rounds a pilot if the user, or else the study, gives a precision or a budget."""
     if request.precision or request.budget:
@@ -50,7 +59,7 @@ def apply_budget(request: Request, flags: Flags, study: Study, target: Target) -
         and len(request.platforms) > 1
     ):
         # A slow workload still gets the study's rounds, since nobody asked for this budget.
-        pilot = max(PILOT_ROUNDS, request.rounds)
+        pilot = max(choose_pilot(request, study.budget, target), request.rounds)
         return replace(request, rounds=pilot, least_rounds=max(2, request.rounds), budget=study.budget)
     return request
 

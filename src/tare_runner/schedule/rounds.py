@@ -49,15 +49,17 @@ def schedule_rounds(
     begun = max([0, *extensions, *(entry.round for entry in journal.select(PlatformEntry))])
     tally = Tally(journal, request.reference_platform, request.pilot)
     for number, platforms in enumerate(launch_orders(request), 1):
-        left = (request.budget or math.inf) - (clock() - origin)
+        usable = ((request.budget or math.inf) - (clock() - origin)) / ALLOWANCE
         if number <= request.rounds:
             plan = Extension(round=number, benchmarks=request.benchmarks)
         elif number in extensions:
             plan = extensions[number]
-        elif not request.pilot.rounds or not (plan := plan_extension(request, journal, number, left, tally)).benchmarks:
+        elif (
+            not request.pilot.rounds or not (plan := plan_extension(request, journal, number, usable, tally)).benchmarks
+        ):
             return
         is_optional = number > max(begun, request.least_rounds)
-        if request.budget and is_optional and ALLOWANCE * estimate_seconds(request, journal, plan, tally) > left:
+        if request.budget and is_optional and estimate_seconds(request, journal, plan, tally) > usable:
             say(f"round {number} would not end within the budget of {format_duration(request.budget)}")
             return
         if number > max(request.rounds, begun):

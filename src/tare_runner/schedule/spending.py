@@ -63,8 +63,13 @@ def plan_extension(
     # The control is there to show the noise. Nobody waits for its answer, unless it is all that is compared.
     if len(request.platforms) > 2:
         needs = {cell: rounds for cell, rounds in needs.items() if cell.platform != CONTROL}
-    # Once no verdict is within reach, the rest of the time narrows every open interval.
-    cells = choose_affordable(needs, Prices.from_tally(tally), seconds_left) or needs
+    prices = Prices.from_tally(tally)
+    # Once no verdict is within reach, the rest of the time narrows as many open intervals as it can.
+    cells = (
+        choose_affordable(needs, prices, seconds_left)
+        or choose_affordable(dict.fromkeys(needs, 1), prices, seconds_left)
+        or needs
+    )
     platforms = {
         name: [request.reference_platform, *chosen]
         for name in request.benchmarks

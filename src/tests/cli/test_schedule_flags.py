@@ -7,7 +7,7 @@ from tare_model.errors import UsageError
 
 @pytest.fixture
 def timing(plan, catalog, monkeypatch):
-    monkeypatch.setitem(catalog["studies"], "quick", catalog["studies"]["quick"] | {"budget": 300})
+    monkeypatch.setitem(catalog["studies"], "quick", catalog["studies"]["quick"] | {"budget": 3000})
 
     def describe(*arguments):
         request = plan(*arguments).request
@@ -19,7 +19,7 @@ def timing(plan, catalog, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ([], ("slices", 10, 300)),
+        ([], ("slices", 10, 3000)),
         (["--rounds=3"], ("slices", 3, None)),
         (["--budget=1m"], ("slices", 10, 60)),
         (["--precision=2"], ("slices", 10, 3600)),
@@ -38,6 +38,11 @@ def test_slices_and_a_budget_are_the_default_below_paper_scale(timing, arguments
 
 def test_only_a_budget_that_the_user_gave_may_cut_the_studys_rounds(plan, timing):
     assert (plan().request.least_rounds, plan("--budget=1m").request.least_rounds) == (4, 2)
+
+
+def test_the_pilot_is_shorter_where_it_would_take_most_of_a_studys_budget(timing, catalog):
+    catalog["studies"]["quick"]["budget"] = 20
+    assert timing() == ("slices", 8, 20)
 
 
 def test_a_study_file_that_gives_its_rounds_gets_just_those(timing, tmp_path):
@@ -61,7 +66,7 @@ def test_what_cannot_go_together_is_refused_with_its_cause(plan, arguments, caus
 
 def test_a_default_run_is_repeated_with_its_budget_unless_a_flag_says_otherwise(plan, timing, record):
     like = f"--like={record(plan().request)}"
-    assert timing(like) == ("slices", 10, 300)
+    assert timing(like) == ("slices", 10, 3000)
     assert timing(like, "--rounds=3") == ("slices", 3, None)
     assert timing(like, "--schedule=launches") == ("launches", 10, None)
     assert timing(like, "--neighbour=cpu") == ("launches", 10, None)
