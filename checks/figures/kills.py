@@ -10,15 +10,28 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
-PLATFORMS, BENCHMARKS, ROUNDS = ["native", "podman", "docker", "nspawn"], ["sysbench-cpu", "sysbench-fsync", "ping"], 2
-RUN = [
-    "run",
-    "--scale=smoke",
-    f"--rounds={ROUNDS}",
-    f"--platforms={','.join(PLATFORMS)}",
-    f"--benchmarks={','.join(BENCHMARKS)}",
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    platforms: list[str]
+    benchmarks: list[str]
+    rounds: int
+
+    @property
+    def words(self) -> list[str]:
+        chosen = [f"--platforms={','.join(self.platforms)}", f"--benchmarks={','.join(self.benchmarks)}"]
+        return ["run", *chosen, f"--rounds={self.rounds}"]
+
+
+# The runs are of these kinds in turn. All are at quick scale, and so in slices.
+KINDS = [
+    Kind("containers", ["native", "podman", "docker", "nspawn"], ["sysbench-cpu", "sysbench-fsync", "ping"], 2),
+    Kind("service", ["native", "podman:rootless", "docker"], ["redis"], 1),
+    Kind("guest", ["native", "tcg:memory=1024m"], ["sysbench-cpu", "sysbench-fsync"], 1),
 ]
 # Those of a process that is ending are no leftovers.
 GRACE = 10
@@ -57,19 +70,25 @@ def main(home: Path, kills: int) -> int:
         (home / name).mkdir()
     os.environ |= {"TMPDIR": str(home / "tmp"), "XDG_STATE_HOME": str(home / "state")}
 
-    def start(out: Path) -> "subprocess.Popen[bytes]":
+    def start(kind: Kind, out: Path) -> "subprocess.Popen[bytes]":
         begun = (out / "journal.jsonl").exists() and "\n" in (out / "journal.jsonl").read_text()
-        words = ["resume", str(out)] if begun else [*RUN, f"--scratch={home}/scratch", f"--out={out}"]
+        words = ["resume", str(out)] if begun else [*kind.words, f"--scratch={home}/scratch", f"--out={out}"]
         return subprocess.Popen(["./tare", *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
-    start(home / "warm").wait()
-    began = time.monotonic()
-    start(home / "timed").wait()
-    length, known, number = time.monotonic() - began, surroundings(home), 0
+    def time_one_run(kind: Kind) -> float:
+        """The first run also builds, so the second is timed."""
+        start(kind, home / f"{kind.name}-warm").wait()
+        began = time.monotonic()
+        start(kind, home / f"{kind.name}-timed").wait()
+        return time.monotonic() - began
+
+    lengths = {kind.name: time_one_run(kind) for kind in KINDS}
+    known, number = surroundings(home), 0
     while counts["kills"] < kills or (home / str(number)).exists():
-        tare = start(out := home / str(number))
+        kind = KINDS[number % len(KINDS)]
+        tare = start(kind, out := home / str(number))
         try:
-            status = tare.wait(chance.uniform(0, length) if counts["kills"] < kills else None)
+            status = tare.wait(chance.uniform(0, lengths[kind.name]) if counts["kills"] < kills else None)
         except subprocess.TimeoutExpired:
             kept, pids = samples(out), family(tare.pid)
             tare.send_signal(signal.SIGKILL)
@@ -82,13 +101,14 @@ def main(home: Path, kills: int) -> int:
             left += surroundings(home) - known
             known |= set(left)
             counts.update({"kills": 1, "samples lost": len(set(kept) - set(samples(out))), "left behind": len(left)})
+            counts[f"kills of {kind.name} runs"] += 1
             print(f"kill {counts['kills']}, after {len(kept)} samples:", *left or ["clean"], flush=True)
         else:
             rows = [json.loads(line) for line in samples(out)]
             distinct = {
                 (row["round"], row["platform"], row["benchmark"]) for row in rows if (out / row["raw"]).stat().st_size
             }
-            missing = len(PLATFORMS) * len(BENCHMARKS) * ROUNDS - len(distinct)
+            missing = len(kind.platforms) * len(kind.benchmarks) * kind.rounds - len(distinct)
             counts.update({"runs finished": 1, "runs failed": bool(status), "samples lost": missing})
             counts.update({"samples twice": len(rows) - len(distinct), "left behind": len(list(out.rglob(".*")))})
             number += 1
