@@ -23,8 +23,10 @@ in
     disk = true;
     # Here it is the clock that suits the machine, so that a slice can be as few files as Bonnie++ allows.
     slices = {
-      seconds = 0.3;
-      turns = 4;
+      seconds = 0.7;
+      turns = 8;
+      pause = 0.002;
+      oneCpu = true;
       command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
       parameters = { files = 1; clock = 32; grow = "clock"; };
     };

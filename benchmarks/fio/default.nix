@@ -10,8 +10,8 @@ let
     "read_${name}" = { inherit unit; label = "Direct ${what} reads"; better = "higher"; };
     "write_${name}" = { inherit unit; label = "Direct ${what} writes"; better = "higher"; };
   };
-  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; size = "4 KiB"; megabytes = 16; };
-  large = { options = [ "--bs=64k" "--iodepth=64" ]; metrics = both "bandwidth" "KiB/s"; size = "64 KiB"; megabytes = 32; };
+  small = { options = [ "--bs=4k" "--iodepth=256" ]; metrics = both "iops" "IO/s"; size = "4 KiB"; };
+  large = { options = [ "--bs=64k" "--iodepth=64" ]; metrics = both "bandwidth" "KiB/s"; size = "64 KiB"; };
 
   fio = pattern: options: [
     "fio"
@@ -26,23 +26,13 @@ let
     "--size=\${megabytes}M"
   ] ++ options;
 
-  # With the fast clock, these spare fio a third of a second of starting. They change no I/O.
-  quickStart = [ "--thread" "--clocksource=clock_gettime" "--disk_util=0" "--eta=never" ];
-
-  test = description: pattern: { options, metrics, size, megabytes }: {
+  test = description: pattern: { options, metrics, size }: {
     inherit description tools;
     subject = "disk";
     metrics = metrics "${if pattern == "rw" then "sequential" else "random"} ${size}";
     disk = true;
     command = fio pattern ([ "--runtime=$time" "$until" ] ++ options);
-    # The first slice lays the file out, before fio's clock starts. With a command to prepare, the file is kept.
-    slices = {
-      seconds = 0.55;
-      turns = 8;
-      prepare = [ [ "true" ] ];
-      command = import ../support/fast-clock { inherit pkgs; } tools ++ fio pattern (options ++ quickStart ++ [ "--io_size=\${work}M" ]);
-      parameters = { work = megabytes; clock = 20; };
-    };
+    # It has no slices. Their ratios were a tenth or more from those of whole runs, and no steadier for the time taken.
     scales = {
       smoke = { seconds = 0.5; megabytes = 2; time = 0; until = "--time_based=0"; };
       quick = { seconds = 1.5; megabytes = 32; time = 1; until = "--time_based=1"; };

@@ -8,7 +8,7 @@
     outside = true;
     command = [ "hyperfine" "--shell=none" "--style=none" "--export-json=/dev/stdout" "--warmup=$warmup" "--runs=$runs" "$launch" ];
     subject = "start-up";
-    slices = { seconds = 0.5; turns = 1; parameters.runs = 1; };
+    # It has no slices. One timed run would be too few for native, whose first runs are the slowest.
     metrics.mean = {
       label = "Starting and stopping";
       unit = "s";

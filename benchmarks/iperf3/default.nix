@@ -22,7 +22,7 @@ let
   # The default datagram follows the path's MTU, which differs between platforms.
   udp = [ "--udp" "--bitrate=10G" "--length=1448" ];
 
-  transfer = bytes: { seconds = 0.15; turns = 16; parameters.length = "--bytes=${bytes}"; };
+  transfer = seconds: bytes: { inherit seconds; turns = 16; parameters.length = "--bytes=${bytes}"; };
 
   test = description: label: slices: options: {
     inherit description tools;
@@ -60,8 +60,9 @@ let
 in
 {
   # Through slirp4netns a new connection often stalls for 0.2 s, which would weigh too much in a shorter slice.
-  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" (transfer "512M") [ ] // published [ "--reverse" ];
-  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" (transfer "128M") [ "--reverse" ] // published [ ];
-  # A short burst reads a fifth too high through slirp4netns, so this has no slices.
+  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" (transfer 0.15 "512M") [ ] // published [ "--reverse" ];
+  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" (transfer 0.4 "64M") [ "--reverse" ] // published [ ];
+  # Through slirp4netns a short burst reads a fifth too high, or its last message is lost and sent again after 0.2 s.
+  # So this has no slices.
   iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" null udp;
 }

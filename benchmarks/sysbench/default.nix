@@ -19,14 +19,15 @@ let
 
   sysbench = options: [ "sysbench" "--threads=1" "--rand-seed=1" "--time=$time" "--events=$events" ] ++ options;
 
-  # The fast clock gives the total time one more digit. The parser says why a slice is scored by that time.
-  sliced = seconds: turns: command: parameters: {
-    inherit seconds turns;
+  # A slice is one second by the fast clock, and so a tenth of a real one.
+  sliced = command: own: {
+    fixed = "time";
+    pause = 0.004;
     command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
-    parameters = { time = 0; clock = 10; } // parameters;
-  };
+    parameters.clock = 10;
+  } // own;
 
-  fileio = description: label: fsync: events:
+  fileio = description: label: fsync: turns:
     let
       files = [ "fileio" "--file-num=4" "--file-total-size=\${megabytes}M" ];
     in
@@ -34,7 +35,7 @@ let
       inherit description tools;
       subject = "disk";
       disk = true;
-      slices = sliced 0.25 14 command { inherit events; };
+      slices = sliced command turns;
       prepare = [ ([ "sysbench" ] ++ files ++ [ "prepare" ]) ];
       command = sysbench (files ++ [ "--file-test-mode=rndrw" "--file-fsync-freq=0" "--file-fsync-end=off" "--file-fsync-all=${fsync}" "run" ]);
       # There are always three reads to two writes.
@@ -52,7 +53,7 @@ in
     description = "Finding primes, on one core";
     command = sysbench [ "cpu" "run" ];
     subject = "CPU";
-    slices = sliced 0.15 10 command { events = 25; };
+    slices = sliced command { seconds = 0.12; turns = 1; oneCpu = true; };
     metrics.events = rate "Finding primes" "1/s";
     scales = scaled 20 { };
   };
@@ -63,7 +64,7 @@ in
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
     memory = [ "$block" ];
     subject = "memory";
-    slices = sliced 0.45 5 command { total = 256; };
+    slices = sliced command { seconds = 0.35; turns = 1; oneCpu = true; parameters = { clock = 10; time = 2; }; };
     metrics.bandwidth = rate "Writing to memory" "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scaled 0 {
@@ -73,6 +74,7 @@ in
     };
   };
 
-  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "Cached reads and writes" "off" 4000;
-  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "Writes with fsync" "on" 100;
+  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "Cached reads and writes" "off" { seconds = 0.22; turns = 2; oneCpu = true; };
+  # To share a CPU with the disk's interrupts changes how long a write waits, so here the kernel chooses the CPU.
+  sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "Writes with fsync" "on" { seconds = 0.22; turns = 2; };
 }

@@ -7,7 +7,7 @@ from runs import describe, run_tare
 from tare_analysis.stats.intervals import Estimate
 from tare_model.platform import CONTROL
 
-BENCHMARKS = "sysbench-cpu,sysbench-fileio,sysbench-fsync,fio,iperf3-receive"
+BENCHMARKS = "sysbench-cpu,sysbench-fileio,sysbench-fsync,sysbench-memory,iperf3-receive"
 ROUNDS = 4
 
 if __name__ == "__main__":
@@ -15,9 +15,6 @@ if __name__ == "__main__":
     results = run_tare(f"--benchmarks={BENCHMARKS}", f"--platforms={CONTROL}", f"--rounds={each * ROUNDS}").results
     counts = Counter[bool]()
     for benchmark, metric, _ in results.metrics():
-        if metric == "write_iops":
-            # It comes from the same runs as read_iops, and would count them twice.
-            continue
         # Rounds share nothing, so one long run is cut into many.
         logs = list(results.logs(CONTROL, benchmark, metric).items())
         intervals = [

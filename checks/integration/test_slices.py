@@ -7,29 +7,29 @@ from harness import journal, needs_root, slow, table, tare
 pytestmark = needs_root
 
 
-def test_the_default_study_is_sliced_but_for_udp_and_ping_and_each_round_gives_one_value(tmp_path):
+def test_the_default_study_is_sliced_but_for_four_benchmarks_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
     assert not journal(tmp_path, "failure")
     assert [note["text"] for note in journal(tmp_path, "note")] == [
-        "Not sliced, so each turn is one whole run: iperf3-udp, ping."
+        "Not sliced, so each turn is one whole run: fio, iperf3-udp, ping, startup."
     ]
     assert sorted((sample["benchmark"], sample["platform"]) for sample in samples) == sorted(
         (name, platform)
         for name in journal(tmp_path, "run")[0]["request"]["benchmarks"]
         for platform in ("docker", "native")
     )
-    sliced = [sample for sample in samples if sample["benchmark"] not in ("iperf3-udp", "ping")]
+    sliced = [sample for sample in samples if sample["benchmark"] not in ("fio", "iperf3-udp", "ping", "startup")]
     assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in sliced)
     assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"1"}
 
     # The value can be worked out again from the tool's own output.
     sample = next(sample for sample in samples if sample["benchmark"] == "sysbench-cpu")
-    times = re.findall(r"total time: +(\S+)s", (tmp_path / sample["raw"]).read_text())
-    assert len(times) == sample["slices"]
-    parameters = plans["sysbench-cpu"]["parameters"]
-    seconds = sum(map(float, times)) / parameters["clock"]
-    assert abs(sample["values"]["events"] * seconds - parameters["events"] * len(times)) < 1e-6
+    [(fast_seconds, events)] = re.findall(
+        r"total time: +(\S+)s\s+.* events: +(\d+)", (tmp_path / sample["raw"]).read_text()
+    )
+    seconds = float(fast_seconds) / plans["sysbench-cpu"]["parameters"]["clock"]
+    assert abs(sample["values"]["events"] * seconds - int(events)) < 1e-6
 
 
 def test_a_command_finds_its_folder_empty_in_each_slice_and_a_stall_counts_in_full(tmp_path):

@@ -19,6 +19,9 @@ job() {
   report finished $?
 }
 
+# pausing COMMAND...: a job that reads the input itself, on descriptor 3, to learn when its turns begin.
+pausing() { job "$@" 3<&0; }
+
 # enter COMMAND...: the command starts another agent, which has the input until it ends.
 enter() {
   "$@" 2>&1

@@ -72,6 +72,10 @@ class Slices:
     seconds: float
     turns: int
     fixed: Fixed = Fixed.WORK
+    # The tool pauses after each so many seconds, and the other platforms take their turns.
+    pause: float = field(default=0, metadata=OMIT_IF_EMPTY)
+    # A tool that pauses runs on the same CPU on every platform.
+    one_cpu: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("oneCpu"))
     # These take the place of the quick scale's parameters of the same names, and of the benchmark's commands.
     parameters: Parameters = field(default_factory=dict)
     command: Command | None = None
@@ -172,6 +176,11 @@ class ScaledBenchmark:
     def round_seconds(self) -> float:
         """How long one platform is expected to take over it in one round."""
         return self.seconds * max(1, self.turns)
+
+    @property
+    def pause(self) -> float:
+        """The length of a turn, if platforms also take turns within a slice, and otherwise 0."""
+        return self.definition.slices.pause if self.turns and self.definition.slices else 0
 
     def as_slice(self) -> "ScaledBenchmark":
         """Return its short form, as it is before any calibration."""

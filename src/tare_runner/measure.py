@@ -12,7 +12,7 @@ from tare_model.commands import Command, fill, unknown_names
 from tare_model.entries import NeighbourWork, Usage
 from tare_runner.parsers import Metrics, ParseError, extras, parse
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
-from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
+from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken, last_lines
 from tare_runner.sandbox.instance import time_limit
 
 MAX_GROWTH_STEPS = 8
@@ -56,6 +56,13 @@ def failing_if_broken() -> Iterator[None]:
         raise StepFailed(error.cause + last_words, error.output, broken=True) from None
 
 
+def require_success(outcome: Outcome, what: str) -> str:
+    if outcome.status:
+        cause = f"{what} ended with status {outcome.status}: {last_lines(outcome.output) or 'no output'}"
+        raise StepFailed(cause, outcome.output)
+    return outcome.output
+
+
 @dataclass
 class Trial:
     """One benchmark on one running platform: it is prepared, its tool runs, and it is cleared up."""
@@ -88,10 +95,7 @@ class Trial:
                 outcome = self.channel.job(command, limit)
         finally:
             self.seconds += self.clock() - started
-        if outcome.status:
-            cause = f"{what} ended with status {outcome.status}: {last_lines(outcome.output) or 'no output'}"
-            raise StepFailed(cause, outcome.output)
-        return outcome.output
+        return require_success(outcome, what)
 
     def run_chore(self, command: Command, what: str) -> None:
         # A short limit for the tool must not cut off the flushing of what others have written.
@@ -114,7 +118,7 @@ class Trial:
         self.outputs.append(self.run_step(self.in_folder(definition.command), definition.tool, self.limit))
 
     def run_slice(self) -> float:
-        """Run the tool once more, and return how long that took."""
+        """Run the tool once more with no pause, and return how long that took."""
         before = self.seconds
         self.run_tool()
         seconds = self.seconds - before

@@ -10,10 +10,14 @@
 
 #define BILLION 1000000000LL
 
+/* In pauses.c. */
+void begin_pauses(void);
+long long unpaused_nanoseconds(void);
+
 static int (*read_true_clock)(clockid_t, struct timespec *);
 static long long speed, origin;
 
-static long long true_nanoseconds(void) {
+long long true_nanoseconds(void) {
   struct timespec time;
   read_true_clock(CLOCK_MONOTONIC, &time);
   return time.tv_sec * BILLION + time.tv_nsec;
@@ -26,13 +30,14 @@ __attribute__((constructor)) static void begin(void) {
   speed = text && atol(text) > 0 ? atol(text) : 1;
   read_true_clock = dlsym(RTLD_NEXT, "clock_gettime");
   origin = true_nanoseconds();
+  begin_pauses();
   unsetenv("LD_PRELOAD");
   dprintf(STDERR_FILENO, "tare-clock: %lld times as fast\n", speed);
 }
 
 static long long fast_nanoseconds(void) {
   begin();
-  return origin + (true_nanoseconds() - origin) * speed;
+  return origin + (unpaused_nanoseconds() - origin) * speed;
 }
 
 static struct timespec to_timespec(long long nanoseconds) { return (struct timespec){nanoseconds / BILLION, nanoseconds % BILLION}; }

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from tare_model.text import printable
 
-REPORT = re.compile(rb"\x1e([0-9a-f]{16})?tare (ready|finished|left) (\d{1,3})\r?\n")
+REPORT = re.compile(rb"\x1e([0-9a-f]{16})?tare (ready|finished|paused|left) (\d{1,3})\r?\n")
 LONGEST_REPORT = 64
 # A tool that prints without end must not fill the memory.
 MAX_OUTPUT = 64 << 20
@@ -31,6 +31,8 @@ class PlatformBroken(Exception):
 class Outcome:
     status: int
     output: str
+    # The job has more to do, and waits for its next turn.
+    is_paused: bool = False
 
     def require_success(self, what: str) -> str:
         """Return the output of a step without which the platform is of no use."""
@@ -59,6 +61,14 @@ class Channel:
         """Run a command to its end."""
         return self.call(["job", *command], "finished", limit)
 
+    def start_pausing(self, command: Sequence[str]) -> None:
+        """Start a job that works only in the turns that `give_turn` gives it."""
+        self.send_words(["pausing", *command])
+
+    def give_turn(self, limit: float) -> Outcome:
+        """Let that job run until it pauses or ends. If it never reads this line, the agent does, and does nothing."""
+        return self.call([":"], "finished", limit)
+
     def serve(self, command: Sequence[str], ready: str, limit: float) -> Outcome:
         """Start a daemon, and wait until it prints the text `ready`."""
         return self.call(["serve", ready, *command], "finished", limit)
@@ -73,8 +83,11 @@ class Channel:
         self.depth -= 1
 
     def call(self, words: Sequence[str], answer: str, limit: float) -> Outcome:
-        self.send(shlex.join(words).replace("\n", "'\"$newline\"'"))
+        self.send_words(words)
         return self.expect(answer, limit)
+
+    def send_words(self, words: Sequence[str]) -> None:
+        self.send(shlex.join(words).replace("\n", "'\"$newline\"'"))
 
     def send(self, line: str) -> None:
         self.seal = self.seal or secrets.token_hex(8)
@@ -113,6 +126,8 @@ class Channel:
         kind, status = report[2].decode(), int(report[3])
         output = self.unread[: report.start()].decode(errors="replace")
         del self.unread[: report.end()]
+        if (kind, answer) == ("paused", "finished"):
+            return Outcome(status, output, is_paused=True)
         if kind != answer:
             raise PlatformBroken(f"the platform ended with status {status}", output, status)
         return Outcome(status, output)

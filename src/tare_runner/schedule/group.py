@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,10 +24,13 @@ from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.pausing import hold_ballast
 from tare_runner.schedule.turns import Player, take_turns
 
 # A shell's status for a program that does not exist. Every platform has the same files.
 NOT_FOUND = re.compile(r"^(?:[^:]*|preparing .*the server) ended with status 127\b")
+# To read the machine around each turn within a slice would add 3% or more. So it is read once in this many seconds.
+SECONDS_TO_A_READING = 0.04
 
 
 def make_trial(running: RunningPlatform, benchmark: ScaledBenchmark, timeout: float | None) -> Trial:
@@ -114,17 +118,21 @@ class GroupRunner:
             return broken
         for running, _ in ready:
             self.cool_down(running, benchmark)
-        players = [Player(trial, self.meter_for(running)) for running, trial in ready]
+        players = [Player(trial, self.meter_for(running, benchmark)) for running, trial in ready]
         platforms = [running for running, _ in ready]
-        results = take_turns(players, self.turn_orders(benchmark, platforms))
+        with hold_ballast(benchmark, platforms[0].instance.sandbox.sizes):
+            results = take_turns(players, self.turn_orders(benchmark, platforms))
         return broken + self.record(benchmark, list(zip(platforms, results, strict=True)))
 
     def turn_orders(self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform]) -> Iterator[list[int]]:
         return turn_orders(self.launcher.request, due[0].round, benchmark.name, len(due))
 
-    def meter_for(self, running: RunningPlatform) -> TurnMeter | None:
-        instance = running.instance
-        return TurnMeter(self.sensors, instance.sandbox.proc_folder(instance.channel)) if self.sensors else None
+    def meter_for(self, running: RunningPlatform, benchmark: ScaledBenchmark) -> TurnMeter | None:
+        if not self.sensors:
+            return None
+        proc = running.instance.sandbox.proc_folder(running.instance.channel)
+        every = math.ceil(SECONDS_TO_A_READING / benchmark.pause) if benchmark.pause else 1
+        return TurnMeter(self.sensors, proc, every)
 
     def announce(self, round_number: int, what: str) -> None:
         planned = self.launcher.request.rounds

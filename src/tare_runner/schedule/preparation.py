@@ -9,6 +9,7 @@ from tare_model.engine import Engine
 from tare_model.entries import Calibration
 from tare_model.machine import Machine, Privilege
 from tare_model.obstacles import NEEDS_ROOT, Obstacle, benchmark_obstacle, pair_obstacle, platform_obstacle
+from tare_model.plan import list_guest_sizes
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.requirement import Need
@@ -17,7 +18,11 @@ from tare_runner.sandbox.boot_test import run_boot_test
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.pausing import count_held_mib, without_pauses
 from tare_runner.schedule.slicing import plan_slices
+
+# Tools that pause may hold this share of the machine's memory between them. A guest takes three quarters by default.
+MOST_HELD_SHARE, MOST_HELD_SHARE_BESIDE_GUESTS = 0.5, 0.1
 
 
 def skip_what_cannot_run(
@@ -61,12 +66,27 @@ def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Seque
     """Return the benchmarks in the order of running, each with the work that it does on every platform."""
     scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
     sized = [size_benchmark(benchmark, request, sandbox, ledger) for benchmark in scaled]
+    sized = [fit_in_memory(benchmark, request, sandbox, ledger) for benchmark in sized]
     whole = [benchmark.name for benchmark in sized if not benchmark.turns and not benchmark.definition.is_users_own]
     if request.is_sliced and request.scale == "quick" and whole:
         reason = ", since a CPU quota shows only in sustained work" if request.has_quota else ""
         ledger.note(f"Not sliced{reason}, so each turn is one whole run: {', '.join(whole)}.")
     # An application stops the innermost container, and a benchmark from outside stops a guest too, so they come last.
+    if request.is_sliced:
+        # Memory that is freed can stall a virtual machine's disk for seconds afterwards, and all platforms free it at
+        # once. So the largest come last.
+        sized.sort(key=lambda benchmark: benchmark.memory_mib(sandbox.sizes) + benchmark.disk_mib(sandbox.sizes))
     return sorted(sized, key=lambda benchmark: (benchmark.definition.outside, bool(benchmark.definition.application)))
+
+
+def fit_in_memory(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark:
+    mib = count_held_mib(benchmark, len(request.platforms), sandbox.sizes)
+    has_guests = any(list_guest_sizes(platform, sandbox.manifest.engines) for platform in request.platforms)
+    share = MOST_HELD_SHARE_BESIDE_GUESTS if has_guests else MOST_HELD_SHARE
+    if not benchmark.pause or mib <= share * ledger.writer.journal.header.machine.capabilities.memory_mib:
+        return benchmark
+    ledger.note(f"{benchmark.name} does not pause, since that would take {mib} MiB. Its intervals are wider.")
+    return without_pauses(benchmark)
 
 
 def size_benchmark(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark:

@@ -12,6 +12,7 @@ from tare_model.request import Request
 from tare_model.requirement import Need
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.pausing import count_held_mib
 
 # The rest is left to the machine's own system and its page cache.
 USABLE_SHARE = 0.9
@@ -42,7 +43,7 @@ def choose_together(
     default_mib = outermost_guest_mib(request, machine)
     guests = {each: sizes[0] or default_mib for each in platforms if (sizes := list_guest_sizes(each, engines))}
     free_mib = machine.capabilities.memory_mib * USABLE_SHARE
-    free_mib -= max(benchmark.memory_mib(sandbox.sizes) for benchmark in benchmarks)
+    free_mib -= max(count_held_mib(benchmark, len(platforms), sandbox.sizes) for benchmark in benchmarks)
     together = set()
     # Containers are small, so they all take part, and guests have what is left.
     for platform in sorted(platforms, key=lambda platform: platform in guests):

@@ -1,7 +1,6 @@
 """Lets platforms that are up together take turns at the slices of one benchmark."""
 
 import contextlib
-import itertools
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, StepFailed, Trial
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD
+from tare_runner.schedule.pausing import PausedSlice
 from tare_runner.schedule.slicing import MOST_OUTPUT
 from tare_runner.totals import add_up_slices
 
@@ -27,6 +27,8 @@ class Player:
     meter: TurnMeter | None = None
     slice_seconds: list[float] = field(default_factory=list)
     failure: StepFailed | None = None
+    # The slice that it is in the middle of.
+    paused: PausedSlice | None = None
 
     @contextlib.contextmanager
     def keeping_failure(self) -> Iterator[None]:
@@ -47,14 +49,30 @@ class Player:
         assert slices
         return len(seconds) > 1 and statistics.median_low(seconds) * len(seconds) > MOST_OVERRUN * slices.seconds
 
+    @property
+    def wants_slice(self) -> bool:
+        return not (self.failure or self.has_had_its_time or (self.trial.has_quota and self.slice_seconds))
+
     def take_turn(self) -> None:
-        if self.failure or self.has_had_its_time or (self.trial.has_quota and self.slice_seconds):
-            return
         with self.keeping_failure(), self.meter.turn() if self.meter else contextlib.nullcontext():
             if self.trial.has_quota:
                 self.take_long_turn()
+            elif self.trial.benchmark.pause:
+                self.take_part_of_slice()
             else:
                 self.slice_seconds.append(self.trial.run_slice())
+
+    def take_part_of_slice(self) -> None:
+        current, self.paused = self.paused or PausedSlice(self.trial), None
+        if current.take_turn():
+            self.paused = current
+        else:
+            self.slice_seconds.append(current.seconds)
+
+    def tidy(self) -> None:
+        if not self.failure:
+            with self.keeping_failure():
+                self.trial.tidy()
 
     def take_long_turn(self) -> None:
         """Run all the slices in a row. Between short turns a quota would fill up again, and seem to cost nothing."""
@@ -74,11 +92,23 @@ class Player:
         return self.trial.failed(self.failure)
 
 
+def take_one_slice_each(players: Sequence[Player], orders: Iterator[list[int]]) -> None:
+    for place in next(orders):
+        if players[place].wants_slice:
+            players[place].take_turn()
+    while any(player.paused for player in players):
+        for place in next(orders):
+            if players[place].paused:
+                players[place].take_turn()
+    # Tidying flushes the disk, so it waits until no platform is in the middle of its writes.
+    for player in players if players[0].trial.benchmark.pause else []:
+        player.tidy()
+
+
 def take_turns(players: Sequence[Player], orders: Iterator[list[int]]) -> list[Measurement]:
     """Give each platform its slices. One that fails has no value, and the others go on."""
     for place in next(orders):
         players[place].prepare()
-    for order in itertools.islice(orders, players[0].trial.benchmark.turns):
-        for place in order:
-            players[place].take_turn()
+    for _ in range(players[0].trial.benchmark.turns):
+        take_one_slice_each(players, orders)
     return [player.finish() for player in players]

@@ -61,6 +61,8 @@ class Hang(Exception):
 class World:
     # From a platform and a benchmark: its seconds, or its status, output and seconds. It may raise Hang.
     tool: Callable = lambda platform, benchmark: 1.0
+    # From a platform: what a tool that pauses prints in each of its turns but the last, which `tool` answers.
+    pauses: Callable = lambda platform: ["", ""]
     # From an engine: whether it starts.
     starts: Callable = lambda engine: True
     # By platform, what it prints as its facts beside the usual ones.
@@ -75,6 +77,7 @@ class FakeChannel(Channel):
     def __init__(self, world, platform):
         super().__init__(-1, -1)
         self.world, self.platform = world, platform
+        self.paused_benchmark, self.turns_left = None, iter([])
 
     def answer(self, kind, status=0, output=""):
         self.unread += f"{output}\x1etare {kind} {status}\n".encode()
@@ -85,11 +88,26 @@ class FakeChannel(Channel):
             self.answer("left", 1, "no such device\n")
         elif verb in ("enter", "leave"):
             self.answer("ready" if verb == "enter" else "left")
+        elif verb == "pausing":
+            self.paused_benchmark, self.turns_left = words[-1], iter(self.world.pauses(self.platform))
+        elif verb == ":":
+            self.take_turn()
+        elif "tidy" in words and self.paused_benchmark:
+            self.world.events.append((self.platform, "tidy"))
+            self.answer("finished")
         elif "tool" in words:
             self.run_tool(words[words.index("tool") + 1])
         else:
             facts = "seccomp=filter\n" + self.world.facts.get(self.platform, "")
             self.answer("finished", 0, facts if "tare-facts" in words else "")
+
+    def take_turn(self):
+        if (output := next(self.turns_left, None)) is None:
+            self.run_tool(self.paused_benchmark)
+        else:
+            self.world.events.append((self.platform, self.paused_benchmark))
+            self.world.now += 1
+            self.answer("paused", 0, output)
 
     def run_tool(self, benchmark):
         self.world.events.append((self.platform, benchmark))

@@ -1,0 +1,87 @@
+"""Runs one slice in many turns. The tool's side of this is benchmarks/support/fast-clock/pauses.c."""
+
+import contextlib
+import functools
+import mmap
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tare_model.benchmark import ScaledBenchmark
+from tare_model.commands import Command
+from tare_runner.machine.describe import CPU_FOLDER
+from tare_runner.machine.sensors import read_number
+from tare_runner.measure import StepFailed, Trial, failing_if_broken, require_success
+from tare_runner.sandbox.channel import Outcome, PlatformBroken
+
+# The ballast is this many times the memory that one platform's tool takes.
+BALLAST = 2
+
+
+@functools.cache
+def find_fastest_cpu(folder: Path = Path(CPU_FOLDER)) -> int:
+    """Return where the kernel would keep a long run. Among equals it is the last, which has the fewest interrupts."""
+    speeds = {cpu: read_number(f"{folder}/cpu{cpu}/cpufreq/cpuinfo_max_freq") or 0 for cpu in os.sched_getaffinity(0)}
+    return max(speeds, key=lambda cpu: (speeds[cpu], cpu))
+
+
+def hold_ballast(benchmark: ScaledBenchmark, sizes: Mapping[str, int]) -> contextlib.AbstractContextManager[object]:
+    """Take the machine's scattered free pages. The first tool to start would get them, and be a tenth slower."""
+    if not benchmark.pause or not (mib := BALLAST * benchmark.memory_mib(sizes)):
+        return contextlib.nullcontext()
+    return mmap.mmap(-1, mib << 20, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
+
+
+def count_held_mib(benchmark: ScaledBenchmark, platforms: int, sizes: Mapping[str, int]) -> int:
+    """Return the most memory that a benchmark takes at once. A tool that pauses keeps its own while the others run."""
+    return benchmark.memory_mib(sizes) * (platforms + BALLAST if benchmark.pause else 1)
+
+
+def without_pauses(benchmark: ScaledBenchmark) -> ScaledBenchmark:
+    definition = benchmark.definition
+    assert definition.slices
+    return replace(benchmark, definition=replace(definition, slices=replace(definition.slices, pause=0)))
+
+
+@dataclass
+class PausedSlice:
+    trial: Trial
+    # The time that its turns have taken, and what the tool has printed in each.
+    seconds: float = 0
+    outputs: list[str] = field(default_factory=list)
+
+    @property
+    def command(self) -> Command:
+        definition = self.trial.benchmark.definition
+        assert definition.slices
+        cpu = [f"TARE_CPU={find_fastest_cpu()}"] if definition.slices.one_cpu else []
+        turn = f"TARE_TURN={round(definition.slices.pause * 1e6)}"
+        return self.trial.in_folder(["env", turn, *cpu, *definition.command])
+
+    def take_turn(self) -> bool:
+        """Return whether the tool has more to do. Once it has ended, the trial has its output."""
+        trial, started = self.trial, self.trial.clock()
+        try:
+            with failing_if_broken():
+                outcome = self.let_run()
+        except StepFailed as failure:
+            raise StepFailed(failure.cause, "".join([*self.outputs, failure.output]), failure.broken) from None
+        finally:
+            seconds = trial.clock() - started
+            self.seconds += seconds
+            trial.seconds += seconds
+        self.outputs.append(outcome.output)
+        if not outcome.is_paused:
+            whole = Outcome(outcome.status, "".join(self.outputs))
+            trial.outputs.append(require_success(whole, trial.benchmark.definition.tool))
+        return outcome.is_paused
+
+    def let_run(self) -> Outcome:
+        channel, limit = self.trial.channel, self.trial.limit
+        if not self.outputs:
+            channel.start_pausing(self.command)
+        # A tool that hangs may still read its clock, and so end each turn in time.
+        if self.seconds > limit:
+            raise PlatformBroken(f"hung: no end after {limit:g} s", "")
+        return channel.give_turn(limit)
