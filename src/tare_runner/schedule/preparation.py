@@ -83,7 +83,8 @@ def fit_in_memory(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox
     mib = count_held_mib(benchmark, len(request.platforms), sandbox.sizes)
     has_guests = any(list_guest_sizes(platform, sandbox.manifest.engines) for platform in request.platforms)
     share = MOST_HELD_SHARE_BESIDE_GUESTS if has_guests else MOST_HELD_SHARE
-    if not benchmark.pause or mib <= share * ledger.writer.journal.header.machine.capabilities.memory_mib:
+    # The journal's figure makes a resumed run decide as it did before.
+    if not benchmark.pause or mib / 1024 <= share * ledger.writer.journal.header.machine.memory_gib:
         return benchmark
     ledger.note(f"{benchmark.name} does not pause, since that would take {mib} MiB. Its intervals are wider.")
     return without_pauses(benchmark)

@@ -63,13 +63,27 @@ def test_a_tool_that_fails_or_never_ends_fails_alone_and_keeps_its_output(tmp_pa
     assert [sample.slices for sample in journal.select(Sample)] == [2, 2]
 
 
-@pytest.mark.parametrize(("platform", "mib", "turns"), [("box", 10, 6), ("box", 11, 2), ("guest", 3, 2)])
+@pytest.mark.parametrize(("platform", "mib", "turns"), [("box", 16, 6), ("box", 17, 2), ("guest", 4, 2)])
 def test_a_tool_pauses_only_if_all_its_copies_fit_in_memory(tmp_path, platform, mib, turns):
-    machine = replace(MACHINE, capabilities=replace(MACHINE.capabilities, memory_mib=80))
+    machine = replace(MACHINE, memory_gib=0.125)
     request = replace(REQUEST, platforms=["native", platform])
     journal = run(tmp_path, world := World(), request, machine, work=PAUSED | {"memory": [str(mib)]})
     assert Counter(events(world, "work"))["native", "work"] == turns
     assert any("does not pause" in note.text for note in journal.select(ScheduleNote)) == (turns == 2)
+
+
+def test_a_resumed_run_pauses_as_the_first_part_did(tmp_path):
+    def interrupt(platform, benchmark):
+        if platform == "box":
+            raise KeyboardInterrupt
+        return 1
+
+    machine, large = replace(MACHINE, memory_gib=8), PAUSED | {"memory": ["1"]}
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path, World(tool=interrupt), REQUEST, machine, work=large)
+    journal = run(tmp_path, world := World(), REQUEST, machine, work=large)
+    assert Counter(events(world, "work"))["native", "work"] == 6
+    assert not list(journal.select(ScheduleNote))
 
 
 def test_the_benchmarks_that_take_most_memory_run_last(tmp_path):
