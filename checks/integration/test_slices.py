@@ -49,9 +49,14 @@ def test_a_command_that_cannot_run_twice_in_one_root_runs_once_in_each(tmp_path)
 
 @slow
 def test_a_guest_takes_turns_with_native(tmp_path):
-    options = ["--benchmarks=sysbench-cpu,iperf3-udp", "--platforms=tcg,docker", "--guest-memory=1024", "--rounds=1"]
+    options = [
+        "--benchmarks=sysbench-cpu,iperf3-receive",
+        "--platforms=tcg,docker",
+        "--guest-memory=1024",
+        "--rounds=1",
+    ]
     tare("run", *options, "--out", tmp_path)
     assert not journal(tmp_path, "failure") + journal(tmp_path, "note")
-    for name in ("sysbench-cpu", "iperf3-udp"):
+    for name in ("sysbench-cpu", "iperf3-receive"):
         slices = [sample["slices"] for sample in journal(tmp_path, "sample") if sample["benchmark"] == name]
         assert len(slices) == 3 and min(slices) >= 1
