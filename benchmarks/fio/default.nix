@@ -32,7 +32,7 @@ let
     metrics = metrics "${if pattern == "rw" then "sequential" else "random"} ${size}";
     disk = true;
     command = fio pattern ([ "--runtime=$time" "$until" ] ++ options);
-    # It has no slices. Their ratios were a tenth or more from those of whole runs, and no steadier for the time taken.
+    # It has no slices. A short run gives ratios up to a fifth from those of a whole one.
     scales = {
       smoke = { seconds = 0.5; megabytes = 2; time = 0; until = "--time_based=0"; };
       quick = { seconds = 1.5; megabytes = 32; time = 1; until = "--time_based=1"; };

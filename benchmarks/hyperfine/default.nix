@@ -8,7 +8,7 @@
     outside = true;
     command = [ "hyperfine" "--shell=none" "--style=none" "--export-json=/dev/stdout" "--warmup=$warmup" "--runs=$runs" "$launch" ];
     subject = "start-up";
-    # It has no slices. One timed run would be too few for native, whose first runs are the slowest.
+    # It has no slices. With one timed run, rootless Podman's ratio is a third from that of a whole run.
     metrics.mean = {
       label = "Starting and stopping";
       unit = "s";

@@ -19,7 +19,7 @@ let
 
   sysbench = options: [ "sysbench" "--threads=1" "--rand-seed=1" "--time=$time" "--events=$events" ] ++ options;
 
-  # A slice is one second by the fast clock, and so a tenth of a real one.
+  # sysbench counts `time` in whole seconds, and the fast clock makes each a tenth of a real one.
   sliced = command: own: {
     fixed = "time";
     pause = 0.004;
@@ -27,7 +27,7 @@ let
     parameters.clock = 10;
   } // own;
 
-  fileio = description: label: fsync: turns:
+  fileio = description: label: fsync: ownSlices:
     let
       files = [ "fileio" "--file-num=4" "--file-total-size=\${megabytes}M" ];
     in
@@ -35,7 +35,7 @@ let
       inherit description tools;
       subject = "disk";
       disk = true;
-      slices = sliced command turns;
+      slices = sliced command ownSlices;
       prepare = [ ([ "sysbench" ] ++ files ++ [ "prepare" ]) ];
       command = sysbench (files ++ [ "--file-test-mode=rndrw" "--file-fsync-freq=0" "--file-fsync-end=off" "--file-fsync-all=${fsync}" "run" ]);
       # There are always three reads to two writes.

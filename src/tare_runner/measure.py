@@ -56,7 +56,7 @@ def failing_if_broken() -> Iterator[None]:
         raise StepFailed(error.cause + last_words, error.output, broken=True) from None
 
 
-def require_success(outcome: Outcome, what: str) -> str:
+def take_output_or_fail(outcome: Outcome, what: str) -> str:
     if outcome.status:
         cause = f"{what} ended with status {outcome.status}: {last_lines(outcome.output) or 'no output'}"
         raise StepFailed(cause, outcome.output)
@@ -95,7 +95,7 @@ class Trial:
                 outcome = self.channel.job(command, limit)
         finally:
             self.seconds += self.clock() - started
-        return require_success(outcome, what)
+        return take_output_or_fail(outcome, what)
 
     def run_chore(self, command: Command, what: str) -> None:
         # A short limit for the tool must not cut off the flushing of what others have written.

@@ -12,10 +12,10 @@ from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command
 from tare_runner.machine.describe import CPU_FOLDER
 from tare_runner.machine.sensors import read_number
-from tare_runner.measure import StepFailed, Trial, failing_if_broken, require_success
+from tare_runner.measure import StepFailed, Trial, failing_if_broken, take_output_or_fail
 from tare_runner.sandbox.channel import Outcome, PlatformBroken
 
-# The ballast is this many times the memory that one platform's tool takes.
+# The ballast is memory that the runner holds and never uses: this many times what one platform's tool takes.
 BALLAST = 2
 
 
@@ -74,7 +74,7 @@ class PausedSlice:
         self.outputs.append(outcome.output)
         if not outcome.is_paused:
             whole = Outcome(outcome.status, "".join(self.outputs))
-            trial.outputs.append(require_success(whole, trial.benchmark.definition.tool))
+            trial.outputs.append(take_output_or_fail(whole, trial.benchmark.definition.tool))
         return outcome.is_paused
 
     def let_run(self) -> Outcome:

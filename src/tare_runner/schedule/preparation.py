@@ -71,11 +71,11 @@ def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Seque
     if request.is_sliced and request.scale == "quick" and whole:
         reason = ", since a CPU quota shows only in sustained work" if request.has_quota else ""
         ledger.note(f"Not sliced{reason}, so each turn is one whole run: {', '.join(whole)}.")
-    # An application stops the innermost container, and a benchmark from outside stops a guest too, so they come last.
     if request.is_sliced:
         # Memory that is freed can stall a virtual machine's disk for seconds afterwards, and all platforms free it at
         # once. So the largest come last.
         sized.sort(key=lambda benchmark: benchmark.memory_mib(sandbox.sizes) + benchmark.disk_mib(sandbox.sizes))
+    # An application stops the innermost container, and a benchmark from outside stops a guest too, so they come last.
     return sorted(sized, key=lambda benchmark: (benchmark.definition.outside, bool(benchmark.definition.application)))
 
 
