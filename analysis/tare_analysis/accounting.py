@@ -35,7 +35,7 @@ def list_missing_values(journal: Journal) -> list[tuple[str, str, str, int]]:
         if isinstance(entry, Sample | Failure)
         for metric in (entry.values if isinstance(entry, Sample) else entry.metrics)
     }
-    skipped = {(skip.platform, skip.benchmark) for skip in journal.select(Skip)}
+    skipped = {(skip.platform, skip.benchmark) for skip in journal.select(Skip)} | journal.left_out
     metrics = {name: header.manifest.benchmarks[name].metrics_at(request.scale) for name in request.benchmarks}
     return [
         (platform, benchmark, metric, plan.round)

@@ -102,6 +102,36 @@ def test_a_remedy_that_has_not_been_measured_gets_no_figure():
     assert sentence_of(explained(ONE_CAUSE)).endswith("Remove the wall: not measured.")
 
 
+def two_remedies():
+    """Return an explanation of two benchmarks, whose fresh rounds ran each on native and on its own remedy."""
+    header, *entries, end = explained(ONE_CAUSE)
+    header["manifest"]["benchmarks"]["other"] = header["manifest"]["benchmarks"]["work"]
+    header["request"]["benchmarks"] = ["work", "other"]
+    entries += [each | {"benchmark": "other"} for each in entries if each["type"] == "sample"]
+    entries += [each | {"entry": each["entry"] | {"benchmark": "other"}} for each in entries if "entry" in each]
+    chosen = [("work", "wall", WALL), ("other", "roof", ROOF)]
+    remedies = [{"platform": "box", "benchmark": name, "mechanisms": [off], "remedied": to} for name, off, to in chosen]
+    entries.append({"type": "remedies", "remedies": remedies, "rounds": 6})
+    fresh = [each | {"benchmark": name} for name, _, to in chosen for each in journals.run({"native": 9, to: 9})[1:-1]]
+    fresh.sort(key=lambda each: each["round"])
+    return [header, *entries, *({"type": "remedy", "entry": each} for each in fresh), end]
+
+
+def test_a_remedy_is_missed_only_in_the_benchmark_that_it_was_chosen_for():
+    entries = two_remedies()
+    assert journals.page(entries).problems == []
+    lost = {"platform": WALL, "benchmark": "work", "round": 2}.items()
+    kept = [each for each in entries if not (each["type"] == "remedy" and lost <= each["entry"].items())]
+    (problem,) = journals.page(kept).problems
+    assert problem.startswith(f"in the fresh rounds, no value of work on {WALL}, round 2:")
+
+
+def test_no_cause_is_found_only_once_every_mechanism_is_ruled_out():
+    levels = {"native": 100, "box": 65, WALL: 65, ROOF: 65, BOTH: 65}
+    assert "No cause was found. Ruled out: wall, roof." in sentence_of(explained(levels))
+    assert "No cause is sure yet. Not settled: wall, roof." in sentence_of(explained(levels, noise=0.2))
+
+
 def test_a_variant_with_no_values_is_inconclusive_and_draws_no_step():
     page = journals.page(explained(ONE_CAUSE | {WALL: None, BOTH: None}))
     assert "Not measured: wall." in page.findings[0].sentence

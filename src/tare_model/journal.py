@@ -13,6 +13,7 @@ from tare_model.errors import TareError, UsageError
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
 from tare_model.neighbour import NeighbourLoad
+from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY, DecodeError, decode_fields, encode_fields
 
@@ -109,6 +110,8 @@ class Journal:
     header: Header
     entries: list[Entry] = field(default_factory=list)
     damage: list[Damage] = field(default_factory=list)
+    # Pairs of a platform and a benchmark that no round holds. Only the fresh rounds of an explanation have any.
+    left_out: frozenset[tuple[Platform, str]] = frozenset()
 
     def select(self, kind: type[SomeEntry]) -> Iterator[SomeEntry]:
         return (entry for entry in self.entries if isinstance(entry, kind))

@@ -1,5 +1,6 @@
 """An explanation's journal holds two runs: the rounds with the variants, and the fresh rounds of the remedies."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -58,4 +59,7 @@ def remedy_rounds(journal: Journal) -> Journal | None:
     )
     start = next(place for place, entry in enumerate(journal.entries) if entry is plan)
     entries = (entry.entry for entry in journal.entries[start:] if isinstance(entry, RemedyEntry))
-    return make_journal(journal.header, request, entries)
+    # Each remedy runs only the benchmarks that it was chosen for, and the reference runs them all.
+    wanted = {(platform, each.benchmark) for each in remedies for platform in (each.remedied, asked.reference_platform)}
+    left_out = frozenset(itertools.product(request.platforms, asked.benchmarks)) - wanted
+    return replace(make_journal(journal.header, request, entries), left_out=left_out)

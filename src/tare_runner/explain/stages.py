@@ -55,9 +55,7 @@ def measure_remedies(asked: Series) -> None:
     if not (stage := remedy_rounds(whole.journal)):
         return
     series = begin_stage(asked, RemedyWriter(whole, stage))
-    wanted = {(remedy.remedied, remedy.benchmark) for remedy in remedies}
-    wanted |= {(series.request.reference_platform, remedy.benchmark) for remedy in remedies}
-    series.ledger.skipped |= set(itertools.product(series.request.platforms, asked.request.benchmarks)) - wanted
+    series.ledger.skipped |= stage.left_out
     series.ledger.say(f"measuring in fresh rounds: {', '.join(dict.fromkeys(each.remedied for each in remedies))}")
     series.run()
 

@@ -72,7 +72,8 @@ def describe_causes(account: Account) -> Iterator[str]:
     if not account.shares:
         yield "It has no mechanism that could be turned off."
     elif not account.causes:
-        yield "No cause was found."
+        is_ruled_out = all(share.gain.verdict == Blame.NO_CAUSE for share in account.shares)
+        yield "No cause was found." if is_ruled_out else "No cause is sure yet."
 
 
 def describe_others(account: Account) -> Iterator[str]:
