@@ -5,6 +5,9 @@ from typing import Any
 
 from tare_runner.parsers import Metrics, ParseError, json_objects, quote_warnings
 
+# The least time that Linux waits before it sends a TCP segment again.
+RESENDING_SECONDS = 0.2
+
 
 def read_report(text: str) -> dict[str, Any]:
     objects = json_objects(text)
@@ -15,6 +18,18 @@ def read_report(text: str) -> dict[str, Any]:
     return dict(records) if records else objects[0]
 
 
+def read_received_rate(received: dict[str, Any], sent: dict[str, Any]) -> float:
+    """Return the receiver's rate, unless its clock ran on while nothing was being sent.
+
+    The message that stops that clock goes by TCP, through the queue that a UDP test floods. If it is dropped, a test
+    of one second reads a sixth low. A long test is left as it is printed, since a real link's queue may be that deep.
+    """
+    late = received["seconds"] - sent["seconds"]
+    if received.get("lost_percent") and sent["bytes"] and late >= max(RESENDING_SECONDS, sent["seconds"] / 10):
+        return 8 * received["bytes"] / sent["seconds"]
+    return received["bits_per_second"]
+
+
 def read_direction(end: dict[str, Any], suffix: str, is_server: bool) -> Metrics:
     received, sent = end[f"sum_received{suffix}"], end[f"sum_sent{suffix}"]
     metrics = {}
@@ -23,7 +38,7 @@ def read_direction(end: dict[str, Any], suffix: str, is_server: bool) -> Metrics
         # Only UDP, which counts its losses, can truly deliver nothing.
         if not received["bytes"] and not received.get("lost_percent"):
             raise ParseError("iperf3 has no count of what was received")
-        metrics["received"] = received["bits_per_second"]
+        metrics["received"] = read_received_rate(received, sent)
         metrics |= {name: received[name] for name in ("jitter_ms", "lost_percent") if name in received}
     if sent["bytes"] or not is_server:
         metrics["sent"] = sent["bits_per_second"]
