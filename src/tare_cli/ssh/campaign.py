@@ -27,7 +27,7 @@ from tare_cli.ssh.link import Link, say
 from tare_cli.ssh.record import HostEntry, Order, Record, attach
 from tare_cli.ssh.remote_run import RemoteRun
 from tare_model.errors import TareError, UsageError
-from tare_model.folders import require_unused
+from tare_model.folders import claim_folder, require_unused
 from tare_model.journal import JOURNAL_FILE, read_journal
 from tare_model.manifest import Manifest
 from tare_model.ownership import filling
@@ -46,8 +46,6 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
         read_journal(flags.baseline)
     boards, catalog = reach_boards(flags), read_catalog(flags.era)
     plans = [locate_peer(build_plan(flags, board.as_target(catalog), previous)) for board in boards]
-    folder = flags.out or default_folder([plan.request for plan in plans])
-    require_unused(folder)
     if flags.dry_run:
         for plan in plans:
             print(f"on {plan.target.machine.destination}:")
@@ -55,9 +53,13 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
             print(describe_dry_run(plan.target, plan.request))
         return 0
     names = name_folders([board.link.destination for board in boards])
-    hosts = [prepare_host(board, plan, folder, name) for board, plan, name in zip(boards, plans, names, strict=True)]
-    with filling(folder), attach(folder, hosts) as record:
-        return finish(record, RemoteRun.run_to_end, flags.table)
+    wanted = default_folder([plan.request for plan in plans])
+    with contextlib.nullcontext(flags.out) if flags.out else claim_folder(wanted) as folder:
+        require_unused(folder)
+        machines = zip(boards, plans, names, strict=True)
+        hosts = [prepare_host(board, plan, folder, name) for board, plan, name in machines]
+        with filling(folder), attach(folder, hosts) as record:
+            return finish(record, RemoteRun.run_to_end, flags.table)
 
 
 def resume(folder: Path, flags: Flags) -> int:
