@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -130,3 +131,11 @@ def test_a_service_is_measured_there_under_its_load(lan, tmp_path):
     tare(*options, "--out", tmp_path / "fetched")
     lan.tare(*options, "--ssh=one", "--out", tmp_path / "out")
     assert {sample["platform"] for sample in journal(tmp_path / "out", "sample")} == {"native", "nspawn"}
+
+
+def test_a_default_name_that_is_taken_gets_a_number(lan, tmp_path):
+    for moment in range(int(time.time()), int(time.time()) + 600):
+        (tmp_path / time.strftime(f"results/quick-{HOST}-%Y%m%d-%H%M%S", time.localtime(moment))).mkdir(parents=True)
+    lan.tare("run", *WORK, "--platforms=native:control", "--rounds=1", "--ssh=one", cwd=tmp_path)
+    (samples,) = tmp_path.glob("results/*/samples.csv")
+    assert samples.parent.name.endswith("-2")
