@@ -57,7 +57,7 @@ def summarize_plan(target: Target, request: Request) -> str:
         duration = f"the command's, times {len(platforms) * request.rounds}"
     elif request.benchmarks in OWN_COMMANDS:
         least = f"{COMMAND_SLICES.seconds * request.command_share:g} s"
-        duration = f"set-up, and {len(platforms) * request.rounds} times the longer of the command and {least}"
+        duration = f"{len(platforms) * request.rounds} launches, each with its set-up and the longer of the command and {least}"
     elif target.is_host(request.host):
         definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
         seconds = round_seconds(replace(request, benchmarks=benchmarks), platforms, definitions, engines)
