@@ -26,8 +26,8 @@ def read_received_rate(received: dict[str, Any], sent: dict[str, Any]) -> float:
     """
     late = received["seconds"] - sent["seconds"]
     if received.get("lost_percent") and sent["bytes"] and late >= max(RESENDING_SECONDS, sent["seconds"] / 10):
-        return 8 * received["bytes"] / sent["seconds"]
-    return received["bits_per_second"]
+        return float(8 * received["bytes"] / sent["seconds"])
+    return float(received["bits_per_second"])
 
 
 def read_direction(end: dict[str, Any], suffix: str, is_server: bool) -> Metrics:

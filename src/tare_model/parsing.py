@@ -70,6 +70,11 @@ def parse_temperature(text: str) -> float:
     return float(match[1])
 
 
+def format_limit(seconds: float) -> str:
+    """Return a time that the user has set, which must not be rounded."""
+    return f"{seconds:g} s" if seconds % 60 else format_duration(seconds)
+
+
 def format_duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"

@@ -9,7 +9,7 @@ from tare_cli.request.explanation import describe_candidates, with_candidates
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
-from tare_model.parsing import format_duration
+from tare_model.parsing import format_duration, format_limit
 from tare_model.plan import planned_orders, round_seconds
 from tare_model.request import Request
 from tare_runner.machine.thermometers import hottest
@@ -56,8 +56,8 @@ def summarize_plan(target: Target, request: Request) -> str:
     if request.benchmarks in OWN_COMMANDS and not request.is_sliced:
         duration = f"the command's, times {len(platforms) * request.rounds}"
     elif request.benchmarks in OWN_COMMANDS:
-        least = f"{COMMAND_SLICES.seconds * request.command_share:g} s"
-        duration = f"{len(platforms) * request.rounds} launches, each with its set-up and the longer of the command and {least}"
+        launches, least = len(platforms) * request.rounds, f"{COMMAND_SLICES.seconds * request.command_share:g} s"
+        duration = f"{launches} launches, each with its set-up and the longer of the command and {least}"
     elif target.is_host(request.host):
         definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
         seconds = round_seconds(replace(request, benchmarks=benchmarks), platforms, definitions, engines)
@@ -70,7 +70,7 @@ def summarize_plan(target: Target, request: Request) -> str:
             f"until each interval is within ±{request.precision:g}%" if request.precision else "for what is still open"
         )
         rounds += f", and more {goal}"
-        duration += f" for the first {request.rounds} rounds, within a budget of {format_duration(request.budget)}"
+        duration += f" for the first {request.rounds} rounds, within a budget of {format_limit(request.budget)}"
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
         f"Benchmarks: {len(benchmarks)}, platforms: {at_most}{len(platforms)}, rounds: {rounds}.",

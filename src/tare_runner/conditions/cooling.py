@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tare_model.errors import Stopped, TareError
-from tare_model.parsing import format_duration
+from tare_model.parsing import format_limit
 from tare_runner.machine.thermometers import hottest
 
 DEFAULT_LIMIT, PAUSE = 600.0, 1.0
@@ -27,7 +27,7 @@ class Cooling:
         """Wait until it is cool or the limit has passed. Return the temperature reached, and the seconds waited."""
         started = time.monotonic()
         if (now := self.temperature()) > self.celsius:
-            say(f"waiting up to {format_duration(self.limit)} to cool from {now:g} °C to {self.celsius:g} °C")
+            say(f"waiting up to {format_limit(self.limit)} to cool from {now:g} °C to {self.celsius:g} °C")
         while now > self.celsius and (left := started + self.limit - time.monotonic()) > 0:
             time.sleep(min(PAUSE, left))
             now = self.temperature()
@@ -42,7 +42,7 @@ class Cooling:
             )
         if (now := self.wait(say)[0]) > self.celsius:
             raise TareError(
-                f"after {format_duration(self.limit)} of waiting the CPUs are at {now:g} °C, and not "
+                f"after {format_limit(self.limit)} of waiting the CPUs are at {now:g} °C, and not "
                 f"{self.celsius:g} °C. Cool the machine better, or begin a run with a higher --cool-down or "
                 "--cool-limit."
             )

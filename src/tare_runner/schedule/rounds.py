@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tare_model.entries import Entry, Extension, PlatformEntry, TimedEntry
 from tare_model.journal import Journal
-from tare_model.parsing import format_duration
+from tare_model.parsing import format_limit
 from tare_model.plan import launch_orders
 from tare_model.platform import Platform
 from tare_model.request import Request
@@ -60,7 +60,7 @@ def schedule_rounds(
             return
         is_optional = number > max(begun, request.least_rounds)
         if request.budget and is_optional and estimate_seconds(request, journal, plan, tally) > usable:
-            say(f"round {number} would not end within the budget of {format_duration(request.budget)}")
+            say(f"round {number} would not end within the budget of {format_limit(request.budget)}")
             return
         if number > max(request.rounds, begun):
             append(plan)
