@@ -16,6 +16,7 @@ from tare_model.folders import HOSTS_FILE, read_hosts
 from tare_model.journal import JOURNAL_FILE
 
 DEEPEST = 3
+LONGEST_COMMAND = 80
 # Each entry's line begins with its type.
 MILESTONE = re.compile(rb'\n\{"type": "(failure|resume|end)"')
 # A file's size and time of change, by which what was read from it is known to be stale.
@@ -82,10 +83,16 @@ def list_journals(site: Site, folder: Path) -> dict[Path, Stamp]:
     return {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()}
 
 
+def title_request(request: Any) -> str:
+    workload = (request.get("workload") or {}).get("definition", {}).get("description", "")
+    subject = str(request.get("name") or workload[:LONGEST_COMMAND] or request["study"])
+    return f"{subject}, explained" if request.get("explain") is not None else subject
+
+
 def describe_request(request: Any, state: State, started: str = "", emulated: bool = False) -> Glance:
     return Glance(
         state=state,
-        title=str(request.get("name") or request["study"]),
+        title=title_request(request),
         started=started,
         host=f"{request['host']}:emulated" if emulated else str(request["host"]),
         scale=str(request["scale"]),
