@@ -27,7 +27,7 @@ def test_the_default_run_has_a_finding_for_each_subject_and_then_the_caveats():
     report = page(default_run())
     assert [finding.heading for finding in report.findings] == ["CPU", "Memory", "Disk", "Network", "Start-up"]
     disk = report.findings[2].sentence
-    assert disk.startswith("Creating files (native 4") and re.search(r"server's work: up to (19|2[01])%", disk)
+    assert disk.startswith("Creating files (native 4") and re.search(r"server's work: worst on \S+, (19|2[01])%", disk)
     assert "control" not in " ".join(finding.sentence + finding.chart.text() for finding in report.findings)
     html = render([report])
     assert html.rindex('class="finding"') < html.index("not bare metal") < html.index("<table")

@@ -48,7 +48,7 @@ def test_the_redis_example_gives_throughput_and_p99_and_can_be_resumed(tmp_path)
     example = CHECKOUT / "docs/examples/redis.toml"
     assert example.read_text() in (CHECKOUT / "docs/guides/services.md").read_text()
     printed = tare("run", example, "--rounds=1", "--platforms=docker", "--out", tmp_path).stdout
-    assert "P99. Against native " in printed and "Throughput. Against native " in printed
+    assert "p99. Against native " in printed and "Throughput. Against native " in printed
     expected = {(platform, metric) for platform in ("native", "docker") for metric in ("throughput", "p99")}
     assert values(tmp_path).keys() == expected
     (tmp_path / "journal.jsonl").write_text((tmp_path / "journal.jsonl").read_text().partition("\n")[0] + "\n")

@@ -13,9 +13,11 @@ def describe_scale(results: Results) -> str:
 
 
 def list_labels(results: Results, text: str = "") -> list[str]:
-    """Return the run's scale and emulation, and which of the benchmarks that the text names are stand-ins."""
+    """Return the scale, the platforms that were emulated or not stock, and the stand-ins that the text names."""
     labels = [describe_scale(results)]
     if results.emulated_platforms:
         labels.append(f"Emulated, and so not hardware performance: {', '.join(results.emulated_platforms)}.")
+    if unusual := results.journal.missing_mechanisms:
+        labels.append(f"Not stock on this machine: {', '.join(unusual)}.")
     named = (name for name in results.request.benchmarks if results.stand_in(name) and name in text)
     return labels + [f"{name} is a stand-in for {results.stand_in(name)}." for name in named]

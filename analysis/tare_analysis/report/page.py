@@ -34,6 +34,9 @@ from tare_analysis.wording import counted
 # The first screen has room for this many subjects.
 MOST_SUBJECTS = 6
 
+# The checks whose warnings put every figure in doubt.
+SIGNS_OF_NOISE = ("Control", "Other work", "Throttling")
+
 
 class Finding(NamedTuple):
     heading: str
@@ -196,8 +199,7 @@ class Page:
         return [*caveats.list_problems(explanation.results), *(f"in the fresh rounds, {text}" for text in fresh)]
 
     @cached_property
-    def caveats(self) -> list[str]:
-        """All that qualifies the answer, with the gravest first. The doubts of the checks come after these."""
+    def gravest_caveats(self) -> list[str]:
         sentences = [
             *caveats.list_grave_warnings(self.results),
             *self.problems[:2],
@@ -205,11 +207,20 @@ class Page:
             causes.describe_open_gains(self.explanation)
             if self.explanation
             else limits.describe_open_figures(self.results, self.rows, self.efforts),
-            limits.describe_stalls(self.results, self.rows),
-            *self.warnings,
-            *self.problems,
         ]
         return list(dict.fromkeys(filter(None, sentences)))
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """All that qualifies the answer but the doubts of the checks, with the gravest first."""
+        stalls = limits.describe_stalls(self.results, self.rows)
+        return list(dict.fromkeys(filter(None, [*self.gravest_caveats, stalls, *self.warnings, *self.problems])))
+
+    def list_notes(self, with_advice: bool = False) -> list[str]:
+        """Return the caveats and the doubts. Signs of a noisy machine come before the caveats that every run has."""
+        doubts = {each.name: f"{each.finding} {each.advice}" if with_advice else each.finding for each in self.doubts}
+        noise = [text for name, text in doubts.items() if name in SIGNS_OF_NOISE]
+        return list(dict.fromkeys([*self.gravest_caveats, *noise, *self.caveats, *doubts.values()]))
 
     @cached_property
     def claim_scores(self) -> list[Score]:

@@ -92,7 +92,7 @@ def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
     """Return the findings and then the caveats, as far as they fit in that many lines."""
     title = page.title if page.label in page.title else f"{page.label}: {page.title}"
     lines = wrap(f"{title}: cost against {page.results.reference}. {page.subtitle}", width, "  ", "bold")
-    notes = [*page.caveats, *(f"{check.finding} {check.advice}" for check in page.doubts)]
+    notes = page.list_notes(with_advice=True)
     paragraphs = [wrap(note if note in page.problems else f"note: {note}", width, "  ", "yellow") for note in notes]
     if width:
         # One long cause, such as a tool's output, must not crowd out the other caveats.

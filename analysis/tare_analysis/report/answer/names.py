@@ -1,5 +1,7 @@
 """The subject that a benchmark belongs to, and what a reader would call each of its metrics."""
 
+import re
+
 from tare_analysis.results import Results
 from tare_analysis.wording import one_line, shorten
 
@@ -57,7 +59,8 @@ def label_of(results: Results, benchmark: str, metric: str) -> str:
     if not (label := find_label(results, benchmark, metric)):
         label = metric.replace("_", " ")
         if is_workload(results, benchmark):
-            label = label.capitalize()
+            # A percentile keeps its small letter.
+            label = label if re.match(r"p\d", label) else label.capitalize()
         elif subject_of(results, benchmark) != benchmark:
             label = f"{benchmark} {label}"
     original = results.stand_in(benchmark)

@@ -107,12 +107,13 @@ def classify(figure: Figure) -> str:
 
 
 def describe_worst(figure: Figure) -> str:
-    worst, metric = max(figure.select(Standing.WORSE), key=lambda cost: cost.percent), figure.metric
+    worse, metric = figure.select(Standing.WORSE), figure.metric
+    worst = max(worse, key=lambda cost: cost.percent)
     gap = quantity(abs(worst.value - figure.reference_value), metric.unit, 2)
     gap += " less" if metric.better == Better.HIGHER else " more"
-    if worst.percent > LARGEST_PERCENT:
-        return f"{figure.label}: up to {gap}."
-    return f"{figure.label}: up to {rough_percent(worst.percent)}% {choose_comparative(metric, True)} ({gap})."
+    size = f"{rough_percent(worst.percent)}% {choose_comparative(metric, True)} ({gap})"
+    size, name = gap if worst.percent > LARGEST_PERCENT else size, shorten(worst.platform, 40)
+    return f"{figure.label}: worst on {name}, {size}." if worse[1:] else f"{figure.label}: {size} on {name}."
 
 
 def describe_others(subject: Subject) -> Iterator[str]:
