@@ -108,8 +108,9 @@ def test_the_users_image_is_copied_to_the_machine_where_only_root_can_read_it(la
     tare(*options, "--schedule=launches", "--out", tmp_path / "fetched")
     lan.tare(*options, "--schedule=launches", "--ssh=one", "--out", tmp_path / "out")
     assert outputs(tmp_path / "out") == {"native": SEEN, "nspawn": SEEN}
-    # It inherits the set-group bit of the store's folder.
-    assert lan.one.ssh("stat -c '%a %U' /var/lib/tare/store/workload-*").split() == ["2700", "root"]
+    mode, owner = lan.one.ssh("stat -c '%a %U' /var/lib/tare/store/workload-*").split()
+    # A set-group bit that it may have inherited gives nobody access.
+    assert (int(mode, 8) & 0o777, owner) == (0o700, "root")
 
 
 def test_a_compose_file_is_measured_there_under_its_load(lan, tmp_path):
