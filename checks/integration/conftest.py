@@ -6,9 +6,16 @@ import pytest
 
 # Begun last, one of these would leave the other CPU idle for minutes.
 LONGEST = [
+    "test_arm_builder.py",
+    "test_remote.py",
+    "test_hosts.py",
+    "test_kubernetes.py",
+    "test_explain.py",
+    "test_sandboxes.py",
+    "test_stock.py",
+    "test_compose.py",
     "test_xen.py",
     "test_benchmarks.py",
-    "test_remote.py",
     "test_guests.py",
     "test_interruptions.py",
     "test_workloads.py",
