@@ -1,6 +1,7 @@
 """Kills runs at random moments, resumes them, and counts the samples lost and the things left behind."""
 
 import contextlib
+import glob
 import json
 import os
 import random
@@ -44,7 +45,8 @@ def samples(folder: Path) -> list[str]:
 
 def family(pid: int) -> list[int]:
     found = [pid]
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+    # Path.glob would raise if the process ends meanwhile.
+    for listing in map(Path, glob.glob(f"/proc/{pid}/task/*/children")):
         with contextlib.suppress(OSError):
             found += [one for child in listing.read_text().split() for one in family(int(child))]
     return found

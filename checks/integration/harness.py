@@ -1,6 +1,7 @@
 """Runs ./tare as a user does, and reads what it leaves."""
 
 import csv
+import glob
 import json
 import os
 import re
@@ -135,7 +136,8 @@ def wait_for(condition, limit=300, pause=0.05):
 
 def descendants(pid):
     found = []
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+    # Path.glob would raise if the process ends meanwhile.
+    for listing in map(Path, glob.glob(f"/proc/{pid}/task/*/children")):
         try:
             children = listing.read_text().split()
         except OSError:
