@@ -98,6 +98,28 @@ def test_runs_that_measure_another_thing_get_their_own_timeline(history, tmp_pat
     assert rows == [] and page.count("<h2>") == 2
 
 
+def save_commands(parent, commands):
+    """The second command costs a third on the platform, and the first nothing."""
+    folders = []
+    for day, command in enumerate(commands, 1):
+        definition = journals.header([])["manifest"]["benchmarks"]["work"] | {"description": command}
+        workload = {"name": "work", "definition": definition, "flags": ["--command", command]}
+        folders.append(save_run(parent / f"r{day}", day, 98 if command == commands[0] else 65, workload=workload))
+    return folders
+
+
+def test_commands_that_are_measured_in_turn_are_no_changes_of_one_another(history, tmp_path, capsys):
+    rows, _ = history(*save_commands(tmp_path, (["gzip"] * 4 + ["make"] * 4) * 2))
+    printed = capsys.readouterr().out
+    assert rows == [] and "gzip: 8 runs" in printed and "make: 8 runs" in printed
+
+
+def test_a_command_that_replaces_another_is_a_step_with_its_cause(history, tmp_path, capsys):
+    rows, _ = history(*save_commands(tmp_path, ["make"] * 5 + ["make -j2"] * 5))
+    assert [row[3] for row in rows] == ["r6"]
+    assert "the workload: --command make → --command 'make -j2'" in capsys.readouterr().out
+
+
 def test_a_new_machine_of_one_kind_for_each_run_makes_one_timeline(history, tmp_path):
     folders = [
         save_run(tmp_path / f"r{day}", day, 98 - 20 * (day > 4), machine={"id": str(day)}) for day in range(1, 9)

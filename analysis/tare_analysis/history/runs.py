@@ -1,11 +1,13 @@
 """Reads many result folders, and sorts their runs into timelines. Runs that measure different things share none."""
 
 import hashlib
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tare_analysis.results import Results, host_name, load_all
+from tare_analysis.wording import one_line
 from tare_model.errors import TareError, UsageError
 from tare_model.folders import HOSTS_FILE, machine_folders
 from tare_model.journal import JOURNAL_FILE
@@ -97,6 +99,17 @@ def describe_timeline(results: Results, absolute: bool) -> str:
     return ", ".join(filter(None, parts))
 
 
+def name_workload(run: Run) -> str:
+    workload = run.results.request.workload
+    return one_line(workload.definition.description) if workload else ""
+
+
+def has_several_workloads(runs: Iterable[Run]) -> bool:
+    """A workload that is measured again after another is no earlier version of that other."""
+    sequence = [name for name, _ in itertools.groupby(filter(None, map(name_workload, runs)))]
+    return len(sequence) > len(set(sequence))
+
+
 def group_runs(runs: Iterable[Run], absolute: bool) -> dict[str, list[Run]]:
     """Return each timeline's runs by their start. An imported table has none, and keeps the place that it was given."""
     alike: dict[str, list[Run]] = {}
@@ -107,7 +120,9 @@ def group_runs(runs: Iterable[Run], absolute: bool) -> dict[str, list[Run]]:
         machines = {run.results.header.machine.id for run in some}
         # In CI each run may get a new machine of the same kind, and then there is no other history to be had.
         is_one_line = len(machines) == 1 or len(machines) > max(2, len(some) / 2)
+        is_mixed = has_several_workloads(some)
         for run in some:
-            suffix = "" if is_one_line else f", machine {run.results.header.machine.id}"
-            timelines.setdefault(title + suffix, []).append(run)
+            machine = "" if is_one_line else f"machine {run.results.header.machine.id}"
+            parts = [title, machine, name_workload(run) if is_mixed else ""]
+            timelines.setdefault(", ".join(filter(None, parts)), []).append(run)
     return timelines
