@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from journals import page, run, usage
+from journals import fail, page, read, run, usage
 from scipy import stats
 
 from tare_analysis import provenance
+from tare_analysis.report.sections import energy
 from tare_analysis.report.sections.latency import Distribution
 from tare_analysis.report.sections.usage import Watched, statistics
 from tare_analysis.report.write import render, write_figures
@@ -120,6 +121,12 @@ def test_half_the_speed_at_a_quarter_more_power_is_two_fifths_of_the_work_for_ea
     )
     found = [(row[2], float(row[4]), float(row[5])) for row in rows(entries, "energy for the same work")]
     assert found == [("native", 8, 100), ("box", 20, 40)]
+
+
+def test_the_energy_for_the_same_work_names_the_platforms_whose_rounds_failed():
+    entries = run({"native": 100, "box": 50, "jar": 50}, more=lambda *_: usage(joules={"package": 24}))
+    assert "failed" not in energy.build_block(read(entries)).text
+    assert energy.build_block(read(fail(entries, "box", [2]))).text.endswith("with their energy, on box.")
 
 
 @pytest.mark.parametrize("box", [0.059, 0.118])

@@ -35,7 +35,7 @@ def find_speed_metric(results: Results, benchmark: str) -> str | None:
 
 
 def build_block(results: Results) -> Block | None:
-    lines = []
+    lines, failed = [], []
     for (benchmark, meter), powers in collect_powers(results).items():
         if not (metric := find_speed_metric(results, benchmark)):
             continue
@@ -45,6 +45,8 @@ def build_block(results: Results) -> Block | None:
             joules = {
                 number: own[number] - speeds[number] for number in speeds if number in own and number in reference
             }
+            if results.has_failed(platform, benchmark):
+                failed.append(platform)
             if not joules:
                 continue
             gains = {number: reference[number] - level for number, level in joules.items()}
@@ -57,5 +59,7 @@ def build_block(results: Results) -> Block | None:
         f"The unit of work is what {results.reference} does in one second. Its energy is the mean power over the whole "
         "run of the tool, times the time that the platform needs for that work."
     )
+    if failed:
+        text += f" Rounds that failed are left out, with their energy, on {', '.join(dict.fromkeys(failed))}."
     table = Table("energy for the same work", HEADINGS, "lllrrrr", lines)
     return Block("Energy for the same work", text, tables=[table]) if lines else None
