@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tare_model.errors import TareError
-from tare_model.workload import ImageLayers, WorkloadImages
+from tare_model.workload import LOAD_IMAGE, ImageLayers, WorkloadImages
 from tare_runner.private_files import INDEX_FILE, find_files, workloads_folder
 from tare_runner.progress import say
 from tare_runner.sandbox.channel import Channel, last_lines
@@ -29,11 +29,12 @@ def hash_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def install_packages(installer: str, channel: Channel, workspace: Workspace) -> Path:
+def install_packages(installer: str, image: str, channel: Channel, workspace: Workspace) -> Path:
     """Return the layer that the installer makes. It runs only once for the same packages."""
     folder = workloads_folder() / f"packages-{Path(installer).parts[3][:32]}"
     if not folder.exists():
-        say("installing the workload's packages")
+        owner = "load generator" if image == LOAD_IMAGE else "workload"
+        say(f"installing the {owner}'s packages")
         outcome = channel.job([installer, "/state/packages.tar"], INSTALL_LIMIT)
         if outcome.status:
             workspace.stop_if_full(outcome.output)
@@ -126,7 +127,7 @@ def lay_out_images(workload: WorkloadImages, channel: Channel, workspace: Worksp
         unfinished = Path(tempfile.mkdtemp(dir=workspace.state))
         for name, own in workload.images.items():
             users = index.get(name, {})
-            installed = [install_packages(own.installer, channel, workspace)] if own.installer else []
+            installed = [install_packages(own.installer, name, channel, workspace)] if own.installer else []
             private = [*installed, *(files / digest for digest in users.get("layers", []))]
             digests = add_layers(unfinished / name, own, private, workspace)
             write_layout(unfinished / name, digests, users.get("config", {}))
