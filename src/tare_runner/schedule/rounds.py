@@ -23,6 +23,8 @@ class Round:
     # In the order of starting.
     platforms: list[Platform]
     plan: Extension
+    # What is left of the budget as it begins, if the budget is what limits the rounds from here on.
+    seconds_left: float | None = None
 
     @property
     def benchmarks(self) -> list[str]:
@@ -64,4 +66,5 @@ def schedule_rounds(
             return
         if number > max(request.rounds, begun):
             append(plan)
-        yield Round(number, platforms, plan)
+        is_open_ended = request.budget and request.pilot.rounds and is_optional
+        yield Round(number, platforms, plan, usable * ALLOWANCE if is_open_ended else None)

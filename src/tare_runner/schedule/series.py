@@ -55,8 +55,11 @@ class Series:
                     ledger.leave_out(round_.number, platform, name)
             if round_.number > request.rounds:
                 progress.total = progress.done + self.expected_seconds(runner, round_.number, chosen)
+            if request.budget and round_.seconds_left:
+                progress.count_down(request.budget, round_.seconds_left)
             if group := [platform for platform in round_.platforms if platform in together]:
                 runner.run(round_.number, {each: own_sandbox(sandbox, request, each) for each in group}, chosen)
             for platform in round_.platforms:
                 if platform not in together:
                     runner.run(round_.number, {platform: sandbox}, chosen)
+        progress.countdown = None

@@ -1,6 +1,8 @@
 """The schedule of slices, on a machine whose platforms answer as each test says."""
 
 import itertools
+import random
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -162,3 +164,18 @@ def test_the_budget_goes_to_what_is_still_open(tmp_path):
     assert rounds["noisy"] > 15
     assert 90 < world.now <= 100
     assert len(turns(world, "noisy")) == 2 * rounds["noisy"] + 4, "the control runs in the pilot alone"
+
+
+def test_the_time_left_after_the_pilot_is_that_of_the_budget_and_not_of_one_round(tmp_path):
+    chance = random.Random(1)
+    world = World(tool=lambda *_: chance.lognormvariate(0, 0.2))
+    run(tmp_path, world, replace(REQUEST, rounds=10, budget=1200), work=SLICED)
+    first_added = next(line for line in world.said if "round 11 " in line)
+    percent, minutes = map(int, re.fullmatch(r"\[ *(\d+)%\] .* \(up to (\d+) min left\)", first_added).groups())
+    assert 0 < percent < 50 and minutes == pytest.approx(20 * (1 - percent / 100), abs=0.6)
+
+
+def test_a_run_with_fixed_rounds_estimates_its_time_left(tmp_path):
+    run(tmp_path, world := World(), REQUEST, work=SLICED)
+    lines = [line for line in world.said if line.endswith(" left)")]
+    assert lines and not any("up to" in line for line in lines)
