@@ -128,3 +128,8 @@ def test_an_open_figure_says_how_long_it_would_take_to_settle():
     assert effort.rounds > 10 and effort.seconds == 30 * effort.rounds and str(effort).endswith(" min")
     assert f"Not settled: 1 of 1 figure. It needs {effort} more." in report.caveats
     assert f"to settle: {effort}" in render([report])
+
+
+def test_rounds_that_a_benchmark_sat_out_are_not_counted():
+    entries = [entry for entry in run({"native": 100, "box": 90}, rounds=9) if entry.get("round") not in (6, 7)]
+    assert page(entries).subtitle.startswith("7 rounds")

@@ -1,5 +1,6 @@
 """All that is said of one run, worked out once for the page, the files and the terminal."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -92,10 +93,10 @@ class Page:
         if origin:
             scale = "" if request.scale == "imported" else f", measured at {request.scale} scale"
             return f"{counted(len(self.results.samples), 'value')} from {origin.file}{scale}."
-        last_rounds: dict[str, int] = {}
-        for sample in self.results.measurements:
-            last_rounds[sample.benchmark] = max(sample.round, last_rounds.get(sample.benchmark, 0))
-        fewest, most = min(last_rounds.values(), default=0), max(last_rounds.values(), default=0)
+        # After the pilot, a benchmark may sit out some rounds and take part in later ones.
+        measured = {(sample.benchmark, sample.round) for sample in self.results.measurements}
+        counts = Counter(benchmark for benchmark, _ in measured).values()
+        fewest, most = min(counts, default=0), max(counts, default=0)
         rounds = counted(most, "round") if fewest == most else f"{fewest} to {most} rounds"
         schedule = f" of {request.schedule}" if request.schedule else ""
         aim = f", aiming at ±{request.precision:g}%" if request.precision else ""

@@ -23,8 +23,8 @@ COLOURS: dict[str, str] = {
     Verdict.FAILED: "bold red",
 }
 LEGEND = (
-    "Below 100 is worse, in any unit. The percentage is the geometric mean of each round's ratio, so with noise it "
-    "differs from the ratio of the means."
+    "Below 100 is worse, in any unit. The percentage is the geometric mean of each round's ratio. Go by it and not "
+    "by the means, which may be of different rounds."
 )
 # A screen has 24 lines, of which the report's path and the prompt take two.
 COLUMNS, SCREEN_LINES = 80, 22
