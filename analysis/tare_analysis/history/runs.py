@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tare_analysis.report.answer.names import describe_workload_in_full
 from tare_analysis.results import Results, host_name, load_all
-from tare_analysis.wording import one_line
 from tare_model.errors import TareError, UsageError
 from tare_model.folders import HOSTS_FILE, machine_folders
 from tare_model.journal import JOURNAL_FILE
@@ -99,14 +99,10 @@ def describe_timeline(results: Results, absolute: bool) -> str:
     return ", ".join(filter(None, parts))
 
 
-def name_workload(run: Run) -> str:
-    workload = run.results.request.workload
-    return one_line(workload.definition.description) if workload else ""
-
-
-def has_several_workloads(runs: Iterable[Run]) -> bool:
-    """A workload that is measured again after another is no earlier version of that other."""
-    sequence = [name for name, _ in itertools.groupby(filter(None, map(name_workload, runs)))]
+def has_alternating_workloads(runs: Iterable[Run]) -> bool:
+    """Return whether a workload comes back after another. Then the second was not an edit of the first."""
+    workloads = (describe_workload_in_full(run.results) for run in runs)
+    sequence = [workload for workload, _ in itertools.groupby(filter(None, workloads))]
     return len(sequence) > len(set(sequence))
 
 
@@ -120,9 +116,9 @@ def group_runs(runs: Iterable[Run], absolute: bool) -> dict[str, list[Run]]:
         machines = {run.results.header.machine.id for run in some}
         # In CI each run may get a new machine of the same kind, and then there is no other history to be had.
         is_one_line = len(machines) == 1 or len(machines) > max(2, len(some) / 2)
-        is_mixed = has_several_workloads(some)
+        is_alternating = has_alternating_workloads(some)
         for run in some:
             machine = "" if is_one_line else f"machine {run.results.header.machine.id}"
-            parts = [title, machine, name_workload(run) if is_mixed else ""]
+            parts = [title, machine, describe_workload_in_full(run.results) if is_alternating else ""]
             timelines.setdefault(", ".join(filter(None, parts)), []).append(run)
     return timelines

@@ -23,10 +23,14 @@ FIRST_RELEASE: dict[str, tuple[str, dict[str, str]]] = {
 }
 
 
-def describe_workload(results: Results) -> str:
+def describe_workload_in_full(results: Results) -> str:
     """Return what the user's own workload runs, or nothing if the run has none."""
     workload = results.request.workload
-    return shorten(one_line(workload.definition.description), 60) if workload else ""
+    return one_line(workload.definition.description) if workload else ""
+
+
+def describe_workload(results: Results) -> str:
+    return shorten(describe_workload_in_full(results), 60)
 
 
 def is_workload(results: Results, benchmark: str) -> bool:
