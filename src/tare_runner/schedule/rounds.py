@@ -51,7 +51,8 @@ def schedule_rounds(
     begun = max([0, *extensions, *(entry.round for entry in journal.select(PlatformEntry))])
     tally = Tally(journal, request.reference_platform, request.pilot)
     for number, platforms in enumerate(launch_orders(request), 1):
-        usable = ((request.budget or math.inf) - (clock() - origin)) / ALLOWANCE
+        seconds_left = (request.budget or math.inf) - (clock() - origin)
+        usable = seconds_left / ALLOWANCE
         if number <= request.rounds:
             plan = Extension(round=number, benchmarks=request.benchmarks)
         elif number in extensions:
@@ -67,4 +68,4 @@ def schedule_rounds(
         if number > max(request.rounds, begun):
             append(plan)
         is_open_ended = request.budget and request.pilot.rounds and is_optional
-        yield Round(number, platforms, plan, usable * ALLOWANCE if is_open_ended else None)
+        yield Round(number, platforms, plan, seconds_left if is_open_ended else None)
