@@ -74,6 +74,8 @@ class Slices:
     fixed: Fixed = Fixed.WORK
     # The tool pauses after each so many seconds, and the other platforms take their turns.
     pause: float = field(default=0, metadata=OMIT_IF_EMPTY)
+    # After each such turn, no platform works for so many seconds.
+    rest: float = field(default=0, metadata=OMIT_IF_EMPTY)
     # A tool that pauses runs on the same CPU on every platform.
     one_cpu: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("oneCpu"))
     # These take the place of the quick scale's parameters of the same names, and of the benchmark's commands.

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import mmap
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -76,6 +77,14 @@ class PausedSlice:
             whole = Outcome(outcome.status, "".join(self.outputs))
             trial.outputs.append(take_output_or_fail(whole, trial.benchmark.definition.tool))
         return outcome.is_paused
+
+    def rest(self) -> None:
+        """Leave the machine idle. A virtual machine that goes over its CPU quota is stopped, in any turn."""
+        slices = self.trial.benchmark.definition.slices
+        if slices and slices.rest:
+            started = self.trial.clock()
+            time.sleep(slices.rest)
+            self.trial.seconds += self.trial.clock() - started
 
     def let_run(self) -> Outcome:
         channel, limit = self.trial.channel, self.trial.limit

@@ -61,6 +61,8 @@ class Player:
                 self.take_part_of_slice()
             else:
                 self.slice_seconds.append(self.trial.run_slice())
+        if self.paused:
+            self.paused.rest()
 
     def take_part_of_slice(self) -> None:
         current, self.paused = self.paused or PausedSlice(self.trial), None

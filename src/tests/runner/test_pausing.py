@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import time
 from collections import Counter
 from dataclasses import replace
 
@@ -31,6 +32,20 @@ def test_every_platform_has_one_turn_before_any_has_the_next_and_the_order_is_sh
     assert len(set(cycles)) > 3
     # A platform's time is that of its own turns.
     assert [(sample.slices, sample.seconds) for sample in journal.select(Sample)] == [(2, 20)] * 3
+
+
+def test_a_rest_follows_each_pause_and_counts_as_the_platforms_time(tmp_path, monkeypatch):
+    world = World()
+
+    def sleep(seconds):
+        world.events.append(("native", "rest"))
+        world.now += seconds
+
+    monkeypatch.setattr(time, "sleep", sleep)
+    resting = {"slices": PAUSED["slices"] | {"turns": 1, "rest": 0.25}}
+    journal = run(tmp_path, world, replace(REQUEST, platforms=["native"]), work=resting)
+    assert [event for _, event in events(world, "work", "rest")] == ["work", "rest", "work", "rest", "work"]
+    assert [sample.seconds for sample in journal.select(Sample)] == [3.5]
 
 
 def test_a_line_that_a_pause_cuts_is_whole_in_the_raw_output(tmp_path):
