@@ -23,11 +23,12 @@ in
     disk = true;
     # Here it is the clock that suits the machine, so that a slice can be as few files as Bonnie++ allows.
     slices = {
-      seconds = 0.7;
-      turns = 8;
-      pause = 0.002;
+      seconds = 0.9;
+      turns = 14;
+      pause = 0.01;
       oneCpu = true;
-      command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
+      # Each phase ends with a timed sync. If it paused before that, another platform would pay for its writes.
+      command = import ../support/fast-clock { inherit pkgs; } tools ++ [ "TARE_PAUSE_AFTER_SYNC=1" ] ++ command;
       parameters = { files = 1; clock = 32; grow = "clock"; };
     };
     metrics = {

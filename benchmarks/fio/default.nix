@@ -26,23 +26,40 @@ let
     "--size=\${megabytes}M"
   ] ++ options;
 
+  timed = [ "--runtime=$time" "$until" ];
+
   test = description: pattern: { options, metrics, size }: {
     inherit description tools;
     subject = "disk";
     metrics = metrics "${if pattern == "rw" then "sequential" else "random"} ${size}";
     disk = true;
-    command = fio pattern ([ "--runtime=$time" "$until" ] ++ options);
-    # It has no slices. A short run gives ratios up to a fifth from those of a whole one.
+    command = fio pattern (timed ++ options);
     scales = {
       smoke = { seconds = 0.5; megabytes = 2; time = 0; until = "--time_based=0"; };
       quick = { seconds = 1.5; megabytes = 32; time = 1; until = "--time_based=1"; };
       paper = { seconds = 70; megabytes = 2048; time = 60; until = "--time_based=1"; };
     };
   };
+
+  # Threads can pause together, and only this clock can be stopped. The other two options save time in starting.
+  pausing = options: import ../support/fast-clock { inherit pkgs; } tools
+    ++ fio "randrw" ([ "--thread" "--clocksource=clock_gettime" "--disk_util=0" "--eta=never" ] ++ options);
+  # Only the first test has these. The others gain nothing by them.
+  slices = {
+    seconds = 0.4;
+    turns = 1;
+    fixed = "time";
+    pause = 0.004;
+    # Two jobs and a hypervisor's thread for the disk can take more CPU time than a small virtual machine is allowed.
+    rest = 0.002;
+    prepare = [ (pausing [ "--create_only=1" ]) ];
+    command = pausing (timed ++ small.options);
+    parameters = { time = 3; clock = 10; };
+  };
 in
 # LSBS's eight figures.
 {
-  fio = test "Random 4 KiB reads and writes with direct I/O" "randrw" small;
+  fio = test "Random 4 KiB reads and writes with direct I/O" "randrw" small // { inherit slices; };
   fio-sequential = test "Sequential 4 KiB reads and writes with direct I/O" "rw" small;
   fio-bandwidth = test "Random 64 KiB reads and writes with direct I/O" "randrw" large;
   fio-sequential-bandwidth = test "Sequential 64 KiB reads and writes with direct I/O" "rw" large;

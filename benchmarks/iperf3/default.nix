@@ -22,7 +22,17 @@ let
   # The default datagram follows the path's MTU, which differs between platforms.
   udp = [ "--udp" "--bitrate=10G" "--length=1448" ];
 
-  transfer = seconds: bytes: { inherit seconds; turns = 16; parameters.length = "--bytes=${bytes}"; };
+  # A slice is as long as a whole run. Through slirp4netns or pasta a connection stalls, and a shorter one would differ.
+  sending = {
+    seconds = 1;
+    turns = 1;
+    fixed = "time";
+    pause = 0.004;
+    command = import ../support/fast-clock { inherit pkgs; } tools ++ client [ ];
+    parameters.clock = 1;
+  };
+  # Only a sender can pause. If the receiver did, the peer would go on to fill the queues.
+  receiving = { seconds = 0.5; turns = 20; parameters.length = "--bytes=64M"; };
 
   test = description: label: slices: options: {
     inherit description tools;
@@ -59,9 +69,8 @@ let
   };
 in
 {
-  # Through slirp4netns a new connection often stalls for 0.2 s, which would weigh too much in a shorter slice.
-  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" (transfer 0.15 "512M") [ ] // published [ "--reverse" ];
-  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" (transfer 0.4 "64M") [ "--reverse" ] // published [ ];
+  iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" sending [ ] // published [ "--reverse" ];
+  iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" receiving [ "--reverse" ] // published [ ];
   # Through slirp4netns a short burst reads a fifth too high, or its last message is lost and sent again after 0.2 s.
   # So this has no slices.
   iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" null udp;

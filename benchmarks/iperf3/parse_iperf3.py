@@ -62,6 +62,9 @@ def parse(text: str) -> Metrics:
         raise ParseError("this iperf3 gives both directions of --bidir the same names; use a later version")
     is_server = "accepted_connection" in report.get("start", {})
     metrics = read_direction(end, "", is_server)
+    # In a slice the sender pauses. Its own clock stands still meanwhile, and the receiver's does not.
+    if "tare-clock:" in text:
+        metrics["received"] = 8 * end["sum_received"]["bytes"] / end["sum_sent"]["seconds"]
     if "sum_received_bidir_reverse" in end:
         reverse = read_direction(end, "_bidir_reverse", is_server)
         metrics |= {f"reverse_{name}": value for name, value in reverse.items()}

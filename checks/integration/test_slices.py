@@ -1,5 +1,6 @@
 """The schedule of slices, with the real engines and tools."""
 
+import json
 import re
 
 from harness import journal, needs_root, slow, table, tare
@@ -7,19 +8,19 @@ from harness import journal, needs_root, slow, table, tare
 pytestmark = needs_root
 
 
-def test_the_default_study_is_sliced_but_for_four_benchmarks_and_each_round_gives_one_value(tmp_path):
+def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
     assert not journal(tmp_path, "failure")
     assert [note["text"] for note in journal(tmp_path, "note")] == [
-        "Not sliced, so each turn is one whole run: fio, iperf3-udp, ping, startup."
+        "Not sliced, so each turn is one whole run: iperf3-udp, ping, startup."
     ]
     assert sorted((sample["benchmark"], sample["platform"]) for sample in samples) == sorted(
         (name, platform)
         for name in journal(tmp_path, "run")[0]["request"]["benchmarks"]
         for platform in ("docker", "native")
     )
-    sliced = [sample for sample in samples if sample["benchmark"] not in ("fio", "iperf3-udp", "ping", "startup")]
+    sliced = [sample for sample in samples if sample["benchmark"] not in ("iperf3-udp", "ping", "startup")]
     assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in sliced)
     assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"1"}
 
@@ -30,6 +31,11 @@ def test_the_default_study_is_sliced_but_for_four_benchmarks_and_each_round_give
     )
     seconds = float(fast_seconds) / plans["sysbench-cpu"]["parameters"]["clock"]
     assert abs(sample["values"]["events"] * seconds - int(events)) < 1e-6
+
+    # A sender's own clock has its second, and its receiver's has the other platform's turns too.
+    sent = [(tmp_path / sample["raw"]).read_text() for sample in samples if sample["benchmark"] == "iperf3-send"]
+    ends = [json.loads(text[text.index("{") :])["end"] for text in sent]
+    assert max(end["sum_received"]["seconds"] / end["sum_sent"]["seconds"] for end in ends) > 1.2
 
 
 def test_a_command_finds_its_folder_empty_in_each_slice_and_a_stall_counts_in_full(tmp_path):

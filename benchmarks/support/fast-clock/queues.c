@@ -1,0 +1,101 @@
+/* Watches the work that a tool has queued in the kernel: asynchronous I/O, and data on a TCP connection. If the tool
+ * paused before that was done, the work would go on in another platform's turn, and be on the wrong clock. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <linux/sockios.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MOST_CONTEXTS 64
+#define RING_MAGIC 0xa10a10a1
+#define POLLING_NANOSECONDS 10000
+#define SENDING_NANOSECONDS 500000
+
+/* In fast-clock.c. */
+long long true_nanoseconds(void);
+
+/* A context of asynchronous I/O is the address of this. With each completion, Linux moves `tail` on by one. */
+struct ring {
+  unsigned id, size, head;
+  atomic_uint tail;
+  unsigned magic;
+};
+
+/* Each thread has one context at most. A ring is read only under the lock, so that none goes away meanwhile. */
+static struct context {
+  struct ring *ring;
+  atomic_long submitted;
+} contexts[MOST_CONTEXTS];
+static _Thread_local struct context *own;
+static int context_count;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* The tool's last connection, which for iperf3 is the one with the data. */
+static int connection = -1;
+/* The tool has a queue that cannot be seen into, as under gVisor. It then never pauses. */
+static atomic_bool is_hidden;
+
+static void watch(struct ring *ring) {
+  pthread_mutex_lock(&lock);
+  if (own || context_count == MOST_CONTEXTS || ring->magic != RING_MAGIC) is_hidden = true;
+  else (own = &contexts[context_count++])->ring = ring;
+  pthread_mutex_unlock(&lock);
+}
+
+/* libaio's functions return the negative of the error. */
+int io_submit(struct ring *ring, long count, void *requests) {
+  if (!is_hidden && (!own || own->ring != ring)) watch(ring);
+  long taken = syscall(SYS_io_submit, ring, count, requests);
+  if (taken < 0) return -errno;
+  if (own && own->ring == ring) own->submitted += taken;
+  return taken;
+}
+
+int io_destroy(struct ring *ring) {
+  pthread_mutex_lock(&lock);
+  for (int place = 0; place < context_count; place++)
+    if (contexts[place].ring == ring) contexts[place].ring = NULL;
+  pthread_mutex_unlock(&lock);
+  return syscall(SYS_io_destroy, ring) ? -errno : 0;
+}
+
+int connect(int descriptor, __CONST_SOCKADDR_ARG address, socklen_t length) {
+  int family = address.__sockaddr__->sa_family, unsent;
+  if (family == AF_INET || family == AF_INET6) {
+    connection = descriptor;
+    /* gVisor's count of the queue is always 0, but it refuses this request, as Linux does for all but TCP. */
+    if (ioctl(descriptor, SIOCOUTQNSD, &unsent)) is_hidden = true;
+  }
+  return ((__typeof__(connect) *)dlsym(RTLD_NEXT, "connect"))(descriptor, address, length);
+}
+
+static bool is_sending(void) {
+  int unacknowledged;
+  return connection >= 0 && !ioctl(connection, SIOCOUTQ, &unacknowledged) && unacknowledged;
+}
+
+static bool has_requests_in_flight(void) {
+  bool has_any = false;
+  pthread_mutex_lock(&lock);
+  for (struct context *each = contexts; each < contexts + context_count; each++)
+    has_any |= each->ring && each->submitted % each->ring->size != each->ring->tail;
+  pthread_mutex_unlock(&lock);
+  return has_any;
+}
+
+/* Waits for the queues to empty, and returns whether they did. A long queue of data is not waited for: through
+ * slirp4netns, a connection that is drained and filled again stalls far more often than a steady one. */
+bool settle_queues(void) {
+  static const struct timespec moment = {.tv_nsec = POLLING_NANOSECONDS};
+  if (is_hidden) return false;
+  for (long long until = true_nanoseconds() + SENDING_NANOSECONDS; is_sending(); nanosleep(&moment, NULL))
+    if (true_nanoseconds() > until) return false;
+  while (has_requests_in_flight()) nanosleep(&moment, NULL);
+  return true;
+}
