@@ -5,5 +5,5 @@
   platforms = [ "native" "native:control" "podman" "podman:rootless" "docker" "nspawn" ];
   scale = "quick";
   rounds = 4;
-  budget = 420;
+  budget = 390;
 }
