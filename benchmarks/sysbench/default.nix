@@ -23,6 +23,7 @@ let
   sliced = command: own: {
     fixed = "time";
     pause = 0.004;
+    directPause = 0.001;
     command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
     parameters.clock = 10;
   } // own;
@@ -64,7 +65,8 @@ in
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
     memory = [ "$block" ];
     subject = "memory";
-    slices = sliced command { seconds = 0.35; turns = 1; oneCpu = true; parameters = { clock = 10; time = 2; }; };
+    # It reads its clock only once in each pass over the block.
+    slices = sliced ([ "TARE_PAUSE_BY_TIMER=1" ] ++ command) { seconds = 0.35; turns = 1; oneCpu = true; parameters = { clock = 10; time = 2; }; };
     metrics.bandwidth = rate "Writing to memory" "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scaled 0 {

@@ -74,6 +74,8 @@ class Slices:
     fixed: Fixed = Fixed.WORK
     # The tool pauses after each so many seconds, and the other platforms take their turns.
     pause: float = field(default=0, metadata=OMIT_IF_EMPTY)
+    # It pauses this often instead, if the runner can reach every platform's tool directly.
+    direct_pause: float = field(default=0, metadata=OMIT_IF_EMPTY | stored_as("directPause"))
     # After each such turn, no platform works for so many seconds.
     rest: float = field(default=0, metadata=OMIT_IF_EMPTY)
     # A tool that pauses runs on the same CPU on every platform.

@@ -2,45 +2,82 @@
  * when it stops and goes on, so no part of handing the turn over is on its clock, and a slow call is on it in full.
  * The tool must be one process, and each thread that works must read the clock often.
  *
- * TARE_TURN is a turn's length in microseconds. Each turn begins with a line from the runner on descriptor 3, and
- * ends with a report like those of nix/sandbox/agent.sh. TARE_CPU, if it is set, is the CPU to run on.
- * With TARE_PAUSE_AFTER_SYNC, a turn ends after each call of sync and nowhere else, however long it takes. */
+ * TARE_TURN is a turn's length in microseconds. TARE_CPU, if it is set, is the CPU to run on.
+ * With TARE_PAUSE_AFTER_SYNC, a turn ends after each call of sync and nowhere else, however long it takes.
+ * With TARE_PAUSE_BY_TIMER, a signal also ends a direct turn. That is for one thread, not the first, that only computes. */
 #define _GNU_SOURCE
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
-#define RUNNER 3
-/* What brought the runner's line, such as an engine's daemon, has this long to go idle before the clock starts. */
-#define SETTLING_NANOSECONDS 150000
+#define BILLION 1000000000LL
 
-/* In fast-clock.c and queues.c. */
+/* In fast-clock.c, handover.c and queues.c. */
 long long true_nanoseconds(void);
+void begin_handovers(long long length);
+long long await_call(void);
+void report_pause(void);
+bool is_called_directly(void);
 bool settle_queues(void);
 
-/* In nanoseconds. The deadline is the end of this turn, by the tool's clock. */
+/* In nanoseconds. The deadline is the end of this turn, by the tool's clock. A turn has no length once the runner has gone. */
 static long long turn_length;
 static atomic_llong time_paused, deadline;
-static bool waits_for_sync, is_called;
-static char seal[17];
+static bool takes_turns, waits_for_sync, wants_timer;
 /* The thread that pauses holds this, and the others wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool has_timer;
+static timer_t timer;
 
-/* Waits for the runner's line. If the runner has gone, the tool runs on to its end. */
+/* The timer rings again and again, since a ring is lost if it comes while the thread has the lock. 0 stops it. */
+static void set_timer(long long nanoseconds) {
+  struct timespec time = {nanoseconds / BILLION, nanoseconds % BILLION};
+  if (has_timer) timer_settime(timer, 0, &(struct itimerspec){.it_value = time, .it_interval = time}, NULL);
+}
+
 static void await_turn(long long stopped_at) {
-  char line[64] = "";
-  size_t length = 0;
-  while (length < sizeof line - 1 && read(RUNNER, line + length, 1) == 1 && line[length] != '\n') length++;
-  is_called = sscanf(line, "seal=%16[0-9a-f]", seal) == 1;
-  for (long long until = true_nanoseconds() + SETTLING_NANOSECONDS; true_nanoseconds() < until;) sched_yield();
+  turn_length = await_call();
+  set_timer(is_called_directly() ? turn_length : 0);
   time_paused = true_nanoseconds() - stopped_at;
-  deadline = is_called && !waits_for_sync ? stopped_at + turn_length : LLONG_MAX;
+  deadline = turn_length && !waits_for_sync ? stopped_at + turn_length : LLONG_MAX;
+}
+
+static void end_turn(void) {
+  /* A tool whose queues are still at work has the next turn too. */
+  if (!settle_queues()) {
+    deadline = true_nanoseconds() - time_paused + turn_length;
+    return;
+  }
+  long long stopped_at = true_nanoseconds() - time_paused;
+  set_timer(0);
+  report_pause();
+  await_turn(stopped_at);
+}
+
+static void end_turn_by_timer(int signal) {
+  (void)signal;
+  int error = errno;
+  if (!pthread_mutex_trylock(&lock)) {
+    if (turn_length) end_turn();
+    pthread_mutex_unlock(&lock);
+  }
+  errno = error;
+}
+
+static void make_timer(void) {
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN, ._sigev_un._tid = gettid()};
+  sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = end_turn_by_timer, .sa_flags = SA_RESTART}, NULL);
+  wants_timer = false;
+  has_timer = !timer_create(CLOCK_MONOTONIC, &event, &timer);
+  set_timer(turn_length);
 }
 
 static void keep_to_cpu(int cpu) {
@@ -53,38 +90,31 @@ static void keep_to_cpu(int cpu) {
 
 void begin_pauses(void) {
   const char *turn = getenv("TARE_TURN"), *cpu = getenv("TARE_CPU");
-  if (!turn) return;
+  if (!(takes_turns = turn)) return;
   if (cpu) keep_to_cpu(atoi(cpu));
   waits_for_sync = getenv("TARE_PAUSE_AFTER_SYNC");
-  turn_length = atoll(turn) * 1000;
+  wants_timer = getenv("TARE_PAUSE_BY_TIMER");
+  begin_handovers(atoll(turn) * 1000);
   await_turn(true_nanoseconds());
+  /* The first turn ends at once, so that the runner can choose its way of calling before any work is done. */
+  if (turn_length) end_turn();
 }
 
 /* This writes out every platform's files, so no other may be in the middle of writing its own. */
 void sync(void) {
   syscall(SYS_sync);
-  if (waits_for_sync && is_called) deadline = 0;
-}
-
-static void end_turn(void) {
-  /* A tool whose queues are still at work has the next turn too. */
-  if (!settle_queues()) {
-    deadline = true_nanoseconds() - time_paused + turn_length;
-    return;
-  }
-  long long stopped_at = true_nanoseconds() - time_paused;
-  dprintf(STDOUT_FILENO, "\036%stare paused 0\n", seal);
-  await_turn(stopped_at);
+  if (waits_for_sync && turn_length) deadline = 0;
 }
 
 /* The time without the pauses. If the turn is over, this returns in the next one. */
 long long unpaused_nanoseconds(void) {
-  if (!turn_length) return true_nanoseconds();
-  /* Within a turn no thread waits for another. If a pause comes between these lines, `now` is past the old deadline. */
+  if (!takes_turns) return true_nanoseconds();
+  if (wants_timer && is_called_directly() && gettid() != getpid()) make_timer();
+  /* Within a turn no thread waits for another. If a pause comes between these lines, they do not count. */
   long long end = deadline;
   long long paused = time_paused;
   long long now = true_nanoseconds() - paused;
-  if (now < end) return now;
+  if (now < end && paused == time_paused) return now;
   pthread_mutex_lock(&lock);
   if (true_nanoseconds() - time_paused >= deadline) end_turn();
   now = true_nanoseconds() - time_paused;

@@ -103,6 +103,17 @@ class Channel:
             return None
         return os.read(self.from_agent, 1 << 16)
 
+    def read_more(self, deadline: float, limit: float) -> None:
+        """Add the next bytes to those that are unread. `limit` is the time that was allowed, for the message."""
+        if len(self.unread) > MAX_OUTPUT:
+            self.unread[EXCERPT:-EXCERPT] = b"\n--- the middle is left out\n"
+            raise self.broken(f"printed more than {MAX_OUTPUT >> 20} MiB")
+        if (data := self.receive(deadline - time.monotonic())) is None:
+            raise self.broken(f"hung: no end after {limit:g} s")
+        if not data:
+            raise self.broken("the platform ended")
+        self.unread += data
+
     def find_report(self, answer: str, start: int) -> re.Match[bytes] | None:
         for report in REPORT.finditer(self.unread, start):
             # An agent that has just started knows no seal, and no workload has run in it yet.
@@ -115,14 +126,7 @@ class Channel:
         searched = 0
         while not (report := self.find_report(answer, searched)):
             searched = max(0, len(self.unread) - LONGEST_REPORT)
-            if len(self.unread) > MAX_OUTPUT:
-                self.unread[EXCERPT:-EXCERPT] = b"\n--- the middle is left out\n"
-                raise self.broken(f"printed more than {MAX_OUTPUT >> 20} MiB")
-            if (data := self.receive(deadline - time.monotonic())) is None:
-                raise self.broken(f"hung: no end after {limit:g} s")
-            if not data:
-                raise self.broken("the platform ended")
-            self.unread += data
+            self.read_more(deadline, limit)
         kind, status = report[2].decode(), int(report[3])
         output = self.unread[: report.start()].decode(errors="replace")
         del self.unread[: report.end()]

@@ -118,7 +118,7 @@ class GroupRunner:
             return broken
         for running, _ in ready:
             self.cool_down(running, benchmark)
-        players = [Player(trial, self.meter_for(running, benchmark)) for running, trial in ready]
+        players = [self.make_player(running, trial) for running, trial in ready]
         platforms = [running for running, _ in ready]
         with hold_ballast(benchmark, platforms[0].instance.sandbox.sizes):
             results = take_turns(players, self.turn_orders(benchmark, platforms))
@@ -127,12 +127,10 @@ class GroupRunner:
     def turn_orders(self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform]) -> Iterator[list[int]]:
         return turn_orders(self.launcher.request, due[0].round, benchmark.name, len(due))
 
-    def meter_for(self, running: RunningPlatform, benchmark: ScaledBenchmark) -> TurnMeter | None:
-        if not self.sensors:
-            return None
+    def make_player(self, running: RunningPlatform, trial: Trial) -> Player:
         proc = running.instance.sandbox.proc_folder(running.instance.channel)
-        every = math.ceil(SECONDS_TO_A_READING / benchmark.pause) if benchmark.pause else 1
-        return TurnMeter(self.sensors, proc, every)
+        every = math.ceil(SECONDS_TO_A_READING / trial.benchmark.pause) if trial.benchmark.pause else 1
+        return Player(trial, self.sensors and TurnMeter(self.sensors, proc, every), proc)
 
     def announce(self, round_number: int, what: str) -> None:
         planned = self.launcher.request.rounds

@@ -5,7 +5,7 @@ import functools
 import mmap
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from tare_runner.machine.describe import CPU_FOLDER
 from tare_runner.machine.sensors import read_number
 from tare_runner.measure import StepFailed, Trial, failing_if_broken, take_output_or_fail
 from tare_runner.sandbox.channel import Outcome, PlatformBroken
+from tare_runner.sandbox.direct_line import DirectLine
 
 # The ballast is memory that the runner holds and never uses: this many times what one platform's tool takes.
 BALLAST = 2
@@ -25,6 +26,17 @@ def find_fastest_cpu(folder: Path = Path(CPU_FOLDER)) -> int:
     """Return where the kernel would keep a long run. Among equals it is the last, which has the fewest interrupts."""
     speeds = {cpu: read_number(f"{folder}/cpu{cpu}/cpufreq/cpuinfo_max_freq") or 0 for cpu in os.sched_getaffinity(0)}
     return max(speeds, key=lambda cpu: (speeds[cpu], cpu))
+
+
+@contextlib.contextmanager
+def sharing_the_tools_cpu() -> Iterator[None]:
+    """Keep the runner on the tools' CPU. Neither then waits for a CPU to wake, and that one never idles between turns."""
+    cpu, allowed = find_fastest_cpu(), os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {cpu})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def hold_ballast(benchmark: ScaledBenchmark, sizes: Mapping[str, int]) -> contextlib.AbstractContextManager[object]:
@@ -51,6 +63,9 @@ class PausedSlice:
     # The time that its turns have taken, and what the tool has printed in each.
     seconds: float = 0
     outputs: list[str] = field(default_factory=list)
+    # What gives it its turns in the agent's place, and how long they then are.
+    line: DirectLine | None = None
+    direct_seconds: float = 0
 
     @property
     def command(self) -> Command:
@@ -93,4 +108,4 @@ class PausedSlice:
         # A tool that hangs may still read its clock, and so end each turn in time.
         if self.seconds > limit:
             raise PlatformBroken(f"hung: no end after {limit:g} s", "")
-        return channel.give_turn(limit)
+        return self.line.give_turn(self.direct_seconds, limit) if self.line else channel.give_turn(limit)

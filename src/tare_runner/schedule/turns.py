@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, StepFailed, Trial
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD
-from tare_runner.schedule.pausing import PausedSlice
+from tare_runner.sandbox.direct_line import DirectLine
+from tare_runner.schedule.pausing import PausedSlice, sharing_the_tools_cpu
 from tare_runner.schedule.slicing import MOST_OUTPUT
 from tare_runner.totals import add_up_slices
 
@@ -25,6 +26,8 @@ class Player:
 
     trial: Trial
     meter: TurnMeter | None = None
+    # The /proc that lists this platform's processes alone, if the runner can see one.
+    proc: str | None = None
     slice_seconds: list[float] = field(default_factory=list)
     failure: StepFailed | None = None
     # The slice that it is in the middle of.
@@ -94,14 +97,32 @@ class Player:
         return self.trial.failed(self.failure)
 
 
+def call_directly(players: Sequence[Player], cleanup: contextlib.ExitStack) -> None:
+    """Open a direct line to every tool that is paused, or to none, since all must have turns of one kind."""
+    waiting = [(player.paused, player.proc) for player in players if player.paused]
+    lines = [proc and DirectLine.if_reachable(paused.trial.channel, proc, cleanup) for paused, proc in waiting]
+    if not lines or not all(lines):
+        return
+    slices, meter = players[0].trial.benchmark.definition.slices, players[0].meter
+    assert slices
+    # An energy counter moves only once in a millisecond, and could not tell shorter turns apart.
+    seconds = slices.pause if meter and meter.sensors.meters else slices.direct_pause or slices.pause
+    for (paused, _), line in zip(waiting, lines, strict=True):
+        paused.line, paused.direct_seconds = line or None, seconds
+    if slices.one_cpu:
+        cleanup.enter_context(sharing_the_tools_cpu())
+
+
 def take_one_slice_each(players: Sequence[Player], orders: Iterator[list[int]]) -> None:
     for place in next(orders):
         if players[place].wants_slice:
             players[place].take_turn()
-    while any(player.paused for player in players):
-        for place in next(orders):
-            if players[place].paused:
-                players[place].take_turn()
+    with contextlib.ExitStack() as cleanup:
+        call_directly(players, cleanup)
+        while any(player.paused for player in players):
+            for place in next(orders):
+                if players[place].paused:
+                    players[place].take_turn()
     # Tidying flushes the disk, so it waits until no platform is in the middle of its writes.
     for player in players if players[0].trial.benchmark.pause else []:
         player.tidy()
