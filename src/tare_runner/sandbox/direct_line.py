@@ -51,12 +51,12 @@ class DirectLine:
         return None
 
     def give_turn(self, seconds: float, limit: float) -> Outcome:
-        """Let the tool run until it pauses or ends. What it prints comes through the agent, and is returned at its end."""
+        """Let the tool run until it pauses or ends. Its output comes through the agent, and is returned at the end."""
         deadline = time.monotonic() + limit
         try:
             os.write(self.calls, CALL.pack(round(seconds * 1e6)))
         except BrokenPipeError:
             return self.channel.expect("finished", limit)
-        while (self.poller.poll(1000 * limit) or [(None, 0)])[0][0] != self.reports:
+        while self.reports not in dict(self.poller.poll(1000 * limit)):
             self.channel.read_more(deadline, limit)
         return Outcome(0, "", is_paused=True) if os.read(self.reports, 1) else self.channel.expect("finished", limit)

@@ -130,7 +130,7 @@ class GroupRunner:
     def make_player(self, running: RunningPlatform, trial: Trial) -> Player:
         proc = running.instance.sandbox.proc_folder(running.instance.channel)
         every = math.ceil(SECONDS_TO_A_READING / trial.benchmark.pause) if trial.benchmark.pause else 1
-        return Player(trial, self.sensors and TurnMeter(self.sensors, proc, every), proc)
+        return Player(trial, TurnMeter(self.sensors, proc, every) if self.sensors else None, proc)
 
     def announce(self, round_number: int, what: str) -> None:
         planned = self.launcher.request.rounds

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tare_model.benchmark import ScaledBenchmark
+from tare_model.benchmark import ScaledBenchmark, Slices
 from tare_model.commands import Command
 from tare_runner.machine.describe import CPU_FOLDER
 from tare_runner.machine.sensors import read_number
@@ -30,13 +30,18 @@ def find_fastest_cpu(folder: Path = Path(CPU_FOLDER)) -> int:
 
 @contextlib.contextmanager
 def sharing_the_tools_cpu() -> Iterator[None]:
-    """Keep the runner on the tools' CPU. Neither then waits for a CPU to wake, and that one never idles between turns."""
+    """Keep the runner on the tools' CPU, so that neither of them waits for an idle CPU to wake."""
     cpu, allowed = find_fastest_cpu(), os.sched_getaffinity(0)
     os.sched_setaffinity(0, {cpu})
     try:
         yield
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def choose_direct_seconds(slices: Slices, reads_energy: bool) -> float:
+    """Return the length of a direct turn. An energy counter moves once in a millisecond, and needs the longer kind."""
+    return slices.pause if reads_energy else slices.direct_pause or slices.pause
 
 
 def hold_ballast(benchmark: ScaledBenchmark, sizes: Mapping[str, int]) -> contextlib.AbstractContextManager[object]:

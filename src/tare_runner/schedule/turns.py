@@ -9,7 +9,7 @@ from tare_runner.machine.turn_meter import TurnMeter
 from tare_runner.measure import Measurement, StepFailed, Trial
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD
 from tare_runner.sandbox.direct_line import DirectLine
-from tare_runner.schedule.pausing import PausedSlice, sharing_the_tools_cpu
+from tare_runner.schedule.pausing import PausedSlice, choose_direct_seconds, sharing_the_tools_cpu
 from tare_runner.schedule.slicing import MOST_OUTPUT
 from tare_runner.totals import add_up_slices
 
@@ -105,8 +105,7 @@ def call_directly(players: Sequence[Player], cleanup: contextlib.ExitStack) -> N
         return
     slices, meter = players[0].trial.benchmark.definition.slices, players[0].meter
     assert slices
-    # An energy counter moves only once in a millisecond, and could not tell shorter turns apart.
-    seconds = slices.pause if meter and meter.sensors.meters else slices.direct_pause or slices.pause
+    seconds = choose_direct_seconds(slices, reads_energy=bool(meter and meter.sensors.meters))
     for (paused, _), line in zip(waiting, lines, strict=True):
         paused.line, paused.direct_seconds = line or None, seconds
     if slices.one_cpu:
