@@ -5,7 +5,7 @@ let
     programs."bonnie++" = "usr/sbin/bonnie++";
   };
   # -n counts in 1024s, and -f leaves out the byte-at-a-time tests. Bonnie++ will not guess a user for root.
-  command = [ "bonnie++" "-q" "-f" "-d" "." "-m" "tare" "-z" "1" "-u" "$uid:$gid" "-r" "0" "-s" "$megabytes" "-n" "$files" ];
+  inFolder = folder: [ "bonnie++" "-q" "-f" "-d" folder "-m" "tare" "-z" "1" "-u" "$uid:$gid" "-r" "0" "-s" "$megabytes" "-n" "$files" ];
 
   rate = label: unit: {
     inherit label unit;
@@ -19,7 +19,8 @@ in
   "bonnie++" = {
     description = "Creating empty files; at paper scale also deleting them, and block output and input";
     subject = "disk";
-    inherit tools command;
+    inherit tools;
+    command = inFolder ".";
     disk = true;
     # Here it is the clock that suits the machine, so that a slice can be as few files as Bonnie++ allows.
     slices = {
@@ -27,8 +28,9 @@ in
       turns = 14;
       pause = 0.01;
       oneCpu = true;
+      prepare = [ (import ../support/fresh-folder { inherit pkgs; }) ];
       # Each phase ends with a timed sync. If it paused before that, another platform would pay for its writes.
-      command = import ../support/fast-clock { inherit pkgs; } tools ++ [ "TARE_PAUSE_AFTER_SYNC=1" ] ++ command;
+      command = import ../support/fast-clock { inherit pkgs; } tools ++ [ "TARE_PAUSE_AFTER_SYNC=1" ] ++ inFolder "fresh";
       parameters = { files = 1; clock = 32; grow = "clock"; };
     };
     metrics = {

@@ -8,11 +8,12 @@ let
     programs.dbench = "usr/bin/dbench";
     keep = [ "usr/share/dbench/client.txt" ];
   };
-  command = [ "dbench" "-c" "${tools}/usr/share/dbench/client.txt" "-D" "." "-t" "$time" "$clients" ];
+  inFolder = folder: [ "dbench" "-c" "${tools}/usr/share/dbench/client.txt" "-D" folder "-t" "$time" "$clients" ];
 in
 {
   dbench = {
-    inherit tools command;
+    inherit tools;
+    command = inFolder ".";
     description = "A file server's recorded workload";
     disk = true;
     subject = "disk";
@@ -21,7 +22,8 @@ in
       seconds = 0.35;
       turns = 1;
       fixed = "time";
-      command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
+      prepare = [ (import ../support/fresh-folder { inherit pkgs; }) ];
+      command = import ../support/fast-clock { inherit pkgs; } tools ++ inFolder "fresh";
       parameters = { time = 6; clock = 20; };
     };
     metrics.throughput = {
