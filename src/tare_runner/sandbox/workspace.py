@@ -11,6 +11,7 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,7 +59,11 @@ def remove(record: Path) -> None:
     undo(record.name)
     if text := record.read_text():
         places = json.loads(text)
-        remove_tree(Path(places["parent"], record.name))
+        path = Path(places["parent"], record.name)
+        # Each nested workspace may hold an engine's copy of the image.
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(remove_tree, Workspace(path).state.glob(f"{record.name}-*")))
+        remove_tree(path)
         # A nested workspace has a cgroup beside this one's.
         for top in Path(places["cgroup"]).glob(f"{record.name}*"):
             for group, _, _ in os.walk(top, topdown=False):
