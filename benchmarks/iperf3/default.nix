@@ -28,7 +28,6 @@ let
     turns = 1;
     fixed = "time";
     pause = 0.004;
-    directPause = 0.002;
     command = import ../support/fast-clock { inherit pkgs; } tools ++ client [ ];
     parameters.clock = 1;
   };

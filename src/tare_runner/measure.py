@@ -46,14 +46,18 @@ class StepFailed(Exception):
         super().__init__(cause)
         self.cause, self.output, self.broken = cause, output, broken
 
+    @classmethod
+    def from_broken(cls, error: PlatformBroken, earlier_output: str = "") -> "StepFailed":
+        last_words = "" if error.status is None else f": {last_lines(error.output, 1) or 'no output'}"
+        return cls(error.cause + last_words, earlier_output + error.output, broken=True)
+
 
 @contextlib.contextmanager
 def failing_if_broken() -> Iterator[None]:
     try:
         yield
     except PlatformBroken as error:
-        last_words = "" if error.status is None else f": {last_lines(error.output, 1) or 'no output'}"
-        raise StepFailed(error.cause + last_words, error.output, broken=True) from None
+        raise StepFailed.from_broken(error) from None
 
 
 def take_output_or_fail(outcome: Outcome, what: str) -> str:

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from tare_model.entries import Usage
 from tare_runner.machine.sampler import SHORTEST_STEP
@@ -23,17 +23,22 @@ class TurnMeter:
         self.swapped_before, self.throttle_counts_before = sensors.swapped_pages(), sensors.throttle_counts()
         self.began, self.ticks_before = time.monotonic(), sensors.cpu()[0]
 
-    @contextlib.contextmanager
-    def turn(self) -> Iterator[None]:
+    def watch(self, take_turn: Callable[[], None]) -> None:
         if self.proc and not self.turns:
             cost_before = time.thread_time()
             self.platform_before = read_processes(self.proc)
             self.cost += time.thread_time() - cost_before
         self.turns += 1
-        with contextlib.nullcontext() if self.turns % self.every else self.reading():
-            began = time.monotonic()
-            yield
-            self.seconds += time.monotonic() - began
+        if self.turns % self.every:
+            self.add_turn(take_turn)
+        else:
+            with self.reading():
+                self.add_turn(take_turn)
+
+    def add_turn(self, take_turn: Callable[[], None]) -> None:
+        began = time.monotonic()
+        take_turn()
+        self.seconds += time.monotonic() - began
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:

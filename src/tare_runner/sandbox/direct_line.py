@@ -18,6 +18,7 @@ from tare_runner.sandbox.channel import Channel, Outcome
 CALLS, REPORTS = 200, 201
 # A call is the length of the turn, in microseconds.
 CALL = struct.Struct("I")
+PAUSED = Outcome(0, "", is_paused=True)
 
 
 def find_paused_tool(proc: str) -> Path | None:
@@ -59,4 +60,4 @@ class DirectLine:
             return self.channel.expect("finished", limit)
         while self.reports not in dict(self.poller.poll(1000 * limit)):
             self.channel.read_more(deadline, limit)
-        return Outcome(0, "", is_paused=True) if os.read(self.reports, 1) else self.channel.expect("finished", limit)
+        return PAUSED if os.read(self.reports, 1) else self.channel.expect("finished", limit)

@@ -13,7 +13,7 @@ from tare_model.benchmark import ScaledBenchmark, Slices
 from tare_model.commands import Command
 from tare_runner.machine.describe import CPU_FOLDER
 from tare_runner.machine.sensors import read_number
-from tare_runner.measure import StepFailed, Trial, failing_if_broken, take_output_or_fail
+from tare_runner.measure import StepFailed, Trial, take_output_or_fail
 from tare_runner.sandbox.channel import Outcome, PlatformBroken
 from tare_runner.sandbox.direct_line import DirectLine
 
@@ -84,10 +84,9 @@ class PausedSlice:
         """Return whether the tool has more to do. Once it has ended, the trial has its output."""
         trial, started = self.trial, self.trial.clock()
         try:
-            with failing_if_broken():
-                outcome = self.let_run()
-        except StepFailed as failure:
-            raise StepFailed(failure.cause, "".join([*self.outputs, failure.output]), failure.broken) from None
+            outcome = self.let_run()
+        except PlatformBroken as error:
+            raise StepFailed.from_broken(error, "".join(self.outputs)) from None
         finally:
             seconds = trial.clock() - started
             self.seconds += seconds

@@ -57,15 +57,24 @@ class Player:
         return not (self.failure or self.has_had_its_time or (self.trial.has_quota and self.slice_seconds))
 
     def take_turn(self) -> None:
-        with self.keeping_failure(), self.meter.turn() if self.meter else contextlib.nullcontext():
-            if self.trial.has_quota:
-                self.take_long_turn()
-            elif self.trial.benchmark.pause:
-                self.take_part_of_slice()
+        # A round has thousands of turns, and a context manager around each would be much of Tare's own time.
+        try:
+            if self.meter:
+                self.meter.watch(self.work)
             else:
-                self.slice_seconds.append(self.trial.run_slice())
+                self.work()
+        except StepFailed as failure:
+            self.failure = failure
         if self.paused:
             self.paused.rest()
+
+    def work(self) -> None:
+        if self.paused or (self.trial.benchmark.pause and not self.trial.has_quota):
+            self.take_part_of_slice()
+        elif self.trial.has_quota:
+            self.take_long_turn()
+        else:
+            self.slice_seconds.append(self.trial.run_slice())
 
     def take_part_of_slice(self) -> None:
         current, self.paused = self.paused or PausedSlice(self.trial), None

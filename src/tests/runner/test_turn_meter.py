@@ -26,8 +26,7 @@ def test_the_turns_that_are_read_stand_for_all_and_the_others_platforms_turns_co
     pass_a_second(0, 0)
     meter = TurnMeter(Sensors(tmp_path), None, every)
     for _ in range(10):
-        with meter.turn():
-            pass_a_second(busy=40, joules=3)
+        meter.watch(lambda: pass_a_second(busy=40, joules=3))
         pass_a_second(busy=100, joules=50)
     usage = meter.usage()
     assert (usage.seconds, list(usage.joules.values()), usage.series["host_cpu"]) == (10, [30], [40])
