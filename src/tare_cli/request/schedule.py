@@ -11,7 +11,7 @@ from tare_model.study import Study
 # With fewer, the pilot's own uncertainty costs more rounds than it saves.
 PILOT_ROUNDS = 10
 # Where that many would take more than this share of a study's budget, a shorter pilot leaves time for the open cells.
-MOST_PILOT_SHARE, SHORT_PILOT_ROUNDS = 0.75, 8
+MOST_PILOT_SHARE, SHORT_PILOT_ROUNDS = 0.75, 6
 BUDGET_OF_PRECISION = 3600.0
 
 
