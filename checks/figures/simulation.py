@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from tare_analysis.gate.changes import FAILING, find_changes
 from tare_analysis.results import Results, tabulate
+from tare_cli.request.schedule import PILOT_ROUNDS, SHORT_PILOT_ROUNDS
 from tare_model.entries import Sample
 from tare_model.journal import Header, Journal
 from tare_model.machine import Machine
@@ -84,10 +85,10 @@ def coverage(request: Request, noise: tuple[float, float], trials: int, truth: f
     return 100 * held / trials, rounds / trials
 
 
-def coverage_of_rivals(noise: tuple[float, float], trials: int) -> dict[float, float]:
+def coverage_of_rivals(noise: tuple[float, float], trials: int, pilot: int) -> dict[float, float]:
     """By true ratio, the percentage of intervals that hold it, when several platforms compete for one budget."""
     truths = {Platform(f"box{number}"): truth for number, truth in enumerate(TRUTHS)}
-    request = replace(REQUEST, platforms=[NATIVE, *truths], budget=15 * (1 + len(truths)))
+    request = replace(REQUEST, platforms=[NATIVE, *truths], rounds=pilot, budget=15 * (1 + len(truths)))
     machine, held = SimulatedMachine(random.Random(3), noise, {"m": 1}, truths), dict.fromkeys(TRUTHS, 0)
     for _ in range(trials):
         results = machine.run(request)
@@ -116,8 +117,9 @@ def main(trials: int = 4000) -> None:
         for name, request in requests.items():
             held, rounds = coverage(request, noise, trials)
             print(f"  {name}: {held:.1f}% of {trials} intervals hold the truth, in {rounds:.0f} rounds", flush=True)
-        for truth, held in coverage_of_rivals(noise, trials).items():
-            print(f"  one budget for eight platforms, at {truth:.1%} of native: {held:.1f}%", flush=True)
+        for pilot in (PILOT_ROUNDS, SHORT_PILOT_ROUNDS):
+            for truth, held in coverage_of_rivals(noise, trials, pilot).items():
+                print(f"  eight platforms, one budget, a pilot of {pilot}, at {truth:.1%} of native: {held:.1f}%")
         for truth in TRUTHS:
             held, rounds = coverage(replace(REQUEST, budget=61), noise, trials, truth)
             print(f"  the default budget, at {truth:.0%} of native: {held:.1f}%, in {rounds:.0f} rounds", flush=True)

@@ -42,7 +42,7 @@ def test_only_a_budget_that_the_user_gave_may_cut_the_studys_rounds(plan, timing
 
 def test_the_pilot_is_shorter_where_it_would_take_most_of_a_studys_budget(timing, catalog):
     catalog["studies"]["quick"]["budget"] = 20
-    assert timing() == ("slices", 8, 20)
+    assert timing() == ("slices", 6, 20)
 
 
 def test_a_study_file_that_gives_its_rounds_gets_just_those(timing, tmp_path):
