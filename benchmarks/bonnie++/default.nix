@@ -24,8 +24,8 @@ in
     disk = true;
     # Here it is the clock that suits the machine, so that a slice can be as few files as Bonnie++ allows.
     slices = {
-      seconds = 0.55;
-      turns = 8;
+      seconds = 0.85;
+      turns = 12;
       pause = 0.01;
       oneCpu = true;
       prepare = [ (import ../support/fresh-folder { inherit pkgs; }) ];
