@@ -1,6 +1,8 @@
 """The command line: finds the command, and turns an error into a message and an exit status."""
 
 import argparse
+import atexit
+import gc
 import os
 import re
 import sys
@@ -88,6 +90,8 @@ def remove_leftovers() -> None:
 
 
 def main() -> int:
+    # Collecting the objects of pandas and matplotlib would add a third of a second to the exit.
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:] or ["--help"]
     try:
         if arguments[0] == NIX_COMMAND:

@@ -27,7 +27,7 @@ def turn_orders(request: Request, round_number: int, benchmark: str, count: int)
     """Yield, without end, the order in which so many platforms take their next slice each."""
     shuffler = random.Random(f"{request.seed} {round_number} {benchmark}")
     while True:
-        yield shuffler.sample(range(count), count)
+        yield sorted(range(count), key=lambda _: shuffler.random())
 
 
 def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -118,6 +119,7 @@ class Sensors:
         pressures = {name: f"{self.proc}/pressure/{name}" for name in ("cpu", "memory", "io")}
         self.pressures = {name: path for name, path in pressures.items() if read_label(Path(path))}
         self.quotas = [str(group / "cpu.stat") for group in find_groups_with_quota(root)]
+        self.descriptors: dict[str, int] = {}
 
     @classmethod
     def if_readable(cls, root: Path = Path("/")) -> "Sensors | None":
@@ -129,10 +131,17 @@ class Sensors:
             return None
         return sensors
 
+    def read_again(self, path: str) -> bytes:
+        """Read a file of the kernel's that is read very often. To open it takes longer than that, so it stays open."""
+        if path not in self.descriptors:
+            self.descriptors[path] = os.open(path, os.O_RDONLY)
+            weakref.finalize(self, os.close, self.descriptors[path])
+        return os.pread(self.descriptors[path], 1 << 15, 0)
+
     def cpu(self) -> tuple[int, int, int, int]:
         """Return four counts of ticks: all, busy, waiting for I/O, and stolen."""
         user, nice, system, idle, iowait, irq, softirq, steal = map(
-            int, read_bytes(f"{self.proc}/stat").split(None, 9)[1:9]
+            int, self.read_again(f"{self.proc}/stat").split(None, 9)[1:9]
         )
         busy = user + nice + system + irq + softirq
         return busy + idle + iowait + steal, busy, iowait, steal
@@ -147,7 +156,7 @@ class Sensors:
 
     def stalls(self) -> dict[str, float]:
         """Return, by resource, the seconds since boot in which some task has waited for it."""
-        first_lines = {name: read_bytes(path).partition(b"\n")[0] for name, path in self.pressures.items()}
+        first_lines = {name: self.read_again(path).partition(b"\n")[0] for name, path in self.pressures.items()}
         return {name: int(line.partition(b"total=")[2] or 0) / 1e6 for name, line in first_lines.items()}
 
     def celsius(self) -> float | None:
