@@ -73,7 +73,7 @@ def test_bonnie_pauses_only_between_phases_so_that_no_other_platform_syncs_its_f
     with begin_slice(tmp_path, "bonnie++", is_direct) as (paused, tool):
         counts = []
         while paused.take_turn():
-            counts.append(len(os.listdir(f"/proc/{tool}/cwd")))
+            counts.append(sum(not name.startswith(".probe-") for name in os.listdir(f"/proc/{tool}/cwd")))
         assert counts == [1024, 0, 1024, 0]
         run_to_score(paused)
 
@@ -100,10 +100,10 @@ def test_a_tool_that_dies_or_hangs_on_a_direct_line_fails_with_the_cause(tmp_pat
 
 
 def count_completions(tool):
-    """Return the kernel's place in each of the tool's rings of completed requests."""
+    """Return the kernel's place in each of the tool's rings of completed requests, by the ring's address."""
     starts = [int(line.partition("-")[0], 16) for line in proc(tool, "maps").splitlines() if "[aio]" in line]
     with Path(f"/proc/{tool}/mem").open("rb") as memory:
-        return [os.pread(memory.fileno(), 4, start + 12) for start in starts]
+        return {start: os.pread(memory.fileno(), 4, start + 12) for start in starts}
 
 
 @both_ways
@@ -113,8 +113,9 @@ def test_fio_has_nothing_in_flight_while_it_pauses(tmp_path, is_direct):
         while paused.take_turn():
             before = count_completions(tool)
             time.sleep(0.02)
-            moves.append(count_completions(tool) != before)
-            places.add(tuple(before))
+            # A thread that is only starting or ending may make or remove its ring meanwhile.
+            moves += [before.get(ring, place) != place for ring, place in count_completions(tool).items()]
+            places.add(tuple(before.values()))
         assert len(places) > 2
         assert not any(moves)
         run_to_score(paused)

@@ -27,6 +27,7 @@ long long await_call(void);
 void report_pause(void);
 bool is_called_directly(void);
 bool settle_queues(void);
+void reopen_queues(void);
 
 /* In nanoseconds. The deadline is the end of this turn, by the tool's clock. A turn has no length once the runner has gone. */
 static long long turn_length;
@@ -60,6 +61,7 @@ static void end_turn(void) {
   set_timer(0);
   report_pause();
   await_turn(stopped_at);
+  reopen_queues();
 }
 
 static void end_turn_by_timer(int signal) {

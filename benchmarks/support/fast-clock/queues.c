@@ -36,6 +36,8 @@ static struct context {
 static _Thread_local struct context *own;
 static int context_count;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* A thread that read its clock just before a pause is still on its way to submit a request, and waits here. */
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 /* The tool's last connection, which for iperf3 is the one with the data. */
 static int connection = -1;
 /* The tool has a queue that cannot be seen into, as under gVisor. It then never pauses. */
@@ -51,9 +53,11 @@ static void watch(struct ring *ring) {
 /* libaio's functions return the negative of the error. */
 int io_submit(struct ring *ring, long count, void *requests) {
   if (!is_hidden && (!own || own->ring != ring)) watch(ring);
+  pthread_rwlock_rdlock(&gate);
   long taken = syscall(SYS_io_submit, ring, count, requests);
-  if (taken < 0) return -errno;
-  if (own && own->ring == ring) own->submitted += taken;
+  if (taken < 0) taken = -errno;
+  else if (own && own->ring == ring) own->submitted += taken;
+  pthread_rwlock_unlock(&gate);
   return taken;
 }
 
@@ -90,12 +94,16 @@ static bool has_requests_in_flight(void) {
 }
 
 /* Waits for the queues to empty, and returns whether they did. A long queue of data is not waited for: through
- * slirp4netns, a connection that is drained and filled again stalls far more often than a steady one. */
+ * slirp4netns, a connection that is drained and filled again stalls far more often than a steady one.
+ * Once they have emptied, no request can be submitted until reopen_queues. */
 bool settle_queues(void) {
   static const struct timespec moment = {.tv_nsec = POLLING_NANOSECONDS};
   if (is_hidden) return false;
   for (long long until = true_nanoseconds() + SENDING_NANOSECONDS; is_sending(); nanosleep(&moment, NULL))
     if (true_nanoseconds() > until) return false;
+  pthread_rwlock_wrlock(&gate);
   while (has_requests_in_flight()) nanosleep(&moment, NULL);
   return true;
 }
+
+void reopen_queues(void) { pthread_rwlock_unlock(&gate); }
