@@ -61,8 +61,9 @@ def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
         return 0
     with writing_to(plan.scratch):
         pinned = plan.pin_workload(plan.scratch)
-    measure(pinned, folder)
-    return conclude(folder, table=flags.table)
+    with contextlib.ExitStack() as clearing_up:
+        measure(pinned, folder, clearing_up)
+        return conclude(folder, table=flags.table)
 
 
 def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
@@ -78,15 +79,17 @@ def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
     return conclude(folder, table=flags.table)
 
 
-def measure(plan: Plan, folder: Path) -> None:
+def measure(plan: Plan, folder: Path, clearing_up: contextlib.ExitStack) -> None:
     target = plan.target
     manifest = build_manifest(plan.request, target.platforms_to_fetch(plan.request))
     baseline.require_same_work(plan.request, manifest)
     print_differences(plan, sys.stderr, manifest)
     print(f"{summarize_plan(target, plan.request)} Results go to {folder}", file=sys.stderr, flush=True)
     with connect_companions(target, plan.request, plan.scratch) as request:
-        revision = current_revision()
-        execute(request, manifest, folder, plan.scratch, revision=revision, known_engines=target.catalog.engines)
+        revision, engines = current_revision(), target.catalog.engines
+        execute(
+            request, manifest, folder, plan.scratch, revision=revision, known_engines=engines, clearing_up=clearing_up
+        )
     with filling(folder):
         baseline.copy_raw_output(request, folder)
 

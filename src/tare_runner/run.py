@@ -98,8 +98,12 @@ def execute(
     resume: bool = False,
     revision: str = "",
     known_engines: Mapping[str, Engine] | None = None,
+    clearing_up: contextlib.ExitStack | None = None,
 ) -> None:
-    """Measure into a result folder. `known_engines` are the catalog's, which say why the manifest lacks some."""
+    """Measure into a result folder. `known_engines` are the catalog's, which say why the manifest lacks some.
+
+    With `clearing_up`, the workspace is still being removed when this returns, and is gone once that stack closes.
+    """
     if other_runs := sweep():
         say("warning: another run of Tare is using this machine, and the two will disturb each other")
     manifest = manifest.with_parameters(request.scale, request.parameters).with_named_platforms(request.named_platforms)
@@ -109,8 +113,9 @@ def execute(
         claim_partition(request.partition, manifest),
         resumable(folder),
         hold_tuning(request.tune, other_runs) as tuning,
-        new_workspace(scratch) as workspace,
+        contextlib.ExitStack() as removal,
     ):
+        workspace = removal.enter_context(new_workspace(scratch))
         sandbox = Sandbox.best(manifest, workspace)
         machine = describe_with_sandbox(sandbox, engines)
         conditions = Conditions.for_request(request, machine, tuning)
@@ -131,3 +136,6 @@ def execute(
             with show_progress() as progress:
                 run_rounds(request, engines, machine, sandbox, writer, conditions, progress)
             writer.append(End(ended=timestamp()))
+        if clearing_up:
+            removal.enter_context(workspace.start_emptying([*sandbox.dies_with_runner(), manifest.program("rm")]))
+            clearing_up.enter_context(removal.pop_all())

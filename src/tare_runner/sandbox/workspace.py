@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from tare_model.commands import Command
 from tare_model.errors import DiskFull, UsageError
 from tare_runner.conditions.restoring import recover
 from tare_runner.durable import sync_folder, write_whole
@@ -142,6 +143,11 @@ class Workspace:
             remove_tree(folder)
             folder.mkdir()
             folder.chmod(0o755)
+
+    def start_emptying(self, rm: Command) -> "subprocess.Popen[bytes]":
+        """Have the program `rm` remove the engines' state in the background. What it leaves goes with the workspace."""
+        undo(self.path.name)
+        return subprocess.Popen([*rm, "-rf", "--", self.state], stderr=subprocess.DEVNULL)
 
     def undo_with(self, command: list[str]) -> None:
         """Note a command that must run when the workspace goes. Several engines may each leave one."""
