@@ -51,8 +51,6 @@ let
     fixed = "time";
     pause = 0.004;
     directPause = 0.002;
-    # Two jobs and a hypervisor's thread for the disk can take more CPU time than a small virtual machine is allowed.
-    rest = 0.001;
     prepare = [ (pausing [ "--create_only=1" ]) ];
     command = pausing (timed ++ small.options);
     parameters = { time = 3; clock = 10; };

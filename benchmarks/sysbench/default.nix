@@ -65,8 +65,8 @@ in
     command = sysbench [ "memory" "--memory-block-size=\${block}M" "--memory-total-size=\${total}M" "run" ];
     memory = [ "$block" ];
     subject = "memory";
-    # It reads its clock only once in each pass over the block.
-    slices = sliced ([ "TARE_PAUSE_BY_TIMER=1" ] ++ command) { seconds = 0.35; turns = 1; oneCpu = true; parameters = { clock = 10; time = 2; }; };
+    # It reads its clock only once in each pass over the block, and not while it first fills the block.
+    slices = sliced ([ "TARE_PAUSE_BY_TIMER=1" "TARE_TOUCH_PAGES=1" ] ++ command) { seconds = 0.35; turns = 1; oneCpu = true; parameters = { clock = 10; time = 2; }; };
     metrics.bandwidth = rate "Writing to memory" "MiB/s";
     # Beyond smoke, the block is larger than the caches of the papers' machines.
     scales = scaled 0 {

@@ -79,13 +79,25 @@ def test_bonnie_pauses_only_between_phases_so_that_no_other_platform_syncs_its_f
 
 
 def test_a_timer_pauses_the_memory_test_within_a_pass_over_its_block(tmp_path):
-    with begin_slice(tmp_path, "sysbench-memory", is_direct=True) as (paused, _):
+    with begin_slice(tmp_path, "sysbench-memory", is_direct=True) as (paused, tool):
         turns = 0
         while paused.take_turn():
-            turns += 1
+            # The second thread makes the passes.
+            turns += len(os.listdir(f"/proc/{tool}/task")) > 1
         passes = int(re.search(r"total number of events: +(\d+)", paused.trial.outputs[0])[1])
         # By its clock alone it could pause twice in a pass: as that begins, and as it ends.
         assert turns > 2 * passes + 10
+        run_to_score(paused)
+
+
+@both_ways
+def test_the_memory_test_gets_the_pages_of_its_block_over_several_turns(tmp_path, is_direct):
+    with begin_slice(tmp_path, "sysbench-memory", is_direct) as (paused, tool):
+        block, shares = paused.trial.benchmark.parameters["block"] << 20, set()
+        while paused.take_turn():
+            shares.add(int(proc(tool, "statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / block)
+        assert any(0.2 < share < 0.9 for share in shares)
+        assert max(shares) > 1
         run_to_score(paused)
 
 

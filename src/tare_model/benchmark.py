@@ -76,8 +76,6 @@ class Slices:
     pause: float = field(default=0, metadata=OMIT_IF_EMPTY)
     # It pauses this often instead, if the runner can reach every platform's tool directly.
     direct_pause: float = field(default=0, metadata=OMIT_IF_EMPTY | stored_as("directPause"))
-    # After each such turn, no platform works for so many seconds.
-    rest: float = field(default=0, metadata=OMIT_IF_EMPTY)
     # A tool that pauses runs on the same CPU on every platform.
     one_cpu: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("oneCpu"))
     # These take the place of the quick scale's parameters of the same names, and of the benchmark's commands.

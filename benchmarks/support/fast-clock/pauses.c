@@ -4,8 +4,10 @@
  *
  * TARE_TURN is a turn's length in microseconds. TARE_CPU, if it is set, is the CPU to run on.
  * With TARE_PAUSE_AFTER_SYNC, a turn ends after each call of sync and nowhere else, however long it takes.
- * With TARE_PAUSE_BY_TIMER, a signal also ends a direct turn. That is for one thread, not the first, that only computes. */
+ * With TARE_PAUSE_BY_TIMER, a signal also ends a direct turn. That is for one thread, not the first, that only computes.
+ * With TARE_TOUCH_PAGES, the tool also takes turns at getting the pages of its buffers. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -32,7 +34,7 @@ void reopen_queues(void);
 /* In nanoseconds. The deadline is the end of this turn, by the tool's clock. A turn has no length once the runner has gone. */
 static long long turn_length;
 static atomic_llong time_paused, deadline;
-static bool takes_turns, waits_for_sync, wants_timer;
+static bool takes_turns, waits_for_sync, wants_timer, touches_pages;
 /* The thread that pauses holds this, and the others wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool has_timer;
@@ -96,6 +98,7 @@ void begin_pauses(void) {
   if (cpu) keep_to_cpu(atoi(cpu));
   waits_for_sync = getenv("TARE_PAUSE_AFTER_SYNC");
   wants_timer = getenv("TARE_PAUSE_BY_TIMER");
+  touches_pages = getenv("TARE_TOUCH_PAGES");
   begin_handovers(atoll(turn) * 1000);
   await_turn(true_nanoseconds());
   /* The first turn ends at once, so that the runner can choose its way of calling before any work is done. */
@@ -122,4 +125,15 @@ long long unpaused_nanoseconds(void) {
   now = true_nanoseconds() - time_paused;
   pthread_mutex_unlock(&lock);
   return now;
+}
+
+/* The kernel hands out its scattered pages first, and they are slower to write to. In turns, every platform gets its share. */
+int posix_memalign(void **block, size_t alignment, size_t size) {
+  int (*allocate)(void **, size_t, size_t) = dlsym(RTLD_NEXT, "posix_memalign");
+  int error = allocate(block, alignment, size);
+  for (size_t offset = 0; touches_pages && !error && offset < size; offset += getpagesize()) {
+    ((volatile char *)*block)[offset] = 0;
+    unpaused_nanoseconds();
+  }
+  return error;
 }

@@ -24,7 +24,6 @@ from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
-from tare_runner.schedule.pausing import hold_ballast
 from tare_runner.schedule.turns import Player, take_turns
 
 # A shell's status for a program that does not exist. Every platform has the same files.
@@ -120,8 +119,7 @@ class GroupRunner:
             self.cool_down(running, benchmark)
         players = [self.make_player(running, trial) for running, trial in ready]
         platforms = [running for running, _ in ready]
-        with hold_ballast(benchmark, platforms[0].instance.sandbox.sizes):
-            results = take_turns(players, self.turn_orders(benchmark, platforms))
+        results = take_turns(players, self.turn_orders(benchmark, platforms))
         return broken + self.record(benchmark, list(zip(platforms, results, strict=True)))
 
     def turn_orders(self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform]) -> Iterator[list[int]]:

@@ -2,9 +2,7 @@
 
 import contextlib
 import functools
-import mmap
 import os
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,9 +14,6 @@ from tare_runner.machine.sensors import read_number
 from tare_runner.measure import StepFailed, Trial, take_output_or_fail
 from tare_runner.sandbox.channel import Outcome, PlatformBroken
 from tare_runner.sandbox.direct_line import DirectLine
-
-# The ballast is memory that the runner holds and never uses: this many times what one platform's tool takes.
-BALLAST = 2
 
 
 @functools.cache
@@ -44,16 +39,9 @@ def choose_direct_seconds(slices: Slices, reads_energy: bool) -> float:
     return slices.pause if reads_energy else slices.direct_pause or slices.pause
 
 
-def hold_ballast(benchmark: ScaledBenchmark, sizes: Mapping[str, int]) -> contextlib.AbstractContextManager[object]:
-    """Take the machine's scattered free pages. The first tool to start would get them, and be a tenth slower."""
-    if not benchmark.pause or not (mib := BALLAST * benchmark.memory_mib(sizes)):
-        return contextlib.nullcontext()
-    return mmap.mmap(-1, mib << 20, flags=mmap.MAP_PRIVATE | mmap.MAP_POPULATE)
-
-
 def count_held_mib(benchmark: ScaledBenchmark, platforms: int, sizes: Mapping[str, int]) -> int:
     """Return the most memory that a benchmark takes at once. A tool that pauses keeps its own while the others run."""
-    return benchmark.memory_mib(sizes) * (platforms + BALLAST if benchmark.pause else 1)
+    return benchmark.memory_mib(sizes) * (platforms if benchmark.pause else 1)
 
 
 def without_pauses(benchmark: ScaledBenchmark) -> ScaledBenchmark:
@@ -96,14 +84,6 @@ class PausedSlice:
             whole = Outcome(outcome.status, "".join(self.outputs))
             trial.outputs.append(take_output_or_fail(whole, trial.benchmark.definition.tool))
         return outcome.is_paused
-
-    def rest(self) -> None:
-        """Leave the machine idle. A virtual machine that goes over its CPU quota is stopped, in any turn."""
-        slices = self.trial.benchmark.definition.slices
-        if slices and slices.rest:
-            started = self.trial.clock()
-            time.sleep(slices.rest)
-            self.trial.seconds += self.trial.clock() - started
 
     def let_run(self) -> Outcome:
         channel, limit = self.trial.channel, self.trial.limit

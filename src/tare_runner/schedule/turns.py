@@ -65,8 +65,6 @@ class Player:
                 self.work()
         except StepFailed as failure:
             self.failure = failure
-        if self.paused:
-            self.paused.rest()
 
     def work(self) -> None:
         if self.paused or (self.trial.benchmark.pause and not self.trial.has_quota):

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import time
 from collections import Counter
 from dataclasses import replace
 
@@ -32,20 +31,6 @@ def test_every_platform_has_one_turn_before_any_has_the_next_and_the_order_is_sh
     assert len(set(cycles)) > 3
     # A platform's time is that of its own turns.
     assert [(sample.slices, sample.seconds) for sample in journal.select(Sample)] == [(2, 20)] * 3
-
-
-def test_a_rest_follows_each_pause_and_counts_as_the_platforms_time(tmp_path, monkeypatch):
-    world = World()
-
-    def sleep(seconds):
-        world.events.append(("native", "rest"))
-        world.now += seconds
-
-    monkeypatch.setattr(time, "sleep", sleep)
-    resting = {"slices": PAUSED["slices"] | {"turns": 1, "rest": 0.25}}
-    journal = run(tmp_path, world, replace(REQUEST, platforms=["native"]), work=resting)
-    assert [event for _, event in events(world, "work", "rest")] == ["work", "rest", "work", "rest", "work"]
-    assert [sample.seconds for sample in journal.select(Sample)] == [3.5]
 
 
 def test_a_line_that_a_pause_cuts_is_whole_in_the_raw_output(tmp_path):
@@ -78,7 +63,7 @@ def test_a_tool_that_fails_or_never_ends_fails_alone_and_keeps_its_output(tmp_pa
     assert [sample.slices for sample in journal.select(Sample)] == [2, 2]
 
 
-@pytest.mark.parametrize(("platform", "mib", "turns"), [("box", 16, 6), ("box", 17, 2), ("guest", 4, 2)])
+@pytest.mark.parametrize(("platform", "mib", "turns"), [("box", 32, 6), ("box", 33, 2), ("guest", 7, 2)])
 def test_a_tool_pauses_only_if_all_its_copies_fit_in_memory(tmp_path, platform, mib, turns):
     machine = replace(MACHINE, memory_gib=0.125)
     request = replace(REQUEST, platforms=["native", platform])
