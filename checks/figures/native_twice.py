@@ -1,27 +1,24 @@
-"""Compares native with itself 200 times on this machine, under slices, and counts the false alarms."""
+"""Compares native with itself 200 times or more on this machine, under slices, and counts the false alarms.
 
-import sys
+Each comparison is one cell of the default study in a run of its own, so whatever lasts for a whole run counts too.
+"""
+
 from collections import Counter
 
-from runs import describe, run_tare
-from tare_analysis.stats.intervals import Estimate
+from runs import run_tare
+from tare_analysis.summary import list_rows
 from tare_model.platform import CONTROL
 
-BENCHMARKS = "sysbench-cpu,sysbench-fileio,sysbench-fsync,sysbench-memory,iperf3-receive"
-ROUNDS = 4
+COMPARISONS, ROUNDS = 200, 6
 
 if __name__ == "__main__":
-    each = int(sys.argv[1]) if sys.argv[1:] else 40
-    results = run_tare(f"--benchmarks={BENCHMARKS}", f"--platforms={CONTROL}", f"--rounds={each * ROUNDS}").results
-    counts = Counter[bool]()
-    for benchmark, metric, _ in results.metrics():
-        # Rounds share nothing, so one long run is cut into many.
-        logs = list(results.logs(CONTROL, benchmark, metric).items())
-        intervals = [
-            Estimate.of(dict(logs[start : start + ROUNDS])).interval() for start in range(0, len(logs), ROUNDS)
-        ]
-        alarms = Counter(not interval.low <= 100 <= interval.high for interval in intervals)
-        whole = results.estimate(CONTROL, benchmark, metric).interval()
-        print(f"{benchmark}: {alarms[True]} false alarms in {alarms.total()}; over all rounds {describe(whole)}")
-        counts += alarms
-    print(f"{counts[True]} false alarms in {counts.total()} comparisons of {ROUNDS} rounds")
+    comparisons, alarms = Counter[str](), Counter[str]()
+    while comparisons.total() < COMPARISONS:
+        for row in list_rows(run_tare(f"--platforms={CONTROL}", f"--rounds={ROUNDS}").results):
+            if row.platform == CONTROL:
+                cell = f"{row.benchmark} {row.metric}"
+                comparisons[cell] += 1
+                alarms[cell] += not row.ci_low <= 100 <= row.ci_high
+        print(f"{alarms.total()} false alarms in {comparisons.total()} comparisons of {ROUNDS} rounds", flush=True)
+    for cell, count in comparisons.items():
+        print(f"  {cell}: {alarms[cell]} in {count}")
