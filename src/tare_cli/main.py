@@ -92,6 +92,8 @@ def remove_leftovers() -> None:
 def main() -> int:
     # Collecting the objects of pandas and matplotlib would add a third of a second to the exit.
     atexit.register(gc.freeze)
+    # Nor need they be searched for cycles again and again while they are imported.
+    gc.set_threshold(50_000)
     arguments = sys.argv[1:] or ["--help"]
     try:
         if arguments[0] == NIX_COMMAND:

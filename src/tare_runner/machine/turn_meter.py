@@ -30,15 +30,12 @@ class TurnMeter:
             self.cost += time.thread_time() - cost_before
         self.turns += 1
         if self.turns % self.every:
-            self.add_turn(take_turn)
+            began = time.monotonic()
+            take_turn()
+            self.seconds += time.monotonic() - began
         else:
             with self.reading():
-                self.add_turn(take_turn)
-
-    def add_turn(self, take_turn: Callable[[], None]) -> None:
-        began = time.monotonic()
-        take_turn()
-        self.seconds += time.monotonic() - began
+                take_turn()
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -49,6 +46,7 @@ class TurnMeter:
         began = time.monotonic()
         yield
         seconds, cost_before = time.monotonic() - began, time.thread_time()
+        self.seconds += seconds
         self.seconds_read += seconds
         self.ticks = [so_far + new - old for so_far, old, new in zip(self.ticks, ticks, sensors.cpu(), strict=True)]
         for name, after in sensors.stalls().items():

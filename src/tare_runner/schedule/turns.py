@@ -57,17 +57,18 @@ class Player:
         return not (self.failure or self.has_had_its_time or (self.trial.has_quota and self.slice_seconds))
 
     def take_turn(self) -> None:
+        work = self.take_part_of_slice if self.paused else self.begin_slice
         # A round has thousands of turns, and a context manager around each would be much of Tare's own time.
         try:
             if self.meter:
-                self.meter.watch(self.work)
+                self.meter.watch(work)
             else:
-                self.work()
+                work()
         except StepFailed as failure:
             self.failure = failure
 
-    def work(self) -> None:
-        if self.paused or (self.trial.benchmark.pause and not self.trial.has_quota):
+    def begin_slice(self) -> None:
+        if self.trial.benchmark.pause and not self.trial.has_quota:
             self.take_part_of_slice()
         elif self.trial.has_quota:
             self.take_long_turn()
