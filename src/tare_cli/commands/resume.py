@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="the run's result folder")
     add_setting(parser, "scratch", "a folder on the disk to measure (default: as before)")
     add_setting(parser, "timeout", "when a tool counts as hung (default: as before)")
-    add_setting(parser, "budget", "the longest that a run with --precision may take in all (default: as before)")
+    add_setting(parser, "budget", "the longest that a run with a budget may take in all (default: as before)")
     add_setting(parser, "table")
 
 

@@ -19,7 +19,7 @@ def require_understood(folder: Path, unknown_settings: Sequence[str]) -> None:
 
 def change_limits(request: Request, flags: Flags) -> Request:
     """Apply the flags of `resume`. They change how long the run may take, and never what it measures."""
-    if flags.budget and not request.precision:
+    if flags.budget and not request.pilot.rounds:
         raise UsageError("this run has a fixed number of rounds, so --budget would do nothing")
     return replace(request, timeout=flags.timeout or request.timeout, budget=flags.budget or request.budget)
 
