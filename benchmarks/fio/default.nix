@@ -49,8 +49,8 @@ let
     seconds = 0.4;
     turns = 1;
     fixed = "time";
-    pause = 0.004;
-    directPause = 0.002;
+    # A turn must fill the queue. In 2 ms it does not, and an overlay then seems to cost 3% that a whole run does not pay.
+    pause = 0.016;
     prepare = [ (pausing [ "--create_only=1" ]) ];
     command = pausing (timed ++ small.options);
     parameters = { time = 3; clock = 10; };
