@@ -63,7 +63,8 @@ def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
         pinned = plan.pin_workload(plan.scratch)
     with contextlib.ExitStack() as clearing_up:
         measure(pinned, folder, clearing_up)
-        return conclude(folder, table=flags.table)
+        status = conclude(folder, table=flags.table)
+    return status
 
 
 def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
