@@ -61,10 +61,9 @@ def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
         return 0
     with writing_to(plan.scratch):
         pinned = plan.pin_workload(plan.scratch)
-    with contextlib.ExitStack() as clearing_up:
+    with contextlib.closing(contextlib.ExitStack()) as clearing_up:
         measure(pinned, folder, clearing_up)
-        status = conclude(folder, table=flags.table)
-    return status
+        return conclude(folder, table=flags.table)
 
 
 def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
