@@ -68,10 +68,10 @@ class Player:
             self.failure = failure
 
     def begin_slice(self) -> None:
-        if self.trial.benchmark.pause and not self.trial.has_quota:
-            self.take_part_of_slice()
-        elif self.trial.has_quota:
+        if self.trial.has_quota:
             self.take_long_turn()
+        elif self.trial.benchmark.pause:
+            self.take_part_of_slice()
         else:
             self.slice_seconds.append(self.trial.run_slice())
 
