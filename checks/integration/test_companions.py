@@ -48,7 +48,8 @@ def test_a_peer_that_is_on_no_link_is_refused_before_anything_is_measured(lan, t
     options = ["run", *SMALL, NETWORK, "--platforms=podman", "--peer=peer", "--out", tmp_path / "out"]
     assert "none of the peer's network cards" in lan.tare(*options, "--peer-address=198.51.100.99", status=1).stderr
     assert "--peer-address" in lan.tare(*options, "--peer-address=127.0.0.1", status=2).stderr
-    assert "would do nothing" in lan.tare(*options, "--benchmarks=sysbench-cpu", status=2).stderr
+    options[options.index(NETWORK)] = "--benchmarks=sysbench-cpu"
+    assert "would do nothing" in lan.tare(*options, status=2).stderr
     assert not (tmp_path / "out").exists()
 
 
@@ -69,7 +70,7 @@ def test_a_managed_vm_takes_turns_with_native_and_holds_containers(lan, tmp_path
     header = journal(tmp_path / "peer", "run")[0]
     assert header["request"]["vm"]["machine"]["id"] != header["machine"]["id"]
 
-    assert "across its boundary" in lan.tare(*options, "--rounds=1", "--out", tmp_path / "alone").stdout
+    assert "across its boundary" in lan.tare(*options, "--out", tmp_path / "alone").stdout
     assert verdicts(tmp_path / "alone")["vm", "ping"] == "skipped"
     wait_for(lambda: not lan.guest.leftovers(), 30)
 

@@ -28,6 +28,7 @@ from tare_cli.commands import (
     stop,
 )
 from tare_model.errors import TareError, describe_error, require_known
+from tare_model.flag_parser import FlagParser
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.sandbox.workspace import sweep
 
@@ -56,9 +57,7 @@ COMMAND_NAMES = (*COMMANDS, NIX_COMMAND)
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="tare", description="What containers and virtual machines cost against bare metal."
-    )
+    parser = FlagParser(prog="tare", description="What containers and virtual machines cost against bare metal.")
     parser.add_argument("--version", action="version", version=f"tare {VERSION}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, command in COMMANDS.items():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tare_model.benchmark import SCALES, Benchmark, ScaledBenchmark
 from tare_model.errors import TareError, describe_error, require_known
+from tare_model.flag_parser import FlagParser
 from tare_model.folders import require_unused
 from tare_model.machine import Machine, Privilege
 from tare_model.manifest import Manifest
@@ -21,8 +22,13 @@ from tare_runner.sandbox.workspace import new_workspace
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="run-benchmarks", description="Runs the benchmarks here, and prints CSV.")
-    parser.add_argument("--benchmarks", metavar="X,Y", help="the benchmarks to run (default: all that can)")
+    parser = FlagParser(prog="run-benchmarks", description="Runs the benchmarks here, and prints CSV.")
+    parser.add_argument(
+        "--benchmarks",
+        metavar="X,Y",
+        type=lambda text: text.split(","),
+        help="the benchmarks to run (default: all that can)",
+    )
     parser.add_argument("--scale", choices=SCALES, default="quick")
     parser.add_argument(
         "--peer", metavar="ADDRESS", help="a machine that runs `iperf3 --server`, for the network tests"
@@ -55,7 +61,7 @@ def measure_in_place(sandbox: Sandbox, benchmark: ScaledBenchmark, peer: str | N
 
 def run(args: argparse.Namespace) -> int:
     manifest = Manifest.read(os.environ["TARE_MANIFEST"])
-    names = args.benchmarks.split(",") if args.benchmarks else list(manifest.benchmarks)
+    names = args.benchmarks or list(manifest.benchmarks)
     for name in names:
         require_known("benchmark", name, manifest.benchmarks)
     if args.out:

@@ -47,7 +47,10 @@ def resume_or_begin(config: Config, arguments: list[str]) -> tuple[int, Numbered
     flags = list(config.flags)
     if in_dom0 and (baseline := numbered_runs.find_baseline(config.results, config.study, fingerprint)):
         flags.append(f"--baseline={baseline.folder}")
-    status = call_tare(folder, "run", config.study, *flags, f"--out={folder}", *arguments)
+    # What is typed takes the place of the same setting in tare.toml.
+    typed = {argument.partition("=")[0] for argument in arguments}
+    flags = [flag for flag in [*flags, f"--out={folder}"] if flag.partition("=")[0] not in typed]
+    status = call_tare(folder, "run", config.study, *flags, *arguments)
     return status, numbered_runs.read_run(folder)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tare_cli.appliance import numbered_runs, unattended, xen_boot
+from tare_cli.main import parse_arguments
 
 XEN = {"kind": "guest", "requires": [{"need": "hypervisor", "name": "xen"}]}
 
@@ -119,3 +120,14 @@ def test_a_missing_report_is_unfinished_work_only_where_one_can_be_written(host,
     host.start()
     (host.boot / "results/001-quick/report.html").unlink()
     assert host.start() == [next_call, "poweroff"]
+
+
+def test_a_typed_flag_takes_the_place_of_the_same_setting_in_the_file(host, monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        unattended, "call_tare", lambda folder, *words: calls.append(words) or host.tare(folder, *words)
+    )
+    monkeypatch.setattr(sys, "argv", ["run-benchmarks", "--rounds", "3", "--platforms=docker"])
+    host.start('rounds = 9\nseed = 4\nplatforms = ["podman"]')
+    flags = parse_arguments(list(calls[0]))
+    assert (flags.rounds, flags.seed, flags.platforms) == (3, 4, ["docker"])
