@@ -7,6 +7,7 @@ let
     files = isolation.accounts;
     links."usr/sbin/iptables" = "usr/sbin/xtables-nft-multi";
   };
+  entry = import ./shared/entry.nix { inherit isolation; };
   script = isolation.script "lxc" ./scripts/lxc.sh;
 in
 {
@@ -22,7 +23,8 @@ in
     # Its profile has an AppArmor namespace of its own, in which a process seems unconfined. So LXC's settings are read.
     stock = { inherit (import ./shared/stock.nix) cgroups; AppArmor.facts.lxc_profile = "generated"; };
     inspect = [ [ script "describe" ] ];
-    enter = isolation.roomAsInit root ++ [ (isolation.script "mechanisms" ./scripts/mechanisms.sh) "--without-bridge-filter" script "bridge" ];
+    enter = isolation.roomAsInit root ++ entry.asRoot ++ [ "--without-bridge-filter" script "bridge" ];
+    inherit (entry) undo;
     inherit (isolation.unpacked) load keepsWrites;
     run = [ script "execute" "tare$instance" "$state" "$devices" ];
     publish = [ "--publish=$port" ];

@@ -2,6 +2,7 @@
 let
   shared = import ./shared/oci.nix { inherit pkgs; };
   stock = import ./shared/stock.nix;
+  entry = import ./shared/entry.nix { inherit isolation; };
 
   root = pkgs.root "podman" {
     packages = [ "podman" "crun" "runc" "apparmor" "netavark" "slirp4netns" "passt" "uidmap" "iptables" "dash" ]
@@ -67,7 +68,7 @@ let
   };
 
   # `options` are those that every container gets, and `user` is the command that drops root.
-  engine = { program, options ? [ ], user ? [ ] }:
+  engine = { program, mechanisms, options ? [ ], user ? [ ] }:
     let
       podman = isolation.inRoom [ "TMPDIR=$state" program "--root=$state/storage" "--storage-driver=overlay" ];
     in
@@ -76,7 +77,7 @@ let
       tools = root;
       cgroups = "stock, where the run has some";
       seconds = 1;
-      enter = isolation.room root ++ [ (isolation.script "mechanisms" ./scripts/mechanisms.sh) "--without-bridge-filter" "$setup" ] ++ user;
+      enter = isolation.room root ++ mechanisms ++ [ "--without-bridge-filter" "$setup" ] ++ user;
       load = [ (podman ++ [ "load" "--quiet" "--input=$oci" ]) ];
       inspect = shared.inspect { engine = podman; inherit options; fields = shared.podmanFields; };
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
@@ -87,7 +88,8 @@ let
       volume = "--volume=$source:$target";
     };
 
-  asRoot = description: settings: engine { program = "podman"; } // {
+  asRoot = description: settings: engine { program = "podman"; mechanisms = entry.asRoot; } // {
+    inherit (entry) undo;
     inherit description parameters settings;
     requires = shared.requiresAsRoot;
     stock = { inherit (stock) cgroups AppArmor; };
@@ -97,6 +99,7 @@ let
 
   rootless = engine {
     program = "${pkgs.program "rootless-podman" { } ./scripts/rootless-podman.sh}/bin/rootless-podman";
+    mechanisms = entry.rootless;
     options = [ "--cgroup-parent=/rootless" ];
     user = [ (isolation.script "unprivileged" ./scripts/unprivileged.sh) "$state" ];
   };

@@ -3,11 +3,11 @@
 import json
 import re
 import shutil
-import tarfile
 from pathlib import Path
 
 import pytest
 
+from emulated import boot
 from harness import (
     CHECKOUT,
     HOST,
@@ -88,19 +88,6 @@ def add_tare(parts, root):
     call("chroot", root, "systemctl", "disable", "docker.service", "containerd.service", "podman-restart.service")
 
 
-def boot(parts, folder):
-    disks = {"system": "tare-system", "scratch": "scratch", "results": "results"}
-    call("truncate", "--size=8G", folder / "scratch", folder / "results")
-    command = [f"{parts['qemu']}/bin/qemu", "-nodefaults", "-display", "none", "-no-reboot", "-serial", "stdio"]
-    command += ["-machine", "q35", "-accel", "tcg", "-smp", "2", "-m", "3072"]
-    command += ["-kernel", parts["kernel"], "-initrd", parts["initrd"]]
-    command += ["-append", "console=ttyS0 panic=-1 loglevel=4 systemd.wants=stock.service"]
-    for name, serial in disks.items():
-        command += ["-drive", f"if=none,id={name},format=raw,cache=unsafe,file={folder / name}"]
-        command += ["-device", f"virtio-blk-pci,drive={name},serial={serial}"]
-    return call(*command, input="", errors="replace", timeout=3600).stdout
-
-
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stock")
@@ -111,13 +98,10 @@ def results(tmp_path_factory):
         f"{parts['disks']}/bin/mksquashfs", root, folder / "system", "-quiet", "-comp", "zstd", "-Xcompression-level", 1
     )
     shutil.rmtree(root)
-    console = boot(parts, folder)
-    with tarfile.open(folder / "results") as archive:
-        archive.extractall(folder / "out")
+    console = boot(parts, folder / "system", folder, "systemd.wants=stock.service")
+    (folder / "system").unlink()
     assert (folder / "out/after").exists(), console[-5000:]
-    yield folder / "out"
-    for disk in ("system", "scratch", "results"):
-        (folder / disk).unlink()
+    return folder / "out"
 
 
 @needs_debian_mirror

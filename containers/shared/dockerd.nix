@@ -2,6 +2,7 @@
 { pkgs, isolation }:
 let
   shared = import ./oci.nix { inherit pkgs; };
+  entry = import ./entry.nix { inherit isolation; };
   daemon = pkgs.program "start-dockerd" { } ../scripts/dockerd.sh;
   docker = isolation.inRoom [ "docker" ];
 in
@@ -26,7 +27,8 @@ rec {
       requires = shared.requiresAsRoot;
       cgroups = "stock, where the run has some";
       seconds = 2;
-      enter = isolation.room root ++ [ (isolation.script "mechanisms" ../scripts/mechanisms.sh) "$setup" ];
+      enter = isolation.room root ++ entry.asRoot ++ [ "$setup" ];
+      inherit (entry) undo;
       services = [
         {
           command = isolation.inRoom ([ "${daemon}/bin/start-dockerd" "--data-root=$state/data" "--storage-driver=overlay2" "--exec-opt=native.cgroupdriver=cgroupfs" ]

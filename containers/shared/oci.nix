@@ -103,6 +103,8 @@ rec {
         "--(cpu|memory|pids-limit|blkio|device-(read|write)|cgroup-conf).*|-[cm].*" = { requires = needsCgroups; facts.own_cgroup = "yes"; };
         "--(cpus|cpu-quota)(=.*)?" = { quota = true; facts.cpu_limit = "[0-9.]+"; };
         "--memory(=.*)?|-m.*".facts.memory_limit = "[0-9.]+ MiB";
+        # The run's own AppArmor namespace would hide a profile that the user has loaded.
+        "(--security-opt=)?apparmor[=:](?!unconfined$).+" = { setup = [ "--machine-profiles" ]; facts.apparmor = "(?!unconfined$).+"; };
       };
     };
   };

@@ -103,6 +103,7 @@ class Parameter(Effect):
         return Effect(
             # A dollar sign of the user's names nothing of Tare's.
             options=[word.replace("$", "$$") for word in words],
+            setup=[word for effect in matched for word in effect.setup],
             requires=[requirement for effect in matched for requirement in effect.requires],
             facts={name: pattern for effect in matched for name, pattern in effect.facts.items()},
             quota=any(effect.quota for effect in matched),

@@ -28,6 +28,9 @@ class DistantWorkspace(Workspace):
     def reset(self) -> None:
         pass
 
+    def undo_with(self, command: list[str]) -> None:
+        pass
+
     def stop_if_full(self, output: str) -> None:
         pass
 

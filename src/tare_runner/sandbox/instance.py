@@ -118,12 +118,12 @@ class Instance:
         if keeper := engine.keeper:
             start, undo = self.fill_in(engine, keeper.start), self.fill_in(engine, keeper.undo)
             start_keeper(self.sandbox, self.channel, start, undo)
+        if undo := engine.cluster.undo if engine.cluster else engine.undo:
+            self.sandbox.workspace.undo_with(self.fill_in(engine, undo))
         self.channel.enter([*self.fill_in(engine, engine.enter), *self.sandbox.manifest.agent], self.limit)
         for service in engine.services:
             served = self.channel.serve(self.fill_in(engine, service.command), service.ready, self.limit)
             served.require_success(f"{engine.name}'s service")
-        if undo := engine.cluster.undo if engine.cluster else engine.undo:
-            self.sandbox.workspace.undo_with(self.fill_in(engine, undo))
         # The user's workload may write anywhere, and the next round must not find what it wrote.
         loads_afresh = engine.keeps_writes and self.sandbox.manifest.root
         workload = self.sandbox.manifest.workload_images
