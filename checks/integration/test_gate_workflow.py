@@ -52,12 +52,11 @@ def base_results(tmp_path_factory):
     [
         pytest.param(f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [0, 1], "| regressed |", id="slower"),
         pytest.param(f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in", id="broken"),
+        pytest.param("sleep 0.6\n", [0, 1], "changed in its mounted files", id="slower everywhere"),
         pytest.param(STEADY, [0, 0], "no regression found", id="unchanged"),
     ],
 )
-def test_the_workflow_fails_only_a_pull_request_that_does_worse_in_docker(
-    base_results, tmp_path, script, statuses, said
-):
+def test_the_workflow_fails_only_a_pull_request_that_does_worse(base_results, tmp_path, script, statuses, said):
     assert [step["path"] for step in STEPS if "checkout" in step.get("uses", "")] == ["tare", "old", "new"]
     (tmp_path / "tare").symlink_to(CHECKOUT)
     shutil.copytree(base_results, tmp_path / "results")

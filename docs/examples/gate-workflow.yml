@@ -1,4 +1,4 @@
-# Fails a pull request that makes a command dearer in Docker. Copy it to .github/workflows/ in your repository, set
+# Fails a pull request that makes a command slower, or dearer in Docker. Copy it to .github/workflows/, set
 # COMMAND, and set the repository variables TARE_REPOSITORY (owner/name) and TARE_REVISION (a commit of Tare).
 name: container cost
 

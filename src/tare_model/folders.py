@@ -17,6 +17,10 @@ HOSTS_FILE = "hosts.json"
 HEADER_OPENING = b'{"type": "run"'
 
 
+def holds_run(folder: Path) -> bool:
+    return (folder / JOURNAL_FILE).exists() or (folder / HOSTS_FILE).exists()
+
+
 def read_hosts(folder: Path) -> list[dict[str, Any]]:
     """Return the entries of hosts.json, each with at least a `destination`, a `folder` and an `order`."""
     try:

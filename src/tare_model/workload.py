@@ -104,6 +104,8 @@ class PinnedWorkload:
     pins: dict[str, dict[str, str]] = field(default_factory=dict)
     snapshot: str = ""
     versions: dict[str, str] = field(default_factory=dict)
+    # By kind, such as `image`, a digest of the user's files that does not depend on where or when they were copied.
+    contents: dict[str, str] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)

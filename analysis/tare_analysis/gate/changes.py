@@ -44,7 +44,10 @@ class Change:
     title: str
     is_emulated: bool
     outcome: Outcome
-    # These are in percent of the reference, or with `absolute` in the metric's unit.
+    # Whether the values themselves were judged, and not their ratios to the reference.
+    absolute: bool
+    unit: str
+    # These are in percent of the reference, or with `absolute` in that unit.
     old: float
     new: float
     # The new performance, in percent of the old.
@@ -110,6 +113,8 @@ def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | No
         title=side.results.title(benchmark, metric),
         is_emulated=side.results.is_emulated(platform),
         outcome=outcome,
+        absolute=side.absolute,
+        unit=side.metric.unit,
         old=side.express(old),
         new=side.express(new),
         interval=interval,
@@ -133,6 +138,8 @@ def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change
                 title=f"{len(group)} figures together",
                 is_emulated=side.results.is_emulated(side.key[0]),
                 outcome=Outcome.REGRESSED,
+                absolute=side.absolute,
+                unit="",
                 old=old.interval().relative,
                 new=new.interval().relative,
                 interval=interval,
@@ -144,6 +151,19 @@ def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change
     return changes
 
 
+def keep_worst(changes: Sequence[Change]) -> list[Change]:
+    """Of a figure that was judged both as a ratio and by its values, keep the worse outcome, or the greater loss."""
+
+    def rank(change: Change) -> tuple[int, float]:
+        return list(Outcome).index(change.outcome), change.interval.high if change.outcome == Outcome.REGRESSED else 0
+
+    worst: dict[tuple[str | None, ...], Change] = {}
+    for change in changes:
+        key = change.host, change.platform, change.benchmark, change.metric
+        worst[key] = min(worst.get(key, change), change, key=rank)
+    return list(worst.values())
+
+
 def find_changes(
     pairs: Sequence[Pair], max_loss: float, absolute: bool = False, only: Sequence[str] = ()
 ) -> list[Change]:
@@ -151,7 +171,7 @@ def find_changes(
     matches = match_figures(pairs, absolute, only)
     comparisons = sum(all(estimate.freedom for estimate in match.estimates) for match in matches)
     figures = filter(None, (judge_figure(match, comparisons, max_loss) for match in matches))
-    changes = [*find_shared_losses(matches, max_loss), *figures]
+    changes = keep_worst([*find_shared_losses(matches, max_loss), *figures])
     return sorted(changes, key=lambda change: list(Outcome).index(change.outcome))
 
 

@@ -1,5 +1,6 @@
 """The gate's result as Markdown, for a pull request."""
 
+import math
 import os.path
 from collections import Counter
 from collections.abc import Sequence
@@ -23,15 +24,22 @@ def name_metric(change: Change, comparison: Comparison) -> str:
 
 
 def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
-    show, unit = (
-        (numerals.amount, "") if comparison.rules.absolute else (numerals.percent, f", % of {comparison.reference}")
-    )
+    has_values = any(change.absolute for change in changes)
+    unit = "" if has_values else f", % of {comparison.reference}"
+
+    def show(change: Change, number: float) -> str:
+        if math.isnan(number):
+            return ""
+        if change.absolute:
+            return f"{numerals.amount(number)} {change.unit}".rstrip()
+        return numerals.percent(number) + (f"% of {comparison.reference}" if has_values else "")
+
     rows = [
         [
             name_metric(change, comparison),
             name_platform(change),
-            show(change.old),
-            show(change.new),
+            show(change, change.old),
+            show(change, change.new),
             numerals.change(change.interval.relative),
             numerals.change_span(change.interval.low, change.interval.high),
             change.outcome.value,

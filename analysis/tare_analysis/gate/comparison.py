@@ -9,8 +9,9 @@ from tare_analysis import provenance
 from tare_analysis.accounting import describe_record
 from tare_analysis.gate.changes import Change, Outcome, find_changes, require_evidence
 from tare_analysis.gate.matching import Pair, describe_neighbour
+from tare_analysis.gate.workloads import list_workload_changes
 from tare_analysis.results import MISSING
-from tare_analysis.wording import counted, listed
+from tare_analysis.wording import counted, join_with_and, listed
 from tare_model.errors import UsageError
 
 
@@ -73,13 +74,26 @@ class Comparison:
                 yield f"Both runs were measured beside a {new} neighbour, and not on an idle machine."
         if self.rules.absolute:
             yield "These are absolute values of runs made at different times, so a change in the machine counts too."
-        elif worse := self.find_worse_references():
+            return
+        yield from dict.fromkeys(self.describe_workload_changes())
+        if worse := self.find_worse_references():
             loss = f"{self.reference} itself is worse in {listed(worse)}."
             yield f"{loss} That may be the machine. Only --absolute gates it."
 
+    def describe_workload_changes(self) -> Iterator[str]:
+        for old, new in self.pairs:
+            if parts := list_workload_changes(old, new):
+                yield (
+                    f"The workload changed in its {join_with_and(parts)}, so its values are judged as well as its "
+                    f"ratios to {new.reference}. A change in the machine's speed between the two runs counts too."
+                )
+                if old.header.machine.id != new.header.machine.id:
+                    yield "The runs were made on different machines. Measure both workloads on one to tell them apart."
+
     def find_worse_references(self) -> list[str]:
+        unchanged = [pair for pair in self.pairs if not list_workload_changes(*pair)]
         try:
-            changes = find_changes(self.pairs, self.rules.max_loss, absolute=True)
+            changes = find_changes(unchanged, self.rules.max_loss, absolute=True)
         except UsageError:
             return []
         references = {(new.host, new.reference) for _, new in self.pairs}
@@ -117,6 +131,7 @@ def encode_change(change: Change, rules: Rules) -> dict[str, object]:
         "benchmark": change.benchmark,
         "metric": change.metric,
         "outcome": change.outcome.value,
+        "absolute": change.absolute,
         "fails": change.fails(rules.require_held),
         **{name: number if math.isfinite(number) else None for name, number in numbers.items()},
         "emulated": change.is_emulated,

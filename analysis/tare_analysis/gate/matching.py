@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from tare_analysis.directions import is_guessed
+from tare_analysis.gate.workloads import list_workload_changes
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Estimate
 from tare_analysis.wording import fold_name, listed
@@ -139,12 +140,14 @@ def select_matches(matches: list[Match], patterns: Sequence[str]) -> list[Match]
 
 
 def match_figures(pairs: Sequence[Pair], absolute: bool, only: Sequence[str] = ()) -> list[Match]:
+    """A workload that changed has each figure twice: as a ratio, and as values, which show what the ratio cancels."""
     matches = []
     for old, new in pairs:
         if not absolute:
             require_same_reference(old, new)
-        before, after = list_sides(old, absolute), list_sides(new, absolute)
-        matches += [Match(before.get(name), after.get(name), side) for name, side in (before | after).items()]
+        for as_values in [False, True] if not absolute and list_workload_changes(old, new) else [absolute]:
+            before, after = list_sides(old, as_values), list_sides(new, as_values)
+            matches += [Match(before.get(name), after.get(name), side) for name, side in (before | after).items()]
     matches = select_matches(matches, only)
     for match in matches:
         if match.old and match.new and match.new.is_gated:

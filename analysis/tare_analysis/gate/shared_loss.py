@@ -13,10 +13,11 @@ FEWEST_DEGREES = 3
 
 def group_by_platform(matches: Sequence[Match]) -> list[list[tuple[Side, Side]]]:
     """Return the old and new side of each figure that has an interval in both runs, by host and platform."""
-    groups: dict[tuple[str, str], list[tuple[float, Side, Side]]] = {}
+    groups: dict[tuple[str, str, bool], list[tuple[float, Side, Side]]] = {}
     for match in matches:
         if match.old and match.new and (freedom := min(estimate.freedom for estimate in match.estimates)):
-            groups.setdefault((match.new.results.host, match.new.key[0]), []).append((freedom, match.old, match.new))
+            key = match.new.results.host, match.new.key[0], match.new.absolute
+            groups.setdefault(key, []).append((freedom, match.old, match.new))
     kept = []
     for group in groups.values():
         enough = min(FEWEST_DEGREES, max(freedom for freedom, _, _ in group))

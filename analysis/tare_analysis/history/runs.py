@@ -9,7 +9,7 @@ from pathlib import Path
 from tare_analysis.report.answer.names import describe_workload_in_full
 from tare_analysis.results import Results, host_name, load_all
 from tare_model.errors import TareError, UsageError
-from tare_model.folders import HOSTS_FILE, machine_folders
+from tare_model.folders import holds_run, machine_folders
 from tare_model.journal import JOURNAL_FILE
 
 
@@ -17,10 +17,6 @@ from tare_model.journal import JOURNAL_FILE
 class Run:
     name: str
     results: Results
-
-
-def holds_run(folder: Path) -> bool:
-    return (folder / JOURNAL_FILE).exists() or (folder / HOSTS_FILE).exists()
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from tare_cli.arguments import add_setting
 from tare_cli.publish import publish, require_analysis
 from tare_model.errors import UsageError, errors_in, require_known
-from tare_model.folders import HOSTS_FILE, machine_folders, require_creatable
-from tare_model.journal import JOURNAL_FILE, read_journals
+from tare_model.folders import holds_run, machine_folders, require_creatable
+from tare_model.journal import read_journals
 
 SUMMARY = "write the summary and the report again"
 
@@ -24,10 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for name in ("reference", "name", "table"):
         add_setting(parser, name)
-
-
-def holds_run(folder: Path) -> bool:
-    return (folder / JOURNAL_FILE).exists() or (folder / HOSTS_FILE).exists()
 
 
 def require_reportable(folder: Path, reference: str | None) -> None:

@@ -94,6 +94,7 @@ def copy_services(compose: ComposeFile, arch: str, copy: PrivateCopy) -> None:
             if awaited and "health" not in processes:
                 raise UsageError("another service waits for it to be healthy, and it has no health check")
         copy.add_image(service.public.image, image, processes)
+        copy.record_contents("services", repr([processes, list(service.copies)]))
         copy.digests[f"the image of {name}"] = image.digest
         for target, source in service.copies.items():
             copy.add_copy([service.public.image], source, PurePosixPath(target))

@@ -59,6 +59,7 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         pins=pins,
         snapshot=snapshot,
         versions=versions | copy.digests,
+        contents=copy.contents,
     )
 
 

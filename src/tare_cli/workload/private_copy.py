@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tare_cli.backend import nix
+from tare_cli.workload.contents import digest_contents
 from tare_cli.workload.image_archive import Archive, CopiedImage
 from tare_cli.workload.layers import Allowance, Layers
 from tare_cli.workload.process import Process
@@ -23,6 +24,8 @@ class PrivateCopy:
     index: dict[str, dict[str, Any]] = field(default_factory=dict)
     # By what the user calls each image and folder, its digest.
     digests: dict[str, str] = field(default_factory=dict)
+    # What becomes `PinnedWorkload.contents`.
+    contents: dict[str, str] = field(default_factory=dict)
 
     @functools.cached_property
     def layers(self) -> Layers:
@@ -36,15 +39,20 @@ class PrivateCopy:
     def add_layers(self, image: str, digests: Iterable[str]) -> None:
         self.index.setdefault(image, {"layers": []})["layers"] += digests
 
+    def record_contents(self, kind: str, digest: str) -> None:
+        self.contents[kind] = hashlib.sha256((self.contents.get(kind, "") + digest).encode()).hexdigest()
+
     def add_image(self, name: str, image: CopiedImage, processes: Mapping[str, Process]) -> None:
         settings = self.layers.add_files({f".tare/{key}": process.encode() for key, process in processes.items()})
         self.add_layers(name, [*image.layers, settings])
+        self.record_contents("image", image.digest)
         # An engine puts these folders outside its overlay.
         self.index[name]["config"] = {"Volumes": volumes} if (volumes := image.config.get("Volumes")) else {}
 
     def add_copy(self, images: Iterable[str], source: Path, target: PurePosixPath, for_root: bool = False) -> None:
         with errors_in(source):
             digest = self.layers.add_copy(source, target, for_root)
+            self.record_contents("mounted files", digest_contents(source))
         self.digests[str(source)] = f"sha256:{digest}"
         for image in images:
             self.add_layers(image, [digest])
