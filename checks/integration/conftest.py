@@ -1,8 +1,13 @@
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
+
+# No test asks a public mirror or binary cache. Packages come from apt's own mirror, or from TARE_MIRROR.
+os.environ["TARE_PUBLIC_MIRRORS"] = ""
+os.environ["TARE_USER_NIX_CONFIG"] = f"{os.environ.get('NIX_CONFIG', '')}\nsubstitute = false"
 
 # Begun last, one of these would leave the other CPU idle for minutes.
 LONGEST = [

@@ -41,27 +41,31 @@ install_nix() {
   fi </dev/null || die "apt could not supply nix-bin; its reason is above. Mend apt's sources, or install Nix 2.8 or later."
 }
 
+# Usage: nix_folders_of HOME DATA
+# Prints, as a PATH, where a single-user installation keeps Nix, and where Tare unpacks it.
+nix_folders_of() { echo "$1/.nix-profile/bin:$1/.local/state/nix/profile/bin:$2/nix-bin/bin"; }
+
+# 32-bit Raspberry Pi OS has a 64-bit kernel. Its own Nix builds for 32 bits, and only a 64-bit Nix will do.
+require_64_bits() {
+  [ "$(getconf LONG_BIT 2>/dev/null)" = 32 ] || return 0
+  [ "$(nix-instantiate --store dummy:// --eval --expr builtins.currentSystem 2>/dev/null)" = "\"$system\"" ] ||
+    die "this system is 32-bit, though its kernel is 64-bit. Tare needs a 64-bit system, such as the 64-bit Raspberry Pi OS."
+}
+
 ensure_nix() {
-  PATH=$PATH:/nix/var/nix/profiles/default/bin:$data/nix-bin/bin
+  PATH=$PATH:/nix/var/nix/profiles/default/bin:$(nix_folders_of "$HOME" "$data")
+  require_64_bits
   command -v nix >/dev/null || install_nix
-  NIX_CONFIG="extra-experimental-features = nix-command flakes
-flake-registry = $here/nix/pkgs/setup/registry.json
+  settings="extra-experimental-features = nix-command flakes
 warn-dirty = false
-substitute = $substitute
 max-jobs = auto
-$(getent group nixbld >/dev/null 2>&1 || echo 'build-users-group =')
+$(getent group nixbld >/dev/null 2>&1 || echo 'build-users-group =')"
+  # The user's own packages are built with the registry and the binary caches that plain `nix` would use.
+  TARE_USER_NIX_CONFIG="$settings
+${TARE_USER_NIX_CONFIG:-${NIX_CONFIG:-}}"
+  NIX_CONFIG="$settings
+flake-registry = $here/nix/pkgs/setup/registry.json
+substitute = $substitute
 ${NIX_CONFIG:-}"
-  export NIX_CONFIG
-}
-
-store_is_usable() {
-  [ "$(id -u)" = 0 ] || [ -w /nix/var/nix/db ] || [ -w /nix/var/nix/daemon-socket/socket ]
-}
-
-# Runs a command with a store of the user's own at /nix, in a user namespace.
-enter_private_store() {
-  unshare --map-root-user --mount true 2>/dev/null ||
-    die "this user cannot write to /nix or make a user namespace. Ask root for: install -d -o $(id -un) /nix"
-  mkdir -p "$data/nix/var/nix/db" "$data/root"
-  TARE_PRIVATE_STORE=$data exec unshare --map-root-user --mount sh "$here/nix/pkgs/setup/private-store.sh" "$(id -u)" "$(id -g)" "$@"
+  export NIX_CONFIG TARE_USER_NIX_CONFIG
 }

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,9 @@ def find_checkout() -> Path:
     raise TareError("this command works on a checkout of Tare. Run it in one.")
 
 
-def output_of(*command: str | Path) -> str:
+def output_of(*command: str | Path, env: Mapping[str, str] | None = None) -> str:
     try:
-        process = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        process = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=env, check=False)
     except FileNotFoundError:
         raise TareError(f"{command[0]} is not on PATH. Start Tare with ./tare or `nix run`.") from None
     if process.returncode:
@@ -63,7 +64,21 @@ def evaluate(expression: str, argument: object = None) -> Any:
     return json.loads(instantiate(expression, argument, "--eval", "--read-write-mode", "--strict", "--json"))
 
 
+def is_store_read_only() -> bool:
+    """Return whether ./tare found no way to build. Nix then evaluates in a store of the user's, which holds no build."""
+    return "TARE_READ_ONLY_STORE" in os.environ
+
+
+def require_writable_store() -> None:
+    if is_store_read_only():
+        raise TareError(
+            "this needs something built, and this user can neither write to /nix nor make a user namespace. "
+            "Run it with sudo."
+        )
+
+
 def fetch_pins(*derivations: str) -> None:
+    require_writable_store()
     if subprocess.run(["sh", source_tree() / "nix/pkgs/fetch.sh", *derivations], check=False).returncode:
         raise TareError("pinned packages are missing; the reason is above")
 
@@ -76,14 +91,10 @@ def keep(path: Path) -> Path:
 
 def build(expression: str, argument: object = None) -> Path:
     derivation = instantiate(expression, argument)
-    if not Path(query_store("--outputs", derivation)[0]).exists():
+    output = Path(query_store("--outputs", derivation)[0])
+    if not output.exists():
         fetch_pins(derivation)
         print("tare: building", file=sys.stderr, flush=True)
+    elif is_store_read_only():
+        return keep(output)
     return keep(Path(output_of("nix-store", "--realise", "--quiet", "--no-gc-warning", derivation)))
-
-
-def build_installable(name: str) -> list[str]:
-    """Build a store path or flake output of the user's, and return the store paths of its outputs."""
-    features = ["--extra-experimental-features", "nix-command flakes"]
-    built = json.loads(output_of("nix", *features, "build", "--no-link", "--json", "--", name))
-    return [path for each in built for path in each.get("outputs", {"out": each.get("path")}).values()]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from tare_cli import temporary
-from tare_cli.backend import nix
+from tare_cli.backend.installables import build_installable
 from tare_cli.workload.compose_images import copy_services
 from tare_cli.workload.definition import Workload
 from tare_cli.workload.image_archive import choose_image
@@ -25,7 +25,7 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
         load_pins, snapshot = pin_packages(service.packages, arch, era)
         service = replace(service, pins=load_pins)
         versions |= {name: load_pins[name]["version"] for name in service.packages if name in load_pins}
-    outputs = {name: nix.build_installable(name) for name in workload.installables}
+    outputs = {name: build_installable(name) for name in workload.installables}
     versions |= {name: Path(paths[0]).name for name, paths in outputs.items()}
     nix_paths = [path for paths in outputs.values() for path in paths]
 
