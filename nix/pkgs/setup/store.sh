@@ -22,7 +22,7 @@ build_as_owner() {
   setpriv --pdeathsig TERM setsid sh "$here/nix/pkgs/setup/owners-daemon.sh" "$owner" "$owners_group" "$owners_home" "$sockets" \
     </dev/null >/dev/null 2>&1 &
   until [ -S "$sockets/socket" ]; do
-    [ -d "$sockets" ] && kill -0 $! 2>/dev/null ||
+    kill -0 $! 2>/dev/null ||
       die "/nix belongs to user $owner, and \`nix daemon\` does not start as that user. Check that the user can run $(command -v nix)."
     sleep 0.05
   done

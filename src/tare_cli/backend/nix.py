@@ -65,7 +65,7 @@ def evaluate(expression: str, argument: object = None) -> Any:
 
 
 def is_store_read_only() -> bool:
-    """Return whether ./tare found no way to build. Nix then evaluates in a store of the user's, which holds no build."""
+    """Return whether ./tare found no way to build. Nix then evaluates in a store under the user's home."""
     return "TARE_READ_ONLY_STORE" in os.environ
 
 
