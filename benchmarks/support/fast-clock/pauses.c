@@ -4,6 +4,7 @@
  *
  * TARE_TURN is a turn's length in microseconds. TARE_CPU, if it is set, is the CPU to run on.
  * With TARE_PAUSE_AFTER_SYNC, a turn ends after each call of sync and nowhere else, however long it takes.
+ * With TARE_UNTIMED_SYNC, the clock stands still during sync, whether or not the tool takes turns.
  * With TARE_PAUSE_BY_TIMER, a signal also ends a direct turn. That is for one thread, not the first, that only computes.
  * With TARE_TOUCH_PAGES, the tool also takes turns at getting the pages of its buffers. */
 #define _GNU_SOURCE
@@ -16,11 +17,14 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #define BILLION 1000000000LL
+/* A governor takes about this long to bring an idle CPU back to full speed. */
+#define WARMING_NANOSECONDS 100000000
 
 /* In fast-clock.c, handover.c and queues.c. */
 long long true_nanoseconds(void);
@@ -34,7 +38,7 @@ void reopen_queues(void);
 /* In nanoseconds. The deadline is the end of this turn, by the tool's clock. A turn has no length once the runner has gone. */
 static long long turn_length;
 static atomic_llong time_paused, deadline;
-static bool takes_turns, waits_for_sync, wants_timer, touches_pages;
+static bool takes_turns, waits_for_sync, has_untimed_sync, wants_timer, touches_pages;
 /* The thread that pauses holds this, and the others wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool has_timer;
@@ -94,6 +98,7 @@ static void keep_to_cpu(int cpu) {
 
 void begin_pauses(void) {
   const char *turn = getenv("TARE_TURN"), *cpu = getenv("TARE_CPU");
+  has_untimed_sync = getenv("TARE_UNTIMED_SYNC");
   if (!(takes_turns = turn)) return;
   if (cpu) keep_to_cpu(atoi(cpu));
   waits_for_sync = getenv("TARE_PAUSE_AFTER_SYNC");
@@ -105,15 +110,26 @@ void begin_pauses(void) {
   if (turn_length) end_turn();
 }
 
+/* A CPU that has waited for the disk would begin the next piece of work at a low frequency. */
+static void warm_up_after_waiting(long long began) {
+  long long now = true_nanoseconds(), until = now + MIN(now - began, WARMING_NANOSECONDS);
+  while (true_nanoseconds() < until) continue;
+}
+
 /* This writes out every platform's files, so no other may be in the middle of writing its own. */
 void sync(void) {
+  long long began = true_nanoseconds();
   syscall(SYS_sync);
+  if (has_untimed_sync) {
+    warm_up_after_waiting(began);
+    time_paused += true_nanoseconds() - began;
+  }
   if (waits_for_sync && turn_length) deadline = 0;
 }
 
 /* The time without the pauses. If the turn is over, this returns in the next one. */
 long long unpaused_nanoseconds(void) {
-  if (!takes_turns) return true_nanoseconds();
+  if (!takes_turns) return true_nanoseconds() - time_paused;
   if (wants_timer && is_called_directly() && gettid() != getpid()) make_timer();
   /* Within a turn no thread waits for another. If a pause comes between these lines, they do not count. */
   long long end = deadline;
