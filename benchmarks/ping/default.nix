@@ -9,7 +9,7 @@
     peer = { };
     # The first packet waits for ARP.
     prepare = [ [ "ping" "-n" "-c" "1" "-W" "5" "$peer" ] ];
-    command = [ "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
+    command = [ "${pkgs.program "hold-output" { } ./hold-output.sh}/bin/hold-output" "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
     subject = "network";
     # It has no slices. The first packet of each run is slow, most of all through NAT, and would weigh too much in a
     # short one. A flood keeps the caches warm, and measures something else.
