@@ -5,11 +5,11 @@ import re
 import secrets
 import select
 import shlex
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tare_model.text import printable
+from tare_runner.stops import read_running_clock
 
 REPORT = re.compile(rb"\x1e([0-9a-f]{16})?tare (ready|finished|paused|left) (\d{1,3})\r?\n")
 LONGEST_REPORT = 64
@@ -99,16 +99,19 @@ class Channel:
 
     def receive(self, seconds: float) -> bytes | None:
         """Return the next bytes, which are empty at the end, or None if nothing comes in time."""
-        if seconds <= 0 or not select.select([self.from_agent], [], [], seconds)[0]:
-            return None
-        return os.read(self.from_agent, 1 << 16)
+        deadline = read_running_clock() + seconds
+        # A stop uses up the time of `select`, and none of the limit.
+        while (left := deadline - read_running_clock()) > 0:
+            if select.select([self.from_agent], [], [], left)[0]:
+                return os.read(self.from_agent, 1 << 16)
+        return None
 
     def read_more(self, deadline: float, limit: float) -> None:
         """Add the next bytes to those that are unread. `limit` is the time that was allowed, for the message."""
         if len(self.unread) > MAX_OUTPUT:
             self.unread[EXCERPT:-EXCERPT] = b"\n--- the middle is left out\n"
             raise self.broken(f"printed more than {MAX_OUTPUT >> 20} MiB")
-        if (data := self.receive(deadline - time.monotonic())) is None:
+        if (data := self.receive(deadline - read_running_clock())) is None:
             raise self.broken(f"hung: no end after {limit:g} s")
         if not data:
             raise self.broken("the platform ended")
@@ -122,7 +125,7 @@ class Channel:
         return None
 
     def expect(self, answer: str, limit: float) -> Outcome:
-        deadline = time.monotonic() + limit
+        deadline = read_running_clock() + limit
         searched = 0
         while not (report := self.find_report(answer, searched)):
             searched = max(0, len(self.unread) - LONGEST_REPORT)

@@ -8,11 +8,11 @@ import contextlib
 import os
 import select
 import struct
-import time
 from pathlib import Path
 
 from tare_runner.machine.sensors import read_bytes
 from tare_runner.sandbox.channel import Channel, Outcome
+from tare_runner.stops import read_running_clock
 
 # The tool's descriptors.
 CALLS, REPORTS = 200, 201
@@ -53,11 +53,13 @@ class DirectLine:
 
     def give_turn(self, seconds: float, limit: float) -> Outcome:
         """Let the tool run until it pauses or ends. Its output comes through the agent, and is returned at the end."""
-        deadline = time.monotonic() + limit
+        deadline = read_running_clock() + limit
         try:
             os.write(self.calls, CALL.pack(round(seconds * 1e6)))
         except BrokenPipeError:
             return self.channel.expect("finished", limit)
-        while self.reports not in dict(self.poller.poll(1000 * limit)):
-            self.channel.read_more(deadline, limit)
+        while self.reports not in (ready := dict(self.poller.poll(1000 * limit))):
+            # A stop uses up the time of `poll`, and none of the limit.
+            if ready or read_running_clock() >= deadline:
+                self.channel.read_more(deadline, limit)
         return PAUSED if os.read(self.reports, 1) else self.channel.expect("finished", limit)

@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import subprocess
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +20,7 @@ from tare_runner.sandbox.images import lay_out_images, measure_images
 from tare_runner.sandbox.machine_link import MachineLink
 from tare_runner.sandbox.macvlan import Macvlan
 from tare_runner.sandbox.workspace import Workspace
+from tare_runner.stops import read_running_clock
 
 # These are from the range that RFC 2544 sets aside for benchmarks. No route leads out of the sandbox.
 OWN_ADDRESS, PEER_ADDRESS = "198.18.0.1", "198.18.0.2"
@@ -113,7 +113,7 @@ class Sandbox:
 
     def now(self) -> float:
         """Return the time in seconds, by the clock of the machine that the sandbox is on."""
-        return time.monotonic()
+        return read_running_clock()
 
     def at_peer(self, command: Command) -> Command:
         if self.machine_link:

@@ -5,7 +5,7 @@ import functools
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import CoolDown
@@ -24,6 +24,7 @@ from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.retakes import Retakes, WasStopped
 from tare_runner.schedule.turns import Player, take_turns
 
 # A shell's status for a program that does not exist. Every platform has the same files.
@@ -53,9 +54,15 @@ class GroupRunner:
     conditions: Conditions
     progress: Progress
     sensors: Sensors | None = None
+    retakes: Retakes = field(default_factory=Retakes)
 
     def run(self, round_number: int, group: Mapping[Platform, Sandbox], benchmarks: Sequence[ScaledBenchmark]) -> None:
         """Measure whatever the round still lacks on these platforms, each in its own sandbox."""
+        self.retakes.run(functools.partial(self.launch_and_measure, round_number, group, benchmarks), self.progress.say)
+
+    def launch_and_measure(
+        self, round_number: int, group: Mapping[Platform, Sandbox], benchmarks: Sequence[ScaledBenchmark]
+    ) -> None:
         running: dict[Platform, RunningPlatform] = {}
         with contextlib.ExitStack() as cleanup:
             for benchmark in benchmarks:
@@ -65,7 +72,13 @@ class GroupRunner:
                         running[platform] = started
                         cleanup.callback(started.resources.close)
                 due = [each for each in group if self.ledger.is_pending(round_number, each, benchmark.name)]
-                for platform in self.measure(benchmark, [running[each] for each in due], benchmarks):
+                try:
+                    broken = self.measure(benchmark, [running[each] for each in due], benchmarks)
+                except WasStopped:
+                    for each in running.values():
+                        self.launcher.abandon(each)
+                    raise
+                for platform in broken:
                     self.launcher.abandon(running.pop(platform))
             for each in running.values():
                 self.launcher.stop(each)
@@ -172,6 +185,8 @@ class GroupRunner:
     ) -> list[Platform]:
         """Journal the results, and return the platforms that broke."""
         self.conditions.require_steady()
+        if results[0][0].instance.sandbox.IS_INTERACTIVE:
+            self.retakes.require_no_stop(benchmark.name)
         by_platform = {}
         for running, result in results:
             console = running.instance.read_console() if result.broken else ""
