@@ -12,6 +12,7 @@ in
     tools = pkgs.madeFrom [ dockerd.root runsc ] runtime;
     state = "gvisor";
     seconds = 3;
+    ownKernel = true;
     # gVisor shows a container no cgroup and no overlay, so limits and storage could not be verified.
     parameters = { };
     inspect = engine.inspect ++ [ [ "${runtime}/bin/runsc" "--describe" ] ];

@@ -22,6 +22,8 @@ in
       seconds = 0.35;
       turns = 1;
       fixed = "time";
+      # At this rate it gets some 8,000 lines in. A disk whose fsync takes over 2 ms or so holds it back.
+      least.throughput = 250;
       prepare = [ (import ../support/fresh-folder { inherit pkgs; }) ];
       command = import ../support/fast-clock { inherit pkgs; } tools ++ inFolder "fresh";
       parameters = { time = 6; clock = 20; };

@@ -12,15 +12,16 @@ def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_giv
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
     assert not journal(tmp_path, "failure")
-    assert [note["text"] for note in journal(tmp_path, "note")] == [
-        "Not sliced, so each turn is one whole run: iperf3-udp, ping, startup."
-    ]
+    # On a slow or busy machine, a slice of dbench does too little work.
+    whole = ["dbench"] * (not plans["dbench"]["turns"]) + ["iperf3-udp", "ping", "startup"]
+    [note] = journal(tmp_path, "note")
+    assert note["text"] == f"Not sliced, so each turn is one whole run: {', '.join(whole)}."
     assert sorted((sample["benchmark"], sample["platform"]) for sample in samples) == sorted(
         (name, platform)
         for name in journal(tmp_path, "run")[0]["request"]["benchmarks"]
         for platform in ("docker", "native")
     )
-    sliced = [sample for sample in samples if sample["benchmark"] not in ("iperf3-udp", "ping", "startup")]
+    sliced = [sample for sample in samples if sample["benchmark"] not in whole]
     assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in sliced)
     assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"1"}
 

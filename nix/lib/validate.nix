@@ -24,7 +24,8 @@ let
   isSliced = slices: isPositive slices.seconds or 0 && builtins.isInt slices.turns or null && slices.turns > 0
     && elem slices.fixed or "work" [ "work" "time" "unknown" ]
     && all (name: isPositive slices.${name} or 1) [ "pause" "directPause" ] && builtins.isBool slices.oneCpu or false
-    && removeAttrs slices [ "seconds" "turns" "fixed" "pause" "directPause" "oneCpu" "parameters" "command" "prepare" ] == { };
+    && builtins.isAttrs slices.least or { } && all isPositive (attrValues slices.least or { })
+    && removeAttrs slices [ "seconds" "turns" "fixed" "pause" "directPause" "oneCpu" "least" "parameters" "command" "prepare" ] == { };
 
   kinds = [ "container" "guest" "managed" "cluster" ];
   needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "cgroups" "program" "download" "impossible" ];
@@ -91,7 +92,7 @@ in
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
-        "needs `slices` to have positive `seconds` and `turns`, and no other fields than fixed, pause, directPause, oneCpu, parameters, command and prepare" =
+        "needs `slices` to have positive `seconds` and `turns`, and no other fields than fixed, pause, directPause, oneCpu, least, parameters, command and prepare" =
           benchmark.slices == null || isSliced benchmark.slices;
         "needs metrics, each with a `unit` and with `better` as higher or lower" =
           benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
@@ -105,6 +106,7 @@ in
       settings = { };
       available = true;
       nests = false;
+      ownKernel = false;
       paths = null;
       emulated = false;
       services = [ ];

@@ -78,6 +78,8 @@ class Slices:
     direct_pause: float = field(default=0, metadata=OMIT_IF_EMPTY | stored_as("directPause"))
     # A tool that pauses runs on the same CPU on every platform.
     one_cpu: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("oneCpu"))
+    # By metric, the lowest native score at which a slice does enough work. Below it the benchmark runs whole.
+    least: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # These take the place of the quick scale's parameters of the same names, and of the benchmark's commands.
     parameters: Parameters = field(default_factory=dict)
     command: Command | None = None

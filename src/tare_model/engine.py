@@ -73,6 +73,8 @@ class Engine:
     seconds: float = 0
     emulated: bool = False
     nests: bool = False
+    # It is no guest, and yet has a kernel of its own, so a tool in it cannot choose among the machine's CPUs.
+    own_kernel: bool = field(default=False, metadata=stored_as("ownKernel"))
     connects: bool = True
     # The engine that its name stands for inside a virtual machine, if that is another.
     in_guest: str = field(default="", metadata=stored_as("inGuest"))

@@ -17,6 +17,7 @@ from tare_runner.measure import Measurement, Trial, calibrate
 from tare_runner.sandbox.boot_test import run_boot_test
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.schedule.frequency import keep_frequencies_equal
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.pausing import count_held_mib, without_pauses
 from tare_runner.schedule.slicing import plan_slices
@@ -66,7 +67,7 @@ def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Seque
     """Return the benchmarks in the order of running, each with the work that it does on every platform."""
     scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
     sized = [size_benchmark(benchmark, request, sandbox, ledger) for benchmark in scaled]
-    sized = [fit_in_memory(benchmark, request, sandbox, ledger) for benchmark in sized]
+    sized = [fit_in_memory(benchmark, request, sandbox, ledger) for benchmark in keep_frequencies_equal(sized, ledger)]
     whole = [benchmark.name for benchmark in sized if not benchmark.turns and not benchmark.definition.is_users_own]
     if request.is_sliced and request.scale == "quick" and whole:
         reason = ", since a CPU quota shows only in sustained work" if request.has_quota else ""

@@ -7,10 +7,11 @@ from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import SlicePlan
 from tare_model.platform import NATIVE
 from tare_model.request import Request
-from tare_runner.measure import Measurement, StepFailed, Trial, calibrate
+from tare_runner.measure import Measurement, StepFailed, Trial, calibrate, score
 from tare_runner.sandbox.channel import PlatformBroken
 from tare_runner.sandbox.instance import Instance, time_limit
 from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.schedule.frequency import must_run_whole
 from tare_runner.schedule.ledger import Ledger
 
 TRIES = 3
@@ -32,6 +33,8 @@ class Rehearsal:
     seconds: list[float]
     longest_output: int = 0
     has_failed: bool = False
+    # No slice did enough work to stand for a whole run.
+    falls_short: bool = False
 
     @property
     def is_first_slower(self) -> bool:
@@ -40,6 +43,12 @@ class Rehearsal:
         # If a later run is as slow, then the first was a stall that comes again.
         later = max(self.seconds[1:])
         return self.seconds[0] > max(FIRST_RUN_FACTOR * later, later + FIRST_RUN_SECONDS)
+
+
+def reaches_least(benchmark: ScaledBenchmark, output: str) -> bool:
+    assert benchmark.definition.slices
+    least = benchmark.definition.slices.least
+    return all(score(benchmark, output, 0).values.get(name, 0) >= value for name, value in least.items())
 
 
 def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tries: int = TRIES) -> Rehearsal:
@@ -62,7 +71,8 @@ def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tri
         sandbox.workspace.stop_if_full(failure.output)
         sandbox.workspace.reset()
         return Rehearsal(seconds, has_failed=True)
-    return Rehearsal(seconds, max(map(len, trial.outputs)))
+    is_short = not any(reaches_least(benchmark, output) for output in trial.outputs)
+    return Rehearsal(seconds, max(map(len, trial.outputs)), falls_short=is_short)
 
 
 def find_dependence_on_earlier_runs(
@@ -103,6 +113,8 @@ def make_plan(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, le
     elif rehearsal.has_failed:
         # The rounds will say why it fails. A user's command has no short form of its own to try there.
         turns = 0 if benchmark.definition.is_users_own else turns
+    elif rehearsal.falls_short:
+        turns = 0
     elif not benchmark.definition.outside:
         seconds = statistics.median(rehearsal.seconds)
         fitting = round(slices.seconds / seconds)
@@ -119,7 +131,7 @@ def plan_slices(whole: ScaledBenchmark, request: Request, sandbox: Sandbox, ledg
     benchmark = whole.as_slice()
     earlier = request.baseline.slice_plans if request.baseline else ledger.writer.journal.select(SlicePlan)
     if not (plan := next((each for each in earlier if each.benchmark == whole.name), None)):
-        if request.baseline:
+        if request.baseline or must_run_whole(benchmark, ledger):
             return None
         if not ledger.can_run(NATIVE, whole.name):
             return benchmark

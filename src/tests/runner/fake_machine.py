@@ -21,9 +21,12 @@ from tare_runner.schedule.conductor import run_rounds
 # It counts as emulated so that the real machine's sensors are left alone.
 MACHINE = Machine(emulated=True, cpus=2, scratch_filesystem="ext4", capabilities=Capabilities(memory_mib=8000))
 SECCOMP = {"description": "Its filter", "default": "on", "values": {"on": {}, "off": {"facts": {"seccomp": "off"}}}}
+CPUSET = {"description": "Its CPUs", "pattern": "[0-9]", "facts": {"allowed_cpus": "$value"}}
 ENGINES = {
     "box": {"kind": "container", "run": ["box"], "remedy": "Mend the box.", "parameters": {"seccomp": SECCOMP}},
     "crate": {"kind": "container", "run": ["crate"], "requires": [{"need": "root"}]},
+    "visor": {"kind": "container", "run": ["visor"], "ownKernel": True},
+    "pen": {"kind": "container", "run": ["pen"], "parameters": {"cpuset": CPUSET}},
     "guest": {"kind": "guest", "run": ["guest"], "nests": True},
     "guest:second": {"kind": "guest", "run": ["guest:second"]},
 }
@@ -138,9 +141,10 @@ class FakeSandbox(Sandbox):
             self.world.events.append((platform, "close"))
 
 
-def run(folder, world, request, machine=MACHINE, **benchmarks):
+def run(folder, world, request, machine=MACHINE, knobs=None, **benchmarks):
     """Begin or resume the run in a folder, and return its journal."""
-    header, results = replace(make_header(request, **benchmarks), machine=machine), folder / "results"
+    header = replace(make_header(request, **benchmarks), machine=machine, knobs=knobs or {})
+    results = folder / "results"
     workspace = Workspace(folder / "workspace")
     workspace.path.mkdir(parents=True, exist_ok=True)
     workspace.reset()

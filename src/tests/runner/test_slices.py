@@ -179,3 +179,10 @@ def test_a_run_with_fixed_rounds_estimates_its_time_left(tmp_path):
     run(tmp_path, world := World(), REQUEST, work=SLICED)
     lines = [line for line in world.said if line.endswith(" left)")]
     assert lines and not any("up to" in line for line in lines)
+
+
+@pytest.mark.parametrize(("least", "slices"), [(2, 2), (3, 0)])
+def test_a_benchmark_runs_whole_if_its_slice_scores_less_than_it_must(tmp_path, least, slices):
+    work = {"slices": {"seconds": 4, "turns": 2, "least": {"time": least}}}
+    journal = run(tmp_path, World(tool=lambda *_: 2), make_request(schedule="slices", rounds=1), work=work)
+    assert [sample.slices for sample in journal.select(Sample)] == [slices] * 2
