@@ -5,10 +5,17 @@ let
   shared = import ./shared/oci.nix { inherit pkgs; };
   script = "${pkgs.program "installed" { BUSYBOX = "${pkgs.shell}/bin/busybox"; } ./scripts/installed.sh}/bin/installed";
 
+  # Under SELinux a container may write only to files that are labelled for it. `z` relabels the folder, which is
+  # always one of the run's own, for all containers to share. Without SELinux it does nothing.
+  volume = source: target: "--volume=${source}:${target}:z";
+
   # The engine makes its own cgroups, so the run needs none. Its storage and routes may be of any kind.
   withoutCgroups = effect: effect // { requires = [ ]; };
   given = shared.parameters;
   parameters = mapAttrs (_: withoutCgroups) (removeAttrs given [ "cgroups" ]) // {
+    storage = given.storage // {
+      values = given.storage.values // { volume = given.storage.values.volume // { options = [ (volume "$scratch" "/scratch") ]; }; };
+    };
     runtime = given.runtime // { values = mapAttrs (_: withoutCgroups) given.runtime.values; };
     options = given.options // { matching = mapAttrs (_: effect: withoutCgroups effect // { facts = removeAttrs effect.facts [ "own_cgroup" ]; }) given.options.matching; };
     network = given.network // {
@@ -20,6 +27,9 @@ let
       };
     };
   };
+
+  # Each container has an SELinux label of its own, so only whether it has one is recorded.
+  ownFields = { network_mode = ".HostConfig.NetworkMode"; selinux = ''or (and .ProcessLabel "confined") "off"''; };
 
   engine = program: { title, fields, options }:
     let
@@ -38,14 +48,14 @@ let
       cgroups = "the engine's own";
       enter = [ ];
       load = [ [ script "load" program image "$oci" "$tag" ] ];
-      inspect = shared.inspect { engine = [ script "call" program ]; inherit image; options = label; fields = fields // { network_mode = ".HostConfig.NetworkMode"; }; }
+      inspect = shared.inspect { engine = [ script "call" program ]; inherit image; options = label; fields = fields // ownFields; }
         ++ [ [ script "describe" program "$scratch" ] shared.readBridgeFilter ];
       run = [ script "call" program "run" "--interactive" "--pull=never" ] ++ label ++ options ++ [ "$options" "$devices" image ];
       undo = [ script "undo" program "$run" ];
       client = program;
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
-      volume = "--volume=$source:$target";
+      volume = volume "$source" "$target";
       remedy = "Make sure that `${program} run` works for this user, on this machine.";
     };
 in

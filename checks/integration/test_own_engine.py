@@ -41,12 +41,24 @@ def test_it_is_measured_as_configured_and_leaves_nothing(on_machine_with_docker,
     assert on_machine_with_docker(f"{script}; {LEFT}") == ""
     facts = facts_of(out)
     assert (facts["docker:installed"]["runtime"], facts["docker:installed"]["log_driver"]) == ("mine", "local")
+    assert facts["docker:installed"]["selinux"] == "off"
     assert "docker0" in facts["native"]["network"]
     # The daemon's own root hides its storage, so Tare cannot find that on the scratch disk.
     assert {(row["benchmark"], row["cause"]) for row in table(out / "problems.csv")} == {
         ("copy-up", "its layers are in /state/data, on another disk than native's")
     }
     assert len([row for row in table(out / "samples.csv") if row["benchmark"] == "tcp-latency"]) == 6
+
+
+def test_a_volume_is_labelled_for_selinux(on_machine_with_docker, tmp_path):
+    options = ["--rounds=1000", "--platforms=docker:installed:storage=volume"]
+    script = f"""
+        {measure(tmp_path / "out", *options)} &
+        until docker inspect --format '{{{{range .Mounts}}}}{{{{.Destination}}}} {{{{.Mode}}}}{{{{end}}}}' \\
+            $(docker ps --quiet) 2>/dev/null; do kill -0 $!; sleep 0.1; done
+        kill -TERM $!
+        wait $! || true"""
+    assert "/scratch z" in on_machine_with_docker(script).splitlines()
 
 
 def test_what_a_killed_run_added_goes_with_the_next_run(on_machine_with_docker, tmp_path):

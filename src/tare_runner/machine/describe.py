@@ -34,7 +34,8 @@ def is_emulated() -> bool:
     hints = f"{read_text(f'{CLOCK_FOLDER}/available_clocksource')} {model_name()}".lower()
     is_plain_qemu = read_text("/sys/class/dmi/id/sys_vendor") == "QEMU" and "kvm" not in hints
     is_marked = "tare.emulated" in read_text("/proc/cmdline").split()
-    return is_plain_qemu or is_marked or "QEMU TCG" in read_text("/proc/cpuinfo")
+    # User-Mode Linux runs code at full speed, but each system call takes it tens of microseconds.
+    return is_plain_qemu or is_marked or bool(re.search("QEMU TCG|User Mode Linux", read_text("/proc/cpuinfo")))
 
 
 def is_dom0() -> bool:
@@ -74,6 +75,7 @@ def kernel_tuning() -> dict[str, str]:
         "clock_source": read_text(f"{CLOCK_FOLDER}/current_clocksource"),
         "cgroups_for_engines": "no" if find_cgroup_problem(is_root()) else "yes",
         "apparmor_in_kernel": "yes" if read_text("/sys/module/apparmor/parameters/enabled") == "Y" else "no",
+        "selinux": {"1": "enforcing", "0": "permissive"}.get(read_text("/sys/fs/selinux/enforce"), ""),
         "br_netfilter": "yes" if os.path.isdir("/proc/sys/net/bridge") else "no",
         "kernel_arguments": arguments or "none that bear on speed",
     }
