@@ -23,7 +23,7 @@ fi
 mount --bind "$folder/nix" /nix
 mount --bind "$folder/passwd" /etc/passwd
 mount --bind "$folder/group" /etc/group
-set -- env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin NIX_CONF_DIR="$folder/etc" TARE_MIRROR="${TARE_MIRROR:-}" "$@"
+set -- env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin NIX_CONF_DIR="$folder/etc" TARE_MIRROR="${TARE_MIRROR:-}" TARE_PUBLIC_MIRRORS='' "$@"
 export NIX_CONF_DIR="$folder/etc" NIX_CONFIG=
 "$nix/bin/nix-store" --load-db <"$folder/registration"
 rm -f /nix/var/nix/daemon-socket/socket

@@ -24,7 +24,7 @@ def test_a_user_without_root_or_a_store_gets_a_result(scratch):
     script = 'mount -t tmpfs net /dev/net && mknod -m 666 /dev/net/tun c 10 200 && exec "$@"'
     nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", "-i", f"HOME={scratch}"]
     path = f"PATH={os.path.dirname(shutil.which('nix'))}:/usr/bin:/bin"
-    as_user = ["unshare", "--mount", "sh", "-c", script, "-", *nobody, path, "tare/tare"]
+    as_user = ["unshare", "--mount", "sh", "-c", script, "-", *nobody, path, "TARE_PUBLIC_MIRRORS=", "tare/tare"]
     done = call(*as_user, *RUN, "--platforms=podman:rootless,docker", "--out=out", cwd=scratch, status=None)
     if "make a user namespace" in done.stderr:
         pytest.skip("this kernel allows no unprivileged user namespaces")

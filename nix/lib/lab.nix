@@ -3,7 +3,7 @@
 , roots ? [ ]
   # The commit, which a result folder records.
 , revision ? null
-  # The flake's, for the NixOS half.
+  # The flake's, for the NixOS half, which plain `nix build` and `nixos-rebuild` build.
 , inputs ? null
   # A NixOS host's `boot.kernelPackages`. With it, guests are NixOS too, on that kernel.
 , hostKernel ? null
@@ -15,7 +15,7 @@ let
   architectures = builtins.attrValues (import ../pkgs/architectures.nix).ofSystem;
   definitions = import ./definitions.nix { roots = [ ../../. ] ++ roots; };
   eras = import ./eras.nix;
-  pkgsIn = genAttrs eras.names (era: genAttrs architectures (arch: import ../pkgs { inherit system arch era roots; }));
+  pkgsIn = genAttrs eras.names (era: genAttrs architectures (arch: import ../pkgs { inherit system arch era roots; triesMirrors = inputs != null; }));
   pkgsFor = pkgsIn.${eras.default};
 
   hostsIn = genAttrs eras.names (era: mapAttrs

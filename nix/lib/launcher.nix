@@ -6,7 +6,7 @@ let
   scripts = builtins.path {
     name = "fetching";
     path = ../pkgs;
-    filter = path: _: builtins.match ".*/pkgs/[^/]*[.]sh" path != null;
+    filter = path: _: builtins.match ".*/pkgs/[^/]*[.](sh|txt)" path != null;
   };
   links = derivation {
     name = "start-${package.name}";

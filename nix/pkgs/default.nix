@@ -3,18 +3,20 @@
 , arch ? (import ./architectures.nix).ofSystem.${system}
 , era ? "debian-12"
 , roots ? [ ]
+  # Whether Nix itself tries public mirrors, for builds that fetch.sh does not precede. No store path depends on it.
+, triesMirrors ? false
 ,
 }:
 let
   inherit (import ../lib/prelude.nix) commandLine genAttrs lines mapAttrsToList mergeAll;
   architectures = import ./architectures.nix;
   buildArch = architectures.ofSystem.${system};
-  lock = import ./lock.nix { inherit era arch roots; };
+  lock = import ./lock.nix { inherit era arch roots; fetch = if triesMirrors then import ./from-mirrors.nix { inherit system seed; } else null; };
   native =
     if arch == buildArch && era == "debian-12"
     then self
-    else import ./. { inherit system roots; };
-  base = if era == "debian-12" then self else import ./. { inherit system arch roots; };
+    else import ./. { inherit system roots triesMirrors; };
+  base = if era == "debian-12" then self else import ./. { inherit system arch roots triesMirrors; };
   ownSets = import (if era == "debian-12" then ./sets.nix else ./newer-sets.nix) { inherit arch; };
 
   seed = import ./seed.nix {
@@ -77,7 +79,7 @@ let
     # The default era's builders, which make the lab itself.
     inherit base;
     # This era's programs for the machine that builds.
-    builder = if arch == buildArch then self else import ./. { inherit system era roots; };
+    builder = if arch == buildArch then self else import ./. { inherit system era roots triesMirrors; };
     inherit ((import ./eras.nix).${era}) gcc;
     inherit (architectures.${arch}) triplet board;
     sets = base.ownSets // ownSets;

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: fetch.sh DERIVATION...
-# Puts the pinned files that the derivations still need into the store: from a Debian mirror where there is one,
+# Puts the pinned files that the derivations still need into the store: from the first Debian mirror that has each,
 # and otherwise from the address in the pin.
 set -eu
 
@@ -65,9 +65,9 @@ show_progress() {
 download() {
   [ -s "$work/pins" ] || return 0
   if [ -x "$helper" ]; then tool=apt; else tool=nix; fi
-  case ${1:-https:} in
-  http:* | https:* | file:*) if [ "$1" = "${TARE_MIRROR%/}" ] && command -v curl >/dev/null; then tool=curl; fi ;;
-  esac
+  if [ $tool = nix ] || [ "$1" = "${TARE_MIRROR%/}" ]; then
+    case ${1:-https:} in http:* | https:* | file:*) if command -v curl >/dev/null; then tool=curl; fi ;; esac
+  fi
   bar=
   if [ -t 2 ]; then show_progress & bar=$!; fi
   "by_$tool" "$1" >>"$work/log" 2>&1 || true
@@ -93,7 +93,10 @@ fetch() {
   total=$(wc -l <"$work/pins")
   echo "tare: fetching $total pinned packages" >&2
   mkdir -p "$work/new" "$work/good"
+  # Where other mirrors follow, one that does not answer is not worth waiting for.
+  [ -n "$TARE_MIRROR" ] || export RETRIES=1
   for mirror in $(sh "$here/mirrors.sh"); do download "$mirror"; done
+  unset RETRIES
   TARE_MIRROR='' download ''
   find "$work/good" -type f -exec nix-store --add-fixed sha256 {} + >/dev/null
   rm -rf "$work/good"

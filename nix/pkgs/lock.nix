@@ -3,6 +3,8 @@
 , arch
   # The folders of a user's flake. Their `locks` hold the packages that Tare's own lock lacks.
 , roots ? [ ]
+  # It makes a pin's derivation from its `name`, `sha256`, `url` in the snapshot archive and `file` in any mirror.
+, fetch ? null
 ,
 }:
 let
@@ -28,8 +30,8 @@ rec {
   pin = name: pinned ((entry name).snapshot or release.snapshot) (entry name);
 
   pinned = snapshot: { file, sha256, ... }:
-    import <nix/fetchurl.nix> {
-      inherit sha256;
+    (if fetch == null then pin: import <nix/fetchurl.nix> (removeAttrs pin [ "file" ]) else fetch) {
+      inherit file sha256;
       name = builtins.replaceStrings [ "~" ] [ "-" ] (baseNameOf file);
       url = "https://snapshot.debian.org/archive/debian/${snapshot}/${file}";
     };

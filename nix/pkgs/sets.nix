@@ -123,6 +123,13 @@ in
     programs = inBin [ "fdtput" "fdtget" ];
   };
 
+  # It resolves `--with` and renews the locks.
+  apt = {
+    packages = [ "apt" "gpgv" "debian-archive-keyring" "dpkg" ];
+    programs = inBin [ "apt-get" "apt-cache" "apt-config" "apt-key" "gpgv" "dpkg" ];
+    keep = [ "usr/lib/apt/methods" "usr/share/keyrings/debian-archive-keyring.gpg" "usr/share/dpkg/*table" ];
+  };
+
   # For the test that compares Tare's engines with an ordinary installation. It runs on the machine's own apt and Perl.
   installer = {
     packages = [ "mmdebstrap" ];

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from email.utils import parsedate_to_datetime
@@ -12,51 +11,11 @@ from typing import Any
 from debian.deb822 import Packages, Release, Sources
 
 from tare_cli import temporary
+from tare_cli.backend.apt import Apt, update_from_any_mirror
 from tare_model.errors import TareError
 
-KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 # A point release has reached the snapshot archive this long after its date.
 SNAPSHOT_DELAY = timedelta(days=2)
-
-
-class Apt:
-    """apt with private, empty state, for any suite and architecture."""
-
-    def __init__(self, folder: Path, mirror: str, release: Mapping[str, Any], arch: str, sources: bool) -> None:
-        self.lists = folder / "lists"
-        (self.lists / "partial").mkdir(parents=True)
-        (folder / "empty").mkdir()
-        (folder / "status").touch()
-        archive = f"[signed-by={KEYRING}] {mirror} {release['suite']} {' '.join(release['components'])}\n"
-        (folder / "sources.list").write_text(f"deb {archive}deb-src {archive}" if sources else f"deb {archive}")
-        settings = {
-            "Dir::State": folder,
-            "Dir::State::status": folder / "status",
-            "Dir::Cache": folder,
-            "Dir::Etc::SourceList": folder / "sources.list",
-            "Dir::Etc::SourceParts": folder / "empty",
-            "Dir::Etc::Preferences": folder / "status",
-            "Dir::Etc::PreferencesParts": folder / "empty",
-            "APT::Architecture": arch,
-            "APT::Architectures": arch,
-            "APT::Install-Recommends": "false",
-            "APT::Update::Error-Mode": "any",
-            "Acquire::Languages": "none",
-        }
-        # The machine's hooks would refresh its own caches.
-        (folder / "hookless.conf").write_text(
-            "".join(f"#clear APT::Update::{hook};\n" for hook in ("Pre-Invoke", "Post-Invoke", "Post-Invoke-Success"))
-        )
-        self.options = ["-c", str(folder / "hookless.conf"), *(f"-o{key}={value}" for key, value in settings.items())]
-
-    def __call__(self, program: str, *arguments: str) -> str:
-        try:
-            process = subprocess.run([program, *self.options, *arguments], capture_output=True, text=True, check=False)
-        except FileNotFoundError:
-            raise TareError("resolving Debian packages needs apt. Run this on Debian.") from None
-        if process.returncode:
-            raise TareError(f"{program} {arguments[0]} failed:\n{process.stdout[-1000:]}{process.stderr}")
-        return process.stdout
 
 
 def resolve_packages(apt: Apt, wanted: Sequence[str]) -> list[Packages]:
@@ -105,13 +64,12 @@ def pin_source(apt: Apt, name: str) -> dict[str, Any]:
 
 
 def resolve_pins(
-    release: Mapping[str, Any], arch: str, names: Sequence[str], mirror: str
+    release: Mapping[str, Any], arch: str, names: Sequence[str]
 ) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
     """Return the pins of the packages and all that they need, and the release as the mirror has it."""
     sources = sorted(name for name in names if name.startswith("src:"))
     with temporary.folder() as folder:
-        apt = Apt(folder, mirror, release, arch, bool(sources))
-        apt("apt-get", "update")
+        apt = update_from_any_mirror(folder, release, arch, bool(sources))
         pins = pin_packages(resolve_packages(apt, [name for name in names if name not in sources]))
         pins |= {name: pin_source(apt, name.removeprefix("src:")) for name in sources}
         signed = Release(next(apt.lists.glob("*Release")).read_text())
@@ -119,12 +77,12 @@ def resolve_pins(
     return pins, {**release, "version": signed["Version"], "snapshot": snapshot.strftime("%Y%m%dT000000Z")}
 
 
-def renew_lock(lock: Path, wanted: Mapping[str, Sequence[str]], mirror: str) -> list[str]:
+def renew_lock(lock: Path, wanted: Mapping[str, Sequence[str]]) -> list[str]:
     """Rewrite the lock in a folder, once every architecture has resolved, and return what changed."""
     release = json.loads((lock / "release.json").read_text())
     pins = {}
     for arch, names in wanted.items():
-        pins[arch], release = resolve_pins(release, arch, names, mirror)
+        pins[arch], release = resolve_pins(release, arch, names)
     (lock / "release.json").write_text(json.dumps(release, indent=2) + "\n")
 
     changes = []

@@ -41,10 +41,10 @@ def query_store(question: str, *paths: str | Path) -> list[str]:
     return output_of("nix-store", "--query", question, *paths).split()
 
 
-def find_mirror() -> str:
+def list_mirrors() -> list[str]:
     if not (mirrors := output_of("sh", source_tree() / "nix/pkgs/mirrors.sh").split()):
-        raise TareError("apt's configuration names no Debian mirror. Set TARE_MIRROR to one.")
-    return mirrors[0]
+        raise TareError("no Debian mirror is known. Set TARE_MIRROR to one.")
+    return mirrors
 
 
 def instantiate(expression: str, argument: object = None, *options: str) -> str:

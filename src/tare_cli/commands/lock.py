@@ -51,7 +51,6 @@ def run(args: argparse.Namespace) -> int:
         folder = prepare_own_locks(wanted := find_lacking(wanted))
     else:
         folder = nix.find_checkout() / nix.LOCKS
-    mirror = nix.find_mirror()
-    changes = [line for name in wanted for line in renew_lock(folder / name, wanted[name], mirror)]
+    changes = [line for name in wanted for line in renew_lock(folder / name, wanted[name])]
     print("\n".join(changes) or "The locks are up to date.")
     return 0

@@ -18,7 +18,7 @@ def pin_packages(packages: list[str], arch: str, era: str) -> tuple[dict[str, di
     release = json.loads((nix.source_tree() / nix.LOCKS / era / "release.json").read_text())
     essential = [name for names in nix.evaluate("lab.workloadPackages").values() for name in names]
     try:
-        pins, release = resolve_pins(release, arch, [*essential, *packages], nix.find_mirror())
+        pins, release = resolve_pins(release, arch, [*essential, *packages])
     except TareError as error:
         if unknown := re.search(r"Unable to locate package (\S+)|Package '(\S+)' has no installation", str(error)):
             debian = era.replace("-", " ").title()
