@@ -128,6 +128,11 @@ class Benchmark:
         return bool(self.slices and self.slices.fixed == Fixed.UNKNOWN)
 
     @property
+    def is_service(self) -> bool:
+        """Whether it is a server that stays up while a load generator sends it requests."""
+        return bool(self.port and not self.outside)
+
+    @property
     def only_computes(self) -> bool:
         """Whether it uses no files and no peer, so that one run leaves nothing for the next."""
         return not (self.disk or self.prepare or self.peer or self.outside or self.application or self.is_users_own)

@@ -184,6 +184,14 @@ class Request(Options):
         return self.schedule == SLICES
 
     @property
+    def takes_turns(self) -> bool:
+        """Whether platforms are up together. A user's servers may work at any time, so each is up alone.
+
+        Stopping them between turns would not do: their timers would run on, and their caches and disks would drain.
+        """
+        return self.is_sliced and self.benchmarks not in (["service"], ["application"])
+
+    @property
     def command_share(self) -> float:
         """How much of its usual time in a round a user's command gets. An explanation spends it on more rounds."""
         return 0.5 if self.explain else 1

@@ -19,6 +19,8 @@ MAX_GROWTH_STEPS = 8
 # Beside a run of this many seconds, the CPU time that an idle platform has saved up is less than 1%.
 LONG_RUN = 100 * QUOTA_PERIOD
 NEWLINE = "\n"
+# A step of a service ends with this status when a server has failed. Its last line then says which, and how.
+SERVER_FAILED = 75
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ class Trial:
                 outcome = self.channel.job(command, limit)
         finally:
             self.seconds += self.clock() - started
+        if outcome.status == SERVER_FAILED and self.benchmark.definition.is_service:
+            raise StepFailed(last_lines(outcome.output), outcome.output)
         return take_output_or_fail(outcome, what)
 
     def run_chore(self, command: Command, what: str) -> None:

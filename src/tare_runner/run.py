@@ -71,7 +71,7 @@ def require_space(request: Request, machine: Machine, sandbox: Sandbox) -> None:
     outermost = (sandbox.manifest.engines.get(each.engine_names[0]) for each in request.platforms if each.layers)
     stores = [engine.state for engine in outermost if engine and not engine.is_virtual_machine]
     # Variants of an engine share its store, unless they are up together.
-    copies = len(stores if request.is_sliced else set(stores))
+    copies = len(stores if request.takes_turns else set(stores))
     require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, sandbox.image_mib * copies)
 
 

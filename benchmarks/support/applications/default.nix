@@ -3,7 +3,7 @@
 let
   inherit (builtins) attrNames toJSON;
   python = pkgs.set "python-runner";
-  group = pkgs.compile "tare-group" { sources = [ ./group.c ./usage.c ]; };
+  group = pkgs.compile "tare-group" { sources = [ ./group.c ./usage.c ]; flags = [ "-I${../descendants}" ]; };
   code = builtins.path {
     name = "supervisor";
     path = ./supervisor;

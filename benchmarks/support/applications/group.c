@@ -7,6 +7,7 @@
  * It prints lines of "SECONDS KIND NAME TEXT", by the monotonic clock, which containers share. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
+#include <descendants.h>
 #include <fcntl.h>
 #include <ifaddrs.h>
 #include <net/if.h>
@@ -22,7 +23,7 @@
 
 enum { MOST_PARTS = 512, MOST_WORDS = 256, LONGEST_LINE = 1 << 16 };
 static const double USAGE_EVERY = 0.25;
-void print_usage(const pid_t *sessions, int count);
+void print_usage(void);
 
 typedef struct {
   int fd;
@@ -97,6 +98,15 @@ static void end(Part *part, const char *kind) {
   *pid = 0, part->output.fd = -1, part->ready = true;
 }
 
+/* A part is left for `end`, which wants its status. */
+static void reap_orphans(void) {
+  for (siginfo_t ended = {0}; !waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) && ended.si_pid; ended.si_pid = 0) {
+    for (int i = 0; i < started; i++)
+      if (pids[i] == ended.si_pid) return;
+    waitpid(ended.si_pid, NULL, 0);
+  }
+}
+
 static void obey(void *quit, char *line) {
   Part new = {0};
   char *rest = strdup(line), **words = new.words;
@@ -129,10 +139,12 @@ int main(void) {
   bool quit = false;
   double due = 0;
   clearenv();
+  /* A worker that leaves its session is still counted, and does not outlive its application. */
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   introduce();
   while (!quit) {
     while (started < queued && (together || !started || parts[started - 1].ready)) start(&parts[started++]);
-    if (started && !quiet && now() >= due) print_usage(pids, started), due = now() + USAGE_EVERY;
+    if (started && !quiet && now() >= due) print_usage(), due = now() + USAGE_EVERY;
     fflush(stdout);
 
     struct pollfd watched[MOST_PARTS + 1] = {{0, POLLIN, 0}};
@@ -147,9 +159,11 @@ int main(void) {
       /* What it printed just before it ended is read first. */
       if (ended.si_pid && poll(&(struct pollfd){part->output.fd, POLLIN, 0}, 1, 0) < 1) end(part, "exit");
     }
+    reap_orphans();
     if (watched[0].revents && !read_lines(&input, obey, &quit)) quit = true;
   }
-  print_usage(pids, started);
+  print_usage();
   for (int i = 0; i < started; i++)
     if (pids[i]) end(&parts[i], "stopped");
+  kill_descendants();
 }

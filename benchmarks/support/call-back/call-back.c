@@ -1,8 +1,9 @@
 /* Has the peer run a benchmark's client against a server here.
  *
  * At the peer:      call-back answer PORT CLIENT
- * In the platform:  call-back ask PEER PORT READY ARGUMENT... -- SERVER...
+ * In the platform:  call-back ask PEER PORT READY ARGUMENT... [-- SERVER...]
  *
+ * With no SERVER, one runs already, and READY is not used.
  * A request is the client's arguments, each ended by a zero byte, and then an empty one: gVisor and pasta do not always
  * pass on that one direction of a connection has closed. The reply is all that the client prints. */
 #define _GNU_SOURCE
@@ -70,8 +71,8 @@ static pid_t start_server(char **server, const char *ready) {
 static int ask(char *peer, int port, const char *ready, char **words) {
   char **server = words;
   while (*server && strcmp(*server, "--")) server++;
-  if (!*server || !server[1]) errx(2, "there is no server after --");
-  pid_t pid = start_server(server + 1, ready);
+  if (*server && !server[1]) errx(2, "there is no server after --");
+  pid_t pid = *server ? start_server(server + 1, ready) : 0;
 
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = inet_addr(peer)};
   int connection = socket(AF_INET, SOCK_STREAM, 0), failed = connect(connection, (void *)&address, sizeof address);
@@ -81,13 +82,12 @@ static int ask(char *peer, int port, const char *ready, char **words) {
   char reply[4096];
   for (ssize_t length; !failed && (length = recv(connection, reply, sizeof reply, 0)) > 0;) fwrite(reply, 1, length, stdout);
 
-  kill(pid, SIGKILL);
-  waitpid(pid, NULL, 0);
+  if (pid) kill(pid, SIGKILL), waitpid(pid, NULL, 0);
   return failed != 0;
 }
 
 int main(int argc, char **argv) {
   if (argc == 4 && !strcmp(argv[1], "answer")) answer(atoi(argv[2]), argv[3]);
   if (argc > 5 && !strcmp(argv[1], "ask")) return ask(argv[2], atoi(argv[3]), argv[4], argv + 5);
-  errx(2, "usage: call-back answer PORT CLIENT, or call-back ask PEER PORT READY ARGUMENT... -- SERVER...");
+  errx(2, "usage: call-back answer PORT CLIENT, or call-back ask PEER PORT READY ARGUMENT... [-- SERVER...]");
 }

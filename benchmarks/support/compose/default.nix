@@ -15,5 +15,5 @@ in
 { tools = supervisor; } // (
   if generator == null
   then { command = supervise "measure"; application = { devices = [ ]; splits = [ "1" ]; }; }
-  else make (generator // { start = supervise "serve"; check = ask "check"; stop = ask "stop"; })
+  else make (generator // { start = supervise "serve"; watch = ask "watch"; stop = ask "stop"; })
 )

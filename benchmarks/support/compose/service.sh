@@ -1,11 +1,17 @@
 #!/bin/sh
 # Usage, in a service's container: compose-service run PORT|completes|- HOSTS-LINE...
 #                                  compose-service fill [VOLUME ORIGIN]...
+#                                  compose-service probe PORT
 # `run` starts the service, prints "tare-ready" once it is, and ends when it does. `fill` gives volumes their first files.
 # shellcheck disable=SC2086,SC2153 # default.nix sets the variables in capitals, which are command lines.
 set -eu
 verb=$1
 shift
+
+if [ "$verb" = probe ]; then
+  if "$CONTROL" reach 127.0.0.1 "$1"; then echo open; else echo closed; fi
+  exit
+fi
 
 if [ "$verb" = fill ]; then
   while [ $# != 0 ]; do

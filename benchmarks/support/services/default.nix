@@ -2,7 +2,7 @@
 { pkgs }:
 let
   callBack = "${pkgs.compile "call-back" { sources = [ ../call-back/call-back.c ]; }}/bin/call-back";
-  control = "${pkgs.compile "service" { sources = [ ./service.c ]; }}/bin/service";
+  control = "${pkgs.compile "service" { sources = [ ./service.c ./keeper.c ]; flags = [ "-I${../descendants}" ]; }}/bin/service";
   stopwatch = "${pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; }}/bin/stopwatch";
 in
 rec {
@@ -18,7 +18,7 @@ rec {
   #   requestPort    where the peer is asked to run it. No other benchmark may use this one
   #   patterns       a file with what the stopwatch passes on to the parser
   #   enterPeer      the start of a command line that leads to the generator's root
-  #   start, check, stop   commands in place of those for one `server`
+  #   start, watch, stop   commands in place of those for one `server`. `watch` is given the command that asks for a load
   make =
     { server ? null
     , port
@@ -30,12 +30,12 @@ rec {
     , patterns ? builtins.toFile "patterns" "null"
     , enterPeer ? [ ]
     , start ? [ control "start" (toString port) (toString readyWithin) ] ++ server
-    , check ? [ control "check" (toString port) ]
+    , watch ? [ control "watch" (toString port) ]
     , stop ? [ control "stop" ]
     }:
     let
       generator = pkgs.program "generator" { TARE_PORT = toString port; RUN = "${pkgs.program "load" { } ([ stopwatch patterns ] ++ load)}/bin/load"; CONTROL = control; } ./generator.sh;
-      ask = words: [ callBack "ask" "$peer" (toString requestPort) "listening" "CALLER" ] ++ words ++ [ "--" ] ++ check;
+      ask = words: watch ++ [ callBack "ask" "$peer" (toString requestPort) "-" "CALLER" ] ++ words;
     in
     {
       inherit port;

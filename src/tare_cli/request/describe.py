@@ -75,7 +75,7 @@ def summarize_plan(target: Target, request: Request) -> str:
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
         f"Benchmarks: {len(benchmarks)}, platforms: {at_most}{len(platforms)}, rounds: {rounds}.",
         f"Duration: {at_most}{duration}.",
-        "The platforms take turns at slices." if request.is_sliced else "The platforms run one at a time.",
+        "The platforms take turns at slices." if request.takes_turns else "The platforms run one at a time.",
     ]
     if request.explain:
         sentences.append("The remedies' fresh rounds and the counting come after that.")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
@@ -78,12 +78,14 @@ class Workload:
         if self.compose:
             description, splits = ", ".join(each.public.name for each in self.compose.services), ["1"]
         is_application = self.name == "application"
+        # Without a warm-up, the first load is what is measured. A second one would find the server warm.
+        slices = replace(COMMAND_SLICES, turns=1) if self.service and not self.service.warm_up else COMMAND_SLICES
         return Benchmark(
             description=f"{description}, in {self.image.name}" if self.image else description,
             tool=self.name,
             metrics=self.metrics,
             scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
-            slices=None if is_application else COMMAND_SLICES,
+            slices=None if is_application else slices,
             peer=PeerServer() if self.service else None,
             port=self.port,
             application=Application(splits, self.devices) if is_application else None,

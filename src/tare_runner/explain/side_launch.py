@@ -22,7 +22,7 @@ class DidNotStart(Exception):
 def choose_sandbox(series: Series, platform: Platform) -> Sandbox:
     """Return the one that the rounds use, which has the engine's image loaded or will need it."""
     request = series.request
-    has_own = request.is_sliced and platform in request.platforms
+    has_own = request.takes_turns and platform in request.platforms
     return own_sandbox(series.sandbox, request, platform) if has_own else series.sandbox
 
 

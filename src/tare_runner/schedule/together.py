@@ -34,7 +34,7 @@ def find_reason_to_run_alone(stack: Sequence[Engine]) -> str:
 def choose_together(
     request: Request, machine: Machine, benchmarks: Sequence[ScaledBenchmark], sandbox: Sandbox, ledger: Ledger
 ) -> set[Platform]:
-    if not request.is_sliced:
+    if not request.takes_turns:
         return set()
     engines = sandbox.manifest.engines
     platforms = [

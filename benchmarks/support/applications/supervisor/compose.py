@@ -19,6 +19,10 @@ from containers import Containers, Failed
 from environment import LOOPBACK
 
 WATCH_SECONDS = 2
+# group.c has seen and reported a service's end within this time.
+DYING_SECONDS = 0.3
+# With this status, the last line is the whole cause, as in service.c.
+SERVER_FAILED = 75
 
 
 class Services:
@@ -43,7 +47,7 @@ class Services:
     def start(self, phase: str) -> None:
         containers, names = self.containers, [service["name"] for service in self.services]
         containers.note("launch", phase, str(len(names)))
-        places = containers.launch([[*self.launchers[name]["run"], self.group] for name in names])
+        places = containers.launch([[*self.launchers[name]["run"], self.group] for name in names], names)
         containers.note("go", phase)
         is_one_network = len({place.network for place in places}) == 1
         hosts = [
@@ -89,18 +93,44 @@ class Services:
         # Reading the use of memory would take time from the services.
         for number in range(len(self.services)):
             self.containers.tell(number, "quiet")
+        log = os.open(state.with_suffix(".log"), os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         if supervisor := os.fork():
             state.with_suffix(".pid").write_text(f"{supervisor}\n")
             os._exit(0)
-        log = os.open(state.with_suffix(".log"), os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
         for output in (1, 2):
             os.dup2(log, output)
         self.containers.log.clear()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            self.keep_until_stopped()
+        except Failed as first:
+            # control.sh takes any output as the sign of a failure, and then waits for the cause.
+            print("a service has failed", flush=True)
+            raise Failed("; ".join([str(first), *self.containers.list_further_ends(DYING_SECONDS)])) from None
+        self.containers.stop()
+
+    def keep_until_stopped(self) -> None:
         try:
             self.containers.until("never", "", "", None)
         except KeyboardInterrupt:
-            self.containers.stop()
+            pass
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        closed = [service for number, service in enumerate(self.services) if self.has_closed_its_port(number, service)]
+        # The news of a service that died under the last request may still be on its way.
+        self.containers.until_time(time.monotonic() + DYING_SECONDS)
+        if closed:
+            raise Failed(f"{closed[0]['name']} stopped listening on port {closed[0]['ports'][0]} during the load")
+
+    def has_closed_its_port(self, number: int, service: dict[str, Any]) -> bool:
+        """A service's first process may outlive the worker that listened."""
+        if service["completes"] or not service["ports"]:
+            return False
+        probe = f"{service['name']}/port"
+        self.containers.may_end.add(probe)
+        self.containers.tell(number, "start", probe, "open", self.program, "probe", str(service["ports"][0]))
+        self.containers.until("exit", probe, "", None)
+        return self.containers.said_by(probe) == "closed"
 
 
 def main() -> int:
@@ -114,7 +144,7 @@ def main() -> int:
     except Failed as error:
         services.containers.abandon()
         print(*services.containers.log, f"failed: {error}", sep="\n")
-        return 1
+        return SERVER_FAILED if verb == "serve" else 1
     return 0
 
 

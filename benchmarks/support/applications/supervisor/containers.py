@@ -10,6 +10,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from memory import HiddenMemory
+
 LINE = re.compile(r"(\d+\.\d{6}) (\w+) (\S+) ?(.*)", re.DOTALL)
 LAUNCH_LIMIT = 600
 # An application that prints without end must not fill the memory.
@@ -41,9 +43,12 @@ class Containers:
         self.may_end: set[str] = set()
         self.ended: set[str] = set()
         self.processes: list[subprocess.Popen[bytes]] = []
+        # What each container is called in a failure.
+        self.names: list[str] = []
         self.unread: dict[int, bytes] = {}
         self.events: deque[Event] = deque()
         self.last_words: dict[str, deque[str]] = {}
+        self.memory = HiddenMemory()
 
     def note(self, kind: str, name: str, text: str = "") -> None:
         self.log.append(f"{time.monotonic():.6f} {kind} {name} {text}")
@@ -62,6 +67,8 @@ class Containers:
         name = f"container-{number}" if name == "-" else name
         if kind == "out" and text.strip():
             self.last_words.setdefault(name, deque(maxlen=2)).append(text.strip()[:110])
+        if kind == "usage":
+            text = self.memory.correct(text)
         if kind != "out" or len(self.log) < MOST_LINES:
             self.log.append(f"{when} {kind} {name} {text}")
         self.events.append(Event(number, kind, name, text))
@@ -85,12 +92,28 @@ class Containers:
                 continue
             event = self.events.popleft()
             if event.kind == "gone":
-                raise Failed(f"{event.name} ended. It said: {self.said_by(event.name)}")
+                name, status = self.names[event.container], self.read_status(event.container)
+                raise Failed(f"{name} ended with status {status}. It said: {self.said_by(event.name)}")
             if event.kind == "exit" and (event.text != "0" or event.name not in self.may_end):
                 raise Failed(f"{event.name} ended with status {event.text}. It said: {self.said_by(event.name)}")
             if event.kind == "exit":
                 self.ended.add(event.name)
             yield event
+
+    def read_status(self, number: int) -> int:
+        """Return how a container ended, as a shell would give it."""
+        status = self.processes[number].wait()
+        return status if status >= 0 else 128 - status
+
+    def list_further_ends(self, seconds: float) -> list[str]:
+        """Return what else ends within that time. One end may cause another, and their news may come in any order."""
+        deadline, causes = time.monotonic() + seconds, []
+        while True:
+            try:
+                self.until_time(deadline)
+                return causes
+            except Failed as error:
+                causes.append(str(error))
 
     def create(self, command: list[str], count: int) -> list[str]:
         """Has the engine start them all in one call, and returns their names."""
@@ -100,8 +123,9 @@ class Containers:
             raise Failed(" ".join((done.stdout + done.stderr).split()))
         return done.stdout.split()
 
-    def launch(self, commands: list[list[str]]) -> list[Place]:
+    def launch(self, commands: list[list[str]], names: list[str] | None = None) -> list[Place]:
         count = len(commands)
+        self.names = names or [f"container-{number}" for number in range(count)]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self.processes = [
             subprocess.Popen([word.replace("$instance", f"-{number}") for word in command], **pipes)  # type: ignore[call-overload]
