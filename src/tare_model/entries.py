@@ -135,6 +135,8 @@ class Sample(BenchmarkEntry):
     timeline: dict[str, dict[str, Any]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # Signs of trouble in the tool's output, which did not keep it from giving a score.
     warnings: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    # The load generator had no time to spare, so the values may be its limit and not the server's.
+    saturated: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     usage: Usage | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # If the platform has a cgroup of its own: the seconds that it was `throttled`, and waited for each resource.
     cgroup: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)

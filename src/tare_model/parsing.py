@@ -49,6 +49,13 @@ def parse_percentage(text: str) -> float:
     raise UsageError(f"'{text}' is not a percentage from 0 to below 100, such as 3 or 1.5%")
 
 
+def parse_share(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= (value := float(text.removesuffix("%"))) <= 100:
+            return value
+    raise UsageError(f"'{text}' is not a percentage from 0 to 100, such as 1 or 0.1%")
+
+
 def parse_precision(text: str) -> float:
     if not (precision := parse_percentage(text)):
         raise UsageError("no number of rounds gives a precision of 0")

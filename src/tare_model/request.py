@@ -33,6 +33,8 @@ class Options:
     schedule: str | None = None
     # Each measurement that takes longer than this many seconds counts as hung.
     timeout: float | None = None
+    # The percentage of a load's requests that may fail in a round. None allows none.
+    max_errors: float | None = None
     # With a budget of seconds, `rounds` is only the pilot. More follow, until the precision in percent is reached.
     precision: float | None = None
     budget: float | None = None
@@ -74,6 +76,8 @@ class Flags(Options):
     image: list[Path] = field(default_factory=list)
     compose: Path | None = None
     load: str | None = None
+    failures: str | None = None
+    requests: str | None = None
     packages: list[str] = field(default_factory=list)
     with_nix: list[str] = field(default_factory=list)
     mount: list[Path] = field(default_factory=list)

@@ -90,3 +90,4 @@ class Study:
     named_platforms: dict[str, NamedPlatform] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     guest_cpus: int | None = None
     dom0_cpus: int | None = None
+    max_errors: float | None = None

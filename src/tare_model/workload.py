@@ -67,6 +67,8 @@ class ServiceLoad:
     # The regular expression that finds each single latency, or nothing, and those that find failed requests.
     latencies: str = ""
     failures: list[str] = field(default_factory=list)
+    # The one that finds the number of all requests.
+    requests: str = field(default="", metadata=OMIT_IF_EMPTY)
     # The Debian packages that the user named for it, and the pins of its whole root.
     packages: list[str] = field(default_factory=list)
     pins: dict[str, dict[str, str]] = field(default_factory=dict)

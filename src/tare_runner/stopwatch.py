@@ -1,24 +1,19 @@
 """Reads what stopwatch.c adds to the output of a command or a load generator. Their parsers share this."""
 
 import json
+import math
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
+from tare_runner.load_tools import Count, count_by_known_tools
 from tare_runner.parsers import NUMBER, Metrics, ParseError, ending, only_match
 from tare_runner.patterns import find_matches
 from tare_runner.sandbox.channel import last_lines
 
 # A generator that used this share of a CPU had little left for sending faster.
 SATURATED = 0.9
-# How common generators count the requests that failed.
-FAILURES = (
-    r"Non-2xx(?: or 3xx)? responses: +(\d+)",
-    r"Socket errors: connect (\d+), read (\d+), write (\d+), timeout (\d+)",
-    r"Failed requests: +(\d+)",
-    r"^requests: .* (\d+) failed, (\d+) errored, (\d+) timeout",
-    r"number of failed transactions: (\d+)",
-)
 PLAIN_NUMBER = r"\s*\+?(\d+(?:\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*"
 
 
@@ -44,6 +39,35 @@ class Timed:
         found = json.loads(last[1])
         cpu_seconds, left_running = found.get("cpu_seconds", 0), found.get("left_running", False)
         return cls(text[: last.start()], found["seconds"], cpu_seconds, left_running, found["pattern"])
+
+    @property
+    def is_saturated(self) -> bool:
+        return self.cpu_seconds > SATURATED * self.seconds
+
+    def count_requests(self) -> Count | None:
+        """Return what a known tool and the user's patterns say of a load, or None if nothing can check it."""
+        count, declared = count_by_known_tools(self.output), self.patterns or {}
+        if patterns := declared.get("failures"):
+            count = replace(count, doubt="") if count else Count(None)
+            # The user's pattern may find the same failures as the tool's own count.
+            more = sum(add_matches(each, self.output, "the pattern of failures") for each in patterns) - count.failed
+            count = replace(count, failures=count.failures + Counter({"matched the pattern of failures": max(0, more)}))
+        if count and (pattern := declared.get("requests")):
+            if not (total := add_matches(pattern, self.output, "the pattern of requests")):
+                raise ParseError(f"the pattern of requests found none. {ending(self.output)}")
+            count = replace(count, total=total)
+        return count
+
+
+def add_matches(pattern: str, output: str, what: str) -> int:
+    """Return the sum of the numbers that a pattern's groups find. A match that holds no number counts as one."""
+    total = 0
+    for match in find_matches(pattern, output, what):
+        numbers = [group.strip() for group in match.groups() if group and re.search(r"\d", group)]
+        if wrong := [number for number in numbers if not re.fullmatch(r"\d{1,15}(?:,\d{3})*(?:\.\d+)?", number)]:
+            raise ParseError(f"{what} found '{wrong[0]:.100}', which is no count")
+        total += sum(math.ceil(float(number.replace(",", ""))) for number in numbers) if numbers else 1
+    return total
 
 
 def to_number(match: re.Match[str], what: str) -> float:
@@ -75,10 +99,15 @@ def counted_latencies(text: str) -> dict[str, list[tuple[float, int]]]:
 def list_load_warnings(text: str) -> list[str]:
     """Return what keeps a load generator's figures from being the server's."""
     timed, warnings = Timed.read(text), []
-    if timed.cpu_seconds > SATURATED * timed.seconds:
-        warnings.append("the load generator kept a whole CPU busy, so it may be the bottleneck and hide a cost")
-    patterns = [*FAILURES, *(timed.patterns or {}).get("failures", [])]
-    matches = (match for pattern in patterns for match in find_matches(pattern, timed.output, "a pattern of failures"))
-    if any(re.search("[1-9]", count or "") for match in matches for count in match.groups() or ["1"]):
+    if not (count := timed.count_requests()):
+        warnings.append(
+            "the load could not be checked for failed requests, since Tare does not know its report. "
+            "Declare them with load.failures or --failures"
+        )
+    elif count.doubt:
+        warnings.append(f"the load could not be checked for every failed request: {count.doubt}")
+    if count and count.failed:
         warnings.append("some requests failed, and a failure may count as a fast answer. raw/ has the numbers")
+    if timed.is_saturated:
+        warnings.append("the load generator kept a whole CPU busy, so it may be the bottleneck and hide a cost")
     return warnings

@@ -49,7 +49,7 @@ let
     requestPort = 5310;
     load = inDebian (bases.load.environment // given.environment // { HOME = "/tmp"; }) (if composed == [ ] || given.folder == "" then "/tmp" else given.folder) given.service.load;
     warmUp = if given.service.warmUp then [ ] else null;
-    patterns = toFile "patterns" (toJSON { metrics = given.pattern; inherit (given.service) latencies failures; });
+    patterns = toFile "patterns" (toJSON { metrics = given.pattern; inherit (given.service) latencies failures; requests = given.service.requests or ""; });
     enterPeer = [ (isolation.script "enter-load-root" ./load-root.sh) chroot images.program ];
   };
 

@@ -101,7 +101,7 @@ def fill_from_study(flags: Flags, study: Study) -> Flags:
     """Return the flags, with the study's value for each that was not given."""
     if (flags.scale or study.scale) == "paper" and study.at_paper_scale.rounds:
         study = replace(study, rounds=study.at_paper_scale.rounds)
-    unset = [setting.name for setting in STUDY_SETTINGS if not getattr(flags, setting.name)]
+    unset = [setting.name for setting in STUDY_SETTINGS if getattr(flags, setting.name) is None]
     return replace(flags, **{name: getattr(study, name) for name in unset})
 
 
@@ -113,6 +113,8 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target) -> Request:
     require_known("scale", settings.scale, SCALES)
     for name in settings.benchmarks:
         require_known("benchmark", name, definitions)
+    if flags.max_errors and not any(definitions[name].is_service for name in settings.benchmarks):
+        raise UsageError("--max-errors is a share of a load's requests, and this run has no service under a load")
     platforms = choose_platforms(flags, study.definition, target)
     with errors_in(flags.study or study.name):
         sizes = target.machine.capabilities.sizes

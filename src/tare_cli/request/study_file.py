@@ -13,6 +13,7 @@ from tare_cli.workload.service import parse_service
 from tare_model.benchmark import SCALES
 from tare_model.catalog import Catalog
 from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.parsing import parse_share
 from tare_model.platform import Platform
 from tare_model.setting import Setting
 from tare_model.settings import SETTINGS, TEXT
@@ -83,6 +84,8 @@ def require_consistent(table: Mapping[str, Any]) -> None:
     for platform in table.get("platform", {}).values():
         if isinstance(platform, dict) and (misplaced := sorted(platform.keys() & KEYS.keys())):
             raise UsageError(f"{misplaced[0]} must come before the first [platform...] table")
+    if any("max_errors" in table.get(name, {}) for name in ("service", "load")):
+        raise UsageError("max_errors must come before the first table, at the top of the file")
     if ("service" in table) != ("load" in table):
         raise UsageError("[service] and [load] go together: the first is the server, and the second sends it requests")
     if "service" in table and not table.keys().isdisjoint(["benchmarks", "parameters", "application"]):
@@ -109,7 +112,8 @@ def parse_setting(setting: Setting, value: Any) -> Any:
     """Return a key's value as its flag would give it."""
     if isinstance(value, list | bool):
         return value
-    if not isinstance(value, str):
+    # Of the numbers, only a share may be zero.
+    if not isinstance(value, str) and setting.parse is not parse_share:
         require_in_range(setting.name, value, 1_000_000)
     if setting.choices:
         require_known(setting.name, str(value), setting.choices)

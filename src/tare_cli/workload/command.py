@@ -10,6 +10,7 @@ from tare_cli.workload.application import define_start_metrics
 from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.metrics import compile_number_pattern
+from tare_cli.workload.service import declare_counts
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError
 from tare_model.request import Flags
@@ -18,7 +19,7 @@ from tare_model.workload import ServiceLoad
 
 # A request records these as a pinned workload, and not one by one.
 WORKLOAD_SETTINGS = [
-    *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load")),
+    *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load", "failures", "requests")),
     *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "packages", "with_nix", "mount")),
 ]
 
@@ -59,6 +60,8 @@ def read_workload_flags(flags: Flags) -> Workload | None:
         raise UsageError(f"{stray[0]} needs --command or --image")
     if flags.load is not None and not flags.compose:
         raise UsageError("--load needs --compose. For a single server, a study file has [service] and [load]")
+    if (flags.failures or flags.requests) and flags.load is None:
+        raise UsageError("--failures and --requests need --load. In a study file they are keys of [load]")
     if len(flags.image) > 1 and not flags.compose:
         raise UsageError("--image was given twice, and a command runs in one image. Several need --compose")
     if flags.command is not None and not flags.command.strip():
@@ -95,8 +98,11 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
     if not flags.image:
         raise UsageError("--compose needs the services' images, as --image FILE. `docker save -o FILE IMAGE` makes one")
     compose = read_compose(path, flags.image)
+    service = None
     if flags.load:
         require_inner_ports(flags.load, compose)
+        load = ServiceLoad(load=flags.load, packages=flags.packages)
+        service = declare_counts(load, flags.failures, flags.requests, "--")
     return Workload(
         image=None,
         compose=compose,
@@ -108,7 +114,7 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
         if flags.load
         else define_start_metrics([each.public.name for each in compose.services]),
         pattern=name_patterns(flags.metric),
-        service=ServiceLoad(load=flags.load, packages=flags.packages) if flags.load else None,
+        service=service,
         port=compose.port if flags.load else None,
         flags=record_flags(flags),
     )

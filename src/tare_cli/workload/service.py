@@ -1,6 +1,7 @@
 """The workload that the [service] and [load] tables of a study file describe."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ LOAD_KEYS: KeyTypes = {
     "command": TEXT,
     "warm_up": SWITCH,
     "failures": TEXT,
+    "requests": TEXT,
     "metrics": (dict,),
     "latencies": (dict,),
 }
@@ -34,7 +36,7 @@ def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: P
         metrics = {name: parse_metric(name, table) for name, table in load.get("metrics", {}).items()}
         if "latencies" in load:
             metrics |= parse_latencies(load["latencies"], metrics)
-        failures = [compile_pattern(load["failures"], "failures").pattern] if load.get("failures") else []
+        counting = declare_counts(ServiceLoad(load=load["command"]), load.get("failures"), load.get("requests"))
     with errors_in("service"):
         require_keys(service, SERVICE_KEYS, required=["port"] if "image" in service else ["command", "port"])
         if not 0 < service["port"] < 1 << 16:
@@ -46,13 +48,23 @@ def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: P
         port=service["port"],
         metrics=metrics or {"time": Metric("s", Better.LOWER)},
         pattern={name: table["pattern"] for name, table in load.get("metrics", {}).items()},
-        service=ServiceLoad(
-            load=load["command"],
+        service=replace(
+            counting,
             warm_up=load.get("warm_up", True),
             latencies=load.get("latencies", {}).get("pattern", ""),
-            failures=failures,
             packages=load.get("with", []),
         ),
+    )
+
+
+def declare_counts(load: ServiceLoad, failures: str | None, requests: str | None, prefix: str = "") -> ServiceLoad:
+    """Return the load with the user's patterns for its failed requests and for all. `prefix` makes a key a flag."""
+    if requests and not failures:
+        raise UsageError(f"{prefix}requests gives the total for {prefix}failures, so it needs that")
+    return replace(
+        load,
+        failures=[compile_pattern(failures, f"{prefix}failures").pattern] if failures else [],
+        requests=compile_pattern(requests, f"{prefix}requests").pattern if requests else "",
     )
 
 

@@ -24,6 +24,7 @@ from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.loads import judge_loads
 from tare_runner.schedule.retakes import Retakes, WasStopped
 from tare_runner.schedule.turns import Player, take_turns
 
@@ -117,7 +118,7 @@ class GroupRunner:
             self.cool_down(running, benchmark)
             measure = functools.partial(self.watch, running, trial)
             result = running.neighbour.compete_with(measure) if running.neighbour else measure()
-            broken += self.record(benchmark, [(running, result)])
+            broken += self.record(benchmark, [(running, self.judge(trial, result))])
         return broken
 
     def measure_slices(
@@ -133,7 +134,13 @@ class GroupRunner:
         players = [self.make_player(running, trial) for running, trial in ready]
         platforms = [running for running, _ in ready]
         results = take_turns(players, self.turn_orders(benchmark, platforms))
-        return broken + self.record(benchmark, list(zip(platforms, results, strict=True)))
+        judged = [(running, self.judge(trial, result)) for (running, trial), result in zip(ready, results, strict=True)]
+        return broken + self.record(benchmark, judged)
+
+    def judge(self, trial: Trial, result: Measurement) -> Measurement:
+        if not trial.benchmark.definition.is_service:
+            return result
+        return judge_loads(result, trial.outputs, self.launcher.request.max_errors or 0)
 
     def turn_orders(self, benchmark: ScaledBenchmark, due: Sequence[RunningPlatform]) -> Iterator[list[int]]:
         return turn_orders(self.launcher.request, due[0].round, benchmark.name, len(due))
