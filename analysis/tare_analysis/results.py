@@ -94,6 +94,18 @@ class Results:
     def has_failed(self, platform: str, benchmark: str) -> bool:
         return (platform, benchmark) in self.failed_benchmarks
 
+    @cached_property
+    def saturated_benchmarks(self) -> set[tuple[str, str]]:
+        return {(sample.platform, sample.benchmark) for sample in self.measurements if sample.saturated}
+
+    def is_saturated(self, platform: str, benchmark: str) -> bool:
+        """Return whether the load generator may have set the pace on either side of this platform's ratio."""
+        return any((name, benchmark) in self.saturated_benchmarks for name in (platform, self.reference))
+
+    def may_hide_cost(self, platform: str, benchmark: str) -> bool:
+        """Neither the rounds that did not fail nor a saturated generator can show that there is no cost."""
+        return self.has_failed(platform, benchmark) or self.is_saturated(platform, benchmark)
+
     def definition(self, benchmark: str) -> Benchmark:
         return self.header.manifest.benchmarks[benchmark]
 

@@ -65,8 +65,7 @@ def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:
         verdict = interval.verdict(results.request.margin)
     if results.is_emulated(platform):
         return interval, Verdict.EMULATED
-    # The rounds that are left say nothing of the one that hung or crashed.
-    if verdict == Verdict.EQUIVALENT and results.has_failed(platform, benchmark):
+    if verdict == Verdict.EQUIVALENT and results.may_hide_cost(platform, benchmark):
         return interval, Verdict.INCONCLUSIVE
     return interval, verdict
 

@@ -56,12 +56,12 @@ def test_the_redis_example_gives_throughput_and_p99_and_can_be_resumed(tmp_path)
     assert values(tmp_path).keys() == expected
 
 
-def test_percentiles_are_those_of_all_the_turns_and_failed_requests_are_named(tmp_path):
+def test_percentiles_are_those_of_all_the_turns_and_allowed_failures_are_named(tmp_path):
     # The load counts its runs in its own /tmp, and only the fifth has a stall.
     stall = 'echo >>runs; [ "$(wc -l <runs)" != 5 ] || echo "took 900"'
-    load = f"{ASK}; echo took 1; {stall}; echo lost 2; touch /etc/{tmp_path.name} /nix/store/{tmp_path.name}"
-    more = "failures = 'lost (\\d+)'\n[load.latencies]\npattern = 'took (\\d+)'\nunit = 'ms'"
-    printed = run_service(tmp_path, "--platforms=podman", load=load, more=more).stdout
+    load = f"{ASK}; echo took 1; {stall}; echo lost 2 of 100; touch /etc/{tmp_path.name} /nix/store/{tmp_path.name}"
+    more = "failures = 'lost (\\d+)'\nrequests = 'of (\\d+)'\n[load.latencies]\npattern = 'took (\\d+)'\nunit = 'ms'"
+    printed = run_service(tmp_path, "--platforms=podman", "--max-errors=2", load=load, more=more).stdout
     found = values(tmp_path / "out")
     assert [found["podman", name] for name in ("p50", "p999")] == [1, 900]
     assert "some requests failed" in printed

@@ -53,10 +53,10 @@ class Gain:
     verdict: Blame
 
 
-def judge_gain(low: float, high: float, margin: float, has_failed: bool) -> Blame:
+def judge_gain(low: float, high: float, margin: float, may_hide_gain: bool) -> Blame:
     if high <= margin:
-        # The rounds that are left say nothing of one that hung or crashed.
-        return Blame.INCONCLUSIVE if has_failed else Blame.NO_CAUSE
+        # The rounds that are left say nothing of one that hung or crashed, and a saturated generator hides a gain.
+        return Blame.INCONCLUSIVE if may_hide_gain else Blame.NO_CAUSE
     return Blame.CAUSE if low > 0 else Blame.INCONCLUSIVE
 
 
@@ -78,6 +78,12 @@ def find_gains(journal: Journal) -> list[Gain]:
         for metric in failure.metrics
         if failure.round not in levels.get((failure.platform, failure.benchmark, metric), {})
     }
+    saturated = {
+        (sample.platform, sample.benchmark, metric)
+        for sample in journal.select(Sample)
+        for metric in sample.values
+        if sample.saturated
+    }
     comparisons = count_comparisons(journal)
 
     def find_gain(platform: Platform, benchmark: str, metric: str, switch: Switch) -> Gain:
@@ -86,7 +92,7 @@ def find_gains(journal: Journal) -> list[Gain]:
         logs = {number: off[number] - on[number] for number in on if number in off}
         mean, half = estimate_mean(logs, request.pilot, comparisons)
         percent, low, high = (100 * math.expm1(min(log, 700)) for log in (mean, mean - half, mean + half))
-        verdict = judge_gain(low, high, request.margin, not failed.isdisjoint(keys))
+        verdict = judge_gain(low, high, request.margin, not (failed | saturated).isdisjoint(keys))
         figures = {"percent": percent, "low": low, "high": high}
         return Gain(platform=platform, benchmark=benchmark, metric=metric, switch=switch, verdict=verdict, **figures)
 

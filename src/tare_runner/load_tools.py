@@ -63,6 +63,10 @@ def read_wrk(output: str) -> Count:
 
 
 def read_ab(output: str) -> Count:
+    return sum(map(read_one_run_of_ab, re.split(r"^(?=Document Length:)", output, flags=re.MULTILINE)), Count())
+
+
+def read_one_run_of_ab(output: str) -> Count:
     """ab calls each answer of another length than the first a failure. A closed connection is one of no length."""
     total, differing = add_up(r"^Complete requests: +(\d+)", output), add_up(r"^ +\(Connect:.* Length: (\d+)", output)
     first_bytes, body_bytes = (
@@ -93,7 +97,9 @@ def read_hey(output: str) -> Count:
 
 
 def read_hey_csv(output: str) -> Count:
-    count = count_statuses([(status, "1") for status in re.findall(r"^(?:[\d.]+,){6}(\d+),[\d.]+$", output, re.MULTILINE)])
+    count = count_statuses(
+        [(status, "1") for status in re.findall(r"^(?:[\d.]+,){6}(\d+),[\d.]+$", output, re.MULTILINE)]
+    )
     return Count(count.total, count.failures, "hey's CSV leaves out the requests that had no answer")
 
 
@@ -138,7 +144,9 @@ def read_vegeta(output: str) -> Count:
 
 def read_redis_benchmark(output: str) -> Count:
     """It stops at its first error. Only its long report has the number of requests."""
-    error = find_line(r"^(?:Error from server|Error writing to the server|Error: |Could not connect to Redis).*", output)
+    error = find_line(
+        r"^(?:Error from server|Error writing to the server|Error: |Could not connect to Redis).*", output
+    )
     return Count(add_up(r"^ +(\d+) requests completed in ", output) or None, abort=error)
 
 

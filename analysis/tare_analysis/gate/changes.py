@@ -96,6 +96,8 @@ def choose_outcome(match: Match, interval: Interval, max_loss: float) -> Outcome
     outcome = judge(interval, max_loss) if had_value else Outcome.NEW if has_value else None
     if outcome != Outcome.REGRESSED and has_new_failures(match.old, match.new):
         return Outcome.FAILED
+    if outcome == Outcome.HELD and match.side.results.is_saturated(*match.side.key[:2]):
+        return Outcome.UNSURE
     return outcome
 
 

@@ -10,6 +10,7 @@ from tare_analysis.accounting import describe_record
 from tare_analysis.gate.changes import Change, Outcome, find_changes, require_evidence
 from tare_analysis.gate.matching import Pair, describe_neighbour
 from tare_analysis.gate.workloads import list_workload_changes
+from tare_analysis.report.caveats import describe_tools_warnings
 from tare_analysis.results import MISSING
 from tare_analysis.wording import counted, join_with_and, listed
 from tare_model.errors import UsageError
@@ -55,6 +56,7 @@ class Comparison:
         if unsure := self.count(Outcome.UNSURE):
             limit = f"{self.rules.max_loss:g}%"
             yield f"More rounds are needed to show or rule out a loss above {limit} in {counted(unsure, 'figure')}."
+        yield from dict.fromkeys(text for _, new in self.pairs for text in describe_tools_warnings(new))
         if dropped := self.count(Outcome.DROPPED):
             yield f"The new run leaves out {counted(dropped, 'figure')} of the old."
         if self.rules.only:

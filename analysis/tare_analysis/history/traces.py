@@ -15,6 +15,9 @@ from tare_analysis.stats.intervals import Estimate, Interval
 from tare_analysis.units import quantity, quantity_range
 from tare_analysis.wording import counted, listed
 
+# The cause of a failure is given for this many runs.
+MOST_CAUSES = 3
+
 
 @dataclass(frozen=True)
 class Point:
@@ -134,6 +137,12 @@ class Timeline:
             yield f"Unfinished, and shown with the rounds so far: {listed(names)}."
         if names := [run.name for run in self.runs if run.results.failures]:
             yield f"Rounds that failed are left out, in {listed(names)}."
+        # The newest failures matter most.
+        for run in [run for run in self.runs if run.results.failures][-MOST_CAUSES:]:
+            (platform, benchmark, _), causes = next(iter(run.results.failures.items()))
+            yield f"In {run.name}, {run.results.title(benchmark)} failed on {platform}: {next(iter(causes.values()))}"
+        if names := [run.name for run in self.runs if run.results.saturated_benchmarks]:
+            yield f"A saturated load generator may hide a change, in {listed(names)}."
         if self.runs[0].results.request.scale == "smoke":
             yield "Smoke scale is too short to compare."
         if self.runs[0].results.header.imported:

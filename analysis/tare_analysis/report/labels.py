@@ -19,5 +19,7 @@ def list_labels(results: Results, text: str = "") -> list[str]:
         labels.append(f"Emulated, and so not hardware performance: {', '.join(results.emulated_platforms)}.")
     if unusual := results.journal.missing_mechanisms:
         labels.append(f"Not stock on this machine: {', '.join(unusual)}.")
+    if saturated := sorted({benchmark for _, benchmark in results.saturated_benchmarks}):
+        labels.append(f"A saturated load generator may hide a cost in {', '.join(saturated)}.")
     named = (name for name in results.request.benchmarks if results.stand_in(name) and name in text)
     return labels + [f"{name} is a stand-in for {results.stand_in(name)}." for name in named]

@@ -260,11 +260,13 @@ class Page:
         """Return the tables to export, each with its labels."""
         checks = [[check.name, check.state.value, check.finding, check.advice] for check in self.checks]
         set_up = [list(item) for item in provenance.describe_run(self.results.journal).items()]
+        problems = [[text] for text in self.problems]
         tables = [
             benchmarks.build_overview(self.results, self.rows),
             benchmarks.build_matrix(self.results, self.rows),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
             Table("provenance", ["What", "Value"], "ll", set_up),
+            *([Table("problems", ["What has no value, and why"], "l", problems)] if problems else []),
             *([self.outlier_table] if self.outliers else []),
             *(table for section in self.sections for block in section.blocks for table in block.tables),
         ]

@@ -38,7 +38,7 @@ service=$!
 
 finish() {
   status=0
-  wait $service || status=$?
+  wait $service 2>/dev/null || status=$?
   if [ $status = 0 ] && [ "$ready" = completes ]; then
     echo tare-ready
     exec sleep 2147483647

@@ -70,7 +70,8 @@ def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tri
     except (PlatformBroken, StepFailed) as failure:
         sandbox.workspace.stop_if_full(failure.output)
         sandbox.workspace.reset()
-        return Rehearsal(seconds, has_failed=True)
+        # A server that dies under a later load must get that load in the rounds too, which then say so.
+        return Rehearsal(seconds, has_failed=not (seconds and definition.is_service))
     is_short = not any(reaches_least(benchmark, output) for output in trial.outputs)
     return Rehearsal(seconds, max(map(len, trial.outputs)), falls_short=is_short)
 

@@ -48,7 +48,7 @@ def test_with_no_cause_at_most_one_run_in_twenty_names_one(rounds, mechanisms):
     ],
 )
 def test_a_cause_is_a_sure_gain_that_may_exceed_the_margin(low, high, verdict):
-    assert judge_gain(low, high, 3, has_failed=False) == verdict
+    assert judge_gain(low, high, 3, may_hide_gain=False) == verdict
 
 
 def test_a_limit_of_a_named_platform_is_taken_back_by_its_default():

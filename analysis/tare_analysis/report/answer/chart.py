@@ -20,6 +20,7 @@ WORDS = {
     Standing.OPEN: "not settled",
     Standing.NO_INTERVAL: "no interval",
     Standing.FAILED: "failed",
+    Standing.SATURATED: "no verdict",
     Standing.EMULATED: "emulated",
     Standing.NOT_MEASURED: "not measured",
 }

@@ -28,6 +28,8 @@ class Standing(Enum):
     NO_INTERVAL = auto()
     # It has no verdict, because some or all of its rounds failed.
     FAILED = auto()
+    # It shows no difference, which a saturated load generator may hide.
+    SATURATED = auto()
     EMULATED = auto()
     NOT_MEASURED = auto()
 
@@ -96,14 +98,16 @@ class Subject:
     others: list[Figure]
 
 
-def find_standing(row: Row, has_failed: bool) -> Standing:
+def find_standing(row: Row, has_failed: bool, is_saturated: bool) -> Standing:
     if row.verdict in STANDINGS:
         return STANDINGS[row.verdict]
     if has_failed:
         return Standing.FAILED
     if not row.n:
         return Standing.NOT_MEASURED
-    return Standing.NO_INTERVAL if math.isnan(row.ci_low) else Standing.OPEN
+    if math.isnan(row.ci_low):
+        return Standing.NO_INTERVAL
+    return Standing.SATURATED if is_saturated else Standing.OPEN
 
 
 def make_figure(results: Results, rows: list[Row]) -> Figure:
@@ -120,9 +124,8 @@ def make_figure(results: Results, rows: list[Row]) -> Figure:
         ]
         percent, low, high = (100 * (1 - ratio if is_rate else ratio - 1) for ratio in ratios)
         has_failed = results.has_failed(row.platform, benchmark)
-        costs.append(
-            Cost(row, find_standing(row, has_failed), percent, low, high, reference_value * ratios[0], has_failed)
-        )
+        standing = find_standing(row, has_failed, results.is_saturated(row.platform, benchmark))
+        costs.append(Cost(row, standing, percent, low, high, reference_value * ratios[0], has_failed))
     return Figure(benchmark, label_of(results, benchmark, name), metric, reference_value, costs)
 
 

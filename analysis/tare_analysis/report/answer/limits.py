@@ -56,8 +56,8 @@ def list_judged(results: Results, rows: list[Row]) -> list[Row]:
 def estimate_efforts(results: Results, rows: list[Row]) -> dict[Key, Effort]:
     round_seconds, efforts = measure_round_seconds(results), {}
     for row in list_judged(results, rows):
-        # More rounds do not make up for one that failed.
-        if row.verdict == Verdict.INCONCLUSIVE and not results.has_failed(row.platform, row.benchmark):
+        # More rounds do not make up for one that failed, or for a saturated generator.
+        if row.verdict == Verdict.INCONCLUSIVE and not results.may_hide_cost(row.platform, row.benchmark):
             done = len(results.logs(*row.key))
             needed = rounds_to_settle(results.estimate(*row.key), done, results.request.margin)
             seconds = (needed - done) * round_seconds.get(row.benchmark, 0)

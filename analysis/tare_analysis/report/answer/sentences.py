@@ -20,6 +20,7 @@ ALSO_WORSE = "also worse"
 KINDS = (ALSO_WORSE, "failed", "not settled", "no worse", "with no verdict")
 PLAIN_CLAUSES = {
     Standing.NO_INTERVAL: "too few rounds to tell on {}",
+    Standing.SATURATED: "no verdict on {}, since the load generator was saturated",
     Standing.EMULATED: "emulated, so no verdict, on {}",
     Standing.NOT_MEASURED: "not measured on {}",
 }

@@ -163,7 +163,7 @@ class Explanation:
             for place, name in enumerate(platform.engine_names if has_layers else [])
         ]
         verdict = results.estimate(*key).interval().verdict(results.request.margin)
-        if verdict == Verdict.EQUIVALENT and results.has_failed(platform, benchmark):
+        if verdict == Verdict.EQUIVALENT and results.may_hide_cost(platform, benchmark):
             verdict = Verdict.INCONCLUSIVE
         gains = (gain for gain in self.gains if (gain.platform, gain.benchmark, gain.metric) == key)
         return Account(

@@ -58,6 +58,8 @@ class Services:
 
         def start_what_can(newly_ready: str) -> None:
             ready.add(newly_ready)
+            # So far only service.sh has spoken. If the service ends, it passes on that one's own last words.
+            containers.last_words.pop(newly_ready, None)
             # Compose's parser has put each service after those that it depends on.
             for number, service in enumerate(self.services):
                 may_start = started.issuperset(service["after_start"]) and ready.issuperset(service["after_ready"])
