@@ -1,5 +1,7 @@
 """The search for steps and slides. checks/figures/change_points.py measures its error rates closely."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -49,6 +51,42 @@ def test_a_long_history_has_each_of_its_steps_and_its_slide():
 def test_a_slide_that_bends_is_one_change():
     values = np.log(np.linspace(98, 68, 20)) + np.random.default_rng(1).normal(0, 0.001, 20)
     assert spans([Estimate(value, 0.001, 5) for value in values]) == [(1, 19)]
+
+
+def make_noisy(truth, error=math.nan):
+    values = truth + np.random.default_rng(2).normal(0, 0.003, len(truth))
+    return [Estimate(value, error, 5 if error > 0 else 0) for value in values]
+
+
+@pytest.mark.parametrize("error", [math.nan, 0.003])
+@pytest.mark.parametrize(
+    ("count", "strays"),
+    [(10, [2]), (20, [3, 5, 16]), (20, [9]), (20, [11]), (60, [4, 6, 8, 15, 22, 27, 36, 40, 44, 51, 55, 58])],
+)
+def test_single_runs_far_off_are_named_and_hide_no_step(count, strays, error):
+    truth = -0.05 * (np.arange(count) >= count // 2)
+    truth[strays] += np.resize([-0.6, -0.3, -0.9, 0.4], len(strays))
+    (course,) = find_courses([make_noisy(truth, error)])
+    assert [(shift.first, shift.last) for shift in course.shifts] == [(count // 2, count // 2)]
+    assert course.shifts[0].size == pytest.approx(-0.05, abs=0.006) and list(course.strays) == strays
+
+
+def test_bad_runs_that_come_in_pairs_are_dips_and_hide_no_step():
+    truth, pairs = -0.1 * (np.arange(80) >= 40), [5, 14, 22, 31, 47, 56, 64, 73]
+    for first in pairs:
+        truth[first : first + 2] -= 0.6
+    assert spans(make_noisy(truth)) == [(at, at) for at in sorted([40, *pairs, *(first + 2 for first in pairs)])]
+
+
+@pytest.mark.parametrize("levels", [[0, -0.2] * 16, -0.06 * np.arange(18)], ids=["up and down", "a staircase"])
+def test_any_number_of_steps_is_found(levels):
+    assert spans(make_noisy(np.repeat(levels, 4))) == [(at, at) for at in range(4, 4 * len(levels), 4)]
+
+
+def test_the_last_digit_of_rounded_values_makes_no_stray_run():
+    values = np.log([100, 100, 101, 100, 100, 100, 101, 100, 100, 99, 100, 100, 100, 100])
+    (course,) = find_courses([list(map(Estimate, values))])
+    assert not course.shifts and not course.strays
 
 
 MEANS = st.floats(-20, 20)

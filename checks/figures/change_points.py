@@ -49,7 +49,8 @@ NOISES = {
 
 def false_change_rate(noise: Noise, histories: int) -> float:
     chance, steady = np.random.default_rng(1), np.zeros((METRICS, RUNS))
-    return sum(any(course.shifts for course in noise.simulate(chance, steady)) for _ in range(histories)) / histories
+    found = (noise.simulate(chance, steady) for _ in range(histories))
+    return sum(any(course.shifts or course.strays for course in courses) for courses in found) / histories
 
 
 def placement_rate(size: float, places: range, histories: int) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tare_analysis.history.order import order_names
 from tare_analysis.report.answer.names import describe_workload_in_full
 from tare_analysis.results import Results, host_name, load_all
 from tare_model.errors import TareError, UsageError
@@ -25,7 +26,7 @@ def expand_folders(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise UsageError(f"{path} is not a result folder: it does not exist")
-        within = [] if holds_run(path) or not path.is_dir() else sorted(filter(holds_run, path.iterdir()))
+        within = [] if holds_run(path) or not path.is_dir() else sorted(filter(holds_run, path.iterdir()), key=str)
         folders += within or [path]
     return folders
 
@@ -55,7 +56,8 @@ def read_runs(folders: dict[str, Path]) -> tuple[list[Run], list[str]]:
     """Return the runs, and a sentence for each folder or line that is left out. A copy would count its luck twice."""
     runs, notes = [], []
     originals: dict[bytes, str] = {}
-    for name, folder in folders.items():
+    names = {str(folder): name for name, folder in folders.items()}
+    for name, folder in ((names[path], Path(path)) for path in order_names(list(names))):
         try:
             hosts = load_all(folder)
             original = originals.setdefault(hash_journals(folder), name)

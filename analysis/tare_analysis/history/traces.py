@@ -111,6 +111,16 @@ class Trace:
             changes.append(Change(points, express(level), express(level + shift.size), size))
         return changes
 
+    @property
+    def strays(self) -> list[tuple[Point, float]]:
+        """Each single run that lies far off its level, with its distance as a change of performance in percent."""
+        return [(self.points[at], Interval.around(size, 0).relative - 100) for at, size in self.course.strays.items()]
+
+    def describe_strays(self) -> str:
+        runs = ", ".join(f"{point.run.name} ({percent:+.1f}%)" for point, percent in self.strays)
+        title = self.side.results.title(*self.side.key[1:])
+        return f"{title} on {self.platform}: {counted(len(self.strays), 'single run')} far off the level: {runs}."
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -146,7 +156,8 @@ class Timeline:
         if self.runs[0].results.request.scale == "smoke":
             yield "Smoke scale is too short to compare."
         if self.runs[0].results.header.imported:
-            yield "Imported tables have no date, so they are in the order in which they were given."
+            yield "Imported tables have no date, so they are in the order given, or in that of their names' numbers."
+        yield from (trace.describe_strays() for trace in self.traces if trace.strays)
 
 
 def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:

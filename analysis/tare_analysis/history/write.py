@@ -24,6 +24,16 @@ def format_changes(timelines: Sequence[Timeline]) -> str:
     return csv_text(pd.DataFrame(rows, columns=CHANGE_COLUMNS))
 
 
+def format_strays(timelines: Sequence[Timeline]) -> str:
+    rows = [
+        (*map(str, trace.side.key), point.run.name, round(percent, 3))
+        for timeline in timelines
+        for trace in timeline.traces
+        for point, percent in trace.strays
+    ]
+    return csv_text(pd.DataFrame(rows, columns=CHANGE_COLUMNS))
+
+
 def render(timelines: Sequence[Timeline], notes: Sequence[str]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
@@ -34,4 +44,5 @@ def render(timelines: Sequence[Timeline], notes: Sequence[str]) -> str:
 
 def write_history(timelines: Sequence[Timeline], notes: Sequence[str], folder: Path) -> None:
     replace(folder / "changes.csv", format_changes(timelines))
+    replace(folder / "strays.csv", format_strays(timelines))
     replace(folder / "history.html", render(timelines, notes))

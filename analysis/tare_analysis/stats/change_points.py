@@ -8,7 +8,7 @@ the series and the possible places gives the critical values. docs/guides/histor
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import fdtrc
@@ -16,12 +16,17 @@ from scipy.special import fdtrc
 from tare_analysis.stats.intervals import Estimate
 from tare_analysis.stats.level_fits import Fit, Search
 from tare_analysis.stats.scatter import NO_PRIOR, Prior, estimate_prior, expected_variances
+from tare_analysis.stats.stray_runs import find_stray_runs
 
 FALSE_CHANGE_RATE = 0.05
+# A run is left out as stray by chance in this share of the series, and is named in this share of the histories.
+STRAY_RATE = 0.001
 # With fewer points, none is left over to show how much runs differ by chance.
 FEWEST_POINTS = 3
 # Each further move that a test adds at once gets this share of the false changes of the one before.
 FURTHER_SHARE = 0.1
+# But a test of many moves keeps this share over the square of their number, or a long staircase would pass for a slide.
+LEAST_SHARE = 0.01
 # Within a slide, a move of this many times its usual pace is a step of its own.
 STEEP = 4
 # A shift beside another, and below this share of it, is part of that one's shape.
@@ -46,20 +51,32 @@ class Shift:
 
 @dataclass(frozen=True)
 class Course:
-    # The fitted value at each point.
-    levels: Sequence[float]
+    # The fitted value at each point but the stray ones, by its place.
+    fitted: dict[int, float]
+    # By its place, the distance from the level of each stray point that chance does not explain.
+    strays: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def levels(self) -> list[float]:
+        """The fitted value at each point. A stray one has that of the point before."""
+        places = range(max(self.fitted) + 1)
+        return list(
+            itertools.accumulate(places[1:], lambda last, at: self.fitted.get(at, last), initial=self.fitted[0])
+        )
 
     @property
     def shifts(self) -> list[Shift]:
         """Neighbouring moves in one direction are one shift, since a slide that bends takes several to fit."""
-        shifts = [
-            Shift(places[0], places[-1], self.levels[places[-1]] - self.levels[places[0] - 1])
-            for places in self.group_moves()
+        places, levels = list(self.fitted), list(self.fitted.values())
+        shifts = [Shift(moves[0], moves[-1], levels[moves[-1]] - levels[moves[0] - 1]) for moves in self.group_moves()]
+        return [
+            replace(shift, first=places[shift.first], last=places[shift.last])
+            for shift in shifts
+            if not any(map(shift.is_bend_of, shifts))
         ]
-        return [shift for shift in shifts if not any(map(shift.is_bend_of, shifts))]
 
     def group_moves(self) -> Iterator[list[int]]:
-        moves = dict(enumerate(np.diff(self.levels), 1))
+        moves = dict(enumerate(np.diff(list(self.fitted.values())), 1))
         directions = {place: np.sign(move) if abs(move) > LEAST_MOVE else 0 for place, move in moves.items()}
         for direction, group in itertools.groupby(moves, directions.get):
             if direction:
@@ -74,8 +91,8 @@ def is_better(small: Fit, large: Fit, rate: float, prior: Prior) -> bool:
     scatter, freedom = prior.moderate(large.residual / large.freedom, large.freedom)
     # A scatter below 1 would say that the runs agree better than their own rounds allow.
     statistic = max(small.residual - large.residual, 0) / added / max(scatter, 1)
-    choices = max(math.exp(large.log_choices - small.log_choices), len(large.levels) - 1)
-    share = (1 - FURTHER_SHARE) * FURTHER_SHARE ** (added - 1)
+    choices = max(math.exp(min(large.log_choices - small.log_choices, 700)), len(large.levels) - 1)
+    share = max((1 - FURTHER_SHARE) * FURTHER_SHARE ** (added - 1), LEAST_SHARE / added**2)
     return bool(fdtrc(added, freedom, statistic) * choices < rate * share)
 
 
@@ -88,17 +105,45 @@ def choose_fit(fits: Sequence[Fit], rate: float, prior: Prior) -> Fit:
     return chosen
 
 
+class Fitting:
+    """One series, and the fits of its points but the stray ones."""
+
+    def __init__(self, points: Sequence[Estimate], share: float) -> None:
+        """`share` is this series' part of the false findings of the whole history."""
+        self.values, self.variances = np.array([point.mean for point in points]), expected_variances(points)
+        # Only a series with intervals has a scatter that can be set beside another's.
+        self.has_intervals = any(point.freedom and point.error for point in points)
+        self.share = share
+        self.leave_out(find_stray_runs(self.values, self.variances))
+        # To leave out a run that chance explains would make the rest look calmer than they are.
+        if len(confirmed := self.choose_course(NO_PRIOR, STRAY_RATE).strays) < len(self.strays):
+            self.leave_out(list(confirmed))
+
+    def leave_out(self, strays: list[int]) -> None:
+        self.strays, self.places = strays, np.delete(np.arange(len(self.values)), strays)
+        self.fits = Search(self.values[self.places], self.variances[self.places]).list_fits()
+
+    def choose_fit(self, prior: Prior) -> Fit:
+        return choose_fit(self.fits, self.share * FALSE_CHANGE_RATE, prior)
+
+    def choose_course(self, prior: Prior, stray_rate: float) -> Course:
+        """It names the stray runs that chance would put so far off in less than `stray_rate` of all series."""
+        fit = self.choose_fit(prior)
+        course = Course(dict(zip(self.places.tolist(), fit.levels, strict=True)))
+        if not self.strays:
+            return course
+        scatter, freedom = prior.moderate(fit.residual / fit.freedom, fit.freedom)
+        # Beside a step, a run may belong to either level.
+        before, after = self.values - course.levels, self.values - np.roll(course.levels, -1)
+        distances = np.where(np.abs(before) < np.abs(after), before, after)
+        chances = fdtrc(1, freedom, distances**2 / self.variances / max(scatter, 1)) * len(self.values)
+        return replace(course, strays={at: float(distances[at]) for at in self.strays if chances[at] < stray_rate})
+
+
 def find_courses(series: Sequence[Sequence[Estimate]]) -> list[Course]:
     """Return each series' course. If all are steady, any has a shift at most 5 times in 100."""
-    rate = FALSE_CHANGE_RATE / max(1, sum(len(points) >= FEWEST_POINTS for points in series))
-    # Only a series with intervals has a scatter that can be set beside another's.
-    searched = [
-        (
-            Search(np.array([point.mean for point in points]), expected_variances(points)).list_fits(),
-            any(point.freedom and point.error for point in points),
-        )
-        for points in series
-    ]
-    alone = [choose_fit(fits, rate, NO_PRIOR) for fits, has_intervals in searched if has_intervals]
+    share = 1 / max(1, sum(len(points) >= FEWEST_POINTS for points in series))
+    fittings = [Fitting(points, share) for points in series]
+    alone = [each.choose_fit(NO_PRIOR) for each in fittings if each.has_intervals]
     prior = estimate_prior([(fit.residual / fit.freedom, fit.freedom) for fit in alone if fit.freedom and fit.residual])
-    return [Course(choose_fit(fits, rate, prior if known else NO_PRIOR).levels) for fits, known in searched]
+    return [each.choose_course(prior if each.has_intervals else NO_PRIOR, share * STRAY_RATE) for each in fittings]

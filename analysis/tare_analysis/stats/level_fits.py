@@ -7,10 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from tare_analysis.stats.scatter import Vector
+from tare_analysis.stats.stray_runs import estimate_calm_scatter
 
-MOST_MOVES = 10
+# The search for slides is slow, so a fit with more moves than this has only steps, of which there may be any number.
+MOST_WITH_SLIDES = 12
+MOST_PASSES = 10
 # The search ends once this many more moves have given no better fit. A dip that recovers needs two.
 PATIENCE = 3
+# But it goes on while the scatter is this many times what neighbouring runs show, since many moves mask one another.
+UNEXPLAINED = 1.5
 SHORTEST_SLIDE = 3
 # Slides get this share of the false changes, and so one must fit clearly better than a step to be chosen.
 SLIDES_SHARE = 0.2
@@ -54,7 +59,7 @@ class Search:
 
     def __init__(self, values: Vector, variances: Vector) -> None:
         self.weights, self.places = variances**-0.5, np.arange(len(values), dtype=float)
-        self.values = values * self.weights
+        self.values, self.calm_scatter = values * self.weights, estimate_calm_scatter(values, variances)
         starts, lasts = np.triu_indices(len(values), 1)
         is_wanted = (lasts - starts == 1) | (lasts - starts >= SHORTEST_SLIDE)
         self.firsts, self.ends = starts[is_wanted] + 1, lasts[is_wanted] + 1
@@ -97,7 +102,7 @@ class Search:
 
     def refine(self, moves: Sequence[int]) -> Fit:
         """Place each move again, given the others, until none goes elsewhere."""
-        for _ in range(MOST_MOVES if moves[1:] else 0):
+        for _ in range(MOST_PASSES if moves[1:] else 0):
             before = set(moves)
             for _ in before:
                 moves = self.add_best(moves[1:])
@@ -119,17 +124,25 @@ class Search:
             best = [[*best[first], int(steps[first - 1])] for first in sums.argmin(axis=0)]
             yield best[-1]
 
+    def is_worth_growing(self, fits: Sequence[Fit]) -> bool:
+        if len(fits) > (len(self.values) - 1) // 2:
+            return False
+        is_improving = len(fits) <= PATIENCE + int(np.argmin([fit.cost for fit in fits]))
+        return is_improving or fits[-1].residual > UNEXPLAINED * self.calm_scatter * fits[-1].freedom
+
+    def grow(self, fits: Sequence[Fit]) -> Fit:
+        grown = self.fit(self.add_best(fits[-1].moves))
+        # Most series are steady, and a fit that is no better than none is not worth the time.
+        return self.refine(grown.moves) if grown.cost < fits[0].cost else grown
+
     def list_fits(self) -> list[Fit]:
         """Return the best fit with no move, with one, and so on."""
-        fits, most = [self.fit([])], min(MOST_MOVES, (len(self.values) - 1) // 2)
-        partitions = self.partition()
-        while len(fits) <= min(most, PATIENCE + int(np.argmin([fit.cost for fit in fits]))):
-            grown = self.fit(self.add_best(fits[-1].moves))
-            # Most series are steady, and a fit that is no better than none is not worth the time.
-            refined = self.refine(grown.moves) if grown.cost < fits[0].cost else grown
-            fits.append(min(refined, self.fit(next(partitions)), key=cost_of))
+        fits, partitions = [self.fit([])], self.partition()
+        while self.is_worth_growing(fits):
+            steps = self.fit(next(partitions))
+            fits.append(min(self.grow(fits), steps, key=cost_of) if len(fits) <= MOST_WITH_SLIDES else steps)
         # An early move can be a compromise between two true ones, which only going back from a larger fit undoes.
-        for size in range(len(fits) - 2, 1, -1):
+        for size in range(min(len(fits) - 2, MOST_WITH_SLIDES), 1, -1):
             moves = fits[size + 1].moves
             if fits[size + 1].cost >= fits[0].cost:
                 continue

@@ -14,7 +14,7 @@ SUMMARY = "chart each figure over many runs, and find its steps and slides"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folders", metavar="DIR", type=Path, nargs="+", help="a result folder, or a folder of them")
-    add("--out", metavar="DIR", type=Path, required=True, help="where to write history.html and changes.csv")
+    add("--out", metavar="DIR", type=Path, required=True, help="where to write history.html and its tables")
     add("--absolute", action="store_true", help="follow the values themselves, and not their ratios to the reference")
     add("--reference", metavar="PLATFORM", help="the platform that ratios are taken against (default: the runs' own)")
 
