@@ -20,9 +20,9 @@ def amount(value: float) -> str:
     if math.isnan(value):
         return ""
     for size, prefix in ((1e9, "G"), (1e6, "M")):
-        if value >= size:
+        if abs(value) >= size:
             return f"{value / size:.4g} {prefix}"
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0:.4g}"
 
 
 def figure(relative: float, low: float, high: float) -> str:

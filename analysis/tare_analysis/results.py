@@ -1,6 +1,7 @@
 """Reads a result folder into tables, and compares each platform with the reference."""
 
 import math
+import statistics
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from tare_analysis.accounting import describe_record, list_missing_values
+from tare_analysis.stats import rounding
 from tare_analysis.stats.intervals import Estimate, log_ratios
-from tare_model.benchmark import Benchmark, Better, Metric
+from tare_model.benchmark import Benchmark, Better, Combine, Metric
+from tare_model.combining import choose_combine
 from tare_model.engine import Kind
 from tare_model.entries import Failure, Sample, ScheduleNote, Skip
 from tare_model.errors import TareError, require_known
@@ -19,9 +22,12 @@ from tare_model.journal import Header, Journal, read_journal, read_journals
 from tare_model.machine import Machine
 from tare_model.platform import NATIVE, Platform
 from tare_model.request import Request
+from tare_model.statistics import have_ratios
 
 SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "round", "value"]
 PROBLEM_COLUMNS = ["host", "platform", "benchmark", "metric", "round", "status", "cause", "remedy", "raw"]
+# A percentile is nearly always one of times.
+TIMES = (Combine.TIME, Combine.PERCENTILE)
 # The platform, benchmark and metric of one figure, and the same with a round.
 Key = tuple[str, str, str]
 RoundKey = tuple[str, str, str, int]
@@ -71,6 +77,19 @@ class Results:
         return list(self.journal.select(Sample))
 
     @cached_property
+    def printed_units(self) -> dict[str, dict[str, str]]:
+        return self.journal.printed_units
+
+    @cached_property
+    def steps(self) -> dict[Key, dict[int, float]]:
+        """What each round's value was rounded to, where that is known."""
+        steps: dict[Key, dict[int, float]] = {}
+        for sample in self.measurements:
+            for metric, step in sample.steps.items():
+                steps.setdefault((sample.platform, sample.benchmark, metric), {})[sample.round] = step
+        return steps
+
+    @cached_property
     def failures(self) -> dict[Key, dict[int, str]]:
         """The cause of each round that failed and was not made good, by figure."""
         causes: dict[Key, dict[int, str]] = {}
@@ -110,14 +129,17 @@ class Results:
         return self.header.manifest.benchmarks[benchmark]
 
     def metric(self, benchmark: str, metric: str) -> Metric:
-        return self.definition(benchmark).metrics[metric]
+        return with_printed_unit(self.definition(benchmark).metrics[metric], self.printed_units, benchmark, metric)
+
+    def sign(self, benchmark: str, metric: str) -> int:
+        return 1 if self.metric(benchmark, metric).better == Better.HIGHER else -1
 
     def metrics(self) -> list[tuple[str, str, Metric]]:
         """Return each benchmark's name with each of its metrics, in the order of the study."""
         return [
-            (benchmark, name, metric)
+            (benchmark, name, self.metric(benchmark, name))
             for benchmark in self.request.benchmarks
-            for name, metric in self.definition(benchmark).metrics_at(self.request.scale).items()
+            for name in self.definition(benchmark).metrics_at(self.request.scale)
         ]
 
     def stand_in(self, benchmark: str) -> str:
@@ -152,16 +174,20 @@ class Results:
     def emulated_platforms(self) -> list[Platform]:
         return [platform for platform in self.request.platforms if self.is_emulated(platform)]
 
+    def has_ratio(self, platform: str, benchmark: str, metric: str) -> bool:
+        """Return whether its values and the reference's are all above zero. If not, differences.py compares them."""
+        return have_ratios(*(self.series.get((each, benchmark, metric), {}) for each in (platform, self.reference)))
+
     def levels(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
-        """Return the logarithm of each round's performance, which is higher for better."""
-        if not (values := self.series.get((platform, benchmark, metric))):
+        """Return the logarithm of each round's performance, which is higher for better. Zero leaves none."""
+        if not (values := self.series.get((platform, benchmark, metric))) or not have_ratios(values):
             return {}
-        sign = 1 if self.metric(benchmark, metric).better == Better.HIGHER else -1
+        sign = self.sign(benchmark, metric)
         return {number: sign * math.log(value) for number, value in values.items()}
 
     def logs(self, platform: str, benchmark: str, metric: str) -> dict[int, float]:
-        """Return the logarithm of each round's performance relative to the reference."""
-        if not (values := self.series.get((platform, benchmark, metric))):
+        """Return the logarithm of each round's performance relative to the reference, if it has a ratio."""
+        if not (values := self.series.get(key := (platform, benchmark, metric))) or not self.has_ratio(*key):
             return {}
         if self.is_unpaired(platform):
             reference = Estimate.of(self.levels(self.reference, benchmark, metric)).mean
@@ -169,11 +195,32 @@ class Results:
         reference_values = self.series.get((self.reference, benchmark, metric), {})
         return log_ratios(values, reference_values, self.metric(benchmark, metric).better)
 
+    def rounding_errors(self, platform: str, benchmark: str, metric: str) -> list[float]:
+        """Return how far rounding may have moved its mean, and that of the reference, in the metric's unit."""
+        keys = (platform, benchmark, metric), (self.reference, benchmark, metric)
+        (own, other), steps = (self.series.get(key, {}) for key in keys), [self.steps.get(key, {}) for key in keys]
+        tick = 0.0
+        if own and platform != self.reference and choose_combine(metric, self.metric(benchmark, metric)) in TIMES:
+            tick = rounding.find_hidden_step(own, other, max(steps[0].values(), default=0))
+        return [rounding.find_error(own, steps[0], tick), rounding.find_error(other, steps[1], tick)]
+
     def estimate(self, platform: str, benchmark: str, metric: str) -> Estimate:
         if self.is_unpaired(platform):
             reference = Estimate.of(self.levels(self.reference, benchmark, metric))
-            return Estimate.of(self.levels(platform, benchmark, metric)).minus(reference)
-        return Estimate.of(self.logs(platform, benchmark, metric), self.request.pilot)
+            estimate = Estimate.of(self.levels(platform, benchmark, metric)).minus(reference)
+        else:
+            estimate = Estimate.of(self.logs(platform, benchmark, metric), self.request.pilot)
+        if not estimate.freedom or platform == self.reference:
+            return estimate
+        errors = zip(self.rounding_errors(platform, benchmark, metric), (platform, self.reference), strict=True)
+        shares = (error / statistics.fmean(self.series[each, benchmark, metric].values()) for error, each in errors)
+        return replace(estimate, rounding=sum(shares))
+
+
+def with_printed_unit(metric: Metric, units: dict[str, dict[str, str]], benchmark: str, name: str) -> Metric:
+    """A metric that was given no unit has the one that its tool printed."""
+    printed = units.get(benchmark, {}).get(name)
+    return replace(metric, unit=printed) if printed and not metric.unit else metric
 
 
 def native_machine(header: Header) -> Machine:
@@ -245,10 +292,10 @@ def tabulate(journal: Journal, machine_folder: str = "") -> Results:
         for sample in journal.select(Sample)
         for metric, value in sample.values.items()
     }
-    samples = []
+    samples, units = [], journal.printed_units
     series: dict[Key, dict[int, float]] = {}
     for key in sorted(values, key=order):
-        metric = header.manifest.benchmarks[key[1]].metrics[key[2]]
+        metric = with_printed_unit(header.manifest.benchmarks[key[1]].metrics[key[2]], units, *key[1:3])
         samples.append((host, *key[:3], metric.unit, metric.better.value, key[3], values[key]))
         series.setdefault(key[:3], {})[key[3]] = values[key]
     # What a resumed run went on to measure is no longer a problem.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from tare_analysis.differences import estimate_contrast
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Interval, Verdict
 from tare_analysis.units import is_speed
@@ -61,8 +62,9 @@ def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:
     if platform == results.reference:
         interval, verdict = Interval(100), Verdict.BASELINE
     else:
-        interval = results.estimate(*key).interval()
+        interval = estimate_contrast(results, key).interval()
         verdict = interval.verdict(results.request.margin)
+        interval = interval if results.has_ratio(*key) else Interval()
     if results.is_emulated(platform):
         return interval, Verdict.EMULATED
     if verdict == Verdict.EQUIVALENT and results.may_hide_cost(platform, benchmark):

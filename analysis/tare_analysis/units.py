@@ -25,9 +25,9 @@ def is_speed(unit: str) -> bool:
 
 def split_quantity(value: float, unit: str, digits: int) -> tuple[str, str]:
     """Return the rounded number and what follows it, in the multiple of the unit that is easiest to read."""
-    if unit in SECONDS_IN:
+    if unit in SECONDS_IN and value:
         seconds = round_to(value * SECONDS_IN[unit], digits)
-        unit = next(name for name, least in TIME_STEPS.items() if seconds >= least)
+        unit = next(name for name, least in TIME_STEPS.items() if abs(seconds) >= least)
         value = seconds / SECONDS_IN[unit]
     number, _, prefix = amount(round_to(value, digits)).partition(" ")
     if prefix and unit in ("bit/s", "B/s"):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from journals import header, read
 
 from tare_analysis.stats.intervals import log_ratios
-from tare_runner.schedule.stopping import is_settled
+from tare_runner.schedule.stopping import is_narrow_enough
+from tare_runner.schedule.tally import Distances
 
 PLATFORMS = ["native", "native:control", "podman", "podman:rootless", "docker", "nspawn"]
 OVERLAYS = ("podman", "podman:rootless", "docker")
@@ -49,6 +50,13 @@ def measure(work, platform, docker_keeps, noise, chance):
     keeps = (docker_keeps if platform == "docker" else 1) * chance.lognormvariate(0, noise * work.noise)
     value = work.native * (work.factor if platform in OVERLAYS else 1)
     return value * keeps if direction(work) == "higher" else value / keeps
+
+
+def is_settled(logs, request):
+    distances = Distances(request.pilot)
+    for number, log in logs.items():
+        distances.add(number, log)
+    return is_narrow_enough(distances, request)
 
 
 def is_open(work, values, request):

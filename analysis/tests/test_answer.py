@@ -10,7 +10,8 @@ from journals import fail, page, run
 
 from tare_analysis.report.write import render
 from tare_analysis.stats.intervals import Estimate, Verdict
-from tare_analysis.stats.rounds import rarest_stall_seen, rounds_to_settle
+from tare_analysis.stats.rounds import rarest_stall_seen
+from tare_model.statistics import NO_PILOT
 
 
 def measured(levels, unit="1/s", better="higher", noise=1e-5, **options):
@@ -114,12 +115,12 @@ def test_a_stall_at_that_rate_shows_in_95_runs_of_100():
 
 
 @pytest.mark.parametrize("mean", [0, 0.01, -0.05])
-def test_the_rounds_to_settle_are_the_fewest_that_give_a_verdict(mean):
+def test_the_rounds_that_are_needed_give_a_verdict_and_a_third_of_them_do_not(mean):
     def estimate(rounds):
         return Estimate(mean, 0.1 / math.sqrt(rounds), rounds - 1)
 
-    needed = rounds_to_settle(estimate(4), 4, 3)
-    assert estimate(needed - 1).interval().verdict(3) == Verdict.INCONCLUSIVE != estimate(needed).interval().verdict(3)
+    needed = 4 + NO_PILOT.count_rounds_needed(mean, estimate(4).error, 3, 4, 3)
+    assert estimate(needed // 3).interval().verdict(3) == Verdict.INCONCLUSIVE != estimate(needed).interval().verdict(3)
 
 
 def test_an_open_figure_says_how_long_it_would_take_to_settle():

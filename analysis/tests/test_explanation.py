@@ -194,3 +194,16 @@ def test_an_ordinary_report_has_a_command_for_each_slower_figure():
     box, vm = (parse_arguments(shlex.split(command)[1:]) for command in page.explain_commands.values())
     assert (box.platforms, box.benchmarks, box.guest_memory, vm.guest_memory) == (["box"], ["work"], None, 512)
     assert "./tare explain s --platforms=box --benchmarks=work" in render([page])
+
+
+@pytest.mark.parametrize("zero", range(5))
+def test_a_platform_whose_value_is_zero_has_no_gain_and_ends_nothing(tmp_path, zero):
+    entries = explained(ONE_CAUSE, {"native": 100, WALL: 91})
+    samples = [entry.get("entry", entry) for entry in entries if entry.get("entry", entry)["type"] == "sample"]
+    platform = list(dict.fromkeys(sample["platform"] for sample in samples))[zero]
+    for metric in entries[0]["manifest"]["benchmarks"]["work"]["metrics"].values():
+        metric["mayBeZero"] = True
+    for sample in samples:
+        sample["values"] = {name: value * (sample["platform"] != platform) for name, value in sample["values"].items()}
+    report = journals.page(entries)
+    assert not report.results.journal.damage and " nan" not in render([report])

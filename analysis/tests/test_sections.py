@@ -135,7 +135,7 @@ def test_an_interval_without_width_is_warned_of(box):
         found = page(run({"native": 0.059, "box": box}, noise=noise, rounds=rounds))
         return any("same ratio for work rate on box" in one for one in found.warnings)
 
-    assert warned(noise=0, rounds=2) and warned(noise=0, rounds=10) and warned(noise=1e-6, rounds=2)
+    assert warned(noise=0, rounds=3) and warned(noise=0, rounds=10) and warned(noise=1e-6, rounds=3)
     assert not warned(noise=1e-6, rounds=10) and not warned(noise=0.01, rounds=2)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from tare_runner.parsers import NUMBER, Metrics, ParseError, ending, only_match
+from tare_runner.parsers import NUMBER, Metrics, ParseError, Reading, ending, only_match
 
 STATISTICS = rf"^[ \t]*\d+ packets transmitted, .*? {NUMBER}% packet loss"
 
@@ -15,7 +15,8 @@ def parse(text: str) -> Metrics:
     if times := only_match(r"^[ \t]*(?:rtt|round-trip) (\S+) = (\S+) ms", text):
         pairs = zip(times[1].split("/"), times[2].split("/"), strict=True)
         # BSD's ping gives one reply a deviation of nan.
-        metrics |= {f"rtt_{name}": float(value) for name, value in pairs if name != "stddev" or "nan" not in value}
+        known = ((name, value) for name, value in pairs if name != "stddev" or "nan" not in value)
+        metrics |= {f"rtt_{name}": Reading(value, step=0.001) for name, value in known}
     elif metrics["packet_loss"] < 100:
         raise ParseError("ping had replies but printed no round-trip times, as with packets too small to hold a time")
     return metrics

@@ -2,8 +2,11 @@
 
 import re
 
-from tare_runner.parsers import NUMBER, Metrics, ParseError, only_match
+from tare_runner.parsers import NUMBER, Metrics, ParseError, Reading, only_match
 from tare_runner.stopwatch import Timed, list_load_warnings
+
+# Its histogram has bins of 8 microseconds.
+STEP = 0.008
 
 
 def is_start_up(text: str) -> bool:
@@ -23,7 +26,8 @@ def parse(text: str) -> Metrics:
     # It lists ever finer percentiles, of which 99.902 is the nearest.
     listed = re.findall(rf"^{NUMBER}% <= {NUMBER} milliseconds", output.partition("Cumulative")[0], re.MULTILINE)
     p999 = next(float(latency) for percent, latency in listed if float(percent) >= 99.9)
-    return {"throughput": float(rate[1]), "p50": float(summary[1]), "p99": float(summary[2]), "p999": p999}
+    latencies: dict[str, str | float] = {"p50": summary[1], "p99": summary[2], "p999": p999}
+    return {"throughput": float(rate[1])} | {name: Reading(ms, step=STEP) for name, ms in latencies.items()}
 
 
 def warnings(text: str) -> list[str]:

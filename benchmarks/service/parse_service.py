@@ -1,18 +1,20 @@
 """The user's own load generator: its time, the numbers that the user's patterns find, and its single latencies."""
 
-from tare_runner.parsers import Metrics, ParseError, histogram, percentiles
+from tare_runner.parsers import Metrics, ParseError, Reading, histogram, percentiles
 from tare_runner.patterns import find_matches
-from tare_runner.stopwatch import Timed, find_scores, list_load_warnings, to_number
+from tare_runner.readings import in_one_unit, to_number
+from tare_runner.stopwatch import Timed, find_scores, list_load_warnings
 
 warnings = list_load_warnings
 
 
-def find_latencies(timed: Timed) -> list[float]:
+def find_latencies(timed: Timed) -> list[Reading]:
     if not (pattern := timed.patterns["latencies"]):
         return []
     if not (matches := find_matches(pattern, timed.output, "the pattern of the latencies")):
         raise ParseError("the pattern of the latencies matched nothing in the load's output")
-    return [to_number(match, "the pattern of the latencies") for match in matches]
+    what = "the pattern of the latencies"
+    return in_one_unit([to_number(match, what) for match in matches], what)
 
 
 def parse(text: str) -> Metrics:

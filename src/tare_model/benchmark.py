@@ -19,6 +19,21 @@ class Better(StrEnum):
     LOWER = "lower"
 
 
+class Combine(StrEnum):
+    """How the slices of a round give its value."""
+
+    # The total time over the total work.
+    TIME = "time"
+    # The total work over the total time.
+    RATE = "rate"
+    # The mean, for a count, a share or a score.
+    PLAIN = "plain"
+    # A percentile of the single values of all the slices.
+    HISTOGRAM = "histogram"
+    # A percentile with no single values behind it. Those cannot be added up, so one slice gives it.
+    PERCENTILE = "percentile"
+
+
 @dataclass(frozen=True)
 class Metric:
     unit: str
@@ -27,6 +42,13 @@ class Metric:
     part: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     # What a reader would call it, such as "Creating files".
     label: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # With None, it follows from the metric's unit and name.
+    combine: Combine | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    # Which percentile it is, and of which of the parser's distributions, where its name does not say.
+    percentile: float = field(default=0, metadata=OMIT_IF_EMPTY)
+    histogram: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # Zero and below are values, as for a count of errors. From most tools, zero means that nothing was timed.
+    may_be_zero: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("mayBeZero"))
 
 
 @dataclass(frozen=True)
@@ -56,7 +78,7 @@ class Application:
 
 
 class Fixed(StrEnum):
-    """What is the same in every slice. It decides how their scores add up to total work over total time."""
+    """What is the same in every slice. It decides how their rates add up to total work over total time."""
 
     WORK = "work"
     TIME = "time"

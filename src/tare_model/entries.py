@@ -129,6 +129,10 @@ class Sample(BenchmarkEntry):
     slices: int = field(default=0, metadata=OMIT_IF_EMPTY)
     # By metric, pairs of a single latency and how often it occurred.
     distributions: dict[str, list[list[float]]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # By metric, the unit that the tool printed. The value is in it, unless the metric has a known unit of its own.
+    units: dict[str, str] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # By metric, the step to which the tool rounded the value, as far as the slices have not evened that out.
+    steps: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # What the tool said of its work, which should be the same on every platform.
     details: dict[str, Any] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # An application's start, as tare_runner.application_log.timeline gives it.

@@ -11,7 +11,7 @@ from tare_model.entries import Failure, Sample
 from tare_model.explain_entries import Remedy, Survey, Switch
 from tare_model.journal import Journal
 from tare_model.platform import Platform
-from tare_model.statistics import Pilot, t_coverage
+from tare_model.statistics import Pilot, have_ratios, t_coverage
 from tare_model.switches import turn_off
 
 
@@ -67,16 +67,15 @@ def count_comparisons(journal: Journal) -> int:
 def find_gains(journal: Journal) -> list[Gain]:
     """Return a gain for each mechanism and metric. The journal is one that `with_variants` returned."""
     request, definitions = journal.header.request, journal.header.manifest.benchmarks
-    levels: dict[tuple[str, str, str], dict[int, float]] = {}
+    values: dict[tuple[str, str, str], dict[int, float]] = {}
     for sample in journal.select(Sample):
         for metric, value in sample.values.items():
-            sign = 1 if definitions[sample.benchmark].metrics[metric].better == Better.HIGHER else -1
-            levels.setdefault((sample.platform, sample.benchmark, metric), {})[sample.round] = sign * math.log(value)
+            values.setdefault((sample.platform, sample.benchmark, metric), {})[sample.round] = value
     failed = {
         (failure.platform, failure.benchmark, metric)
         for failure in journal.select(Failure)
         for metric in failure.metrics
-        if failure.round not in levels.get((failure.platform, failure.benchmark, metric), {})
+        if failure.round not in values.get((failure.platform, failure.benchmark, metric), {})
     }
     saturated = {
         (sample.platform, sample.benchmark, metric)
@@ -88,8 +87,11 @@ def find_gains(journal: Journal) -> list[Gain]:
 
     def find_gain(platform: Platform, benchmark: str, metric: str, switch: Switch) -> Gain:
         keys = (platform, benchmark, metric), (switch.variant, benchmark, metric)
-        on, off = (levels.get(key, {}) for key in keys)
-        logs = {number: off[number] - on[number] for number in on if number in off}
+        on, off = (values.get(key, {}) for key in keys)
+        sign = 1 if definitions[benchmark].metrics[metric].better == Better.HIGHER else -1
+        # A gain is a ratio, so a value of zero or below leaves none.
+        rounds = [number for number in on if number in off] if have_ratios(on, off) else []
+        logs = {number: sign * (math.log(off[number]) - math.log(on[number])) for number in rounds}
         mean, half = estimate_mean(logs, request.pilot, comparisons)
         percent, low, high = (100 * math.expm1(min(log, 700)) for log in (mean, mean - half, mean + half))
         verdict = judge_gain(low, high, request.margin, not (failed | saturated).isdisjoint(keys))

@@ -85,9 +85,10 @@ class Header:
         if entry.platform not in self.request.platforms or entry.benchmark not in self.request.benchmarks:
             raise DecodeError(f"is of {entry.benchmark} on {entry.platform}, which the run does not have")
         for metric in entry.values if isinstance(entry, Sample) else entry.metrics:
-            if metric not in self.manifest.benchmarks[entry.benchmark].metrics:
+            if not (defined := self.manifest.benchmarks[entry.benchmark].metrics.get(metric)):
                 raise DecodeError(f"has the metric {metric}, which {entry.benchmark} does not have")
-            if isinstance(entry, Sample) and not 0 < entry.values[metric] < math.inf:
+            least = -math.inf if defined.may_be_zero else 0
+            if isinstance(entry, Sample) and not least < entry.values[metric] < math.inf:
                 raise DecodeError(f"has {entry.values[metric]} for {metric}, which is not a measured value")
         for metric, pairs in entry.distributions.items() if isinstance(entry, Sample) else []:
             if any(len(pair) != 2 for pair in pairs):
@@ -132,6 +133,15 @@ class Journal:
             missing.setdefault(launch.platform, set()).update(launch.without)
         platforms = self.header.request.platforms
         return {name: sorted(missing[name], key=str.casefold) for name in platforms if missing.get(name)}
+
+    @property
+    def printed_units(self) -> dict[str, dict[str, str]]:
+        """By benchmark and metric, the first unit that its tool printed."""
+        baseline, units = self.header.request.baseline, dict[str, dict[str, str]]()
+        for entry in [*(baseline.entries if baseline else []), *self.entries]:
+            if isinstance(entry, Sample) and entry.units:
+                units[entry.benchmark] = entry.units | units.get(entry.benchmark, {})
+        return units
 
     def parameters_of(self, benchmark: str) -> Parameters:
         """Return the parameters that a benchmark ran with."""

@@ -85,6 +85,7 @@ class Flags(Options):
     metric: list[str] = field(default_factory=list)
     better: list[str] = field(default_factory=list)
     unit: list[str] = field(default_factory=list)
+    combine: list[str] = field(default_factory=list)
 
     ssh: list[str] = field(default_factory=list)
     peer: str | None = None

@@ -102,6 +102,9 @@ SETTINGS = (
     Setting("better", "higher|lower", "which way the number of --metric is better: once for all, or once for each",
             choices=("higher", "lower"), repeats=True),
     Setting("unit", "UNIT", "the unit of the number of --metric: once for all, or once for each", repeats=True),
+    Setting("combine", "KIND",
+            "what --metric is: a time, rate, plain number or percentile (default: as its unit or pattern says)",
+            choices=("time", "rate", "plain", "percentile"), repeats=True),
 
     # Other machines.
     Setting("ssh", "HOST", "measure this machine over SSH; may be repeated",

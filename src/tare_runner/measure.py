@@ -10,6 +10,7 @@ from typing import Any
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command, fill, unknown_names
 from tare_model.entries import NeighbourWork, Usage
+from tare_runner.conversion import keep_to_units, take_readings
 from tare_runner.parsers import Metrics, ParseError, extras, parse
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
 from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken, last_lines
@@ -41,6 +42,14 @@ class Measurement:
     cgroup: dict[str, float] = field(default_factory=dict)
     neighbour: NeighbourWork | None = None
     slices: int = 0
+
+    def in_units(self, benchmark: ScaledBenchmark, first_units: dict[str, str]) -> "Measurement":
+        """Return it in the units that the tool printed first, or as a failure if it cannot be given in them."""
+        try:
+            values, more = keep_to_units(self.values, self.extras, benchmark.metrics, first_units)
+        except ParseError as error:
+            return replace(self, values={}, extras={}, cause=str(error))
+        return replace(self, values=values, extras=more)
 
 
 class StepFailed(Exception):
@@ -195,11 +204,15 @@ class Trial:
 def score(benchmark: ScaledBenchmark, output: str, seconds: float) -> Measurement:
     tool = benchmark.definition.tool
     try:
-        parsed, more = parse(tool, output), extras(tool, output)
+        parsed = parse(tool, output)
+        scored = {
+            name: parsed[name]
+            for name, metric in benchmark.metrics.items()
+            if name in parsed and (parsed[name] > 0 or metric.may_be_zero)
+        }
+        values, more = take_readings(scored, extras(tool, output), benchmark.metrics)
     except ParseError as error:
         return Measurement(output, seconds, cause=str(error), completed=True)
-    # No ratio can be formed with zero.
-    values = {name: parsed[name] for name in benchmark.metrics if parsed.get(name, 0) > 0}
     missing = ", ".join(name for name in benchmark.metrics if name not in values)
     cause = missing and f"{tool} gave no score for {missing}: it was zero, too fast to time, or absent"
     return Measurement(output, seconds, values, cause, more, completed=True)

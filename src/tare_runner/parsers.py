@@ -33,6 +33,19 @@ class ParseError(TareError):
     """The output holds no trustworthy score."""
 
 
+class Reading(float):
+    """A number as a tool printed it. A parser may give one in place of a plain number."""
+
+    # The unit that stood beside it, and the least by which two such numbers differ.
+    unit: str
+    step: float
+
+    def __new__(cls, value: float | str, unit: str = "", step: float = 0) -> "Reading":
+        reading = super().__new__(cls, value)
+        reading.unit, reading.step = unit, step
+        return reading
+
+
 def parser_files() -> dict[str, Path]:
     folders = os.environ.get("TARE_PARSERS") or str(Path(__file__).parents[2] / "benchmarks")
     return {path.parent.name: path for folder in folders.split(":") for path in Path(folder).glob("*/parse_*.py")}
@@ -82,12 +95,15 @@ def extras(tool: str, text: str) -> dict[str, Any]:
 
 
 def parse(tool: str, text: str) -> Metrics:
-    read = parser(tool)["parse"]
-    metrics = apply(tool, lambda plain: {name: float(value) for name, value in read(plain).items()}, text)
-    if not metrics:
+    def read(plain: str) -> Metrics:
+        found = parser(tool)["parse"](plain)
+        return {name: value if isinstance(value, Reading) else float(value) for name, value in found.items()}
+
+    if not (metrics := apply(tool, read, text)):
         raise ParseError(f"{tool} printed no score")
     for name, value in metrics.items():
-        if not math.isfinite(value) or value < 0:
+        # What a user's pattern has found may be any number.
+        if not math.isfinite(value) or (value < 0 and not isinstance(value, Reading)):
             raise ParseError(f"{tool} printed {value} for {name}")
     if not any(metrics.values()):
         raise ParseError(f"{tool} printed only zeros, which is no score: it did no work, or too little to time")
@@ -137,15 +153,17 @@ def histogram(values: Iterable[float]) -> list[list[float]]:
     return [list(pair) for pair in sorted(Counter(float(f"{value:.3g}") for value in values).items())]
 
 
-def percentiles(pairs: Iterable[Sequence[float]]) -> Metrics:
-    """Return p50, p99 and p999 by nearest rank, of pairs of a value and how often it occurs."""
-    ordered = sorted((value, count) for value, count in pairs)
+def percentile(pairs: Iterable[Sequence[float]], percent: float) -> float:
+    """Return it by nearest rank, of pairs of a value and how often it occurs."""
+    ordered = sorted((value, count) for value, count in pairs if count)
     counted = list(itertools.accumulate(count for _, count in ordered))
-    return {
-        name: ordered[bisect.bisect_left(counted, counted[-1] * thousandths / 1000)][0]
-        for name, thousandths in PERCENTILES.items()
-        if ordered
-    }
+    return ordered[bisect.bisect_left(counted, round(counted[-1] * percent / 100, 6))][0]
+
+
+def percentiles(pairs: Iterable[Sequence[float]]) -> Metrics:
+    """Return p50, p99 and p999, or nothing if there are no values."""
+    ordered = sorted((value, count) for value, count in pairs if count)
+    return {name: percentile(ordered, thousandths / 10) for name, thousandths in PERCENTILES.items() if ordered}
 
 
 def proof(text: str) -> dict[str, str]:

@@ -14,12 +14,12 @@ from tare_runner.parsers import parser_files
 
 MAX_LISTED = 8
 # These modules take part in turning any tool's output into values.
-SHARED_MODULES = ("parsers.py", "patterns.py", "stopwatch.py", "application_log.py", "totals.py")
+SHARED_MODULES = ("parsers", "patterns", "readings", "conversion", "stopwatch", "application_log", "totals")
 
 
 def fingerprint_parsers(manifest: Manifest) -> dict[str, str]:
     """Return, by tool, a hash of the code that reads its output."""
-    shared = b"".join(Path(__file__).with_name(name).read_bytes() for name in SHARED_MODULES)
+    shared = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in SHARED_MODULES)
     files, tools = parser_files(), {benchmark.tool for benchmark in manifest.benchmarks.values()}
     return {
         tool: hashlib.sha256(shared + files[tool].read_bytes()).hexdigest()[:16]

@@ -10,11 +10,11 @@ from typing import Any
 from tare_runner.load_tools import Count, count_by_known_tools
 from tare_runner.parsers import NUMBER, Metrics, ParseError, ending, only_match
 from tare_runner.patterns import find_matches
+from tare_runner.readings import to_number
 from tare_runner.sandbox.channel import last_lines
 
 # A generator that used this share of a CPU had little left for sending faster.
 SATURATED = 0.9
-PLAIN_NUMBER = r"\s*\+?(\d+(?:\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*"
 
 
 @dataclass(frozen=True)
@@ -68,15 +68,6 @@ def add_matches(pattern: str, output: str, what: str) -> int:
             raise ParseError(f"{what} found '{wrong[0]:.100}', which is no count")
         total += sum(math.ceil(float(number.replace(",", ""))) for number in numbers) if numbers else 1
     return total
-
-
-def to_number(match: re.Match[str], what: str) -> float:
-    # A pattern that stops at a comma, or inside a number, would give a part of it.
-    number, after = match[1] or "", match.string[match.end(1) : match.end(1) + 8]
-    if not re.fullmatch(PLAIN_NUMBER, number) or re.match(r"([.,]|[eE][-+]?)?\d", after):
-        around = (match[0] + after.partition("\n")[0])[-200:]
-        raise ParseError(f"{what} found '{number:.100}' in '{around}', which is not the whole of a plain number")
-    return float(number)
 
 
 def find_score(pattern: str, output: str, what: str) -> float:

@@ -1,24 +1,30 @@
-"""Adds the slices of one round up to its total work over its total time. Nothing is trimmed."""
+"""Combines the slices of one round into its values, as each metric says. Nothing is trimmed."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from tare_model.benchmark import Better, Fixed, Metric
+from tare_model.benchmark import Combine, Fixed, Metric
+from tare_model.combining import choose_combine, find_histogram, find_rank
+from tare_model.statistics import find_rounding_error
 from tare_runner.measure import Measurement, Trial, score
-from tare_runner.parsers import percentiles
+from tare_runner.parsers import percentile
 
 
-def total(values: Sequence[float], seconds: Sequence[float], metric: Metric, fixed: Fixed) -> float:
-    """Return one metric's value over all the slices, given each slice's value and length."""
-    # A time is of one unit of work, so its plain mean is the total time over the total work.
-    if metric.better == Better.LOWER:
-        return math.fsum(values) / len(values)
+def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    # Equal values must stay equal to the last digit, or a tie between platforms could not be seen.
+    if len(set(values)) == 1:
+        return values[0]
+    return math.fsum(value * weight for value, weight in zip(values, weights, strict=True)) / math.fsum(weights)
+
+
+def total_rate(rates: Sequence[float], seconds: Sequence[float], fixed: Fixed) -> float:
+    """Return the total work over the total time, given each slice's rate and length."""
     # With equal work, a rate says how long its slice took. The tool's own clock leaves out the tool's start.
-    if fixed == Fixed.WORK:
-        return len(values) / math.fsum(1 / value for value in values)
-    return math.fsum(value * length for value, length in zip(values, seconds, strict=True)) / math.fsum(seconds)
+    if fixed == Fixed.WORK and min(rates) > 0:
+        return len(rates) / math.fsum(1 / rate for rate in rates)
+    return weighted_mean(rates, seconds)
 
 
 def merge_extras(slices: Sequence[Measurement]) -> dict[str, Any]:
@@ -29,8 +35,31 @@ def merge_extras(slices: Sequence[Measurement]) -> dict[str, Any]:
             pooled.setdefault(metric, Counter()).update(dict(pairs))
     distributions = {metric: sorted(counts.items()) for metric, counts in pooled.items()}
     warnings = list(dict.fromkeys(text for each in slices for text in each.extras.get("warnings", [])))
-    merged = {"distributions": distributions, "warnings": warnings}
+    units = {name: unit for each in slices for name, unit in each.extras.get("units", {}).items()}
+    merged = {"distributions": distributions, "warnings": warnings, "units": units}
     return slices[0].extras | {name: value for name, value in merged.items() if value}
+
+
+def combine(
+    name: str, metric: Metric, slices: Sequence[Measurement], fixed: Fixed, extras: dict[str, Any]
+) -> tuple[float, float]:
+    """Return a metric's value over all the slices, and the step that it moves in. `extras` are the merged ones."""
+    values = [each.values[name] for each in slices]
+    steps = [each.extras.get("steps", {}).get(name, 0) for each in slices]
+    histograms = extras.get("distributions", {})
+    how = choose_combine(name, metric, histograms, extras.get("units", {}).get(name, ""))
+    if how == Combine.PERCENTILE:
+        # The first is the run that a fresh start gives.
+        return values[0], steps[0]
+    if how == Combine.HISTOGRAM:
+        pooled = histograms[find_histogram(name, metric, histograms)]
+        return percentile(pooled, find_rank(name, metric) or 0), min(steps)
+    step = 2 * find_rounding_error(values, steps)
+    if how == Combine.RATE:
+        return total_rate(values, [each.seconds for each in slices], fixed), step
+    # A time with a histogram is the mean of its single values, and a slice may have more of them than another.
+    counts = [sum(count for _, count in each.extras.get("distributions", {}).get(name, [])) for each in slices]
+    return weighted_mean(values, counts if how == Combine.TIME and all(counts) else [1] * len(values)), step
 
 
 def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
@@ -39,19 +68,17 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     assert benchmark.definition.slices
     fixed = benchmark.definition.slices.fixed
     slices = []
+    first_units: dict[str, str] = {}
     for output, length in zip(trial.outputs, seconds, strict=True):
-        slices.append(score(benchmark, output, length))
+        slices.append(score(benchmark, output, length).in_units(benchmark, first_units))
         # The round has no value now, and each further slice might take as long to refuse.
         if not slices[-1].values:
             break
-    values = {
-        name: total([each.values[name] for each in slices], seconds, metric, fixed)
-        for name, metric in benchmark.metrics.items()
-        if all(name in each.values for each in slices)
-    }
+    names = [name for name in benchmark.metrics if all(name in each.values for each in slices)]
+    extras = merge_extras(slices) if names else {}
+    totals = {name: combine(name, benchmark.metrics[name], slices, fixed, extras) for name in names}
+    values = {name: value for name, (value, _) in totals.items()}
+    if "steps" in extras or any(step for _, step in totals.values()):
+        extras["steps"] = {name: step for name, (_, step) in totals.items() if step}
     cause = next((each.cause for each in slices if each.cause), "")
-    extras = merge_extras(slices) if values else {}
-    # A mean of the slices' percentiles would hide a stall that only one of them had.
-    pooled = percentiles(extras.get("distributions", {}).get("p50", []))
-    values |= {name: value for name, value in pooled.items() if name in values}
     return Measurement(trial.join_outputs(), trial.seconds, values, cause, extras, completed=True, slices=len(slices))

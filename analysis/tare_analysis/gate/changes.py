@@ -11,10 +11,11 @@ from enum import StrEnum
 
 from scipy.stats import fisher_exact
 
-from tare_analysis.gate.matching import Match, Pair, Side, match_figures
+from tare_analysis.gate.matching import Match, Pair, match_figures
 from tare_analysis.gate.shared_loss import estimate_shared, group_by_platform
+from tare_analysis.gate.sides import Side
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Estimate, Interval, t_quantile
+from tare_analysis.stats.intervals import Estimate, Interval
 from tare_model.errors import UsageError
 
 
@@ -50,8 +51,12 @@ class Change:
     # These are in percent of the reference, or with `absolute` in that unit.
     old: float
     new: float
-    # The new performance, in percent of the old.
+    # A figure with a value of zero or below has no ratio. Then those are its differences from the reference.
+    is_difference: bool = False
+    # The new performance, in percent of the old. Such a figure has none.
     interval: Interval
+    # Whether it had rounds enough in both runs.
+    is_judged: bool = True
     # The cause of each round of the new run that failed, and how many rounds were tried.
     failures: dict[int, str]
     rounds: int
@@ -64,8 +69,14 @@ class Change:
 def difference(old: Estimate, new: Estimate, comparisons: int) -> Interval:
     """Return Welch's interval, widened by Bonferroni's rule so that all of them hold together 95 times in 100."""
     gap = new.minus(old)
-    half_width = t_quantile(gap.freedom, 0.025 / comparisons) * gap.error if gap.freedom else math.nan
-    return Interval.around(gap.mean, half_width)
+    return Interval.around(gap.mean, gap.half_width(0.025 / max(comparisons, 1)))
+
+
+def linear_difference(old: Estimate, new: Estimate, comparisons: int, factor: float) -> Interval:
+    """The same for a figure that has no logarithms. The factor turns its estimates into shares of the old values."""
+    gap = new.minus(old)
+    half_width = gap.half_width(0.025 / max(comparisons, 1))
+    return Interval(*(100 * (1 + factor * end) for end in (gap.mean, gap.mean - half_width, gap.mean + half_width)))
 
 
 def judge(interval: Interval, max_loss: float) -> Outcome:
@@ -104,6 +115,8 @@ def choose_outcome(match: Match, interval: Interval, max_loss: float) -> Outcome
 def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | None:
     (old, new), side = match.estimates, match.side
     interval = difference(old, new, comparisons)
+    if match.old and side.size:
+        interval = linear_difference(old, new, comparisons, side.size / match.old.own_size)
     if not (outcome := choose_outcome(match, interval, max_loss)):
         return None
     platform, benchmark, metric = side.key
@@ -119,7 +132,9 @@ def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | No
         unit=side.metric.unit,
         old=side.express(old),
         new=side.express(new),
-        interval=interval,
+        is_difference=side.is_difference,
+        interval=Interval() if side.size else interval,
+        is_judged=not math.isnan(interval.low),
         failures=match.new.failures if match.new else {},
         rounds=match.new.rounds if match.new else 0,
     )
@@ -157,7 +172,8 @@ def keep_worst(changes: Sequence[Change]) -> list[Change]:
     """Of a figure that was judged both as a ratio and by its values, keep the worse outcome, or the greater loss."""
 
     def rank(change: Change) -> tuple[int, float]:
-        return list(Outcome).index(change.outcome), change.interval.high if change.outcome == Outcome.REGRESSED else 0
+        has_loss = change.outcome == Outcome.REGRESSED and not math.isnan(change.interval.high)
+        return list(Outcome).index(change.outcome), change.interval.high if has_loss else 0
 
     worst: dict[tuple[str | None, ...], Change] = {}
     for change in changes:
@@ -179,7 +195,7 @@ def find_changes(
 
 def require_evidence(changes: Sequence[Change], absolute: bool, old_runs: Sequence[Results] = ()) -> None:
     """Refuse a comparison that could not have failed, since it must not pass."""
-    if any(change.outcome in FAILING or not math.isnan(change.interval.low) for change in changes):
+    if any(change.outcome in FAILING or change.is_judged for change in changes):
         return
     if any(change.outcome == Outcome.UNSURE for change in changes):
         raise UsageError("nothing can be compared: an interval needs two rounds in each run")

@@ -24,12 +24,15 @@ def name_metric(change: Change, comparison: Comparison) -> str:
 
 
 def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
-    has_values = any(change.absolute for change in changes)
+    has_values = any(change.absolute or change.is_difference for change in changes)
     unit = "" if has_values else f", % of {comparison.reference}"
 
     def show(change: Change, number: float) -> str:
         if math.isnan(number):
             return ""
+        if change.is_difference:
+            gap = f"{numerals.amount(abs(number))} {change.unit}".rstrip()
+            return f"{gap} {'less' if number < 0 else 'more'} than {comparison.reference}"
         if change.absolute:
             return f"{numerals.amount(number)} {change.unit}".rstrip()
         return numerals.percent(number) + (f"% of {comparison.reference}" if has_values else "")

@@ -134,6 +134,7 @@ def encode_change(change: Change, rules: Rules) -> dict[str, object]:
         "metric": change.metric,
         "outcome": change.outcome.value,
         "absolute": change.absolute,
+        "difference": change.is_difference,
         "fails": change.fails(rules.require_held),
         **{name: number if math.isfinite(number) else None for name, number in numbers.items()},
         "emulated": change.is_emulated,

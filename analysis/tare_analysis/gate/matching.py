@@ -1,66 +1,19 @@
 """Finds each figure of the old run in the new one, and refuses those that cannot be compared."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from tare_analysis.directions import is_guessed
+from tare_analysis.gate.sides import Side, on_one_scale
 from tare_analysis.gate.workloads import list_workload_changes
-from tare_analysis.results import Key, Results
+from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Estimate
 from tare_analysis.wording import fold_name, listed
-from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError
-from tare_model.platform import CONTROL
 
 # The old and the new run of one host.
 Pair = tuple[Results, Results]
-
-
-@dataclass(frozen=True)
-class Side:
-    """One figure in one of the two runs."""
-
-    results: Results
-    key: Key
-    absolute: bool
-
-    @property
-    def metric(self) -> Metric:
-        return self.results.metric(*self.key[1:])
-
-    @property
-    def failures(self) -> dict[int, str]:
-        return self.results.failures.get(self.key, {})
-
-    @property
-    def rounds(self) -> int:
-        return len(self.results.series.get(self.key, {})) + len(self.failures)
-
-    @property
-    def is_gated(self) -> bool:
-        """Whether its values are judged. Of the control and the reference, only failures are."""
-        return self.key[0] != CONTROL and (self.absolute or self.key[0] != self.results.reference)
-
-    def estimate(self) -> Estimate:
-        if not self.is_gated:
-            return Estimate()
-        if self.absolute:
-            return Estimate.of(self.results.levels(*self.key), self.results.request.pilot)
-        return self.results.estimate(*self.key)
-
-    def express(self, estimate: Estimate) -> float:
-        """Return an estimate in percent of the reference, or with `absolute` in the metric's unit."""
-        if not self.absolute:
-            return estimate.interval().relative
-        return math.exp(estimate.mean if self.metric.better == Better.HIGHER else -estimate.mean)
-
-    def matches(self, pattern: str) -> bool:
-        platform, benchmark, metric = self.key
-        names = (*self.key, f"{platform}/{benchmark}", f"{benchmark}/{metric}", "/".join(self.key))
-        return any(fnmatchcase(fold_name(name), fold_name(pattern)) for name in names)
 
 
 @dataclass(frozen=True)
@@ -75,6 +28,11 @@ class Match:
     @cached_property
     def estimates(self) -> tuple[Estimate, Estimate]:
         return self.old.estimate() if self.old else Estimate(), self.new.estimate() if self.new else Estimate()
+
+
+def match_sides(old: Side | None, new: Side | None) -> Match:
+    sides = on_one_scale([side for side in (old, new) if side])
+    return Match(old and sides[0], new and sides[-1], sides[-1])
 
 
 def describe_neighbour(results: Results) -> str:
@@ -147,7 +105,7 @@ def match_figures(pairs: Sequence[Pair], absolute: bool, only: Sequence[str] = (
             require_same_reference(old, new)
         for as_values in [False, True] if not absolute and list_workload_changes(old, new) else [absolute]:
             before, after = list_sides(old, as_values), list_sides(new, as_values)
-            matches += [Match(before.get(name), after.get(name), side) for name, side in (before | after).items()]
+            matches += [match_sides(before.get(name), after.get(name)) for name in before | after]
     matches = select_matches(matches, only)
     for match in matches:
         if match.old and match.new and match.new.is_gated:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tare_analysis.gate.matching import Match, Side
+from tare_analysis.gate.matching import Match
+from tare_analysis.gate.sides import Side
 from tare_analysis.stats.intervals import Estimate
 
 FEWEST_FIGURES = 3
@@ -14,7 +15,8 @@ FEWEST_DEGREES = 3
 def group_by_platform(matches: Sequence[Match]) -> list[list[tuple[Side, Side]]]:
     """Return the old and new side of each figure that has an interval in both runs, by host and platform."""
     groups: dict[tuple[str, str, bool], list[tuple[float, Side, Side]]] = {}
-    for match in matches:
+    # The mean is one of logarithms, which must be of values in one unit.
+    for match in (match for match in matches if not match.side.size and match.side.factor == 1):
         if match.old and match.new and (freedom := min(estimate.freedom for estimate in match.estimates)):
             key = match.new.results.host, match.new.key[0], match.new.absolute
             groups.setdefault(key, []).append((freedom, match.old, match.new))

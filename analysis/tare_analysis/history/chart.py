@@ -24,16 +24,19 @@ def choose_axis(trace: Trace) -> Axis:
     values = [point.value for point in trace.points]
     ends = [end for point in trace.points for end in point.ends]
     # One wild interval must not flatten the rest, and a steady figure must not be magnified into a restless one.
-    reach = max(max(values) - min(values), 0.1 * max(values))
-    low, high = max(min(values + ends), min(values) - reach, 0), min(max(values + ends), max(values) + reach)
-    padding = max((high - low) / 12, 0.02 * high - (high - low) / 2)
-    return Axis(max(low - padding, 0), high + padding, BOTTOM, TOP)
+    reach, least = (
+        max(max(values) - min(values), 0.1 * max(max(values), -min(values))),
+        -math.inf if trace.side.size else 0,
+    )
+    low, high = max(min(values + ends), min(values) - reach, least), min(max(values + ends), max(values) + reach)
+    padding = max((high - low) / 12, 0.02 * abs(high) - (high - low) / 2) or 1
+    return Axis(max(low - padding, least), high + padding, BOTTOM, TOP)
 
 
 def draw_frame(trace: Trace, across: Axis, up: Axis) -> Iterator[Shape]:
     side = trace.side
     for tick in up.ticks(4):
-        is_reference = not side.absolute and math.isclose(tick, 100)
+        is_reference = not side.absolute and math.isclose(tick, 0 if side.is_difference else 100)
         yield Line([(LEFT, up(tick)), (RIGHT, up(tick))], QUIET if is_reference else FAINT, 0.5)
         yield Label(LEFT - 4, up(tick) + 3, amount(tick), QUIET, 1)
     for tick in MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]).tick_values(across.low, across.high):
@@ -41,6 +44,8 @@ def draw_frame(trace: Trace, across: Axis, up: Axis) -> Iterator[Shape]:
             yield Label(across(tick), BOTTOM + 20, f"{tick:g}", QUIET, 0.5)
     yield Label(LEFT - 4, BOTTOM + 20, "run", QUIET, 1)
     scale = f"{side.metric.unit}, {side.metric.better} is better" if side.absolute else f"% of {side.results.reference}"
+    if side.is_difference:
+        scale = f"{side.metric.unit or 'units'} more than {side.results.reference}"
     yield Label(2, 9, shorten(trace.metric, 54), INK, bold=True)
     yield Label(2, 20, shorten(f"{trace.platform}, in {scale}", 60), QUIET)
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from tare_analysis.gate.matching import Side, list_sides
+from tare_analysis.gate.matching import list_sides
+from tare_analysis.gate.sides import Side, on_one_scale
 from tare_analysis.history import set_up
 from tare_analysis.history.runs import Run, group_runs
 from tare_analysis.history.set_up import Difference
@@ -39,16 +40,20 @@ class Point:
         mean, half = self.estimate.mean, self.estimate.half_width()
         return [] if math.isnan(half) else sorted([self.express(mean - half), self.express(mean + half)])
 
+    @property
+    def is_in_unit(self) -> bool:
+        return self.side.absolute or self.side.is_difference
+
     def express(self, log: float) -> float:
         return self.side.express(Estimate(min(max(log, -700), 700)))
 
     def describe(self, value: float) -> str:
-        return quantity(value, self.side.metric.unit, 4) if self.side.absolute else f"{percent(value)}%"
+        return quantity(value, self.side.metric.unit, 4) if self.is_in_unit else f"{percent(value)}%"
 
     def describe_interval(self) -> str:
         if not self.ends:
             return "none"
-        return quantity_range(self.ends, self.side.metric.unit, 4) if self.side.absolute else span(*self.ends)
+        return quantity_range(self.ends, self.side.metric.unit, 4) if self.is_in_unit else span(*self.ends)
 
 
 @dataclass(frozen=True)
@@ -107,7 +112,8 @@ class Trace:
         changes, express = [], self.points[-1].express
         for shift in self.course.shifts:
             level, points = self.course.levels[shift.first - 1], self.points[shift.first : shift.last + 1]
-            size = Interval.around(shift.size, 0).relative - 100
+            # Without logarithms, it is a share of the figure's largest value.
+            size = 100 * shift.size if self.side.size else Interval.around(shift.size, 0).relative - 100
             changes.append(Change(points, express(level), express(level + shift.size), size))
         return changes
 
@@ -160,15 +166,29 @@ class Timeline:
         yield from (trace.describe_strays() for trace in self.traces if trace.strays)
 
 
+def align_sides(runs: Sequence[Run], absolute: bool) -> list[dict[tuple[str, ...], Side]]:
+    """Return each run's figures, with each figure on one scale in all the runs."""
+    sides = [list_sides(run.results, absolute) for run in runs]
+    for name in {name for of_run in sides for name in of_run}:
+        holders = [of_run for of_run in sides if name in of_run]
+        for of_run, side in zip(holders, on_one_scale([of_run[name] for of_run in holders]), strict=True):
+            of_run[name] = side
+    return sides
+
+
 def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
     """Return each figure's points. A metric that turned round, or became emulated, begins another figure."""
     figures: dict[tuple[object, ...], list[Point]] = {}
     set_ups = [set_up.describe_set_up(run.results) for run in runs]
-    for number, run in enumerate(runs, 1):
-        for name, side in list_sides(run.results, absolute).items():
+    for number, (run, sides) in enumerate(zip(runs, align_sides(runs, absolute), strict=True), 1):
+        for name, side in sides.items():
             if math.isnan((estimate := side.estimate()).mean):
                 continue
-            meaning = side.metric.better, absolute and side.metric.unit, run.results.is_emulated(side.key[0])
+            meaning = (
+                side.metric.better,
+                (absolute or side.is_difference) and side.metric.unit,
+                run.results.is_emulated(side.key[0]),
+            )
             points = figures.setdefault((*name, *meaning), [])
             before = set_ups[(points[-1].number if points else number) - 1]
             differences = set_up.list_differences(before, set_ups[number - 1], side.key, run.results.reference)

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from tare_analysis.differences import count_pairs
 from tare_analysis.report.answer.costs import Standing, make_figure
-from tare_analysis.report.answer.limits import list_judged
+from tare_analysis.report.answer.limits import is_too_coarse, list_judged
 from tare_analysis.report.trust import conditions
 from tare_analysis.results import Results, native_machine
 from tare_analysis.stats.intervals import Verdict
@@ -141,7 +142,18 @@ def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
             f"Every round gave nearly the same ratio for {name_figures(results, tied)}. Rounded values do that, and "
             "so does chance in a few rounds, so the interval may be too narrow. Use more --rounds."
         )
-    if unpaired := [row for row in rows if row.n and math.isnan(row.relative)]:
+    if coarse := [row for row in list_judged(results, rows) if is_too_coarse(results, row)]:
+        yield (
+            f"The values of {name_figures(results, coarse)} are rounded in steps that could hide a cost of over "
+            f"{results.request.margin:g}%. More rounds would not help, but more digits would."
+        )
+    without_ratio = [row for row in rows if row.n and math.isnan(row.relative)]
+    if zeros := [row for row in without_ratio if count_pairs(results, row.key) and not results.has_ratio(*row.key)]:
+        yield (
+            f"A value of zero or below has no ratio, so {name_figures(results, zeros)} "
+            f"{'are' if zeros[1:] else 'is'} judged by the difference from {results.reference}."
+        )
+    if unpaired := [row for row in without_ratio if row not in zeros]:
         names = name_figures(results, unpaired)
         yield f"{results.reference} has no value of the same round to compare with, for {names}."
     precision = results.request.precision

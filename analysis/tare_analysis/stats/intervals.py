@@ -61,6 +61,8 @@ class Estimate:
     mean: float = math.nan
     error: float = math.nan
     freedom: float = 0
+    # How far the tool's rounding may have moved the mean.
+    rounding: float = 0
 
     @classmethod
     def of(cls, logs: Series, pilot: Pilot = NO_PILOT) -> "Estimate":
@@ -90,10 +92,12 @@ class Estimate:
             return Estimate(self.mean - other.mean)
         error = math.hypot(self.error, other.error)
         freedom = 1 / sum((one.error / error) ** 4 / one.freedom for one in (self, other)) if error else 1
-        return Estimate(self.mean - other.mean, error, freedom)
+        return Estimate(self.mean - other.mean, error, freedom, self.rounding + other.rounding)
 
-    def half_width(self) -> float:
-        return t_quantile(self.freedom) * self.error if self.freedom else math.nan
+    def half_width(self, tail: float = 0.025) -> float:
+        half = t_quantile(self.freedom, tail) * self.error if self.freedom else math.nan
+        # Rounding keeps the order of values. So it can make a tie of a difference, but no difference of a tie.
+        return half + self.rounding if abs(self.mean) <= max(half, self.rounding / 4) else half
 
     def interval(self) -> Interval:
         return Interval.around(self.mean, self.half_width())
@@ -113,7 +117,11 @@ def paired_interval(values: ArrayLike, native: ArrayLike, better: str) -> Interv
 
 def outliers(values: ArrayLike) -> list[bool]:
     """By Iglewicz and Hoaglin's modified z-score above 3.5, and at least 10% from the median."""
-    logs = np.log(values)
+    numbers = np.asarray(values, dtype=float)
+    # With zero among them, they count as shares of their median. If most are zero, any other would stand out.
+    if numbers.min() <= 0 and not np.median(numbers):
+        return [False] * len(numbers)
+    logs = np.log(numbers) if numbers.min() > 0 else numbers / np.median(numbers)
     distance = np.abs(logs - np.median(logs))
     limit = max(3.5 * float(np.median(distance)) / 0.6745, math.log(1.1))
     return [bool(len(logs) >= 4 and one > limit) for one in distance]

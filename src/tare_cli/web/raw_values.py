@@ -32,13 +32,13 @@ class MetricValues:
     @cached_property
     def axis(self) -> Axis:
         """It gives heights in percent of the plot, from the top."""
-        amounts = [value.amount for value in self.values if value.amount] or [1]
+        amounts = [value.amount for value in self.values if value.amount is not None] or [1]
         low, high = min(amounts), max(amounts)
-        padding = max((high - low) / 10, high / 200)
+        padding = max((high - low) / 10, abs(high) / 200) or 1
         return (
             Axis(low / 1.3, high * 1.3, 96, 4, True)
-            if high > 20 * low
-            else Axis(max(low - padding, 0), high + padding, 96, 4)
+            if high > 20 * low > 0
+            else Axis(max(low - padding, 0) if low > 0 else low - padding, high + padding, 96, 4)
         )
 
 
@@ -51,7 +51,7 @@ def list_values(page: Page, benchmark: str) -> list[MetricValues]:
         if isinstance(entry, Sample | Failure) and entry.benchmark == benchmark:
             for metric in entry.values if isinstance(entry, Sample) else entry.metrics:
                 amount = entry.values[metric] if isinstance(entry, Sample) else None
-                is_outlier = bool(amount) and ((entry.platform, benchmark, metric), entry.round) in outliers
+                is_outlier = amount is not None and ((entry.platform, benchmark, metric), entry.round) in outliers
                 cause, raw = entry.cause if isinstance(entry, Failure) else "", entry.raw and prefix + entry.raw
                 values = metrics.setdefault(metric, [])
                 values.append(Value(len(values) + 1, entry.platform, entry.round, amount, cause, is_outlier, raw))

@@ -9,7 +9,7 @@ from typing import Any
 from tare_cli.workload.application import define_start_metrics
 from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
-from tare_cli.workload.metrics import compile_number_pattern
+from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
 from tare_cli.workload.service import declare_counts
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError
@@ -20,7 +20,8 @@ from tare_model.workload import ServiceLoad
 # A request records these as a pinned workload, and not one by one.
 WORKLOAD_SETTINGS = [
     *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load", "failures", "requests")),
-    *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "packages", "with_nix", "mount")),
+    *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "combine")),
+    *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount")),
 ]
 
 
@@ -68,6 +69,8 @@ def read_workload_flags(flags: Flags) -> Workload | None:
         raise UsageError("--command is empty")
     if bool(flags.metric) != bool(flags.better) or (flags.unit and not flags.metric):
         raise UsageError("--metric and --better go together, and --unit needs both")
+    if flags.combine and not flags.metric:
+        raise UsageError("--combine needs --metric")
     if not has_workload:
         return None
     flags = resolve_paths(flags)
@@ -167,8 +170,10 @@ def one_for_each(values: list[str], count: int, flag: str) -> list[str]:
 
 
 def define_metrics(flags: Flags) -> dict[str, Metric]:
-    if not (names := list(name_patterns(flags.metric))):
+    if not (patterns := name_patterns(flags.metric)):
         return {"time": Metric("s", Better.LOWER)}
-    units = one_for_each(flags.unit or [""], len(names), "--unit")
-    directions = one_for_each(flags.better, len(names), "--better")
-    return {name: Metric(unit, Better(better)) for name, unit, better in zip(names, units, directions, strict=True)}
+    units = one_for_each(flags.unit or [""], len(patterns), "--unit")
+    directions = one_for_each(flags.better, len(patterns), "--better")
+    ways = one_for_each(flags.combine or [""], len(patterns), "--combine")
+    described = zip(patterns, patterns.values(), units, directions, ways, strict=True)
+    return {each[0]: define_printed_metric(*each) for each in described}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
-from tare_model.benchmark import SCALES, Application, Benchmark, Fixed, Metric, PeerServer, Slices
+from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, PeerServer, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand, ServiceLoad
 
@@ -71,6 +71,14 @@ class Workload:
         return "application" if self.containers or self.compose else "command"
 
     @property
+    def slices(self) -> Slices:
+        # One run gives a printed percentile. If that is all there is, the time is better spent on more rounds.
+        needs_one_run = all(metric.combine == Combine.PERCENTILE for metric in self.metrics.values())
+        # Without a warm-up, the first load is what is measured. A second one would find the server warm.
+        is_cold = self.service and not self.service.warm_up
+        return replace(COMMAND_SLICES, turns=1) if needs_one_run or is_cold else COMMAND_SLICES
+
+    @property
     def definition(self) -> Benchmark:
         """The benchmark as the catalog would have it."""
         description = ", ".join(container.name for container in self.containers) or self.command or "Its own command"
@@ -78,14 +86,12 @@ class Workload:
         if self.compose:
             description, splits = ", ".join(each.public.name for each in self.compose.services), ["1"]
         is_application = self.name == "application"
-        # Without a warm-up, the first load is what is measured. A second one would find the server warm.
-        slices = replace(COMMAND_SLICES, turns=1) if self.service and not self.service.warm_up else COMMAND_SLICES
         return Benchmark(
             description=f"{description}, in {self.image.name}" if self.image else description,
             tool=self.name,
             metrics=self.metrics,
             scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
-            slices=None if is_application else slices,
+            slices=None if is_application else self.slices,
             peer=PeerServer() if self.service else None,
             port=self.port,
             application=Application(splits, self.devices) if is_application else None,

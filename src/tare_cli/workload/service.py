@@ -8,10 +8,10 @@ from typing import Any
 from tare_cli.toml_file import KeyTypes, require_keys
 from tare_cli.workload.application import ROOT_KEYS, read_root
 from tare_cli.workload.definition import Workload
-from tare_cli.workload.metrics import compile_number_pattern, compile_pattern
-from tare_model.benchmark import Better, Metric
+from tare_cli.workload.metrics import compile_number_pattern, compile_pattern, define_printed_metric
+from tare_model.benchmark import Better, Combine, Metric
 from tare_model.errors import UsageError, errors_in, require_known
-from tare_model.settings import LIST, SWITCH, TEXT, WHOLE
+from tare_model.settings import LIST, SETTINGS_BY_NAME, SWITCH, TEXT, WHOLE
 from tare_model.workload import ServiceLoad
 from tare_runner.parsers import PERCENTILES
 
@@ -25,7 +25,7 @@ LOAD_KEYS: KeyTypes = {
     "metrics": (dict,),
     "latencies": (dict,),
 }
-METRIC_KEYS = {"pattern": TEXT, "unit": TEXT, "better": TEXT}
+METRIC_KEYS = {"pattern": TEXT, "unit": TEXT, "better": TEXT, "combine": TEXT}
 LATENCY_KEYS = {"pattern": TEXT, "unit": TEXT}
 
 
@@ -75,7 +75,11 @@ def parse_metric(name: str, table: Any) -> Metric:
         require_keys(table, METRIC_KEYS, required=["pattern", "better"])
         require_known("value of better", table["better"], list(Better))
         compile_number_pattern(table["pattern"], "pattern")
-    return Metric(table.get("unit", ""), Better(table["better"]))
+        if "combine" in table:
+            require_known("value of combine", table["combine"], SETTINGS_BY_NAME["combine"].choices)
+    return define_printed_metric(
+        name, table["pattern"], table.get("unit", ""), table["better"], table.get("combine", "")
+    )
 
 
 def parse_latencies(table: Mapping[str, Any], named: Mapping[str, Metric]) -> dict[str, Metric]:
@@ -84,4 +88,7 @@ def parse_latencies(table: Mapping[str, Any], named: Mapping[str, Metric]) -> di
         compile_number_pattern(table["pattern"], "pattern")
         if taken := sorted(named.keys() & PERCENTILES.keys()):
             raise UsageError(f"they give the metric {taken[0]}, so [load.metrics.{taken[0]}] needs another name")
-    return {name: Metric(table["unit"], Better.LOWER, label=f"p{rank / 10:g}") for name, rank in PERCENTILES.items()}
+    return {
+        name: Metric(table["unit"], Better.LOWER, label=f"p{rank / 10:g}", combine=Combine.HISTOGRAM, may_be_zero=True)
+        for name, rank in PERCENTILES.items()
+    }

@@ -17,6 +17,7 @@ class Ledger:
         # A resumed run tries its failures and skips again, so only samples count as done from before.
         self.done = {(each.round, each.platform, each.benchmark) for each in writer.journal.select(Sample)}
         self.started_before = {launch.platform for launch in writer.journal.select(Launch)}
+        self.printed_units = writer.journal.printed_units
         # Pairs of a platform and a benchmark, where None stands for all.
         self.skipped: set[tuple[Platform | None, str | None]] = set()
 
@@ -52,6 +53,8 @@ class Ledger:
 
     def record(self, round_number: int, benchmark: ScaledBenchmark, results: Mapping[Platform, Measurement]) -> None:
         """Write what some platforms measured of one benchmark, all in one step."""
+        units = self.printed_units.setdefault(benchmark.name, {})
+        results = {platform: result.in_units(benchmark, units) for platform, result in results.items()}
         outputs = {f"{platform}.{benchmark.name}.{round_number}": result.output for platform, result in results.items()}
         entries: list[Entry] = []
         for (platform, result), raw in zip(results.items(), self.writer.save_raw(outputs), strict=True):

@@ -4,20 +4,17 @@ import itertools
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tare_model.entries import BenchmarkEntry, Extension, PlatformEntry, Sample
 from tare_model.journal import Journal
 from tare_model.platform import Platform
-from tare_model.statistics import Pilot, t_95
+from tare_model.statistics import MOST_FREEDOM, Pilot, Spread, find_typical_size, t_95
 
 # Starting and stopping a platform is counted as if it were a benchmark of this name.
 LAUNCH = ""
 # A typical round is the median of this many latest ones.
 RECENT_ROUNDS = 51
-# The quantile costs more to work out with each degree of freedom, and falls by only 0.1% beyond this many.
-MOST_FREEDOM = 1000
 
 
 @dataclass(frozen=True)
@@ -42,46 +39,57 @@ class Moments:
         self.mean += step / self.count
         self.squares += step * (value - self.mean)
 
-    @property
-    def deviation(self) -> float:
-        return math.sqrt(self.squares / (self.count - 1))
-
-    @property
-    def quantile(self) -> float:
-        return t_95(min(self.count - 1, MOST_FREEDOM))
+    def spread(self, size: float) -> Spread:
+        return Spread(self.count, math.sqrt(self.squares / (self.count - 1)) / size if self.count > 1 else 0)
 
 
 @dataclass
-class Ratios:
-    """The logarithms of one figure's ratios to the reference."""
+class Distances:
+    """How far one figure lies from the reference in each round: the logarithms of its ratios, or its differences."""
 
     pilot: Pilot
     whole: Moments = field(default_factory=Moments)
     first: Moments = field(default_factory=Moments)
+    # They count as shares of this.
+    size: float = 1
 
-    @classmethod
-    def of(cls, logs: Mapping[int, float], pilot: Pilot) -> "Ratios":
-        ratios = cls(pilot)
-        for number, log in logs.items():
-            ratios.add(number, log)
-        return ratios
-
-    def add(self, round_number: int, log: float) -> None:
-        self.whole.add(log)
+    def add(self, round_number: int, distance: float) -> None:
+        self.whole.add(distance)
         if round_number <= self.pilot.rounds:
-            self.first.add(log)
+            self.first.add(distance)
+
+    @property
+    def mean(self) -> float:
+        return self.whole.mean / self.size
+
+    @property
+    def standard_error(self) -> tuple[float, int]:
+        return self.pilot.choose_error(self.whole.spread(self.size), self.first.spread(self.size))
 
     @property
     def half_width(self) -> float:
-        """It is that of `Pilot.half_width`, which the report uses."""
-        whole, first = self.whole, self.first
-        if first.count < 2:
-            spread = whole.quantile * whole.deviation
-        elif self.pilot.bounds_spread:
-            spread = max(whole.quantile * whole.deviation, first.quantile * first.deviation)
-        else:
-            spread = first.quantile * whole.deviation
-        return spread / math.sqrt(whole.count)
+        error, freedom = self.standard_error
+        return t_95(min(freedom, MOST_FREEDOM)) * error
+
+
+class Pairs:
+    """One figure's values beside the reference's. Once one is zero or below, their differences count."""
+
+    def __init__(self, pilot: Pilot) -> None:
+        self.logs, self.differences = Distances(pilot), Distances(pilot)
+        self.own, self.reference = Moments(), Moments()
+
+    def add(self, round_number: int, value: float, reference: float) -> None:
+        self.own.add(value)
+        self.reference.add(reference)
+        self.differences.add(round_number, value - reference)
+        self.differences.size = find_typical_size(self.own.mean, self.reference.mean)
+        if min(value, reference) > 0:
+            self.logs.add(round_number, math.log(value) - math.log(reference))
+
+    @property
+    def distances(self) -> Distances:
+        return self.logs if self.logs.whole.count == self.own.count else self.differences
 
 
 class Tally:
@@ -91,7 +99,7 @@ class Tally:
         # By round and benchmark, each platform's values.
         self.values: dict[tuple[int, str], dict[Platform, dict[str, float]]] = defaultdict(dict)
         # By cell and metric.
-        self.ratios: dict[tuple[Cell, str], Ratios] = {}
+        self.pairs: dict[tuple[Cell, str], Pairs] = defaultdict(lambda: Pairs(pilot))
         self.extra_rounds: Counter[Cell] = Counter()
         # By cell and round.
         self.seconds: dict[Cell, dict[int, float]] = defaultdict(lambda: defaultdict(float))
@@ -121,9 +129,8 @@ class Tally:
         # The reference's sample completes the pairs of all that came before it.
         for platform in measured if sample.platform == self.reference else [sample.platform]:
             for metric, value in measured[platform].items() if platform != self.reference else []:
-                ratios = self.ratios.setdefault((Cell(sample.benchmark, platform), metric), Ratios(self.pilot))
                 if metric in reference:
-                    ratios.add(sample.round, math.log(value / reference[metric]))
+                    self.pairs[Cell(sample.benchmark, platform), metric].add(sample.round, value, reference[metric])
 
     def typical_seconds(self) -> dict[Cell, float]:
         return {

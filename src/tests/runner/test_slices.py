@@ -11,14 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fake_machine import MACHINE, Hang, World, make_request, run, stopwatch
-from tare_model.benchmark import Better, Fixed, Metric
+from tare_model.benchmark import Fixed
 from tare_model.entries import Failure, Sample, ScheduleNote, SlicePlan
-from tare_runner.totals import total
+from tare_runner.totals import total_rate
 
 SLICED = {"slices": {"seconds": 10, "turns": 10}}
 COMMAND = {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
 REQUEST = make_request(schedule="slices", platforms=["native", "native:control", "box"])
-RATE, TIME = Metric("1/s", Better.HIGHER), Metric("s", Better.LOWER)
 
 
 def turns(world, benchmark="work"):
@@ -72,9 +71,8 @@ def test_a_stall_in_each_tenth_slice_counts_in_full(tmp_path, stalled):
 def test_a_rounds_value_is_its_total_work_over_its_total_time(seconds, work):
     rates, expected = [work / each for each in seconds], work * len(seconds) / sum(seconds)
     # The tool's own start is in the seconds that the runner sees, and must not be in the value.
-    assert total(rates, [each + 5 for each in seconds], RATE, Fixed.WORK) == pytest.approx(expected)
-    assert total(rates, seconds, RATE, Fixed.UNKNOWN) == pytest.approx(expected)
-    assert total(seconds, seconds, TIME, Fixed.WORK) == pytest.approx(work / expected)
+    assert total_rate(rates, [each + 5 for each in seconds], Fixed.WORK) == pytest.approx(expected)
+    assert total_rate(rates, seconds, Fixed.UNKNOWN) == pytest.approx(expected)
 
 
 def test_a_slower_machine_takes_fewer_turns(tmp_path):

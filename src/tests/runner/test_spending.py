@@ -5,7 +5,7 @@ import pytest
 from fake_machine import make_request
 from tare_model.platform import NATIVE, Platform
 from tare_runner.schedule.spending import LAUNCH, Prices, choose_affordable
-from tare_runner.schedule.stopping import Cell, count_rounds_to_verdict
+from tare_runner.schedule.stopping import Cell
 
 BOX, JAR = Platform("box"), Platform("jar")
 PRICES = Prices(
@@ -50,4 +50,5 @@ def test_the_cheapest_verdicts_come_first_and_one_that_is_out_of_reach_gets_no_t
     ],
 )
 def test_the_rounds_that_a_safe_verdict_needs(percent, half_width, rounds):
-    assert count_rounds_to_verdict(ten_rounds(percent, half_width), REQUEST) == rounds
+    logs, pilot = ten_rounds(percent, half_width), REQUEST.pilot
+    assert pilot.count_rounds_needed(sum(logs.values()) / 10, *pilot.standard_error(logs), 10, 3) == rounds

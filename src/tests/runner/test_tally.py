@@ -7,13 +7,16 @@ from tare_model.entries import Sample
 from tare_model.journal import Journal
 from tare_model.statistics import NO_PILOT, Pilot
 from tare_runner.schedule.rounds import schedule_rounds
-from tare_runner.schedule.tally import Ratios
+from tare_runner.schedule.tally import Distances
 
 
 @given(st.lists(st.floats(-2, 2), min_size=2, max_size=30), st.sampled_from([NO_PILOT, Pilot(5), Pilot(5, True)]))
 def test_the_running_interval_is_the_reports(values, pilot):
     logs = dict(enumerate(values, 1))
-    assert Ratios.of(logs, pilot).half_width == pytest.approx(pilot.half_width(logs), abs=1e-9)
+    distances = Distances(pilot)
+    for number, log in logs.items():
+        distances.add(number, log)
+    assert distances.half_width == pytest.approx(pilot.half_width(logs), abs=1e-9)
 
 
 class CountedEntries(list):

@@ -124,3 +124,20 @@ def test_the_list_names_a_users_command_and_marks_an_explanation(client, root):
     first["request"] |= {"workload": {"definition": {"description": "make <all>"}}, "explain": {}}
     journals.save(root / "mine", [first, *rest])
     assert "make &lt;all&gt;, explained, at quick scale" in client.get("/").text
+
+
+@pytest.mark.parametrize("box", [0, 5, -5])
+def test_a_value_of_zero_or_below_is_shown_as_one_on_every_page(client, root, box):
+    metrics = {"errors": {"unit": "ms", "better": "lower", "mayBeZero": True}}
+    entries = journals.run({"native": lambda _: 0, "box": lambda _: box}, noise=0, benchmark={"metrics": metrics})
+    for name in "ab":
+        journals.save(root / name, entries)
+    seen, waiting = {}, ["/", "/compare?run=a&run=b"]
+    while waiting:
+        if (link := waiting.pop()) not in seen:
+            seen[link] = answer = client.get(link)
+            assert answer.status_code == 200, link
+            if answer.mimetype == "text/html":
+                assert not re.search(r"\bnan\b|>failed</td>", answer.text), link
+                waiting += [each for each in links(answer.text, "") if re.match(r"/(runs?|values|compare)\b", each)]
+    assert any(answer.get_data().count(b"<circle class=") == 12 for answer in seen.values())

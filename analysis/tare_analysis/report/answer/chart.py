@@ -26,8 +26,12 @@ WORDS = {
 }
 
 
+def has_bar(cost: Cost) -> bool:
+    return cost.standing in COLOURS and not math.isnan(cost.percent)
+
+
 def largest_cost(figure: Figure) -> float:
-    return max((abs(cost.percent) for cost in figure.costs if cost.standing in COLOURS), default=0)
+    return max((abs(cost.percent) for cost in figure.costs if has_bar(cost)), default=0)
 
 
 def choose_axis(figure: Figure, subjects: Sequence[Subject]) -> Axis:
@@ -35,7 +39,7 @@ def choose_axis(figure: Figure, subjects: Sequence[Subject]) -> Axis:
     figures = [figure]
     if largest_cost(figure) <= LARGEST_SHARED_PERCENT:
         figures = [subject.headline for subject in subjects if largest_cost(subject.headline) <= LARGEST_SHARED_PERCENT]
-    percents = [cost.percent for member in figures for cost in member.costs if cost.standing in COLOURS]
+    percents = [cost.percent for member in figures for cost in member.costs if has_bar(cost)]
     high = 1.15 * max([10.0, *(abs(percent) for percent in percents)])
     return Axis(min([-high / 5, *(1.15 * percent for percent in percents)]), high, BARS_START, BARS_END)
 
@@ -45,6 +49,9 @@ def describe_bar(cost: Cost, figure: Figure) -> str:
         return cost.sameness
     if cost.standing in WORDS:
         return WORDS[cost.standing]
+    if cost.difference:
+        gap = cost.difference[0]
+        return shorten(f"{quantity(abs(gap), figure.metric.unit, 2)} {'less' if gap < 0 else 'more'}", 14)
     if abs(cost.percent) > LARGEST_PERCENT:
         gap = cost.value - figure.reference_value
         return shorten(f"+{quantity(abs(gap), figure.metric.unit, 2)}", 14)
@@ -55,7 +62,7 @@ def draw_bars(figure: Figure, costs: Sequence[Cost], axis: Axis, top: float) -> 
     for place, cost in enumerate(costs):
         middle = top + PITCH * (place + 0.5)
         yield Label(0, middle + 3, shorten(cost.platform, 17), QUIET)
-        if cost.standing in COLOURS and not math.isnan(cost.percent):
+        if has_bar(cost):
             left, right = sorted((axis(0), axis(cost.percent)))
             yield Box(left, middle - 3.5, max(right, left + 1), middle + 3.5, COLOURS[cost.standing])
             yield Line([(axis(cost.low), middle), (axis(cost.high), middle)], INK, 0.6)
@@ -68,7 +75,8 @@ def draw_subject(subject: Subject, subjects: Sequence[Subject]) -> Drawing:
     """Draw the chart beside a sentence. Of many platforms it shows the costliest."""
     figure, costs = subject.headline, subject.headline.costs
     if len(costs) > MOST_BARS:
-        costs = sorted(costs, key=lambda cost: -cost.percent if cost.standing == Standing.WORSE else 0)[: MOST_BARS - 1]
+        worse = {cost.platform: math.inf if cost.difference else cost.percent for cost in figure.select(Standing.WORSE)}
+        costs = sorted(costs, key=lambda cost: -worse.get(cost.platform, 0))[: MOST_BARS - 1]
     shapes = list(draw_bars(figure, costs, choose_axis(figure, subjects), 1))
     height = PITCH * len(costs) + 2
     if left_out := len(figure.costs) - len(costs):

@@ -7,14 +7,16 @@ So a rate that falls from 100 to 65 costs 35%, and a time that rises from 100 to
 import math
 from dataclasses import dataclass
 from enum import Enum, auto
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 
+from tare_analysis.differences import Difference
 from tare_analysis.report.answer.names import SUBJECTS, has_named_metrics, label_of, subject_of
 from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row, group_by_metric
 from tare_model.benchmark import Better, Metric
 from tare_model.platform import CONTROL, NATIVE
+from tare_model.statistics import have_ratios
 
 
 class Standing(Enum):
@@ -54,6 +56,8 @@ class Cost:
     # The platform's value in the metric's unit, as the reference's typical value and the ratio give it.
     value: float
     has_failed: bool
+    # With no ratio, the percentages are NaN, and this is how much more it has than the reference, with its interval.
+    difference: tuple[float, float, float] | None = None
 
     @property
     def platform(self) -> str:
@@ -81,7 +85,9 @@ class Figure:
     @property
     def weight(self) -> tuple[float, int, int, int]:
         """How much it deserves a headline. The near end of each interval counts, so that noise does not lead."""
-        sure_loss = sum(-math.log(max(cost.row.ci_high, 1e-99) / 100) for cost in self.select(Standing.WORSE))
+        # A loss with no ratio, such as errors where there were none, counts like a halving.
+        ends = (50 if cost.difference else cost.row.ci_high for cost in self.select(Standing.WORSE))
+        sure_loss = sum(-math.log(max(end, 1e-99) / 100) for end in ends)
         return (
             sure_loss,
             len(self.select(Standing.BETTER)),
@@ -98,14 +104,14 @@ class Subject:
     others: list[Figure]
 
 
-def find_standing(row: Row, has_failed: bool, is_saturated: bool) -> Standing:
+def find_standing(row: Row, has_failed: bool, is_saturated: bool, low: float) -> Standing:
     if row.verdict in STANDINGS:
         return STANDINGS[row.verdict]
     if has_failed:
         return Standing.FAILED
     if not row.n:
         return Standing.NOT_MEASURED
-    if math.isnan(row.ci_low):
+    if math.isnan(low):
         return Standing.NO_INTERVAL
     return Standing.SATURATED if is_saturated else Standing.OPEN
 
@@ -113,8 +119,9 @@ def find_standing(row: Row, has_failed: bool, is_saturated: bool) -> Standing:
 def make_figure(results: Results, rows: list[Row]) -> Figure:
     benchmark, name = rows[0].benchmark, rows[0].metric
     metric = results.metric(benchmark, name)
-    reference_values = results.series.get((results.reference, benchmark, name))
-    reference_value = geometric_mean(reference_values.values()) if reference_values else math.nan
+    reference_value = math.nan
+    if values := results.series.get((results.reference, benchmark, name)):
+        reference_value = geometric_mean(values.values()) if have_ratios(values) else fmean(values.values())
     is_rate = metric.better == Better.HIGHER
     costs = []
     for row in rows:
@@ -124,8 +131,12 @@ def make_figure(results: Results, rows: list[Row]) -> Figure:
         ]
         percent, low, high = (100 * (1 - ratio if is_rate else ratio - 1) for ratio in ratios)
         has_failed = results.has_failed(row.platform, benchmark)
-        standing = find_standing(row, has_failed, results.is_saturated(row.platform, benchmark))
-        costs.append(Cost(row, standing, percent, low, high, reference_value * ratios[0], has_failed))
+        value, difference = reference_value * ratios[0], None
+        if not results.has_ratio(*row.key):
+            value, difference = row.mean, Difference(results, row.key).in_unit()
+        is_saturated = results.is_saturated(row.platform, benchmark)
+        standing = find_standing(row, has_failed, is_saturated, difference[1] if difference else row.ci_low)
+        costs.append(Cost(row, standing, percent, low, high, value, has_failed, difference))
     return Figure(benchmark, label_of(results, benchmark, name), metric, reference_value, costs)
 
 

@@ -5,14 +5,16 @@ import statistics
 from collections import Counter
 from typing import NamedTuple
 
+from tare_analysis.differences import count_pairs, estimate_contrast, has_interval
 from tare_analysis.numerals import round_to
 from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Verdict
-from tare_analysis.stats.rounds import MOST_ROUNDS, rarest_stall_seen, rounds_to_settle
+from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted
 from tare_model.entries import BenchmarkEntry, PlatformEntry
 from tare_model.platform import CONTROL
+from tare_model.statistics import MOST_ROUNDS
 
 
 class Effort(NamedTuple):
@@ -49,19 +51,30 @@ def list_judged(results: Results, rows: list[Row]) -> list[Row]:
     return [
         row
         for row in rows
-        if not math.isnan(row.ci_low) and row.platform != CONTROL and row.verdict != Verdict.EMULATED
+        if row.platform != CONTROL and row.verdict != Verdict.EMULATED
+        if not math.isnan(row.ci_low) or (row.n > 1 and has_interval(results, row.key))
     ]
 
 
+def is_too_coarse(results: Results, row: Row) -> bool:
+    """Return whether the tool's rounding alone keeps a figure from a verdict."""
+    return row.verdict == Verdict.INCONCLUSIVE and (
+        estimate_contrast(results, row.key).rounding > math.log1p(results.request.margin / 100)
+    )
+
+
 def estimate_efforts(results: Results, rows: list[Row]) -> dict[Key, Effort]:
-    round_seconds, efforts = measure_round_seconds(results), {}
+    round_seconds, efforts, request = measure_round_seconds(results), {}, results.request
     for row in list_judged(results, rows):
-        # More rounds do not make up for one that failed, or for a saturated generator.
-        if row.verdict == Verdict.INCONCLUSIVE and not results.may_hide_cost(row.platform, row.benchmark):
-            done = len(results.logs(*row.key))
-            needed = rounds_to_settle(results.estimate(*row.key), done, results.request.margin)
-            seconds = (needed - done) * round_seconds.get(row.benchmark, 0)
-            efforts[row.key] = Effort(seconds, needed - done, needed >= MOST_ROUNDS)
+        # More rounds do not make up for one that failed, for a saturated generator, or for rounding.
+        is_hopeless = results.may_hide_cost(row.platform, row.benchmark) or is_too_coarse(results, row)
+        if row.verdict == Verdict.INCONCLUSIVE and not is_hopeless:
+            estimate, done = estimate_contrast(results, row.key), count_pairs(results, row.key)
+            needed = request.pilot.count_rounds_needed(
+                estimate.mean, estimate.error, estimate.freedom, done, request.margin
+            )
+            more = max(1, needed)
+            efforts[row.key] = Effort(more * round_seconds.get(row.benchmark, 0), more, more >= MOST_ROUNDS)
     return efforts
 
 
@@ -83,7 +96,7 @@ def describe_stalls(results: Results, rows: list[Row]) -> str:
     """Say what the figure with the fewest rounds can rule out, so that it is true of all."""
     if not (judged := list_judged(results, rows)):
         return ""
-    rounds = min(len(results.logs(*row.key)) for row in judged)
+    rounds = min(count_pairs(results, row.key) for row in judged)
     slices: Counter[tuple[str, str]] = Counter()
     for sample in results.measurements:
         slices[sample.platform, sample.benchmark] += sample.slices

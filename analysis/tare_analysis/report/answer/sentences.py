@@ -77,13 +77,34 @@ def format_bound(costs: list[Cost]) -> str:
     return f"{max(1, math.ceil(bound * 10 - 1e-9)) / 10:g}%"
 
 
+def list_clauses_without_ratio(figure: Figure, standing: Standing) -> Iterator[str]:
+    if not (costs := [cost for cost in figure.select(standing) if cost.difference]):
+        return
+    names, unit = name_platforms(costs, figure), figure.metric.unit
+    differences = [cost.difference for cost in costs if cost.difference]
+    if standing == Standing.SAME:
+        yield f"{costs[0].sameness} on {names}"
+    elif standing == Standing.OPEN:
+        ends = quantity_range([end for difference in differences for end in difference], unit, 2)
+        yield f"not settled on {names}, with a difference of {ends}"
+    else:
+        gaps = quantity_range([abs(gap) for gap, _, _ in differences], unit)
+        yield f"{gaps} {'less' if differences[0][0] < 0 else 'more'} on {names}"
+
+
 def list_clauses(figure: Figure) -> Iterator[str]:
+    def select_ratios(standing: Standing) -> list[Cost]:
+        return [cost for cost in figure.select(standing) if not cost.difference]
+
     for standing in (Standing.WORSE, Standing.BETTER):
-        for group in split_at_widest_gap(figure.select(standing)):
+        for group in split_at_widest_gap(select_ratios(standing)):
             yield describe_difference(group, figure)
-    if same := figure.select(Standing.SAME):
+        yield from list_clauses_without_ratio(figure, standing)
+    if same := select_ratios(Standing.SAME):
         yield f"{same[0].sameness} on {name_platforms(same, figure)}, within {format_bound(same)}"
-    if unsettled := figure.select(Standing.OPEN):
+    yield from list_clauses_without_ratio(figure, Standing.SAME)
+    yield from list_clauses_without_ratio(figure, Standing.OPEN)
+    if unsettled := select_ratios(Standing.OPEN):
         most = max(cost.high for cost in unsettled)
         bound = f", but at most {math.ceil(most)}% worse" if most < 50 else ""
         yield f"not settled on {name_platforms(unsettled, figure)}{bound}"
@@ -109,6 +130,8 @@ def classify(figure: Figure) -> str:
 
 def describe_worst(figure: Figure) -> str:
     worse, metric = figure.select(Standing.WORSE), figure.metric
+    if any(cost.difference for cost in worse):
+        return f"{figure.label}: {next(list_clauses_without_ratio(figure, Standing.WORSE))}."
     worst = max(worse, key=lambda cost: cost.percent)
     gap = quantity(abs(worst.value - figure.reference_value), metric.unit, 2)
     gap += " less" if metric.better == Better.HIGHER else " more"
@@ -140,7 +163,8 @@ def describe_subject(subject: Subject, reference: str) -> str:
     if subject.others and on_same_platforms and all(cost.standing == Standing.SAME for cost in costs):
         names = name_platforms(headline.costs, headline)
         words = costs[0].sameness.capitalize()
-        return f"{words} in {len(subject.others) + 1} metrics on {names}, within {format_bound(costs)}."
+        bound = "" if any(cost.difference for cost in costs) else f", within {format_bound(costs)}"
+        return f"{words} in {len(subject.others) + 1} metrics on {names}{bound}."
     opening = headline.label
     if not math.isnan(headline.reference_value):
         baseline = f"{shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"

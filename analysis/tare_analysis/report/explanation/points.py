@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tare_analysis.results import Results
-from tare_model.benchmark import Better
 from tare_model.gains import estimate_mean
 
 
@@ -36,7 +35,7 @@ class Costs:
 
     @property
     def sign(self) -> int:
-        return 1 if self.results.metric(self.benchmark, self.metric).better == Better.HIGHER else -1
+        return self.results.sign(self.benchmark, self.metric)
 
     def from_log(self, log: float) -> float:
         return -self.sign * 100 * math.expm1(min(self.sign * log, 700))

@@ -36,7 +36,7 @@ def build_matrix(results: Results, rows: list[Row]) -> Table:
 
 def format_narrow_cell(row: Row | None) -> str:
     if not row or math.isnan(row.relative):
-        return row.verdict if row else ""
+        return (quantity(row.mean, row.unit) if row.n else row.verdict) if row else ""
     interval = span(row.ci_low, row.ci_high).replace(" to ", "\u2013") if row.ci_high <= 1000 * row.ci_low else ""
     return f"{percent(row.relative)} ({interval or 'no interval'})"
 

@@ -73,10 +73,13 @@ def fit_trend(logs: Series) -> tuple[float, float]:
 
 def check_drift(results: Results) -> Check:
     courses: dict[str, Series] = {}
-    for (platform, benchmark, metric), values in results.series.items():
+    for platform, benchmark, metric in results.series:
         title = results.title(benchmark, metric)
         if platform == results.reference:
-            courses[f"{platform} {title}"] = {number: math.log(value) for number, value in values.items()}
+            courses[f"{platform} {title}"] = {
+                number: level * results.sign(benchmark, metric)
+                for number, level in results.levels(platform, benchmark, metric).items()
+            }
         else:
             courses[f"the ratio of {platform} in {title}"] = results.logs(platform, benchmark, metric)
     trends = {name: fit_trend(logs) for name, logs in courses.items() if len(logs) >= 4}
