@@ -150,6 +150,11 @@ class Benchmark:
         return bool(self.slices and self.slices.fixed == Fixed.UNKNOWN)
 
     @property
+    def is_users_command(self) -> bool:
+        """Whether it is the user's own, and no server."""
+        return self.is_users_own and not self.peer
+
+    @property
     def is_service(self) -> bool:
         """Whether it is a server that stays up while a load generator sends it requests."""
         return bool(self.port and not self.outside)
@@ -187,6 +192,16 @@ class ScaledBenchmark:
     parameters: Parameters
     # How many slices each platform gets in a round. With none, the tool runs once, whole.
     turns: int = 0
+    # Only one platform is up while it runs.
+    alone: bool = False
+
+    @property
+    def is_warm(self) -> bool:
+        return self.definition.is_users_command and bool(self.definition.prepare)
+
+    def warmed(self) -> "ScaledBenchmark":
+        """Return a user's command with a first run that is not scored, and whose files stay for the others."""
+        return replace(self, definition=replace(self.definition, prepare=[self.definition.command]))
 
     @property
     def metrics(self) -> dict[str, Metric]:

@@ -1,6 +1,6 @@
 """The lines of a journal after its header. docs/reference/results.md describes each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from tare_model.benchmark import Parameters
@@ -60,7 +60,7 @@ class Calibration(TimedEntry):
 
 @dataclass(frozen=True, kw_only=True)
 class SlicePlan(TimedEntry):
-    """How a benchmark is sliced in every round of a run."""
+    """How a benchmark is sliced in every round of a run. A second plan withdraws the values of the first."""
 
     TYPE = "slicing"
     benchmark: str
@@ -68,6 +68,20 @@ class SlicePlan(TimedEntry):
     turns: int
     # Those of one slice, with the `seconds` that it took natively.
     parameters: Parameters = field(default_factory=dict)
+    # Only one platform is up while it runs.
+    alone: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(TimedEntry):
+    """Whole runs of a sliced benchmark, on one platform and on the reference, with one of them up at a time."""
+
+    TYPE = "audit"
+    benchmark: str
+    platform: Platform
+    # By metric, the platform's value over the reference's in each pair. It is empty if there were too few to judge.
+    ratios: dict[str, list[float]]
+    agrees: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +141,8 @@ class Sample(BenchmarkEntry):
     raw: str = field(default="", metadata=OMIT_IF_EMPTY)
     # How many slices the values sum up. It is 0 if they are of one whole run of the tool.
     slices: int = field(default=0, metadata=OMIT_IF_EMPTY)
+    # Of a user's command, by metric: its first slice and its last, each as a share of the value.
+    ends: dict[str, list[float]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # By metric, pairs of a single latency and how often it occurred.
     distributions: dict[str, list[list[float]]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # By metric, the unit that the tool printed. The value is in it, unless the metric has a known unit of its own.
@@ -179,6 +195,9 @@ class Extension(Entry):
 
     def includes(self, platform: Platform, benchmark: str) -> bool:
         return benchmark in self.benchmarks and platform in self.platforms.get(benchmark, [platform])
+
+    def without(self, benchmark: str) -> "Extension":
+        return replace(self, benchmarks=[name for name in self.benchmarks if name != benchmark])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tare_model.benchmark import Parameters
-from tare_model.entries import Calibration, End, Entry, Extension, Failure, Launch, PlatformEntry, Sample
+from tare_model.entries import Calibration, End, Entry, Extension, Failure, Launch, PlatformEntry, Sample, SlicePlan
 from tare_model.errors import TareError, UsageError
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
@@ -114,6 +114,20 @@ class Journal:
     # Pairs of a platform and a benchmark that no round holds. Only the fresh rounds of an explanation have any.
     left_out: frozenset[tuple[Platform, str]] = frozenset()
 
+    def add(self, *entries: Entry) -> None:
+        for entry in entries:
+            if isinstance(entry, SlicePlan):
+                self.withdraw(entry.benchmark)
+            self.entries.append(entry)
+
+    def withdraw(self, benchmark: str) -> None:
+        """Forget the benchmark's plan, what it measured under that plan, and the rounds that were added for it."""
+        self.entries[:] = [
+            entry.without(benchmark) if isinstance(entry, Extension) else entry
+            for entry in self.entries
+            if not (isinstance(entry, SlicePlan | Sample | Failure) and entry.benchmark == benchmark)
+        ]
+
     def select(self, kind: type[SomeEntry]) -> Iterator[SomeEntry]:
         return (entry for entry in self.entries if isinstance(entry, kind))
 
@@ -172,6 +186,9 @@ def decode_entry(value: Any, journal: Journal, measured: dict[tuple[int, str, st
         raise DecodeError(f"took {entry.seconds} seconds")
     if isinstance(entry, Extension) and not set(entry.benchmarks) <= set(header.request.benchmarks):
         raise DecodeError("names a benchmark that the run does not have")
+    if isinstance(entry, SlicePlan):
+        for key in [key for key in measured if key[2] == entry.benchmark]:
+            del measured[key]
     if isinstance(entry, Sample):
         first = measured.setdefault((entry.round, entry.platform, entry.benchmark), entry)
         if any(first.values.get(metric, number) != number for metric, number in entry.values.items()):
@@ -192,7 +209,7 @@ def decode_journals(lines: Iterable[tuple[int, Any]], place: object = "the journ
                 journals.append(Journal(decode_header(value)))
                 measured = {}
             elif journals:
-                journals[-1].entries.append(decode_entry(value, journals[-1], measured))
+                journals[-1].add(decode_entry(value, journals[-1], measured))
             else:
                 raise DecodeError("is not JSON" if value is NOT_JSON else "is no header")
         except DecodeError as error:

@@ -31,6 +31,8 @@ class Options:
 
     # A request with no schedule is from the first release, which had only launches.
     schedule: str | None = None
+    # A user's command is repeated in one container, after a first run that is not scored.
+    warm: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     # Each measurement that takes longer than this many seconds counts as hung.
     timeout: float | None = None
     # The percentage of a load's requests that may fail in a round. None allows none.
@@ -227,5 +229,6 @@ class Request(Options):
         scaled = []
         for name in self.benchmarks:
             parameters = override_parameters(definitions[name].scales[self.scale], self.parameters.get(name, {}))
-            scaled.append(ScaledBenchmark(name, definitions[name], parameters))
+            benchmark = ScaledBenchmark(name, definitions[name], parameters)
+            scaled.append(benchmark.warmed() if self.warm and benchmark.definition.is_users_command else benchmark)
         return scaled

@@ -13,7 +13,8 @@ from tare_model.serialization import DecodeError
 
 
 def make_journal(header: Header, request: Request, entries: Iterable[Entry]) -> Journal:
-    journal = Journal(replace(header, request=request), list(entries))
+    journal = Journal(replace(header, request=request))
+    journal.add(*entries)
     try:
         for entry in journal.entries:
             journal.header.validate(entry)

@@ -91,3 +91,4 @@ class Study:
     guest_cpus: int | None = None
     dom0_cpus: int | None = None
     max_errors: float | None = None
+    warm: bool = False

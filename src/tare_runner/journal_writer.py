@@ -23,7 +23,7 @@ class JournalWriter:
 
     def append(self, *entries: Entry) -> None:
         self.write("".join(map(format_line, entries)))
-        self.journal.entries.extend(entries)
+        self.journal.add(*entries)
 
     def write(self, text: str) -> None:
         data = text.encode()
@@ -56,6 +56,19 @@ class JournalWriter:
             name = f"raw/{stem}.{attempt}.txt"
         self.raw_names.add(name)
         return name
+
+
+class MemoryWriter(JournalWriter):
+    """It writes nothing, and serves a launch that belongs to no round."""
+
+    def __init__(self, whole: JournalWriter) -> None:
+        super().__init__(whole.folder, whole.descriptor, Journal(whole.journal.header))
+
+    def append(self, *entries: Entry) -> None:
+        self.journal.add(*entries)
+
+    def save_raw(self, outputs: Mapping[str, str]) -> list[str]:
+        return [""] * len(outputs)
 
 
 @contextlib.contextmanager

@@ -63,6 +63,11 @@ class Progress:
             say(line)
 
 
+class SilentProgress(Progress):
+    def say(self, line: str) -> None:
+        pass
+
+
 @contextlib.contextmanager
 def show_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():

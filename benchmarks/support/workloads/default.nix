@@ -41,6 +41,8 @@ let
   starting = if given.image == null then inDebian bases.main.environment given.folder else inImage "command";
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; };
+  # It starts as a command does, so that what the start itself copies is not taken for the command's change.
+  changes = pkgs.program "tare-changes" { } (script [ ''exec ${pkgs.compile "changes" { sources = [ ../../command/changes.c ]; }}/bin/changes "$@"'' ]);
   names = map (part: part.name) given.parts;
   apart = map (name: [ name ]) names;
 
@@ -55,7 +57,7 @@ let
 
   kinds = {
     command = {
-      tools = stopwatch;
+      tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "command" [ stopwatch changes ]);
       command = starting given.command ++ [ "${stopwatch}/bin/stopwatch" (toFile "pattern" (toJSON given.pattern)) ];
     };
     service = { tools = stopwatch; } // services.make (generator // { inherit (given) readyWithin; server = starting given.command; });

@@ -135,6 +135,8 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target) -> Request:
         study_file=study.text,
         paper=study.definition.paper,
     )
+    if request.warm and not any(definitions[name].is_users_command for name in request.benchmarks):
+        raise UsageError("--warm repeats a command of your own, so it needs --command or --image")
     request = normalize_options(request, target)
     require_in_era(request, target.catalog)
     return request

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import Failure, Skip
 from tare_model.platform import Platform
-from tare_runner.explain.writers import MemoryWriter
-from tare_runner.journal_writer import JournalWriter
+from tare_runner.journal_writer import JournalWriter, MemoryWriter
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger

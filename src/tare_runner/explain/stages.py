@@ -33,7 +33,8 @@ def begin_stage(asked: Series, writer: StageWriter) -> Series:
     return replace(asked, request=request, ledger=ledger)
 
 
-def measure_variants(asked: Series) -> None:
+def measure_variants(asked: Series) -> Series:
+    """Return the run that was asked for, with the plans that these rounds ended with."""
     whole = asked.ledger.writer
     series = begin_stage(asked, VariantWriter(whole, with_variants(whole.journal)))
     variants = [platform for platform in series.request.platforms if platform not in asked.request.platforms]
@@ -41,7 +42,7 @@ def measure_variants(asked: Series) -> None:
         obstacle = find_pair_obstacle(series.request, series.sandbox, platform, name)
         if obstacle and series.ledger.can_run(platform, name):
             series.ledger.skip(obstacle, platform, name)
-    series.run()
+    return replace(asked, benchmarks=series.run().benchmarks)
 
 
 def measure_remedies(asked: Series) -> None:
@@ -63,6 +64,6 @@ def measure_remedies(asked: Series) -> None:
 def explain(asked: Series) -> None:
     """Do whatever the journal lacks."""
     survey_platforms(asked)
-    measure_variants(asked)
+    asked = measure_variants(asked)
     measure_remedies(asked)
     gather_evidence(asked)

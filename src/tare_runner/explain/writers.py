@@ -23,7 +23,7 @@ class StageWriter(JournalWriter):
 
     def append(self, *entries: Entry) -> None:
         self.whole.append(*map(self.wrap, entries))
-        self.journal.entries.extend(entries)
+        self.journal.add(*entries)
 
 
 class VariantWriter(StageWriter):
@@ -39,16 +39,3 @@ class RemedyWriter(StageWriter):
 
     def save_raw(self, outputs: Mapping[str, str]) -> list[str]:
         return super().save_raw({f"remedy.{stem}": output for stem, output in outputs.items()})
-
-
-class MemoryWriter(JournalWriter):
-    """It writes nothing, and serves a launch that belongs to no round."""
-
-    def __init__(self, whole: JournalWriter) -> None:
-        super().__init__(whole.folder, whole.descriptor, Journal(whole.journal.header))
-
-    def append(self, *entries: Entry) -> None:
-        self.journal.entries.extend(entries)
-
-    def save_raw(self, outputs: Mapping[str, str]) -> list[str]:
-        return [""] * len(outputs)

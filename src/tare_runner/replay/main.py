@@ -18,7 +18,7 @@ from tare_runner.journal_writer import open_journal
 from tare_runner.machine.cgroups import scope_command
 from tare_runner.machine.describe import cpu_name, derive_sizes
 from tare_runner.machine.files import meminfo_mib, read_text
-from tare_runner.progress import Progress
+from tare_runner.progress import SilentProgress
 from tare_runner.replay.playback import PlaybackSandbox, read_answers
 from tare_runner.replay.script import DistantWorkspace, RecordingSandbox, ScriptedLaunch
 from tare_runner.sandbox.sandbox import Sandbox
@@ -30,11 +30,6 @@ WORKSPACE, MEMORY_MIB, BOOT_TIME = Path("/var/tmp/tare-replay"), 3072, "2026-01-
 EMULATED_MACHINE = Machine(
     id="emulated", virtual=True, emulated=True, scratch_filesystem="ext4", privilege=Privilege.ROOT
 )
-
-
-class SilentProgress(Progress):
-    def say(self, line: str) -> None:
-        pass
 
 
 def make_sandbox(kind: type[SomeSandbox], manifest: Manifest) -> SomeSandbox:

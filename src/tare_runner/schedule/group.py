@@ -12,6 +12,7 @@ from tare_model.entries import CoolDown
 from tare_model.obstacles import Obstacle
 from tare_model.plan import starting_seconds, turn_orders
 from tare_model.platform import Platform
+from tare_runner.changes import ChangeWatch, find_any_leftovers
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.machine.sampler import watch
 from tare_runner.machine.sensors import Sensors
@@ -26,6 +27,7 @@ from tare_runner.schedule.launcher import Launcher, RunningPlatform
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.loads import judge_loads
 from tare_runner.schedule.retakes import Retakes, WasStopped
+from tare_runner.schedule.slicing import make_way_for
 from tare_runner.schedule.turns import Player, take_turns
 
 # A shell's status for a program that does not exist. Every platform has the same files.
@@ -133,7 +135,12 @@ class GroupRunner:
             self.cool_down(running, benchmark)
         players = [self.make_player(running, trial) for running, trial in ready]
         platforms = [running for running, _ in ready]
+        watches = [ChangeWatch.begin(trial) for _, trial in ready]
         results = take_turns(players, self.turn_orders(benchmark, platforms))
+        if not benchmark.alone and (leftovers := find_any_leftovers(watches, results)):
+            plan, reason = make_way_for(leftovers, benchmark)
+            self.ledger.replan(replace(plan, seconds=sum(result.seconds for result in results)), reason)
+            return broken + [each.platform for each, result in zip(platforms, results, strict=True) if result.broken]
         judged = [(running, self.judge(trial, result)) for (running, trial), result in zip(ready, results, strict=True)]
         return broken + self.record(benchmark, judged)
 
@@ -206,4 +213,7 @@ class GroupRunner:
             self.ledger.skip(
                 Obstacle("a program was not found, and would not be on the others", remedy), benchmark=benchmark.name
             )
+        elif benchmark.definition.is_users_command and self.ledger.has_only_failed(benchmark.name):
+            remedy = "Mend what its failures name, and run it again."
+            self.ledger.skip(Obstacle("it has failed in every launch so far", remedy), benchmark=benchmark.name)
         return [platform for platform, result in by_platform.items() if result.broken]

@@ -1,14 +1,17 @@
 """Keeps account of every planned value: measured, failed, skipped, or still to do."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Skip
+from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Skip, SlicePlan
 from tare_model.obstacles import Obstacle
 from tare_model.platform import Platform
 from tare_model.text import printable
 from tare_runner.journal_writer import JournalWriter
 from tare_runner.measure import Measurement
+
+HOPELESS_FAILURES = 4
 
 
 class Ledger:
@@ -20,12 +23,23 @@ class Ledger:
         self.printed_units = writer.journal.printed_units
         # Pairs of a platform and a benchmark, where None stands for all.
         self.skipped: set[tuple[Platform | None, str | None]] = set()
+        # The benchmarks that have a new plan, which the rounds have yet to take up.
+        self.replanned: set[str] = set()
 
     def can_run(self, platform: Platform, benchmark: str) -> bool:
         return self.skipped.isdisjoint([(platform, None), (None, benchmark), (platform, benchmark)])
 
     def is_pending(self, round_number: int, platform: Platform, benchmark: str) -> bool:
         return (round_number, platform, benchmark) not in self.done and self.can_run(platform, benchmark)
+
+    def has_only_failed(self, benchmark: str) -> bool:
+        """Return whether it has failed on every platform, often enough to rule out bad luck, and never worked."""
+        journal = self.writer.journal
+        if any(sample.benchmark == benchmark for sample in journal.select(Sample)):
+            return False
+        failed = [failure.platform for failure in journal.select(Failure) if failure.benchmark == benchmark]
+        platforms = [each for each in journal.header.request.launched_platforms if self.can_run(each, benchmark)]
+        return len(failed) >= HOPELESS_FAILURES and set(failed) >= set(platforms)
 
     def leave_out(self, round_number: int, platform: Platform, benchmark: str) -> None:
         """Want no value of a figure that is settled."""
@@ -46,6 +60,15 @@ class Ledger:
         self.say(text)
         if (entry := ScheduleNote(text=text)) not in self.writer.journal.entries:
             self.writer.append(entry)
+
+    def replan(self, plan: SlicePlan, reason: str) -> None:
+        """Withdraw all of a benchmark's values, to measure it again in another way. Their time stays spent."""
+        entries = (entry for entry in self.writer.journal.entries if isinstance(entry, SlicePlan | Sample | Failure))
+        spent = sum(entry.seconds for entry in entries if entry.benchmark == plan.benchmark)
+        self.note(reason)
+        self.writer.append(replace(plan, seconds=plan.seconds + spent))
+        self.done = {key for key in self.done if key[2] != plan.benchmark}
+        self.replanned.add(plan.benchmark)
 
     def record_launch(self, launch: Launch) -> None:
         self.writer.append(launch)

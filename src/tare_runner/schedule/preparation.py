@@ -20,7 +20,7 @@ from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.frequency import keep_frequencies_equal
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.pausing import count_held_mib, without_pauses
-from tare_runner.schedule.slicing import plan_slices
+from tare_runner.schedule.slicing import find_plan, plan_slices
 
 # Tools that pause may hold this share of the machine's memory between them. A guest takes three quarters by default.
 MOST_HELD_SHARE, MOST_HELD_SHARE_BESIDE_GUESTS = 0.5, 0.1
@@ -68,7 +68,7 @@ def size_benchmarks(request: Request, sandbox: Sandbox, ledger: Ledger) -> Seque
     scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
     sized = [size_benchmark(benchmark, request, sandbox, ledger) for benchmark in scaled]
     sized = [fit_in_memory(benchmark, request, sandbox, ledger) for benchmark in keep_frequencies_equal(sized, ledger)]
-    whole = [benchmark.name for benchmark in sized if not benchmark.turns and not benchmark.definition.is_users_own]
+    whole = [each.name for each in sized if not (each.turns or each.alone or each.definition.is_users_own)]
     if request.is_sliced and request.scale == "quick" and whole:
         reason = ", since a CPU quota shows only in sustained work" if request.has_quota else ""
         ledger.note(f"Not sliced{reason}, so each turn is one whole run: {', '.join(whole)}.")
@@ -92,9 +92,15 @@ def fit_in_memory(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox
 
 
 def size_benchmark(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark:
+    sliced = plan_slices(benchmark, request, sandbox, ledger) if request.can_slice(benchmark) else None
+    plan = find_plan(benchmark.name, request, ledger)
+    # Nobody looks at what one whole run of a command leaves, such as a process that would slow the other platforms.
+    alone = bool(plan and plan.alone) or (benchmark.definition.is_users_command and not sliced)
+    return replace(sliced or size_whole_run(benchmark, request, sandbox, ledger), alone=alone)
+
+
+def size_whole_run(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark:
     """Calibrate a benchmark once for the whole run, natively, so that every platform does the same work."""
-    if request.can_slice(benchmark) and (sliced := plan_slices(benchmark, request, sandbox, ledger)):
-        return sliced
     if request.baseline:
         return benchmark.with_parameters(request.baseline.parameters[benchmark.name])
     if earlier := ledger.writer.journal.calibrated_parameters.get(benchmark.name):

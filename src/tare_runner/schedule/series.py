@@ -1,20 +1,24 @@
 """Carries out the rounds of one request. An ordinary run has one such series, and an explanation has two."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.machine import Machine
 from tare_model.plan import starting_seconds
+from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.machine.sensors import Sensors
 from tare_runner.progress import Progress
 from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.schedule.audit import Auditor
 from tare_runner.schedule.group import GroupRunner
 from tare_runner.schedule.launcher import Launcher
 from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.preparation import size_benchmark
 from tare_runner.schedule.rounds import schedule_rounds
 from tare_runner.schedule.together import choose_together, own_sandbox
 
@@ -41,13 +45,25 @@ class Series:
         starts = sum(starting_seconds(each, self.sandbox.manifest.engines) for each in pending if pending[each])
         return starts + sum(benchmark.round_seconds for some in pending.values() for benchmark in some)
 
-    def run(self) -> None:
-        """Measure whatever the journal lacks."""
+    def run(self) -> "Series":
+        """Measure whatever the journal lacks, and return the series with the plans that it ended with."""
+        self.run_until_replanned()
+        if not (replanned := self.ledger.replanned):
+            return self
+        request, sandbox, ledger = self.request, self.sandbox, self.ledger
+        whole = [each for each in request.scale_benchmarks(sandbox.manifest.benchmarks) if each.name in replanned]
+        sized = {each.name: size_benchmark(each, request, sandbox, ledger) for each in whole}
+        replanned.clear()
+        return replace(self, benchmarks=[sized.get(each.name, each) for each in self.benchmarks]).run()
+
+    def run_until_replanned(self) -> None:
         request, sandbox, ledger, progress = self.request, self.sandbox, self.ledger, self.progress
         runner, writer = self.make_runner(), ledger.writer
         planned = (self.expected_seconds(runner, number, self.benchmarks) for number in range(1, request.rounds + 1))
-        progress.total = progress.done + sum(planned)
+        progress.total, progress.countdown = progress.done + sum(planned), None
         together = choose_together(request, self.machine, self.benchmarks, sandbox, ledger)
+        sandboxes = {each: own_sandbox(sandbox, request, each) for each in together}
+        auditor = Auditor(runner, sandboxes, self.benchmarks)
         for round_ in schedule_rounds(request, writer.journal, writer.append, progress.say, sandbox.now):
             chosen = [benchmark for benchmark in self.benchmarks if benchmark.name in round_.benchmarks]
             for platform, name in itertools.product(round_.platforms, round_.benchmarks):
@@ -57,9 +73,25 @@ class Series:
                 progress.total = progress.done + self.expected_seconds(runner, round_.number, chosen)
             if request.budget and round_.seconds_left:
                 progress.count_down(request.budget, round_.seconds_left)
-            if group := [platform for platform in round_.platforms if platform in together]:
-                runner.run(round_.number, {each: own_sandbox(sandbox, request, each) for each in group}, chosen)
-            for platform in round_.platforms:
-                if platform not in together:
-                    runner.run(round_.number, {platform: sandbox}, chosen)
+            for group, benchmarks in self.list_groups(round_.platforms, sandboxes, chosen):
+                runner.run(round_.number, group, benchmarks)
+                if ledger.replanned:
+                    return
+            auditor.compare_with_first_runs()
+            # This is at the end of the pilot, and whenever the rounds have doubled since.
+            if math.log2(round_.number / request.rounds).is_integer() and round_.number >= request.rounds:
+                auditor.compare_with_whole_runs()
+            if ledger.replanned:
+                return
         progress.countdown = None
+        auditor.compare_with_whole_runs()
+
+    def list_groups(
+        self, platforms: Sequence[Platform], together: Mapping[Platform, Sandbox], chosen: Sequence[ScaledBenchmark]
+    ) -> Iterator[tuple[Mapping[Platform, Sandbox], Sequence[ScaledBenchmark]]]:
+        """Yield the platforms that are up at one time, with the benchmarks that they then run."""
+        alone = [benchmark for benchmark in chosen if benchmark.alone]
+        group = {platform: together[platform] for platform in platforms if platform in together}
+        yield group, [benchmark for benchmark in chosen if not benchmark.alone]
+        for platform in platforms:
+            yield ({platform: group[platform]}, alone) if platform in group else ({platform: self.sandbox}, chosen)

@@ -1,12 +1,13 @@
 """Plans a benchmark's slices once for the whole run, by trying them natively, so that every round does the same."""
 
 import statistics
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import SlicePlan
 from tare_model.platform import NATIVE
 from tare_model.request import Request
+from tare_runner.changes import ChangeWatch, Leftovers
 from tare_runner.measure import Measurement, StepFailed, Trial, calibrate, score
 from tare_runner.sandbox.channel import PlatformBroken
 from tare_runner.sandbox.instance import Instance, time_limit
@@ -22,8 +23,6 @@ TURNS_STEP = 10
 GROWTH_MARGIN = 2
 # What one platform prints in a round is held in memory, and kept in one file.
 MOST_OUTPUT = 8 << 20
-# A command that takes this much longer the first time, by both measures, has left something for the next time.
-FIRST_RUN_FACTOR, FIRST_RUN_SECONDS = 1.5, 0.02
 
 
 @dataclass(frozen=True)
@@ -35,14 +34,7 @@ class Rehearsal:
     has_failed: bool = False
     # No slice did enough work to stand for a whole run.
     falls_short: bool = False
-
-    @property
-    def is_first_slower(self) -> bool:
-        if len(self.seconds) < 2:
-            return False
-        # If a later run is as slow, then the first was a stall that comes again.
-        later = max(self.seconds[1:])
-        return self.seconds[0] > max(FIRST_RUN_FACTOR * later, later + FIRST_RUN_SECONDS)
+    leftovers: Leftovers = field(default_factory=Leftovers)
 
 
 def reaches_least(benchmark: ScaledBenchmark, output: str) -> bool:
@@ -51,7 +43,7 @@ def reaches_least(benchmark: ScaledBenchmark, output: str) -> bool:
     return all(score(benchmark, output, 0).values.get(name, 0) >= value for name, value in least.items())
 
 
-def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tries: int = TRIES) -> Rehearsal:
+def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox) -> Rehearsal:
     definition = benchmark.definition
     seconds: list[float] = []
     assert definition.slices
@@ -63,9 +55,11 @@ def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tri
             folder = instance.position_for(definition, NATIVE.container_split)
             trial = Trial(channel, benchmark, instance.values, folder, limit, sandbox.now)
             trial.prepare()
+            watch, leftovers = ChangeWatch.begin(trial), Leftovers()
             # A slice that takes all of a round's share runs once a round, so one try tells all.
-            while len(seconds) < tries and sum(seconds) <= definition.slices.seconds:
+            while len(seconds) < TRIES and sum(seconds) <= definition.slices.seconds and not leftovers:
                 seconds.append(trial.run_slice())
+                leftovers = watch.find_leftovers()
             trial.clear_up()
     except (PlatformBroken, StepFailed) as failure:
         sandbox.workspace.stop_if_full(failure.output)
@@ -73,19 +67,16 @@ def rehearse(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, tri
         # A server that dies under a later load must get that load in the rounds too, which then say so.
         return Rehearsal(seconds, has_failed=not (seconds and definition.is_service))
     is_short = not any(reaches_least(benchmark, output) for output in trial.outputs)
-    return Rehearsal(seconds, max(map(len, trial.outputs)), falls_short=is_short)
+    return Rehearsal(seconds, max(map(len, trial.outputs)), falls_short=is_short, leftovers=leftovers)
 
 
-def find_dependence_on_earlier_runs(
-    first: Rehearsal, benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox
-) -> str:
-    """Return how a user's command differs when it runs again in the same root, if it does."""
-    if first.has_failed and first.seconds:
-        return "fails when it runs again"
-    # The very first run also fills the page cache, which a second launch tells apart.
-    if first.is_first_slower and rehearse(benchmark, request, sandbox, TURNS_STEP + 1).is_first_slower:
-        return "is much faster when it runs again"
-    return ""
+def make_way_for(leftovers: Leftovers, benchmark: ScaledBenchmark) -> tuple[SlicePlan, str]:
+    """Return the plan for a command that leaves something behind, and the reason in words."""
+    turns = benchmark.turns if benchmark.is_warm else 0
+    plan = SlicePlan(benchmark=benchmark.name, turns=turns, parameters=benchmark.parameters, alone=True)
+    if benchmark.is_warm:
+        return plan, f"The command {leftovers}, so one platform is up at a time."
+    return plan, f"The command {leftovers}, so each run has a fresh container. --warm measures its repeats in one."
 
 
 def grow_until_scored(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox) -> ScaledBenchmark:
@@ -106,10 +97,8 @@ def make_plan(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, le
         benchmark = grow_until_scored(benchmark, request, sandbox)
     rehearsal = rehearse(benchmark, request, sandbox)
     turns, parameters = slices.turns, benchmark.parameters
-    if benchmark.definition.is_users_own and (
-        how := find_dependence_on_earlier_runs(rehearsal, benchmark, request, sandbox)
-    ):
-        ledger.note(f"The command {how} in the same root, so it is not sliced: it runs once in each fresh start.")
+    if rehearsal.has_failed and rehearsal.seconds and benchmark.definition.is_users_own:
+        ledger.note("The command fails when it runs again, so it runs once in each fresh start.")
         turns = 0
     elif rehearsal.has_failed:
         # The rounds will say why it fails. A user's command has no short form of its own to try there.
@@ -124,14 +113,22 @@ def make_plan(benchmark: ScaledBenchmark, request: Request, sandbox: Sandbox, le
             fitting = round(fitting / TURNS_STEP) * TURNS_STEP or fitting
         turns = max(1, min(turns, fitting, MOST_OUTPUT // max(1, rehearsal.longest_output)))
         parameters = parameters | {"seconds": seconds}
-    return SlicePlan(benchmark=benchmark.name, turns=turns, parameters=parameters, seconds=sandbox.now() - started)
+    plan = SlicePlan(benchmark=benchmark.name, turns=turns, parameters=parameters)
+    if rehearsal.leftovers:
+        plan, reason = make_way_for(rehearsal.leftovers, replace(benchmark, turns=turns, parameters=parameters))
+        ledger.note(reason)
+    return replace(plan, seconds=sandbox.now() - started)
+
+
+def find_plan(name: str, request: Request, ledger: Ledger) -> SlicePlan | None:
+    plans = [*ledger.writer.journal.select(SlicePlan), *(request.baseline.slice_plans if request.baseline else [])]
+    return next((plan for plan in plans if plan.benchmark == name), None)
 
 
 def plan_slices(whole: ScaledBenchmark, request: Request, sandbox: Sandbox, ledger: Ledger) -> ScaledBenchmark | None:
     """Return the benchmark's short form with its number of turns, or None if it has to run whole."""
     benchmark = whole.as_slice()
-    earlier = request.baseline.slice_plans if request.baseline else ledger.writer.journal.select(SlicePlan)
-    if not (plan := next((each for each in earlier if each.benchmark == whole.name), None)):
+    if not (plan := find_plan(whole.name, request, ledger)):
         if request.baseline or must_run_whole(benchmark, ledger):
             return None
         if not ledger.can_run(NATIVE, whole.name):

@@ -1,0 +1,67 @@
+"""Decides whether slices disagree with whole runs beyond chance. docs/reference/method.md has the reasoning."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+
+from tare_model.entries import Sample
+from tare_model.platform import Platform
+from tare_model.statistics import standard_deviation, t_coverage
+
+# Each of the two kinds of audit may be wrong in this share of runs, however often it looks.
+CHANCE = 0.025
+LEAST_ROUNDS = 3
+# Any first run in a container takes about this many seconds longer, which no stopwatch around it would show.
+UNSEEN_SECONDS = 0.002
+
+
+def is_beyond_chance(difference: float, groups: Sequence[Sequence[float]], chance: float) -> bool:
+    """Test a difference of the groups' means, or one group's mean, with the freedom of the smallest group."""
+    error = math.sqrt(sum(standard_deviation(group) ** 2 / len(group) for group in groups))
+    return not error or 1 - t_coverage(abs(difference) / error, min(map(len, groups)) - 1) < chance
+
+
+def find_drift(samples: Sequence[Sample], margin: float) -> tuple[Platform, str] | None:
+    """Return a platform and a metric in which a launch's first run, the only fresh one, differs from its last."""
+    logs: dict[tuple[Platform, str], list[float]] = {}
+    for sample in samples:
+        for metric, (first, last) in sample.ends.items():
+            is_unseen = metric == "time" and abs(first - last) * sample.values[metric] < UNSEEN_SECONDS
+            logs.setdefault((sample.platform, metric), []).append(0 if is_unseen else math.log(first / last))
+    for figure, values in logs.items():
+        if (count := len(values)) < LEAST_ROUNDS or abs(mean := statistics.fmean(values)) <= math.log1p(margin / 100):
+            continue
+        # Over all counts from three on, these shares add up to one.
+        if is_beyond_chance(mean, [values], CHANCE * 2 / (count * (count - 1)) / len(logs)):
+            return figure
+    return None
+
+
+def list_log_ratios(samples: Sequence[Sample], platform: Platform, reference: Platform) -> dict[str, list[float]]:
+    """By metric, a ratio for each round. Of a user's command the first runs count, since a whole run is one of those."""
+
+    def values_of(name: Platform) -> Iterator[tuple[tuple[int, str], float]]:
+        for sample in (each for each in samples if each.platform == name):
+            for metric, value in sample.values.items():
+                yield (sample.round, metric), value * sample.ends.get(metric, [1])[0]
+
+    references, logs = dict(values_of(reference)), dict[str, list[float]]()
+    for (number, metric), value in values_of(platform):
+        if min(value, other := references.get((number, metric), 0)) > 0:
+            logs.setdefault(metric, []).append(math.log(value / other))
+    return logs
+
+
+def find_disagreement(
+    sliced: Mapping[str, Sequence[float]], whole: Mapping[str, Sequence[float]], margin: float, number: int
+) -> str | None:
+    """Return a metric whose log ratios differ between the two forms. This is the run's `number`th such audit."""
+    # Over all numbers from one on, these shares add up to one.
+    chance = CHANCE / (number * (number + 1)) / max(1, len(whole))
+    for metric, logs in whole.items():
+        if min(map(len, groups := [logs, sliced.get(metric, [])])) < LEAST_ROUNDS:
+            continue
+        difference = statistics.fmean(logs) - statistics.fmean(sliced[metric])
+        if abs(difference) > math.log1p(margin / 100) and is_beyond_chance(difference, groups, chance):
+            return metric
+    return None
