@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from harness import CHECKOUT, call, facts_of, journal, needs_root, table, tare
+from own_docker import beside_own_docker
 
 pytestmark = needs_root
 SMOKE = ["--scale=smoke", "--rounds=1"]
@@ -18,12 +19,9 @@ def on_machine_with_docker(tmp_path, scratch):
     # This run also builds all that the others need, since they have no network.
     tare("run", *SMOKE, BENCHMARKS, "--platforms=docker", "--out", tmp_path / "ours")
     manifest = journal(tmp_path / "ours", "run")[0]["manifest"]
-    docker = manifest["engines"]["docker"]
-    parts = manifest["lab"]["room"], docker["enter"][3], docker["services"][0]["command"][-1].rpartition("=")[2]
 
     def run(script):
-        private = ["unshare", "--net", "--pid", "--fork", "--mount-proc"]
-        command = [*private, "sh", CHECKOUT / "checks/integration/own-docker.sh", *parts, scratch, "sh", "-ec", script]
+        command = beside_own_docker(manifest, scratch, script)
         # Another test's run would clear up after a killed one of these, from where it cannot reach this daemon.
         return call(*command, cwd=CHECKOUT, env={"XDG_STATE_HOME": str(tmp_path / "state")}).stdout
 

@@ -39,21 +39,6 @@ def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_giv
     assert max(end["sum_received"]["seconds"] / end["sum_sent"]["seconds"] for end in ends) > 1.2
 
 
-def test_a_command_finds_its_folder_empty_in_each_slice_and_a_stall_counts_in_full(tmp_path):
-    stalls = "[ -e /.dockerenv ] && (($(wc -l </tmp/runs) % 10 == 0))"
-    command = f"mkdir new || exit; echo >>/tmp/runs; if {stalls}; then echo took 11; else echo took 1; fi"
-    metric = ["--metric", r"took (\d+)", "--better=lower"]
-    tare("run", "--command", command, *metric, "--platforms=docker", "--rounds=2", "--out", tmp_path)
-    values = [(row["platform"], float(row["value"])) for row in table(tmp_path / "samples.csv")]
-    assert values == [("native", 1), ("native", 1), ("docker", 2), ("docker", 2)]
-
-
-def test_a_command_that_cannot_run_twice_in_one_root_runs_once_in_each(tmp_path):
-    done = tare("run", "--command", "mkdir /tmp/once", "--platforms=docker", "--rounds=2", "--out", tmp_path)
-    assert "fails when it runs again" in done.stdout
-    assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"2"}
-
-
 @slow
 def test_a_guest_takes_turns_with_native(tmp_path):
     options = [

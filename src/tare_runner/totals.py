@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tare_model.benchmark import Combine, Fixed, Metric
@@ -60,6 +60,10 @@ def combine(
     # A time with a histogram is the mean of its single values, and a slice may have more of them than another.
     counts = [sum(count for _, count in each.extras.get("distributions", {}).get(name, [])) for each in slices]
     return weighted_mean(values, counts if how == Combine.TIME and all(counts) else [1] * len(values)), step
+def describe_ends(slices: Sequence[Measurement], values: Mapping[str, float]) -> dict[str, list[float]]:
+    """Return the first slice and the last as shares of each value, which hold in any unit."""
+    ends = {name: [slices[0].values[name], slices[-1].values[name]] for name in values}
+    return {name: [end / values[name] for end in pair] for name, pair in ends.items() if min(*pair, values[name]) > 0}
 
 
 def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
@@ -81,4 +85,6 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     if "steps" in extras or any(step for _, step in totals.values()):
         extras["steps"] = {name: step for name, (_, step) in totals.items() if step}
     cause = next((each.cause for each in slices if each.cause), "")
+    if benchmark.definition.is_users_command and len(slices) > 1:
+        extras["ends"] = describe_ends(slices, values)
     return Measurement(trial.join_outputs(), trial.seconds, values, cause, extras, completed=True, slices=len(slices))

@@ -38,7 +38,7 @@ def find_drift(samples: Sequence[Sample], margin: float) -> tuple[Platform, str]
 
 
 def list_log_ratios(samples: Sequence[Sample], platform: Platform, reference: Platform) -> dict[str, list[float]]:
-    """By metric, a ratio for each round. Of a user's command the first runs count, since a whole run is one of those."""
+    """By metric, a ratio for each round. Of a user's command the first run counts, which is like a whole run."""
 
     def values_of(name: Platform) -> Iterator[tuple[tuple[int, str], float]]:
         for sample in (each for each in samples if each.platform == name):

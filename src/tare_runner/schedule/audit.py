@@ -95,7 +95,9 @@ class Auditor:
             slowness = statistics.median(each.seconds / max(1, each.slices) for each in samples) / benchmark.seconds
             # A first run that is not scored, or a calibration, takes about as long again.
             runs = 2 if whole.is_warm or "grow" in whole.parameters else 1
-            starts = [each.seconds for each in journal.entries if isinstance(each, Launch | Stop) and each.platform == name]
+            starts = [
+                each.seconds for each in journal.entries if isinstance(each, Launch | Stop) and each.platform == name
+            ]
             seconds += runs * whole.seconds * max(1, slowness) + 2 * statistics.fmean(starts)
         return seconds
 
@@ -119,7 +121,11 @@ class Auditor:
         metric = find_disagreement(sliced, logs, request.margin, number)
         ratios = {name: list(map(math.exp, values)) for name, values in logs.items()}
         self.ledger.writer.append(
-            Audit(benchmark=benchmark.name, platform=platform, ratios=ratios, agrees=not metric, seconds=clock() - started)
+            Audit(
+                benchmark=benchmark.name, platform=platform, ratios=ratios, agrees=not metric, seconds=clock() - started
+            )
         )
         if metric:
-            self.give_way(benchmark, f"On {platform}, slices of {benchmark.name} disagreed with whole runs in {metric}.")
+            self.give_way(
+                benchmark, f"On {platform}, slices of {benchmark.name} disagreed with whole runs in {metric}."
+            )
