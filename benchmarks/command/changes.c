@@ -14,8 +14,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Files come and go in these, so only what remains counts. A new file has a new ctime, and a lost one lowers the count. */
-static const char *const TEMPORARY[] = {"/tmp", "/var/tmp", "/dev/shm", "/scratch", NULL};
+/* Files come and go in these, so only what remains counts. A new file has a new ctime, and a lost one lowers the count.
+ * The first two are here because an overlay stamps a folder when it copies up a folder inside it. */
+static const char *const TEMPORARY[] = {"/", "/var", "/tmp", "/var/tmp", "/dev/shm", "/scratch", NULL};
 /* The runner empties the last one after each run. */
 static const char *const SKIPPED[] = {"/proc", "/sys", "/dev/pts", "/scratch/work", NULL};
 static const char *const IPC_TABLES[] = {"/proc/sysvipc/shm", "/proc/sysvipc/sem", "/proc/sysvipc/msg", NULL};
@@ -72,6 +73,6 @@ int main(int argc, char **argv) {
   if (sscanf(argv[1], "%lld,%d,%d", &since, &files, &objects) != 3) errx(2, "usage: changes [MARK]");
   if (nftw("/", visit, 64, FTW_PHYS | FTW_ACTIONRETVAL) < 0) puts("a folder that cannot be read");
   else if (*changed) puts(changed);
-  else if (count_temporary_files() != files) puts("a temporary folder");
+  else if (count_temporary_files() != files) puts("a folder, from which it deletes");
   else if (count_ipc_objects() != objects) puts("shared memory, a semaphore or a message queue");
 }

@@ -75,7 +75,8 @@ class Auditor:
     @property
     def seconds_left(self) -> float:
         journal = self.ledger.writer.journal
-        spent, audits = (sum(entry.seconds for entry in journal.select(kind)) for kind in (TimedEntry, Audit))
+        spent = sum(entry.seconds for entry in journal.select(TimedEntry))
+        audits = sum(audit.seconds for audit in journal.select(Audit))
         in_budget = (self.runner.launcher.request.budget or math.inf) - spent
         return min(in_budget, (SHARE_OF_TIME * spent - audits) / (1 - SHARE_OF_TIME))
 
@@ -126,6 +127,5 @@ class Auditor:
             )
         )
         if metric:
-            self.give_way(
-                benchmark, f"On {platform}, slices of {benchmark.name} disagreed with whole runs in {metric}."
-            )
+            finding = f"On {platform}, slices of {benchmark.name} disagreed with whole runs in {metric}."
+            self.give_way(benchmark, finding)

@@ -66,6 +66,8 @@ class World:
     tool: Callable = lambda platform, benchmark: 1.0
     # From a platform: what a tool that pauses prints in each of its turns but the last, which `tool` answers.
     pauses: Callable = lambda platform: ["", ""]
+    # From a platform: what its runs of a user's command have changed.
+    changes: Callable = lambda platform: ""
     # From an engine: whether it starts.
     starts: Callable = lambda engine: True
     # By platform, what it prints as its facts beside the usual ones.
@@ -98,6 +100,8 @@ class FakeChannel(Channel):
         elif "tidy" in words and self.paused_benchmark:
             self.world.events.append((self.platform, "tidy"))
             self.answer("finished")
+        elif words[:1] == ["tare-changes"]:
+            self.answer("finished", 0, self.world.changes(self.platform) if words[1:] else "mark")
         elif "tool" in words:
             self.run_tool(words[words.index("tool") + 1])
         else:

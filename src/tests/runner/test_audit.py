@@ -64,7 +64,9 @@ def test_a_run_that_is_resumed_after_giving_way_goes_on_with_whole_runs(tmp_path
 def test_audits_take_at_most_a_tenth_of_the_time(tmp_path, rounds, audited):
     names = ["work", "more", "rest"]
     whole = {"scales": {"quick": {"seconds": 1}}, "slices": {"seconds": 6, "turns": 6}}
-    journal = run(tmp_path, world := World(), replace(REQUEST, rounds=rounds, benchmarks=names), **dict.fromkeys(names, whole))
+    journal = run(
+        tmp_path, world := World(), replace(REQUEST, rounds=rounds, benchmarks=names), **dict.fromkeys(names, whole)
+    )
     audits = list(journal.select(Audit))
     assert len(audits) >= audited and all(audit.agrees and audit.ratios for audit in audits)
     assert sum(audit.seconds for audit in audits) <= world.now / 10

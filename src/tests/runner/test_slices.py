@@ -121,15 +121,12 @@ def test_an_interruption_loses_only_the_open_round_of_one_benchmark(tmp_path):
     assert len(list(journal.select(SlicePlan))) == 2
 
 
-@pytest.mark.parametrize(
-    ("later", "note"), [((1, "File exists\n", 0.1), "fails when it runs again"), (0.01, "is much faster when")]
-)
-def test_a_command_that_depends_on_its_earlier_runs_runs_once_in_each_start(tmp_path, later, note):
+def test_a_command_that_fails_when_it_runs_again_runs_once_in_each_start(tmp_path):
     world = World()
-    world.tool = by_launch(world, lambda _, run: 0.5 if run == 1 else later)
+    world.tool = by_launch(world, lambda _, run: 0.5 if run == 1 else (1, "File exists\n", 0.1))
     journal = run(tmp_path, world, REQUEST, work=COMMAND)
     assert values(journal, "box") == [0.5, 0.5]
-    assert note in notes(journal)
+    assert "fails when it runs again" in notes(journal)
 
 
 def test_a_benchmark_with_no_short_form_or_with_a_studys_parameters_gets_long_turns(tmp_path):

@@ -14,6 +14,7 @@ from tare_analysis.results import Key, Results
 from tare_analysis.stats.intervals import Series, Verdict, outliers
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted, listed
+from tare_model.entries import Audit
 from tare_model.platform import CONTROL, Platform
 
 # Storage, network, seccomp and user namespace are what a platform is. These should be equal on all.
@@ -160,9 +161,24 @@ def check_set_ups(results: Results) -> Check:
     return Check("Set-ups", State.WARNING, f"The platforms differ in {', '.join(unequal).replace('_', ' ')}.", advice)
 
 
+def check_audits(results: Results) -> list[Check]:
+    """An audit that disagreed has left a note, and its benchmark's figures are then from whole runs."""
+    if not any(sample.slices for sample in results.measurements):
+        return []
+    audits = [audit for audit in results.journal.select(Audit) if audit.ratios and audit.agrees]
+    compared = [f"{results.title(audit.benchmark)} on {audit.platform}" for audit in audits]
+    if sum(bool(sample.ends) for sample in results.measurements if sample.platform == results.reference) >= 3:
+        compared += [] if results.request.warm or results.request.has_quota else ["each launch's first run"]
+    if not compared:
+        advice = "A longer run has time for that. --schedule launches uses only whole runs."
+        return [Check("Slices", State.UNKNOWN, "No slices were held against whole runs.", advice)]
+    return [Check("Slices", State.OK, f"Slices and whole runs differed by no more than chance: {listed(compared)}.")]
+
+
 def run_checks(results: Results, rows: list[Row], far: list[Outlier]) -> list[Check]:
     return [
         check_control(rows),
+        *check_audits(results),
         check_drift(results),
         check_outliers(results, far),
         *disturbances.run_checks(results),
