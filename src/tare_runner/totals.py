@@ -60,6 +60,8 @@ def combine(
     # A time with a histogram is the mean of its single values, and a slice may have more of them than another.
     counts = [sum(count for _, count in each.extras.get("distributions", {}).get(name, [])) for each in slices]
     return weighted_mean(values, counts if how == Combine.TIME and all(counts) else [1] * len(values)), step
+
+
 def describe_ends(slices: Sequence[Measurement], values: Mapping[str, float]) -> dict[str, list[float]]:
     """Return the first slice and the last as shares of each value, which hold in any unit."""
     ends = {name: [slices[0].values[name], slices[-1].values[name]] for name in values}
