@@ -16,7 +16,7 @@ OLD_NIX, NEW_NIX = 'pkgs.set "archive-tools"', 'newer.set "nix"'
 # It stands in for Tare's flake, whose command takes a minute to build. Its command is a script of the test's.
 FLAKE = """{ outputs = _: { packages.%s.default = derivation {
   name = "tare"; system = "%s"; builder = "/bin/sh"; PATH = "/usr/bin:/bin";
-  args = [ "-c" "install -D ${./command} $out/bin/tare" ];
+  args = [ "-c" "install -D ${./command} $out/bin/tare; grep CapEff /proc/self/status >$out/capabilities" ];
 }; }; }"""
 
 
@@ -96,8 +96,19 @@ def test_root_finds_a_single_users_nix_and_builds_as_that_user(machine: Machine,
     machine.write_checkout('echo own >"$HOME/file"; cat "$(nix-store --add "$HOME/file")"; id -u')
     assert machine.tare(ROOT).stdout == "own\n0\n"
     assert machine.owners_in_store() == {OWNER}
+    (built,) = machine.folder.glob("nix/store/*-tare/capabilities")
+    assert int(built.read_text().split()[1], 16) == 0
     assert list((machine.folder / "tmp").iterdir()) == []
     assert machine.tare(OWNER).stdout == f"own\n{OWNER}\n"
+
+
+def test_roots_nix_commands_use_the_owners_daemon_too(machine: Machine) -> None:
+    machine.install_nix(machine.home(OWNER) / ".nix-profile/bin", OWNER)
+    machine.write_checkout()
+    machine.tare(ROOT, "nix", "build", f"path:{machine.folder}/tare")
+    assert os.readlink(machine.home(ROOT) / "result").startswith("/nix/store/")
+    assert machine.tare(ROOT, "nix", "shell", f"path:{machine.folder}/tare", "--command", "id", "-u").stdout == "0\n"
+    assert machine.owners_in_store() == {OWNER}
 
 
 def test_the_owners_daemon_ends_with_a_command_that_is_killed(machine: Machine) -> None:

@@ -3,23 +3,34 @@
 # Runs Nix's daemon as the owner of a single-user store, on FOLDER/socket. On SIGTERM it ends, and removes the folder.
 set -eu
 uid=$1 gid=$2 home=$3 folder=$4
+daemons=
 
-# An old daemon makes two empty folders for each client, gives them to that client, and fails if it may not.
-case $(nix --version) in
-*" 2."[89].* | *" 2.1"[0-7].*) capabilities=+chown,+fowner ;;
-*) capabilities=-all ;;
-esac
-
-clear_up() {
-  for kind in gcroots profiles; do rmdir "/nix/var/nix/$kind/per-user/$(id -un)" || true; done
-  rm -rf "$folder"
+# Usage: serve SOCKET STORE
+serve() {
+  HOME=$home NIX_DAEMON_SOCKET_PATH=$1 NIX_REMOTE=$2 setpriv --reuid="$uid" --regid="$gid" --clear-groups \
+    nix daemon --option trusted-users '*' &
+  daemons="$daemons $!"
 }
 
-trap clear_up EXIT
-trap 'kill $! 2>/dev/null; exit' TERM
+trap 'kill $daemons 2>/dev/null || true; rm -rf "$folder"' EXIT
+trap exit TERM
+# Only root and the owner can reach the sockets.
 chown "$uid:$gid" "$folder"
 # Root's own folders are closed to the owner.
 unset TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME
-HOME=$home NIX_DAEMON_SOCKET_PATH=$folder/socket setpriv --reuid="$uid" --regid="$gid" --clear-groups \
-  --inh-caps=$capabilities --ambient-caps=$capabilities nix daemon &
+
+store=local
+case $(nix --version) in
+*" 2."[89].* | *" 2.1"[0-7].*)
+  # An old daemon makes a folder in the store's state for each client, and fails if it cannot give that to the client.
+  # So its client is a second daemon of the owner's, which passes root's requests on.
+  serve "$folder/inner" $store
+  until [ -S "$folder/inner" ]; do
+    kill -0 $!
+    sleep 0.05
+  done
+  store=unix://$folder/inner
+  ;;
+esac
+serve "$folder/socket" "$store"
 wait $!

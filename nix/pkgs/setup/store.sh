@@ -26,8 +26,6 @@ build_as_owner() {
       die "/nix belongs to user $owner, and \`nix daemon\` does not start as that user. Check that the user can run $(command -v nix)."
     sleep 0.05
   done
-  # Only root may use it.
-  chown 0:0 "$sockets"
   export NIX_REMOTE="unix://$sockets/socket"
 }
 
