@@ -108,8 +108,6 @@ def test_a_flag_says_whether_the_platforms_took_turns(read):
         (WIDE.replace("44.5", "44,5"), "row 3 has more cells"),
         (WIDE.replace("podman", "Docker"), "two columns called docker"),
         (WIDE.replace("native", "bare"), "only bare, docker, podman.*--baseline"),
-        (with_first_column("", "first", "Average"), "row 3 seems to sum up"),
-        ("native (s),box (ms)\n1,2\n", "unit is 'ms', but 's'"),
         (OLD.replace("metric", "what"), "no column metric"),
         (OLD.partition("\n")[2], "no column platform"),
         (HYPERFINE.replace('"exit_codes": [\n        0', '"exit_codes": [null'), "'native' failed"),

@@ -8,7 +8,7 @@ from pathlib import Path
 from tare_analysis.importer import records, sheets
 from tare_analysis.importer.labels import LOST_LABELS, UNPAIRED, find_source_run, load_runs_beside, restore_labels
 from tare_analysis.importer.records import Reader, Record
-from tare_analysis.importer.table import Sheet
+from tare_analysis.importer.table import Sheet, Wanted
 from tare_analysis.results import SAMPLE_COLUMNS
 from tare_analysis.wording import fold_name, listed
 from tare_model.benchmark import Benchmark, Better, Metric
@@ -108,7 +108,10 @@ def make_entries(rows: list[Record]) -> Iterator[Entry]:
 
 def make_lines(path: Path, options: Options) -> Iterator[Header | Entry]:
     data = sheets.read_bytes(path)
-    sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"), options.get("baseline") or NATIVE)
+    wanted = Wanted(options.get("baseline") or NATIVE, list(filter(None, (options.get("platforms") or "").split(","))))
+    sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"), wanted)
+    if wanted.platforms and not sheet.is_wide:
+        raise TareError("--platforms names columns, and this is no table with a column for each platform")
     reader, notes = records.read_records(sheet, options.get("decimal"))
     require_bounded(reader.records)
     reader.fill_in(options.get("unit"), options.get("better"))

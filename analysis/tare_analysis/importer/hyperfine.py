@@ -4,26 +4,60 @@ import csv
 import io
 import json
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from tare_analysis.importer.scans import Timed, name_results
 from tare_analysis.importer.table import MOST_ROWS, Cell, Sheet, text_of, too_large
-from tare_analysis.wording import fold_name, shorten
+from tare_analysis.wording import shorten
 from tare_model.errors import TareError
 from tare_model.serialization import DecodeError, decode
+from tare_model.units import UnitError, find_factor, scale
 
 CSV_HEADER = "command,mean,stddev,median,user,system,min,max"
 # The Markdown, AsciiDoc and Org exports all have this heading.
 ROUNDED_HEADING = re.compile(r"\| *Command\s*\| *Mean \[\w+\]")
 ONLY_MEANS = "hyperfine's CSV has only each command's mean, which gives no interval. Its --export-json has every run."
+NEWEST_SCHEMA = 2
+MOST_RESULTS = 2000
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: float
+    unit: str
+
+
+@dataclass(frozen=True)
+class Measurement:
+    time_wall_clock: Quantity
+    exit_code: int | None = 0
+
+
+@dataclass(frozen=True)
+class Parameter:
+    value: str
 
 
 @dataclass(frozen=True)
 class Result:
     command: str
-    times: list[float]
+    parameters: dict[str, str | Parameter] = field(default_factory=dict)
+    # Version 1 has these, and puts a command's name in place of the command.
+    times: list[float] | None = None
     exit_codes: list[int | None] = field(default_factory=list)
-    parameters: dict[str, str] = field(default_factory=dict)
+    # Version 2 has these.
+    name: str | None = None
+    measurements: list[Measurement] | None = None
+
+    def to_timed(self) -> Timed:
+        parameters = {name: each if isinstance(each, str) else each.value for name, each in self.parameters.items()}
+        if self.times is not None:
+            return Timed(self.command, parameters, self.times, self.exit_codes)
+        if self.measurements is None:
+            raise DecodeError("has neither times nor measurements", ("a result",))
+        times = (each.time_wall_clock for each in self.measurements)
+        seconds = [scale(time.value, find_factor(time.unit, "s")) for time in times]
+        return Timed(self.name or self.command, parameters, seconds, [each.exit_code for each in self.measurements])
 
 
 @dataclass(frozen=True)
@@ -31,19 +65,22 @@ class Export:
     results: list[Result]
 
 
-def read_json(text: str) -> list[Result]:
+def read_json(text: str) -> list[Timed]:
     try:
-        return decode(Export, json.loads(text)).results
-    except DecodeError as error:
+        document = json.loads(text)
+        if (schema := document.get("schema_version", 1)) not in range(1, NEWEST_SCHEMA + 1):
+            raise TareError(f"its schema_version is {schema!r:.20}, and Tare reads hyperfine's up to {NEWEST_SCHEMA}")
+        return [result.to_timed() for result in decode(Export, document).results]
+    except (DecodeError, UnitError) as error:
         raise TareError(f"it is JSON, but not that of hyperfine --export-json: {error}") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, OverflowError) as error:
         raise TareError(f"its JSON is cut short or damaged, or holds several exports: {error}") from None
 
 
-def read_csv(text: str) -> list[Result]:
+def read_csv(text: str) -> list[Timed]:
     try:
         return [
-            Result(row["command"], [float(row["mean"])], parameters=read_parameters(row))
+            Timed(row["command"], read_parameters(row), [float(row["mean"])], [])
             for row in csv.DictReader(io.StringIO(text, newline=None), restval="", restkey="")
         ]
     except (ValueError, csv.Error):
@@ -54,42 +91,32 @@ def read_parameters(row: dict[str, str]) -> dict[str, str]:
     return {name.removeprefix("parameter_"): value for name, value in row.items() if name.startswith("parameter_")}
 
 
-def name_platforms(results: list[Result]) -> list[str]:
-    """Return each command. A parameter that only a --prepare or a --setup used tells equal commands apart."""
-    counts = Counter(result.command for result in results)
-    names = []
-    for result in results:
-        parameters = [f"{name}={value}" for name, value in result.parameters.items() if counts[result.command] > 1]
-        names.append(text_of(" ".join([result.command, *parameters])))
-    if twice := [name for name, count in Counter(map(fold_name, names)).items() if count > 1]:
-        raise TareError(
-            f"two commands are called '{shorten(twice[0], 60)}'. Name them with hyperfine's --command-name."
-        )
-    return names
-
-
-def to_sheet(results: list[Result]) -> Sheet:
+def to_sheet(results: list[Timed], reference: str) -> Sheet:
     if not results:
         raise TareError("hyperfine's export has no results")
-    if sum(len(result.times) for result in results) > MOST_ROWS:
+    if len(results) > MOST_RESULTS:
+        raise too_large(f"{MOST_RESULTS:,} results")
+    named = name_results(results, reference)
+    if sum(len(each.timed.seconds) for each in named) > MOST_ROWS:
         raise too_large(f"{MOST_ROWS:,} values")
     rows: list[tuple[int, dict[str, Cell]]] = []
-    for name, result in zip(name_platforms(results), results, strict=True):
-        if any(code != 0 for code in result.exit_codes):
+    for each in named:
+        name, times = text_of(each.timed.command), each.timed.seconds
+        if any(code != 0 for code in each.timed.exit_codes):
             raise TareError(f"the command '{shorten(name, 60)}' failed, so its times are not those of its work")
-        if not result.times or 0 in result.times:
+        if not times or 0 in times:
             raise TareError(f"the command '{shorten(name, 60)}' was too fast to time. Use hyperfine's --shell=none.")
-        labels = {"platform": name, "column": name, "benchmark": "command", "metric": "time", "unit": "s"}
-        rows += [(number, {**labels, "round": number, "value": time}) for number, time in enumerate(result.times, 1)]
+        labels = {"platform": each.platform, "column": name, "benchmark": each.benchmark, "metric": "time", "unit": "s"}
+        rows += [(number, {**labels, "round": number, "value": time}) for number, time in enumerate(times, 1)]
     return Sheet(rows, "", set(), unpaired=True, is_from_hyperfine=True)
 
 
-def read_export(text: str) -> Sheet | None:
+def read_export(text: str, reference: str) -> Sheet | None:
     """Return None if the text is none of hyperfine's exports."""
     if re.match(r"\s*\{\s*\"", text):
-        return to_sheet(read_json(text))
+        return to_sheet(read_json(text), reference)
     if text.startswith(CSV_HEADER):
-        return replace(to_sheet(read_csv(text)), notes=[ONLY_MEANS])
+        return replace(to_sheet(read_csv(text), reference), notes=[ONLY_MEANS])
     if ROUNDED_HEADING.search(text[:200]):
         raise TareError("this export of hyperfine has only rounded means. Use its --export-json.")
     return None

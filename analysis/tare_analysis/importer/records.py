@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from tare_analysis.directions import guess_direction, implied_direction
 from tare_analysis.importer import decimals
@@ -11,6 +11,7 @@ from tare_analysis.wording import fold_name, one_line, shorten
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import TareError
 from tare_model.platform import CONTROL, NATIVE
+from tare_model.units import scale
 
 NAMES = ("host", "platform", "benchmark", "metric")
 DEFAULT_HOST = "imported"
@@ -91,7 +92,8 @@ class Reader:
         host, platform, benchmark, metric = (self.name(column, cells) for column in NAMES)
         if not (whole := re.fullmatch(r"'?\+?([0-9]{1,9})(?:[.,]0{1,2})?", text := text_of(cells["round"]))):
             raise Fault(f"the round {quoted(text)} is not a whole number" if text else "the round is missing")
-        record = Record(host, platform, benchmark, metric, int(whole[1]), self.value(cells["value"], readings))
+        value = scale(self.value(cells["value"], readings), cast(float, cells.get("factor", 1)))
+        record = Record(host, platform, benchmark, metric, int(whole[1]), value)
         if (first := self.places.setdefault(record[:-1], number)) != number:
             raise Fault(f"it is a duplicate of row {first}: the same platform, benchmark, metric and round")
         if unit := plain(cells.get("unit")):

@@ -13,12 +13,11 @@ from pathlib import Path
 from tare_analysis.importer import hyperfine, wide
 from tare_analysis.importer.table import MOST_ROWS as MOST_ROWS
 from tare_analysis.importer.table import Cell as Cell
-from tare_analysis.importer.table import Numbered, headings
+from tare_analysis.importer.table import Numbered, Wanted, headings, require_distinct
 from tare_analysis.importer.table import Sheet as Sheet
 from tare_analysis.importer.table import text_of as text_of
 from tare_analysis.importer.table import too_large as too_large
 from tare_model.errors import TareError
-from tare_model.platform import NATIVE
 
 REQUIRED = ("platform", "benchmark", "metric", "round", "value")
 OPTIONAL = ("host", "unit", "better")
@@ -28,6 +27,7 @@ MOST_TITLE_ROWS = 100
 DELIMITERS = ",;\t|"
 # How much the header of a table with a column for each platform counts, beside `likeness`.
 WIDE = len(REQUIRED) - 0.5
+UNSPECIFIED = Wanted()
 Top = list[tuple[int, Sequence[Cell]]]
 
 
@@ -61,11 +61,11 @@ def find_header(top: Top, reference: str) -> tuple[float, int]:
     return best, scores.index(best) if scores else 0
 
 
-def read_table(top: Top, rest: Numbered, delimiter: str, reference: str) -> Sheet:
-    score, place = find_header(top, reference)
+def read_table(top: Top, rest: Numbered, delimiter: str, wanted: Wanted) -> Sheet:
+    score, place = find_header(top, wanted.reference)
     header, rows = top[place][1] if top else [], itertools.chain(top[place + 1 :], rest)
     if WIDE <= score < len(REQUIRED):
-        return wide.read_wide(header, rows, delimiter)
+        return wide.read_wide(header, rows, delimiter, wanted)
     return body(headings(header), rows, delimiter)
 
 
@@ -82,8 +82,7 @@ def body(header: list[str], rows: Numbered, delimiter: str) -> Sheet:
             f"It may be a workbook, or separated by commas, semicolons or tabs.{found}"
         )
     places = {name: header.index(name) for name in (*REQUIRED, *OPTIONAL) if name in header}
-    if twice := [name for name in places if header.count(name) > 1]:
-        raise TareError(f"it has two columns called {twice[0]}. Remove or rename one.")
+    require_distinct([name for name in header if name in places])
     width = 1 + max(place for place, name in enumerate(header) if name)
     found_rows = []
     for number, row in rows:
@@ -133,20 +132,20 @@ def text_rows(text: str, delimiter: str) -> Numbered:
         raise TareError(f"row {start} cannot be read, perhaps for a quote that is not closed: {error}") from None
 
 
-def from_text(text: str, reference: str = NATIVE) -> Sheet:
+def from_text(text: str, wanted: Wanted) -> Sheet:
     if text.count("\n") > MOST_ROWS and len(re.findall(r"\w.*", text)) > MOST_ROWS + MOST_TITLE_ROWS:
         raise too_large(f"{MOST_ROWS:,} rows")
     if not text.strip():
         raise TareError("it is empty")
-    if export := hyperfine.read_export(text):
+    if export := hyperfine.read_export(text, wanted.reference):
         return export
     tops = {delimiter: take_top(not_empty(text_rows(text[:100_000], delimiter))) for delimiter in DELIMITERS}
-    delimiter = max(tops, key=lambda one: find_header(tops[one], reference)[0])
+    delimiter = max(tops, key=lambda one: find_header(tops[one], wanted.reference)[0])
     rows = not_empty(text_rows(text, delimiter))
-    return read_table(take_top(rows), rows, delimiter, reference)
+    return read_table(take_top(rows), rows, delimiter, wanted)
 
 
-def from_workbook(data: bytes, wanted: str | None, reference: str = NATIVE) -> Sheet:
+def from_workbook(data: bytes, title: str | None, wanted: Wanted) -> Sheet:
     # It takes a tenth of a second to import.
     import openpyxl
 
@@ -154,19 +153,19 @@ def from_workbook(data: bytes, wanted: str | None, reference: str = NATIVE) -> S
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_MIB << 20:
             raise too_large(f"{MOST_UNPACKED_MIB} MiB when unpacked")
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    if wanted is not None and wanted not in book.sheetnames:
-        raise TareError(f"it has no sheet '{wanted}'. Its sheets are: {', '.join(book.sheetnames)}")
+    if title is not None and title not in book.sheetnames:
+        raise TareError(f"it has no sheet '{title}'. Its sheets are: {', '.join(book.sheetnames)}")
     found = {}
-    for sheet in (one for one in book.worksheets if wanted in (None, one.title)):
+    for sheet in (one for one in book.worksheets if title in (None, one.title)):
         # Some programs write a wrong size, and the rest of the sheet would be left out.
         sheet.reset_dimensions()
         rows = not_empty(enumerate(sheet.iter_rows(values_only=True), 1))
         found[sheet.title] = take_top(rows), rows
-    scores = {name: find_header(top, reference)[0] for name, (top, _) in found.items()}
+    scores = {name: find_header(top, wanted.reference)[0] for name, (top, _) in found.items()}
     best = max(scores, key=scores.__getitem__)
     if len(tables := [name for name in scores if scores[name] == scores[best] >= WIDE]) > 1:
         raise TareError(f"several sheets hold a table: {', '.join(tables)}. Choose one with --sheet.")
-    return read_table(*found[best], "", reference)
+    return read_table(*found[best], "", wanted)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -177,15 +176,17 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read_sheet(data: bytes, encoding: str | None = None, sheet: str | None = None, reference: str = NATIVE) -> Sheet:
+def read_sheet(
+    data: bytes, encoding: str | None = None, sheet: str | None = None, wanted: Wanted = UNSPECIFIED
+) -> Sheet:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TareError("it is an xls workbook of the old kind, or has a password. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):
-        return from_text(decoded(data, encoding), reference)
+        return from_text(decoded(data, encoding), wanted)
     try:
         # They are about styles and extensions, which are not read.
         with warnings.catch_warnings(action="ignore"):
-            return from_workbook(data, sheet, reference)
+            return from_workbook(data, sheet, wanted)
     except TareError:
         raise
     # openpyxl passes on whatever the zip and XML readers raise.

@@ -1,32 +1,37 @@
 """Reads a table with a column for each platform, as if it had a row for each value."""
 
 import itertools
-import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tare_analysis.importer import decimals
-from tare_analysis.importer.table import MOST_ROWS, Cell, Numbered, Sheet, headings, text_of, too_large
+from tare_analysis.importer import decimals, phoronix
+from tare_analysis.importer.columns import (
+    NAME_PLATFORMS,
+    Column,
+    Role,
+    is_platform,
+    is_unit,
+    split_unit,
+)
+from tare_analysis.importer.row_labels import assign_roles, list_labels, require_no_sections
+from tare_analysis.importer.summaries import find_summaries
+from tare_analysis.importer.table import (
+    MOST_ROWS,
+    Cell,
+    Numbered,
+    Sheet,
+    Wanted,
+    headings,
+    require_distinct,
+    text_of,
+    too_large,
+)
 from tare_analysis.wording import counted, fold_name, listed
 from tare_model.errors import TareError
-
-# These columns say the same as in a table with a row for each value.
-LABELS = ("host", "benchmark", "metric", "round", "unit", "better")
-# These number the values, and do not say that the platforms took turns.
-COUNTERS = ("run", "trial", "iteration", "repetition", "rep", "sample", "index", "no", "no.", "nr", "n")
-# A table that names neither gets the same names as any other, so that two such tables can be compared.
-DEFAULT_NAMES: dict[str, Cell] = {"benchmark": "table", "metric": "value"}
-WITH_UNIT = re.compile(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]")
-SUMMARY = re.compile(r"mean|average|avg\.?|median|min(imum)?|max(imum)?|sum|total|std\.? ?dev\.?|stdev|sd")
+from tare_model.units import UnitError, find_factor
 
 
 def is_number(cell: Cell) -> bool:
     return bool(decimals.readings(text_of(cell)))
-
-
-def split_unit(heading: str) -> tuple[str, str]:
-    match = WITH_UNIT.fullmatch(heading) if len(heading) < 200 else None
-    return (match[1], match[2]) if match else (heading, "")
 
 
 def is_header(row: Sequence[Cell], reference: str) -> bool:
@@ -37,80 +42,109 @@ def is_header(row: Sequence[Cell], reference: str) -> bool:
     return has_key and len(names) > 1 and known.isdisjoint(["platform", "value"]) and not any(map(is_number, row))
 
 
-def counts_rows(cells: list[Cell]) -> bool:
-    texts = list(map(text_of, cells))
-    return len(texts) > 1 and any(texts == [str(start + place) for place in range(len(texts))] for start in (0, 1))
-
-
-def find_platforms(header: Sequence[Cell], rows: list[Sequence[Cell]]) -> tuple[dict[int, tuple[str, str]], list[str]]:
-    """Return the name and unit of each platform by its column, and the headings of the columns that are passed over."""
-    platforms, passed_over = {}, []
-    for place, name in enumerate(headings(header)):
-        cells = [row[place] for row in rows]
-        if name in (*LABELS, *COUNTERS) or (place == 0 and (not name or counts_rows(cells))):
-            continue
-        if any(map(is_number, cells)):
-            if not name:
-                raise TareError(f"column {place + 1} has numbers and no heading. Name its platform, or remove it.")
-            platforms[place] = text_of(header[place])
-        elif name:
-            passed_over.append(text_of(header[place]))
-    # Brackets after only some names are a part of those names.
-    has_units = all(split_unit(heading)[1] for heading in platforms.values())
-    named = {place: split_unit(heading) if has_units else (heading, "") for place, heading in platforms.items()}
-    for name, count in Counter(fold_name(name) for name, _ in named.values()).items():
-        if count > 1:
-            raise TareError(f"it has two columns called {name}. Remove or rename one.")
-    return named, passed_over
-
-
-def read_body(header: Sequence[Cell], rows: Numbered, delimiter: str) -> list[tuple[int, Sequence[Cell]]]:
-    body: list[tuple[int, Sequence[Cell]]] = []
-    for number, row in itertools.islice(rows, MOST_ROWS + 1):
+def read_body(header: Sequence[Cell], rows: phoronix.Rows, delimiter: str) -> phoronix.Rows:
+    body, names = phoronix.Rows(), headings(header)
+    for number, row in rows:
         # Only a comma can have split a number. Elsewhere further cells are remarks in the margin.
         if delimiter == "," and len(row) > len(header):
             raise TareError(f"row {number} has more cells than the header. A value with a comma needs quotes.")
         # Tables that were joined repeat their header.
-        if headings(row) != headings(header):
-            body.append((number, [*row, *[None] * (len(header) - len(row))]))
+        if headings(row) != names:
+            body.append((number, row))
     if not body:
         raise TareError("it has a header and no rows")
+    if sum(map(bool, names)) * len(body) > 4 * MOST_ROWS:
+        raise too_large(f"{4 * MOST_ROWS:,} cells")
     return body
 
 
-def read_wide(header: Sequence[Cell], rows: Numbered, delimiter: str) -> Sheet:
-    names, body = headings(header), read_body(header, rows, delimiter)
-    if twice := [name for name in LABELS if names.count(name) > 1]:
-        raise TareError(f"it has two columns called {twice[0]}. Remove or rename one.")
-    platforms, passed_over = find_platforms(header, [row for _, row in body])
-    if not platforms:
-        raise TareError(f"none of its columns holds measurements: {listed(filter(None, names), 10)}")
-    if len(body) * len(platforms) > MOST_ROWS:
+def read_columns(header: Sequence[Cell], body: phoronix.Rows, delimiter: str) -> Iterator[Column]:
+    """Yield those that hold anything. Their numbers serve only to tell what they are, so a doubtful mark is guessed."""
+    filled = {place for _, row in body for place, cell in enumerate(row[: len(header)]) if text_of(cell)}
+    for place, heading in enumerate(map(text_of, header)):
+        if heading or place in filled:
+            cells = [row[place] if place < len(row) else None for _, row in body]
+            texts = list(map(text_of, cells))
+            found = list(map(decimals.readings, texts))
+            mark = decimals.convention(texts, found, delimiter).mark or "."
+            yield Column(
+                place, heading, cells, texts, [each.get(mark, max(each.values(), default=None)) for each in found]
+            )
+
+
+def find_platforms(columns: Sequence[Column], wanted: Wanted, is_doubted: bool) -> list[Column]:
+    reference = next((column for column in columns if column.is_called([wanted.reference])), None)
+    for name in wanted.platforms:
+        if not any(column.is_called([name]) for column in columns):
+            raise TareError(
+                f"it has no column '{name}' for --platforms, only {listed(each.heading for each in columns)}"
+            )
+    if wanted.platforms:
+        return [column for column in columns if column.is_called([wanted.reference, *wanted.platforms])]
+    if platforms := [column for column in columns if is_platform(column, reference, is_doubted)]:
+        return platforms
+    raise TareError(f"none of its columns holds measurements: {listed((column.name for column in columns), 10)}")
+
+
+def describe_platforms(platforms: Sequence[Column], reference: str) -> list[dict[str, Cell]]:
+    """Return the cells that each platform's values share. All are given in the reference's unit."""
+    base = next((column for column in platforms if column.is_called([reference])), platforms[0])
+    unit, described = split_unit(base.heading)[1], list[dict[str, Cell]]()
+    # Brackets after only some names, as in `docker (rootless)`, are a part of those names.
+    has_unit = unit and (is_unit(unit) or all(split_unit(column.heading)[1] for column in platforms))
+    for column in platforms:
+        name, own = split_unit(column.heading)
+        if not has_unit and is_unit(own):
+            raise TareError(f"the column '{column.heading}' has a unit, and '{base.heading}' has none. Give it one.")
+        if not (own and has_unit and (is_unit(own) or not is_unit(unit))):
+            name, own = column.heading, unit
+        try:
+            units: dict[str, Cell] = {"unit": unit, "factor": find_factor(own, unit)} if has_unit else {}
+        except UnitError as error:
+            raise TareError(f"'{column.heading}' is not like '{base.heading}': {error}. {NAME_PLATFORMS}") from None
+        described.append({"platform": name, "column": column.heading, **units})
+    require_distinct([fold_name(str(each["platform"])) for each in described])
+    return described
+
+
+def describe_reading(roles: dict[Role, list[Column]], summaries: Sequence[int], empty: int) -> Iterator[str]:
+    if names := [column.heading or f"column {column.place + 1}" for column in roles[Role.NAME]]:
+        yield f"Rows that differ in {listed(names)} are different benchmarks. A column called note is passed over."
+    if names := [column.heading for column in roles[Role.PASSED_OVER] if column.heading]:
+        yield f"These columns were not taken for platforms, and were passed over: {listed(names, 10)}."
+    if summaries:
+        yield f"Rows that sum up others were left out: {listed(map(str, summaries), 10)}."
+    if empty:
+        yield f"The table has {counted(empty, 'empty cell')}. If a run failed there, the figures leave that out."
+
+
+def read_wide(header: Sequence[Cell], rest: Numbered, delimiter: str, wanted: Wanted) -> Sheet:
+    rows, notes = list(itertools.islice(rest, MOST_ROWS + 1)), []
+    if is_phoronix := phoronix.is_export(header, rows):
+        (header, rows), notes = phoronix.label_results(header, rows), [phoronix.ONLY_MEANS]
+        wanted = Wanted(wanted.reference, wanted.platforms or list(filter(None, map(text_of, header[3:]))))
+    body = read_body(header, rows, delimiter)
+    columns, numbers = list(read_columns(header, body, delimiter)), [number for number, _ in body]
+    measured = find_platforms(columns, wanted, is_doubted=False)
+    if len(body) * len(measured) > MOST_ROWS or len(body) > MOST_ROWS:
         raise too_large(f"{MOST_ROWS:,} values")
-    places = {name: names.index(name) for name in LABELS if name in names}
-    found, counts = [], Counter[tuple[str, ...]]()
-    for number, row in body:
-        labels = DEFAULT_NAMES | {name: row[place] for name, place in places.items()}
-        if is_summary(row, places, platforms):
-            raise TareError(f"row {number} seems to sum up the others. Remove it, since it is no measurement.")
-        series = tuple(fold_name(text_of(labels.get(name))) for name in ("host", "benchmark", "metric"))
-        counts[series] += 1
-        labels.setdefault("round", counts[series])
-        for place, (platform, unit) in platforms.items():
-            if text_of(row[place]):
-                cells = {"platform": platform, "value": row[place], "column": text_of(header[place])}
-                found.append((number, labels | cells | ({"unit": unit} if unit else {})))
-    notes = [f"These columns hold no numbers and were passed over: {listed(passed_over)}."] if passed_over else []
-    if empty := len(body) * len(platforms) - len(found):
-        notes.append(
-            f"The table has {counted(empty, 'empty cell')}. If a run failed there, the figures leave that out."
-        )
-    return Sheet(found, delimiter, set(filter(None, names)), unpaired="round" not in places, notes=notes)
-
-
-def is_summary(row: Sequence[Cell], labels: dict[str, int], platforms: dict[int, tuple[str, str]]) -> bool:
-    """Return whether a cell beside the values calls the row a mean or the like. A metric may have such a name."""
-    others = (
-        name for place, name in enumerate(headings(row)) if place not in platforms and place not in labels.values()
-    )
-    return any(SUMMARY.fullmatch(name) for name in others)
+    summaries = [] if is_phoronix else find_summaries(columns, measured, numbers)
+    filled = (row for row in range(len(body)) if any(column.texts[row] for column in measured))
+    if not (kept := sorted(set(filled) - set(summaries))):
+        raise TareError("none of its rows holds a run's values")
+    runs = [column.select(kept) for column in columns]
+    platforms = find_platforms(runs, wanted, is_doubted=True)
+    roles = assign_roles(runs, platforms)
+    if not roles[Role.NAME] and not any(column.label in ("benchmark", "metric") for column in columns):
+        require_no_sections(columns, measured, numbers)
+    shared = describe_platforms(platforms, wanted.reference)
+    found = [
+        (numbers[kept[row]], labels | cells | {"value": column.cells[row]})
+        for row, labels in enumerate(list_labels(roles, len(kept)))
+        for column, cells in zip(platforms, shared, strict=True)
+        if column.texts[row]
+    ]
+    empty = (len(body) - len(summaries)) * len(platforms) - len(found)
+    notes += describe_reading(roles, [numbers[row] for row in summaries], empty)
+    names = {column.name for column in columns}
+    return Sheet(found, delimiter, names - {""}, unpaired="round" not in names, is_wide=True, notes=notes)

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", metavar="DIR", type=Path, required=True, help="a new folder for the results")
     add("--baseline", metavar="PLATFORM", help="the platform that ratios are taken against (default: native)")
+    add("--platforms", metavar="A,B", help="the platforms' columns, in a table that has other numbers beside them")
     add(
         "--better", choices=["higher", "lower"], help="which way is better, for metrics of which the table does not say"
     )
@@ -40,8 +41,7 @@ def run(args: argparse.Namespace) -> int:
     from tare_analysis import files
     from tare_analysis.importer.conversion import convert_table
 
-    options = {
-        name: getattr(args, name) for name in ("baseline", "better", "unit", "pairing", "decimal", "encoding", "sheet")
-    }
+    names = ("baseline", "platforms", "better", "unit", "pairing", "decimal", "encoding", "sheet")
+    options = {name: getattr(args, name) for name in names}
     files.replace(args.out / JOURNAL_FILE, convert_table(args.file, **options))
     return conclude(args.out)
