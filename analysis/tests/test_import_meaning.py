@@ -139,12 +139,13 @@ def test_the_flag_also_makes_a_platform_of_a_column_in_doubt(read):
     "content",
     [
         TABLES / "wide-units-temp.csv",
+        "native\uff08s\uff09,docker\uff08ms\uff09\n1.2,1300",
         "native_s,docker_ms\n1.2,1300",
         "native [ms],docker [s]\n1200,1.3",
         "native (min),docker (s)\n0.02,1.3",
         "native (GB/s),docker (MB/s)\n1,923",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_columns_in_different_units_are_given_in_the_references(read, content):
     results = read(content)
@@ -189,6 +190,8 @@ def test_each_row_of_phoronix_is_a_benchmark_with_its_own_direction(read):
     longer = read(text.replace("\n\n ,,", "\nOpenGL,,4.6,4.5\n\n ,,").replace("native", "4c") + more, baseline="4c")
     assert [row.relative for row in list_rows(longer)[15:18:2]] == pytest.approx([50, 60])
     assert len(longer.metrics()) == 10
+    with pytest.raises(TareError, match="row 14, 'native': better is 'hb'"):
+        read(text.replace("HIB", "HB"))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tare_model.units import parse_unit
 
 # These columns say the same as in a table with a row for each value.
 LABELS = ("host", "benchmark", "metric", "round", "unit", "better")
-WITH_UNIT = re.compile(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]|(.+?)(?: in |[ _/]+)([mnuµμ]?s|sec|seconds)")
+WITH_UNIT = re.compile(r"(.+?) ?[(\[\uff08]([^()\[\]]+)[)\]\uff09]|(.+?)(?: in |[ _/]+)([mnuµμ]?s|sec|seconds)")
 DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}:\d\d.*")
 # Rows that differ by this factor on every platform are of different work, if a column offers a reason.
 OTHER_WORK = 2

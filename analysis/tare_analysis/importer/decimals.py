@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tare_analysis.importer.table import Cell, text_of
+
 MARKS = {"point": ".", "comma": ","}
 # Full-width signs and digits, and a true minus. Unicode's own normalisation would also turn 10² into 102.
 TYPED = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))} | {0x2212: ord("-")}
@@ -26,6 +28,10 @@ def readings(text: str) -> dict[str, float]:
         for mark, shape in PATTERNS.items()
         if shape.fullmatch(text)
     }
+
+
+def is_number(cell: Cell) -> bool:
+    return bool(readings(text_of(cell)))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tare_analysis.importer import hyperfine, wide
+from tare_analysis.importer.decimals import is_number
 from tare_analysis.importer.table import MOST_ROWS as MOST_ROWS
 from tare_analysis.importer.table import Cell as Cell
 from tare_analysis.importer.table import Numbered, Wanted, headings, require_distinct
@@ -56,7 +57,7 @@ def find_header(top: Top, reference: str) -> tuple[float, int]:
         for place, ((_, row), (_, below)) in enumerate(itertools.pairwise([*top, (0, [])])):
             if wide.is_header(row, reference):
                 # A title may name the reference too, but has no numbers right below it.
-                scores[place] = WIDE + 0.25 * any(map(wide.is_number, below))
+                scores[place] = WIDE + 0.25 * any(map(is_number, below))
     best = max(scores, default=0)
     return best, scores.index(best) if scores else 0
 

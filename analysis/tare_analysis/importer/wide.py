@@ -12,6 +12,7 @@ from tare_analysis.importer.columns import (
     is_unit,
     split_unit,
 )
+from tare_analysis.importer.decimals import is_number
 from tare_analysis.importer.row_labels import assign_roles, list_labels, require_no_sections
 from tare_analysis.importer.summaries import find_summaries
 from tare_analysis.importer.table import (
@@ -28,10 +29,6 @@ from tare_analysis.importer.table import (
 from tare_analysis.wording import counted, fold_name, listed
 from tare_model.errors import TareError
 from tare_model.units import UnitError, find_factor
-
-
-def is_number(cell: Cell) -> bool:
-    return bool(decimals.readings(text_of(cell)))
 
 
 def is_header(row: Sequence[Cell], reference: str) -> bool:
