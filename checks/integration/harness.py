@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from tare_runner.machine.knobs import describe_knobs
+from tare_runner.schedule.frequency import is_scaling
+
 CHECKOUT = Path(__file__).parents[2]
 SYSTEM = f"{os.uname().machine}-linux"
 HOST = "x86" if SYSTEM == "x86_64-linux" else "aarch64"
@@ -19,6 +22,9 @@ LAB = f'((import {CHECKOUT}/nix/lib).mkLab {{ system = "{SYSTEM}"; }})'
 FETCH = CHECKOUT / "nix/pkgs/fetch.sh"
 LOCKS = CHECKOUT / "nix/pkgs/locks"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+needs_steady_governor = pytest.mark.skipif(
+    is_scaling(describe_knobs(Path("/"))), reason="under a scaling governor, some benchmarks take no short turns"
+)
 # `./tare check` leaves these out, and `./tare check full` runs them.
 slow = pytest.mark.slow
 

@@ -3,11 +3,12 @@
 import json
 import re
 
-from harness import journal, needs_root, slow, table, tare
+from harness import journal, needs_root, needs_steady_governor, slow, table, tare
 
 pytestmark = needs_root
 
 
+@needs_steady_governor
 def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
@@ -40,6 +41,7 @@ def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_giv
 
 
 @slow
+@needs_steady_governor
 def test_a_guest_takes_turns_with_native(tmp_path):
     options = [
         "--benchmarks=sysbench-cpu,iperf3-receive",

@@ -113,6 +113,7 @@ def test_a_process_sees_under_tares_engine_what_it_sees_under_debians(results, e
     assert {row["without"] for row in table(results / "stock/summary.csv")} == {""}
     ours, debians = (facts_of(results / "stock")[name] for name in (engine, f"{engine}:installed"))
     assert ours["own_cgroup"] == "yes" and ours["apparmor"].endswith("(enforce)")
+    assert ours["open_files"] == "1048576"
     assert {name: (ours[name], debians[name]) for name in ours if ours[name] != debians[name]} == differences
     views = [(results / f"stock/raw/{name}.view.1.txt").read_text() for name in (engine, f"{engine}-installed")]
     assert "controller memory" in views[0] and "mount /proc proc rw" in views[0]

@@ -1,0 +1,86 @@
+"""Known answers for the built-in benchmarks: what a whole run scores, and what a disk with a planted flush allows."""
+
+import pytest
+
+from forms import divide, needs_slow_disk, read_scores, require_agreement, run_one_round
+from harness import CHECKOUT, call, facts_of, journal, needs_root, needs_steady_governor, slow
+
+pytestmark = needs_root
+# If a tool's clock ran on during the other three's turns, it would score a quarter.
+FOUR = "--platforms=native,native:control,bubblewrap,nspawn"
+PAUSED = ["sysbench-memory", "sysbench-fileio", "sysbench-fsync", "bonnie++", "fio", "iperf3-send"]
+# Whole runs of Bonnie++ with so many files that a slow flush is a small part of them.
+LONG_BONNIE = 'benchmarks = ["bonnie++"]\n[parameters."bonnie++"]\nfiles = {}\n'
+
+
+@needs_steady_governor
+@pytest.mark.parametrize("name", ["sysbench-cpu", *(pytest.param(name, marks=slow) for name in PAUSED)])
+def test_a_paused_tool_scores_what_it_does_in_a_whole_run(scratch, name):
+    def measure_pair(number):
+        sliced = run_one_round(scratch / f"sliced-{number}", f"--benchmarks={name}", FOUR)
+        assert not journal(sliced, "note")
+        alone = ["--platforms=native", "--schedule=launches"]
+        whole = run_one_round(scratch / f"whole-{number}", f"--benchmarks={name}", *alone)
+        return divide(read_scores(sliced, is_sliced=True), read_scores(whole, is_sliced=False), ["native"])
+
+    require_agreement(measure_pair, 1.3, fewest_pairs=3 if name in PAUSED else 1)
+
+
+@needs_slow_disk
+def test_on_a_slow_disk_a_slice_times_a_flush_only_where_a_long_run_would_feel_it(scratch):
+    flags = ["--benchmarks=sysbench-fsync,bonnie++,dbench", "--platforms=native"]
+    samples = journal(run_one_round(scratch / "run", *flags, disk_features="has_journal"), "sample")
+    fsync, bonnie, dbench = (
+        next(each for each in samples if each["benchmark"] == name) for name in ("sysbench-fsync", "bonnie++", "dbench")
+    )
+    # Each write waits for two flushes, one on each side of the journal's commit.
+    assert fsync["slices"] and 3.5 < fsync["values"]["writes"] < 5.1
+    # With those two on its clock, a slice could not make its 1,024 files at this rate.
+    assert bonnie["slices"] and min(bonnie["values"].values()) > 5120
+    # Its slice would be over before its first flushes, and would score under 1 MB/s.
+    assert not dbench.get("slices") and dbench["values"]["throughput"] > 10
+
+
+def compare_bonnie_on_slow_disk(folder, files, disk_features, *flags):
+    """Return both forms' scores."""
+    (study := folder.with_suffix(".toml")).write_text(LONG_BONNIE.format(files))
+    folder.mkdir()
+    sliced = run_one_round(folder / "sliced", "--benchmarks=bonnie++", *flags, disk_features=disk_features)
+    whole = run_one_round(folder / "whole", study, *flags, disk_features=disk_features)
+    return read_scores(sliced, is_sliced=True), read_scores(whole, is_sliced=False)
+
+
+@slow
+@needs_slow_disk
+def test_on_a_slow_disk_bonnies_slices_give_the_overlays_cost_in_a_long_run(scratch):
+    def measure_pair(number):
+        forms = compare_bonnie_on_slow_disk(scratch / str(number), 192, "has_journal", "--platforms=podman")
+        ratios = divide(*forms, ["native", "podman"])
+        costs = ("bonnie++ seq_create", "bonnie++ ran_create")
+        return {name: ratios[f"podman {name}"] / ratios[f"native {name}"] for name in costs}
+
+    # Slices that timed the flush would hide nearly all of the cost, and give about 1.5 here.
+    require_agreement(measure_pair, 1.2)
+
+
+@slow
+@needs_slow_disk
+@needs_steady_governor
+def test_in_a_guest_with_a_slow_disk_bonnies_slices_score_what_a_long_run_does(scratch):
+    guests = ["tcg", "tcg+docker"]
+    flags = [f"--platforms={','.join(guests)}", "--guest-cpus=1", "--guest-memory=768"]
+
+    # The guest's own filesystem has a journal, and each flush of its disk is one of the machine's.
+    def measure_pair(number):
+        return divide(*compare_bonnie_on_slow_disk(scratch / str(number), 24, "^has_journal", *flags), guests)
+
+    require_agreement(measure_pair, 1.4, fewest_pairs=1)
+    assert facts_of(scratch / "0/sliced/out")["tcg+docker"]["open_files"] == "1048576"
+
+
+def test_docker_has_debians_limit_on_open_files_or_the_most_that_root_may_have(tmp_path):
+    may_raise = call("sh", "-c", "ulimit -n 2048 && ulimit -n 1048576", status=None).returncode == 0
+    flags = ["--benchmarks=ping", "--platforms=docker", "--scale=smoke", "--rounds=1", f"--out={tmp_path}"]
+    call("prlimit", "--nofile=1024:2048", CHECKOUT / "tare", "run", *flags)
+    limits = {platform: facts["open_files"] for platform, facts in facts_of(tmp_path).items()}
+    assert limits == {"native": "1024", "docker": "1048576" if may_raise else "2048"}
