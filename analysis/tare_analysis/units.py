@@ -1,34 +1,27 @@
 """What a unit says about its metric, and how an amount of it is written."""
 
-import re
-
 from tare_analysis.numerals import amount, round_to
+from tare_model.units import find_seconds, parse_unit
 
-TIME = re.compile(
-    r"(?:[mnpuµμ]?s(?:ecs?)?|(?:milli|micro|nano)?seconds?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\.?(?: ?/ ?\w+)?",
-    re.IGNORECASE,
-)
-RATE = re.compile(r".*(?:/ ?(?:s|secs?|second|min|h)|ps)", re.IGNORECASE)
-SECONDS_IN = {"s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "\u03bcs": 1e-6, "ns": 1e-9}
 # Each unit of time is used from this many seconds up.
 TIME_STEPS = {"s": 0.1, "ms": 1e-3, "µs": 1e-6, "ns": 0}
 
 
 def is_time(unit: str) -> bool:
-    return bool(TIME.fullmatch(unit))
+    return parse_unit(unit).is_time
 
 
 def is_speed(unit: str) -> bool:
     """Return whether "slower" and "faster" can be said of it. They cannot of memory, or of a share of a CPU."""
-    return is_time(unit) or bool(RATE.fullmatch(unit))
+    return is_time(unit) or parse_unit(unit).is_rate
 
 
 def split_quantity(value: float, unit: str, digits: int) -> tuple[str, str]:
     """Return the rounded number and what follows it, in the multiple of the unit that is easiest to read."""
-    if unit in SECONDS_IN and value:
-        seconds = round_to(value * SECONDS_IN[unit], digits)
+    if unit in (*TIME_STEPS, "us", "\u03bcs") and value:
+        seconds = round_to(value * find_seconds(unit), digits)
         unit = next(name for name, least in TIME_STEPS.items() if abs(seconds) >= least)
-        value = seconds / SECONDS_IN[unit]
+        value = seconds / find_seconds(unit)
     number, _, prefix = amount(round_to(value, digits)).partition(" ")
     if prefix and unit in ("bit/s", "B/s"):
         return number, f" {prefix}{unit}"

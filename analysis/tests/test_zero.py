@@ -122,3 +122,9 @@ def test_every_view_can_show_any_mix_of_values(native, box, unit, better, rounds
     for absolute in (False, True):
         assert has_no_nan(render_history(build_timelines([Run("a", read(entries))] * 6, absolute), []))
         assert rounds == 1 or not gate(entries, entries, absolute).failing
+
+
+def test_a_control_of_zeros_counts_as_measured():
+    metrics = {"errors": {"unit": "", "better": "lower", "mayBeZero": True}}
+    entries = run(dict.fromkeys(["native", "native:control"], lambda _: 0), benchmark={"metrics": metrics})
+    assert "Native differs from itself in 0 of 1 metric" in render([page(entries)])

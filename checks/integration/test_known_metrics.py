@@ -86,11 +86,10 @@ def test_a_percentage_is_not_weighted_by_time_and_a_rate_is_and_a_percentile_is_
     command = "if ((RANDOM % 2)); then n=10; else sleep 0.1; n=90; fi; echo hits $n% and $n/s with p99 $n"
     flags = [r"--metric=hits (?P<hits>\d+)", r"--metric=and (?P<done>\d+)", r"--metric=p99 (?P<p99>\d+)"]
     measure(tmp_path, command, *flags, "--better=higher", platforms="native")
-    rounds = printed_in_each_round(tmp_path, r"^hits (\d+)")
-    for values, printed in rounds:
+    lengths = printed_in_each_round(tmp_path, r'^tare-stopwatch: {"seconds": ([\d.]+)')
+    for (values, printed), (_, seconds) in zip(printed_in_each_round(tmp_path, r"^hits (\d+)"), lengths, strict=True):
         assert (values["hits"], values["p99"]) == (pytest.approx(statistics.fmean(printed)), printed[0])
-    # On a busy machine, a short run may take as long as a long one, so only the weighting itself is sure.
-    assert all((values["done"] != values["hits"]) == (len(set(printed)) > 1) for values, printed in rounds)
+        assert values["done"] == pytest.approx(statistics.fmean(printed, seconds))
 
 
 @slow

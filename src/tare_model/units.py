@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 SECONDS_IN = {
+    r"ps(?:ecs?)?": 1e-12,
     r"ns(?:ecs?)?|nano(?:s|secs?|seconds?)": 1e-9,
     r"[u\u00b5\u03bc]s(?:ecs?)?|micro(?:s|secs?|seconds?)": 1e-6,
     r"ms(?:ecs?)?|milli(?:s|secs?|seconds?)": 1e-3,
@@ -20,7 +21,7 @@ MULTIPLIER = r"[kKMGT]i?|thousand|million|billion"
 SIZE = r"(?:(?P<prefix>[kmgt])(?P<binary>i)?)?(?P<name>bytes?|bits?|b)"
 # Things that are counted with a prefix, as in kreq or Mops, and the abbreviations that end in "per second".
 COUNTED = r"req|reqs|ops?|io|msgs?|flop"
-PER_SECOND = r"[rqtfp]ps|iops|flops|hz|w?ips"
+PER_SECOND = r"[rqtfpe]ps|iops|flops|hz|w?ips"
 
 
 class Kind(Enum):

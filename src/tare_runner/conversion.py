@@ -18,6 +18,10 @@ class BinaryReading(Reading):
     """A size from a tool such as wrk, which writes MB for MiB. Its user means the same by the metric's unit."""
 
 
+class LooseReading(Reading):
+    """Its unit stands between it and another number, and may be that one's label, as in "rate 100 seconds 2"."""
+
+
 def find_factor_between(reading: Reading, unit: str) -> float:
     """Return what gives a reading in the unit of another. Only zero needs no unit beside a number that has one."""
     if not reading or reading.unit == unit:
@@ -35,6 +39,8 @@ def to_metrics_unit(reading: Reading, metric: Metric) -> tuple[float, str]:
     if not (reading.unit and wanted.is_known):
         return 1, reading.unit
     target = with_binary_prefix(metric.unit) if isinstance(reading, BinaryReading) else metric.unit
+    if isinstance(reading, LooseReading) and printed.kind != wanted.kind:
+        return 1, ""
     return find_factor(reading.unit, target), reading.unit
 
 

@@ -11,7 +11,7 @@ from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command, fill, unknown_names
 from tare_model.entries import NeighbourWork, Usage
 from tare_runner.conversion import keep_to_units, take_readings
-from tare_runner.parsers import Metrics, ParseError, extras, parse
+from tare_runner.parsers import Metrics, ParseError, Reading, extras, parse
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
 from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken, last_lines
 from tare_runner.sandbox.instance import time_limit
@@ -42,6 +42,8 @@ class Measurement:
     cgroup: dict[str, float] = field(default_factory=dict)
     neighbour: NeighbourWork | None = None
     slices: int = 0
+    # How long a user's command itself ran, without the time that it took to reach its platform.
+    stopwatch_seconds: float = 0
 
     def in_units(self, benchmark: ScaledBenchmark, first_units: dict[str, str]) -> "Measurement":
         """Return it in the units that the tool printed first, or as a failure if it cannot be given in them."""
@@ -215,7 +217,9 @@ def score(benchmark: ScaledBenchmark, output: str, seconds: float) -> Measuremen
         return Measurement(output, seconds, cause=str(error), completed=True)
     missing = ", ".join(name for name in benchmark.metrics if name not in values)
     cause = missing and f"{tool} gave no score for {missing}: it was zero, too fast to time, or absent"
-    return Measurement(output, seconds, values, cause, more, completed=True)
+    is_timed = benchmark.definition.is_users_own and not isinstance(parsed.get("time"), Reading)
+    stopwatch_seconds = parsed.get("time", 0) if is_timed else 0
+    return Measurement(output, seconds, values, cause, more, completed=True, stopwatch_seconds=stopwatch_seconds)
 
 
 def calibrate(benchmark: ScaledBenchmark, measure: Callable[[ScaledBenchmark], Measurement]) -> ScaledBenchmark:

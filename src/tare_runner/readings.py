@@ -3,7 +3,7 @@
 import re
 
 from tare_model.units import MULTIPLIER, Kind, UnitError, find_seconds, parse_unit, scale, with_binary_prefix
-from tare_runner.conversion import BinaryReading, find_factor_between
+from tare_runner.conversion import BinaryReading, LooseReading, find_factor_between
 from tare_runner.parsers import ParseError, Reading
 
 DIGITS = r"(?:\d+(?:\.(?P<decimals>\d+))?|\.(?P<fraction>\d+))"
@@ -58,7 +58,9 @@ def read_quantity(text: str, held: int) -> tuple[Reading, int] | None:
     # A whole number may end with a point.
     end += text[end:held] == "."
     unit, length = find_unit(text[end:], held - end)
-    return Reading(float(found["number"].replace("\u2212", "-")), unit, find_last_digit(found)), end + length
+    is_loose = held <= end and re.match(r"[ \t]+\w{3,}:?[ \t]+\d", text[end:])
+    number = float(found["number"].replace("\u2212", "-"))
+    return (LooseReading if is_loose else Reading)(number, unit, find_last_digit(found)), end + length
 
 
 def begins_inside_number(match: re.Match[str], before: str) -> bool:
@@ -76,7 +78,8 @@ def goes_on(match: re.Match[str], text: str, end: int) -> bool:
 def to_number(match: re.Match[str], what: str) -> Reading:
     """Return what the pattern's one group has found. The group may hold the unit too, or stop before it."""
     group = match[1] or ""
-    start, held = match.start(1) + len(group) - len(group.lstrip()), len(group.strip())
+    # A group such as (\S+) also takes the mark that ends an item of a list.
+    start, held = match.start(1) + len(group) - len(group.lstrip()), len(group.strip().rstrip(",;)"))
     before, text = match.string[max(0, start - 20) : start], match.string[start : start + 200].partition("\n")[0]
     found = read_duration(text) or read_quantity(text, held)
     if not found or not 0 < held <= found[1] or begins_inside_number(match, before) or goes_on(match, text, found[1]):
@@ -93,6 +96,8 @@ def to_number(match: re.Match[str], what: str) -> Reading:
 def in_one_unit(readings: list[Reading], what: str) -> list[Reading]:
     """Return them all in the unit of the first that has one."""
     unit = next((reading.unit for reading in readings if reading.unit), "")
+    if all(reading.unit == unit for reading in readings):
+        return readings
     try:
         factors = [find_factor_between(reading, unit) for reading in readings]
     except UnitError as error:

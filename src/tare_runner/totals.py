@@ -56,7 +56,7 @@ def combine(
         return percentile(pooled, find_rank(name, metric) or 0), min(steps)
     step = 2 * find_rounding_error(values, steps)
     if how == Combine.RATE:
-        return total_rate(values, [each.seconds for each in slices], fixed), step
+        return total_rate(values, [each.stopwatch_seconds or each.seconds for each in slices], fixed), step
     # A time with a histogram is the mean of its single values, and a slice may have more of them than another.
     counts = [sum(count for _, count in each.extras.get("distributions", {}).get(name, [])) for each in slices]
     return weighted_mean(values, counts if how == Combine.TIME and all(counts) else [1] * len(values)), step

@@ -20,7 +20,9 @@ def find_hidden_step(own: Mapping[int, float], reference: Mapping[int, float], d
     Times that are measured finely enough never tie. `digit` is the last one that was printed, or 0 if unknown.
     """
     ties = [value == reference[number] for number, value in own.items() if number in reference]
-    if not ties or 2 * sum(ties) < len(ties):
+    # A step that is no power of ten is the tick itself, as a parser has given it.
+    is_tick_known = digit and Decimal(f"{digit:.6g}").normalize().as_tuple().digits != (1,)
+    if not ties or 2 * sum(ties) < len(ties) or is_tick_known:
         return 0
     values = {*own.values(), *reference.values()}
     digit = digit or min(map(find_last_digit, values))

@@ -3,22 +3,27 @@
 import itertools
 import json
 from collections import defaultdict
+from dataclasses import replace
 
 import pytest
 
 from fake_machine import World, make_request, run
+from tare_cli.workload.command import read_workload_flags
 from tare_cli.workload.metrics import define_printed_metric
+from tare_cli.workload.service import parse_metric
 from tare_model.benchmark import Better, Fixed, Metric
 from tare_model.combining import choose_combine
 from tare_model.entries import Failure, Sample
+from tare_model.errors import UsageError
+from tare_model.request import Flags
 from tare_model.serialization import encode
 from tare_runner.measure import Measurement
 from tare_runner.totals import combine, merge_extras
 
-SLICES = {"seconds": 20, "turns": 10, "fixed": "time"}
+SLICES = {"seconds": 20, "turns": 10, "fixed": "unknown"}
 
 
-def measure(folder, runs, pattern=r"is (\S+)", unit="", better="higher", **request):
+def measure(folder, runs, pattern=r"is (\S+)", unit="", better="higher", delay=0, **request):
     """`runs` has, by platform, the pairs of what is printed and how long that takes. They come in turn."""
     cycles = defaultdict(
         lambda: itertools.cycle(runs["native"]), {"box": itertools.cycle(runs.get("box", runs["native"]))}
@@ -26,7 +31,11 @@ def measure(folder, runs, pattern=r"is (\S+)", unit="", better="higher", **reque
 
     def tool(platform, benchmark):
         printed, seconds = next(cycles[platform])
-        return 0, f"{printed}\ntare-stopwatch: {json.dumps({'seconds': seconds, 'pattern': pattern})}\n", seconds
+        return (
+            0,
+            f"{printed}\ntare-stopwatch: {json.dumps({'seconds': seconds, 'pattern': pattern})}\n",
+            seconds + delay,
+        )
 
     work = {"slices": SLICES, "metrics": {"value": encode(define_printed_metric("value", pattern, unit, better))}}
     return run(folder, World(tool), make_request(**{"schedule": "slices"} | request), work=work)
@@ -141,3 +150,19 @@ def test_a_count_that_is_zero_in_some_rounds_gets_more_rounds(tmp_path):
 def test_a_round_keeps_the_step_that_its_slices_have_not_evened_out(tmp_path, printed, step):
     journal = measure(tmp_path, {"native": [(f"is {each}", 1) for each in printed]})
     assert [sample.steps.get("value") for sample in journal.select(Sample)] == [step] * 4
+
+
+def test_the_time_that_it_takes_to_reach_a_platform_does_not_weigh_in_a_rate(tmp_path):
+    runs = {"native": [("is 10/s", 0.1), ("is 2/s", 0.5)]}
+    assert values(measure(tmp_path, runs, delay=0.3)) == pytest.approx([2 / 0.6] * 2)
+
+
+def test_the_flag_and_the_key_set_the_kind_and_percentiles_alone_need_one_run():
+    flags = Flags(command="true", metric=[r'"GET",(\S+)'], better=["lower"])
+    for ways, turns in (([], 50), (["percentile"], 1)):
+        definition = read_workload_flags(replace(flags, combine=ways)).definition
+        assert (definition.metrics["value"].combine, definition.slices.turns) == (next(iter(ways), None), turns)
+    table = {"pattern": r"max (\S+)", "better": "higher"}
+    assert parse_metric("m", table | {"combine": "rate"}).combine == "rate"
+    with pytest.raises(UsageError, match="'percentile'"):
+        parse_metric("m", table | {"combine": "percentil"})

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tare_cli.workload.metrics import define_printed_metric
+from tare_cli.workload.service import parse_latencies
 from tare_model.benchmark import Benchmark, ScaledBenchmark
 from tare_runner.measure import score
 
@@ -73,6 +74,11 @@ def test_a_number_is_read_in_the_metrics_unit_whether_or_not_the_group_holds_its
     [
         ("took 85 ms.", r"took (\d+ \w+)", "s", 0.085),
         ("took 85 ms.", r"took (\d+) ms", "", 85),
+        ("Latencies 85.1\u00b5s, 1.2ms, 3ms", r"Latencies (\S+)", "ms", 0.0851),
+        ("read: IOPS=12.3k, BW=48.1MiB/s (50.4MB/s)", r"IOPS=(\S+)", "IOPS", 12300),
+        ("read: IOPS=12.3k, BW=48.1MiB/s (50.4MB/s)", r"\((\S+)", "kB/s", 50400),
+        ("rate 100 seconds 2", r"rate (\d+)", "req/s", 100),
+        ("took 85 usec 100 requests", r"took (\d+)", "ms", 0.085),
         ("took 85.", r"took ([\d.]+)", "s", 85),
         ("took 1e-3s", r"took (\S+)", "ms", 1),
         ("rtt min/avg/max = 0.1/0.25/0.4 ms", r"= [\d.]+/([\d.]+)/", "ms", 0.25),
@@ -117,3 +123,12 @@ def test_any_text_gives_a_value_or_a_cause(text, unit):
     for pattern in (r"is (.*)", r"is ([\d.]*)", r"is (\d)?"):
         result = read(f"is {text}", pattern, unit)
         assert bool(result.values) != bool(result.cause) and "a part is missing" not in result.cause
+
+
+def test_single_latencies_in_several_units_are_ranked_in_one():
+    metrics = parse_latencies({"pattern": WHOLE, "unit": "ms"}, {})
+    benchmark = ScaledBenchmark("service", Benchmark(tool="service", metrics=metrics, scales={}), {})
+    timed = json.dumps({"seconds": 1, "pattern": {"latencies": WHOLE, "metrics": {}}})
+    result = score(benchmark, f"is 900us\nis 1.5s\nis 20ms\nis 0\nis 30ms\ntare-stopwatch: {timed}\n", 1)
+    assert result.values == {"p50": 20, "p99": 1500, "p999": 1500}
+    assert [latency for latency, _ in result.extras["distributions"]["p50"]] == [0, 0.9, 20, 30, 1500]

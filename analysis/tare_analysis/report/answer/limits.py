@@ -12,6 +12,7 @@ from tare_analysis.stats.intervals import Verdict
 from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted
+from tare_model.benchmark import Combine
 from tare_model.entries import BenchmarkEntry, PlatformEntry
 from tare_model.platform import CONTROL
 from tare_model.statistics import MOST_ROUNDS
@@ -100,6 +101,8 @@ def describe_stalls(results: Results, rows: list[Row]) -> str:
     slices: Counter[tuple[str, str]] = Counter()
     for sample in results.measurements:
         slices[sample.platform, sample.benchmark] += sample.slices
+    # One slice in each round gives a printed percentile.
+    judged = [row for row in judged if results.metric(row.benchmark, row.metric).combine != Combine.PERCENTILE]
     counts = (slices[row.platform, row.benchmark] for row in judged)
     sentence = f"{rounds} rounds can miss a stall that hits fewer than {format_rate(rounds)} of launches"
     # A benchmark that ran whole has no slices to speak of.

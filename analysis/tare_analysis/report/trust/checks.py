@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import bdtrc, stdtr
 
 from tare_analysis import provenance
+from tare_analysis.differences import count_pairs
 from tare_analysis.numerals import change
 from tare_analysis.report.trust import conditions, disturbances
 from tare_analysis.report.trust.check import Check, State
@@ -47,8 +48,8 @@ class Outlier(NamedTuple):
     value: float
 
 
-def check_control(rows: list[Row]) -> Check:
-    own = [row for row in rows if row.platform == CONTROL and not math.isnan(row.relative)]
+def check_control(results: Results, rows: list[Row]) -> Check:
+    own = [row for row in rows if row.platform == CONTROL and count_pairs(results, row.key)]
     if not own:
         return Check(
             "Control", State.UNKNOWN, "Native was not measured against itself.", f"Add the platform {CONTROL}."
@@ -57,7 +58,7 @@ def check_control(rows: list[Row]) -> Check:
     said = f"Native differs from itself in {differing} of {counted(len(own), 'metric')}. By chance, 1 in 20 does."
     if differing and bdtrc(differing - 1, len(own), 0.05) < 0.051:
         return Check("Control", State.WARNING, said, "Distrust verdicts of that size, and repeat on an idle machine.")
-    if far := sum(not 90 <= row.relative <= 110 for row in own):
+    if far := sum(abs(row.relative - 100) > 10 for row in own):
         noisy = f"This run is noisy: native is over 10% from itself in {far} of {counted(len(own), 'metric')}."
         return Check("Control", State.WARNING, noisy, "Add rounds, or use --precision.")
     return Check("Control", State.OK, said)
@@ -177,7 +178,7 @@ def check_audits(results: Results) -> list[Check]:
 
 def run_checks(results: Results, rows: list[Row], far: list[Outlier]) -> list[Check]:
     return [
-        check_control(rows),
+        check_control(results, rows),
         *check_audits(results),
         check_drift(results),
         check_outliers(results, far),
