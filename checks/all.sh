@@ -6,7 +6,7 @@ set -u
 cd "$(dirname "$0")/.." || exit
 
 system=$(uname -m)-linux
-known="quick full lint flake engines slow nixos accept"
+known="quick full lint flake engines slow nixos repeat accept"
 for part; do
   case " $known " in *" $part "*) ;; *) echo "tare: unknown part '$part'. Known: $known" >&2 && exit 2 ;; esac
 done
@@ -103,6 +103,7 @@ quick_checks() {
 }
 
 flake() { step "nix flake check" check_flake; }
+repeat() { step "the smoke runs repeat under load" sh checks/smoke/repeat.sh --under-load; }
 engines() { step "integration tests" integration_tests; }
 nixos() { step "NixOS outputs, evaluated only" sh checks/nixos/evaluate.sh "$@"; }
 
@@ -124,12 +125,14 @@ for part; do
     ;;
   full)
     together flake lint
+    repeat
     engines
     nixos
     ;;
   lint) lint ;;
   flake) flake ;;
   engines) engines ;;
+  repeat) repeat ;;
   slow) step "slow integration tests" integration_tests -m slow ;;
   # Only when it is asked for by name does this part download its inputs.
   nixos) nixos --fetch ;;

@@ -23,20 +23,21 @@ let
 
   perHost = prefix: check: mergeAll (mapAttrsToList (name: one: { "${prefix}-${name}" = check one; }) lab.hosts);
 
-  # Store paths depend on the builder, and the timings on them. A builder with no expected results is compared with itself.
+  # Store paths depend on the builder, and the timings on them. A builder with no expected results builds twice.
   smoke = { host, smoke, ... }:
     let
       results = smoke lab.studies.smoke;
       stored = ./expected + "/${lab.system}/${host.name}.csv";
+      compare = name: kind: other: pkgs.run "${name}-${host.name}" { inherit results other; tools = [ pkgs.bootstrap ]; }
+        "python3 -B ${./smoke/compare.py} $results ${kind} $other; touch $out";
+      # Under --impure, a new value of this variable forces another build.
+      repeats = compare "smoke-repeats" "--second-build" (results.again "again${builtins.getEnv "TARE_ATTEMPT"}");
     in
-    pkgs.run "smoke-check-${host.name}"
-      {
-        inherit results;
-        expected = if builtins.pathExists stored then stored else "${results.again 1}/samples.csv";
-        tools = [ pkgs.bootstrap ];
-      } "python3 -B ${./smoke/compare.py}; touch $out";
+    (if builtins.pathExists stored then compare "smoke-check" "--expected" stored else repeats) // { inherit repeats; };
+
+  emulated = import ./emulated lab;
 in
-perHost "smoke" smoke // perHost "boot" (import ./boot lab) // perHost "loops" (import ./loops.nix lab) // {
+perHost "smoke" smoke // perHost "boot" (import ./boot lab) // perHost "loops" emulated.loops // perHost "clock" emulated.clock // {
   bare-root = import ./boot/bare-root.nix { inherit (target) pkgs manifest parsers; };
 
   boot-guest = pkgs.run "boot-guest"

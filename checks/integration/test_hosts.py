@@ -2,15 +2,21 @@
 
 import pytest
 
-from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, edit_files, fetch, slow, table, tare
+from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, edit_files, evaluate, fetch, slow, table, tare
 
 FOREIGN = "rpi4" if SYSTEM == "x86_64-linux" else "x86"
+LIMITED = "docker:cpus=0.5:memory=256m"
 
 
-def emulation(checkout):
-    """The derivation that runs QEMU. While it stays the same, so do the results."""
-    expression = "smoke: (smoke.console 0).drvPath"
-    return tare("nix", "eval", "--raw", f".#smoke-{FOREIGN}", "--apply", expression, checkout=checkout).stdout
+def emulations(checkout):
+    """By platform, the derivation that runs QEMU. While it stays the same, so do that platform's results."""
+    expression = "builtins.mapAttrs (_: emulation: (emulation.console 0).drvPath)"
+    return evaluate(f"smoke-{FOREIGN}.emulations", "--apply", expression, checkout=checkout)
+
+
+def replace_in(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
 def test_bench_for_another_host_says_so_and_runs_in_qemu(tmp_path):
@@ -18,19 +24,29 @@ def test_bench_for_another_host_says_so_and_runs_in_qemu(tmp_path):
     assert f"not {FOREIGN}" in done.stderr and f"image-{FOREIGN}" in done.stderr
     summary = table(tmp_path / "summary.csv")
     assert {(row["host"], row["verdict"]) for row in summary} == {(f"{FOREIGN}:emulated", "emulated")}
-    limited = "docker:cpus=0.5:memory=256m"
-    assert {row["platform"] for row in summary} == {"native", "podman", "docker", limited, "nspawn", "kvm"}
+    assert {row["platform"] for row in summary} == {"native", "podman", "docker", LIMITED, "nspawn", "kvm"}
 
 
 def test_only_what_is_measured_can_change_the_expected_results(tmp_path):
     copy = copy_checkout(tmp_path / "tare")
     edit_files(copy, "docs/**/*.md", "checks/integration/*.py", "src/tests/**/*.py", "benchmarks/ping/samples/*.txt")
     edit_files(copy, "analysis/**/*.py", "analysis/**/*.j2", "src/tare_cli/**/*.py")
-    assert emulation(copy) == emulation(CHECKOUT)
+    before = emulations(CHECKOUT)
+    assert emulations(copy) == before
 
-    definition = copy / "benchmarks/ping/default.nix"
-    definition.write_text(definition.read_text().replace("count = 5;", "count = 6;"))
-    assert emulation(copy) != emulation(CHECKOUT)
+    replace_in(copy / "benchmarks/ping/default.nix", "count = 5;", "count = 6;")
+    assert not set(emulations(copy).values()) & set(before.values())
+
+
+@pytest.mark.parametrize(
+    ("script", "moved"),
+    [("guests/scripts/qemu.sh", {"kvm"}), ("containers/scripts/dockerd.sh", {"docker", LIMITED})],
+)
+def test_a_change_to_one_engine_moves_only_the_results_of_that_engine(tmp_path, script, moved):
+    copy = copy_checkout(tmp_path / "tare")
+    edit_files(copy, script)
+    before, after = emulations(CHECKOUT), emulations(copy)
+    assert {platform for platform in before if after[platform] != before[platform]} == moved
 
 
 def test_the_flake_check_fails_on_a_last_digit_and_shows_it(tmp_path):
@@ -40,7 +56,19 @@ def test_the_flake_check_fails_on_a_last_digit_and_shows_it(tmp_path):
         pytest.skip("this builder has no expected results")
     expected.write_text(expected.read_text().rstrip() + "1\n")
     said = tare("nix", "build", "--no-link", f".#checks.{SYSTEM}.smoke-{FOREIGN}", checkout=copy, status=1).stderr
-    assert table(expected)[-1]["value"] in said and "before" in said and "./tare check accept" in said
+    assert table(expected)[-1]["value"] in said and "from the expected values" in said and "./tare check accept" in said
+
+
+@slow
+def test_values_that_do_not_repeat_are_not_accepted(tmp_path):
+    copy = copy_checkout(tmp_path / "tare")
+    replace_in(copy / "studies/smoke.nix", f'"podman" "docker" "{LIMITED}" "nspawn" "kvm" ', "")
+    # The second build gets another size of memory, and so other timings.
+    replace_in(copy / "nix/emulation/emulate.sh", "-m 3G", '-m "$((3000 + ${#attempt}))M"')
+    done = tare("check", "accept", checkout=copy, status=1)
+    assert "second build of the same inputs differs" in done.stdout and "check accept" not in done.stdout
+    for expected in (copy / "checks/expected").glob("*/*.csv"):
+        assert expected.read_bytes() == (CHECKOUT / expected.relative_to(copy)).read_bytes()
 
 
 @slow

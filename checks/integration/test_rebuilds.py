@@ -10,8 +10,9 @@ checks: map (booted: booted.drvPath)
 """
 EMULATED = f"""
 packages: {{
-  systems = map (smoke: smoke.systemImage.drvPath) [ packages.smoke-x86 packages.smoke-aarch64 packages.smoke-rpi4 ];
-  console = (packages.smoke-{HOST}.console 0).drvPath;
+  systems = map (smoke: builtins.mapAttrs (_: one: one.systemImage.drvPath) smoke.emulations)
+    [ packages.smoke-x86 packages.smoke-aarch64 packages.smoke-rpi4 ];
+  console = (packages.smoke-{HOST}.emulations.native.console 0).drvPath;
 }}
 """
 

@@ -1,18 +1,14 @@
 #!/bin/sh
-# In a checkout: runs the smoke studies, and stores their values as the expected ones.
+# In a checkout: runs the smoke studies twice, and stores their values as the expected ones if both runs agree.
 set -eu
 
+if ! sh checks/smoke/repeat.sh; then
+  echo "Only values that repeat, from a run with no failures, can be the expected ones. Nothing was changed."
+  exit 1
+fi
 expected=checks/expected/$(uname -m)-linux
 mkdir -p "$expected"
-hosts=$(basename -s .nix hosts/*.nix)
-# shellcheck disable=SC2046,SC2086 # Host names are single words.
-./tare nix build --no-link $(printf '.#smoke-%s ' $hosts)
-for host in $hosts; do
+for host in $(basename -s .nix hosts/*.nix); do
   results=$(./tare nix eval --raw ".#smoke-$host")
-  if [ "$(wc -l <"$results/problems.csv")" != 1 ]; then
-    cat "$results/problems.csv"
-    echo "A run with failures or skips cannot be the expected one."
-    exit 1
-  fi
   cat "$results/samples.csv" >"$expected/$host.csv"
 done

@@ -1,11 +1,13 @@
-"""Compares every value of a smoke run with the expected ones, as text: to the last digit."""
+"""Compares every value of a smoke run, as text and so to the last digit, with the expected ones or a second build's."""
 
+import argparse
 import csv
-import os
 import sys
 from pathlib import Path
 
 KEY = ("platform", "benchmark", "metric", "round")
+# Between two builds, everything that the emulated machines printed must be equal too.
+RECORDS = ("console.log", "journal.jsonl")
 
 
 def rows(path: Path) -> list[dict[str, str]]:
@@ -13,33 +15,57 @@ def rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def differences(expected: Path, folder: Path) -> list[str]:
-    before, after = (
-        {" ".join(row[name] for name in KEY): row["value"] for row in rows(path)}
-        for path in (expected, folder / "samples.csv")
+def list_differences(samples: dict[str, Path]) -> list[str]:
+    """Return a table of the values that differ between two files, which are given by their headings."""
+    first, second = (
+        {" ".join(row[name] for name in KEY): row["value"] for row in rows(path)} for path in samples.values()
     )
     changed = [
-        f"{key:<50} {before.get(key, 'absent'):>24} {after.get(key, 'absent'):>24}"
-        for key in sorted(before.keys() | after.keys())
-        if before.get(key) != after.get(key)
+        (key, first.get(key, "absent"), second.get(key, "absent"))
+        for key in sorted(first.keys() | second.keys())
+        if first.get(key) != second.get(key)
     ]
-    return changed and [
-        f"{'metric':<50} {'before':>24} {'after':>24}",
-        *changed,
-        "If this is meant, run: ./tare check accept",
+    return changed and ["{:<50} {:>24} {:>24}".format(*row) for row in [("metric", *samples), *changed]]
+
+
+def compare_with_expected(folder: Path, expected: Path) -> list[str]:
+    table = list_differences({"expected": expected, "this build": folder / "samples.csv"})
+    return table and [
+        *table,
+        "This build differs from the expected values in checks/expected.",
+        "If you changed what the emulated host runs, run: ./tare check accept",
     ]
 
 
-def main() -> int:
-    folder = Path(os.environ["results"])
-    lines = [
-        f"{row['status']}: {row['benchmark']} on {row['platform']}: {row['cause']}"
-        for row in rows(folder / "problems.csv")
+def compare_builds(first: Path, second: Path) -> list[str]:
+    lines = list_differences({"first build": first / "samples.csv", "second build": second / "samples.csv"})
+    lines += [f"{name} differs" for name in RECORDS if (first / name).read_bytes() != (second / name).read_bytes()]
+    return lines and [
+        *lines,
+        "A second build of the same inputs differs from the first, so the emulation does not repeat.",
+        f"That is a fault in Tare, and new expected values would not mend it. The builds are {first} and {second}.",
     ]
-    lines += differences(Path(os.environ["expected"]), folder)
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    other = parser.add_mutually_exclusive_group(required=True)
+    other.add_argument("--expected", type=Path)
+    other.add_argument("--second-build", type=Path)
+    given = parser.parse_args(arguments)
+
+    problems = rows(given.folder / "problems.csv")
+    lines = [f"{row['status']}: {row['benchmark']} on {row['platform']}: {row['cause']}" for row in problems]
+    if problems:
+        lines.append("A smoke run must have no failures and no skips.")
+    elif given.expected:
+        lines = compare_with_expected(given.folder, given.expected)
+    else:
+        lines = compare_builds(given.folder, given.second_build)
     print("\n".join(lines))
     return 1 if lines else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

@@ -82,11 +82,6 @@ none | directsync) DISK_OPTIONS=cache=$cache,aio=native ;;
 ?*) DISK_OPTIONS=cache=$cache,aio=threads ;;
 esac
 
-# An emulated host adds to its guests' CPU and kernel arguments; see nix/pkgs/architectures.nix.
-host_argument() { sed -n "s/.*tare\.$1=\([^ ]*\).*/\1/p" /proc/cmdline; }
-cpu=${cpu:-}$(host_argument guest_cpu)
-cmdline="$cmdline $(host_argument guest_argument)"
-
 command=
 for word; do command=$command,$(printf %s "$word" | xxd -p | tr -d '\n'); done
 

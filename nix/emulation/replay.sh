@@ -1,11 +1,9 @@
 #!/bin/sh
 # Usage: replay SCRIPT-FOLDER ANSWERS-FOLDER WORKSPACE SECONDS
 # Plays the runner's part in each launch of a script, and keeps the agent's answers. tare_runner.replay is the other half.
-#
-# On x86, QEMU can deliver an interrupt to a KVM guest twice, and the guest may then hang. So a launch with a line that
-# gets no answer within SECONDS is begun again with more time. By then every timer falls at another instruction.
+# A launch ends at the first line that gets no answer within SECONDS.
 set -eu
-script=$1 answers=$2 workspace=$3 first_limit=$4
+script=$1 answers=$2 workspace=$3 limit=$4
 
 # Copies the agent's output up to its next report, and logs when and how that ended.
 await() {
@@ -41,15 +39,12 @@ pipes=$answers/.pipes
 for launch in "$script"/*; do
   [ -e "$launch" ] || break
   folder=$answers/${launch##*/}
-  for factor in 1 2 4 8 16; do
-    limit=$((first_limit * factor))
-    replay_launch <"$launch"
-    echo "launch ${launch##*/}: $outcome, at $uptime s"
-    [ $outcome != answered ] || break
+  replay_launch <"$launch"
+  echo "launch ${launch##*/}: $outcome, at $uptime s"
+  if [ $outcome != answered ]; then
     # A killed engine may have left its state half written. Its last processes need a moment to go.
     sleep 1
     rm -rf "$workspace"
-    [ $outcome = hung ] || break
-  done
+  fi
 done
 rm -rf "$pipes"

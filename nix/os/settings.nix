@@ -8,6 +8,8 @@ in
     host = [ "consoleblank=0" "audit=0" "loglevel=4" ];
     # A panic resets at once, which ends QEMU.
     guest = [ "panic=-1" "audit=0" "loglevel=4" ];
+    # These spare QEMU a quarter of its work, such as translating each library again at every address that it gets.
+    emulated = [ "norandmaps" "mitigations=off" "init_on_alloc=0" ];
   };
 
   sysctls = {

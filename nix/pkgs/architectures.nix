@@ -15,14 +15,11 @@
       # x86-64-v2. Emulating AVX is slower than doing without it.
       cpu = "qemu64,+svm,+npt,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand";
       # A machine that can itself run KVM, on a clock that counts instructions.
-      # When a timer falls due just after KVM has injected an interrupt, QEMU delivers that interrupt twice, and the
-      # guest may deadlock. The fastest clock makes that rare, and so does acknowledging interrupts by an exit.
-      # A guest that could have a second CPU halts on a lock that it cannot take, where it would otherwise spin.
-      # Idle time costs the emulator nothing, so the step limit then passes in a moment and not in half an hour.
-      emulatedHost = "-machine q35 -cpu qemu64,+svm,+npt,+rdrand -icount shift=0,sleep=off";
-      emulatedHostArguments = [ "tare.guest_cpu=,kvm-pv-eoi=off" "tare.guest_argument=possible_cpus=2" ];
-      # After this many emulated seconds with no answer, a launch counts as deadlocked and is begun again.
-      emulatedStepLimit = 30;
+      emulatedHost = [ "-machine" "q35" "-cpu" "qemu64,+svm,+npt,+rdrand" ];
+      # An instruction takes two to this power of nanoseconds.
+      instructionShift = 0;
+      # After this many emulated seconds with no answer, a step counts as hung.
+      emulatedStepLimit = 150;
     };
   };
   arm64 = {
@@ -35,8 +32,8 @@
       # A guest gets the host's own interrupt controller, which on a Pi is version 2.
       machine = "virt,gic-version=max";
       cpu = "cortex-a72";
-      emulatedHost = "-machine virt,virtualization=on,gic-version=3 -cpu cortex-a72 -icount shift=2,sleep=off";
-      emulatedHostArguments = [ ];
+      emulatedHost = [ "-machine" "virt,virtualization=on,gic-version=3" "-cpu" "cortex-a72" ];
+      instructionShift = 2;
       emulatedStepLimit = 600;
     };
   };

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "parts",
         metavar="PART",
         nargs="*",
-        help="quick, full, or parts: lint, flake, engines, nixos, accept (default: what CI runs)",
+        help="quick, full, or parts: lint, flake, engines, nixos, repeat, accept (default: what CI runs)",
     )
 
 

@@ -1,4 +1,7 @@
-"""Usage: record MANIFEST REQUEST SCRIPT-FOLDER, or: read MANIFEST REQUEST ANSWERS-FOLDER RESULT-FOLDER"""
+"""Usage: record MANIFEST REQUEST SCRIPT-FOLDER, or: read MANIFEST REQUEST ANSWERS-FOLDER RESULT-FOLDER
+
+Each platform replays a script of its own. Their answers are in folders that are numbered in the request's order.
+"""
 
 import json
 import sys
@@ -78,14 +81,15 @@ def main() -> int:
     verb, manifest_path, request_path, *folders = sys.argv[1:]
     request = decode(Request, json.loads(Path(request_path).read_text()))
     manifest = Manifest.read(manifest_path).with_parameters(request.scale, request.parameters)
-    script, folder = record_script(request, manifest), Path(folders[0])
+    folder = Path(folders[0])
     if verb == "record":
         folder.mkdir()
-        for number, launch in enumerate(script):
+        for number, launch in enumerate(record_script(request, manifest)):
             (folder / launch_name(number)).write_text(launch.as_text())
         return 0
     sandbox = make_sandbox(PlaybackSandbox, manifest)
-    for number, launch in enumerate(script):
-        sandbox.answers[launch.purpose] = read_answers(launch, folder / launch_name(number))
-    write_results(request, describe_emulated_machine(folder), sandbox, Path(folders[1]))
+    for place, platform in enumerate(request.platforms):
+        for number, launch in enumerate(record_script(replace(request, platforms=[platform]), manifest)):
+            sandbox.answers[launch.purpose] = read_answers(launch, folder / str(place) / launch_name(number))
+    write_results(request, describe_emulated_machine(folder / "0"), sandbox, Path(folders[1]))
     return 0

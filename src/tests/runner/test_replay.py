@@ -65,7 +65,7 @@ def test_a_step_that_fails_is_a_row_and_the_later_answers_keep_their_places(repl
     assert [failure.cause for failure in journal.select(Failure)] == ["command ended with status 3: out of cheese"]
 
 
-def test_a_launch_that_hangs_is_begun_again(replay, tmp_path):
+def test_a_launch_that_hangs_is_a_failure_and_is_not_tried_again(replay, tmp_path):
     once = f"[ -e {tmp_path}/hung ] || {{ touch {tmp_path}/hung; sleep 20; }}"
     journal = replay(f"{once}; cat {tmp_path}/score", limit=2)
-    assert values(journal) == {"first": 7, "second": 7} and not list(journal.select(Failure))
+    assert values(journal) == {} and next(iter(journal.select(Failure))).cause.startswith("hung")
