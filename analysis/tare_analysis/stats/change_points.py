@@ -19,8 +19,8 @@ from tare_analysis.stats.scatter import NO_PRIOR, Prior, estimate_prior, expecte
 from tare_analysis.stats.stray_runs import find_stray_runs
 
 FALSE_CHANGE_RATE = 0.05
-# A run is left out as stray by chance in this share of the series, and is named in this share of the histories.
-STRAY_RATE = 0.001
+# Chance gives a stray run in this share of the histories.
+STRAY_RATE = 0.002
 # With fewer points, none is left over to show how much runs differ by chance.
 FEWEST_POINTS = 3
 # Each further move that a test adds at once gets this share of the false changes of the one before.
@@ -53,7 +53,7 @@ class Shift:
 class Course:
     # The fitted value at each point but the stray ones, by its place.
     fitted: dict[int, float]
-    # By its place, the distance from the level of each stray point that chance does not explain.
+    # By its place, the distance from the level of each stray point.
     strays: dict[int, float] = field(default_factory=dict)
 
     @property
@@ -115,29 +115,38 @@ class Fitting:
         self.has_intervals = any(point.freedom and point.error for point in points)
         self.share = share
         self.leave_out(find_stray_runs(self.values, self.variances))
-        # To leave out a run that chance explains would make the rest look calmer than they are.
-        if len(confirmed := self.choose_course(NO_PRIOR, STRAY_RATE).strays) < len(self.strays):
-            self.leave_out(list(confirmed))
+        # To leave out runs that chance explains would make the rest look calmer than they are.
+        while self.strays and len(confirmed := self.confirm_strays()) < len(self.strays):
+            self.leave_out(confirmed)
 
     def leave_out(self, strays: list[int]) -> None:
         self.strays, self.places = strays, np.delete(np.arange(len(self.values)), strays)
         self.fits = Search(self.values[self.places], self.variances[self.places]).list_fits()
 
+    def confirm_strays(self) -> list[int]:
+        """Each must be too far off for chance, and so must all together, among all the ways to choose so many."""
+        fit, count = self.choose_fit(NO_PRIOR), len(self.strays)
+        distances = np.array(list(self.follow(fit).strays.values()))
+        # The level that a run is measured from has an error of its own.
+        scatter = max(fit.residual / fit.freedom, 1) * len(self.places) / fit.freedom
+        statistics = distances**2 / self.variances[self.strays] / scatter
+        is_far = fdtrc(1, fit.freedom, statistics) * len(self.values) < STRAY_RATE
+        if not is_far.all():
+            return list(itertools.compress(self.strays, is_far))
+        chance, choices = fdtrc(count, fit.freedom, statistics.mean()), math.comb(len(self.values), count) * count**2
+        if not chance or math.log(chance) + math.log(choices) < math.log(self.share * STRAY_RATE):
+            return self.strays
+        return [at for at in self.strays if at != self.strays[statistics.argmin()]]
+
     def choose_fit(self, prior: Prior) -> Fit:
         return choose_fit(self.fits, self.share * FALSE_CHANGE_RATE, prior)
 
-    def choose_course(self, prior: Prior, stray_rate: float) -> Course:
-        """It names the stray runs that chance would put so far off in less than `stray_rate` of all series."""
-        fit = self.choose_fit(prior)
+    def follow(self, fit: Fit) -> Course:
         course = Course(dict(zip(self.places.tolist(), fit.levels, strict=True)))
-        if not self.strays:
-            return course
-        scatter, freedom = prior.moderate(fit.residual / fit.freedom, fit.freedom)
+        levels = course.levels
         # Beside a step, a run may belong to either level.
-        before, after = self.values - course.levels, self.values - np.roll(course.levels, -1)
-        distances = np.where(np.abs(before) < np.abs(after), before, after)
-        chances = fdtrc(1, freedom, distances**2 / self.variances / max(scatter, 1)) * len(self.values)
-        return replace(course, strays={at: float(distances[at]) for at in self.strays if chances[at] < stray_rate})
+        sides = {at: (self.values[at] - levels[at], self.values[at] - levels[at + 1]) for at in self.strays}
+        return replace(course, strays={at: float(min(distances, key=abs)) for at, distances in sides.items()})
 
 
 def find_courses(series: Sequence[Sequence[Estimate]]) -> list[Course]:
@@ -146,4 +155,4 @@ def find_courses(series: Sequence[Sequence[Estimate]]) -> list[Course]:
     fittings = [Fitting(points, share) for points in series]
     alone = [each.choose_fit(NO_PRIOR) for each in fittings if each.has_intervals]
     prior = estimate_prior([(fit.residual / fit.freedom, fit.freedom) for fit in alone if fit.freedom and fit.residual])
-    return [each.choose_course(prior if each.has_intervals else NO_PRIOR, share * STRAY_RATE) for each in fittings]
+    return [each.follow(each.choose_fit(prior if each.has_intervals else NO_PRIOR)) for each in fittings]
