@@ -54,12 +54,12 @@ def compare_bonnie_on_slow_disk(folder, files, disk_features, *flags):
 @needs_slow_disk
 def test_on_a_slow_disk_bonnies_slices_give_the_overlays_cost_in_a_long_run(scratch):
     def measure_pair(number):
-        forms = compare_bonnie_on_slow_disk(scratch / str(number), 192, "has_journal", "--platforms=podman")
+        forms = compare_bonnie_on_slow_disk(scratch / str(number), 128, "has_journal", "--platforms=podman")
         ratios = divide(*forms, ["native", "podman"])
         costs = ("bonnie++ seq_create", "bonnie++ ran_create")
         return {name: ratios[f"podman {name}"] / ratios[f"native {name}"] for name in costs}
 
-    # Slices that timed the flush would hide nearly all of the cost, and give about 1.5 here.
+    # Slices that timed the flushes would hide nearly all of the cost, and give about 1.4 here.
     require_agreement(measure_pair, 1.2)
 
 

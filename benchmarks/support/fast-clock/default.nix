@@ -3,6 +3,6 @@
 { pkgs }:
 tools:
 let
-  library = pkgs.compile "fast-clock" { sources = [ ./fast-clock.c ./pauses.c ./handover.c ./queues.c ]; flags = [ "-shared" "-fPIC" ]; runtime = tools; };
+  library = pkgs.compile "fast-clock" { sources = [ ./fast-clock.c ./pauses.c ./handover.c ./queues.c ./flushes.c ]; flags = [ "-shared" "-fPIC" ]; runtime = tools; };
 in
 [ "env" "LD_PRELOAD=${library}/bin/fast-clock" "TARE_CLOCK_SPEED=$clock" ]

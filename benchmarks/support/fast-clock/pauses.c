@@ -4,7 +4,7 @@
  *
  * TARE_TURN is a turn's length in microseconds. TARE_CPU, if it is set, is the CPU to run on.
  * With TARE_PAUSE_AFTER_SYNC, a turn ends after each call of sync and nowhere else, however long it takes.
- * With TARE_UNTIMED_SYNC, the clock stands still during sync, whether or not the tool takes turns.
+ * With TARE_UNTIMED_FLUSHES, the clock leaves out the disk's flushes in sync, whether or not the tool takes turns.
  * With TARE_PAUSE_BY_TIMER, a signal also ends a direct turn. That is for one thread, not the first, that only computes.
  * With TARE_TOUCH_PAGES, the tool also takes turns at getting the pages of its buffers. */
 #define _GNU_SOURCE
@@ -17,16 +17,13 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #define BILLION 1000000000LL
-/* A governor takes about this long to bring an idle CPU back to full speed. */
-#define WARMING_NANOSECONDS 100000000
 
-/* In fast-clock.c, handover.c and queues.c. */
+/* In fast-clock.c, handover.c, queues.c and flushes.c. */
 long long true_nanoseconds(void);
 void begin_handovers(long long length);
 long long await_call(void);
@@ -34,11 +31,14 @@ void report_pause(void);
 bool is_called_directly(void);
 bool settle_queues(void);
 void reopen_queues(void);
+long long sync_with_untimed_flushes(long long worked);
 
 /* In nanoseconds. The deadline is the end of this turn, by the tool's clock. A turn has no length once the runner has gone. */
 static long long turn_length;
 static atomic_llong time_paused, deadline;
-static bool takes_turns, waits_for_sync, has_untimed_sync, wants_timer, touches_pages;
+/* When the tool began or last synced, by its own clock. */
+static long long synced_at;
+static bool takes_turns, waits_for_sync, has_untimed_flushes, wants_timer, touches_pages;
 /* The thread that pauses holds this, and the others wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool has_timer;
@@ -98,7 +98,8 @@ static void keep_to_cpu(int cpu) {
 
 void begin_pauses(void) {
   const char *turn = getenv("TARE_TURN"), *cpu = getenv("TARE_CPU");
-  has_untimed_sync = getenv("TARE_UNTIMED_SYNC");
+  has_untimed_flushes = getenv("TARE_UNTIMED_FLUSHES");
+  synced_at = true_nanoseconds();
   if (!(takes_turns = turn)) return;
   if (cpu) keep_to_cpu(atoi(cpu));
   waits_for_sync = getenv("TARE_PAUSE_AFTER_SYNC");
@@ -110,19 +111,13 @@ void begin_pauses(void) {
   if (turn_length) end_turn();
 }
 
-/* A CPU that has waited for the disk would begin the next piece of work at a low frequency. */
-static void warm_up_after_waiting(long long began) {
-  long long now = true_nanoseconds(), until = now + MIN(now - began, WARMING_NANOSECONDS);
-  while (true_nanoseconds() < until) continue;
-}
-
 /* This writes out every platform's files, so no other may be in the middle of writing its own. */
 void sync(void) {
-  long long began = true_nanoseconds();
-  syscall(SYS_sync);
-  if (has_untimed_sync) {
-    warm_up_after_waiting(began);
-    time_paused += true_nanoseconds() - began;
+  if (has_untimed_flushes) {
+    time_paused += sync_with_untimed_flushes(true_nanoseconds() - time_paused - synced_at);
+    synced_at = true_nanoseconds() - time_paused;
+  } else {
+    syscall(SYS_sync);
   }
   if (waits_for_sync && turn_length) deadline = 0;
 }
