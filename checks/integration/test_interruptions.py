@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 
@@ -37,6 +38,20 @@ def test_a_signal_loses_no_sample_and_leaves_nothing(tmp_path, scratch, engine, 
     tare("resume", out)
     assert journal(out, "sample")[: len(kept)] == kept
     assert len(journal(out, "sample")) == len(table(out / "samples.csv")) == 8
+
+
+@needs_root
+def test_a_result_folder_that_is_removed_stops_the_run_and_leaves_nothing(tmp_path, scratch):
+    out, options = tmp_path / "out", ["--benchmarks=sysbench-cpu", "--platforms=docker", "--rounds=500"]
+    command = [CHECKOUT / "tare", "run", *options, "--scratch", scratch, "--out", out]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        wait_for(lambda: any(one["platform"] == "docker" for one in journal(out, "launch")))
+        started = descendants(run.pid)
+        shutil.rmtree(out)
+        said = run.communicate()[1]
+    assert run.returncode == 1 and "was removed" in said.splitlines()[-1] and "round 3/" not in said
+    wait_for(lambda: not any(proc(pid, "cmdline") for pid in started), 60)
+    assert os.listdir(scratch) == [] and not out.exists()
 
 
 @needs_root

@@ -4,19 +4,24 @@ import contextlib
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from tare_model.errors import UsageError, require_known
+from tare_runner.parsers import decode
 
 # By key, the types that its value may have.
 KeyTypes = Mapping[str, tuple[type, ...]]
 # Word processors replace spaces and quotes with these.
 TYPOGRAPHY = str.maketrans("\xa0\u201c\u201d", ' ""')
 # The first group has the comments and strings in which a curly quote cannot have been meant as a delimiter.
+# A string that is not closed is one token too, or the search would begin again at each quote within it.
 TOKEN = re.compile(
-    r"""(\'\'\'.*?\'\'\'|\"\"\".*?\"\"\"|'[^'\n]*'|#[^\n]*)|["\u201c\u201d](?:\\.|[^"\u201c\u201d\\\n])*["\u201c\u201d]|.""",
+    r"""(\'\'\'.*?\'\'\'|\"\"\".*?\"\"\"|'[^'\n]*'|#[^\n]*)|["\u201c\u201d](?:\\.|[^"\u201c\u201d\\\n])*+["\u201c\u201d]?|\xa0""",
     re.DOTALL,
 )
+LARGEST_FILE = 1 << 20
+MOST_KEY_PARTS = 20
 # Only people read these, so a letter that could not be decoded does no harm in them.
 PROSE_KEYS = ("description", "name")
 TYPE_NAMES = {
@@ -44,6 +49,23 @@ def require_keys(table: Mapping[str, Any], key_types: KeyTypes, required: Iterab
             raise UsageError(f"it needs {key}")
 
 
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UsageError(error.strerror) from None
+    if len(data) > LARGEST_FILE:
+        raise UsageError("it is over 1 MiB, which is the most that Tare reads of a TOML file")
+    return decode(data)
+
+
+def require_short_keys(text: str) -> None:
+    """The time that tomllib takes grows with the square of a key's parts."""
+    if any(piece.count(".") >= MOST_KEY_PARTS for piece in re.split(r"[=,\n]", TOKEN.sub("", text))):
+        raise UsageError(f"it has a key of over {MOST_KEY_PARTS} parts, which is the most that Tare reads")
+
+
 def undo_typography(text: str) -> str:
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
     return TOKEN.sub(lambda token: token[1] or token[0].translate(TYPOGRAPHY), lines)
@@ -51,6 +73,7 @@ def undo_typography(text: str) -> str:
 
 def load_toml(text: str) -> dict[str, Any]:
     """Read valid TOML as it stands. A file with curly quotes as delimiters is not valid, and is still taken."""
+    require_short_keys(text)
     with contextlib.suppress(tomllib.TOMLDecodeError):
         return tomllib.loads(text)
     return tomllib.loads(undo_typography(text))

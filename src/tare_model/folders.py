@@ -11,6 +11,7 @@ from typing import Any
 
 from tare_model.errors import TareError, UsageError
 from tare_model.journal import JOURNAL_FILE
+from tare_model.journal_lines import read_lines
 from tare_model.ownership import give_to_user, make_folder
 
 HOSTS_FILE = "hosts.json"
@@ -76,8 +77,7 @@ def is_unbegun_journal(path: Path) -> bool:
     """Return whether the file is a journal that was cut off before the end of its header."""
     if path.name != JOURNAL_FILE or not path.is_file():
         return False
-    with path.open("rb") as file:
-        line = file.readline()
+    line = next(read_lines(path), b"")
     # A power cut may leave zeros.
     return not line.endswith(b"\n") and HEADER_OPENING.startswith(line.rstrip(b"\0")[: len(HEADER_OPENING)])
 

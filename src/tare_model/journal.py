@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from tare_model.benchmark import Parameters
 from tare_model.entries import Calibration, End, Entry, Extension, Failure, Launch, PlatformEntry, Sample, SlicePlan
 from tare_model.errors import TareError, UsageError
+from tare_model.journal_lines import NOT_JSON, parse_lines
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
 from tare_model.neighbour import NeighbourLoad
@@ -19,8 +20,6 @@ from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY, DecodeError, dec
 
 FORMAT = 1
 JOURNAL_FILE = "journal.jsonl"
-# This stands for a line that could not be parsed.
-NOT_JSON = object()
 SomeEntry = TypeVar("SomeEntry", bound=Entry)
 
 
@@ -224,17 +223,6 @@ def decode_journals(lines: Iterable[tuple[int, Any]], place: object = "the journ
     if len(journals) > 1 and not all(journal.header.imported for journal in journals):
         raise TareError(f"{place} is damaged: it holds several runs. Keep each in a folder of its own.")
     return journals
-
-
-def parse_lines(path: Path) -> Iterator[tuple[int, Any]]:
-    """Parse each line. A last line that a crash cut short was never finished, and is left out."""
-    lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
-    for number, line in enumerate(lines, 1):
-        try:
-            yield number, json.loads(line)
-        except (ValueError, RecursionError):
-            if number < len(lines) and line.strip():
-                yield number, NOT_JSON
 
 
 def read_journals(folder: Path) -> list[Journal]:

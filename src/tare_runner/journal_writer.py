@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import json
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -30,9 +31,25 @@ class JournalWriter:
         while data:
             data = data[os.write(self.descriptor, data) :]
         os.fsync(self.descriptor)
+        self.require_in_place()
+
+    def require_in_place(self) -> None:
+        """A file that was removed can still be written to, and the run would measure on for nothing."""
+        own = os.fstat(self.descriptor)
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.samestat(own, (self.folder / JOURNAL_FILE).stat()):
+                return
+        moved = Path(os.readlink(f"/proc/self/fd/{self.descriptor}"))
+        if own.st_nlink and moved.name == JOURNAL_FILE:
+            way_on = f"tare resume {shlex.quote(str(moved.parent))}"
+            raise TareError(
+                f"{self.folder} was moved during the run. Every finished sample is kept. To go on: {way_on}"
+            )
+        raise TareError(f"{self.folder / JOURNAL_FILE} was removed or replaced during the run, so the run has stopped")
 
     def save_raw(self, outputs: Mapping[str, str]) -> list[str]:
         """Save tools' outputs, given by the stem of their file, and return the names for entries to refer to."""
+        self.require_in_place()
         make_folder(self.folder / "raw")
         names = [self.unused_raw_name(stem) for stem in outputs]
         with contextlib.ExitStack() as stack:

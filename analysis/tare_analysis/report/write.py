@@ -14,6 +14,7 @@ from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.figures.pdf import render_pdfs
 from tare_analysis.report.page import Page
 from tare_analysis.report.side_by_side import SideBySide
+from tare_analysis.reported import with_explained_variants
 from tare_analysis.results import Results
 from tare_analysis.summary import summarise
 from tare_analysis.tables import Table, csv_text
@@ -59,8 +60,7 @@ def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
 
 
 def list_csv_tables(page: Page) -> dict[str, pd.DataFrame]:
-    """An explanation's tables have its variants too."""
-    results = page.explanation.results.against(page.results.reference) if page.explanation else page.results
+    results = with_explained_variants(page.results)
     summary = summarise(results) if page.explanation else page.summary
     return {"samples": results.samples, "summary": summary, "problems": results.problems}
 

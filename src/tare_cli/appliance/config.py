@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tare_cli.toml_file import parse_toml
+from tare_cli.toml_file import parse_toml, read_text
 from tare_model.errors import TareError, UsageError, errors_in
 from tare_model.settings import SETTINGS, SWITCH, TEXT
-from tare_runner.parsers import decode
 
 # On NixOS, the module writes this one.
 NIXOS_CONFIG = Path("/etc/tare.toml")
@@ -77,7 +76,7 @@ def parse_config(text: str) -> dict[str, Any]:
 
 def read_config(path: Path) -> Config:
     with errors_in(path):
-        table = parse_config(decode(path.read_bytes())) if path.exists() else {}
+        table = parse_config(read_text(path)) if path.exists() else {}
     flags = [
         RUN_SETTINGS[key].as_argument(value)
         for key, value in table.items()

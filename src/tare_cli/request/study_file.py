@@ -1,12 +1,13 @@
 """Reads a study of the user's own from a TOML file."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tare_cli.request.named_platforms import read_named_platforms
-from tare_cli.toml_file import KeyTypes, parse_toml
+from tare_cli.toml_file import KeyTypes, parse_toml, read_text
 from tare_cli.workload.application import parse_application
 from tare_cli.workload.definition import Workload
 from tare_cli.workload.service import parse_service
@@ -18,13 +19,13 @@ from tare_model.platform import Platform
 from tare_model.setting import Setting
 from tare_model.settings import SETTINGS, TEXT
 from tare_model.study import Study
-from tare_runner.parsers import decode
 
 STUDY_SETTINGS = [setting for setting in SETTINGS if setting.in_study]
 KEYS: KeyTypes = {
     **{setting.name: setting.toml for setting in STUDY_SETTINGS},
     "description": TEXT,
     "based_on": TEXT,
+    "paths_from": TEXT,
     "margin": (float,),
     "parameters": (dict,),
     "platform": (dict,),
@@ -33,7 +34,7 @@ KEYS: KeyTypes = {
     "load": (dict,),
 }
 DEFAULT_BASE = "quick"
-LARGEST_FILE = 1 << 20
+PATH_KEYS = ("image", "mount", "with_nix", "workdir")
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
         if "platforms" not in table:
             study = replace(study, platforms=[*study.platforms, *map(Platform, named)])
         require_defined(study, catalog.with_named_platforms(named), host)
-        return StudyFile(text, study, parse_workload(table, path.parent))
+        folder = find_base_folder(table, path)
+        return StudyFile(anchor_paths(text, table, folder), study, parse_workload(table, folder))
 
 
 def parse_workload(table: Mapping[str, Any], folder: Path) -> Workload | None:
@@ -69,15 +71,18 @@ def parse_workload(table: Mapping[str, Any], folder: Path) -> Workload | None:
         return parse_application(table["application"], folder) if "application" in table else None
 
 
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise UsageError(error.strerror) from None
-    if len(data) > LARGEST_FILE:
-        raise UsageError("it is over 1 MiB, so it is no study")
-    return decode(data)
+def find_base_folder(table: Mapping[str, Any], path: Path) -> Path:
+    if not Path(table.get("paths_from", "/")).is_absolute():
+        raise UsageError(f"paths_from must begin with /, and is {table['paths_from']!r:.60}")
+    return Path(table.get("paths_from", path.parent))
+
+
+def anchor_paths(text: str, table: Mapping[str, Any], folder: Path) -> str:
+    """Return a text that means the same in any folder, since the report's command runs a copy of it."""
+    root = table.get("service") or table.get("application") or {}
+    if "paths_from" in table or root.keys().isdisjoint(PATH_KEYS):
+        return text
+    return f"paths_from = {json.dumps(str(folder.absolute()), ensure_ascii=False)}\n{text}"
 
 
 def require_consistent(table: Mapping[str, Any]) -> None:

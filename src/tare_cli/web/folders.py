@@ -14,6 +14,7 @@ from tare_cli.web.site import THIS_MACHINE, NotServed, Site
 from tare_model.errors import TareError
 from tare_model.folders import HOSTS_FILE, read_hosts
 from tare_model.journal import JOURNAL_FILE
+from tare_model.journal_lines import read_lines
 
 DEEPEST = 3
 LONGEST_COMMAND = 80
@@ -103,7 +104,7 @@ def describe_request(request: Any, state: State, started: str = "", emulated: bo
 
 @functools.lru_cache(maxsize=4096)
 def glance_at_journal(path: Path, _: Stamp) -> Glance:
-    data = path.read_bytes()
+    data = b"".join(read_lines(path))
     header = json.loads(data[: data.find(b"\n") + 1])
     # A resumed run tries its failures again, so only those since then are left.
     latest = b" ".join(MILESTONE.findall(data)).rpartition(b"resume")[2]

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from tare_cli.request.build import build_plan
+from tare_cli.request.study_file import read_study_file
 from tare_cli.request.target import Target
 from tare_model.catalog import Catalog
 from tare_model.errors import UsageError
@@ -96,3 +99,29 @@ def test_an_empty_file_is_no_study(read):
 def test_a_file_sets_the_sizes_of_guests_and_the_margin(read):
     request = read('benchmarks = ["other"]\nguest_cpus = 2\ndom0_cpus = 1\nmargin = 1.5')
     assert (request.benchmarks, request.guest_cpus, request.dom0_cpus, request.margin) == (["other"], 2, 1, 1.5)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[service]\ncommand = "serve"\nport = 80\n{}\n[load]\ncommand = "ask"',
+        '[application]\n{}\ncontainers.a = {{ command = "a", ready = "a" }}',
+    ],
+    ids=["service", "application"],
+)
+def test_the_recorded_text_finds_the_same_files_from_a_result_folder(tmp_path, monkeypatch, table):
+    (project := tmp_path / 'my "pröject"').mkdir()
+    (project / "app.tar").touch()
+    (project / "mine.toml").write_text(table.format('image = "app.tar"\nmount = ["."]\nworkdir = "www"'))
+    monkeypatch.chdir(tmp_path)
+    first = read_study_file(Path(project.name, "mine.toml"), CATALOG, "h")
+    (tmp_path / "repeat.toml").write_text(first.text)
+    monkeypatch.chdir("/")
+    again = read_study_file(tmp_path / "repeat.toml", CATALOG, "h")
+    found = again.workload.image, again.workload.mounts, again.workload.workdir
+    assert found == (project / "app.tar", [project], project / "www") and again.text == first.text
+
+
+def test_paths_cannot_count_from_a_relative_folder(read):
+    with pytest.raises(UsageError, match="paths_from must begin with /"):
+        read('benchmarks = ["a++"]\npaths_from = ".."')

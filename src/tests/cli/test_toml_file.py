@@ -35,6 +35,26 @@ def test_a_letter_that_is_not_utf_8_is_refused_only_where_it_would_change_the_ru
 
 
 @pytest.mark.parametrize(
+    "key", ["{}a = 1", "[{}a]", "[[{}a]]", "x = {{ {}a = 1 }}"], ids=["key", "table", "array", "inline"]
+)
+@pytest.mark.parametrize("part", ["a.", '"a=," . ', "\u201ca\u201d."])
+def test_a_key_of_too_many_parts_is_refused(key, part):
+    with pytest.raises(UsageError, match="a key of over 20 parts"):
+        parse_toml(key.format(part * 100_000), KEYS)
+
+
+def test_dots_in_strings_and_comments_are_no_parts_of_a_key():
+    dots = "a." * 50
+    assert parse_toml(f'# {dots}\ndescription = """\n{dots}"""', KEYS) == {"description": dots}
+
+
+@pytest.mark.parametrize("quote", ["\u201c", "\\\u201c", '\\"'])
+def test_a_line_of_quotes_is_refused(quote):
+    with pytest.raises(UsageError, match=r"line 1|end of document"):
+        parse_toml("description = \u201c" + quote * 100_000, KEYS)
+
+
+@pytest.mark.parametrize(
     ("text", "said"), [("rounds = " + "[" * 5000, "nested too deeply"), ("rounds = ", "Invalid")], ids=range(2)
 )
 def test_what_is_not_toml_gets_a_message(text, said):

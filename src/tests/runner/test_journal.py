@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -87,6 +89,44 @@ def test_what_a_later_release_adds_is_passed_over(folder):
     (folder / JOURNAL_FILE).write_text("\n".join([json.dumps(later), '{"type": "novel"}', *rest, ""]))
     journal = read_journal(folder)
     assert journal.header.unknown_settings == ["warp"] and list(journal.select(Sample)) == [sample(1), sample(2)]
+
+
+@pytest.mark.parametrize("lines", [0, 3])
+def test_a_line_of_two_gigabytes_is_refused_by_its_number(folder, lines):
+    path = folder / JOURNAL_FILE
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:lines]))
+    os.truncate(path, 2 << 30)
+    with pytest.raises(TareError, match=f"line {lines + 1} is over 128 MiB"), open_journal(folder):
+        pass
+    assert path.stat().st_size == 2 << 30
+
+
+def test_a_byte_order_mark_from_an_editor_does_no_harm(folder):
+    (folder / JOURNAL_FILE).write_text((folder / JOURNAL_FILE).read_text(), encoding="utf-8-sig")
+    assert read_journal(folder).entries == [sample(1), sample(2)]
+
+
+@pytest.mark.parametrize("write", [lambda writer: writer.append(sample(3)), lambda writer: writer.save_raw({"a": ""})])
+def test_a_removed_folder_stops_the_run_and_is_not_made_again(folder, write):
+    with open_journal(folder) as writer, pytest.raises(TareError, match="was removed or replaced"):
+        shutil.rmtree(folder)
+        write(writer)
+    assert not folder.exists()
+
+
+def test_the_journal_of_a_later_run_in_the_same_place_is_left_alone(folder):
+    with open_journal(folder) as first, pytest.raises(TareError, match="was removed or replaced"):
+        shutil.rmtree(folder)
+        with open_journal(folder, SECOND_HEADER):
+            first.append(sample(3))
+    assert read_journal(folder).entries == []
+
+
+def test_a_moved_folder_stops_the_run_and_says_where_to_resume(folder, tmp_path):
+    with open_journal(folder) as writer, pytest.raises(TareError, match=f"tare resume {tmp_path}/moved"):
+        folder.rename(tmp_path / "moved")
+        writer.append(sample(3))
+    assert read_journal(tmp_path / "moved").entries == [sample(1), sample(2), sample(3)]
 
 
 def test_a_newer_format_is_refused(folder):
