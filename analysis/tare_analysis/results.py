@@ -5,17 +5,17 @@ import statistics
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from tare_analysis.accounting import describe_record, list_missing_values
+from tare_analysis.problems import MISSING, RoundKey, find_problems
 from tare_analysis.stats import rounding
 from tare_analysis.stats.intervals import Estimate, log_ratios
 from tare_model.benchmark import Benchmark, Better, Combine, Metric
 from tare_model.combining import choose_combine
 from tare_model.engine import Kind
-from tare_model.entries import Failure, Sample, ScheduleNote, Skip
+from tare_model.entries import Sample, ScheduleNote
 from tare_model.errors import TareError, require_known
 from tare_model.folders import machine_folders, machines_without_results
 from tare_model.journal import Header, Journal, read_journal, read_journals
@@ -28,19 +28,8 @@ SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "
 PROBLEM_COLUMNS = ["host", "platform", "benchmark", "metric", "round", "status", "cause", "remedy", "raw"]
 # A percentile is nearly always one of times.
 TIMES = (Combine.TIME, Combine.PERCENTILE)
-# The platform, benchmark and metric of one figure, and the same with a round.
+# The platform, benchmark and metric of one figure.
 Key = tuple[str, str, str]
-RoundKey = tuple[str, str, str, int]
-
-
-class Problem(NamedTuple):
-    status: str
-    cause: str
-    remedy: str
-    raw: str
-
-
-MISSING = Problem("unfinished", "its line in the journal is missing or damaged", "`tare resume` measures it again.", "")
 
 
 @dataclass(frozen=True)
@@ -246,32 +235,6 @@ def load(folder: Path) -> Results:
     if others:
         raise TareError(f"{folder} holds {len(others) + 1} hosts, where one was expected")
     return first
-
-
-def list_skipped_values(header: Header, skip: Skip) -> list[RoundKey]:
-    request = header.request
-    return [
-        (platform, benchmark, metric, number)
-        for platform in request.launched_platforms
-        for benchmark in request.benchmarks
-        if skip.platform in (None, platform) and skip.benchmark in (None, benchmark)
-        for metric in header.manifest.benchmarks[benchmark].metrics_at(request.scale)
-        for number in range(1, request.rounds + 1)
-    ]
-
-
-def find_problems(journal: Journal, machine_folder: str) -> dict[RoundKey, Problem]:
-    """Return the last failure or skip of each value, whether or not the value was measured later."""
-    prefix = f"{machine_folder}/" if machine_folder else ""
-    problems: dict[RoundKey, Problem] = {}
-    for entry in journal.entries:
-        if isinstance(entry, Failure):
-            problem = Problem("failed", entry.cause, "", prefix + entry.raw)
-            problems |= {(entry.platform, entry.benchmark, metric, entry.round): problem for metric in entry.metrics}
-        elif isinstance(entry, Skip):
-            problem = Problem("skipped", entry.cause, entry.remedy, prefix + entry.raw if entry.raw else "")
-            problems |= dict.fromkeys(list_skipped_values(journal.header, entry), problem)
-    return problems
 
 
 def tabulate(journal: Journal, machine_folder: str = "") -> Results:

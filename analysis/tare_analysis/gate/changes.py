@@ -66,17 +66,12 @@ class Change:
         return self.outcome in FAILING or (require_held and is_open)
 
 
-def difference(old: Estimate, new: Estimate, comparisons: int) -> Interval:
+def difference(old: Estimate, new: Estimate, comparisons: int, factor: float = 0) -> Interval:
     """Return Welch's interval, widened by Bonferroni's rule so that all of them hold together 95 times in 100."""
     gap = new.minus(old)
-    return Interval.around(gap.mean, gap.half_width(0.025 / max(comparisons, 1)))
-
-
-def linear_difference(old: Estimate, new: Estimate, comparisons: int, factor: float) -> Interval:
-    """The same for a figure that has no logarithms. The factor turns its estimates into shares of the old values."""
-    gap = new.minus(old)
-    half_width = gap.half_width(0.025 / max(comparisons, 1))
-    return Interval(*(100 * (1 + factor * end) for end in (gap.mean, gap.mean - half_width, gap.mean + half_width)))
+    half = gap.half_width(0.025 / max(comparisons, 1))
+    # Estimates that are no logarithms have a factor, which makes them shares of the old values.
+    return Interval.of_share(factor * gap.mean, factor * half) if factor else Interval.around(gap.mean, half)
 
 
 def judge(interval: Interval, max_loss: float) -> Outcome:
@@ -114,9 +109,7 @@ def choose_outcome(match: Match, interval: Interval, max_loss: float) -> Outcome
 
 def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | None:
     (old, new), side = match.estimates, match.side
-    interval = difference(old, new, comparisons)
-    if match.old and side.size:
-        interval = linear_difference(old, new, comparisons, side.size / match.old.own_size)
+    interval = difference(old, new, comparisons, side.size / match.old.own_size if match.old and side.size else 0)
     if not (outcome := choose_outcome(match, interval, max_loss)):
         return None
     platform, benchmark, metric = side.key

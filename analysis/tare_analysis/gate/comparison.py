@@ -10,8 +10,8 @@ from tare_analysis.accounting import describe_record
 from tare_analysis.gate.changes import Change, Outcome, find_changes, require_evidence
 from tare_analysis.gate.matching import Pair, describe_neighbour
 from tare_analysis.gate.workloads import list_workload_changes
+from tare_analysis.problems import MISSING
 from tare_analysis.report.caveats import describe_tools_warnings
-from tare_analysis.results import MISSING
 from tare_analysis.wording import counted, join_with_and, listed
 from tare_model.errors import UsageError
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tare_analysis.directions import is_guessed
-from tare_analysis.gate.sides import Side, on_one_scale
+from tare_analysis.gate.sides import Figures, Side, align_runs
 from tare_analysis.gate.workloads import list_workload_changes
 from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Estimate
@@ -30,16 +30,11 @@ class Match:
         return self.old.estimate() if self.old else Estimate(), self.new.estimate() if self.new else Estimate()
 
 
-def match_sides(old: Side | None, new: Side | None) -> Match:
-    sides = on_one_scale([side for side in (old, new) if side])
-    return Match(old and sides[0], new and sides[-1], sides[-1])
-
-
 def describe_neighbour(results: Results) -> str:
     return results.request.neighbour or "none"
 
 
-def list_sides(results: Results, absolute: bool) -> dict[tuple[str, ...], Side]:
+def list_sides(results: Results, absolute: bool) -> Figures:
     """Return what a run was asked to measure, by its names in any letter case."""
     platforms = results.request.platforms
     keys = [(platform, benchmark, metric) for benchmark, metric, _ in results.metrics() for platform in platforms]
@@ -104,8 +99,8 @@ def match_figures(pairs: Sequence[Pair], absolute: bool, only: Sequence[str] = (
         if not absolute:
             require_same_reference(old, new)
         for as_values in [False, True] if not absolute and list_workload_changes(old, new) else [absolute]:
-            before, after = list_sides(old, as_values), list_sides(new, as_values)
-            matches += [match_sides(before.get(name), after.get(name)) for name in before | after]
+            before, after = align_runs([list_sides(old, as_values), list_sides(new, as_values)])
+            matches += [Match(before.get(name), after.get(name), side) for name, side in (before | after).items()]
     matches = select_matches(matches, only)
     for match in matches:
         if match.old and match.new and match.new.is_gated:

@@ -94,6 +94,10 @@ class Side:
         return any(fnmatchcase(fold_name(name), fold_name(pattern)) for name in names)
 
 
+# One run's figures, by their names.
+Figures = dict[tuple[str, ...], Side]
+
+
 def in_unit(side: Side, unit: str) -> Side:
     if unit and not side.results.definition(side.key[1]).metrics[side.key[2]].unit:
         with contextlib.suppress(UnitError):
@@ -109,3 +113,13 @@ def on_one_scale(sides: Sequence[Side]) -> list[Side]:
         return converted
     size = max(side.own_size for side in converted)
     return [replace(side, size=size) for side in converted]
+
+
+def align_runs(runs: Sequence[Figures]) -> list[Figures]:
+    """Return each run's figures, with each figure on one scale in all the runs."""
+    aligned = [dict(figures) for figures in runs]
+    for name in {name for figures in runs for name in figures}:
+        holders = [figures for figures in aligned if name in figures]
+        for figures, side in zip(holders, on_one_scale([figures[name] for figures in holders]), strict=True):
+            figures[name] = side
+    return aligned

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tare_analysis.gate.matching import list_sides
-from tare_analysis.gate.sides import Side, on_one_scale
+from tare_analysis.gate.sides import Side, align_runs
 from tare_analysis.history import set_up
 from tare_analysis.history.runs import Run, group_runs
 from tare_analysis.history.set_up import Difference
@@ -166,21 +166,12 @@ class Timeline:
         yield from (trace.describe_strays() for trace in self.traces if trace.strays)
 
 
-def align_sides(runs: Sequence[Run], absolute: bool) -> list[dict[tuple[str, ...], Side]]:
-    """Return each run's figures, with each figure on one scale in all the runs."""
-    sides = [list_sides(run.results, absolute) for run in runs]
-    for name in {name for of_run in sides for name in of_run}:
-        holders = [of_run for of_run in sides if name in of_run]
-        for of_run, side in zip(holders, on_one_scale([of_run[name] for of_run in holders]), strict=True):
-            of_run[name] = side
-    return sides
-
-
 def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
     """Return each figure's points. A metric that turned round, or became emulated, begins another figure."""
     figures: dict[tuple[object, ...], list[Point]] = {}
     set_ups = [set_up.describe_set_up(run.results) for run in runs]
-    for number, (run, sides) in enumerate(zip(runs, align_sides(runs, absolute), strict=True), 1):
+    aligned = align_runs([list_sides(run.results, absolute) for run in runs])
+    for number, (run, sides) in enumerate(zip(runs, aligned, strict=True), 1):
         for name, side in sides.items():
             if math.isnan((estimate := side.estimate()).mean):
                 continue

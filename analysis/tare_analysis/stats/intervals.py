@@ -41,6 +41,11 @@ class Interval:
         """From a logarithm and its half width."""
         return cls(*(100 * math.exp(min(point, 700)) for point in (centre, centre - half, centre + half)))
 
+    @classmethod
+    def of_share(cls, centre: float, half: float) -> "Interval":
+        """From a change as a share of the reference, and its half width."""
+        return cls(*(100 * (1 + point) for point in (centre, centre - half, centre + half)))
+
     def verdict(self, margin: float) -> Verdict:
         if self.low >= 100 - margin and self.high <= 100 + margin:
             return Verdict.EQUIVALENT

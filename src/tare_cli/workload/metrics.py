@@ -9,7 +9,9 @@ from tare_model.units import Kind, parse_unit
 # How tools and people name a percentile: p99, p(95), 99th, 99.9%. The least and the greatest are percentiles too.
 PERCENTILE_WORDS = re.compile(
     r"(?<![a-z\d])(?:[pq]\(?\d\d|\d\d(?:\.\d+)?(?:th|%)|percentile|quantile|slowest|fastest|worst|peak|tail"
-    r"|(?:med|median|max|maximum|(?<!/)(?<!per )min|minimum)(?![a-z]))",
+    r"|(?:med|median|max|maximum|(?<!/)(?<!per )min|minimum)(?![a-z]))"
+    # The usual ranks, wherever they stand, but for the braces of a repeat.
+    r"|(?<![\d{,])(?:50|75|90|95|99+)(?![\d},])",
     re.IGNORECASE,
 )
 RATE_WORDS = re.compile(
