@@ -59,6 +59,14 @@ def test_the_same_workload_in_another_place_on_a_slower_machine_passes():
     assert "native itself is worse" in write_comment(comparison)
 
 
+def test_the_same_image_from_another_file_is_no_change_even_without_digests_of_contents():
+    old, new = (
+        read(run(levels, metrics=["time"], workload=workload("/ci", contents={}, image={"file": file, "digest": "1"})))
+        for levels, file in ((FAST, "a.tar"), (SLOW, "b.tar"))
+    )
+    assert not compare_runs([(old, new)], Rules(5)).failing
+
+
 def test_a_changed_workload_that_is_no_slower_passes():
     assert [change.outcome for change in compare(FAST, {"command": "new"}).changes] == ["held", "held"]
 

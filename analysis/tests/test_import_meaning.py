@@ -64,6 +64,7 @@ SUMMED_UP = {
     "a mean with more digits": "\n".join(["native,docker", *RUNS, "41.233,44.133"]),
     "labelled at the right": beside("", "", "", "") + "\n41.2,44.1,average",
     "above the runs": numbered("run").replace("\n", "\nAverage,41.2,44.1\n", 1),
+    "under dates": before("Tag", "2026-03-01", "2026-03-02", "2026-03-03") + "\nGemiddelde,41.2,44.1",
     "under days": before("day", "Mon", "Tue", "Wed") + "\nTotal,123.7,132.4",
     "under runs with names": before("", "run 1", "run 2", "run 3") + "\nσ,0.25,0.15",  # noqa: RUF001
     "with decimal commas": numbered("Lauf", "Gesamt,123.7,132.4").replace(",", ";").replace(".", ","),
@@ -75,6 +76,10 @@ SUMMED_UP = {
 def test_rows_that_sum_up_the_runs_are_left_out_and_named(read, name):
     results = read(SUMMED_UP[name])
     assert values_of(results) == VALUES and "sum up others were left out: " in " ".join(results.header.imported.notes)
+
+
+def test_the_repeats_of_a_test_that_is_called_sum_all_stay(read):
+    assert values_of(read("test,native,docker" + "\nsum,8,10" * 4)) == {"native": [8] * 4, "docker": [10] * 4}
 
 
 def test_a_run_that_is_the_mean_of_those_before_it_by_chance_stays(read):
@@ -96,6 +101,7 @@ def test_a_run_that_is_the_mean_of_those_before_it_by_chance_stays(read):
         beside("who", "A", "B", "C"),
         before("Stichtag", "1.3.2026", "2.3.2026", "3.3.2026"),
         "note,run,native,docker\n,1,41.2,44.0\nmax fan,2,41.0,44.3\n,3,41.5,44.1",
+        before("date", "2026-03-01", "", "2026-03-02"),
         before("seed", 77, 12, 99),
         before("", "run 1", "run 2", "run 3"),
         before("test", 1, 2, 3),
@@ -121,9 +127,12 @@ def test_any_other_column_of_like_values_is_a_platform(read, heading):
             beside("Wärme", 41.5, 42.5, 44).replace("native", "native (s)"),
             "'Wärme' may not be a platform: it has no unit",
         ),
-        (beside("RSS (MB)", 41.5, 42.5, 44).replace("native", "native (s)"), r"'RSS \(MB\)' is not like"),
+        (beside("Platz (MB)", 41.5, 42.5, 44).replace("native", "native (s)"), r"'Platz \(MB\)' is not like"),
+        (beside("cpu_temp", 41.5, 42.5, 44), "'cpu_temp' may not be a platform: its heading has the word cpu"),
+        (beside("docker version", 20.1, 20.1, 24.1), "its heading has the word version"),
+        (beside("Anteil", 106.8, 108.0, 106.3), "'Anteil' may not be a platform: it follows from native and docker"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_column_in_doubt_is_asked_about_and_the_flag_answers(read, content, said):
     with pytest.raises(TareError, match=f"{said}.*--platforms"):
@@ -198,14 +207,16 @@ def test_each_row_of_phoronix_is_a_benchmark_with_its_own_direction(read):
     ("content", "options", "said"),
     [
         (numbered("run", "warm-up,60,70", "x,1,2"), {}, r"not in row 5 \('warm-up'\), row 6 \('x'\)"),
-        (numbered("run", "lint,,", "1,2.0,2.3"), {}, r"row 5 \('lint'\) seems to begin another test"),
+        (numbered("run", "lint,,", "1,32.0,32.3"), {}, r"row 5 \('lint'\) seems to begin another test"),
+        (before("date", "1.3.26", "2.3.26", "3.3.26") + "\ncount,3,3", {}, r"not in row 5 \('count'\)"),
+        (numbered("run", "1,2.0,2.3", "2,2.1,2.2"), {}, "numbered twice over"),
         ("native,docker (ms)\n1.2,1300", {}, r"'docker \(ms\)' has a unit, and 'native' has none"),
         ("native,docker\n1.2,1300 ms", {}, "'1300 ms' is not a number"),
         ("run,native,docker\nmean,1,2", {}, "none of its rows"),
         (numbered("run"), {"platforms": "dokcer"}, "no column 'dokcer'"),
         (TABLES / "gate-old.csv", {"platforms": "docker"}, "--platforms names columns"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_what_is_ambiguous_is_refused_with_its_cause(read, content, options, said):
     with pytest.raises(TareError, match=said):

@@ -42,7 +42,8 @@ def list_workload_changes(old: Results, new: Results) -> list[str]:
     parts = [PARTS.get(name, "settings") for name in list_unequal(describe_fields(before), describe_fields(after))]
     if old.request.era != new.request.era and not after.image:
         parts.append("packages")
-    if (before.files, before.mounts) != (after.files, after.mounts) or before.image != after.image:
+    copies = [(each.files, each.mounts, each.image and each.image.digest) for each in (before, after)]
+    if copies[0] != copies[1]:
         # Without digests of their contents, copies that differ in any way must be taken for other files.
         parts += list_unequal(before.contents, after.contents) if before.contents and after.contents else ["files"]
     return list(dict.fromkeys(parts))

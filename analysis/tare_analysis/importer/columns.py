@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import statistics
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,7 +11,6 @@ from tare_analysis.importer import vocabulary
 from tare_analysis.importer.table import Cell, headings
 from tare_analysis.units import is_time
 from tare_analysis.wording import fold_name
-from tare_model.errors import TareError
 from tare_model.units import parse_unit
 
 # These columns say the same as in a table with a row for each value.
@@ -21,9 +19,6 @@ WITH_UNIT = re.compile(r"(.+?) ?[(\[\uff08]([^()\[\]]+)[)\]\uff09]|(.+?)(?: in |
 DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}:\d\d.*")
 # Rows that differ by this factor on every platform are of different work, if a column offers a reason.
 OTHER_WORK = 2
-# A column of an unknown name whose values are this many times the reference's, or this small a part, is in doubt.
-OTHER_KIND = 10
-NAME_PLATFORMS = "Name the platforms' columns with --platforms."
 
 
 class Role(Enum):
@@ -88,6 +83,11 @@ class Column:
         is_numbering = not self.name or vocabulary.NUMBERING.fullmatch(self.name.removesuffix("."))
         return self.counts_runs or bool(is_numbering and self.counts_rows)
 
+    def numbers_run(self, row: int) -> bool:
+        """Whether that row's cell is such as a run has in a counter: `3`, `run 3` or a date."""
+        text = self.texts[row]
+        return self.numbers[row] is not None or bool(DATE.fullmatch(text) or vocabulary.COUNTER.match(text))
+
     def is_called(self, names: Collection[str]) -> bool:
         spellings = {fold_name(self.name), fold_name(split_unit(self.name)[0])}
         return not spellings.isdisjoint(fold_name(name.strip()) for name in names)
@@ -95,51 +95,6 @@ class Column:
     def select(self, rows: Sequence[int]) -> "Column":
         cells, texts = [self.cells[row] for row in rows], [self.texts[row] for row in rows]
         return Column(self.place, self.heading, cells, texts, [self.numbers[row] for row in rows])
-
-
-def find_doubt(column: Column, reference: Column) -> str:
-    """Return why a column of numbers may not measure the same thing as the reference, if there is a reason."""
-    own, base = column.values, reference.values
-    if split_unit(reference.heading)[1] and not split_unit(column.heading)[1]:
-        return f"it has no unit, as {reference.heading} has"
-    if len(own) > 1 and len(set(own)) == 1 < len(set(base)):
-        return "its values are all the same"
-    if len(own) > 1 and all(value.is_integer() for value in own) and not any(value.is_integer() for value in base):
-        return f"it has only whole numbers, and {reference.heading} has none"
-    if not split_unit(column.heading)[1] and base:
-        sizes = sorted(abs(statistics.median(values)) for values in (own, base))
-        if sizes[1] > OTHER_KIND * sizes[0]:
-            return f"its values are of another size than those of {reference.heading}"
-    return ""
-
-
-def is_derived(column: Column, reference: Column | None) -> bool:
-    """Return whether it is worked out from other columns, as `overhead`, `docker (%)` and `docker/native` are."""
-    base = reference.name if reference else ""
-    is_quotient = base and re.search(rf"(/| - ) ?{re.escape(split_unit(base)[0])}$", split_unit(column.name)[0])
-    return bool(vocabulary.DERIVED.search(column.name) or is_quotient or ("%" in column.name and "%" not in base))
-
-
-def is_platform(column: Column, reference: Column | None, is_doubted: bool) -> bool:
-    """With `is_doubted`, refuse a column of an unknown name whose values are unlike the reference's."""
-    name = split_unit(column.name)[0]
-    if column is reference:
-        return True
-    if column.label or column.is_counter or is_derived(column, reference):
-        return False
-    if vocabulary.PLATFORM.search(name):
-        # Cells such as `44 s` are then named as faults, and not passed over.
-        return bool(column.values or (vocabulary.PLATFORM.fullmatch(name) and re.search(r"\d", "".join(column.texts))))
-    kinds = (vocabulary.NUMBERING, vocabulary.TEST, vocabulary.PARAMETER, vocabulary.REMARK, vocabulary.SUMMARY)
-    if not column.values or any(kind.fullmatch(name) for kind in kinds):
-        return False
-    if column.place == 0 and (not name or column.counts_rows):
-        return False
-    if not name:
-        raise TareError(f"column {column.place + 1} has numbers and no heading. Name its platform, or remove it.")
-    if is_doubted and reference and (doubt := find_doubt(column, reference)):
-        raise TareError(f"the column '{column.heading}' may not be a platform: {doubt}. {NAME_PLATFORMS}")
-    return True
 
 
 def has_other_work(platforms: Sequence[Column], series: Sequence[object]) -> bool:

@@ -41,6 +41,11 @@ def assign_roles(columns: Sequence[Column], platforms: Sequence[Column]) -> dict
     roles: dict[Role, list[Column]] = {role: [] for role in Role}
     for column in others:
         roles[choose_role(column, platforms, has_counter, is_spread)].append(column)
+    for counter in roles[Role.COUNTER] if is_spread and not roles[Role.NAME] else []:
+        if counter.counts_rows and len(set(counter.values)) < len(counter.values) and len(set(series)) == 1:
+            raise TareError(
+                "its runs are numbered twice over, and look like those of two tests. Add a column benchmark."
+            )
     require_distinct([column.label for column in roles[Role.LABEL]])
     return roles
 

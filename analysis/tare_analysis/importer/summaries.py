@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tare_analysis.importer import vocabulary
-from tare_analysis.importer.columns import Column
+from tare_analysis.importer.columns import DATE, Column
 from tare_analysis.wording import listed
 from tare_model.errors import TareError
 
@@ -65,7 +65,7 @@ def find_unmarked(rows: Sequence[int], measured: Sequence[Column], counters: Seq
     """Return the last rows if only their arithmetic gives them away."""
     for start in range(max(FEWEST_ROWS, len(rows) - MOST_LAST_ROWS), len(rows)):
         above, last = rows[:start], list(rows[start:])
-        if any(column.numbers[row] is not None for column in counters for row in last):
+        if any(column.numbers_run(row) for column in counters for row in last):
             continue
         if all(match_statistics(row, above, measured) for row in last) and (
             counters or any(is_telling(row, above, measured) for row in last)
@@ -83,7 +83,20 @@ def describes_runs(column: Column, is_first: bool) -> bool:
     if vocabulary.PARAMETER.fullmatch(column.name) or vocabulary.TEST.fullmatch(column.name):
         return False
     is_remark = vocabulary.REMARK.fullmatch(column.name) or not column.texts[0]
-    return bool(column.is_counter or column.values or (is_first and is_remark))
+    return bool(column.is_counter or column.values or (is_first and (is_remark or DATE.fullmatch(column.texts[0]))))
+
+
+def numbers_runs(column: Column, rows: Sequence[int]) -> bool:
+    if column.is_counter:
+        return any(map(column.numbers_run, rows))
+    # A date may stand only in the first row of its day.
+    is_dated = bool(DATE.fullmatch(column.texts[0])) and all(column.texts[row] for row in rows)
+    return column.place == 0 and (column.counts_rows or is_dated)
+
+
+def stands_alone(column: Column, row: int) -> bool:
+    """The repeats of a test that is called `sum` follow one another."""
+    return column.texts[max(row - 1, 0) : row + 2].count(column.texts[row]) == 1
 
 
 def find_summaries(columns: Sequence[Column], measured: Sequence[Column], numbers: Sequence[int]) -> list[int]:
@@ -93,15 +106,15 @@ def find_summaries(columns: Sequence[Column], measured: Sequence[Column], number
     others = [column for column in columns if column.place not in places and column.label in ("", "round")]
     # A test may be called `sum` or `max`. A run may not, so among runs the word is proof enough.
     of_runs = [column for column in others if describes_runs(column, is_first=column.place < min(places))]
-    counters = [each for each in of_runs if each.values and (each.is_counter or (each.place == 0 and each.counts_rows))]
+    counters = [column for column in of_runs if numbers_runs(column, rows)]
     runs: list[int] = []
     found: list[int] = []
     block_start, checks = 0, 0
     for row in rows:
-        is_numbered = any(column.numbers[row] is not None for column in counters)
+        is_numbered = any(column.numbers_run(row) for column in counters)
         is_summary = not is_numbered and any(is_marked(column.texts[row]) for column in of_runs)
-        is_suspect = any(is_marked(column.texts[row]) for column in others) or (counters and not is_numbered)
-        if is_suspect and not is_summary and (checks := checks + 1) <= MOST_CHECKS:
+        is_suspect = counters or any(is_marked(each.texts[row]) and stands_alone(each, row) for each in others)
+        if is_suspect and not is_numbered and not is_summary and (checks := checks + 1) <= MOST_CHECKS:
             is_summary = any(match_statistics(row, above, measured) for above in (runs[block_start:], runs))
         if is_summary:
             found.append(row)
@@ -116,8 +129,8 @@ def find_summaries(columns: Sequence[Column], measured: Sequence[Column], number
 
 def require_numbered(runs: Sequence[int], counters: Sequence[Column], numbers: Sequence[int]) -> None:
     for column in counters:
-        if odd := [f"row {numbers[row]} ('{column.texts[row]:.40}')" for row in runs if column.numbers[row] is None]:
+        if odd := [f"row {numbers[row]} ('{column.texts[row]:.40}')" for row in runs if not column.numbers_run(row)]:
             raise TareError(
-                f"the runs are numbered in column {column.place + 1}, but not in {listed(odd, 10)}. "
-                "Give each a number if it is a run, and remove it if it is not."
+                f"the runs are numbered or dated in column {column.place + 1}, but not in {listed(odd, 10)}. "
+                "Remove each that is no run."
             )

@@ -24,13 +24,15 @@ TEST = any_word(
 # So do these, if they vary.
 PARAMETER = any_word(
     "threads? n_?threads size block_?size bs bytes length cpus v?cores vcpus jobs procs processes workers clients "
-    "connections conns concurrency users batch depth iodepth qd level scale count files rows requests rate mode config"
+    "containers connections conns concurrency users batch depth iodepth qd level "
+    "scale count files rows requests rate mode config"
 )
 # These say something of a run, and are no measurement of a platform.
 REMARK = any_word(
     "notes? comments? remarks? dates? days? time timestamp datetime when started? ended? operator commit "
     "revision version seed pid exit status temp(?:erature?)? celsius load(?:avg)? freq(?:uency)? [mg]hz "
-    "fan power watts datum bemerkung kommentar"
+    "cpu util usage ram mem(?:ory)? rss fan power watts "
+    "datum bemerkung kommentar"
 )
 # These are worked out from other columns.
 DERIVED = any_word(
@@ -45,7 +47,7 @@ SUMMARY = any_word(
 )
 # A heading with one of these is a platform's, whatever its values look like.
 PLATFORM = any_word(
-    "native bare baremetal metal host docker podman containers? containerd lx[cd] incus nspawn bubblewrap bwrap gvisor "
+    "native bare baremetal metal host docker podman container containerd lx[cd] incus nspawn bubblewrap bwrap gvisor "
     "runsc runc crun kata kubernetes k8s k3s kvm qemu tcg xen vm guest microvm firecracker vmware virtualbox hyper "
     "wsl apptainer singularity"
 )

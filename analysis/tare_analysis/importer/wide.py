@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from tare_analysis.importer import decimals, phoronix
 from tare_analysis.importer.columns import (
-    NAME_PLATFORMS,
     Column,
     Role,
-    is_platform,
     is_unit,
     split_unit,
 )
 from tare_analysis.importer.decimals import is_number
+from tare_analysis.importer.platforms import NAME_PLATFORMS, find_platforms, require_no_doubt
 from tare_analysis.importer.row_labels import assign_roles, list_labels, require_no_sections
 from tare_analysis.importer.summaries import find_summaries
 from tare_analysis.importer.table import (
@@ -69,20 +68,6 @@ def read_columns(header: Sequence[Cell], body: phoronix.Rows, delimiter: str) ->
             )
 
 
-def find_platforms(columns: Sequence[Column], wanted: Wanted, is_doubted: bool) -> list[Column]:
-    reference = next((column for column in columns if column.is_called([wanted.reference])), None)
-    for name in wanted.platforms:
-        if not any(column.is_called([name]) for column in columns):
-            raise TareError(
-                f"it has no column '{name}' for --platforms, only {listed(each.heading for each in columns)}"
-            )
-    if wanted.platforms:
-        return [column for column in columns if column.is_called([wanted.reference, *wanted.platforms])]
-    if platforms := [column for column in columns if is_platform(column, reference, is_doubted)]:
-        return platforms
-    raise TareError(f"none of its columns holds measurements: {listed((column.name for column in columns), 10)}")
-
-
 def describe_platforms(platforms: Sequence[Column], reference: str) -> list[dict[str, Cell]]:
     """Return the cells that each platform's values share. All are given in the reference's unit."""
     base = next((column for column in platforms if column.is_called([reference])), platforms[0])
@@ -122,7 +107,7 @@ def read_wide(header: Sequence[Cell], rest: Numbered, delimiter: str, wanted: Wa
         wanted = Wanted(wanted.reference, wanted.platforms or list(filter(None, map(text_of, header[3:]))))
     body = read_body(header, rows, delimiter)
     columns, numbers = list(read_columns(header, body, delimiter)), [number for number, _ in body]
-    measured = find_platforms(columns, wanted, is_doubted=False)
+    measured = find_platforms(columns, wanted)
     if len(body) * len(measured) > MOST_ROWS or len(body) > MOST_ROWS:
         raise too_large(f"{MOST_ROWS:,} values")
     summaries = [] if is_phoronix else find_summaries(columns, measured, numbers)
@@ -130,7 +115,8 @@ def read_wide(header: Sequence[Cell], rest: Numbered, delimiter: str, wanted: Wa
     if not (kept := sorted(set(filled) - set(summaries))):
         raise TareError("none of its rows holds a run's values")
     runs = [column.select(kept) for column in columns]
-    platforms = find_platforms(runs, wanted, is_doubted=True)
+    platforms = find_platforms(runs, wanted)
+    require_no_doubt(platforms, wanted)
     roles = assign_roles(runs, platforms)
     if not roles[Role.NAME] and not any(column.label in ("benchmark", "metric") for column in columns):
         require_no_sections(columns, measured, numbers)
