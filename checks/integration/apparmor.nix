@@ -7,6 +7,8 @@ let
   runner = platforms: "${import ../boot/runner.nix { inherit pkgs; inherit (target) manifest parsers; } {
     platforms = [ "native" ] ++ platforms;
     host = "x86";
+    # The platforms are then up together, each with a namespace of its own.
+    schedule = "slices";
     benchmarks = [ "whetstone" ];
   }}/bin/runner";
   named = "options=--security-opt=apparmor=users-own";

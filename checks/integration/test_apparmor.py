@@ -24,7 +24,8 @@ def results(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 def test_a_killed_run_leaves_no_profile_of_a_stock_name(results: Path) -> None:
     assert (results / "empty").read_text() == ""
-    assert re.fullmatch(r":(tare-\w+):(?://)?docker-default \(enforce\)\n\1\n", (results / "after-kill").read_text())
+    left = (results / "after-kill").read_text()
+    assert re.fullmatch(r":(tare-[\w-]+):(?://)?docker-default \(enforce\)\n\1\n", left)
 
 
 def test_the_next_run_removes_what_a_killed_run_left_and_loads_nothing_on_the_machine(results: Path) -> None:
@@ -44,5 +45,6 @@ def test_each_engine_has_its_own_profile_and_the_machines_stay_as_they_were(resu
     assert re.fullmatch(r"containers-default-\S+ \(enforce\)", facts["podman"]["apparmor"])
     assert facts["lxc"]["lxc_profile"] == "generated"
     assert {sample["platform"] for sample in journal(results / "all", "sample")} == {*facts} > {"podman:rootless"}
+    assert journal(results / "all", "failure") == []
     assert "docker-default (complain)" in (results / "before-all").read_text()
     assert (results / "after-all").read_text() == (results / "before-all").read_text()
