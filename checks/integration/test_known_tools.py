@@ -1,9 +1,22 @@
 """Known answers for the built-in benchmarks: what a whole run scores, and what a disk with a planted flush allows."""
 
+import subprocess
+
 import pytest
 
 from forms import divide, needs_slow_disk, read_scores, require_agreement, run_one_round
-from harness import CHECKOUT, call, facts_of, journal, needs_root, needs_steady_governor, slow
+from harness import (
+    CHECKOUT,
+    call,
+    descendants,
+    facts_of,
+    journal,
+    needs_root,
+    needs_steady_governor,
+    proc,
+    slow,
+    wait_for,
+)
 
 pytestmark = needs_root
 # If a tool's clock ran on during the other three's turns, it would score a quarter.
@@ -84,3 +97,17 @@ def test_docker_has_debians_limit_on_open_files_or_the_most_that_root_may_have(t
     call("prlimit", "--nofile=1024:2048", CHECKOUT / "tare", "run", *flags)
     limits = {platform: facts["open_files"] for platform, facts in facts_of(tmp_path).items()}
     assert limits == {"native": "1024", "docker": "1048576" if may_raise else "2048"}
+
+
+def test_no_engine_has_a_line_of_pings_to_relay_while_it_is_timed(tmp_path):
+    (study := tmp_path / "ping.toml").write_text('benchmarks = ["ping"]\n[parameters.ping]\ncount = 150\n')
+    command = [CHECKOUT / "tare", "run", study, "--platforms=native", "--rounds=1", f"--out={tmp_path}/out"]
+
+    def has_a_reply_in_a_file(pid):
+        return "\x00150\0" in proc(pid, "cmdline") and "icmp_seq=" in proc(pid, "cwd/output")
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
+        wait_for(lambda: run.poll() is not None or any(map(has_a_reply_in_a_file, descendants(run.pid))))
+        assert run.poll() is None
+    [sample] = journal(tmp_path / "out", "sample")
+    assert sum(count for _, count in sample["distributions"]["rtt_avg"]) == 150
