@@ -25,7 +25,8 @@ def list_differences(samples: dict[str, Path]) -> list[str]:
         for key in sorted(first.keys() | second.keys())
         if first.get(key) != second.get(key)
     ]
-    return changed and ["{:<50} {:>24} {:>24}".format(*row) for row in [("metric", *samples), *changed]]
+    table = [("metric", *samples), *changed] if changed else []
+    return ["{:<50} {:>24} {:>24}".format(*row) for row in table]
 
 
 def compare_with_expected(folder: Path, expected: Path) -> list[str]:
