@@ -14,9 +14,7 @@ from scipy.stats import fisher_exact
 from tare_analysis.gate.matching import Match, Pair, match_figures
 from tare_analysis.gate.shared_loss import estimate_shared, group_by_platform
 from tare_analysis.gate.sides import Side
-from tare_analysis.results import Results
 from tare_analysis.stats.intervals import Estimate, Interval
-from tare_model.errors import UsageError
 
 
 class Outcome(StrEnum):
@@ -184,15 +182,3 @@ def find_changes(
     figures = filter(None, (judge_figure(match, comparisons, max_loss) for match in matches))
     changes = keep_worst([*find_shared_losses(matches, max_loss), *figures])
     return sorted(changes, key=lambda change: list(Outcome).index(change.outcome))
-
-
-def require_evidence(changes: Sequence[Change], absolute: bool, old_runs: Sequence[Results] = ()) -> None:
-    """Refuse a comparison that could not have failed, since it must not pass."""
-    if any(change.outcome in FAILING or change.is_judged for change in changes):
-        return
-    if any(change.outcome == Outcome.UNSURE for change in changes):
-        raise UsageError("nothing can be compared: an interval needs two rounds in each run")
-    if causes := [cause for run in old_runs for by_round in run.failures.values() for cause in by_round.values()]:
-        raise UsageError(f"nothing can be compared: the old run lacks the figures, since it failed: {causes[0]}")
-    hint = "" if absolute else " besides the reference. To compare that itself, use --absolute"
-    raise UsageError(f"nothing can be compared: the runs have no platform and metric in common{hint}")

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from tare_analysis import provenance
 from tare_analysis.accounting import describe_record
-from tare_analysis.gate.changes import Change, Outcome, find_changes, require_evidence
+from tare_analysis.gate.changes import FAILING, Change, Outcome, find_changes
 from tare_analysis.gate.matching import Pair, describe_neighbour
 from tare_analysis.gate.workloads import list_workload_changes
 from tare_analysis.problems import MISSING
 from tare_analysis.report.caveats import describe_tools_warnings
+from tare_analysis.results import Results
 from tare_analysis.wording import counted, join_with_and, listed
 from tare_model.errors import UsageError
 
@@ -140,6 +141,18 @@ def encode_change(change: Change, rules: Rules) -> dict[str, object]:
         "emulated": change.is_emulated,
         "failures": [{"round": number, "cause": cause} for number, cause in change.failures.items()],
     }
+
+
+def require_evidence(changes: Sequence[Change], absolute: bool, old_runs: Sequence[Results] = ()) -> None:
+    """Refuse a comparison that could not have failed, since it must not pass."""
+    if any(change.outcome in FAILING or change.is_judged for change in changes):
+        return
+    if any(change.outcome == Outcome.UNSURE for change in changes):
+        raise UsageError("nothing can be compared: an interval needs two rounds in each run")
+    if causes := [cause for run in old_runs for by_round in run.failures.values() for cause in by_round.values()]:
+        raise UsageError(f"nothing can be compared: the old run lacks the figures, since it failed: {causes[0]}")
+    hint = "" if absolute else " besides the reference. To compare that itself, use --absolute"
+    raise UsageError(f"nothing can be compared: the runs have no platform and metric in common{hint}")
 
 
 def compare_runs(pairs: Sequence[Pair], rules: Rules) -> Comparison:
