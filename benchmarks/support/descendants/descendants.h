@@ -21,10 +21,16 @@ static inline pid_t parent_of(pid_t pid) {
 
 /* Returns the next descendant in a listing of /proc, or 0 at its end. */
 static inline pid_t next_descendant(DIR *processes) {
+  /* Native sees more processes than a container, and must not pay for tracing each again at every reading. */
+  static ino_t strangers[4096];
+  pid_t self = getpid();
   for (struct dirent *entry; processes && (entry = readdir(processes));) {
-    pid_t pid = atoi(entry->d_name), self = getpid();
-    for (pid_t above = pid; above > 1;)
+    pid_t pid = atoi(entry->d_name), above = pid;
+    ino_t *stranger = &strangers[pid % (sizeof strangers / sizeof *strangers)];
+    if (*stranger == entry->d_ino) continue;
+    while (above > 1)
       if ((above = parent_of(above)) == self) return pid;
+    if (above == 1) *stranger = entry->d_ino;
   }
   return 0;
 }
