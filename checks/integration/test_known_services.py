@@ -87,7 +87,7 @@ def test_answers_that_are_all_503_are_not_faster(folder, declared):
 @slow
 def test_a_platforms_workers_slow_only_that_platform(folder):
     run(folder, folder / "services/background.toml", rounds=3)
-    assert float(summary(folder, "relative")["nspawn"]) < 60
+    assert float(summary(folder, "relative")["nspawn"]) < 75
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,15 @@ def catalog():
 
 
 @pytest.fixture
+def study(tmp_path):
+    def write(text):
+        (tmp_path / "mine.toml").write_text(text)
+        return tmp_path / "mine.toml"
+
+    return write
+
+
+@pytest.fixture
 def plan():
     """Return a function from the arguments of `tare run` to its plan. Its keywords describe the machine."""
 

@@ -5,15 +5,6 @@ from tare_model.errors import UsageError
 SERVICE = '[service]\ncommand = "serve"\nport = 80\n[load]\ncommand = "ask"\n'
 
 
-@pytest.fixture
-def study(tmp_path):
-    def write(text):
-        (tmp_path / "mine.toml").write_text(text)
-        return tmp_path / "mine.toml"
-
-    return write
-
-
 @pytest.mark.parametrize(("value", "share"), [("0", 0), ("0.5", 0.5), ('"2%"', 2), ("100", 100)])
 def test_a_study_allows_a_share_of_errors_and_a_flag_outranks_it(plan, study, value, share):
     path = study(f"max_errors = {value}\n{SERVICE}")

@@ -3,16 +3,6 @@ import pytest
 from tare_model.errors import UsageError
 from tare_model.platform import NamedPlatform
 
-
-@pytest.fixture
-def study(tmp_path):
-    def write(text):
-        (tmp_path / "mine.toml").write_text(text)
-        return tmp_path / "mine.toml"
-
-    return write
-
-
 SMALL = '[platform.small]\nengine = "kvm"\ncpus = 1\n'
 
 

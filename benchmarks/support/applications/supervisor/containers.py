@@ -132,7 +132,7 @@ class Containers:
             for number, command in enumerate(commands)
         ]
         self.unread, self.last_words, self.ended = dict.fromkeys(range(count), b""), {}, set()
-        places = {}
+        self.memory, places = HiddenMemory(), {}
         for event in self.follow(time.monotonic() + LAUNCH_LIMIT):
             if event.kind == "up":
                 places[event.container] = Place(event.name, event.text)

@@ -14,21 +14,28 @@ def identify(folder: Path) -> tuple[str, str] | None:
     return None
 
 
+def read_proportional_kib(folder: Path) -> int | None:
+    with contextlib.suppress(OSError):
+        if line := re.search(r"^Pss: +(\d+)", (folder / "smaps_rollup").read_text(), re.MULTILINE):
+            return int(line[1])
+    return None
+
+
 class HiddenMemory:
+    """It serves one start, since later containers get the same numbers for their namespaces."""
+
     def __init__(self) -> None:
-        self.folders: dict[tuple[str, str], Path | None] = {}
+        self.folders: dict[tuple[str, str] | None, Path | None] = {}
+        # The last reading comes when the processes are ending, so the one before stands in for it.
+        self.latest: dict[tuple[str, str], int] = {}
 
     def read_kib(self, process: tuple[str, str]) -> int | None:
-        """Return its proportional set, or None if it has ended or is out of sight, as under gVisor."""
-        folder = self.folders.get(process)
-        # A later container may get the numbers of an earlier one.
-        if process not in self.folders or (folder and identify(folder) != process):
-            found = (each for each in Path("/proc").glob("[0-9]*") if identify(each) == process)
-            folder = self.folders[process] = next(found, None)
-        with contextlib.suppress(OSError):
-            if folder and (line := re.search(r"^Pss: +(\d+)", (folder / "smaps_rollup").read_text(), re.MULTILINE)):
-                return int(line[1])
-        return None
+        """Return its proportional set, or None if it is out of sight, as under gVisor."""
+        if process not in self.folders:
+            self.folders |= {process: None} | {identify(each): each for each in Path("/proc").glob("[0-9]*")}
+        if (folder := self.folders[process]) and (kib := read_proportional_kib(folder)):
+            self.latest[process] = kib
+        return self.latest.get(process)
 
     def correct(self, usage: str) -> str:
         """Return the three numbers of a line of usage.c, with the true memory of each process that it lists."""
