@@ -23,7 +23,7 @@ pytestmark = needs_root
 FOUR = "--platforms=native,native:control,bubblewrap,nspawn"
 PAUSED = ["sysbench-memory", "sysbench-fileio", "sysbench-fsync", "bonnie++", "fio", "iperf3-send"]
 # Whole runs of Bonnie++ with so many files that a slow flush is a small part of them.
-LONG_BONNIE = 'benchmarks = ["bonnie++"]\n[parameters."bonnie++"]\nfiles = {}\n'
+LONG_BONNIE = 'benchmarks = ["bonnie++"]\n[parameters."bonnie++"]\nfiles = 128\n'
 
 
 @needs_steady_governor
@@ -54,20 +54,21 @@ def test_on_a_slow_disk_a_slice_times_a_flush_only_where_a_long_run_would_feel_i
     assert not dbench.get("slices") and dbench["values"]["throughput"] > 10
 
 
-def compare_bonnie_on_slow_disk(folder, files, disk_features, *flags):
-    """Return both forms' scores."""
-    (study := folder.with_suffix(".toml")).write_text(LONG_BONNIE.format(files))
+def score_both_forms(folder, disk_features, flags, making_it_whole):
     folder.mkdir()
-    sliced = run_one_round(folder / "sliced", "--benchmarks=bonnie++", *flags, disk_features=disk_features)
-    whole = run_one_round(folder / "whole", study, *flags, disk_features=disk_features)
+    flags = ["--benchmarks=bonnie++", *flags]
+    sliced = run_one_round(folder / "sliced", *flags, disk_features=disk_features)
+    whole = run_one_round(folder / "whole", making_it_whole, *flags, disk_features=disk_features)
     return read_scores(sliced, is_sliced=True), read_scores(whole, is_sliced=False)
 
 
 @slow
 @needs_slow_disk
 def test_on_a_slow_disk_bonnies_slices_give_the_overlays_cost_in_a_long_run(scratch):
+    (study := scratch / "long.toml").write_text(LONG_BONNIE)
+
     def measure_pair(number):
-        forms = compare_bonnie_on_slow_disk(scratch / str(number), 128, "has_journal", "--platforms=podman")
+        forms = score_both_forms(scratch / str(number), "has_journal", ["--platforms=podman"], study)
         ratios = divide(*forms, ["native", "podman"])
         costs = ("bonnie++ seq_create", "bonnie++ ran_create")
         return {name: ratios[f"podman {name}"] / ratios[f"native {name}"] for name in costs}
@@ -84,8 +85,9 @@ def test_in_a_guest_with_a_slow_disk_bonnies_slices_score_what_a_long_run_does(s
     flags = [f"--platforms={','.join(guests)}", "--guest-cpus=1", "--guest-memory=768"]
 
     # The guest's own filesystem has a journal, and each flush of its disk is one of the machine's.
+    # Under emulation, even the files of quick scale make a long run.
     def measure_pair(number):
-        return divide(*compare_bonnie_on_slow_disk(scratch / str(number), 24, "^has_journal", *flags), guests)
+        return divide(*score_both_forms(scratch / str(number), "^has_journal", flags, "--schedule=launches"), guests)
 
     require_agreement(measure_pair, 1.4, fewest_pairs=1)
     assert facts_of(scratch / "0/sliced/out")["tcg+docker"]["open_files"] == "1048576"
