@@ -20,7 +20,8 @@ PLANTED = {
 if __name__ == "__main__":
     for name in sys.argv[1:] or PLANTED:
         command, truth = PLANTED[name]
-        run = run_tare(f"--command={command}")
+        # The stall counts the runs in a file, which a fresh container would lack.
+        run = run_tare(f"--command={command}", *(["--warm"] if name == "stall" else []))
         print(f"{name}: {truth}% was planted, and the run took {run.seconds:.0f} s")
         for row in list_rows(run.results)[1:]:
             print(f"  {row.platform}: {describe(row.interval)}, {row.verdict}, in {row.n} rounds", flush=True)
