@@ -131,3 +131,15 @@ def test_fio_has_nothing_in_flight_while_it_pauses(tmp_path, is_direct):
         assert len(places) > 2
         assert not any(moves)
         run_to_score(paused)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_fios_two_threads_never_wake_on_one_cpu(tmp_path):
+    allowed = sorted(os.sched_getaffinity(0))
+    with begin_slice(tmp_path, "fio", is_direct=True) as (paused, tool):
+        shares = set()
+        while paused.take_turn():
+            for thread in os.listdir(f"/proc/{tool}/task"):
+                with contextlib.suppress(ProcessLookupError):
+                    shares.add(tuple(sorted(os.sched_getaffinity(int(thread)))))
+        assert shares == {tuple(allowed), tuple(allowed[::2]), tuple(allowed[1::2])}

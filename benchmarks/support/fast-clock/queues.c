@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <linux/sockios.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -43,11 +45,24 @@ static int connection = -1;
 /* The tool has a queue that cannot be seen into, as under gVisor. It then never pauses. */
 static atomic_bool is_hidden;
 
+/* Threads that wake together after a pause often land on one CPU, and a turn is over before the kernel parts them.
+ * So with TARE_CPU_SHARES=N, each thread that submits requests keeps to its own share: every Nth of the CPUs. */
+static void keep_to_share_of_cpus(int thread) {
+  const char *text = getenv("TARE_CPU_SHARES");
+  int shares = text && getenv("TARE_TURN") ? atoi(text) : 0;
+  cpu_set_t cpus;
+  if (shares < 2 || sched_getaffinity(0, sizeof cpus, &cpus) || CPU_COUNT(&cpus) < shares) return;
+  for (int cpu = 0, place = 0; cpu < CPU_SETSIZE; cpu++)
+    if (CPU_ISSET(cpu, &cpus) && place++ % shares != thread % shares) CPU_CLR(cpu, &cpus);
+  sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
 static void watch(struct ring *ring) {
   pthread_mutex_lock(&lock);
   if (own || context_count == MOST_CONTEXTS || ring->magic != RING_MAGIC) is_hidden = true;
   else (own = &contexts[context_count++])->ring = ring;
   pthread_mutex_unlock(&lock);
+  if (!is_hidden) keep_to_share_of_cpus(own - contexts);
 }
 
 /* libaio's functions return the negative of the error. */
