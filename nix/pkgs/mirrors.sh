@@ -31,7 +31,7 @@ apts_mirrors() {
   apt-get indextargets --no-release-info --format '$(REPO_URI) $(BASE_URI) $(FILENAME)' 'Component: main' |
     sed -En 's#_main_binary-[^_]*_Packages[^_]*$##p' | awk '!seen[$0]++' |
     while read -r mirror folder lists; do
-      if describe_source "$lists" "$folder" | grep -qx 'Label: Debian'; then echo "$mirror"; fi
+      if describe_source "$lists" "$folder" | grep -x 'Label: Debian' >/dev/null; then echo "$mirror"; fi
     done
 }
 

@@ -107,7 +107,7 @@ class Containers:
 
     def list_further_ends(self, seconds: float) -> list[str]:
         """Return what else ends within that time. One end may cause another, and their news may come in any order."""
-        deadline, causes = time.monotonic() + seconds, []
+        deadline, causes = time.monotonic() + seconds, list[str]()
         while True:
             try:
                 self.until_time(deadline)

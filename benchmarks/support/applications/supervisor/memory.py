@@ -32,7 +32,8 @@ class HiddenMemory:
     def read_kib(self, process: tuple[str, str]) -> int | None:
         """Return its proportional set, or None if it is out of sight, as under gVisor."""
         if process not in self.folders:
-            self.folders |= {process: None} | {identify(each): each for each in Path("/proc").glob("[0-9]*")}
+            self.folders[process] = None
+            self.folders |= {identify(each): each for each in Path("/proc").glob("[0-9]*")}
         if (folder := self.folders[process]) and (kib := read_proportional_kib(folder)):
             self.latest[process] = kib
         return self.latest.get(process)
