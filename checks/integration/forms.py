@@ -44,26 +44,26 @@ def call_with_priority(*command: object, log: Path) -> None:
     assert process.returncode == 0, log.read_text()[-3000:]
 
 
-def run_one_round(folder: Path, *flags: object, disk_features: str = "") -> Path:
+def run_rounds(folder: Path, *flags: object, rounds: int = 1, disk_features: str = "") -> Path:
     """Return the result folder. With `disk_features`, the scratch folder is on a slow disk."""
     folder.mkdir()
     disk = on_slow_disk(folder, disk_features) if disk_features else []
     scratch = [f"--scratch={folder}/mounted"] if disk else []
-    run = [CHECKOUT / "tare", "run", *flags, *scratch, "--rounds=1", f"--out={folder}/out"]
+    run = [CHECKOUT / "tare", "run", *flags, *scratch, f"--rounds={rounds}", f"--out={folder}/out"]
     call_with_priority(*disk, *run, log=folder / "log")
     assert not journal(folder / "out", "failure") + journal(folder / "out", "skip")
     return folder / "out"
 
 
 def read_scores(out: Path, is_sliced: bool) -> Scores:
-    """Return each score by its platform, benchmark and metric, once it is sure to be of the form that was meant."""
+    """Return the mean scores by platform, benchmark and metric, once they are sure to be of the right form."""
     samples = journal(out, "sample")
     assert {bool(sample.get("slices")) for sample in samples} == {is_sliced}
-    return {
-        f"{sample['platform']} {sample['benchmark']} {metric}": value
-        for sample in samples
-        for metric, value in sample["values"].items()
-    }
+    scores: dict[str, list[float]] = {}
+    for sample in samples:
+        for metric, value in sample["values"].items():
+            scores.setdefault(f"{sample['platform']} {sample['benchmark']} {metric}", []).append(value)
+    return {name: statistics.geometric_mean(values) for name, values in scores.items()}
 
 
 def divide(sliced: Scores, whole: Scores, platforms: Iterable[str]) -> Scores:

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from forms import divide, needs_slow_disk, read_scores, require_agreement, run_one_round
+from forms import divide, needs_slow_disk, read_scores, require_agreement, run_rounds
 from harness import (
     CHECKOUT,
     call,
@@ -30,10 +30,10 @@ LONG_BONNIE = 'benchmarks = ["bonnie++"]\n[parameters."bonnie++"]\nfiles = 128\n
 @pytest.mark.parametrize("name", ["sysbench-cpu", *(pytest.param(name, marks=slow) for name in PAUSED)])
 def test_a_paused_tool_scores_what_it_does_in_a_whole_run(scratch, name):
     def measure_pair(number):
-        sliced = run_one_round(scratch / f"sliced-{number}", f"--benchmarks={name}", FOUR)
+        sliced = run_rounds(scratch / f"sliced-{number}", f"--benchmarks={name}", FOUR)
         assert not journal(sliced, "note")
         alone = ["--platforms=native", "--schedule=launches"]
-        whole = run_one_round(scratch / f"whole-{number}", f"--benchmarks={name}", *alone)
+        whole = run_rounds(scratch / f"whole-{number}", f"--benchmarks={name}", *alone)
         return divide(read_scores(sliced, is_sliced=True), read_scores(whole, is_sliced=False), ["native"])
 
     require_agreement(measure_pair, 1.3, fewest_pairs=3 if name in PAUSED else 1)
@@ -42,7 +42,7 @@ def test_a_paused_tool_scores_what_it_does_in_a_whole_run(scratch, name):
 @needs_slow_disk
 def test_on_a_slow_disk_a_slice_times_a_flush_only_where_a_long_run_would_feel_it(scratch):
     flags = ["--benchmarks=sysbench-fsync,bonnie++,dbench", "--platforms=native"]
-    samples = journal(run_one_round(scratch / "run", *flags, disk_features="has_journal"), "sample")
+    samples = journal(run_rounds(scratch / "run", *flags, disk_features="has_journal"), "sample")
     fsync, bonnie, dbench = (
         next(each for each in samples if each["benchmark"] == name) for name in ("sysbench-fsync", "bonnie++", "dbench")
     )
@@ -54,11 +54,11 @@ def test_on_a_slow_disk_a_slice_times_a_flush_only_where_a_long_run_would_feel_i
     assert not dbench.get("slices") and dbench["values"]["throughput"] > 10
 
 
-def score_both_forms(folder, disk_features, flags, making_it_whole):
+def score_both_forms(folder, disk_features, flags, making_it_whole, sliced_rounds=1):
     folder.mkdir()
     flags = ["--benchmarks=bonnie++", *flags]
-    sliced = run_one_round(folder / "sliced", *flags, disk_features=disk_features)
-    whole = run_one_round(folder / "whole", making_it_whole, *flags, disk_features=disk_features)
+    sliced = run_rounds(folder / "sliced", *flags, rounds=sliced_rounds, disk_features=disk_features)
+    whole = run_rounds(folder / "whole", making_it_whole, *flags, disk_features=disk_features)
     return read_scores(sliced, is_sliced=True), read_scores(whole, is_sliced=False)
 
 
@@ -68,13 +68,13 @@ def test_on_a_slow_disk_bonnies_slices_give_the_overlays_cost_in_a_long_run(scra
     (study := scratch / "long.toml").write_text(LONG_BONNIE)
 
     def measure_pair(number):
-        forms = score_both_forms(scratch / str(number), "has_journal", ["--platforms=podman"], study)
+        forms = score_both_forms(scratch / str(number), "has_journal", ["--platforms=podman"], study, sliced_rounds=8)
         ratios = divide(*forms, ["native", "podman"])
         costs = ("bonnie++ seq_create", "bonnie++ ran_create")
         return {name: ratios[f"podman {name}"] / ratios[f"native {name}"] for name in costs}
 
     # Slices that timed the flushes would hide nearly all of the cost, and give about 1.4 here.
-    require_agreement(measure_pair, 1.2)
+    require_agreement(measure_pair, 1.2, fewest_pairs=1)
 
 
 @slow
