@@ -87,3 +87,11 @@ def test_a_neighbour_that_stops_costs_the_value_and_dies_with_the_run(tmp_path, 
     assert workers and failure["cause"].startswith("the neighbour failed: a worker has ended or is stopped")
     tare("report", out, status=None)
     assert str(failure["round"]) not in [row["round"] for row in table(out / "samples.csv")]
+
+
+def test_under_a_scaling_governor_only_tools_that_share_one_cpu_take_short_turns(tmp_path):
+    flags = ["--benchmarks=sysbench-cpu,fio,system-calls", "--platforms=native", "--rounds=1", f"--out={tmp_path}"]
+    call("unshare", "--mount", "sh", "-c", MOCK_MACHINE + '"$@"', "-", CHECKOUT / "tare", "run", *flags)
+    slices = {sample["benchmark"]: sample.get("slices", 0) for sample in journal(tmp_path, "sample")}
+    assert slices == {"sysbench-cpu": 1, "fio": 1, "system-calls": 0}
+    assert any("would slow a tool that waits: fio." in note["text"] for note in journal(tmp_path, "note"))
