@@ -12,6 +12,14 @@ truncate -s 40G "$folder/disk"
 "$MKFS" -q -t ext4 -O "$features" -E lazy_itable_init,lazy_journal_init "$folder/disk"
 LD_PRELOAD=$DELAY "$SERVER" --daemonize --pidfile "$folder/server" --blockdev "driver=file,node-name=disk,filename=$folder/disk" \
   --export "type=fuse,id=disk,node-name=disk,writable=on,allow-other=off,mountpoint=$folder/served"
-trap 'umount "$folder/mounted" || true; kill "$(cat "$folder/server")"; rm "$folder/disk"' EXIT
+
+clear_up() {
+  umount "$folder/mounted" || true
+  kill "$(cat "$folder/server")"
+  # The server removes this file as it ends.
+  while [ -e "$folder/server" ]; do sleep 0.05; done
+  rm "$folder/disk"
+}
+trap clear_up EXIT
 mount -o loop,noinit_itable "$folder/served" "$folder/mounted"
 "$@"
