@@ -233,3 +233,14 @@ def test_any_table_gives_values_or_a_cause(read, names, rows):
         assert read("\n".join(map(",".join, [[*names[:2], "native", names[2]], *rows]))).series
     except TareError as error:
         assert "table: " in str(error)
+
+
+@pytest.mark.parametrize(
+    ("heading", "good", "bad"), [("status", "ok", "FAILED"), ("Exit code", "0", "137"), ("success", "true", "false")]
+)
+def test_a_run_that_the_table_itself_calls_failed_is_refused(read, heading, good, bad):
+    assert values_of(read(beside(heading, good, good, good), platforms="native,docker")) == VALUES
+    long = f"platform,benchmark,metric,round,value,{heading}\nnative,app,time,1,10,{good}\ndocker,app,time,1,1,{bad}"
+    for table in (long, beside(heading, good, bad, good)):
+        with pytest.raises(TareError, match=f"row 3 is of a run that failed: its {heading.lower()} is '{bad}'"):
+            read(table)

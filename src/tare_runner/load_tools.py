@@ -1,5 +1,6 @@
 """Counts the requests and the failures in the output of the common load generators. Each is known by its report."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -7,6 +8,8 @@ from dataclasses import dataclass, field
 
 # h2load's clients average this many times their share of its rate only if some of them ended early.
 EARLY_END_FACTOR = 1.2
+# Beside latencies of this many seconds wrk's own work is small, so at least this share of its clients is being served.
+LEAST_TELLING_LATENCY, LEAST_SERVED = 0.005, 0.4
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,22 @@ def count_statuses(pairs: list[tuple[str, str]]) -> Count:
     return Count(sum(int(count) for _, count in pairs), failures)
 
 
+def count_starved_connections(output: str) -> int:
+    """wrk says nothing of a request that is never answered, and its latencies are then those of the lucky clients.
+
+    Each connection always has one request open, so by Little's law the rate times the mean latency is their number.
+    """
+    pattern = (
+        r"threads and (\d+) connections\n +Thread Stats.*\n +Latency +([\d.]+)(ms|s) (?s:.*?)^Requests/sec: +([\d.]+)"
+    )
+    starved = 0
+    for connections, latency, unit, rate in re.findall(pattern, output, re.MULTILINE):
+        seconds = float(latency) / (1000 if unit == "ms" else 1)
+        if seconds >= LEAST_TELLING_LATENCY and (served := float(rate) * seconds) < LEAST_SERVED * int(connections):
+            starved += int(connections) - math.ceil(served)
+    return starved
+
+
 def read_wrk(output: str) -> Count:
     answered = add_up(r"^ +(\d+) requests in ", output)
     errors = {
@@ -58,8 +77,9 @@ def read_wrk(output: str) -> Count:
         errors["read"], doubt = 0, "wrk counts a read error for each answer, as it does if each closes its connection"
     failures = Counter({f"had a {kind} error": count for kind, count in errors.items()})
     failures["had a status of 400 or more"] = add_up(r"^ +Non-2xx or 3xx responses: (\d+)", output)
+    failures["had no answer by the end"] = waiting = count_starved_connections(output)
     # A request that timed out is among those that were answered.
-    return Count(answered + errors["connect"] + errors["read"] + errors["write"], failures, doubt)
+    return Count(answered + errors["connect"] + errors["read"] + errors["write"] + waiting, failures, doubt)
 
 
 def read_ab(output: str) -> Count:

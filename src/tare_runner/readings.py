@@ -10,8 +10,11 @@ DIGITS = r"(?:\d+(?:\.(?P<decimals>\d+))?|\.(?P<fraction>\d+))"
 WORD = r"[^\W\d_]+"
 NUMBER = re.compile(rf"(?P<number>[-+\u2212]?{DIGITS}(?:[eE](?P<exponent>[-+]?\d{{1,3}}))?)")
 UNIT = re.compile(rf"(?P<gap>[ \t]*)(?P<unit>%|(?:(?:{MULTIPLIER}) )?{WORD}(?:(?:/| per ){WORD})?|/{WORD})")
-# 1m30.5s, as bash and Go print it, and 1min 30s.
-DURATION = re.compile(rf"(?:\d+ ?(?:d|h|min|m) ?)+{DIGITS} ?(?:min|ms|m|s)(?![a-z])")
+# A unit may follow a spread, as in 850 ± 10 ms, or stand in brackets. There, min is rather the opposite of max.
+BEFORE_UNIT = re.compile(r"[ \t]*(?:(?:±|\+/?-)[ \t]*[\d.]++(?![ \t]*%)|[\[(](?!min[\])])(?=[^\s\])]+[\])]))[ \t]*")
+# 1m30.5s, as bash and Go print it, 1min 30s, and 1 minute and 5 seconds.
+LARGER_PART = r"\d+ ?(?:(?:day|hour|minute)s?,?(?: and)?|d|h|min|m) ?"
+DURATION = re.compile(rf"(?:{LARGER_PART})+{DIGITS} ?(?:(?:hour|minute|second)s?|min|ms|m|s)(?![a-z])")
 # 0:01.25 or 1:02:03, as GNU time prints it. 12:30 alone may be hours or minutes.
 CLOCK = re.compile(r"\d+:\d\d(?::\d\d|(?=\.\d))(?:\.(?P<decimals>\d+))?")
 # After a space and before a number, these are the next number's label, as in "avg 3 min 1".
@@ -58,6 +61,8 @@ def read_quantity(text: str, held: int) -> tuple[Reading, int] | None:
     # A whole number may end with a point.
     end += text[end:held] == "."
     unit, length = find_unit(text[end:], held - end)
+    if between := BEFORE_UNIT.match(text, end):
+        unit = find_unit(f" {text[between.end() :]}", 0)[0]
     is_loose = held <= end and re.match(r"[ \t]+\w{3,}:?[ \t]+\d", text[end:])
     number = float(found["number"].replace("\u2212", "-"))
     return (LooseReading if is_loose else Reading)(number, unit, find_last_digit(found)), end + length

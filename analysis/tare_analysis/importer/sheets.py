@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tare_analysis.importer import hyperfine, wide
 from tare_analysis.importer.decimals import is_number
+from tare_analysis.importer.outcomes import find_outcome_columns, require_success
 from tare_analysis.importer.table import MOST_ROWS as MOST_ROWS
 from tare_analysis.importer.table import Cell as Cell
 from tare_analysis.importer.table import Numbered, Wanted, headings, require_distinct
@@ -85,12 +86,13 @@ def body(header: list[str], rows: Numbered, delimiter: str) -> Sheet:
     places = {name: header.index(name) for name in (*REQUIRED, *OPTIONAL) if name in header}
     require_distinct([name for name in header if name in places])
     width = 1 + max(place for place, name in enumerate(header) if name)
-    found_rows = []
+    found_rows, outcomes = [], find_outcome_columns(header)
     for number, row in rows:
         cells = {name: row[place] if place < len(row) else None for name, place in places.items()}
         # Tables that were joined repeat their header.
         if text_of(cells["value"]).casefold() == "value" and headings(row)[:width] == header[:width]:
             continue
+        require_success(number, row, header, outcomes)
         # Only a comma can have split a number. Elsewhere these are remarks in the margin.
         if delimiter == "," and (
             any(map(text_of, row[width:])) or (len(row) > len(header) and places["value"] < width - 1)

@@ -11,6 +11,7 @@ from tare_analysis.importer.columns import (
     split_unit,
 )
 from tare_analysis.importer.decimals import is_number
+from tare_analysis.importer.outcomes import find_outcome_columns, require_success
 from tare_analysis.importer.platforms import NAME_PLATFORMS, find_platforms, require_no_doubt
 from tare_analysis.importer.row_labels import assign_roles, list_labels, require_no_sections
 from tare_analysis.importer.summaries import find_summaries
@@ -40,12 +41,14 @@ def is_header(row: Sequence[Cell], reference: str) -> bool:
 
 def read_body(header: Sequence[Cell], rows: phoronix.Rows, delimiter: str) -> phoronix.Rows:
     body, names = phoronix.Rows(), headings(header)
+    outcomes = find_outcome_columns(names)
     for number, row in rows:
         # Only a comma can have split a number. Elsewhere further cells are remarks in the margin.
         if delimiter == "," and len(row) > len(header):
             raise TareError(f"row {number} has more cells than the header. A value with a comma needs quotes.")
         # Tables that were joined repeat their header.
         if headings(row) != names:
+            require_success(number, row, names, outcomes)
             body.append((number, row))
     if not body:
         raise TareError("it has a header and no rows")

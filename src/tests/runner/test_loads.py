@@ -19,6 +19,7 @@ COUNTS = {
     "wrk-busy": (46, 181, False),
     "wrk-drop": (39, 158, False),
     "wrk-eof": (0, 105, True),
+    "wrk-starved": (3, 41, False),
     "wrk-stall": (0, 0, False),
     "ab-ok": (0, 20, False),
     "ab-busy": (5, 20, False),
