@@ -13,6 +13,8 @@ THROUGHPUT = re.compile(
 )
 # A rate of these is no throughput.
 TROUBLE = re.compile(r"err|fail|fault|drop|los[st]|miss|retr|stall|swap|timeout", re.IGNORECASE)
+# Nobody wants more of these.
+MISHAP = re.compile(r"(?<![a-z])(errors?|fail(ed|ures?)|timeouts?|dropped|lost|retries)(?![a-z])", re.IGNORECASE)
 # A metric with one of these words in its name is more likely a cost than a score.
 COST = re.compile(r"(?<![a-z])(time|runtime|latency|duration|elapsed|seconds|delay|rtt|jitter)(?![a-z])", re.IGNORECASE)
 # The first release recorded its guesses only in this note, which names the first few.
@@ -27,7 +29,8 @@ def implied_direction(metric: str, unit: str) -> Better | None:
 
 
 def guess_direction(metric: str, unit: str) -> Better:
-    return implied_direction(metric, unit) or (Better.LOWER if not unit and COST.search(metric) else Better.HIGHER)
+    is_cost = MISHAP.search(f"{metric} {unit}") or (not unit and COST.search(metric))
+    return implied_direction(metric, unit) or (Better.LOWER if is_cost else Better.HIGHER)
 
 
 def is_guessed(header: Header, benchmark: str, metric: str) -> bool:

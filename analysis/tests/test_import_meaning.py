@@ -244,3 +244,9 @@ def test_a_run_that_the_table_itself_calls_failed_is_refused(read, heading, good
     for table in (long, beside(heading, good, bad, good)):
         with pytest.raises(TareError, match=f"row 3 is of a run that failed: its {heading.lower()} is '{bad}'"):
             read(table)
+
+
+@pytest.mark.parametrize(("metric", "unit"), [("errors", "1/s"), ("rate", "errors/s"), ("failed_requests", "")])
+def test_more_failures_are_never_guessed_to_be_better(read, metric, unit):
+    rows = [f"{platform},app,{metric},1,{value},{unit}" for platform, value in (("native", 5), ("docker", 10))]
+    assert percentages_of(read("\n".join(["platform,benchmark,metric,round,value,unit", *rows]))) == {"app": 50}

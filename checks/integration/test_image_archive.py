@@ -92,6 +92,8 @@ def test_a_bad_archive_is_refused_with_its_cause(copy, data, said):
     ("files", "config", "is_wrapper"),
     [
         ({"start": b'#!/bin/sh\nexec "$@"'}, {"Entrypoint": ["/start"]}, True),
+        ({"start": b'#!/bin/sh\nexport A=1\n"$@"\n'}, {"Entrypoint": ["/start"]}, True),
+        ({"start": b'#!/bin/sh\napp \\\n  "$@"\n'}, {"Entrypoint": ["/start"]}, False),
         ({"usr/bin/server": b""}, {"Entrypoint": ["tini", "--"], "Cmd": ["server", "-v"]}, True),
         ({"usr/bin/python": b"", "app.py": b""}, {"Entrypoint": ["python"], "Cmd": ["app.py"]}, False),
         ({"start": b'#!/bin/sh\nexec server "$@"'}, {"Entrypoint": ["/start"]}, False),

@@ -129,6 +129,13 @@ def test_state_that_no_file_shows_is_found_by_the_audit(measure):
 
 
 @slow
+def test_a_command_that_only_reads_finds_an_overlays_caches_cold(measure):
+    files = FILES | {f"srv/app/{number}": b"" for number in range(20000)}
+    out = measure("find /srv/app -size +1k", files=files, rounds=3)
+    assert len(values(out, "docker")) == 3 and not any(sample.get("slices") for sample in journal(out, "sample"))
+
+
+@slow
 def test_copying_up_an_images_files_costs_what_a_stopwatch_around_docker_run_shows(measure, tmp_path, scratch):
     files = FILES | {f"srv/app/{number}": b"x" * 8192 for number in range(3000)}
     command = "chown -R 1000:1000 /srv/app"

@@ -9,7 +9,8 @@ from tare_model.benchmark import Combine, Fixed, Metric
 from tare_model.combining import choose_combine, find_histogram, find_rank
 from tare_model.statistics import find_rounding_error
 from tare_runner.measure import Measurement, Trial, score
-from tare_runner.parsers import percentile
+from tare_runner.parsers import normalize, percentile
+from tare_runner.stopwatch import Timed
 
 
 def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
@@ -87,6 +88,7 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     if "steps" in extras or any(step for _, step in totals.values()):
         extras["steps"] = {name: step for name, (_, step) in totals.items() if step}
     cause = next((each.cause for each in slices if each.cause), "")
-    if benchmark.definition.is_users_command and len(slices) > 1:
-        extras["ends"] = describe_ends(slices, values)
+    if benchmark.definition.is_users_command and len(slices) > 1 and values:
+        first, *later = (Timed.read(normalize(output)).cpu_seconds for output in trial.outputs)
+        extras |= {"ends": describe_ends(slices, values), "cold_cpu_seconds": max(0, first - max(later))}
     return Measurement(trial.join_outputs(), trial.seconds, values, cause, extras, completed=True, slices=len(slices))

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import shutil
 import tarfile
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from tare_model.errors import UsageError
 
 MOST_JSON_BYTES = 16 << 20
 NAME_ANNOTATIONS = ("io.containerd.image.name", "org.opencontainers.image.ref.name")
+
+# A script that has "$@" in the place of a command.
+RUNS_ITS_ARGUMENTS = re.compile(rb'(?m)(?:exec |(?<!\\\n)^[ \t]*)"?\$(?:@|\{@\})')
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class CopiedImage:
         if path.parent.name in ("bin", "sbin"):
             self.has_wrapper |= path.name in [os.path.basename(word) for word in (self.config.get("Cmd") or [])[:1]]
         if contents and path.name in [os.path.basename(word) for word in self.config.get("Entrypoint") or []]:
-            self.has_wrapper |= b'exec "$@"' in contents.read(BLOCK)
+            self.has_wrapper |= bool(RUNS_ITS_ARGUMENTS.search(contents.read(BLOCK)))
 
 
 @contextlib.contextmanager

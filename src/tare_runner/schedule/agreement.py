@@ -8,8 +8,8 @@ from tare_model.entries import Sample
 from tare_model.platform import Platform
 from tare_model.statistics import standard_deviation, t_coverage
 
-# Each of the two kinds of audit may be wrong in this share of runs, however often it looks.
-CHANCE = 0.025
+# Each kind of audit may be wrong in this share of runs, however often it looks. Together that is one in twenty.
+CHANCE_OF_COLD_START, CHANCE_OF_DRIFT, CHANCE_OF_DISAGREEMENT = 0.02, 0.01, 0.02
 LEAST_ROUNDS = 3
 # Any first run in a container takes about this many seconds longer, which no stopwatch around it would show.
 UNSEEN_SECONDS = 0.002
@@ -19,6 +19,24 @@ def is_beyond_chance(difference: float, groups: Sequence[Sequence[float]], chanc
     """Test a difference of the groups' means, or one group's mean, with the freedom of the smallest group."""
     error = math.sqrt(sum(standard_deviation(group) ** 2 / len(group) for group in groups))
     return not error or 1 - t_coverage(abs(difference) / error, min(map(len, groups)) - 1) < chance
+
+
+def find_cold_start(samples: Sequence[Sample], margin: float) -> Platform | None:
+    """Return a platform on which the first run of every launch has used the most CPU time, by enough to matter.
+
+    CPU time is steadier than the clock on a busy machine, so this shows an overlay's cold caches within a few rounds.
+    """
+    platforms = dict.fromkeys(sample.platform for sample in samples)
+    for platform in platforms:
+        own = [sample for sample in samples if sample.platform == platform]
+        # By chance, each of a round's runs is as likely as the others to use the most.
+        chance = math.prod(1 / max(1, sample.slices) for sample in own)
+        if chance <= CHANCE_OF_COLD_START / len(platforms) and all(
+            sample.cold_cpu_seconds > max(UNSEEN_SECONDS, margin / 100 * sample.seconds / sample.slices)
+            for sample in own
+        ):
+            return platform
+    return None
 
 
 def find_drift(samples: Sequence[Sample], margin: float) -> tuple[Platform, str] | None:
@@ -32,7 +50,7 @@ def find_drift(samples: Sequence[Sample], margin: float) -> tuple[Platform, str]
         if (count := len(values)) < LEAST_ROUNDS or abs(mean := statistics.fmean(values)) <= math.log1p(margin / 100):
             continue
         # Over all counts from three on, these shares add up to one.
-        if is_beyond_chance(mean, [values], CHANCE * 2 / (count * (count - 1)) / len(logs)):
+        if is_beyond_chance(mean, [values], CHANCE_OF_DRIFT * 2 / (count * (count - 1)) / len(logs)):
             return figure
     return None
 
@@ -57,7 +75,7 @@ def find_disagreement(
 ) -> str | None:
     """Return a metric whose log ratios differ between the two forms. This is the run's `number`th such audit."""
     # Over all numbers from one on, these shares add up to one.
-    chance = CHANCE / (number * (number + 1)) / max(1, len(whole))
+    chance = CHANCE_OF_DISAGREEMENT / (number * (number + 1)) / max(1, len(whole))
     for metric, logs in whole.items():
         if min(map(len, groups := [logs, sliced.get(metric, [])])) < LEAST_ROUNDS:
             continue

@@ -13,7 +13,7 @@ from tare_model.platform import CONTROL, Platform
 from tare_runner.journal_writer import MemoryWriter
 from tare_runner.progress import SilentProgress
 from tare_runner.sandbox.sandbox import Sandbox
-from tare_runner.schedule.agreement import LEAST_ROUNDS, find_disagreement, find_drift, list_log_ratios
+from tare_runner.schedule.agreement import LEAST_ROUNDS, find_cold_start, find_disagreement, find_drift, list_log_ratios
 from tare_runner.schedule.group import GroupRunner
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.preparation import size_whole_run
@@ -53,7 +53,10 @@ class Auditor:
         for benchmark in self.sliced:
             if not benchmark.definition.is_users_command or benchmark.is_warm:
                 continue
-            if drift := find_drift(self.samples_of(benchmark), self.runner.launcher.request.margin):
+            samples, margin = self.samples_of(benchmark), self.runner.launcher.request.margin
+            if cold := find_cold_start(samples, margin):
+                self.give_way(benchmark, f"On {cold}, the command does more work in a fresh container than later.")
+            elif drift := find_drift(samples, margin):
                 platform, metric = drift
                 self.give_way(benchmark, f"On {platform}, the command's {metric} changes when it runs again.")
 

@@ -1,6 +1,7 @@
 """Slices give way to whole runs where the two would differ, and only there."""
 
 import itertools
+import json
 import math
 import random
 from dataclasses import replace
@@ -10,7 +11,7 @@ import pytest
 from fake_machine import World, make_request, run
 from tare_analysis.accounting import list_missing_values
 from tare_model.entries import Audit, End, Sample, TimedEntry
-from tare_runner.schedule.agreement import find_disagreement, find_drift
+from tare_runner.schedule.agreement import find_cold_start, find_disagreement, find_drift
 from test_slices import COMMAND, SLICED, by_launch, notes, values
 
 REQUEST = make_request(schedule="slices", platforms=["native", "box"], rounds=10)
@@ -79,6 +80,22 @@ def test_a_command_that_is_quicker_the_second_time_with_no_change_to_see_gives_w
     assert values(journal, "box") == [0.5] * 10 and "On box, the command's time changes" in notes(journal)
 
 
+def test_a_first_run_that_does_more_work_is_found_although_noise_hides_its_time(tmp_path):
+    chance, world = random.Random(1), World()
+
+    def answer(platform, run):
+        seconds, cpu_seconds = 0.1 * chance.lognormvariate(0, 0.5), 0.08 if run == 1 and platform == "box" else 0.03
+        return (
+            0,
+            f"tare-stopwatch: {json.dumps({'seconds': seconds, 'cpu_seconds': cpu_seconds, 'pattern': None})}\n",
+            0.1,
+        )
+
+    world.tool = by_launch(world, answer)
+    journal = run(tmp_path, world, replace(REQUEST, rounds=2), work=COMMAND)
+    assert [sample.slices for sample in journal.select(Sample)] == [0] * 4 and "On box" in notes(journal)
+
+
 def test_a_change_in_a_late_round_on_one_platform_withdraws_every_sliced_value(tmp_path):
     looks = itertools.count()
     world = World(tool=lambda *_: 0.1, changes=lambda platform: "/srv/x" if platform == "box" and next(looks) else "")
@@ -92,13 +109,14 @@ def test_chance_alone_makes_slices_give_way_in_at_most_one_run_of_twenty():
     def noise(count=1):
         return [chance.lognormvariate(0, 0.3) for _ in range(count)]
 
+    def draw_sample(number, platform):
+        first, *later = noise(slices := 4)
+        drawn = {"ends": {"time": [first, later[-1]]}, "cold_cpu_seconds": max(0, first - max(later))}
+        return Sample(round=number, platform=platform, benchmark="work", values={"time": 1}, slices=slices, **drawn)
+
     def gives_way():
-        samples = [
-            Sample(round=number, platform=name, benchmark="work", values={"time": 1}, ends={"time": noise(2)})
-            for number in range(20)
-            for name in "abc"
-        ]
-        drifts = (find_drift(samples[: 3 * rounds], 3) for rounds in range(1, 21))
+        samples = [draw_sample(number, platform) for number in range(20) for platform in "abc"]
+        drifts = (find(samples[: 3 * rounds], 3) for rounds in range(1, 21) for find in (find_cold_start, find_drift))
         sliced, whole = ({"time": list(map(math.log, noise(count)))} for count in (10, 4))
         audits = (find_disagreement(sliced, {"time": list(map(math.log, noise(4)))}, 3, number) for number in (2, 3, 4))
         return any(drifts) or find_disagreement(sliced, whole, 3, 1) or any(audits)
