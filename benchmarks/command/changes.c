@@ -8,9 +8,11 @@
 #include <err.h>
 #include <ftw.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -51,9 +53,15 @@ static int count_ipc_objects(void) {
   return count;
 }
 
+/* LXC mounts these a second time, below /dev. */
+static bool is_the_kernels(const char *folder) {
+  struct statfs system;
+  return !statfs(folder, &system) && (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC);
+}
+
 /* A changed folder is named only if no changed file is found. */
 static int visit(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  if (is_among(path, SKIPPED)) return FTW_SKIP_SUBTREE;
+  if (is_among(path, SKIPPED) || (kind == FTW_D && is_the_kernels(path))) return FTW_SKIP_SUBTREE;
   if (kind == FTW_NS || S_ISCHR(status->st_mode) || is_among(path, TEMPORARY)) return FTW_CONTINUE;
   if (to_nanoseconds(status->st_ctim) < since) return FTW_CONTINUE;
   snprintf(changed, sizeof changed, "%s", path);
