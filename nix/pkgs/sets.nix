@@ -110,6 +110,8 @@ in
   };
   # A machine with SSH and no Nix, for the tests of --ssh, --peer and --vm.
   board.packages = [ "openssh-server" "sudo" "dash" "tar" "coreutils" "util-linux" "mount" "iproute2" "grep" "sed" ];
+  # The test machine that runs limits at real speed. Debian has User-Mode Linux only for x86.
+  user-mode-linux.packages = if arch == "amd64" then [ "user-mode-linux" ] else [ ];
   # What `tare archive` takes along, for a machine with no Nix.
   archive-tools = {
     packages = [ "nix-bin" "util-linux" "dash" ];
