@@ -63,7 +63,7 @@ check_types() {
   cache=${XDG_CACHE_HOME:-$HOME/.cache}/tare/mypy status=0
   pinned_python -m mypy --cache-dir "$cache/project" || status=1
   # Each of these is a program of its own, with its own __main__.
-  for program in benchmarks/support/applications/supervisor containers/pods; do
+  for program in instruments/applications/supervisor containers/pods; do
     pinned_python -m mypy --cache-dir "$cache/${program##*/}" "$program"/*.py || status=1
   done
   return $status

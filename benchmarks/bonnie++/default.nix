@@ -28,11 +28,11 @@ in
       turns = 12;
       pause = 0.01;
       oneCpu = true;
-      prepare = [ (import ../support/fresh-folder { inherit pkgs; }) ];
+      prepare = [ (import ../../instruments/fresh-folder { inherit pkgs; }) ];
       # Each phase ends with a sync. If it paused before that, its writes would go on in another platform's turn.
       # The sync waits for a few flushes however few the files are. A long run hardly feels them, but on most disks
       # they would take longer than a slice's files, so they are not timed.
-      command = import ../support/fast-clock { inherit pkgs; } tools ++ [ "TARE_PAUSE_AFTER_SYNC=1" "TARE_UNTIMED_FLUSHES=1" ] ++ inFolder "fresh";
+      command = import ../../instruments/fast-clock { inherit pkgs; } tools ++ [ "TARE_PAUSE_AFTER_SYNC=1" "TARE_UNTIMED_FLUSHES=1" ] ++ inFolder "fresh";
       parameters = { files = 1; clock = 32; grow = "clock"; };
     };
     metrics = {

@@ -24,8 +24,8 @@ in
       fixed = "time";
       # At this rate it gets some 8,000 lines in. A disk whose fsync takes over 2 ms or so holds it back.
       least.throughput = 250;
-      prepare = [ (import ../support/fresh-folder { inherit pkgs; }) ];
-      command = import ../support/fast-clock { inherit pkgs; } tools ++ inFolder "fresh";
+      prepare = [ (import ../../instruments/fresh-folder { inherit pkgs; }) ];
+      command = import ../../instruments/fast-clock { inherit pkgs; } tools ++ inFolder "fresh";
       parameters = { time = 6; clock = 20; };
     };
     metrics.throughput = {
@@ -49,7 +49,7 @@ in
       paper = {
         seconds = 720;
         time = 600;
-        clients = import ../support/jobs.nix host;
+        clients = import ../jobs.nix host;
       };
     };
   };

@@ -42,7 +42,7 @@ let
   };
 
   # Threads can pause together, and only this clock can be stopped. The other two options save time in starting.
-  pausing = options: import ../support/fast-clock { inherit pkgs; } tools ++ [ "TARE_CPU_SHARES=2" ]
+  pausing = options: import ../../instruments/fast-clock { inherit pkgs; } tools ++ [ "TARE_CPU_SHARES=2" ]
     ++ fio "randrw" ([ "--thread" "--clocksource=clock_gettime" "--disk_util=0" "--eta=never" ] ++ options);
   # Only the first test has these. The others gain nothing by them.
   slices = {

@@ -1,6 +1,6 @@
 { pkgs, ... }:
 let
-  display = import ../support/display { inherit pkgs; };
+  display = import ../../instruments/display { inherit pkgs; };
   tools = pkgs.tools "glmark2" {
     packages = [ "glmark2-x11" ] ++ display.packages ++ [ "libgl1-mesa-dri" ];
     programs = display.programs // { glmark2 = "usr/bin/glmark2"; };

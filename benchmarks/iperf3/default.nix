@@ -11,7 +11,7 @@ let
 
   # The client is then at the peer, so --reverse has the opposite meaning.
   published = options: {
-    published = import ../support/call-back { inherit pkgs; } {
+    published = import ../../instruments/call-back { inherit pkgs; } {
       inherit (server) ready;
       server = server.command;
       client = "${tools}/bin/iperf3";
@@ -28,7 +28,7 @@ let
     turns = 1;
     fixed = "time";
     pause = 0.004;
-    command = import ../support/fast-clock { inherit pkgs; } tools ++ client [ ];
+    command = import ../../instruments/fast-clock { inherit pkgs; } tools ++ client [ ];
     parameters.clock = 1;
   };
   # Only a sender can pause. If the receiver did, the peer would go on to fill the queues.

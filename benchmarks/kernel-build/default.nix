@@ -30,7 +30,7 @@ let
       PERL5LIB = "${tools}/usr/lib/${pkgs.triplet}/perl-base";
     } ./kernel-build.sh;
 
-  whole = { target = "vmlinux"; metrics = [ "kernels" ]; jobs = import ../support/jobs.nix host; };
+  whole = { target = "vmlinux"; metrics = [ "kernels" ]; jobs = import ../jobs.nix host; };
 in
 {
   kernel-build = {

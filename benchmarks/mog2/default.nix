@@ -13,7 +13,7 @@ let
       ++ map (name: "-l:libopencv_${name}.so.406") [ "video" "imgproc" "core" ] ++ map (file: "-l:${file}") libraries ++ flags;
   };
 
-  display = import ../support/display { inherit pkgs; };
+  display = import ../../instruments/display { inherit pkgs; };
   server = pkgs.tools "display" { inherit (display) packages programs keep; without = [ "libglx-mesa0" ]; };
   showing = compile { packages = [ "libx11-dev" ]; libraries = [ "libX11.so.6" ]; flags = [ "-DMONITOR=\"${./monitor.h}\"" ]; };
 

@@ -24,7 +24,7 @@ let
     fixed = "time";
     pause = 0.004;
     directPause = 0.001;
-    command = import ../support/fast-clock { inherit pkgs; } tools ++ command;
+    command = import ../../instruments/fast-clock { inherit pkgs; } tools ++ command;
     parameters.clock = 10;
   } // own;
 

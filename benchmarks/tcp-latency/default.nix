@@ -2,7 +2,7 @@
 let
   tools = pkgs.compile "tcp-latency" { sources = [ ./tcp-latency.c ]; };
   server = port: { command = [ "tcp-latency" "serve" port ]; ready = "listening"; };
-  publishedPort = toString (import ../support/call-back/port.nix);
+  publishedPort = toString (import ../../instruments/call-back/port.nix);
   latency = label: { inherit label; unit = "us"; better = "lower"; };
 in
 {
@@ -11,7 +11,7 @@ in
     inherit tools;
     peer = server "5202";
     command = [ "tcp-latency" "ask" "$peer" "5202" "$requests" ];
-    published = import ../support/call-back { inherit pkgs; } {
+    published = import ../../instruments/call-back { inherit pkgs; } {
       inherit (server publishedPort) ready;
       server = (server publishedPort).command;
       client = "${tools}/bin/tcp-latency";

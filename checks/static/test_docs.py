@@ -14,7 +14,10 @@ from tare_model.setting import Reuse
 from tare_model.settings import SETTINGS
 
 PAGES = {str(path.relative_to(CHECKOUT)): path for path in [CHECKOUT / "README.md", *sorted(DOCS.rglob("*.md"))]}
-SOURCE_FOLDERS = ("analysis", "benchmarks", "checks", "containers", "docs", "guests", "hosts", "nix", "src", "studies")
+SOURCE_FOLDERS = (
+    *("analysis", "benchmarks", "checks", "containers", "docs", "guests"),
+    *("hosts", "instruments", "nix", "src", "studies"),
+)
 # The repository had these folders once, so a path that starts with one is stale.
 FORMER_FOLDERS = ("cli", "lib", "os", "pkgs", "runner", "tests")
 SOURCE_PATH = re.compile(rf"(?<![\w./#-])(?:{'|'.join(SOURCE_FOLDERS + FORMER_FOLDERS)})/[\w./+*-]*")

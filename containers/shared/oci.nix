@@ -3,7 +3,7 @@
 let
   needsCgroups = [{ need = "cgroups"; }];
   # The benchmarks that can be reached through a published port listen on this one.
-  port = toString (import ../../benchmarks/support/call-back/port.nix);
+  port = toString (import ../../instruments/call-back/port.nix);
   mechanisms = import ./mechanisms.nix;
 
   limit = description: fields: { inherit description; requires = needsCgroups; } // fields;

@@ -70,9 +70,9 @@ let
       })
       hosts);
 
-    workloadPackages = import ../../benchmarks/support/workloads/packages.nix;
+    workloadPackages = import ../../instruments/workloads/packages.nix;
 
-    composeReader = import ../../benchmarks/support/compose/reader.nix { inherit pkgs; };
+    composeReader = import ../../instruments/compose/reader.nix { inherit pkgs; };
 
     node = import ../../containers/node { inherit pkgs; };
 

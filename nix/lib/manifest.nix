@@ -4,7 +4,7 @@
 let
   inherit (builtins) any attrValues concatMap filter head mapAttrs tail toJSON;
   inherit (import ./prelude.nix) enginesOf mergeAll optionals pick unique;
-  pinned = if workload == null then null else import ../../benchmarks/support/workloads { inherit pkgs isolation; } workload;
+  pinned = if workload == null then null else import ../../instruments/workloads { inherit pkgs isolation; } workload;
 
   # A container may schedule in real time by the limit that it inherits. Where it gets none, it is given the capability.
   granted = engine:
@@ -26,7 +26,7 @@ let
   # A command may name files of the store that are not among its tools.
   named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ] ++ benchmark.finish) chosen)) ];
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]
-    ++ optionals counts [ (import ../../benchmarks/support/counting { inherit pkgs; }) ]);
+    ++ optionals counts [ (import ../../instruments/counting { inherit pkgs; }) ]);
   images = import ../../containers/image { inherit pkgs; };
   imageFiles = unique (filter (files: files != null) (map (benchmark: benchmark.imageFiles) (attrValues chosen)));
   container = images.around (images.treeWith imageFiles payload) "payload" payload;

@@ -10,7 +10,7 @@ let
   nixosGuest = import ../../guests/image/microvm.nix { inherit pkgs host inputs; kernelPackages = hostKernel; };
 
   defined = {
-    benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../../benchmarks/support/applications { inherit pkgs; }; services = import ../../benchmarks/support/services { inherit pkgs; }; };
+    benchmarks = definitions.benchmarks { inherit pkgs host; applications = import ../../instruments/applications { inherit pkgs; }; services = import ../../instruments/services { inherit pkgs; }; };
     engines = definitions.engines { inherit pkgs host isolation inputs nixosGuest; onNixos = hostKernel != null; };
   };
   here = {

@@ -1,4 +1,4 @@
-"""The user's own workload, once its bytes are pinned. benchmarks/support/workloads/default.nix builds from this."""
+"""The user's own workload, once its bytes are pinned. instruments/workloads/default.nix builds from this."""
 
 from dataclasses import dataclass, field
 
@@ -125,7 +125,7 @@ class WorkloadImages:
     """What a manifest says of a workload's images."""
 
     files: str
-    # benchmarks/support/workloads/images.sh
+    # instruments/workloads/images.sh
     program: str
     images: dict[str, ImageLayers]
     compose: list[ComposeService] = field(default_factory=list)

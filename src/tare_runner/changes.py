@@ -8,7 +8,7 @@ from tare_runner.measure import Measurement, StepFailed, Trial
 from tare_runner.parsers import ParseError
 from tare_runner.stopwatch import Timed
 
-# benchmarks/command/changes.c
+# instruments/stopwatch/changes.c
 PROGRAM = "tare-changes"
 
 

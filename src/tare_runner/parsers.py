@@ -135,7 +135,7 @@ def only_match(pattern: str, text: str) -> re.Match[str] | None:
 
 
 def clock_speed(text: str) -> int:
-    """Return how many times too fast the tool's clock ran. benchmarks/support/fast-clock prints this line."""
+    """Return how many times too fast the tool's clock ran. instruments/fast-clock prints this line."""
     line = only_match(r"^tare-clock: (\d+) times as fast$", text)
     return int(line[1]) if line else 1
 

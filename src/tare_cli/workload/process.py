@@ -35,7 +35,7 @@ class Process:
         return self.user.partition(":")[0] in ("", "0", "root")
 
     def encode(self) -> bytes:
-        """Return the file that benchmarks/support/workloads/start.c reads."""
+        """Return the file that instruments/workloads/start.c reads."""
         records = [
             f"u{self.user}",
             f"d{self.folder}",

@@ -1,4 +1,4 @@
-"""Reads what benchmarks/support/counting/count.c prints after a command's own output."""
+"""Reads what instruments/counting/count.c prints after a command's own output."""
 
 import json
 import re

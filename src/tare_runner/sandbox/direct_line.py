@@ -1,7 +1,7 @@
 """Gives a paused tool its turns through two pipes of its own, and so past the agent and the engine.
 
 Through an engine, a turn takes longer to hand over on some platforms than on others, and wakes daemons as it begins.
-The tool's side of this is benchmarks/support/fast-clock/handover.c.
+The tool's side of this is instruments/fast-clock/handover.c.
 """
 
 import contextlib

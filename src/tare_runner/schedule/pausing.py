@@ -1,4 +1,4 @@
-"""Runs one slice in many turns. The tool's side of this is benchmarks/support/fast-clock/pauses.c."""
+"""Runs one slice in many turns. The tool's side of this is instruments/fast-clock/pauses.c."""
 
 import contextlib
 import functools

@@ -3,7 +3,7 @@
 { pkgs, isolation, unpacking }:
 let
   inherit (builtins) any concatLists match;
-  inherit (import ../../../nix/lib/prelude.nix) optionals;
+  inherit (import ../../nix/lib/prelude.nix) optionals;
   images = "${pkgs.program "images" { PATH = pkgs.path [ unpacking pkgs.shell ]; } ./images.sh}/bin/images";
 
   names = name: commands: any (word: match ".*[$][{]?${name}([^a-z_].*)?" word != null) (concatLists commands);

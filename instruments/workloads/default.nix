@@ -3,7 +3,7 @@
 given:
 let
   inherit (builtins) storePath toFile toJSON;
-  inherit (import ../../../nix/lib/prelude.nix) commandLine genAttrs lines mapAttrsToList;
+  inherit (import ../../nix/lib/prelude.nix) commandLine genAttrs lines mapAttrsToList;
   applications = import ../applications { inherit pkgs; };
   services = import ../services { inherit pkgs; };
 
@@ -40,9 +40,9 @@ let
   ];
   starting = if given.image == null then inDebian bases.main.environment given.folder else inImage "command";
 
-  stopwatch = pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; };
+  stopwatch = pkgs.compile "stopwatch" { sources = [ ../stopwatch/stopwatch.c ]; };
   # It starts as a command does, so that what the start itself copies is not taken for the command's change.
-  changes = pkgs.program "tare-changes" { } (script [ ''exec ${pkgs.compile "changes" { sources = [ ../../command/changes.c ]; }}/bin/changes "$@"'' ]);
+  changes = pkgs.program "tare-changes" { } (script [ ''exec ${pkgs.compile "changes" { sources = [ ../stopwatch/changes.c ]; }}/bin/changes "$@"'' ]);
   names = map (part: part.name) given.parts;
   apart = map (name: [ name ]) names;
 
@@ -76,10 +76,10 @@ let
   peerImage = if hasLoad then "load" else "main";
 in
 rec {
-  benchmarks.${given.name} = (import ../../../nix/lib/validate.nix).benchmark given.name (own // {
+  benchmarks.${given.name} = (import ../../nix/lib/validate.nix).benchmark given.name (own // {
     inherit (given.definition) description metrics scales;
     slices = given.definition.slices or null;
-    folder = ../.. + "/${given.name}";
+    folder = ../../benchmarks + "/${given.name}";
     tool = given.name;
     tools = own.tools // { versions = given.versions // bases.main.versions; };
   });
@@ -103,7 +103,7 @@ rec {
 
   # Native, and a guest with no container: the same files, with no namespace but the mounts' own.
   engineName = "chroot";
-  engine = (import ../../../nix/lib/validate.nix).engine engineName {
+  engine = (import ../../nix/lib/validate.nix).engine engineName {
     description = "The workload's own files as the root, with no isolation";
     tools = pkgs.set "namespaces";
     kind = "container";

@@ -3,7 +3,7 @@
 let
   callBack = "${pkgs.compile "call-back" { sources = [ ../call-back/call-back.c ]; }}/bin/call-back";
   control = "${pkgs.compile "service" { sources = [ ./service.c ./keeper.c ]; flags = [ "-I${../descendants}" ]; }}/bin/service";
-  stopwatch = "${pkgs.compile "stopwatch" { sources = [ ../../command/stopwatch.c ]; }}/bin/stopwatch";
+  stopwatch = "${pkgs.compile "stopwatch" { sources = [ ../stopwatch/stopwatch.c ]; }}/bin/stopwatch";
 in
 rec {
   inherit control;
@@ -48,7 +48,7 @@ rec {
   # The same service, timed from outside: from launching the platform until the generator has had its answer.
   startUp = service:
     let
-      inherit (import ../../../nix/lib/prelude.nix) commandLine;
+      inherit (import ../../nix/lib/prelude.nix) commandLine;
       steps = "${commandLine (builtins.head service.prepare)} && ${commandLine service.command}; ${control} stop";
     in
     {
