@@ -1,6 +1,6 @@
 """All that the first release offered through Nix is still there. More may be.
 
-The files in release-1/ were captured from that release, or written for it. They are never renewed.
+The files in release-1/ were captured from that release, or written for it. CHANGELOG.md names each change.
 checks/static/test_released_interface.py has the part that needs no Nix.
 """
 
@@ -46,15 +46,12 @@ def test_the_flake_has_every_output(system):
     assert [f"{group}.{name}" for group in expected for name in expected[group] if name not in outputs[group]] == []
 
 
-def test_list_has_every_name_and_field_and_each_engines_flags():
+def test_list_has_every_name_and_field():
     listed, expected = json.loads(tare("list", "--json").stdout), released("list.json")
     assert list(listed)[:4] == list(expected["names"])
     for group, names in expected["names"].items():
         for name in names:
             assert listed[group][name].keys() >= set(expected["fields"][group]), name
-    for flag, engines in expected["engines_with_flag"].items():
-        assert [name for name in expected["names"]["engines"] if listed["engines"][name][flag] is not False] == engines
-        assert all(listed["engines"][name][flag] is True for name in engines)
 
 
 def test_doctor_has_every_key():
@@ -153,3 +150,13 @@ def test_a_users_definition_keeps_a_name_that_tare_has_gained_since(tmp_path):
     expression = f"builtins.mapAttrs (_: each: each.description) ({lab}).hosts.x86.benchmarks"
     described = json.loads(tare("nix", "eval", "--json", "--impure", "--expr", expression).stdout)
     assert described["redis"] == described["ping"] and "redis-startup" not in described
+
+
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [("guest = true;", 'Write `kind = "guest";`'), ('kind = "guest"; needsRoot = true;', "Write `requires = [{ need")],
+)
+def test_an_engine_with_flags_is_told_what_to_write_instead(fields, advice):
+    others = 'description = ""; tools = { }; enter = [ ]; run = [ ]; state = ""; seconds = 1; remedy = "";'
+    expression = f'(import {CHECKOUT}/nix/lib/validate.nix).engine "old" {{ {others} {fields} }}'
+    assert advice in tare("nix", "eval", "--json", "--impure", "--expr", expression, status=1).stderr

@@ -27,9 +27,8 @@ let
   describeParameter = _: parameter: withoutOptions parameter // { values = mapAttrs (_: withoutOptions) parameter.values or { }; };
 
   describeEngine = name: engine:
-    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" "inGuest" "device" "volume" "publish" ] engine
-    // pick [ "available" "needsRoot" "needsPartition" "guest" "managed" "apart" ] engine
-    // { cluster = engine.kind == "cluster"; eras = eras.ofEngine name; parameters = mapAttrs describeParameter engine.parameters; };
+    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" "inGuest" "device" "volume" "publish" "available" ] engine
+    // { eras = eras.ofEngine name; parameters = mapAttrs describeParameter engine.parameters; };
 
   # The engines of a host that the builder itself could be, since some are impossible on other architectures.
   isNative = target: target.host.arch == target.pkgs.native.arch;

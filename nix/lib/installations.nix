@@ -3,6 +3,7 @@
 names:
 let
   inherit (builtins) attrNames concatMap filter;
+  inherit (import ./engine.nix) isVirtualMachine needsDownload;
   inherit (target) engines host pkgs;
   source = import ./source.nix { inherit pkgs; };
 
@@ -13,7 +14,7 @@ let
   # Each of these engines alone, and inside each guest.
   manifestWith = some: target.manifest {
     benchmarks = names;
-    platforms = some ++ concatMap (outer: map (inner: "${outer}+${inner}") (filter (fitsIn outer) some)) (filter (name: engines.${name}.guest) some);
+    platforms = some ++ concatMap (outer: map (inner: "${outer}+${inner}") (filter (fitsIn outer) some)) (filter (name: isVirtualMachine engines.${name}) some);
   };
 in
 rec {
@@ -48,7 +49,7 @@ rec {
   standalone = (import ../../containers/image { inherit pkgs; }).make host.name (pkgs.join "programs" [ runInPlace (manifestWith [ ]).payload ]);
   guest = (import ../../guests/image { inherit pkgs; }).make { name = "guest-${host.name}"; runBenchmarks = runInPlace; };
   nixosGuest = target.nixosGuest { runBenchmarks = runInPlace; };
-  image = import ../../hosts/image { inherit pkgs host; installed = installedWith (filter (name: !engines.${name}.needsDownload) (attrNames engines)); };
+  image = import ../../hosts/image { inherit pkgs host; installed = installedWith (filter (name: !needsDownload engines.${name}) (attrNames engines)); };
 
   # The same image with only these engines, and without the analysis. The flake's checks boot this one, so that editing
   # the report rebuilds no image.

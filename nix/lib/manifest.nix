@@ -3,6 +3,7 @@
 { benchmarks, platforms, workload ? null, realtimeLimit ? true, counts ? false, ... }:
 let
   inherit (builtins) any attrValues concatMap filter head mapAttrs tail toJSON;
+  inherit (import ./engine.nix) isVirtualMachine;
   inherit (import ./prelude.nix) enginesOf mergeAll optionals pick unique;
   pinned = if workload == null then null else import ../../instruments/workloads { inherit pkgs isolation; } workload;
 
@@ -35,11 +36,11 @@ let
   # Containers start from the image, and pods from its tree. A guest holds what the engines inside it need, and is their guests' system too.
   containerPaths = some: pinned.paths or ((if any (engine: engine.kind == "container") (attrValues some) then { inherit (container) oci rootfs tag; } else { })
     // (if any (engine: engine.kind == "cluster") (attrValues some) then { inherit (container) tree; peer_tree = container.tree; } else { }));
-  guestPaths = some: mergeAll (map (engine: engine.paths contents) (filter (engine: engine.guest) (attrValues some)));
+  guestPaths = some: mergeAll (map (engine: engine.paths contents) (filter isVirtualMachine (attrValues some)));
   contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ]
     ++ optionals (pinned != null) [ (toJSON [ workloadImages.program (mapAttrs (_: image: image.below ++ image.above) workloadImages.images) ]) ];
 
-  recorded = definition: removeAttrs definition [ "tools" "folder" "paths" "realtime" "needsDownload" ] // { inherit (definition.tools) versions; };
+  recorded = definition: removeAttrs definition [ "tools" "folder" "paths" "realtime" ] // { inherit (definition.tools) versions; };
 
   data = {
     inherit host payload;

@@ -1,6 +1,7 @@
 # Each function takes a name and a definition, and returns the definition with its defaults, or throws.
 let
   inherit (builtins) all attrNames attrValues concatMap concatStringsSep elem filter head isString;
+  inherit (import ./prelude.nix) optionals;
 
   scales = [ "smoke" "quick" "paper" ];
 
@@ -11,10 +12,11 @@ let
       ownVersion = if given.tools ? version then { ${given.tools.pname or given.tools.name} = given.tools.version; } else { };
       tools = if builtins.isAttrs given.tools or null then { tools = { packages = [ ]; versions = ownVersion; } // given.tools; } else { };
       whole = defaults // given // tools;
-      problems =
-        map (key: "lacks `${key}`") (filter (key: !given ? ${key}) required)
-        ++ map (key: "has the unknown field `${key}`; the fields are ${concatStringsSep ", " allowed}") (filter (key: !elem key allowed) (attrNames given))
-        ++ filter (rule: !(rules whole).${rule}) (attrNames (rules whole));
+      wrongFields =
+        map (key: "lacks `${key}`${hints.${key} or ""}") (filter (key: !given ? ${key}) required)
+        ++ map (key: "has the unknown field `${key}`; the fields are ${concatStringsSep ", " allowed}") (filter (key: !elem key allowed) (attrNames given));
+      # The rules read the required fields.
+      problems = if wrongFields != [ ] then wrongFields else filter (rule: !(rules whole).${rule}) (attrNames (rules whole));
     in
     if problems == [ ]
     then whole
@@ -31,11 +33,22 @@ let
   needs = [ "root" "device" "module" "setting" "hypervisor" "boot-test" "cgroups" "program" "download" "impossible" ];
   formats = [ "text" "number" "mebibytes" "cpu-list" "words" ];
 
+  hints = {
+    kind = ", which is one of ${toString kinds}. Write `kind = \"guest\";` in place of a flag such as `guest = true;`";
+    requires = ", which may be empty. Write `requires = [{ need = \"root\"; }];` in place of a flag such as `needsRoot = true;`";
+  };
+
+  requireAvailable = name: engine:
+    let
+      isSilent = !engine.available && all ({ need, ... }: need != "impossible") engine.requires;
+    in
+    engine // { requires = optionals isSilent [{ need = "impossible"; cause = "this installation has no ${name}"; }] ++ engine.requires; };
+
   engineRules = engine:
     let
       parameters = attrValues engine.parameters;
       effects = concatMap (parameter: [ parameter ] ++ attrValues parameter.values or { } ++ attrValues parameter.matching or { }) parameters;
-      requirements = (if engine.requires == null then [ ] else engine.requires) ++ concatMap (effect: effect.requires or [ ]) effects;
+      requirements = engine.requires ++ concatMap (effect: effect.requires or [ ]) effects;
       takes = parameter: value: isString value && (parameter ? pattern || parameter.values or { } ? ${value});
       isMechanism = parameter: mechanism:
         all (key: isString mechanism.${key} or null) [ "title" "advice" "how" "givesUp" ]
@@ -45,7 +58,7 @@ let
     {
       "needs each `mechanism` to have `title`, `advice`, `how` and `givesUp`, and to name only values and parameters that exist" =
         all (parameter: parameter.mechanism or null == null || isMechanism parameter parameter.mechanism) parameters;
-      "needs `kind` to be one of ${toString kinds}" = elem engine.kind (kinds ++ [ null ]);
+      "needs `kind` to be one of ${toString kinds}" = elem engine.kind kinds;
       "needs each requirement's `need` to be one of ${toString needs}" = all (requirement: elem (requirement.need or null) needs) requirements;
       "needs each parameter to have a `description`, and either `values` or a `pattern`" =
         all (parameter: parameter ? description && parameter ? values != parameter ? pattern) parameters;
@@ -99,10 +112,8 @@ in
           benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
       });
 
-  engine = name: given: import ./engine.nix name (shape "engine" [ "description" "tools" "enter" "run" "state" "seconds" "remedy" ]
+  engine = name: given: requireAvailable name (shape "engine" [ "description" "kind" "requires" "tools" "enter" "run" "state" "seconds" "remedy" ]
     {
-      kind = null;
-      requires = null;
       parameters = { };
       settings = { };
       available = true;
@@ -129,14 +140,6 @@ in
       publish = [ ];
       onMachine = false;
       undo = [ ];
-      # The older way to give `kind` and `requires`.
-      needsRoot = true;
-      needsPartition = false;
-      guest = false;
-      managed = false;
-      apart = false;
-      probe = null;
-      unsupported = "";
     }
     engineRules
     name

@@ -8,7 +8,7 @@ from pathlib import Path
 from tare_analysis.importer import records, sheets
 from tare_analysis.importer.labels import LOST_LABELS, UNPAIRED, find_source_run, load_runs_beside, restore_labels
 from tare_analysis.importer.records import Reader, Record
-from tare_analysis.importer.table import Sheet, Wanted
+from tare_analysis.importer.table import Sheet, Wanted, too_large
 from tare_analysis.results import SAMPLE_COLUMNS
 from tare_analysis.wording import fold_name, listed
 from tare_model.benchmark import Benchmark, Better, Metric
@@ -38,7 +38,7 @@ def require_bounded(rows: list[Record]) -> None:
         (platforms * metrics, MOST_CELLS, "pairs of a platform and a host's metric"),
     ):
         if count > most:
-            raise sheets.too_large(f"{most:,} {what}")
+            raise too_large(f"{most:,} {what}")
 
 
 def find_reference(host: str, platforms: list[str], baseline: str) -> str:

@@ -13,12 +13,17 @@ from pathlib import Path
 from tare_analysis.importer import hyperfine, wide
 from tare_analysis.importer.decimals import is_number
 from tare_analysis.importer.outcomes import find_outcome_columns, require_success
-from tare_analysis.importer.table import MOST_ROWS as MOST_ROWS
-from tare_analysis.importer.table import Cell as Cell
-from tare_analysis.importer.table import Numbered, Wanted, headings, require_distinct
-from tare_analysis.importer.table import Sheet as Sheet
-from tare_analysis.importer.table import text_of as text_of
-from tare_analysis.importer.table import too_large as too_large
+from tare_analysis.importer.table import (
+    MOST_ROWS,
+    Cell,
+    Numbered,
+    Sheet,
+    Wanted,
+    headings,
+    require_distinct,
+    text_of,
+    too_large,
+)
 from tare_model.errors import TareError
 
 REQUIRED = ("platform", "benchmark", "metric", "round", "value")

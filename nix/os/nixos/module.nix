@@ -2,6 +2,7 @@
 tare:
 { config, lib, pkgs, ... }:
 let
+  inherit (import ../../lib/engine.nix) isVirtualMachine needsDownload;
   inherit (lib) mkOption types;
   cfg = config.services.tare;
   settings = import ../settings.nix;
@@ -41,7 +42,7 @@ in
 
     engines = mkOption {
       type = types.listOf (types.enum (lib.attrNames engines));
-      default = lib.attrNames (lib.filterAttrs (name: engine: !engine.guest && !engine.needsDownload || lib.hasPrefix "kvm" name) engines) ++ [ "microvm" ];
+      default = lib.attrNames (lib.filterAttrs (name: engine: !isVirtualMachine engine && !needsDownload engine || lib.hasPrefix "kvm" name) engines) ++ [ "microvm" ];
       defaultText = lib.literalMD "every container engine but `kubernetes:own`, the `kvm` engines and `microvm`";
       description = ''
         The engines to install. A platform that needs another is skipped. Their guest is NixOS, from microvm.nix,

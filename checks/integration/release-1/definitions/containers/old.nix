@@ -4,6 +4,8 @@ let
   engine = fields: {
     description = "A test";
     tools = pkgs.set "shell";
+    kind = "container";
+    requires = [{ need = "root"; }];
     state = "old";
     seconds = 1;
     enter = [ ];
@@ -16,7 +18,7 @@ in
 
   # It starts only after its service and its `load`, and through its `enter`.
   old-container = engine {
-    needsRoot = false;
+    requires = [ ];
     enter = [ "${pkgs.shell}/bin/env" "ENTERED=yes" ];
     services = [{ command = sh "mkdir -p $state; touch $state/served; echo serving; exec sleep 600"; ready = "serving"; }];
     load = [ (sh "test -f $oci; test -f $rootfs; echo $tag $run >$state/loaded") ];
@@ -37,10 +39,11 @@ in
   };
 
   old-cluster = engine {
-    needsRoot = false;
+    kind = "cluster";
+    requires = [{ need = "setting"; name = "kubeconfig"; }];
     cluster = { peer = sh "false"; address = sh "false"; undo = sh "true"; };
   };
 
-  old-unsupported = engine { unsupported = "it was made for another kind of host"; };
+  old-unsupported = engine { requires = [{ need = "impossible"; cause = "it was made for another kind of host"; }]; };
   old-unavailable = engine { available = false; };
 }

@@ -3,8 +3,8 @@ let
   guest = fields: {
     description = "A test";
     tools = pkgs.set "shell";
-    guest = true;
-    needsRoot = false;
+    kind = "guest";
+    requires = [ ];
     state = "old-guest";
     seconds = 1;
     enter = [ ];
@@ -14,9 +14,9 @@ let
   } // fields;
 in
 {
-  old-probed = guest { probe = "old"; };
+  old-probed = guest { requires = [{ need = "boot-test"; name = "old"; }]; };
   old-emulated = guest { emulated = true; nests = true; };
-  old-partition = guest { needsPartition = true; nests = true; };
-  old-apart = guest { apart = true; };
-  old-managed = guest { managed = true; run = [ ]; paths = _: { }; };
+  old-partition = guest { requires = [{ need = "setting"; name = "partition"; }]; nests = true; };
+  old-apart = guest { requires = [{ need = "hypervisor"; name = "xen"; }]; };
+  old-managed = guest { kind = "managed"; requires = [{ need = "setting"; name = "vm"; }]; run = [ ]; paths = _: { }; };
 }
