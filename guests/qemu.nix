@@ -57,6 +57,13 @@ let
         off = { options = [ "--warm=off" ]; facts.guest_warmed = "nothing"; };
       };
     };
+    pin = {
+      description = "Whether each of the guest's CPUs stays on one of the host's, whose topology it is told. It is on for KVM where that can be done";
+      values = {
+        on = { options = [ "--pin=on" ]; facts.guest_pinned = "yes"; };
+        off = { options = [ "--pin=off" ]; facts.guest_pinned = "no"; };
+      };
+    };
     # Unless it is set, a guest has vhost wherever the machine can give it.
     vhost = {
       description = "Whether the host's kernel carries the guest's network traffic, in place of QEMU";
@@ -87,7 +94,7 @@ let
       options = [
         "--accelerator=${if emulated then "tcg" else "kvm"}"
         "--machine=${board.machine}"
-        "--cpu=${if emulated then board.cpu else "host"}"
+        "--cpu=${if emulated then board.cpu else ""}"
         "--kernel=$kernel"
         "--initrd=$initrd"
         "--system=$system"

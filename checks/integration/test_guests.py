@@ -1,6 +1,7 @@
 """Real guests. The outermost is emulated, so that these run where KVM does not; KVM is real inside it."""
 
 import contextlib
+import glob
 import json
 import os
 import re
@@ -15,9 +16,11 @@ from harness import (
     add_mock_benchmarks,
     call,
     copy_checkout,
+    descendants,
     journal,
     machine_state,
     needs_root,
+    proc,
     slow,
     table,
     tare,
@@ -51,7 +54,27 @@ def test_a_guest_is_measured_and_labelled_emulated(tmp_path):
     native, guest = facts(tmp_path)["native"], facts(tmp_path)["tcg"]
     assert guest["cpus"] == "1" and 900_000 < int(guest["memory"].split()[0]) < 1_048_576
     assert all(guest[name] == native[name] for name in ("user", "environment", "working_path"))
+    assert guest["cpu_topology"] == "1 socket, 1 core, 1 thread" and guest["guest_pinned"] == "no"
+    # The emulated CPU is an old one, and the report must say so.
+    assert guest["cpu_features"] != native["cpu_features"] and guest["mitigations"]
+    assert re.search("The platforms differ in [^.]*cpu features", (tmp_path / "report.html").read_text())
     assert machine_state() == before
+
+
+@slow
+def test_a_pinned_guest_stays_on_its_cpus_and_sees_their_topology(tmp_path):
+    cpus = sorted(os.sched_getaffinity(0))[:2]
+    command = "--command=if grep -q tare.command= /proc/cmdline; then sleep 2; fi"
+    options = ["--platforms=tcg:pin=on", "--guest-memory=512", "--rounds=1", "--schedule=launches", "--out", tmp_path]
+    run = subprocess.Popen(["taskset", "-c", ",".join(map(str, cpus)), CHECKOUT / "tare", "run", command, *options])
+    wait_for(lambda: run.poll() is not None or "tcg:pin=on" in facts(tmp_path))
+    threads = [int(Path(path).name) for pid in descendants(run.pid) for path in glob.glob(f"/proc/{pid}/task/*")]
+    pinned = [os.sched_getaffinity(thread) for thread in threads if proc(thread, "comm").startswith("CPU ")]
+    assert run.wait() == 0 and sorted(map(sorted, pinned)) == [[cpu] for cpu in cpus]
+    native, guest = facts(tmp_path)["native"], facts(tmp_path)["tcg:pin=on"]
+    assert guest["guest_pinned"] == "yes" and guest["cpus"] == native["cpus"]
+    # The emulated CPU cannot have SMT.
+    assert guest["cpu_topology"] == native["cpu_topology"] or "1 core, 2 threads" in native["cpu_topology"]
 
 
 @slow

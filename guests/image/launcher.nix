@@ -2,12 +2,17 @@
 { pkgs }:
 let
   settings = (import ../../nix/os/settings.nix).guest;
+  helpers = [
+    (pkgs.program "host-cpu" { } ../scripts/host-cpu.sh)
+    (pkgs.program "pin-cpus" { } ../scripts/pin-cpus.sh)
+    (import ../../nix/sandbox { inherit pkgs; }).listCpus
+  ];
 in
 { tools ? [ ], options }:
 let
   launcher = pkgs.program "guest"
     {
-      PATH = pkgs.path (tools ++ [ (pkgs.set "namespaces") pkgs.shell ]);
+      PATH = pkgs.path (tools ++ helpers ++ [ (pkgs.set "namespaces") pkgs.shell ]);
       CONSOLE = pkgs.board.console;
       DISK_OPTIONS = "cache=${settings.disk.cache},aio=${settings.disk.aio}";
       SYSTEM_DISK = settings.systemDisk;
@@ -16,4 +21,4 @@ let
       MAC = settings.mac;
     } ../scripts/qemu.sh;
 in
-[ "${launcher}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" "$staying" ] ++ options ++ [ "--" ]
+[ "${launcher}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" "--may-pin=$guest_may_pin" "$staying" ] ++ options ++ [ "--" ]

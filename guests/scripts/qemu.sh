@@ -38,11 +38,11 @@ if [ ! -e /sys/class/net/guest ]; then
 fi
 
 mkdir -p "$state"
-rm -f "$state/disk" "$state/console.log"
+rm -f "$state/disk" "$state/console.log" "$state/qemu.pid"
 
 # A guest that has been in use has its memory and its disk's blocks already. Where only a boot is timed, getting them
 # would be counted in it.
-[ "$accelerator" != kvm ] || warm=${warm:-on}
+[ "$accelerator" != kvm ] || warm=${warm:-on} pin=${pin:-on}
 warmed='' allocation=off system_cache=writeback
 if [ "${warm:-}" = on ] && [ -n "${stays:-}" ]; then
   warmed=memory
@@ -76,6 +76,13 @@ most=$(awk -v percent="$memory_percent" '/^MemTotal/ { print int($2 / 1024 * per
 [ -n "$memory" ] && [ $depth = 1 ] || memory=$most
 memory=${own_memory:-$memory}
 
+# Like warming, this is left out where only a boot is timed.
+smp=${cpus:-$(nproc)} pinned=no
+if [ "${pin:-}" = on ] && [ -n "${stays:-}" ] && [ "$may_pin" = yes ]; then
+  place=$(host-cpu place "$smp")
+  [ -z "$place" ] || smp=${place%% *} pinned=yes
+fi
+
 # Native AIO needs a mode that bypasses the host's cache.
 case ${cache:-} in
 none | directsync) DISK_OPTIONS=cache=$cache,aio=native ;;
@@ -85,8 +92,9 @@ esac
 command=
 for word; do command=$command,$(printf %s "$word" | xxd -p | tr -d '\n'); done
 
-set -- -smp "${cpus:-$(nproc)}" -m "$memory" -serial "file:$state/console.log" \
-  -append "console=$CONSOLE $cmdline systemd.unit=tare-guest.service tare.depth=$depth tare.warmed=${warmed:-nothing} tare.command=${command#,}" \
+cmdline="console=$CONSOLE $cmdline $(host-cpu mitigations) systemd.unit=tare-guest.service"
+set -- -cpu "${cpu:-$(host-cpu model)}" -smp "$smp" -m "$memory" -serial "file:$state/console.log" \
+  -append "$cmdline tare.depth=$depth tare.warmed=${warmed:-nothing} tare.pinned=$pinned tare.command=${command#,}" \
   -netdev "tap,id=net,ifname=guest,script=no,downscript=no,vhost=$vhost" \
   -device "virtio-net-pci,netdev=net,mac=$MAC,romfile=" \
   -device virtio-serial-pci -device "virtserialport,chardev=stdio,name=$PORT"
@@ -100,7 +108,19 @@ if [ "${hugepages:-}" = on ]; then
   # QEMU takes every page at once, or fails. It never falls back to small pages.
   set -- "$@" -object "memory-backend-memfd,id=memory,size=${memory}M,hugetlb=on,prealloc=on" -machine memory-backend=memory
 elif [ -n "$warmed" ]; then
+  # Taking more would wake the OOM killer, which may choose one of the user's programs.
+  free=$(awk '/^MemAvailable/ { print int($2 / 1024) }' /proc/meminfo)
+  if [ "$free" -lt "$memory" ]; then
+    echo "failed: the guest needs $memory MiB of memory, and $free MiB are free. Free some, or give a smaller --guest-memory"
+    exit 77
+  fi
   set -- "$@" -mem-prealloc
+fi
+
+if [ $pinned = yes ]; then
+  set -- "$@" -name debug-threads=on -pidfile "$state/qemu.pid"
+  # shellcheck disable=SC2086 # A list of numbers.
+  pin-cpus "$state/qemu.pid" ${place#* } &
 fi
 
 # QEMU makes its output non-blocking, so it gets a pipe of its own.
@@ -109,7 +129,7 @@ if [ -n "${microvm:-}" ]; then
   cd "$state"
   TARE_QEMU_ARGUMENTS=$(printf '%s\n' "$@") "$microvm"
 else
-  qemu -nodefaults -no-user-config -display none -no-reboot -machine "$machine" -accel "$accelerator" -cpu "$cpu" \
+  qemu -nodefaults -no-user-config -display none -no-reboot -machine "$machine" -accel "$accelerator" \
     -kernel "$kernel" -initrd "$initrd" -chardev stdio,id=stdio,signal=off \
     -drive "if=none,id=system,format=raw,readonly=on,cache=$system_cache,file=${TARE_SYSTEM_DISK:-$system}" \
     -device "virtio-blk-pci,drive=system,serial=$SYSTEM_DISK" \

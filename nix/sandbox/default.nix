@@ -14,6 +14,8 @@ let
     BUSYBOX = "${pkgs.shell}/bin/busybox";
   } ./delegate.sh}/bin/delegate";
 
+  listCpus = pkgs.program "tare-list-cpus" { } ./list-cpus.sh;
+
   accounts = {
     "etc/passwd" = "root:x:0:0:root:/tmp:/bin/sh\nnobody:x:65534:65534:nobody:/tmp:/bin/sh\n";
     "etc/group" = "root:x:0:\nnogroup:x:65534:\n";
@@ -22,11 +24,13 @@ let
   };
 in
 {
-  inherit script accounts;
+  inherit script accounts listCpus;
 
   agent = pkgs.join "agent" [
     (pkgs.program "tare-agent" { } ./agent.sh)
     (pkgs.program "tare-facts" { } ./facts.sh)
+    (pkgs.program "tare-cpu-facts" { } ./cpu-facts.sh)
+    listCpus
     (pkgs.program "tare-neighbour" { } ./neighbour.sh)
   ];
 

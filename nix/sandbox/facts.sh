@@ -75,6 +75,7 @@ scratch_filesystem=$mount
 network=$(awk 'NR > 1 { print $1 }' /proc/net/route | sort -u | xargs)
 default_route=$(default_route)
 FACTS
+tare-cpu-facts
 
 # A guest that Tare booted. A container in it sees no addresses in /proc/iomem.
 if grep -qs tare.depth= /proc/cmdline; then
@@ -85,6 +86,7 @@ if grep -qs tare.depth= /proc/cmdline; then
   # The firmware keeps less than one MiB.
   [ $bytes = 0 ] || echo "guest_memory=$(((bytes + 1048575) / 1048576)) MiB"
   sed -n 's/.*tare\.warmed=\([^ ]*\).*/guest_warmed=\1/p' /proc/cmdline
+  sed -n 's/.*tare\.pinned=\([^ ]*\).*/guest_pinned=\1/p' /proc/cmdline
   disk=$(grep -lsx tare-scratch /sys/block/*/serial) && echo "guest_disk_cache=$(cat "${disk%/*}/queue/write_cache")"
 fi
 exit 0

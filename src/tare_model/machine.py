@@ -25,6 +25,8 @@ class Capabilities:
     # Why the run gets no cgroup in which engines can make theirs, or nothing.
     cgroup_problem: str = ""
     memory_mib: int = 0
+    # How much of it a run can have without swapping, or 0 if that is not known.
+    free_memory_mib: int = 0
     # Sizes in MiB that follow from the machine, and that a benchmark's parameter may name.
     sizes: dict[str, int] = field(default_factory=dict)
     # The hypervisor that this system is the control domain of, or nothing.

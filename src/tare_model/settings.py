@@ -68,7 +68,7 @@ SETTINGS = (
     # Guests and clusters.
     Setting("guest_cpus", "N", "CPUs of each guest (default: all of this machine's)",
             parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE, provenance=True),
-    Setting("guest_memory", "MIB", "memory of each guest (default: 75% of this machine's)",
+    Setting("guest_memory", "MIB", "memory of each guest (default: 75% of this machine's, or what is free)",
             parsing.parse_count, toml=WHOLE, reuse=TAKE, provenance=True),
     Setting("dom0_cpus", "N", "CPUs of Xen's dom0 (default: the study's, or all)",
             parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE, provenance=True),

@@ -13,6 +13,7 @@ from tare_cli.request.baseline import apply_baseline
 from tare_cli.request.conditions import apply_tuning
 from tare_cli.request.era import require_in_era
 from tare_cli.request.explanation import apply_explanation
+from tare_cli.request.guest_memory import apply_free_memory
 from tare_cli.request.other_machines import apply_other_machines
 from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.platforms import choose_platforms
@@ -69,6 +70,7 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     request = apply_schedule(request, flags, target)
     request = apply_budget(request, flags, study.definition, target)
     request = apply_explanation(request, flags, target)
+    request = apply_free_memory(request, target)
     request = apply_tuning(request, flags, target)
     request = apply_other_machines(request, flags, target)
     request = apply_baseline(request, flags.baseline, target)

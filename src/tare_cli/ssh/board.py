@@ -83,7 +83,12 @@ class Board:
         machine = Machine(
             architecture=facts["architecture"],
             model=facts["model"],
-            capabilities=Capabilities(memory_mib=memory_mib, sizes=sizes, hypervisor=facts["hypervisor"]),
+            capabilities=Capabilities(
+                memory_mib=memory_mib,
+                free_memory_mib=int(facts["free_memory_kib"]) >> 10,
+                sizes=sizes,
+                hypervisor=facts["hypervisor"],
+            ),
             destination=link.destination,
         )
         return cls(

@@ -22,6 +22,7 @@ describe() {
   echo "architecture=$(uname -m)"
   echo "model=$(cat /proc/device-tree/model /sys/class/dmi/id/product_name 2>/dev/null | tr '\0' '\n' | head -n 1)"
   echo "cpus=$(nproc)"
+  echo "free_memory_kib=$(sed -n 's/^MemAvailable: *\([0-9]*\).*/\1/p' /proc/meminfo)"
   echo "memory_kib=$(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo)"
   echo "free_kib=$(df -Pk $nearest | tail -n 1 | tr -s ' ' | cut -d ' ' -f 4)"
   # Any guest of Xen has this file. Bit 11 is XENFEAT_dom0.

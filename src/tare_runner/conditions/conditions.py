@@ -13,7 +13,7 @@ from tare_model.obstacles import NAMESPACES_REMEDY
 from tare_model.request import Request
 from tare_runner.conditions.cooling import DEFAULT_LIMIT, Cooling
 from tare_runner.conditions.tuning import Tuning
-from tare_runner.machine.resources import available_memory_mib
+from tare_runner.machine.memory import available_memory_mib
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,8 @@ def start_neighbour(sandbox: Sandbox, engines: list[Engine], load: NeighbourLoad
     sandbox = replace(sandbox, workspace=sandbox.workspace.nested("neighbour"))
     with sandbox.open() as channel:
         size = Options(guest_memory=load.guest_mib(engines) or None)
-        instance = Instance(sandbox, channel, engines, engine_values(size))
+        # Pinned, its guest would be on the very CPUs of the measured one, though others were idle.
+        instance = Instance(sandbox, channel, engines, engine_values(size) | {"guest_may_pin": "no"})
         try:
             instance.start()
             facts = instance.read_facts()

@@ -14,6 +14,7 @@ from tare_model.requirement import Need
 from tare_runner.machine import capabilities
 from tare_runner.machine.cgroups import find_cgroup_problem
 from tare_runner.machine.files import find_field, meminfo_mib, mount_of, read_text
+from tare_runner.machine.memory import available_memory_mib
 
 CPU_FOLDER = "/sys/devices/system/cpu"
 CLOCK_FOLDER = "/sys/devices/system/clocksource/clocksource0"
@@ -88,6 +89,7 @@ def find_capabilities(engines: list[Engine]) -> Capabilities:
         namespace_problem=capabilities.find_namespace_problem(is_root()),
         cgroup_problem=find_cgroup_problem(is_root()),
         memory_mib=meminfo_mib("MemTotal"),
+        free_memory_mib=available_memory_mib(),
         sizes=machine_sizes(),
         hypervisor=read_text("/sys/hypervisor/type") if is_dom0() else "",
         device_problems=capabilities.find_device_problems(capabilities.required_names(engines, Need.DEVICE)),

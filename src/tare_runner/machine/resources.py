@@ -7,7 +7,7 @@ from pathlib import Path
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.errors import TareError
 from tare_runner.machine.describe import machine_sizes
-from tare_runner.machine.files import meminfo_mib, read_text
+from tare_runner.machine.memory import available_memory_mib
 
 # For the guest's own kernel and systemd.
 GUEST_SYSTEM_MIB = 128
@@ -22,18 +22,6 @@ def require_disk(benchmarks: Iterable[ScaledBenchmark], scale: str, scratch: Pat
                 f"{benchmark.name} needs {needed} MiB at {scale} scale{besides}, and {scratch} has {free} MiB free. "
                 "Free some space, or choose another folder with --scratch."
             )
-
-
-def available_memory_mib() -> int:
-    """Return what the kernel can give without swapping, within the limits of this cgroup and those above it."""
-    limits = [meminfo_mib("MemAvailable")]
-    for line in read_text("/proc/self/cgroup").splitlines():
-        _, controllers, path = line.split(":", 2)
-        if name := {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controllers):
-            groups = (Path(path), *Path(path).parents)
-            texts = (read_text(f"/sys/fs/cgroup/{controllers}{group}/{name}") for group in groups)
-            limits += [int(text) >> 20 for text in texts if text.isdigit()]
-    return min(limits)
 
 
 def require_memory(

@@ -36,7 +36,7 @@ def engine_values(options: Options) -> dict[str, object]:
     """Return what an engine's commands may name: every option of the run, which is empty if it was not given."""
     plain = Options(**{name: getattr(options, name) for name in encode_fields(Options())})
     values = {name: "" if value is None else value for name, value in encode_fields(plain).items()}
-    return values | {"guest_disk": GUEST_DISK_MIB, "guest_memory_percent": GUEST_MEMORY_PERCENT}
+    return values | {"guest_disk": GUEST_DISK_MIB, "guest_memory_percent": GUEST_MEMORY_PERCENT, "guest_may_pin": "yes"}
 
 
 def parse_facts(text: str) -> dict[str, str]:

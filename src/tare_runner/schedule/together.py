@@ -43,6 +43,7 @@ def choose_together(
     default_mib = outermost_guest_mib(request, machine)
     guests = {each: sizes[0] or default_mib for each in platforms if (sizes := list_guest_sizes(each, engines))}
     free_mib = machine.capabilities.memory_mib * USABLE_SHARE
+    free_mib = min(free_mib, machine.capabilities.free_memory_mib or free_mib)
     free_mib -= max(count_held_mib(benchmark, len(platforms), sandbox.sizes) for benchmark in benchmarks)
     together = set()
     # Containers are small, so they all take part, and guests have what is left.

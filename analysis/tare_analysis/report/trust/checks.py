@@ -24,6 +24,12 @@ ADVICE = {
     "environment": "Remove what the engine adds to the environment.",
     "working_path": "Give every platform the same working path.",
     "cpus": "Give guests all CPUs with --guest-cpus, or run Tare under taskset.",
+    "cpu_topology": "Where a guest cannot be given the real cores and threads, run Tare under taskset on like cores.",
+    "cpu_features": "Code that uses the missing instructions is slower for that alone. Try --era debian-13.",
+    "mitigations": (
+        "Part of a guest's cost is that of its other mitigations. QEMU 7.2 hides CPU features that make them cheap, "
+        "such as AutoIBRS, so try --era debian-13."
+    ),
     "memory": "A guest has less memory, and so less page cache: mind this in buffered disk tests.",
     "kernel": "Part of the cost may be the other kernel's. A host image boots the same one as its guests.",
     "cgroup_cpu": "Remove the CPU limit.",
@@ -35,8 +41,8 @@ ADVICE = {
 CHOSEN_WITH = {
     "cpu_limit": ["cgroup_cpu"],
     "memory_limit": ["cgroup_memory"],
-    "allowed_cpus": ["cpus"],
-    "cpus": ["cpus"],
+    "allowed_cpus": ["cpus", "cpu_topology"],
+    "cpus": ["cpus", "cpu_topology"],
     "guest_memory": ["memory"],
 }
 DETAIL_ADVICE = "A tool did different work on different platforms, so its figure is not the cost of isolation alone."
