@@ -18,18 +18,16 @@ from tare_analysis.wording import counted, listed
 from tare_model.entries import Audit
 from tare_model.platform import CONTROL, Platform
 
+NEWER_QEMU = "Part of the cost may come from that. The QEMU of --era debian-13 gives a guest more of a new CPU."
 # Storage, network, seccomp and user namespace are what a platform is. These should be equal on all.
 ADVICE = {
     "user": "Run every platform as the same user.",
     "environment": "Remove what the engine adds to the environment.",
     "working_path": "Give every platform the same working path.",
     "cpus": "Give guests all CPUs with --guest-cpus, or run Tare under taskset.",
-    "cpu_topology": "Where a guest cannot be given the real cores and threads, run Tare under taskset on like cores.",
-    "cpu_features": "Code that uses the missing instructions is slower for that alone. Try --era debian-13.",
-    "mitigations": (
-        "Part of a guest's cost is that of its other mitigations. QEMU 7.2 hides CPU features that make them cheap, "
-        "such as AutoIBRS, so try --era debian-13."
-    ),
+    "cpu_topology": "Run Tare under taskset, on cores that are all alike, and give guests all of those.",
+    "cpu_features": NEWER_QEMU,
+    "mitigations": NEWER_QEMU,
     "memory": "A guest has less memory, and so less page cache: mind this in buffered disk tests.",
     "kernel": "Part of the cost may be the other kernel's. A host image boots the same one as its guests.",
     "cgroup_cpu": "Remove the CPU limit.",
