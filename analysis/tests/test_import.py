@@ -54,7 +54,7 @@ SAVED = {
     "semicolons and decimal commas": GERMAN,
     "thousands": GERMAN.replace("1050", "1.050").replace("2000", "2\u202f000"),
     "quoted thousands": CLEAN.replace("1050.5", '"1,050.5"'),
-    "tabs in UTF-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "tabs": CLEAN.replace(",", "\t").replace("\n", "\r\n"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "carriage returns": CLEAN.replace("\n", "\r"),
     "title and empty rows": "sep=;\nLab results, March;;\n\n" + GERMAN.replace("\n", "\n;;;;;\n\n"),
@@ -99,8 +99,9 @@ def test_a_table_gives_the_same_samples_however_it_was_saved(read, name):
         (column("987", "1,234"), "row 3: the value '1,234' could be 1.234 or 1234"),
         (column("1.5", "1,5", "1.234"), "row 4: .* --decimal"),
         (column('"1,234"', delimiter=","), "row 2: .* --decimal"),
-        (CLEAN.encode("cp1252"), "row 2 is not utf-8 text.* --encoding"),
-        (column("1").encode("utf-16-le"), "--encoding utf-16-le"),
+        (CLEAN.encode("cp1252"), "line 2 is not utf-8 text.* --encoding cp1252"),
+        (CLEAN.encode("utf-16"), "line 1 is not utf-8 text.* --encoding utf-16"),
+        (column("1").encode("utf-16-le"), "null bytes.* --encoding utf-16"),
         (CLEAN.replace("round", "run"), "no column round"),
         (CLEAN.replace("unit", "Value"), "two columns called value"),
         (CLEAN.replace("native", "bare"), "only bare, box.* --baseline"),
@@ -128,6 +129,7 @@ def test_options_settle_what_the_file_does_not(read):
     assert list(read(column("987", "1,234"), decimal="comma").value) == [987, 1.234]
     bare = read(CLEAN.replace("native", "Bare").encode("cp1252"), encoding="cp1252", baseline="bare")
     assert bare.equals(read(CLEAN).replace("native", "Bare"))
+    assert read(CLEAN.encode("utf-16"), encoding="utf-16").equals(read(CLEAN))
     assert len(read(workbook(CELLS, CELLS[:2]), sheet="Sheet2")) == 1
 
 

@@ -1,7 +1,6 @@
 """Finds each tool's parser in its benchmark's folder, and gives the parsers what they share."""
 
 import bisect
-import codecs
 import functools
 import itertools
 import json
@@ -57,12 +56,6 @@ def parser(tool: str) -> dict[str, Any]:
     files = parser_files()
     require_known("tool", tool, files)
     return runpy.run_path(str(files[tool]))
-
-
-def decode(data: bytes) -> str:
-    """Return saved output as text. It may have passed through PowerShell or an editor."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
 
 
 def normalize(text: str) -> str:

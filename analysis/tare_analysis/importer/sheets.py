@@ -1,6 +1,5 @@
 """Finds the table in a text file or a workbook, as rows of cells by column."""
 
-import codecs
 import csv
 import io
 import itertools
@@ -25,6 +24,7 @@ from tare_analysis.importer.table import (
     too_large,
 )
 from tare_model.errors import TareError
+from tare_model.saved_text import decode_text
 
 REQUIRED = ("platform", "benchmark", "metric", "round", "value")
 OPTIONAL = ("host", "unit", "better")
@@ -34,6 +34,10 @@ MOST_TITLE_ROWS = 100
 DELIMITERS = ",;\t|"
 # How much the header of a table with a column for each platform counts, beside `likeness`.
 WIDE = len(REQUIRED) - 0.5
+NAME_THE_ENCODING = (
+    "Save it as CSV UTF-8 or xlsx, or name its encoding: --encoding cp1252 for Excel's plain CSV in western languages, "
+    "or --encoding utf-16 for its Unicode Text and for PowerShell's output."
+)
 UNSPECIFIED = Wanted()
 Top = list[tuple[int, Sequence[Cell]]]
 
@@ -111,24 +115,8 @@ def body(header: list[str], rows: Numbered, delimiter: str) -> Sheet:
     return Sheet(found_rows, delimiter, set(filter(None, header)))
 
 
-def decoded(data: bytes, encoding: str | None) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = encoding or ("utf-16" if wide else "utf-8")
-    remedy = "Save it as CSV UTF-8 or xlsx, or name its encoding, as in --encoding"
-    try:
-        text = data.decode(encoding)
-    except LookupError:
-        raise TareError(f"there is no text encoding called '{encoding}'") from None
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise TareError(f"row {line} is not {encoding} text. {remedy} cp1252.") from None
-    if "\0" in text:
-        raise TareError(f"it is not {encoding} text. {remedy} utf-16-le.")
-    return text.removeprefix("\ufeff").rstrip("\x1a")
-
-
 def text_rows(text: str, delimiter: str) -> Numbered:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
     start = 1
     try:
         for row in reader:
@@ -190,7 +178,7 @@ def read_sheet(
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TareError("it is an xls workbook of the old kind, or has a password. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):
-        return from_text(decoded(data, encoding), wanted)
+        return from_text(decode_text(data, encoding or "utf-8", remedy=NAME_THE_ENCODING).rstrip("\x1a"), wanted)
     try:
         # They are about styles and extensions, which are not read.
         with warnings.catch_warnings(action="ignore"):

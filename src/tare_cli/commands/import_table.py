@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="whether the platforms took turns (default: paired if there is a column round)",
     )
     add("--decimal", choices=["point", "comma"], help="the decimal mark, for numbers that could be read either way")
-    add("--encoding", metavar="NAME", help="such as cp1252 (default: UTF-8, or UTF-16 with a byte-order mark)")
+    add("--encoding", metavar="NAME", help="such as cp1252 or utf-16 (default: UTF-8)")
     add("--sheet", metavar="NAME", help="the sheet to read, for a workbook with several tables")
 
 

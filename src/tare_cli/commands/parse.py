@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from tare_model.errors import TareError
+from tare_model.saved_text import decode_text
 from tare_runner import parsers
 from tare_runner.progress import say
 
@@ -21,10 +22,11 @@ def run(args: argparse.Namespace) -> int:
     # An unknown tool is refused before standard input is waited for.
     parsers.parser(args.tool)
     output = sys.stdin.buffer.read() if args.file == "-" else Path(args.file).read_bytes()
-    text = parsers.decode(output)
     try:
+        # As in a run, a stray byte beside the numbers does no harm.
+        text = decode_text(output, errors="replace")
         metrics, warnings = parsers.parse(args.tool, text), parsers.list_warnings(args.tool, text)
-    except parsers.ParseError as error:
+    except TareError as error:
         raise TareError(f"{args.file}: {error}") from None
     print(json.dumps(metrics, indent=2))
     for warning in warnings:

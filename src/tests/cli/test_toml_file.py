@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tare_cli.request.study_file import KEYS
-from tare_cli.toml_file import parse_toml
+from tare_cli.toml_file import parse_toml, read_text
 from tare_model.errors import UsageError
-from tare_runner.parsers import decode
 
 
 @pytest.mark.parametrize("name", ["curly", "curly-app", "empty-description"])
@@ -23,15 +22,34 @@ def test_any_text_in_a_string_arrives_as_it_was_written(text):
     assert parse_toml(f"description = {json.dumps(text, ensure_ascii=False)}", KEYS) == {"description": text}
 
 
-def test_curly_delimiters_still_work_and_leave_other_strings_alone():
-    text = "benchmarks =\xa0[\u201cit's\u201d, \"b\u201d]\rdescription = 'a \u201cfast\u201d one' # \u201c"
-    assert parse_toml(text, KEYS) == {"benchmarks": ["it's", "b"], "description": "a \u201cfast\u201d one"}
+@pytest.mark.parametrize(
+    "line",
+    [
+        "scale = \u201cquick\u201d",
+        'scale = "quick\u201d',
+        "scale = \u2018quick\u2019",
+        "scale = \u201equick\u201c",
+        "rounds =\xa02",
+    ],
+)
+@pytest.mark.parametrize("ending", ["", "\nmargin = 3\n"])
+def test_a_word_processors_quotes_and_spaces_are_named(line, ending):
+    with pytest.raises(UsageError, match=r"(line 2|end of document).*curly quote or a no-break space"):
+        parse_toml(f"# A study\n{line}{ending}", KEYS)
 
 
-def test_a_letter_that_is_not_utf_8_is_refused_only_where_it_would_change_the_run():
-    assert parse_toml(decode('# café\ndescription = "café"\nrounds = 2'.encode("cp1252")), KEYS)["rounds"] == 2
-    with pytest.raises(UsageError, match="service has a letter that is not UTF-8"):
-        parse_toml(decode('[service]\ncommand = "serve café"'.encode("cp1252")), KEYS)
+def test_curly_quotes_in_a_string_are_not_blamed_for_another_lines_mistake():
+    with pytest.raises(UsageError, match=r"line 2, column \d+\)$"):
+        parse_toml('description = "a \u201cfast\u201d one"\nscale = quick\n', KEYS)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "said"), [("cp1252", "line 2 is not utf-8"), ("utf-16", "line 1 is not utf-8"), ("utf-16-le", "utf-8")]
+)
+def test_a_file_that_is_not_utf_8_is_told_how_to_be_saved(tmp_path, encoding, said):
+    (tmp_path / "mine.toml").write_bytes('rounds = 2\ndescription = "café"'.encode(encoding))
+    with pytest.raises(UsageError, match=f"{said}.*Save it as UTF-8"):
+        read_text(tmp_path / "mine.toml")
 
 
 @pytest.mark.parametrize(
