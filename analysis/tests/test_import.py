@@ -84,8 +84,8 @@ def test_a_table_gives_the_same_samples_however_it_was_saved(read, name):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (CLEAN.replace("998", "0"), "row 3: the value '0' is zero"),
-        ("Title\n\n" + CLEAN.replace("998", "-4"), "row 5: the value '-4' is negative"),
+        (CLEAN.replace("998", "0"), "a time or a throughput is zero or negative in row 3"),
+        ("Title\n\n" + CLEAN.replace("998", "-4"), "zero or negative in row 5"),
         (CLEAN.replace("998", ""), "row 3: the value is missing"),
         (CLEAN.replace("998", "10²"), "row 3: the value '10²' is not a number"),
         (CLEAN.replace("998", "1e999"), "row 3: .* too large"),
@@ -121,7 +121,16 @@ def test_a_fault_is_named(read, content, said):
 
 def test_all_faulty_rows_are_named_at_once(read):
     with pytest.raises(TareError, match=r"(?s)row 2:.*row 21:.*and 5 more"):
-        read(column(*["0"] * 25))
+        read(column(*["x"] * 25))
+
+
+def test_zero_and_below_are_values_of_a_count_and_of_anything_in_tares_own_table(read):
+    assert list(read(column("0", "-4", "2")).value) == [0, -4, 2]
+    assert list(read("round,native,box\n1,0,5\n2,0,0\n3,0,7", platforms="box").value) == [0, 0, 0, 5, 0, 7]
+    own = read(CLEAN).assign(value=[0, 0, -4, 2])
+    assert read(own.to_csv(index=False)).value.tolist() == [0, 0, -4, 2]
+    with pytest.raises(TareError, match="zero or negative in row 2"):
+        read(column("0", "2"), unit="s")
 
 
 def test_options_settle_what_the_file_does_not(read):

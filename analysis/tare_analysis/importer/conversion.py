@@ -126,6 +126,8 @@ def make_lines(path: Path, options: Options) -> Iterator[Header | Entry]:
     sha256 = hashlib.sha256(data).hexdigest()
     origin = ImportedFrom(file=path.name, sha256=sha256, options=flags, notes=notes, unpaired=unpaired)
     is_from_tare = sheet.columns == set(SAMPLE_COLUMNS)
+    if not is_from_tare:
+        reader.require_work()
     runs = load_runs_beside(path) if is_from_tare else []
     for rows in hosts.values():
         source = find_source_run(runs, rows)

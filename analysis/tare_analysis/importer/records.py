@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from tare_analysis.directions import guess_direction, implied_direction
 from tare_analysis.importer import decimals
 from tare_analysis.importer.table import Cell, Sheet, text_of
-from tare_analysis.wording import fold_name, one_line, shorten
+from tare_analysis.wording import fold_name, listed, one_line, shorten
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import TareError
 from tare_model.platform import CONTROL, NATIVE
@@ -54,6 +54,8 @@ class Reader:
     # By host, benchmark, metric and column: the unit or direction, and the row that gave it.
     traits: dict[tuple[str, str, str, str], tuple[str, int]] = field(default_factory=dict)
     places: dict[tuple[object, ...], int] = field(default_factory=dict)
+    # By host, benchmark and metric: the rows whose value is zero or below.
+    zeros: dict[tuple[str, str, str], list[int]] = field(default_factory=dict)
 
     def name(self, column: str, cells: dict[str, Cell]) -> str:
         if not (text := plain(cells.get(column, DEFAULT_HOST))):
@@ -73,10 +75,8 @@ class Reader:
             raise Fault(f"the value {quoted(text)} could be {either}. Give --decimal point or --decimal comma.")
         else:
             raise Fault(f"the value {quoted(text)} is not a number" + " with that --decimal" * bool(readings))
-        if value <= 0:
-            raise Fault(f"the value {quoted(text)} is {'negative' if value else 'zero'}, so it has no ratio")
-        if not 1e-100 < value < 1e100:
-            raise Fault(f"the value {quoted(text)} is too {'large' if value > 1 else 'small'} to be a measurement")
+        if value and not 1e-100 < abs(value) < 1e100:
+            raise Fault(f"the value {quoted(text)} is too {'large' if abs(value) > 1 else 'small'} to be a measurement")
         return value
 
     def trait(self, number: int, record: Record, column: str, text: str) -> None:
@@ -102,6 +102,8 @@ class Reader:
             if better not in ("higher", "lower"):
                 raise Fault(f"better is {quoted(better)}, and must be higher or lower")
             self.trait(number, record, "better", better)
+        if value <= 0:
+            self.zeros.setdefault((host, benchmark, metric), []).append(number)
         self.records.append(record)
 
     def fill_in(self, unit: str | None, better: str | None) -> None:
@@ -118,9 +120,17 @@ class Reader:
             )
         self.traits |= {(*key, "better"): (better, 0) for key in guessed}
 
+    def require_work(self) -> None:
+        """People write a time or a throughput of zero, or of -1, for a run that failed."""
+        timed = [key for key in self.zeros if implied_direction(key[2], self.define_metric(*key).unit)]
+        if rows := sorted({row for key in timed for row in self.zeros[key]}):
+            place = listed([f"row {row}" for row in rows], MOST_FAULTS)
+            raise TareError(f"a time or a throughput is zero or negative in {place}. Remove each run that failed.")
+
     def define_metric(self, host: str, benchmark: str, metric: str) -> Metric:
         unit, better = (self.traits.get((host, benchmark, metric, column), ("", 0))[0] for column in ("unit", "better"))
-        return Metric(unit, Better(better) if better else guess_direction(metric, unit))
+        direction = Better(better) if better else guess_direction(metric, unit)
+        return Metric(unit, direction, may_be_zero=(host, benchmark, metric) in self.zeros)
 
     def is_guessed(self, host: str, benchmark: str, metric: str) -> bool:
         """Return whether neither `better` nor the unit gives the metric's direction."""
