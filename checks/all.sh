@@ -11,6 +11,18 @@ for part; do
   case " $known " in *" $part "*) ;; *) echo "tare: unknown part '$part'. Known: $known" >&2 && exit 2 ;; esac
 done
 
+# Most integration tests need root. With sudo they come first, while it still remembers the password.
+here=$PWD with_sudo=
+# shellcheck source=nix/pkgs/setup/sudo.sh
+. nix/pkgs/setup/sudo.sh
+case " $* " in "  " | *" full "* | *" engines "* | *" slow "*)
+  if agrees_to_sudo "most integration tests need root, and are skipped without it." "Use sudo for those tests alone?" &&
+    sh nix/pkgs/setup/as-root.sh true; then
+    with_sudo=yes
+  fi
+  ;;
+esac
+
 started=$(date +%s)
 records=$(mktemp -d)
 trap 'rm -rf "$records"' EXIT
@@ -84,7 +96,15 @@ check_flake() {
   ./tare nix log ".#checks.$system.unit" 2>/dev/null | tail -n 100 | grep -E 'SKIPPED|passed' || true
 }
 
-integration_tests() { pinned_python -m pytest --numprocesses=2 --dist=loadfile --durations=10 checks/integration "$@"; }
+integration_tests() {
+  set -- -m pytest --numprocesses=2 --dist=loadfile --durations=10 checks/integration "$@"
+  if [ -z "$with_sudo" ]; then
+    pinned_python "$@"
+  else
+    sh nix/pkgs/setup/as-root.sh env PATH="$PATH:/usr/sbin:/sbin" TARE_MIRROR="${TARE_MIRROR:-}" \
+      ./tare nix shell .#tools.python --command python3 -B "$@"
+  fi
+}
 
 count_slow_tests() {
   pinned_python -m pytest --collect-only -qq -m slow checks/integration | grep -E '^checks/.*: [0-9]+$' >"$records/left-out"
@@ -118,15 +138,17 @@ for part; do
     echo "This tier leaves out the flake's check and the integration tests, which \`./tare check\` runs."
     ;;
   default)
-    together flake lint
+    [ -n "$with_sudo" ] || together flake lint
     step "integration tests, but the slow ones" integration_tests -m "not slow"
+    [ -z "$with_sudo" ] || together flake lint
     count_slow_tests
     nixos
     ;;
   full)
+    [ -z "$with_sudo" ] || engines
     together flake lint
     repeat
-    engines
+    [ -n "$with_sudo" ] || engines
     nixos
     ;;
   lint) lint ;;

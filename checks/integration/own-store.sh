@@ -5,6 +5,10 @@ set -eu
 folder=$1 uid=$2
 shift 2
 
+# FOLDER/layer holds what this machine has more or less of.
+for top in usr etc; do
+  [ ! -d "$folder/layer/$top" ] || mount -t overlay -o "lowerdir=$folder/layer/$top:/$top" layer /$top
+done
 own_nix=$(readlink -f "$(command -v nix)")
 case $own_nix in /nix/*) ;; *) mount --bind /dev/null "$own_nix" ;; esac
 mount --bind "$folder/nix" /nix
@@ -21,9 +25,9 @@ fi
 status=0
 "$@" || status=$?
 
-# What outlives the command would end unseen with this namespace. Its daemon gets a moment to clear up.
+# What outlives the command would end unseen with this namespace. Its helpers get a moment to clear up.
 for _ in $(seq 100); do
-  ls -d /tmp/tare-nix.* >/dev/null 2>&1 || break
+  ls -d /tmp/tare-*.* >/dev/null 2>&1 || break
   sleep 0.1
 done
 exit $status

@@ -1,15 +1,16 @@
-"""The package that pip installs, with the newest libraries, away from the checkout and from Nix."""
+"""The package that pip installs, with the newest libraries, away from the checkout."""
 
 import json
 import os
 import re
 import shutil
+import tomllib
 import zipfile
 
 import journals
 import pytest
 
-from harness import CHECKOUT, call, copy_checkout, journal, slow, table, tare
+from harness import CHECKOUT, call, copy_checkout, journal, needs_root, slow, table, tare
 from tare_runner.parsers import parser_files
 
 NEW_ENOUGH = "import sys, ensurepip; sys.exit(sys.version_info < (3, 11))"
@@ -36,6 +37,7 @@ def home(tmp_path_factory):
     for command in ("init -q", "add .", "-c user.name=t -c user.email=t@example.org commit -qnm copy"):
         call("git", *command.split(), cwd=source)
     call(*pip, "wheel", "--no-deps", "--wheel-dir", folder / "wheel", f"git+{source.as_uri()}")
+    (source / ".git").rename(folder / "source.git")
     shutil.rmtree(source)
     call(*pip, "install", "--no-compile", *(folder / "wheel").iterdir())
     return folder
@@ -84,8 +86,8 @@ def test_the_same_folder_gives_the_same_bytes(measured, tmp_path):
 
 
 @slow
-def test_the_wheel_has_every_parser_and_no_tests(home):
-    names = zipfile.ZipFile(next((home / "wheel").iterdir())).namelist()
+def test_the_wheel_has_every_parser_and_no_tests_among_its_modules(home):
+    names = [name for name in zipfile.ZipFile(next((home / "wheel").iterdir())).namelist() if ".data/" not in name]
     wanted = {f"tare_cli/benchmarks/{path.parent.name}/{path.name}" for path in parser_files().values()}
     assert wanted and wanted <= set(names) and not [name for name in names if "/test" in name or ".nix" in name]
     assert (
@@ -121,6 +123,36 @@ def test_the_wheel_finds_a_step_in_a_history(home):
     assert "<svg" in (home / "history/history.html").read_text()
 
 
+def test_the_wheel_is_to_hold_every_folder_of_the_flake():
+    if not (CHECKOUT / ".git").exists():
+        pytest.skip("only Git knows which files are Tare's")
+    wheel = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    tracked = {path.partition("/")[0] for path in call("git", "ls-files", cwd=CHECKOUT).stdout.splitlines()}
+    assert wheel["shared-data"] == {name: f"share/tare/{name}" for name in tracked}
+
+
 @slow
-def test_the_wheel_says_that_measuring_needs_a_checkout(home):
-    assert "./tare run" in installed(home, "run", status=2).stderr
+@needs_root
+def test_the_wheel_measures_and_builds_away_from_any_checkout(home):
+    def set_up(*arguments):
+        return call(home / "venv/bin/tare", *arguments, cwd=home, env={"TARE_CHECKOUT": ""})
+
+    set_up("run", "--benchmarks=sysbench-cpu", "--platforms=podman", "--scale=smoke", "--rounds=1")
+    (folder,) = (home / "results").iterdir()
+    assert [row["platform"] for row in table(folder / "summary.csv")] == ["native", "podman"]
+    assert set_up("list", "--json").stdout == tare("list", "--json").stdout
+    assert json.loads(set_up("doctor", "--json").stdout)
+    set_up("nix", "build", ".#tools.shellcheck")
+    assert (home / "result/bin/shellcheck").exists()
+    assert "Known: quick" in call(home / "venv/bin/tare", "check", "no-part", cwd=home, status=2).stderr
+
+
+@slow
+@needs_root
+def test_a_run_records_the_commit_that_pip_installed_from_a_git_url(home, tmp_path):
+    url = f"git+{(home / 'source.git').as_uri()}"
+    call(home / "venv/bin/pip", "--quiet", "install", "--force-reinstall", "--no-deps", url)
+    options = ["--benchmarks=sysbench-cpu", "--platforms=native", "--scale=smoke", "--rounds=1", "--out=out"]
+    call(home / "venv/bin/tare", "run", *options, cwd=tmp_path)
+    commit = call("git", "rev-parse", "--short=12", "HEAD", cwd=home / "source.git").stdout.strip()
+    assert journal(tmp_path / "out", "run")[0]["revision"] == commit

@@ -1,85 +1,20 @@
-"""What ./tare does about the Nix and the store that it finds. Each machine has a /nix of its own, in a namespace."""
+"""What ./tare does about the Nix and the store that it finds."""
 
 import os
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
-from subprocess import CompletedProcess
 
 import pytest
 
-from harness import CHECKOUT, LAB, SYSTEM, call, copy_checkout, needs_debian_mirror, needs_root, realise, slow, table
+from harness import copy_checkout, needs_debian_mirror, needs_root, slow, table
+from own_store import NEW_NIX, OLD_NIX, OTHER, OWNER, ROOT, Machine, make_machine, write_script
 
 pytestmark = needs_root
-ROOT, OWNER, OTHER = 0, 4201, 4202
-OLD_NIX, NEW_NIX = 'pkgs.set "archive-tools"', 'newer.set "nix"'
-# It stands in for Tare's flake, whose command takes a minute to build. Its command is a script of the test's.
-FLAKE = """{ outputs = _: { packages.%s.default = derivation {
-  name = "tare"; system = "%s"; builder = "/bin/sh"; PATH = "/usr/bin:/bin";
-  args = [ "-c" "install -D ${./command} $out/bin/tare; grep CapEff /proc/self/status >$out/capabilities" ];
-}; }; }"""
-
-
-def write_script(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-
-
-@dataclass
-class Machine:
-    folder: Path
-
-    def home(self, uid: int) -> Path:
-        return self.folder / f"home-{uid}"
-
-    def install_nix(self, programs: Path, owner: int, nix: str = OLD_NIX) -> None:
-        """Make a single-user installation of a locked Nix."""
-        tools = realise(f"{LAB}.{nix}").stdout.strip()
-        (self.folder / "nix/var/nix/db").mkdir(parents=True)
-        shutil.copytree(tools, self.folder / tools[1:], symlinks=True)
-        for name in ("nix", "nix-store", "nix-instantiate"):
-            write_script(programs / name, f'NIX_LIBEXEC_DIR={tools}/usr/libexec exec {tools}/bin/{name} "$@"')
-        call("chown", "-R", f"{owner}:{owner}", self.folder / "nix", programs)
-
-    def write_checkout(self, command: str = 'echo "started as $(id -u) with $*"') -> None:
-        shutil.copytree(CHECKOUT / "nix/pkgs", self.folder / "tare/nix/pkgs", dirs_exist_ok=True)
-        shutil.copy(CHECKOUT / "tare", self.folder / "tare")
-        (self.folder / "tare/flake.nix").write_text(FLAKE % (SYSTEM, SYSTEM))
-        write_script(self.folder / "tare/command", command)
-
-    def refuse_user_namespaces(self) -> None:
-        (self.folder / "refuses-user-namespaces").mkdir()
-
-    def call(self, uid: int, *command: object, status: int = 0) -> CompletedProcess[str]:
-        private = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
-        enter = ["sh", CHECKOUT / "checks/integration/own-store.sh", self.folder, uid]
-        return call(*private, *enter, f"TARE_MIRROR={os.environ.get('TARE_MIRROR', '')}", *command, status=status)
-
-    def tare(self, uid: int, *arguments: str, status: int = 0) -> CompletedProcess[str]:
-        return self.call(uid, self.folder / "tare/tare", *arguments, status=status)
-
-    def owners_in_store(self) -> set[int]:
-        return set(map(int, call("find", self.folder / "nix", "-printf", "%U\n").stdout.split()))
 
 
 @pytest.fixture
 def machine(scratch: Path) -> Machine:
-    machine = Machine(scratch)
-    scratch.chmod(0o755)
-    for name in ("nix", "tmp"):
-        (scratch / name).mkdir()
-    (scratch / "tmp").chmod(0o1777)
-    for uid in (ROOT, OWNER, OTHER):
-        machine.home(uid).mkdir(mode=0o700)
-        os.chown(machine.home(uid), uid, uid)
-    accounts = (f"user{uid}:x:{uid}:{uid}::{machine.home(uid)}:/bin/sh\n" for uid in (ROOT, OWNER, OTHER))
-    (scratch / "passwd").write_text("".join(accounts))
-    (scratch / "nix.conf").write_text("sandbox = false\nsubstituters =\n")
-    # Nothing may be installed on the real machine.
-    refuse = 'case " $* " in *" update "* | *" install "*) echo "apt was called" >&2; exit 1 ;; esac'
-    write_script(scratch / "bin/apt-get", f'{refuse}\nexec /usr/bin/apt-get "$@"')
-    return machine
+    return make_machine(scratch)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +70,37 @@ def test_without_user_namespaces_a_user_builds_in_an_empty_nix_of_their_own(mach
     machine.write_checkout()
     machine.refuse_user_namespaces()
     assert machine.tare(OWNER, "list").stdout == f"started as {OWNER} with list\n"
+
+
+@needs_debian_mirror
+@pytest.mark.parametrize("user", [ROOT, OWNER])
+def test_with_no_nix_and_no_apt_the_locks_nix_is_fetched_and_builds(machine: Machine, user: int) -> None:
+    machine.remove_apt()
+    machine.write_checkout('nix --version; echo "${LD_LIBRARY_PATH:-no libraries}"')
+    assert machine.tare(user).stdout == "nix (Nix) 2.8.0\nno libraries\n"
+    assert "fetching" not in machine.tare(user).stderr
+
+
+def test_a_nix_that_cannot_be_fetched_is_not_half_installed(machine: Machine) -> None:
+    machine.remove_apt()
+    machine.write_checkout()
+    write_script(machine.folder / "bin/curl", "exit 7")
+    assert "is on no mirror that could be reached" in machine.tare(OWNER, status=1).stderr
+    assert list(machine.home(OWNER).iterdir()) == []
+
+
+def test_outside_git_only_tares_own_files_reach_the_store(machine: Machine) -> None:
+    machine.install_nix(machine.folder / "bin", ROOT)
+    machine.write_checkout()
+    checkout = (machine.folder / "tare").rename(machine.folder / "my tare #2")
+    for name in ("results/run/journal.jsonl", "elsewhere/journal.jsonl", "image.tar", "nix/__pycache__/old.pyc"):
+        write_script(checkout / name, "private")
+    assert machine.call(ROOT, checkout / "tare", "list").stdout == "started as 0 with list\n"
+    machine.call(ROOT, "env", "-C", checkout, "./tare", "nix", "build", "--no-link", ".#default")
+    machine.call(ROOT, "env", "-C", checkout, "./tare", "nix", "flake", "check")
+    (source,) = machine.folder.glob("nix/store/*-source")
+    assert sorted(os.listdir(source)) == ["flake.nix", "nix", "pyproject.toml", "tare"]
+    assert sorted(os.listdir(source / "nix")) == ["command", "pkgs"]
 
 
 def test_a_32_bit_system_on_a_64_bit_kernel_is_refused_before_anything_is_installed(machine: Machine) -> None:

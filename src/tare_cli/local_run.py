@@ -1,6 +1,7 @@
 """Begins or resumes a run on this machine. For another kind of host, QEMU stands in."""
 
 import contextlib
+import functools
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,8 @@ from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.resume import change_limits, read_catalog_for, require_understood
 from tare_cli.request.target import Target
 from tare_cli.ssh.companions import connect_companions, locate_peer
+from tare_cli.sudo.helper import as_root, has_helper
+from tare_cli.sudo.offer import offer_sudo_for_run, offer_sudo_to_resume
 from tare_cli.workload.pinning import outline_workload
 from tare_model.catalog import Catalog
 from tare_model.errors import TareError, UsageError, writing_to
@@ -34,7 +37,7 @@ from tare_runner.sandbox.workspace import require_writable
 
 def begin(flags: Flags, previous: PreviousRun | None) -> int:
     target = Target.this_machine(read_catalog(flags.era), flags.scratch or DEFAULT_SCRATCH)
-    plan = locate_peer(build_plan(flags, target, previous))
+    plan = locate_peer(build_plan(flags, offer_sudo_for_run(flags, target, previous), previous))
     if flags.out:
         require_unused(flags.out)
         return begin_in(flags.out, plan, flags)
@@ -87,9 +90,8 @@ def measure(plan: Plan, folder: Path, clearing_up: contextlib.ExitStack) -> None
     print(f"{summarize_plan(target, plan.request)} Results go to {folder}", file=sys.stderr, flush=True)
     with connect_companions(target, plan.request, plan.scratch) as request:
         revision, engines = current_revision(), target.catalog.engines
-        execute(
-            request, manifest, folder, plan.scratch, revision=revision, known_engines=engines, clearing_up=clearing_up
-        )
+        run = functools.partial(execute, revision=revision, known_engines=engines)
+        as_root(run, request, manifest, folder, plan.scratch, clearing_up=None if has_helper() else clearing_up)
     with filling(folder):
         baseline.copy_raw_output(request, folder)
 
@@ -112,13 +114,14 @@ def resume(folder: Path, flags: Flags) -> int:
     if request.ssh and (folder.resolve().parent / HOSTS_FILE).is_file():
         raise UsageError(f"{folder} is one machine of a run on several. Resume the folder that holds it.")
     scratch = flags.scratch or Path(header.scratch or DEFAULT_SCRATCH)
+    offer_sudo_to_resume(header)
     target = Target.this_machine(read_catalog_to_resume(request, header), scratch)
     if request.host not in target.catalog.hosts or not target.is_host(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {target.host}")
     manifest = build_manifest(request, target.platforms_to_fetch(request))
     revision, engines = current_revision(), target.catalog.engines
     with connect_companions(target, request, scratch) as request:
-        execute(request, manifest, folder, scratch, resume=True, revision=revision, known_engines=engines)
+        as_root(execute, request, manifest, folder, scratch, resume=True, revision=revision, known_engines=engines)
     with filling(folder):
         baseline.copy_raw_output(request, folder)
     return conclude(folder, table=flags.table)

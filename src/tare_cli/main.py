@@ -27,6 +27,7 @@ from tare_cli.commands import (
     serve,
     stop,
 )
+from tare_cli.sudo import helper
 from tare_model.errors import TareError, describe_error, require_known
 from tare_model.flag_parser import FlagParser
 from tare_model.settings import DEFAULT_SCRATCH
@@ -52,7 +53,7 @@ COMMANDS: dict[str, ModuleType] = {
 }
 # Its arguments are Nix's own, so they are never parsed here.
 NIX_COMMAND = "nix"
-NIX_SUMMARY = "run Nix after set-up, with the pins that it needs (./tare only)"
+NIX_SUMMARY = "run Nix after set-up, with the pins that it needs (not under `nix run`)"
 COMMAND_NAMES = (*COMMANDS, NIX_COMMAND)
 
 
@@ -97,6 +98,8 @@ def main() -> int:
     try:
         if arguments[0] == NIX_COMMAND:
             os.execvp("nix", arguments)
+        if arguments[0] == helper.ARGUMENT:
+            return helper.serve(arguments[1])
         args = parse_arguments(arguments)
         remove_leftovers()
         return int(args.run_command(args))

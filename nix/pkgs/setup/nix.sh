@@ -6,39 +6,20 @@ data=${XDG_DATA_HOME:-$HOME/.local/share}/tare
 # No binary cache has Tare's own packages, and asking one would only take time. NixOS must not be compiled, though.
 case " $* " in " nix "*"#"*nixos*) substitute=true ;; *) substitute=false ;; esac
 
-# Unpacks, under the user's home, Debian's Nix and whatever it needs that the machine lacks.
-unpack_nix() (
-  rm -rf "$data/apt"
-  mkdir -p "$data/apt/lists/partial" "$data/apt/archives/partial" "$data/apt/root"
-  set -- -qq -o Dir::State::Lists="$data/apt/lists" -o Dir::Cache="$data/apt" -o Debug::NoLocking=1
-  apt-get "$@" update || true
-  apt-get "$@" install --yes --download-only --no-install-recommends nix-bin || exit 1
-  for deb in "$data"/apt/archives/*.deb; do dpkg-deb -x "$deb" "$data/apt/root" || exit 1; done
-  rm -rf "$data/nix-bin"
-  mkdir -p "$data/nix-bin/bin"
-  mv "$data/apt/root" "$data/nix-bin/root"
-  rm -rf "$data/apt"
-  root=$data/nix-bin/root
-  for program in "$root"/usr/bin/nix*; do
-    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" NIX_LIBEXEC_DIR="%s" exec "%s" "$@"\n' \
-      "$root/usr/lib/nix:$root/usr/lib/$system-gnu:$root/lib/$system-gnu" "$root/usr/libexec" "$program" >"$data/nix-bin/bin/${program##*/}"
-  done
-  chmod +x "$data"/nix-bin/bin/*
-)
-
+# Root gets Debian's package where there is apt, so that every user has it. Anyone else gets the lock's, in their home.
 install_nix() {
-  command -v apt-get >/dev/null || die "Nix is not installed, and there is no apt to install it. Install Nix 2.8 or later."
-  if [ "$(id -u)" = 0 ]; then
-    # Nix reads a Git checkout by running git.
-    if [ -e "$here/.git" ] && ! command -v git >/dev/null; then set -- nix-bin git; else set -- nix-bin; fi
-    echo "tare: installing Debian's $*" >&2
-    # One unreachable source among several must not stop this.
-    apt-get -qq update || true
-    DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "$@" >/dev/null
-  else
-    echo "tare: unpacking Debian's nix-bin into $data" >&2
-    unpack_nix >/dev/null
-  fi </dev/null || die "apt could not supply nix-bin; its reason is above. Mend apt's sources, or install Nix 2.8 or later."
+  if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+    echo "tare: Nix is not installed, so Tare unpacks its own into $data" >&2
+    sh "$here/nix/pkgs/setup/pinned-nix.sh" "$data/nix-bin" </dev/null
+    return
+  fi
+  # Nix reads a Git checkout by running git.
+  if [ -e "$here/.git" ] && ! command -v git >/dev/null; then set -- nix-bin git; else set -- nix-bin; fi
+  echo "tare: installing Debian's $*" >&2
+  # One unreachable source among several must not stop this.
+  apt-get -qq update </dev/null || true
+  DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "$@" </dev/null >/dev/null ||
+    die "apt could not supply nix-bin; its reason is above. Mend apt's sources, or install Nix 2.8 or later."
 }
 
 # Usage: nix_folders_of HOME DATA

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Usage, as root of a new user and mount namespace: private-store.sh UID GID COMMAND...
-# Runs the command as that user again, on the same files but with $TARE_PRIVATE_STORE/nix at /nix.
+# Usage, as root in a new mount namespace: private-store.sh STORE COMMAND...
+# Runs the command on the same files, but with STORE/nix at /nix. The machine needs no /nix, and gets none.
 set -eu
-uid=$1 gid=$2 start=$PWD
-shift 2
+store=$1 start=$PWD
+shift
 
-new=$TARE_PRIVATE_STORE/root
+new=$store/root
 mount -t tmpfs -o mode=755 tare "$new"
 mount --make-unbindable "$new"
 for entry in /*; do
@@ -17,10 +17,10 @@ for entry in /*; do
   fi
 done
 mkdir "$new/nix" "$new/.old"
-mount --bind "$TARE_PRIVATE_STORE/nix" "$new/nix"
+mount --bind "$store/nix" "$new/nix"
 # After a chroot, unlike a pivot, the kernel would refuse further user namespaces.
 PATH=$PATH:/usr/sbin:/sbin pivot_root "$new" "$new/.old"
 umount --lazy /.old
 mount --make-private /
 cd "$start"
-exec unshare --map-user="$uid" --map-group="$gid" "$@"
+exec "$@"

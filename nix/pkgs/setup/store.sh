@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # ./tare sources this after nix.sh, which sets $data, and it sets $here.
+# shellcheck shell=sh disable=SC2154 # ./tare sources this after sudo.sh and nix.sh, which sets $data, and it sets $here.
 # Gets a store to build in, whoever runs Tare and whoever owns /nix.
 
 # Whoever can write to this folder can build without a daemon. Before Nix first runs, it is /nix.
@@ -38,7 +38,28 @@ can_make_private_store() { unshare --map-root-user --mount true 2>/dev/null; }
 # Runs a command with a store of the user's own at /nix, in a user namespace.
 enter_private_store() {
   mkdir -p "$data/nix/var/nix/db" "$data/root"
-  TARE_PRIVATE_STORE=$data exec unshare --map-root-user --mount sh "$here/nix/pkgs/setup/private-store.sh" "$(id -u)" "$(id -g)" "$@"
+  # Under sudo, engines read the store as other users.
+  chmod 755 "$data/nix"
+  ! can_offer_sudo || start_sudo_relay "$data"
+  TARE_PRIVATE_STORE=$data exec unshare --map-root-user --mount sh "$here/nix/pkgs/setup/private-store.sh" "$data" \
+    unshare --map-user="$(id -u)" --map-group="$(id -g)" "$@"
+}
+
+# Usage: offer_store ARGUMENT...
+# Without user namespaces, only root can give this user a store. One that is root's stays root's.
+offer_store() {
+  if [ ! -e /nix ]; then
+    if agrees_to_sudo "Tare builds in /nix. This machine refuses user namespaces, so root must make that folder." \
+      "Use sudo to make it, as a folder of yours?"; then
+      sudo -- install -d -m 755 -o "$(id -u)" -g "$(id -g)" /nix || true
+    fi
+  else
+    case ${1:-} in run | explain | resume | archive | lock | check | nix) ;; *) return 0 ;; esac
+    if agrees_to_sudo "/nix is not yours, and this machine refuses user namespaces, so only root can build." \
+      "Use sudo for the whole command?"; then
+      exec sudo -- env TARE_MIRROR="${TARE_MIRROR:-}" sh "$here/tare" "$@"
+    fi
+  fi
 }
 
 die_without_store() {
@@ -47,11 +68,16 @@ die_without_store() {
   die "$cause Run this with sudo, or ask root for: install -d -o $(id -un) /nix"
 }
 
-# Usage: start_built PACKAGE ARGUMENT...
-# Starts a command that is in /nix already. Evaluating writes to a store too, so that gets one under the user's home.
-start_built() {
+# Evaluating writes to a store too, so a user who cannot build gets one for that under their home. Sets $store_root.
+evaluate_apart() {
   [ -d /nix/store ] || die_without_store
-  export NIX_REMOTE="local?root=$data/evaluation" TARE_READ_ONLY_STORE=1
+  store_root=$data/evaluation
+  export NIX_REMOTE="local?root=$store_root" TARE_READ_ONLY_STORE=1
+}
+
+# Usage: start_built PACKAGE ARGUMENT...
+# Starts a command that is in /nix already.
+start_built() {
   program=$(nix eval --raw "$1.outPath")/bin/tare
   shift
   [ -x "$program" ] || die_without_store

@@ -7,6 +7,7 @@ import resource
 from collections.abc import Sequence
 
 from tare_cli.backend import nix
+from tare_cli.sudo.helper import as_root
 from tare_model.manifest import Manifest
 from tare_model.platform import Platform
 from tare_model.request import Request
@@ -42,7 +43,7 @@ def manifest_argument(
         "workload": encode(request.workload),
         "neighbour": request.neighbour,
         "counts": bool(request.explain),
-        "realtimeLimit": has_realtime_limit() if realtime_limit is None else realtime_limit,
+        "realtimeLimit": as_root(has_realtime_limit) if realtime_limit is None else realtime_limit,
     }
 
 

@@ -2,11 +2,11 @@
 
 import argparse
 import secrets
-import sys
 from pathlib import Path
 
 from tare_cli.arguments import add_setting, as_argument_type
 from tare_cli.backend.catalog import read_catalog
+from tare_cli.own_command import find_own_command
 from tare_cli.publish import private_matplotlib, require_analysis
 from tare_cli.request.study_file import read_study_file
 from tare_cli.request.target import Target
@@ -48,11 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_setting(parser, "ssh", "offer this machine, reached over SSH; may be repeated")
     add_setting(parser, "ssh_config")
     add_setting(parser, "scratch", f"a folder on this machine's disk to measure (default: {DEFAULT_SCRATCH})")
-
-
-def find_own_command() -> list[str]:
-    """Return what started this Tare, without its arguments."""
-    return [sys.executable, *sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]]
 
 
 def describe_site(args: argparse.Namespace) -> Site:

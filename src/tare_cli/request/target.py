@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tare_cli.sudo.helper import as_root
 from tare_model.benchmark import Benchmark
 from tare_model.catalog import Catalog
 from tare_model.engine import Engine
@@ -22,7 +23,7 @@ class Target:
 
     @classmethod
     def this_machine(cls, catalog: Catalog, scratch: Path) -> "Target":
-        return cls(catalog, describe_machine(scratch, catalog.engines.values()))
+        return cls(catalog, as_root(describe_machine, scratch, list(catalog.engines.values())))
 
     @property
     def host(self) -> str:

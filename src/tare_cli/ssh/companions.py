@@ -13,6 +13,7 @@ from tare_cli.request.other_machines import choose_subnet
 from tare_cli.request.target import Target
 from tare_cli.ssh.board import Board, RemoteBuild, build_remote
 from tare_cli.ssh.link import Link
+from tare_cli.sudo.helper import as_root, as_user
 from tare_model.errors import TareError, UsageError
 from tare_model.machine import Machine
 from tare_model.request import Request
@@ -82,8 +83,8 @@ def connect_peer(target: Target, request: Request, scratch: Path) -> Iterator[Re
             cause = last_lines(error.output) or error.cause
             raise TareError(f"{board.link.destination} cannot be the peer: {cause}") from None
         program = build_remote(request, target.platforms_to_fetch(request)).program
-        check = subprocess.run(
-            [program, "check", sandbox_argument(request, scratch)], capture_output=True, text=True, check=False
+        check = as_root(
+            subprocess.run, [program, "check", sandbox_argument(request, scratch)], capture_output=True, text=True
         )
         if check.returncode:
             raise TareError(last_lines(check.stderr))
@@ -109,7 +110,7 @@ def prepare_vm(target: Target, request: Request) -> Request:
         old, new = encode(vm.machine), encode(machine)
         changes = ", ".join(f"{key} was {old[key]} and is {new.get(key)}" for key in old if old[key] != new.get(key))
         raise TareError(f"{vm.destination} has changed since this run began, and samples must not be mixed: {changes}")
-    command = board.link.root_command(*build.command("lab", argument))
+    command = as_user(board.link.root_command(*build.command("lab", argument)))
     return replace(request, vm=replace(vm, machine=machine, command=command))
 
 

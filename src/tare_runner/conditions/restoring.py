@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import json
 import os
-import signal
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,14 +11,12 @@ from pathlib import Path
 
 from tare_model.errors import TareError
 from tare_runner.durable import write_whole
-from tare_runner.machine.files import boot_id, read_text
+from tare_runner.machine.files import boot_id, machine_process, read_text
 from tare_runner.machine.knobs import Change, swap_areas
 from tare_runner.progress import say
 
 # One for the machine, whoever runs Tare. A lock on its folder is held for as long as the machine is tuned.
 RECORD = "run/tare-tuned.json"
-SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP}
-ENDED = os.WEXITED | os.WNOHANG | os.WNOWAIT
 # From <linux/swap.h>.
 PREFER, DISCARDS = 0x8000, {"discard": 0x10000, "discard=once": 0x30000, "discard=pages": 0x50000}
 
@@ -28,15 +25,16 @@ def switch_swap(path: str, options: str) -> None:
     import ctypes
 
     libc = ctypes.CDLL(None, use_errno=True)
+    area = os.fsencode(f"{machine_process()}/root{path}")
     if options == "off":
-        failed = libc.swapoff(os.fsencode(path))
+        failed = libc.swapoff(area)
     else:
         first, *discards = options.split(",")
         priority = int(first.removeprefix("pri="))
         flags = (PREFER | priority if priority >= 0 else 0) | max(
             (DISCARDS.get(name, 0) for name in discards), default=0
         )
-        failed = libc.swapon(os.fsencode(path), flags)
+        failed = libc.swapon(area, flags)
     if failed:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
@@ -106,54 +104,3 @@ def recover(root: Path = Path("/"), patience: float = 0) -> None:
     if (record.exists() or record.with_suffix(".new").exists()) and os.access(record.parent, os.W_OK):
         with contextlib.suppress(TareError, OSError), locked(root, patience):
             restore(root, ", which an earlier run had left tuned")
-
-
-@contextlib.contextmanager
-def signals_blocked() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
-    # A library's threads would still take the signal, and Python would raise it here.
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def guard(root: Path, lifeline: int, lock: int) -> None:
-    """Sleep until the run has gone. The guardian shares the lock, so that no other run can come between."""
-    low, high = sorted((lifeline, lock))
-    for first, last in ((3, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX"))):
-        os.closerange(first, last)
-    os.setsid()
-    with contextlib.suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("-1000")
-    os.read(lifeline, 1)
-    restore(root, " after the run was killed")
-
-
-@contextlib.contextmanager
-def guarded(root: Path, lock: int) -> Iterator[None]:
-    """Restore the settings when the block ends, or at once if this process is killed."""
-    lifeline, held = os.pipe()
-    with signals_blocked():
-        if not (guardian := os.fork()):
-            try:
-                guard(root, lifeline, lock)
-            finally:
-                os._exit(0)
-    try:
-        # It must have left our process group before anything changes, or one signal could end both.
-        while os.getsid(guardian) != guardian and not os.waitid(os.P_PID, guardian, ENDED):
-            time.sleep(0.001)
-        yield
-    finally:
-        with signals_blocked():
-            try:
-                restore(root)
-                os.kill(guardian, signal.SIGKILL)
-            finally:
-                os.close(lifeline)
-                os.close(held)
-                os.waitpid(guardian, 0)

@@ -1,6 +1,7 @@
 """--tune: makes the machine quiet for as long as a run lasts, and keeps tuned and untuned samples apart."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from tare_model.errors import Stopped, TareError
 from tare_runner.conditions import restoring
+from tare_runner.conditions.guardian import guarded
 from tare_runner.conditions.restoring import RECORD
 from tare_runner.machine import knobs
 from tare_runner.machine.knobs import Change, LeftAlone
@@ -83,7 +85,7 @@ def hold_tuning(names: Sequence[str] | None, other_runs: int = 0, root: Path = P
         raise TareError("--tune would change the machine under another run of Tare. Wait for that one to end.")
     with restoring.locked(root, PATIENCE) as lock:
         require_untuned(root)
-        with restoring.guarded(root, lock):
+        with guarded(functools.partial(restoring.restore, root), lock):
             cpus = os.sched_getaffinity(0)
             notes = apply_knobs(root, names)
             if took_cpus := (remaining := os.sched_getaffinity(0)) != cpus:

@@ -21,9 +21,14 @@ CLOCK_FOLDER = "/sys/devices/system/clocksource/clocksource0"
 SPEED_ARGUMENTS = r"(?<!\S)(?:mitigations|spec\w+|no(?:smt|pti|spec\w+)|pti|isolcpus|nohz_full|preempt|\w+_iommu)\b\S*"
 
 
+def has_all_users() -> bool:
+    """Return whether this process is outside every user namespace."""
+    return read_text("/proc/self/uid_map").split()[2:] == ["4294967295"]
+
+
 def is_root() -> bool:
     """Return true for the machine's root, and false for a user namespace's."""
-    return os.geteuid() == 0 and read_text("/proc/self/uid_map").split()[2:] == ["4294967295"]
+    return os.geteuid() == 0 and has_all_users()
 
 
 def model_name() -> str:

@@ -32,10 +32,15 @@ def unescape_path(path: str) -> str:
     return re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), path)
 
 
+def machine_process() -> str:
+    """Return the /proc folder of a process that has the machine's own mounts. A private store's are copies."""
+    return "/proc/1" if "TARE_PRIVATE_STORE" in os.environ and os.geteuid() == 0 else "/proc/self"
+
+
 def mount_of(path: Path) -> tuple[str, str]:
     """Return the filesystem type and the mount point that hold a path."""
     filesystem, mount_point = "unknown", ""
-    for line in read_text("/proc/self/mounts").splitlines():
+    for line in read_text(f"{machine_process()}/mounts").splitlines():
         _, escaped, kind = line.split()[:3]
         point = unescape_path(escaped)
         if path.resolve().is_relative_to(point) and len(point) >= len(mount_point):

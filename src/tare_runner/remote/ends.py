@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tare_model.commands import fill
 from tare_model.errors import TareError
 from tare_model.manifest import Manifest
 from tare_model.serialization import encode
@@ -68,8 +69,14 @@ def check_machine(manifest: Manifest, order: Order, _: list[str]) -> None:
 
 
 def lend_sandbox(manifest: Manifest, order: Order, options: list[str]) -> None:
-    """Pass this connection's input and output to a new sandbox, and remove the sandbox when the input ends."""
+    """Pass this connection's input and output to a new sandbox, and remove the sandbox when the input ends.
+
+    The first option is the name of the run. The near end starts the engines, and cannot undo what they leave here.
+    """
     with make_sandbox(manifest, order, linked="cable" in options) as sandbox, sandbox.open() as channel:
+        for engine in manifest.engines.values():
+            if engine.undo and not engine.on_machine:
+                sandbox.workspace.undo_with(fill(engine.undo, {**manifest.paths, "run": options[0]}))
         os.write(1, READY)
         destinations = {0: channel.to_agent, channel.from_agent: 1}
         while True:

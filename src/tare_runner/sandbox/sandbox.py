@@ -144,7 +144,7 @@ class Sandbox:
     def open(self, purpose: str = "") -> contextlib.AbstractContextManager[Channel]:
         """Make the namespaces, with an agent in them. `purpose` tells one launch from another in a recording."""
         if self.remote:
-            options = ["cable"] if self.link else []
+            options = [self.workspace.path.name, *(["cable"] if self.link else [])]
             return ssh.reach_agent([*self.dies_with_runner(), *self.remote, *options], START_LIMIT)
         return self.open_here()
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from tare_model.commands import Command
 from tare_model.errors import DiskFull, UsageError
+from tare_runner.conditions import modules
 from tare_runner.conditions.restoring import recover
 from tare_runner.durable import sync_folder, write_whole
 from tare_runner.machine.cgroups import own_cgroup
@@ -99,6 +100,7 @@ def sweep() -> int:
                 alive += 1
             else:
                 remove(record)
+    modules.recover()
     return alive
 
 
@@ -186,7 +188,7 @@ def new_workspace(parent: Path) -> Iterator[Workspace]:
     registry().mkdir(parents=True, exist_ok=True)
     record = registry() / f"tare-{secrets.token_hex(4)}"
     unfinished = record.with_name(f".{record.name}")
-    with contextlib.ExitStack() as stack:
+    with modules.unloading(), contextlib.ExitStack() as stack:
         with registry_locked(fcntl.LOCK_SH):
             file = stack.enter_context(unfinished.open("x"))
             fcntl.flock(file, fcntl.LOCK_EX)
