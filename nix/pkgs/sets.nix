@@ -112,6 +112,8 @@ in
   board.packages = [ "openssh-server" "sudo" "dash" "tar" "coreutils" "util-linux" "mount" "iproute2" "grep" "sed" ];
   # The test machine that runs limits at real speed. Debian has User-Mode Linux only for x86.
   user-mode-linux.packages = if arch == "amd64" then [ "user-mode-linux" ] else [ ];
+  user-mode-system.packages = [ "systemd" "dbus" "kmod" "apparmor" "docker.io" "podman" "netavark" ]
+    ++ [ "dash" "bash" "coreutils" "findutils" "grep" "sed" "mawk" "tar" "gzip" "util-linux" "mount" "procps" "iproute2" ];
   # What `tare archive` takes along, for a machine with no Nix.
   archive-tools = {
     packages = [ "nix-bin" "util-linux" "dash" ];
