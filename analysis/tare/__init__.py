@@ -1,7 +1,9 @@
 """A result folder as pandas tables, with the rows and columns of its CSV files. All are worked out from the journal.
 
 >>> import tare
->>> tare.load("results/quick-x86").groupby(["benchmark", "metric", "platform"])["value"].median()
+>>> tare.load("results/quick-x86").groupby(["benchmark", "metric", "case"])["value"].median()
+
+A `reference` is the name of a case, a platform or a label. Without one, that of the folder's report is taken.
 """
 
 from collections.abc import Callable
@@ -11,53 +13,51 @@ from pathlib import Path
 import pandas as pd
 
 from tare_analysis.claims import score_claims, tabulate_scores
-from tare_analysis.reported import load_as_reported, with_explained_variants
+from tare_analysis.reported import load_as_reported
 from tare_analysis.results import Results, load_all
-from tare_analysis.summary import summarise
+from tare_analysis.summary import summarise, tabulate_cases
 from tare_model.errors import TareError
 
-__all__ = ["TareError", "causes", "claims", "load", "problems", "summary"]
+__all__ = ["TareError", "cases", "causes", "claims", "load", "problems", "summary"]
 Folder = str | PathLike[str]
 
 
 def load(folder: Folder) -> pd.DataFrame:
-    """A row for each value: host, platform, benchmark, metric, unit, better, round, value."""
-    return pd.concat([with_explained_variants(run).samples for run in load_all(Path(folder))], ignore_index=True)
+    """A row for each value: host, platform, benchmark, metric, unit, better, round, value, case."""
+    return pd.concat([run.samples for run in load_all(Path(folder))], ignore_index=True)
 
 
 def summary(folder: Folder, reference: str | None = None) -> pd.DataFrame:
-    """A row for each platform and metric, with its percentage of the reference, its interval and its verdict.
-
-    The reference is that of the folder's report, unless you name another of the run's platforms.
-    """
-    runs = map(with_explained_variants, load_as_reported(Path(folder)))
-    return pd.concat([summarise(run.against(reference or run.reference)) for run in runs], ignore_index=True)
+    """A row for each case and metric, with its percentage of the reference, its interval and its verdict."""
+    return _join_hosts(folder, reference, summarise)
 
 
 def problems(folder: Folder) -> pd.DataFrame:
     """A row for each value that failed or was skipped, with the cause."""
-    return pd.concat([with_explained_variants(run).problems for run in load_all(Path(folder))], ignore_index=True)
+    return pd.concat([run.problems for run in load_all(Path(folder))], ignore_index=True)
 
 
-def causes(folder: Folder) -> pd.DataFrame:
-    """A row for each mechanism that `tare explain` turned off, in each metric. Any other run has none."""
+def cases(folder: Folder, reference: str | None = None) -> pd.DataFrame:
+    """A row for each case: case, platform, reference, workload, neighbour, and a column for each key of a sweep."""
+    return _join_hosts(folder, reference, tabulate_cases)
+
+
+def causes(folder: Folder, reference: str | None = None) -> pd.DataFrame:
+    """A row for each mechanism that `tare explain` turned off, in each metric. A gain is the same for any reference."""
     # It imports matplotlib, which the other tables do without.
     from tare_analysis.report.explanation.accounts import Explanation
     from tare_analysis.report.explanation.causes import tabulate_causes
 
-    return _join_hosts(folder, lambda run: tabulate_causes(Explanation(run)))
+    return _join_hosts(folder, reference, lambda run: tabulate_causes(Explanation(run)))
 
 
-def claims(folder: Folder) -> pd.DataFrame:
-    """A row for each claim of the paper that the run's study repeats. Any other run has none."""
-    return _join_hosts(folder, lambda run: tabulate_scores(score_claims(run)))
+def claims(folder: Folder, reference: str | None = None) -> pd.DataFrame:
+    """A row for each claim of the paper that the run's study repeats. A claim names the platforms that it compares."""
+    return _join_hosts(folder, reference, lambda run: tabulate_scores(score_claims(run)))
 
 
-def _join_hosts(folder: Folder, tabulate: Callable[[Results], pd.DataFrame]) -> pd.DataFrame:
-    """These tables have no column for the host, so a run on several machines gets one."""
-    first, *others = runs = load_all(Path(folder))
-    return (
-        pd.concat([tabulate(run).assign(host=run.host) for run in runs], ignore_index=True)
-        if others
-        else tabulate(first)
-    )
+def _join_hosts(folder: Folder, reference: str | None, tabulate: Callable[[Results], pd.DataFrame]) -> pd.DataFrame:
+    """A table of several machines gets a column for the host, if it has none."""
+    runs = [run.against(reference) for run in (load_all if reference else load_as_reported)(Path(folder))]
+    tables = [tabulate(run).assign(host=run.host) if runs[1:] else tabulate(run) for run in runs]
+    return pd.concat(tables, ignore_index=True)

@@ -3,49 +3,48 @@
 from collections.abc import Iterator
 
 from tare_analysis.wording import counted, listed
-from tare_model.entries import Extension, Failure, PlatformEntry, Resume, Sample, Skip
-from tare_model.journal import JOURNAL_FILE, Journal
+from tare_model.entries import CaseEntry, Extension, Failure, Resume, Sample, Skip
+from tare_model.journal import JOURNAL_FILE, Journal, Series
 
 
-def list_completed_rounds(journal: Journal) -> list[Extension]:
-    """Return the plan of each round that the run has left behind it."""
-    request = journal.header.request
-    extensions = {extension.round: extension for extension in journal.select(Extension)}
-    last = max((entry.round for entry in journal.select(PlatformEntry)), default=0)
+def list_completed_rounds(journal: Journal, series: Series) -> list[Extension]:
+    """Return the plan of each round that the series has left behind it."""
+    stop, request = series.stop, journal.header.request
+    extensions = {extension.round: extension for extension in journal.select(Extension) if extension.cells}
+    cases = request.select_launched(series.cases)
+    names = {case.name for case in cases}
+    last = max((entry.round for entry in journal.select(CaseEntry) if entry.case in names), default=0)
     if not journal.finished:
         last -= 1
-    elif request.budget:
+    elif stop.budget:
         # A budget may end a run before its planned rounds are over.
-        last = max(last, request.least_rounds, *extensions)
+        last = max(last, stop.least_rounds, *extensions)
     else:
-        last = max([request.rounds, *extensions])
-    numbers = range(1, min(last, request.rounds) + 1)
-    planned = [Extension(round=number, benchmarks=request.benchmarks) for number in numbers]
-    return planned + [extension for number, extension in extensions.items() if request.rounds < number <= last]
+        last = max([stop.rounds, *extensions])
+    planned = [Extension.of_all(number, cases, request.benchmarks) for number in range(1, min(last, stop.rounds) + 1)]
+    return planned + [extension for number, extension in extensions.items() if stop.rounds < number <= last]
 
 
-def list_missing_values(journal: Journal) -> list[tuple[str, str, str, int]]:
-    """Return the platform, benchmark, metric and round of each value that has no sample, failure or skip."""
+def list_missing_values(journal: Journal, series: Series) -> list[tuple[str, str, str, int]]:
+    """Return the case, benchmark, metric and round of each value that has no sample, failure or skip."""
     header, request = journal.header, journal.header.request
     if header.imported:
         return []
     accounted = {
-        (entry.platform, entry.benchmark, metric, entry.round)
+        (entry.case, entry.benchmark, metric, entry.round)
         for entry in journal.entries
         if isinstance(entry, Sample | Failure)
         for metric in (entry.values if isinstance(entry, Sample) else entry.metrics)
     }
-    skipped = {(skip.platform, skip.benchmark) for skip in journal.select(Skip)} | journal.left_out
+    skipped = {(skip.case, skip.benchmark) for skip in journal.select(Skip)}
     metrics = {name: header.manifest.benchmarks[name].metrics_at(request.scale) for name in request.benchmarks}
     return [
-        (platform, benchmark, metric, plan.round)
-        for plan in list_completed_rounds(journal)
-        for platform in request.launched_platforms
-        for benchmark in plan.benchmarks
-        if plan.includes(platform, benchmark)
-        and skipped.isdisjoint([(platform, None), (None, benchmark), (platform, benchmark)])
+        (case, benchmark, metric, plan.round)
+        for plan in list_completed_rounds(journal, series)
+        for case, benchmark in plan.cells
+        if skipped.isdisjoint([(case, None), (None, benchmark), (case, benchmark)])
         for metric in metrics[benchmark]
-        if (platform, benchmark, metric, plan.round) not in accounted
+        if (case, benchmark, metric, plan.round) not in accounted
     ]
 
 
@@ -72,7 +71,7 @@ def describe_record(journal: Journal) -> Iterator[str]:
         if lost > 0:
             yield f"{JOURNAL_FILE} has lost {counted(lost, 'value')} of {header.imported.file}. Import it again."
     # Under the other schedule, the report says this of every resumed run.
-    if header.request.is_sliced and has_pairs_across_resume(journal):
+    if header.request.is_sliced and has_pairs_across_resume(journal.of_series(journal.series[0])):
         yield "This run was resumed within a round, so that round pairs values taken far apart."
     if later := [entry.revision for entry in journal.select(Resume) if entry.revision not in ("", header.revision)]:
         yield (

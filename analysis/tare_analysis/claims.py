@@ -1,16 +1,16 @@
 """Scores a paper's claims against a run. A claim is reproduced only by an interval that lies wholly where it says."""
 
-import functools
 import math
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import pandas as pd
 
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Estimate, Interval
-from tare_model.platform import Platform
+from tare_model.contrast import Contrast
+from tare_model.intervals import Estimate, Interval, Position
 from tare_model.study import Claim
 
 COLUMNS = ["claim", "source", "published", "measured", "ci_low", "ci_high", "verdict"]
@@ -32,28 +32,16 @@ class Score:
     reason: str = ""
 
 
-def mean_levels(results: Results, claim: Claim, platform: Platform) -> dict[int, float]:
-    """Return the logarithm of the platform's performance, in each round that has all the claim's metrics."""
-    series = [results.levels(platform, claim.benchmark, metric) for metric in claim.metrics]
-    rounds = (number for number in series[0] if all(number in levels for levels in series))
-    return {number: math.fsum(levels[number] for levels in series) / len(series) for number in rounds}
-
-
-def estimate_ratio(results: Results, claim: Claim) -> Estimate:
-    weights = Counter(claim.of)
-    weights.subtract(claim.against)
-    # A borrowed native shares only the numbers of its rounds with the others, so each run gives its own estimate.
-    by_run: dict[bool, list[dict[int, float]]] = {}
-    for platform, weight in weights.items():
-        terms = {number: weight * level for number, level in mean_levels(results, claim, platform).items()}
-        by_run.setdefault(results.is_unpaired(platform), []).append(terms)
-    estimates: list[Estimate] = []
-    for series in by_run.values():
-        sign = -1 if estimates else 1
-        rounds = (number for number in series[0] if all(number in terms for terms in series))
-        sums = {number: sign * math.fsum(terms[number] for terms in series) for number in rounds}
-        estimates.append(Estimate.of(sums) if len(by_run) > 1 else Estimate.of(sums, results.request.pilot))
-    return functools.reduce(Estimate.minus, estimates)
+def estimate_ratio(results: Results, claim: Claim, weights: Mapping[str, float]) -> Estimate:
+    """Return the geometric mean of the claim's metrics, each as the product of these platforms' performances."""
+    definition = results.header.manifest.benchmarks.get(claim.benchmark)
+    if not (definition and definition.metrics.keys() >= set(claim.metrics)):
+        return Estimate()
+    contrasts = [results.contrast(claim.benchmark, metric, weights) for metric in claim.metrics]
+    terms = [
+        replace(term, weight=term.weight * each.sign / len(contrasts)) for each in contrasts for term in each.terms
+    ]
+    return Contrast(terms, pilot=contrasts[0].pilot).ratio
 
 
 def find_difference(results: Results, claim: Claim) -> str:
@@ -65,7 +53,7 @@ def find_difference(results: Results, claim: Claim) -> str:
         return "the run was emulated"
     if results.request.scale == "smoke":
         return "smoke scale only shows that a benchmark works"
-    if claim.needs_link and not results.request.peer:
+    if claim.needs_link and not results.request.machines.peer:
         return "it is about a network card, and this run had none. --peer gives one"
     missing = results.journal.missing_mechanisms
     if claim.needs_cgroups and (lacking := [each for each in platforms if "cgroups" in missing.get(each, [])]):
@@ -74,18 +62,18 @@ def find_difference(results: Results, claim: Claim) -> str:
 
 
 def score_claim(results: Results, claim: Claim) -> Score:
-    platforms, high = [*claim.of, *claim.against], claim.high or math.inf
-    interval = estimate_ratio(results, claim).interval()
+    platforms, weights = [*claim.of, *claim.against], Counter[str](claim.of)
+    weights.subtract(claim.against)
+    interval = estimate_ratio(results, claim, weights).interval()
     if difference := find_difference(results, claim):
         return Score(claim, interval, ClaimVerdict.NOT_COMPARABLE, difference)
-    if absent := [each for each in platforms if not mean_levels(results, claim, each)]:
+    if absent := [each for each in platforms if math.isnan(estimate_ratio(results, claim, {each: 1}).mean)]:
         return Score(claim, interval, ClaimVerdict.UNDECIDED, f"{absent[0]} was not measured")
-    if math.isnan(interval.low):
-        return Score(claim, interval, ClaimVerdict.UNDECIDED, "there are too few rounds")
-    if interval.high < claim.low or interval.low > high:
+    if (position := interval.position(claim.low, claim.high or math.inf)) == Position.OPEN:
+        reason = "there are too few rounds" if math.isnan(interval.low) else "the interval reaches beyond the claim"
+        return Score(claim, interval, ClaimVerdict.UNDECIDED, reason)
+    if position != Position.WITHIN:
         return Score(claim, interval, ClaimVerdict.CONTRADICTED)
-    if interval.low < claim.low or interval.high > high:
-        return Score(claim, interval, ClaimVerdict.UNDECIDED, "the interval reaches beyond the claim")
     # The rounds that are left say nothing of one that hung or crashed.
     if failed := [each for each in platforms if results.has_failed(each, claim.benchmark)]:
         return Score(claim, interval, ClaimVerdict.UNDECIDED, f"a round of {failed[0]} failed")

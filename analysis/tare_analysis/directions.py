@@ -17,8 +17,6 @@ TROUBLE = re.compile(r"err|fail|fault|drop|los[st]|miss|retr|stall|swap|timeout"
 MISHAP = re.compile(r"(?<![a-z])(errors?|fail(ed|ures?)|timeouts?|dropped|lost|retries)(?![a-z])", re.IGNORECASE)
 # A metric with one of these words in its name is more likely a cost than a score.
 COST = re.compile(r"(?<![a-z])(time|runtime|latency|duration|elapsed|seconds|delay|rtt|jitter)(?![a-z])", re.IGNORECASE)
-# The first release recorded its guesses only in this note, which names the first few.
-FIRST_RELEASE_NOTE = "With no `better` and no unit of time, higher is taken as better for "
 
 
 def implied_direction(metric: str, unit: str) -> Better | None:
@@ -36,9 +34,5 @@ def guess_direction(metric: str, unit: str) -> Better:
 def is_guessed(header: Header, benchmark: str, metric: str) -> bool:
     if not (origin := header.imported):
         return False
-    if origin.guessed:
-        return metric in origin.guessed.get(benchmark, [])
     definition = header.manifest.benchmarks[benchmark].metrics[metric]
-    notes = [note for note in origin.notes if note.startswith(FIRST_RELEASE_NOTE)]
-    may_be_named = any(f"{benchmark} {metric}" in note or note.endswith(" more.") for note in notes)
-    return may_be_named and definition.better == Better.HIGHER and not implied_direction(metric, definition.unit)
+    return metric in origin.guessed.get(benchmark, []) and not implied_direction(metric, definition.unit)

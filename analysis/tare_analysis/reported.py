@@ -4,16 +4,8 @@ import csv
 import re
 from pathlib import Path
 
-from tare_analysis.results import Results, load_all, tabulate
+from tare_analysis.results import Results, load_all
 from tare_analysis.tables import FORMULA
-from tare_model.stages import with_variants
-
-
-def with_explained_variants(run: Results) -> Results:
-    """An explanation's tables have its variants too."""
-    if not run.request.explain:
-        return run
-    return tabulate(with_variants(run.journal), run.machine_folder).against(run.reference)
 
 
 def read_references(folder: Path) -> set[tuple[str | None, str | None]]:
@@ -30,6 +22,8 @@ def load_as_reported(folder: Path) -> list[Results]:
     references, runs = read_references(folder), []
     for run in load_all(folder):
         host = re.sub(FORMULA, "'", run.host)
-        reported = (name for name in run.request.platforms if (host, re.sub(FORMULA, "'", name)) in references)
-        runs.append(run.against(next(reported, run.reference)))
+        wanted = {name for each, name in references if each == host}
+        candidates = (run.against(name) for name in [None, *run.possible_references])
+        fitting = (each for each in candidates if {re.sub(FORMULA, "'", name) for name in each.references} == wanted)
+        runs.append(next(fitting, run))
     return runs

@@ -1,14 +1,15 @@
-"""The summary has one row for each platform and metric, whether or not it has a value."""
+"""The summary has one row for each case and metric, whether or not it has a value."""
 
 import math
 from typing import NamedTuple
 
 import pandas as pd
 
-from tare_analysis.differences import estimate_contrast
-from tare_analysis.results import Key, Results
-from tare_analysis.stats.intervals import Interval, Verdict
+from tare_analysis.results import Results
 from tare_analysis.units import is_speed
+from tare_model.intervals import Interval, Verdict
+from tare_model.measured import Key
+from tare_model.platform import CONTROL
 
 WORDS_WITHOUT_SPEED: dict[str, str] = {Verdict.SLOWER: "worse", Verdict.FASTER: "better"}
 
@@ -29,11 +30,20 @@ class Row(NamedTuple):
     verdict: str
     reference: str
     # The mechanisms of its engine's stock configuration that the platform ran without.
-    without: str = ""
+    without: str
+    case: str
 
     @property
     def key(self) -> Key:
-        return self.platform, self.benchmark, self.metric
+        return self.case, self.benchmark, self.metric
+
+    @property
+    def is_reference(self) -> bool:
+        return self.case == self.reference
+
+    @property
+    def is_control(self) -> bool:
+        return self.platform == CONTROL
 
     @property
     def interval(self) -> Interval:
@@ -58,28 +68,26 @@ def group_by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
 
 def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:
     """Return the interval and the verdict of a figure that has values."""
-    platform, benchmark, _ = key
-    if platform == results.reference:
+    case, contrast = results.cases[key[0]], results.compare(key)
+    if case.is_reference:
         interval, verdict = Interval(100), Verdict.BASELINE
     else:
-        interval = estimate_contrast(results, key).interval()
-        verdict = interval.verdict(results.request.margin)
-        interval = interval if results.has_ratio(*key) else Interval()
-    if results.is_emulated(platform):
+        interval, verdict = contrast.ratio.interval(), contrast.estimate.interval().verdict(results.request.stop.margin)
+    if results.is_emulated(case.name):
         return interval, Verdict.EMULATED
-    if verdict == Verdict.EQUIVALENT and results.may_hide_cost(platform, benchmark):
+    if verdict == Verdict.EQUIVALENT and results.may_hide_cost(*key[:2]):
         return interval, Verdict.INCONCLUSIVE
     return interval, verdict
 
 
 def list_rows(results: Results) -> list[Row]:
     # "failed" sorts before "skipped", and wins.
-    grouped = results.problems.groupby(["platform", "benchmark", "metric"])
+    grouped = results.problems.groupby(["case", "benchmark", "metric"])
     statuses = {key: problems["status"].min() for key, problems in grouped}
     rows, missing = [], results.journal.missing_mechanisms
     for benchmark, name, metric in results.metrics():
-        for platform in results.request.platforms:
-            key = str(platform), benchmark, name
+        for case in (case for case in results.cases.values() if case.runs(benchmark)):
+            key = case.name, benchmark, name
             if values := results.series.get(key, {}):
                 mean = math.fsum(values.values()) / len(values)
                 interval, verdict = judge(results, key)
@@ -88,10 +96,21 @@ def list_rows(results: Results) -> list[Row]:
                 continue
             else:
                 mean, interval, verdict = math.nan, Interval(), Verdict(statuses.get(key, Verdict.UNFINISHED))
-            figures = mean, interval.relative, interval.low, interval.high
-            context = str(results.reference), ", ".join(missing.get(platform, []))
-            rows.append(Row(results.host, *key, metric.unit, len(values), *figures, verdict.value, *context))
+            names = results.host, str(case.platform), benchmark, name, metric.unit
+            context = verdict.value, case.reference, ", ".join(missing.get(case.name, [])), case.name
+            rows.append(
+                Row._make([*names, len(values), mean, interval.relative, interval.low, interval.high, *context])
+            )
     return rows
+
+
+def tabulate_cases(results: Results) -> pd.DataFrame:
+    rows = [
+        {"case": name, "platform": str(case.platform), "reference": case.reference}
+        | {"workload": case.workload, "neighbour": case.neighbour}
+        for name, case in results.cases.items()
+    ]
+    return pd.DataFrame([case.point | row for case, row in zip(results.cases.values(), rows, strict=True)])
 
 
 def summarise(results: Results) -> pd.DataFrame:

@@ -4,9 +4,9 @@ import random
 from typing import NamedTuple
 
 from journals import header, read
-
-from tare_analysis.stats.intervals import log_ratios
 from tare_runner.schedule.stopping import is_narrow_enough
+
+from tare_model.intervals import log_ratios
 from tare_runner.schedule.tally import Distances
 
 PLATFORMS = ["native", "native:control", "podman", "podman:rootless", "docker", "nspawn"]
@@ -53,7 +53,7 @@ def measure(work, platform, docker_keeps, noise, chance):
 
 
 def is_settled(logs, request):
-    distances = Distances(request.pilot)
+    distances = Distances(request.stop.pilot)
     for number, log in logs.items():
         distances.add(number, log)
     return is_narrow_enough(distances, request)

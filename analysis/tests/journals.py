@@ -7,7 +7,7 @@ from pathlib import Path
 from tare_analysis.report.page import Page
 from tare_analysis.results import tabulate
 from tare_analysis.summary import summarise
-from tare_model.journal import decode_journals
+from tare_model.journal_file import decode_journals
 
 MACHINE = {"virtual": False, "cpu": "Some CPU", "cpus": 2, "memory_gib": 1, "kernel": "6.1"}
 

@@ -9,8 +9,8 @@ from default_run import default_run
 from journals import fail, page, run
 
 from tare_analysis.report.write import render
-from tare_analysis.stats.intervals import Estimate, Verdict
 from tare_analysis.stats.rounds import rarest_stall_seen
+from tare_model.intervals import Estimate, Verdict
 from tare_model.statistics import NO_PILOT
 
 

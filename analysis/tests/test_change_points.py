@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from change_points import METRICS, NOISES, RUNS, placement_rate
 from tare_analysis.stats.change_points import find_courses
-from tare_analysis.stats.intervals import Estimate
+from tare_model.intervals import Estimate
 
 
 def spans(points):

@@ -9,8 +9,8 @@ from scipy import stats
 from tare_analysis.gate.changes import difference, find_changes
 from tare_analysis.gate.comment import write_comment
 from tare_analysis.gate.comparison import Rules, compare_runs, require_evidence
-from tare_analysis.stats.intervals import Estimate
 from tare_model.errors import UsageError
+from tare_model.intervals import Estimate
 
 OLD = {"native": 100, "box": 80}
 

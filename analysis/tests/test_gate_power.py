@@ -10,7 +10,7 @@ from journals import read
 from scipy import stats
 
 from tare_analysis.gate.changes import find_changes
-from tare_analysis.stats.intervals import Estimate
+from tare_model.intervals import Estimate
 
 # The first release's four rounds of launches had a median interval of 31%, which this much more noise gives.
 LAUNCHES = {"sliced": False, "noise": 3.5}

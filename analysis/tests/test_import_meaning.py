@@ -12,7 +12,7 @@ from tare_analysis.importer.conversion import convert_table
 from tare_analysis.results import tabulate
 from tare_analysis.summary import list_rows
 from tare_model.errors import TareError
-from tare_model.journal import decode_journals
+from tare_model.journal_file import decode_journals
 
 TABLES = Path(__file__).with_name("tables")
 RUNS = ["41.2,44.0", "41.0,44.3", "41.5,44.1"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tare_analysis.stats.intervals import Interval, outliers, paired_interval
+from tare_model.intervals import Interval, outliers, paired_interval
 
 PAIRS = st.lists(st.tuples(st.floats(1e-3, 1e6), st.floats(1e-3, 1e6)), min_size=3, max_size=12)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simulation
-from tare_analysis.stats.intervals import Estimate
+from tare_model.intervals import Estimate
 from tare_model.statistics import Pilot
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 from journals import page, read, run
+from tare_runner.schedule.stopping import find_open_cells
 
 from tare_analysis.gate.comparison import Rules, compare_runs
 from tare_analysis.summary import list_rows
-from tare_runner.schedule.stopping import find_open_cells
 
 
 def times(native, box, step=0, unit="ms", printed="", **options):

@@ -9,8 +9,8 @@ from journals import MACHINE, page, run, save
 from scipy import stats
 
 import tare
-from tare_analysis.stats.intervals import Estimate
 from tare_model.errors import TareError
+from tare_model.intervals import Estimate
 
 ENGINES = {"vm": {"managed": True, "versions": {}}}
 

@@ -2,15 +2,15 @@
 
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from runs import describe, run_tare
 from tare_analysis.results import Results, load
-from tare_analysis.stats.intervals import Estimate, Series
+from tare_model.intervals import Estimate
 from tare_model.manifest import Manifest
 from tare_model.platform import NATIVE
 from tare_model.settings import DEFAULT_SCRATCH
+from tare_model.statistics import ByRound
 from tare_runner.run import execute
 
 PLATFORMS, WHOLE = ("docker", "podman:rootless"), "-whole"
@@ -24,11 +24,13 @@ def measure_both_forms(folder: Path, rounds: int, names: list[str]) -> Results:
     twins = {name + WHOLE: definition | {"slices": None} for name, definition in defined.items()}
     manifest = Manifest.from_json(header.manifest.source | {"benchmarks": defined | twins})
     both = [name + form for name in header.request.benchmarks if defined[name]["slices"] for form in ("", WHOLE)]
-    execute(replace(header.request, scale="quick", rounds=rounds, benchmarks=both), manifest, folder, DEFAULT_SCRATCH)
+    execute(
+        header.request.with_options(scale="quick", rounds=rounds, benchmarks=both), manifest, folder, DEFAULT_SCRATCH
+    )
     return load(folder)
 
 
-def compare(sliced: Series, whole: Series) -> str:
+def compare(sliced: ByRound, whole: ByRound) -> str:
     return describe(
         Estimate.of({number: sliced[number] - whole[number] for number in sliced if number in whole}).interval()
     )
@@ -40,9 +42,9 @@ if __name__ == "__main__":
     for benchmark, metric, _ in results.metrics():
         if not benchmark.endswith(WHOLE):
             forms = benchmark, benchmark + WHOLE
-            scores = compare(*(results.levels(NATIVE, form, metric) for form in forms))
+            scores = compare(*(results.level((NATIVE, form, metric)).logs for form in forms))
             print(f"{benchmark} {metric}: native's sliced score is {scores} of its whole one")
             for platform in PLATFORMS:
-                sliced, whole = (describe(results.estimate(platform, form, metric).interval()) for form in forms)
-                agreement = compare(*(results.logs(platform, form, metric) for form in forms))
+                sliced, whole = (describe(results.compare((platform, form, metric)).ratio.interval()) for form in forms)
+                agreement = compare(*(results.compare((platform, form, metric)).logs for form in forms))
                 print(f"  {platform}: sliced {sliced}, whole {whole}, the first of the second {agreement}")

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tare_analysis.stats.change_points import Course, find_courses
-from tare_analysis.stats.intervals import Estimate
 from tare_analysis.stats.scatter import Vector
+from tare_model.intervals import Estimate
 
 RUNS, METRICS, SPREAD = 20, 50, 0.02
 # This many metrics of a history are changed, each at a place of its own.

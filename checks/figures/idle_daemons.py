@@ -11,17 +11,18 @@ from collections.abc import Iterator
 
 from kills import family
 from runs import describe, run_tare
-from tare_analysis.stats.intervals import Estimate
 from tare_model.benchmark import Better, ScaledBenchmark
+from tare_model.intervals import Estimate
 from tare_model.journal import Header
 from tare_model.platform import NATIVE
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.machine.sensors import read_processes
-from tare_runner.measure import Trial, score
+from tare_runner.measure import Trial
 from tare_runner.sandbox.instance import Instance, time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace
-from tare_runner.schedule.together import own_sandbox
+from tare_runner.schedule.placement import choose_sandbox
+from tare_runner.scoring import score
 
 BENCHMARKS = "sysbench-cpu,sysbench-memory,sysbench-fileio,sysbench-fsync,iperf3-receive"
 # A process that is woken may have missed some timers, and must catch up before the next slice.
@@ -32,8 +33,9 @@ SETTLING_SECONDS = 0.02
 def start_all(header: Header) -> Iterator[dict[str, Instance]]:
     with new_workspace(DEFAULT_SCRATCH) as workspace, contextlib.ExitStack() as stack:
         instances: dict[str, Instance] = {}
-        for platform in header.request.platforms:
-            sandbox = own_sandbox(Sandbox.best(header.manifest, workspace), header.request, platform)
+        for number, case in enumerate(header.request.cases):
+            platform = case.platform
+            sandbox = choose_sandbox(Sandbox.best(header.manifest, workspace), header.request, case, number)
             instances[platform] = Instance(
                 sandbox, stack.enter_context(sandbox.open()), header.manifest.stack(platform)
             )

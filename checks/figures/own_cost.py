@@ -4,8 +4,8 @@ import statistics
 import subprocess
 
 from runs import describe, run_tare
-from tare_analysis.stats.intervals import paired_interval
 from tare_model.commands import fill
+from tare_model.contrast import Contrast, Term
 from tare_model.manifest import Manifest
 from tare_runner.parsers import parse
 
@@ -28,4 +28,5 @@ if __name__ == "__main__":
         by_hand.append(run_by_hand(run.results.header.manifest))
         starts.append(run.planning_seconds)
     print(f"warm start: {statistics.median(starts):.2f} s")
-    print(f"through Tare: {describe(paired_interval(through_tare, by_hand, 'higher'))} of by hand")
+    contrast = Contrast([Term(1, dict(enumerate(through_tare))), Term(-1, dict(enumerate(by_hand)))])
+    print(f"through Tare: {describe(contrast.ratio.interval())} of by hand")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tare_analysis.results import Results, load
-from tare_analysis.stats.intervals import Interval
+from tare_model.intervals import Interval
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ DEFAULT = ["--benchmarks=sysbench-cpu,iperf3-send,ping,startup", "--platforms=po
 
 if __name__ == "__main__":
     samples = run_tare(*DEFAULT, *sys.argv[1:]).results.measurements
-    for platform in dict.fromkeys(sample.platform for sample in samples):
-        usages = [sample.usage for sample in samples if sample.platform == platform and sample.usage]
+    for platform in dict.fromkeys(sample.case for sample in samples):
+        usages = [sample.usage for sample in samples if sample.case == platform and sample.usage]
         cost, seconds = sum(usage.cost for usage in usages), sum(usage.seconds for usage in usages)
         print(f"{platform}: {cost * 1000:.0f} ms in {seconds:.1f} s, {cost / seconds:.2%} of a core")

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from runs import Run, run_tare
-from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row, list_rows
 from tare_model.entries import TimedEntry
+from tare_model.intervals import Verdict
 from tare_model.platform import CONTROL
 
 

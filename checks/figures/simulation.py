@@ -7,6 +7,7 @@ import math
 import random
 import sys
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from tare_analysis.gate.changes import FAILING, find_changes
 from tare_analysis.results import Results, tabulate
@@ -17,12 +18,14 @@ from tare_model.machine import Machine
 from tare_model.manifest import Manifest
 from tare_model.platform import NATIVE, Platform
 from tare_model.request import Request
+from tare_runner.journal_writer import JournalWriter, MemoryWriter
+from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.rounds import schedule_rounds
 
 TRUTH = 0.8
 # The default rule also stops at a clear difference, so its coverage may depend on the true ratio.
 TRUTHS = (1, 0.985, 0.97, 0.95, 0.93, 0.9, 0.87, 0.8)
-REQUEST = Request(
+REQUEST = Request.from_options(
     study="simulation",
     host="simulated",
     platforms=[NATIVE, Platform("box")],
@@ -53,10 +56,10 @@ class SimulatedMachine:
         journal = Journal(Header(request=request, manifest=manifest, machine=Machine()))
         # Another day, another speed.
         level = self.chance.gauss(0, 0.1)
-        for round_ in schedule_rounds(request, journal, journal.entries.append, lambda _: None, lambda: self.seconds):
-            for platform in round_.platforms:
-                if not round_.plan.includes(platform, "work"):
-                    continue
+        ledger = Ledger(MemoryWriter(JournalWriter(Path(), -1, journal)), lambda _: None)
+        journal = ledger.journal
+        for round_ in schedule_rounds(journal.series[0], ledger, lambda: self.seconds):
+            for platform in (case.platform for case in round_.cases if round_.list_benchmarks(case)):
                 level += self.chance.gauss(-0.003, 0.005)
                 is_boxed, factor = platform != NATIVE, self.factors.get(platform, 1)
                 values = {
@@ -65,7 +68,7 @@ class SimulatedMachine:
                 }
                 self.seconds += 1
                 journal.entries.append(
-                    Sample(round=round_.number, platform=platform, benchmark="work", values=values, seconds=1)
+                    Sample(round=round_.number, case=platform, benchmark="work", values=values, seconds=1)
                 )
         return tabulate(journal)
 
@@ -79,7 +82,7 @@ def coverage(request: Request, noise: tuple[float, float], trials: int, truth: f
     held = rounds = 0
     for _ in range(trials):
         results = machine.run(request)
-        interval = results.estimate("box", "work", "m").interval()
+        interval = results.compare(("box", "work", "m")).ratio.interval()
         held += interval.low <= 100 * truth <= interval.high
         rounds += len(results.series["box", "work", "m"])
     return 100 * held / trials, rounds / trials
@@ -88,12 +91,12 @@ def coverage(request: Request, noise: tuple[float, float], trials: int, truth: f
 def coverage_of_rivals(noise: tuple[float, float], trials: int, pilot: int) -> dict[float, float]:
     """By true ratio, the percentage of intervals that hold it, when several platforms compete for one budget."""
     truths = {Platform(f"box{number}"): truth for number, truth in enumerate(TRUTHS)}
-    request = replace(REQUEST, platforms=[NATIVE, *truths], rounds=pilot, budget=15 * (1 + len(truths)))
+    request = REQUEST.with_options(platforms=[NATIVE, *truths], cases=[], rounds=pilot, budget=15 * (1 + len(truths)))
     machine, held = SimulatedMachine(random.Random(3), noise, {"m": 1}, truths), dict.fromkeys(TRUTHS, 0)
     for _ in range(trials):
         results = machine.run(request)
         for platform, truth in truths.items():
-            interval = results.estimate(platform, "work", "m").interval()
+            interval = results.compare((platform, "work", "m")).ratio.interval()
             held[truth] += interval.low <= 100 * truth <= interval.high
     return {truth: 100 * count / trials for truth, count in held.items()}
 
@@ -108,9 +111,9 @@ def alarms(request: Request, losses: list[float], most_loss: float, noise: tuple
 
 
 def main(trials: int = 4000) -> None:
-    requests = {f"{rounds} rounds": replace(REQUEST, rounds=rounds) for rounds in (4, 10, 30)} | {
-        "--precision 1%": replace(REQUEST, precision=1, budget=1e6),
-        "--precision 1%, cut short by the budget": replace(REQUEST, precision=1, budget=41),
+    requests = {f"{rounds} rounds": REQUEST.with_options(rounds=rounds) for rounds in (4, 10, 30)} | {
+        "--precision 1%": REQUEST.with_options(precision=1, budget=1e6),
+        "--precision 1%, cut short by the budget": REQUEST.with_options(precision=1, budget=41),
     }
     for noise in ((0.02, 0.02), (0.02, 0.04)):
         print(f"Noise of {noise[0]:.0%} on native and {noise[1]:.0%} on the platform")
@@ -121,7 +124,7 @@ def main(trials: int = 4000) -> None:
             for truth, held in coverage_of_rivals(noise, trials, pilot).items():
                 print(f"  eight platforms, one budget, a pilot of {pilot}, at {truth:.1%} of native: {held:.1f}%")
         for truth in TRUTHS:
-            held, rounds = coverage(replace(REQUEST, budget=61), noise, trials, truth)
+            held, rounds = coverage(REQUEST.with_options(budget=61), noise, trials, truth)
             print(f"  the default budget, at {truth:.0%} of native: {held:.1f}%, in {rounds:.0f} rounds", flush=True)
         for name, losses, most_loss in (
             ("nothing changed, --max-loss 3", [0.0] * 100, 3),

@@ -11,7 +11,7 @@ import pytest
 
 from harness import descendants, needs_root, proc, tare
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.journal import read_journal
+from tare_model.journal_file import read_journal
 from tare_runner.measure import StepFailed, Trial, score
 from tare_runner.sandbox.direct_line import DirectLine
 from tare_runner.sandbox.sandbox import Sandbox

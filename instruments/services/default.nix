@@ -16,7 +16,6 @@ rec {
   #   load           the generator's command. It finds the server by TARE_HOST and TARE_PORT, and is given `arguments`
   #   warmUp         the arguments of a first run that is not scored, or null for none
   #   requestPort    where the peer is asked to run it. No other benchmark may use this one
-  #   patterns       a file with what the stopwatch passes on to the parser
   #   enterPeer      the start of a command line that leads to the generator's root
   #   start, watch, stop   commands in place of those for one `server`. `watch` is given the command that asks for a load
   make =
@@ -27,14 +26,13 @@ rec {
     , warmUp ? arguments
     , requestPort
     , readyWithin ? 60
-    , patterns ? builtins.toFile "patterns" "null"
     , enterPeer ? [ ]
     , start ? [ control "start" (toString port) (toString readyWithin) ] ++ server
     , watch ? [ control "watch" (toString port) ]
     , stop ? [ control "stop" ]
     }:
     let
-      generator = pkgs.program "generator" { TARE_PORT = toString port; RUN = "${pkgs.program "load" { } ([ stopwatch patterns ] ++ load)}/bin/load"; CONTROL = control; } ./generator.sh;
+      generator = pkgs.program "generator" { TARE_PORT = toString port; RUN = "${pkgs.program "load" { } ([ stopwatch ] ++ load)}/bin/load"; CONTROL = control; } ./generator.sh;
       ask = words: watch ++ [ callBack "ask" "$peer" (toString requestPort) "-" "CALLER" ] ++ words;
     in
     {

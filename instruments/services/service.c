@@ -20,8 +20,8 @@
 #define RECORD_FILE "/tmp/.tare-service.record"
 #define LOG_FILE "/tmp/.tare-service.log"
 enum { LOG_TAIL = 2000, POLL_MICROSECONDS = 1000, CONNECT_SECONDS = 10, DYING_SECONDS = 1 };
-/* With this status, the last line is the whole cause. src/tare_runner/measure.py knows it. */
-enum { SERVER_FAILED = 75 };
+/* With these statuses, the last line is the whole cause. src/tare_runner/measure.py knows them. */
+enum { SERVER_FAILED = 75, NOT_FOUND = 127 };
 enum { RUNNING = -1 };
 void keep(char **command, int record);
 
@@ -87,7 +87,8 @@ static int start(int port, double seconds, char **server) {
     int status = read_record().status;
     if (status != RUNNING) {
       snprintf(cause, sizeof cause, "the server ended with status %d before it listened on port %d", status, port);
-      return fail(status ? cause : "the server ended before it listened. It must stay in the foreground");
+      fail(status ? cause : "the server ended before it listened. It must stay in the foreground");
+      return status == NOT_FOUND ? NOT_FOUND : SERVER_FAILED;
     }
     if (now() > until) {
       stop();

@@ -1,5 +1,5 @@
-/* Usage: stopwatch PATTERN-FILE COMMAND...
- * Runs the command, and ends its output with a line that gives its time and the patterns for its scores. */
+/* Usage: stopwatch COMMAND...
+ * Runs the command, and ends its output with a line that gives its time. */
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,8 +15,7 @@ static bool has_living_children(void) {
 }
 
 int main(int argc, char **argv) {
-  FILE *pattern = argc > 2 ? fopen(argv[1], "re") : NULL;
-  if (!pattern) return fputs("usage: stopwatch PATTERN-FILE COMMAND...\n", stderr), 2;
+  if (argc < 2) return fputs("usage: stopwatch COMMAND...\n", stderr), 2;
 
   /* Whatever the command leaves running becomes a child of this process. */
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -24,13 +23,11 @@ int main(int argc, char **argv) {
   struct rusage usage;
   double start = now();
   pid_t child = fork();
-  if (child == 0) execvp(argv[2], argv + 2), perror(argv[2]), _exit(127);
+  if (child == 0) execvp(argv[1], argv + 1), perror(argv[1]), _exit(127);
   if (child < 0 || wait4(child, &status, 0, &usage) < 0) return perror("stopwatch"), 1;
   double seconds = now() - start;
   if (status) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 
-  printf("\ntare-stopwatch: {\"seconds\": %.9f, \"cpu_seconds\": %.6f, \"left_running\": %s, \"pattern\": ", seconds,
+  printf("\ntare-stopwatch: {\"seconds\": %.9f, \"cpu_seconds\": %.6f, \"left_running\": %s}\n", seconds,
          to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime), has_living_children() ? "true" : "false");
-  for (int c; (c = getc(pattern)) != EOF;) putchar(c);
-  puts("}");
 }

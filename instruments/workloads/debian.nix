@@ -7,9 +7,8 @@ let
   debs = map (pkgs.lock.pinned snapshot);
   essential = filter (pin: pin ? essential) (attrValues pins);
 
-  # The lock's own packages need no maintainer script. Nor did any run for the pins of the first release.
-  tree = pkgs.root "workload" ({ packages = packages.unpacked; links."usr/bin/awk" = "usr/bin/mawk"; }
-    // (if pins == { } then { } else { debs = debs (attrValues pins); }));
+  # The lock's own packages need no maintainer script.
+  tree = pkgs.root "workload" { packages = packages.unpacked; links."usr/bin/awk" = "usr/bin/mawk"; };
 
   installer = pkgs.program "install"
     {
@@ -20,18 +19,16 @@ let
       ESSENTIAL = toString (debs essential);
       OTHERS = toString (debs (filter (pin: !pin ? essential) (attrValues pins)));
     } ./install.sh;
-
-  PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 in
-if essential == [ ] then {
+if pins == { } then {
   layers = [ (pkgs.rootfs "debian" tree tree) ];
   installer = null;
-  versions = if pins == { } then tree.versions else { };
+  inherit (tree) versions;
   # No maintainer script has chosen a BLAS.
-  environment = { inherit PATH; LD_LIBRARY_PATH = "/usr/lib/${pkgs.triplet}/blas:/usr/lib/${pkgs.triplet}/lapack"; };
+  environment.LD_LIBRARY_PATH = "/usr/lib/${pkgs.triplet}/blas:/usr/lib/${pkgs.triplet}/lapack";
 } else {
   layers = [ ];
   installer = "${installer}/bin/install";
   versions = { };
-  environment = { inherit PATH; };
+  environment = { };
 }

@@ -1,9 +1,10 @@
-# The user's own command, service or application, as a benchmark in images of its own. `given` is a PinnedWorkload of tare_model.
+# The user's own command, service or application, as a benchmark in images of its own.
+# `given` comes from describe_for_nix in src/tare_cli/backend/manifests.py. The user's commands are not in it: they are
+# in a private layer, as files of /.tare that start.c reads.
 { pkgs, isolation }:
 given:
 let
-  inherit (builtins) storePath toFile toJSON;
-  inherit (import ../../nix/lib/prelude.nix) commandLine genAttrs lines mapAttrsToList;
+  inherit (import ../../nix/lib/prelude.nix) commandLine genAttrs lines mapAttrsToList optionals;
   applications = import ../applications { inherit pkgs; };
   services = import ../services { inherit pkgs; };
 
@@ -12,33 +13,24 @@ let
   images = import ./images.nix { inherit pkgs isolation unpacking; };
   debianWith = import ./debian.nix { inherit pkgs chroot unpacking; } given.snapshot;
 
-  hasLoad = given.service or null != null;
-  composed = given.compose or [ ];
-  ownImage = { layers = [ ]; installer = null; versions = { }; };
+  hasLoad = given.service != null;
+  composed = given.compose;
+  ownImage = { layers = [ ]; installer = null; versions = { }; environment = { }; };
   # By the name of each image, what lies below the user's layers. Each service of a Compose file has an image.
-  bases = (if composed == [ ] then { main = if given.image == null then debianWith given.pins else ownImage; } else genAttrs (map (service: service.image) composed) (_: ownImage))
+  bases = (if composed == [ ] then { main = if given.hasImage then ownImage else debianWith given.pins; } else genAttrs (map (service: service.image) composed) (_: ownImage))
     // (if hasLoad then { load = debianWith given.service.pins; } else { });
 
-  # The user's words travel in a file, where nothing takes them for parameters.
   script = text: [
     "${pkgs.shell}/bin/sh"
     (pkgs.file "start" (lines ([ "[ ! -d /.tare/run ] || [ -e /run/.tare ] || ${pkgs.shell}/bin/busybox cp -a /.tare/run/. /run" ] ++ text)))
   ];
   # Without pipefail, `missing | wc` would be timed as a success.
-  words = command: if builtins.isString command then [ "${pkgs.set "bash"}/bin/bash" "-o" "pipefail" "-c" command ] else command;
-  nixFolders = map (path: "${storePath path}/bin") given.nix_paths or [ ];
-
-  inDebian = environment: folder: command: script (
-    mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") (environment // { PATH = builtins.concatStringsSep ":" (nixFolders ++ [ environment.PATH ]); })
-    ++ (if folder == "" then [ ] else [ "${pkgs.shell}/bin/mkdir -p ${commandLine [ folder ]} && cd ${commandLine [ folder ]} || exit" ])
-    ++ [ ''exec "$@" ${commandLine (words command)}'' ]
-  );
-  # An image's user, variables and own command are in a private layer. Naming the Nix packages brings their closures in.
-  inImage = settings: command: script [
-    "# ${toString nixFolders}"
-    ''exec ${pkgs.compile "start" { sources = [ ./start.c ]; }}/bin/start /.tare/${settings} "$@" ${commandLine (words command)}''
-  ];
-  starting = if given.image == null then inDebian bases.main.environment given.folder else inImage "command";
+  shell = [ "${pkgs.set "bash"}/bin/bash" "-o" "pipefail" "-c" ];
+  # Naming the Nix packages brings their closures in.
+  startIn = base: settings: words: script ([ "# ${toString (map builtins.storePath given.nixPaths)}" ]
+    ++ mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") base.environment
+    ++ [ ''exec ${pkgs.compile "start" { sources = [ ./start.c ]; }}/bin/start /.tare/${settings} "$@" ${commandLine words}'' ]);
+  starting = settings: startIn bases.main settings (optionals given.hasShell shell);
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../stopwatch/stopwatch.c ]; };
   # It starts as a command does, so that what the start itself copies is not taken for the command's change.
@@ -47,41 +39,42 @@ let
   apart = map (name: [ name ]) names;
 
   generator = {
-    inherit (given.definition) port;
+    inherit (given) port;
     requestPort = 5310;
-    load = inDebian (bases.load.environment // given.environment // { HOME = "/tmp"; }) (if composed == [ ] || given.folder == "" then "/tmp" else given.folder) given.service.load;
+    load = startIn bases.load "command" shell;
     warmUp = if given.service.warmUp then [ ] else null;
-    patterns = toFile "patterns" (toJSON { metrics = given.pattern; inherit (given.service) latencies failures; requests = given.service.requests or ""; });
     enterPeer = [ (isolation.script "enter-load-root" ./load-root.sh) chroot images.program ];
   };
 
   kinds = {
     command = {
       tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "command" [ stopwatch changes ]);
-      command = starting given.command ++ [ "${stopwatch}/bin/stopwatch" (toFile "pattern" (toJSON given.pattern)) ];
+      command = starting "command" ++ [ "${stopwatch}/bin/stopwatch" ];
     };
-    service = { tools = stopwatch; } // services.make (generator // { inherit (given) readyWithin; server = starting given.command; });
+    service = { tools = stopwatch; } // services.make (generator // { inherit (given) readyWithin; server = starting "command"; });
     application = applications.make {
       name = "application";
       programs = [ ];
       inherit (given) devices readyWithin;
-      parts = map (part: part // { command = starting part.command; ready = builtins.replaceStrings [ "$" ] [ "$$" ] part.ready; }) given.parts;
+      parts = map (part: part // { command = starting "part-${part.name}"; ready = builtins.replaceStrings [ "$" ] [ "$$" ] part.ready; }) given.parts;
       splits = { "1" = [ names ]; many = apart; } // { ${toString (builtins.length names)} = apart; };
       steps = [ [ "evict" ] [ "start" "first" ] [ "stop" ] [ "start" "rerun" ] [ "watch" "2" ] ];
     };
   };
   own =
     if composed == [ ] then kinds.${given.name}
-    else import ../compose { inherit pkgs inImage; } { services = composed; generator = if hasLoad then generator else null; };
+    else import ../compose { inherit pkgs; inImage = startIn ownImage; } { services = composed; generator = if hasLoad then generator else null; };
   peerImage = if hasLoad then "load" else "main";
 in
 rec {
   benchmarks.${given.name} = (import ../../nix/lib/validate.nix).benchmark given.name (own // {
-    inherit (given.definition) description metrics scales;
-    slices = given.definition.slices or null;
-    folder = ../../benchmarks + "/${given.name}";
+    # The runner takes the true ones from the request.
+    description = given.name;
+    metrics.time = { unit = "s"; better = "lower"; };
+    scales = genAttrs [ "smoke" "quick" "paper" ] (_: { seconds = 1; });
+    folder = ./.;
     tool = given.name;
-    tools = own.tools // { versions = given.versions // bases.main.versions; };
+    tools = own.tools // { inherit (bases.main) versions; };
   });
 
   adapt = images.adapt peerImage;
@@ -89,14 +82,13 @@ rec {
 
   # What the runner needs to make the images: a WorkloadImages of tare_model.
   imagesWith = payload: {
-    files = given.files or "";
     inherit (images) program;
     compose = composed;
     images = builtins.mapAttrs
       (name: base: {
         inherit (base) installer;
         below = [ images.bottomLayer ] ++ base.layers;
-        above = [ (images.topLayer (if name == "load" then pkgs.file "peer" (toJSON own.peer.command) else payload)) ];
+        above = [ (images.topLayer (if name == "load" then pkgs.file "peer" (builtins.toJSON own.peer.command) else payload)) ];
       })
       bases;
   };

@@ -2,7 +2,8 @@
  * Runs a command as an engine would run it in an image: as its user, in its working folder, with its variables.
  *
  * SETTINGS is a file of records, each ended by a zero byte. The first letter of a record says what the rest is:
- * u the user, d the working folder, e a variable, b a word that comes before the WORDs, a one that comes after. */
+ * u the user, d the working folder, e a variable, b a word that comes before the WORDs, a one that comes after.
+ * With no user, the command keeps this process's user and home. A user comes before the variables. */
 #define _GNU_SOURCE
 #include <err.h>
 #include <errno.h>
@@ -77,14 +78,16 @@ static void become(const Account *account) {
 int main(int argc, char **argv) {
   FILE *settings = argc > 1 ? fopen(argv[1], "re") : NULL;
   if (!settings) errx(2, "usage: start SETTINGS WORD...");
-  for (char **name = (char *[]){"HOME", "LC_ALL", "PWD", "OLDPWD", NULL}; *name; name++) unsetenv(*name);
 
-  static char *words[MOST_WORDS], *after[MOST_WORDS], root[] = "", top[] = "/";
-  char *user = root, *folder = top, *record = NULL;
+  static char *words[MOST_WORDS], *after[MOST_WORDS];
+  char *user = NULL, *folder = NULL, *record = NULL;
   int count = 0, after_count = 0;
   for (size_t size = 0; getdelim(&record, &size, 0, settings) > 0; record = NULL, size = 0) {
     if (count + after_count + argc >= MOST_WORDS) errx(CANNOT_START, "the command has too many words");
-    if (*record == 'u') user = record + 1;
+    if (*record == 'u') {
+      user = record + 1;
+      for (char **name = (char *[]){"HOME", "LC_ALL", "PWD", "OLDPWD", NULL}; *name; name++) unsetenv(*name);
+    }
     if (*record == 'd') folder = record + 1;
     if (*record == 'e') putenv(record + 1);
     if (*record == 'b') words[count++] = record + 1;
@@ -93,10 +96,9 @@ int main(int argc, char **argv) {
   for (int i = 2; i < argc; i++) words[count++] = argv[i];
   for (int i = 0; i < after_count; i++) words[count++] = after[i];
 
-  Account account = find_account(user);
+  Account account = user ? find_account(user) : (Account){.home = "/"};
   setenv("HOME", account.home, false);
-  make_folders(folder);
-  if (chdir(folder)) err(CANNOT_START, "%s", folder);
+  if (folder && (make_folders(folder), chdir(folder))) err(CANNOT_START, "%s", folder);
   become(&account);
   execvp(words[0], words);
   err(errno == ENOENT ? NOT_FOUND : CANNOT_START, "%s", words[0]);

@@ -2,7 +2,7 @@
 revision: lab:
 let
   inherit (builtins) attrValues head toFile;
-  inherit (import ./prelude.nix) genAttrs mapAttrsToList mergeAll pick;
+  inherit (import ./prelude.nix) mapAttrsToList mergeAll pick;
   inherit (lab) pkgs;
   source = import ./source.nix { inherit pkgs; };
 
@@ -13,7 +13,7 @@ let
 
   env = {
     TARE_SOURCE = project;
-    TARE_PARSERS = source.parsers ((head (attrValues lab.hosts)).benchmarks // genAttrs [ "command" "service" "application" ] (name: { folder = ../../benchmarks + "/${name}"; }));
+    TARE_PARSERS = source.parsers ((head (attrValues lab.hosts)).benchmarks // { application.folder = ../../benchmarks/application; });
     TARE_CATALOG = import ./catalog.nix lab;
     TARE_LAB = toFile "lab.nix" ''import ${project}/nix/lib/lab.nix { system = "${lab.system}"; roots = [ ${toString (map (root: "${root}") lab.roots)} ]; }'';
   } // (if revision == null then { } else { TARE_REVISION = builtins.substring 0 12 revision; });

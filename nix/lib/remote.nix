@@ -11,8 +11,8 @@ let
       TARE_WORKLOADS = builtins.storeDir;
       TARE_PARSERS =
         if choice.workload == null then parsers choice.benchmarks
-        else source.parsers { command.folder = ../../benchmarks/command; application.folder = ../../benchmarks/application; service.folder = ../../benchmarks/service; };
+        else source.parsers { application.folder = ../../benchmarks/application; };
     }
     (source.python (pkgs.set "python-runner") [ "runner" ] "tare_runner.remote.main");
 in
-pkgs.file "outpost.json" (builtins.toJSON { program = "${program}/bin/outpost"; script = ../../src/tare_cli/ssh/board.sh; manifest = chosen; files = choice.workload.files or ""; })
+pkgs.file "outpost.json" (builtins.toJSON { program = "${program}/bin/outpost"; script = ../../src/tare_cli/ssh/board.sh; manifest = chosen; })

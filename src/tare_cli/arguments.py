@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from tare_model.errors import UsageError
-from tare_model.request import Flags
+from tare_model.flags import Flags
 from tare_model.settings import SETTINGS_BY_NAME
 
 Value = TypeVar("Value")

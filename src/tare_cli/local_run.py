@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.backend import emulate
@@ -21,15 +20,13 @@ from tare_cli.request.target import Target
 from tare_cli.ssh.companions import connect_companions, locate_peer
 from tare_cli.sudo.helper import as_root, has_helper
 from tare_cli.sudo.offer import offer_sudo_for_run, offer_sudo_to_resume
-from tare_cli.workload.pinning import outline_workload
-from tare_model.catalog import Catalog
 from tare_model.errors import TareError, UsageError, writing_to
+from tare_model.flags import Flags
 from tare_model.folders import HOSTS_FILE, claim_folder, require_creatable, require_unused
-from tare_model.journal import Header, read_journal
+from tare_model.journal_file import read_journal
 from tare_model.ownership import filling
-from tare_model.request import Flags, Request
 from tare_model.settings import DEFAULT_SCRATCH
-from tare_runner.resuming import describe_way_back
+from tare_runner.resuming import describe_way_back, require_current_format
 from tare_runner.run import execute
 from tare_runner.sandbox.partition import require_block_device
 from tare_runner.sandbox.workspace import require_writable
@@ -49,21 +46,20 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
 
 def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
     require_writable(plan.scratch)
-    if plan.request.partition:
-        require_block_device(plan.request.partition)
+    if plan.request.engine_options.partition:
+        require_block_device(plan.request.engine_options.partition)
     if not plan.target.is_host(plan.request.host):
         return run_emulated(plan, folder, flags)
     if flags.dry_run:
         print_differences(plan, sys.stdout)
-        outline = outline_workload(plan.unpinned_workload) if plan.unpinned_workload else plan.request.workload
-        print(describe_dry_run(plan.target, replace(plan.request, workload=outline)))
+        print(describe_dry_run(plan.target, plan.request))
     preflight.require_installed(plan.request)
     preflight.require_reference(plan.target, plan.request)
     preflight.require_room(plan.target, plan.request, plan.scratch)
     if flags.dry_run:
         return 0
     with writing_to(plan.scratch):
-        pinned = plan.pin_workload(plan.scratch)
+        pinned = plan.pin_workloads(plan.scratch)
     with contextlib.closing(contextlib.ExitStack()) as clearing_up:
         measure(pinned, folder, clearing_up)
         return conclude(folder, table=flags.table)
@@ -96,26 +92,18 @@ def measure(plan: Plan, folder: Path, clearing_up: contextlib.ExitStack) -> None
         baseline.copy_raw_output(request, folder)
 
 
-def read_catalog_to_resume(request: Request, header: Header) -> Catalog:
-    try:
-        return read_catalog_for(request)
-    except TareError as error:
-        if "the manifest has changed" not in str(error):
-            raise
-        raise TareError(f"{error}. {describe_way_back(header)}") from None
-
-
 def resume(folder: Path, flags: Flags) -> int:
     header = read_journal(folder).header
     if header.imported:
         raise UsageError(f"{folder} was imported from a table, so there is no run to resume")
     require_understood(folder, header.unknown_settings)
+    require_current_format(header)
     request = change_limits(header.request, flags)
-    if request.ssh and (folder.resolve().parent / HOSTS_FILE).is_file():
+    if request.machines.ssh and (folder.resolve().parent / HOSTS_FILE).is_file():
         raise UsageError(f"{folder} is one machine of a run on several. Resume the folder that holds it.")
     scratch = flags.scratch or Path(header.scratch or DEFAULT_SCRATCH)
     offer_sudo_to_resume(header)
-    target = Target.this_machine(read_catalog_to_resume(request, header), scratch)
+    target = Target.this_machine(read_catalog_for(request, describe_way_back(header)), scratch)
     if request.host not in target.catalog.hosts or not target.is_host(request.host):
         raise TareError(f"the machine has changed: this run began on {request.host}, and this is {target.host}")
     manifest = build_manifest(request, target.platforms_to_fetch(request))

@@ -15,8 +15,8 @@ from tare_cli import temporary
 from tare_model.entries import Failure, Sample, Skip
 from tare_model.errors import TareError, describe_error
 from tare_model.folders import machine_folders
-from tare_model.journal import Journal, read_journals
-from tare_model.stages import remedy_rounds, with_variants
+from tare_model.journal import Journal
+from tare_model.journal_file import read_journals
 
 if TYPE_CHECKING:
     from tare_analysis.report.page import Page
@@ -64,21 +64,19 @@ def has_failures(journal: Journal) -> bool:
     failed: set[tuple[str, str, int, str]] = set()
     for entry in journal.entries:
         if isinstance(entry, Failure):
-            failed |= {(entry.platform, entry.benchmark, entry.round, metric) for metric in entry.metrics}
+            failed |= {(entry.case, entry.benchmark, entry.round, metric) for metric in entry.metrics}
         elif isinstance(entry, Skip):
             failed = {
-                key for key in failed if entry.platform not in (None, key[0]) or entry.benchmark not in (None, key[1])
+                key for key in failed if entry.case not in (None, key[0]) or entry.benchmark not in (None, key[1])
             }
     samples = journal.select(Sample)
     return bool(
-        failed
-        - {(sample.platform, sample.benchmark, sample.round, name) for sample in samples for name in sample.values}
+        failed - {(sample.case, sample.benchmark, sample.round, name) for sample in samples for name in sample.values}
     )
 
 
 def has_samples(journal: Journal) -> bool:
-    baseline = journal.header.request.baseline
-    return any(isinstance(entry, Sample) for entry in [*journal.entries, *(baseline.entries if baseline else [])])
+    return any(isinstance(entry, Sample) for entry in [*journal.entries, *journal.borrowed])
 
 
 def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
@@ -96,5 +94,4 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
     journals = [journal for name in machine_folders(folder) or ["."] for journal in read_journals(folder / name)]
     if not partial and not any(map(has_samples, journals)):
         raise TareError("nothing was measured")
-    stages = [stage for journal in journals for stage in (with_variants(journal), remedy_rounds(journal)) if stage]
-    return int(any(map(has_failures, stages)))
+    return int(any(map(has_failures, journals)))

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from tare_model.commands import Command, fill
-from tare_model.serialization import OMIT_IF_EMPTY, stored_as
+from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY, stored_as
 
 SCALES = ("smoke", "quick", "paper")
 # What a scale sets: the numbers that the command names, and `seconds`, `metrics` and `grow`.
@@ -109,6 +109,18 @@ class Slices:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Patterns:
+    """The regular expressions with which the output of a user's command or load is read."""
+
+    # By metric, the one that finds its number.
+    metrics: dict[str, str] = field(default_factory=dict)
+    # Those that find each single latency, the failed requests, and the number of all requests.
+    latencies: str = ""
+    failures: list[str] = field(default_factory=list)
+    requests: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Benchmark:
     """The catalog's benchmarks have no commands, and those of an imported table have little but metrics."""
 
@@ -123,6 +135,8 @@ class Benchmark:
     # These run once the tool has ended, as to stop a server.
     finish: list[Command] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     slices: Slices | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    # Only the user's own command or service has these.
+    patterns: Patterns | None = field(default=None, metadata=OMIT_IF_EMPTY)
     peer: PeerServer | None = None
     published: PublishedForm | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # The port of a server that runs inside the platform, and that the peer must be able to reach.
@@ -147,7 +161,7 @@ class Benchmark:
     @property
     def is_users_own(self) -> bool:
         """Whether it is a command that may do anything, such as leave files or go faster the second time."""
-        return bool(self.slices and self.slices.fixed == Fixed.UNKNOWN)
+        return self.patterns is not None
 
     @property
     def is_users_command(self) -> bool:
@@ -183,25 +197,44 @@ def override_parameters(defaults: Parameters, overrides: Parameters) -> Paramete
     return merged
 
 
+def estimate_seconds(defaults: Parameters, overrides: Parameters) -> float:
+    """Assume that more of anything takes longer, since the time limit follows from this."""
+    numbers = {name: value for name, value in defaults.items() if isinstance(value, int | float) and value}
+    ratios = {name: value / numbers[name] for name, value in overrides.items() if name in numbers and value}
+    growth = math.prod(ratio if name == "time" else max(ratio, 1) for name, ratio in ratios.items())
+    return float(max(defaults["seconds"] * growth, overrides.get("time", 0)))
+
+
+@dataclass(frozen=True)
+class Pacing:
+    """How a case's work is cut into turns."""
+
+    # How many slices it gets in a round. With none, its one slice is a whole run of the tool.
+    turns: int = 0
+    # Only one case is up while it runs.
+    alone: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # The length of a turn, if cases also take turns within a slice. Each run decides that from its machine.
+    pause: float = field(default=0, metadata=NOT_STORED)
+
+
 @dataclass(frozen=True)
 class ScaledBenchmark:
-    """A benchmark as one run executes it: at one scale, with the parameters of that run."""
+    """A benchmark as a case runs it: at one scale, with its parameters and its pacing."""
 
     name: str
     definition: Benchmark
     parameters: Parameters
-    # How many slices each platform gets in a round. With none, the tool runs once, whole.
-    turns: int = 0
-    # Only one platform is up while it runs.
-    alone: bool = False
+    pacing: Pacing = field(default_factory=Pacing)
+    # The `work` of the cases that run it so.
+    work: str = ""
+    # The user has set some of its parameters.
+    is_adjusted: bool = False
+    # A user's command has a first run that is not scored, and whose files stay for the others.
+    is_warm: bool = False
 
     @property
-    def is_warm(self) -> bool:
-        return self.definition.is_users_command and bool(self.definition.prepare)
-
-    def warmed(self) -> "ScaledBenchmark":
-        """Return a user's command with a first run that is not scored, and whose files stay for the others."""
-        return replace(self, definition=replace(self.definition, prepare=[self.definition.command]))
+    def turns(self) -> int:
+        return self.pacing.turns
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -223,11 +256,6 @@ class ScaledBenchmark:
         """How long one platform is expected to take over it in one round."""
         return self.seconds * max(1, self.turns)
 
-    @property
-    def pause(self) -> float:
-        """The length of a turn, if platforms also take turns within a slice, and otherwise 0."""
-        return self.definition.slices.pause if self.turns and self.definition.slices else 0
-
     def as_slice(self) -> "ScaledBenchmark":
         """Return its short form, as it is before any calibration."""
         slices = self.definition.slices
@@ -236,9 +264,13 @@ class ScaledBenchmark:
         prepare = self.definition.prepare if slices.prepare is None else slices.prepare
         inherited = {name: value for name, value in self.parameters.items() if name != "grow"}
         parameters = inherited | slices.parameters | {"seconds": slices.seconds / slices.turns}
-        return ScaledBenchmark(
-            self.name, replace(self.definition, command=command, prepare=prepare), parameters, slices.turns
+        definition = replace(self.definition, command=command, prepare=prepare)
+        return replace(
+            self, definition=definition, parameters=parameters, pacing=Pacing(slices.turns, pause=slices.pause)
         )
+
+    def with_pacing(self, **changes: Any) -> "ScaledBenchmark":
+        return replace(self, pacing=replace(self.pacing, **changes))
 
     def with_parameters(self, parameters: Parameters) -> "ScaledBenchmark":
         return replace(self, parameters=parameters)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
 
 from tare_model.commands import Command, expand
 from tare_model.errors import UsageError, require_known
 from tare_model.mechanism import DEFAULT
 from tare_model.parameter import Effect, Parameter
 from tare_model.requirement import Need, Requirement
-from tare_model.serialization import NOT_STORED, decode_fields, require_type, stored_as
+from tare_model.serialization import NOT_STORED, stored_as
 
 # A guest gets this share of the memory of the machine around it, unless the user sets its size.
 GUEST_MEMORY_PERCENT = 75
@@ -110,17 +109,6 @@ class Engine:
     keeps_writes: bool = field(default=False, metadata=stored_as("keepsWrites"))
     cluster: ClusterCommands | None = None
     keeper: KeeperCommands | None = None
-
-    @classmethod
-    def from_json(cls, value: Any) -> "Engine":
-        """Decode it. In a result folder of the first release, an engine has a flag for each kind instead of `kind`."""
-        if "kind" not in require_type(dict, value):
-            flagged = [kind for kind in (Kind.MANAGED, Kind.GUEST, Kind.CLUSTER) if value.get(kind)]
-            value = value | {"kind": flagged[0] if flagged else Kind.CONTAINER}
-        # The catalog says only whether there are commands for a cluster.
-        if isinstance(value.get("cluster"), bool):
-            value = value | {"cluster": None}
-        return decode_fields(cls, value)
 
     @property
     def is_virtual_machine(self) -> bool:

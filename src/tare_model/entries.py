@@ -1,11 +1,13 @@
 """The lines of a journal after its header. docs/reference/results.md describes each."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
-from tare_model.benchmark import Parameters
-from tare_model.platform import Platform
+from tare_model.benchmark import Pacing, Parameters
+from tare_model.case import Case
 from tare_model.serialization import OMIT_IF_EMPTY, DecodeError, decode_fields, encode_fields, require_type
+from tare_model.stop_rule import StopRule
 
 # Each subclass of Entry that has a TYPE adds itself.
 ENTRY_TYPES: dict[str, type["Entry"]] = {}
@@ -39,48 +41,58 @@ class TimedEntry(Entry):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlatformEntry(TimedEntry):
-    """Something that happened to one platform in one round."""
+class CaseEntry(TimedEntry):
+    """Something that happened to one case in one round."""
 
     round: int
-    platform: Platform
+    case: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class BenchmarkEntry(PlatformEntry):
+class BenchmarkEntry(CaseEntry):
     benchmark: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calibration(TimedEntry):
-    TYPE = "calibration"
-    benchmark: str
-    parameters: Parameters
+class AddedCases(Entry):
+    """Cases that only a start or the first rounds could choose."""
+
+    TYPE = "cases"
+    cases: list[Case]
+    # With this, they are a new series, and have rounds of their own. Without it, they join the first.
+    stop: StopRule | None = field(default=None, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
-class SlicePlan(TimedEntry):
-    """How a benchmark is sliced in every round of a run. A second plan withdraws the values of the first."""
+class WorkPlan(TimedEntry):
+    """How the cases that do the same work run a benchmark, in every round. A later plan takes its place."""
 
-    TYPE = "slicing"
+    TYPE = "plan"
     benchmark: str
-    # How many slices each platform gets in a round. With none, it gets one whole run.
-    turns: int
-    # Those of one slice, with the `seconds` that it took natively.
+    work: str = field(default="", metadata=OMIT_IF_EMPTY)
+    pacing: Pacing = field(default_factory=Pacing)
+    # Those of one slice, with the `seconds` that it took natively; or those of a whole run, if it had to be sized.
     parameters: Parameters = field(default_factory=dict)
-    # Only one platform is up while it runs.
-    alone: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withdrawal(TimedEntry):
+    """The benchmark's samples and failures so far do not count. This entry has their seconds."""
+
+    TYPE = "withdrawal"
+    benchmark: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Audit(TimedEntry):
-    """Whole runs of a sliced benchmark, on one platform and on the reference, with one of them up at a time."""
+    """Whole runs of a sliced benchmark, of one case and of its reference, with one of them up at a time."""
 
     TYPE = "audit"
     benchmark: str
-    platform: Platform
-    # By metric, the platform's value over the reference's in each pair. It is empty if there were too few to judge.
-    ratios: dict[str, list[float]]
+    # With none, the whole runs were the first of each launch, in every case.
+    case: str = ""
+    # By metric, the case's value over the reference's in each pair. It is empty if there were too few to judge.
+    ratios: dict[str, list[float]] = field(default_factory=dict)
     agrees: bool
 
 
@@ -93,7 +105,7 @@ class ScheduleNote(Entry):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Launch(PlatformEntry):
+class Launch(CaseEntry):
     TYPE = "launch"
     # What the platform looked like from inside.
     facts: dict[str, str] = field(default_factory=dict)
@@ -102,7 +114,7 @@ class Launch(PlatformEntry):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stop(PlatformEntry):
+class Stop(CaseEntry):
     TYPE = "stop"
 
 
@@ -133,7 +145,7 @@ class NeighbourWork:
 
 @dataclass(frozen=True, kw_only=True)
 class Sample(BenchmarkEntry):
-    """One round's values of one benchmark on one platform."""
+    """One round's values of one benchmark in one case."""
 
     TYPE = "sample"
     values: dict[str, float]
@@ -175,10 +187,10 @@ class Failure(BenchmarkEntry):
 
 @dataclass(frozen=True, kw_only=True)
 class Skip(Entry):
-    """A platform or benchmark of None stands for all."""
+    """A case or benchmark of None stands for all."""
 
     TYPE = "skip"
-    platform: Platform | None
+    case: str | None
     benchmark: str | None
     cause: str
     remedy: str
@@ -187,19 +199,29 @@ class Skip(Entry):
 
 @dataclass(frozen=True, kw_only=True)
 class Extension(Entry):
-    """A round after the planned ones, for the benchmarks that still needed one."""
+    """A round after the planned ones, for the figures that still needed one."""
 
     TYPE = "extension"
     round: int
-    benchmarks: list[str]
-    # By benchmark, the platforms that run it. A benchmark that is not named here runs on all.
-    platforms: dict[str, list[Platform]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # By benchmark, the cases that run it.
+    cases: dict[str, list[str]]
 
-    def includes(self, platform: Platform, benchmark: str) -> bool:
-        return benchmark in self.benchmarks and platform in self.platforms.get(benchmark, [platform])
+    @classmethod
+    def of_all(cls, number: int, cases: Collection[Case], benchmarks: Collection[str]) -> "Extension":
+        return cls(round=number, cases={name: [case.name for case in cases if case.runs(name)] for name in benchmarks})
+
+    @property
+    def cells(self) -> list[tuple[str, str]]:
+        """Each case with each benchmark that it runs."""
+        return [(case, benchmark) for benchmark, cases in self.cases.items() for case in cases]
 
     def without(self, benchmark: str) -> "Extension":
-        return replace(self, benchmarks=[name for name in self.benchmarks if name != benchmark])
+        return replace(self, cases={name: cases for name, cases in self.cases.items() if name != benchmark})
+
+    def among(self, names: Collection[object]) -> "Extension":
+        return replace(
+            self, cases={name: [each for each in all_ if each in names] for name, all_ in self.cases.items()}
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,7 +231,7 @@ class CoolDown(BenchmarkEntry):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NeighbourLaunch(PlatformEntry):
+class NeighbourLaunch(CaseEntry):
     TYPE = "neighbour"
     inside: dict[str, str] = field(default_factory=dict)
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from tare_model.entries import Entry, TimedEntry
-from tare_model.platform import Platform
 from tare_model.serialization import OMIT_IF_EMPTY
 
 
@@ -24,61 +23,41 @@ class Switch:
     # The layer's place in the stack, from 0 for the outermost.
     layer: int
     parameter: str
-    # The platform with this mechanism alone turned off.
-    variant: Platform
+    # The name of the case that has this mechanism alone turned off.
+    variant: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Survey(TimedEntry):
-    """Which of a platform's mechanisms are turned off, as a start before the first round decided."""
+    """Which of a case's mechanisms are turned off, as a start before the first round decided."""
 
     TYPE = "survey"
-    platform: Platform
+    case: str
     switches: list[Switch]
-    all_off: Platform
+    all_off: str
     # The mechanisms that the platform does not use on this machine.
     unused: list[str] = field(default_factory=list)
     # By name, why a mechanism that is in use cannot be turned off.
     stuck: dict[str, str] = field(default_factory=dict)
 
-    @property
-    def variants(self) -> list[Platform]:
-        """The platforms that are measured beside it, to explain it."""
-        return [*self.platform.outer_stacks, *(switch.variant for switch in self.switches), self.all_off]
-
-
-@dataclass(frozen=True, kw_only=True)
-class VariantEntry(Entry):
-    """An entry about a platform that only the explanation added. To other readers, the run is as it was asked for."""
-
-    TYPE = "variant"
-    entry: Entry
-
 
 @dataclass(frozen=True, kw_only=True)
 class Remedy:
-    platform: Platform
+    case: str
     benchmark: str
-    # The causes, and the platform with all of them turned off.
+    # The causes, and the name of the case with all of them turned off.
     mechanisms: list[str]
-    remedied: Platform
+    remedied: str
+    # Its name in the fresh rounds. It has none if it is the reference itself.
+    fresh: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Remedies(Entry):
-    """What the fresh rounds that follow are to measure."""
+    """What the latest series of cases is to show."""
 
     TYPE = "remedies"
     remedies: list[Remedy]
-    rounds: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class RemedyEntry(Entry):
-    """An entry of those fresh rounds."""
-
-    TYPE = "remedy"
-    entry: Entry
 
 
 @dataclass(frozen=True)
@@ -90,10 +69,10 @@ class SystemCall:
 
 @dataclass(frozen=True, kw_only=True)
 class Counts(Entry):
-    """What one benchmark did on one platform, in runs of its own that are never scored."""
+    """What one benchmark did in one case, in runs of its own that are never scored."""
 
     TYPE = "counts"
-    platform: Platform
+    case: str
     benchmark: str
     # The tool runs for a fixed time, so a faster platform does more work in one run.
     is_timed: bool = field(default=False, metadata=OMIT_IF_EMPTY)

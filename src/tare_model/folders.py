@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tare_model import format_1
 from tare_model.errors import TareError, UsageError
 from tare_model.journal import JOURNAL_FILE
-from tare_model.journal_lines import read_lines
+from tare_model.journal_file import read_lines
 from tare_model.ownership import give_to_user, make_folder
 
 HOSTS_FILE = "hosts.json"
@@ -29,8 +30,10 @@ def read_hosts(folder: Path) -> list[dict[str, Any]]:
         if hosts and all(
             re.fullmatch(r"[.]|[\w-]+", host["folder"]) and host["order"] and host["destination"] for host in hosts
         ):
+            for order in (host["order"] for host in hosts):
+                order["request"] = format_1.upgrade_request(order["request"])
             return list(hosts)
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         pass
     raise TareError(f"{folder / HOSTS_FILE} is damaged")
 

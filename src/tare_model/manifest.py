@@ -1,17 +1,17 @@
 """What Nix built for a run: the benchmarks, the engines and the store paths that carry them."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tare_model.benchmark import Benchmark, Parameters, override_parameters
+from tare_model.benchmark import Benchmark
 from tare_model.commands import Command
 from tare_model.engine import Engine, name_engines
-from tare_model.platform import NamedPlatform, Platform
+from tare_model.platform import Platform, add_named_platforms
+from tare_model.request import Request
 from tare_model.serialization import NOT_STORED, decode_fields, stored_as
-from tare_model.workload import WorkloadImages
+from tare_model.workload import WorkloadImages, describe_workloads
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,22 +60,16 @@ class Manifest:
     def to_json(self) -> dict[str, Any]:
         return self.source
 
-    def with_parameters(self, scale: str, parameters: Mapping[str, Parameters]) -> "Manifest":
-        """Return it with a study's parameters, by benchmark, in place of the scale's own."""
-        benchmarks = dict(self.source["benchmarks"])
-        for name, overrides in parameters.items():
-            scales = benchmarks[name]["scales"]
-            overridden = scales | {scale: override_parameters(scales[scale], overrides)}
-            benchmarks[name] = benchmarks[name] | {"scales": overridden}
-        return Manifest.from_json(self.source | {"benchmarks": benchmarks})
-
-    def with_named_platforms(self, named: Mapping[str, NamedPlatform]) -> "Manifest":
-        """Return it with one more engine for each name, so that a result folder records what the name meant."""
-        engines = dict(self.source["engines"])
-        for name, platform in named.items():
-            if definition := engines.get(platform.engine):
-                engines[name] = definition | {"settings": definition["settings"] | platform.settings}
-        return Manifest.from_json(self.source | {"engines": engines})
+    def for_request(self, request: Request) -> "Manifest":
+        """Return it with what never passes through Nix: the user's names for platforms, and the workload's metrics."""
+        benchmarks = dict(self.benchmarks)
+        if (workload := request.workload) and (built := benchmarks.get(workload.name)):
+            own = {name: getattr(workload.definition, name) for name in ("metrics", "scales", "slices", "patterns")}
+            description = describe_workloads(request.workloads)
+            versions = workload.versions | built.versions
+            benchmarks[workload.name] = replace(built, description=description, versions=versions, **own)
+        engines = add_named_platforms(self.engines, request.variation.named_platforms)
+        return replace(self, benchmarks=benchmarks, engines=engines)
 
     def stack(self, platform: Platform) -> list[Engine]:
         """Return all the engines that start a platform, with the one that enters the workload's root if need be."""

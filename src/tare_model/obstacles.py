@@ -1,10 +1,11 @@
-"""Why a platform or benchmark cannot run on a machine. `doctor`, `--dry-run` and the run all ask here."""
+"""Why a case or benchmark cannot run on a machine. `doctor`, `--dry-run` and the run all ask here."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
 from tare_model.benchmark import Benchmark
+from tare_model.case import Case
 from tare_model.compose import find_unmet_need
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.machine import Machine
@@ -12,6 +13,7 @@ from tare_model.neighbour import NeighbourLoad
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.requirement import Need, Requirement
+from tare_model.settings import SETTINGS_BY_NAME
 
 NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
 CGROUPS_REMEDY = "Cgroups need root, systemd and cgroup v2. Tare's guests have them, so GUEST+ENGINE works anywhere."
@@ -41,11 +43,9 @@ class Obstacle:
 NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
 
 
-def platform_obstacle(
-    platform: Platform, engines: Mapping[str, Engine], machine: Machine, request: Request
-) -> Obstacle | None:
-    """Return the gravest reason that the platform may not run, or None if there is none."""
-    obstacles = list(find_platform_obstacles(platform, engines, machine, request))
+def case_obstacle(case: Case, engines: Mapping[str, Engine], machine: Machine, request: Request) -> Obstacle | None:
+    """Return the gravest reason that the case may not run, or None if there is none."""
+    obstacles = list(find_case_obstacles(case, engines, machine, request))
     return min(obstacles, key=lambda obstacle: obstacle.severity) if obstacles else None
 
 
@@ -60,9 +60,10 @@ def is_worth_fetching(platform: Platform, engines: Mapping[str, Engine], machine
     return not stack or machine.capabilities.is_root or not stack[0].needs(Need.ROOT)
 
 
-def find_platform_obstacles(
-    platform: Platform, engines: Mapping[str, Engine], machine: Machine, request: Request
+def find_case_obstacles(
+    case: Case, engines: Mapping[str, Engine], machine: Machine, request: Request
 ) -> Iterator[Obstacle]:
+    platform = case.platform
     if (platform.layers or request.workload) and (problem := machine.capabilities.namespace_problem):
         yield Obstacle(f"namespaces cannot be made here: {problem}", NAMESPACES_REMEDY)
     if unknown := [name for name in platform.launched_names(engines) if name not in engines]:
@@ -82,11 +83,11 @@ def find_platform_obstacles(
         cgroup_problem = machine.capabilities.cgroup_problem if len(stack) == 1 else ""
         if unmet := find_unmet_need(request.workload.compose, stack[-1], cgroup_problem):
             yield Obstacle(*unmet)
-    if request.baseline and not stack[0].can_borrow_native:
+    if request.machines.baseline and not stack[0].can_borrow_native:
         yield Obstacle(
             "--baseline is only for platforms that cannot take turns with native", "Measure it in a run without it."
         )
-    if request.neighbour and (obstacle := neighbour_obstacle(request.neighbour, stack, machine, request)):
+    if case.neighbour and (obstacle := neighbour_obstacle(case.neighbour, stack, machine, request)):
         yield obstacle
 
 
@@ -112,7 +113,7 @@ def check_requirement(requirement: Requirement, engine: Engine, machine: Machine
             return Obstacle(f"{subject} needs a cgroup, and {capabilities.cgroup_problem}", CGROUPS_REMEDY)
         case Need.PROGRAM if name in capabilities.missing_programs:
             return Obstacle(f"there is no {name} on the PATH", f"Install it, or measure Tare's own as `{name}`.")
-        case Need.SETTING if not getattr(request, name, None):
+        case Need.SETTING if not (name in SETTINGS_BY_NAME and SETTINGS_BY_NAME[name].value_in(request)):
             return Obstacle(requirement.cause or f"it needs --{name.replace('_', '-')}", remedy, Severity.UNNAMED)
         case Need.BOOT_TEST if name not in capabilities.boot_tests:
             return Obstacle("only a boot shows whether it works", "The first run boots a test guest.", Severity.UNTRIED)
@@ -126,11 +127,11 @@ def check_requirement(requirement: Requirement, engine: Engine, machine: Machine
 def own_boot_obstacle(requirement: Requirement, remedy: str, machine: Machine, request: Request) -> Obstacle | None:
     if machine.capabilities.hypervisor != requirement.name:
         return Obstacle(requirement.cause or f"this machine is not booted under {requirement.name}", remedy)
-    if not request.baseline:
+    if not request.machines.baseline:
         return Obstacle("it cannot run in the same boot as native", remedy, Severity.UNNAMED)
-    if machine.id and request.baseline.machine.id != machine.id:
+    if machine.id and request.machines.baseline.machine.id != machine.id:
         return Obstacle(
-            f"{request.baseline.folder} was measured on another machine or system",
+            f"{request.machines.baseline.folder} was measured on another machine or system",
             "Measure native on this one, booted without the hypervisor.",
         )
     return None
@@ -143,7 +144,7 @@ def neighbour_obstacle(kind: str, stack: list[Engine], machine: Machine, request
     if not (neighbour_mib := NeighbourLoad.for_machine(kind, machine).guest_mib(stack)):
         return None
     total_mib = machine.capabilities.memory_mib
-    if (request.guest_memory or total_mib * GUEST_MEMORY_PERCENT / 100) > total_mib - neighbour_mib:
+    if (request.engine_options.guest_memory or total_mib * GUEST_MEMORY_PERCENT / 100) > total_mib - neighbour_mib:
         return Obstacle(
             f"its guest and the neighbour's, of {neighbour_mib} MiB, do not both fit in memory",
             f"Give --guest-memory less than {max(total_mib - neighbour_mib, 0)}.",
@@ -171,9 +172,9 @@ def benchmark_obstacle(benchmark: Benchmark, machine: Machine) -> Obstacle | Non
 def network_obstacle(stack: list[Engine], benchmark: Benchmark, request: Request) -> Obstacle | None:
     if not benchmark.peer:
         return None
-    if request.peer and any(engine.publishes or engine.on_machine for engine in stack):
+    if request.machines.peer and any(engine.publishes or engine.on_machine for engine in stack):
         return Obstacle("it cannot use the link to --peer", "Measure it without --peer.")
-    if benchmark.port and request.peer:
+    if benchmark.port and request.machines.peer:
         return Obstacle("the second machine cannot connect to a server inside a sandbox", "Measure it without --peer.")
     if benchmark.port and any(
         engine.on_machine and not engine.options_to_publish([benchmark.port]) for engine in stack
@@ -199,9 +200,9 @@ def instances_obstacle(stack: list[Engine], benchmark: Benchmark) -> Obstacle | 
 def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark, request: Request) -> Obstacle | None:
     """Return why a platform and a benchmark that can each run cannot run together."""
     kinds = {engine.kind for engine in stack}
-    if benchmark.peer and Kind.MANAGED in kinds and not request.peer:
+    if benchmark.peer and Kind.MANAGED in kinds and not request.machines.peer:
         return Obstacle("a peer inside the VM would not be across its boundary", "Name a second machine with --peer.")
-    if benchmark.peer and request.peer and Kind.CLUSTER in kinds:
+    if benchmark.peer and request.machines.peer and Kind.CLUSTER in kinds:
         return Obstacle("a pod cannot reach the link to the peer", "Measure it without --peer.")
     if benchmark.outside and Kind.MANAGED in kinds and len(platform.layers) == 1:
         return Obstacle("Tare does not start this VM, so it cannot time that", "")

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 
 from tare_model.benchmark import Benchmark
+from tare_model.case import Case
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.machine import Machine
 from tare_model.parameter import Format, normalize
@@ -12,20 +13,16 @@ from tare_model.platform import Platform
 from tare_model.request import Request
 
 
-def launch_orders(request: Request) -> Iterator[list[Platform]]:
-    """Yield, without end, the order in which each round starts the platforms."""
-    shuffler, platforms = random.Random(request.seed), request.launched_platforms
+def launch_orders(seed: int, cases: Sequence[Case]) -> Iterator[list[Case]]:
+    """Yield, without end, the order in which each round starts the cases."""
+    shuffler = random.Random(seed)
     while True:
-        yield shuffler.sample(platforms, len(platforms))
+        yield shuffler.sample(cases, len(cases))
 
 
-def planned_orders(request: Request) -> list[list[Platform]]:
-    return list(itertools.islice(launch_orders(request), request.rounds))
-
-
-def turn_orders(request: Request, round_number: int, benchmark: str, count: int) -> Iterator[list[int]]:
-    """Yield, without end, the order in which so many platforms take their next slice each."""
-    shuffler = random.Random(f"{request.seed} {round_number} {benchmark}")
+def turn_orders(seed: int, round_number: int, benchmark: str, count: int) -> Iterator[list[int]]:
+    """Yield, without end, the order in which so many cases take their next slice each."""
+    shuffler = random.Random(f"{seed} {round_number} {benchmark}")
     while True:
         yield sorted(range(count), key=lambda _: shuffler.random())
 
@@ -35,24 +32,24 @@ def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float
 
 
 def round_seconds(
-    request: Request, platforms: Sequence[Platform], benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
+    request: Request, cases: Sequence[Case], benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
 ) -> float:
-    """Return how long one round of these platforms should take, by the definitions' own estimates."""
-    scaled = [each.as_slice() if request.can_slice(each) else each for each in request.scale_benchmarks(benchmarks)]
-    return sum(
-        starting_seconds(platform, engines)
-        + sum(each.round_seconds for each in scaled if each.definition.has_split(platform.container_split))
-        for platform in platforms
-    )
+    """Return how long one round of these cases should take, by the definitions' own estimates."""
+    seconds = sum(starting_seconds(case.platform, engines) for case in cases)
+    for case, name in itertools.product(cases, request.benchmarks):
+        if benchmarks[name].has_split(case.platform.container_split):
+            whole = request.scale_benchmark(name, benchmarks[name], case)
+            seconds += (whole.as_slice() if request.can_slice(whole, engines) else whole).round_seconds
+    return seconds
 
 
 def outermost_guest_mib(request: Request, machine: Machine) -> int:
     """Return the memory that a guest takes from the machine."""
     whole_mib = float(machine.capabilities.memory_mib)
     # A control domain sees only its own share of the machine.
-    if machine.capabilities.hypervisor and request.baseline:
-        whole_mib = request.baseline.machine.memory_gib * 1024
-    return request.guest_memory or int(whole_mib * GUEST_MEMORY_PERCENT / 100)
+    if machine.capabilities.hypervisor and request.machines.baseline:
+        whole_mib = request.machines.baseline.machine.memory_gib * 1024
+    return request.engine_options.guest_memory or int(whole_mib * GUEST_MEMORY_PERCENT / 100)
 
 
 def list_guest_sizes(platform: Platform, engines: Mapping[str, Engine]) -> list[int | None]:

@@ -63,13 +63,18 @@ class Setting:
 
     def value_in(self, request: Request) -> object:
         """Return the value that the flag had in a run, or None if it was not given."""
-        return self.read(request) if self.read else getattr(request, self.name)
+        value = self.read(request) if self.read else request.option(self.name)
+        return None if value is False or value == [] else value
 
     def as_argument(self, value: object) -> str:
         """Return the argument that gives it this value."""
         if value is True:
             return self.flag
         return f"{self.flag}={','.join(value) if isinstance(value, list) else value}"
+
+    def as_arguments(self, value: object) -> list[str]:
+        """Return them for a flag that may be repeated."""
+        return list(map(self.as_argument, value if self.repeats and isinstance(value, list) else [value]))
 
     def describe(self, request: Request) -> str:
         """Return its value in a run, in words."""

@@ -1,6 +1,6 @@
 """The options of `tare run`. The flags, their help, the TOML keys, `--like` and provenance all follow from this table.
 
-A new option is a row here, a field of `Options` in request.py, and the code that uses it.
+A new option is a row here, a field of `Flags` and of a part of `Request`, and the code that uses it.
 """
 
 from pathlib import Path
@@ -19,9 +19,9 @@ TAKE, ASK = Reuse.TAKE, Reuse.ASK
 
 
 def untuned_knobs(request: Request) -> list[str] | None:
-    if not request.tune:
+    if not request.method.tune:
         return None
-    return [name for name in KNOB_NAMES if name not in request.tune] or None
+    return [name for name in KNOB_NAMES if name not in request.method.tune] or None
 
 
 # fmt: off
@@ -40,8 +40,7 @@ SETTINGS = (
     # For how long.
     Setting("schedule", "slices|launches",
             "the platforms take turns at short slices, or run one at a time (default: slices below paper scale)",
-            choices=(SLICES, LAUNCHES), toml=TEXT, reuse=TAKE, provenance=True,
-            read=lambda request: request.schedule or LAUNCHES),
+            choices=(SLICES, LAUNCHES), toml=TEXT, reuse=TAKE, provenance=True),
     Setting("rounds", "N",
             "how many times each platform is started afresh (default: the study's, or as its budget allows)",
             parsing.parse_count, toml=WHOLE, in_study=True, reuse=TAKE),
@@ -59,7 +58,7 @@ SETTINGS = (
     Setting("out", "DIR", "a new or empty folder for the results (default: one under results/)", Path),
     Setting("name", "TEXT", "the title of the report (default: the study or workload, and the host)",
             parsing.parse_title, toml=TEXT, reuse=TAKE),
-    Setting("reference", "PLATFORM", "the platform that ratios are taken against (default: native)",
+    Setting("reference", "CASE", "the platform, label or case that ratios are taken against (default: native)",
             toml=TEXT, reuse=TAKE, droppable=True, unset="native"),
     Setting("table", "", "print the whole table on a terminal too, before the summary"),
     Setting("scratch", "DIR", f"a folder on the disk to measure (default: {DEFAULT_SCRATCH})", Path, toml=TEXT),
@@ -92,8 +91,7 @@ SETTINGS = (
             parsing.parse_share, toml=AMOUNT, in_study=True, reuse=TAKE, provenance=True,
             label="errors allowed", unit="%"),
     Setting("warm", "", "repeat the command in one container, after a first run that is not scored",
-            toml=SWITCH, in_study=True, reuse=TAKE, droppable=True, provenance=True, unset="no",
-            read=lambda request: request.warm or None),
+            toml=SWITCH, in_study=True, reuse=TAKE, droppable=True, provenance=True, unset="no"),
     Setting("packages", "PACKAGE", "a Debian package for --command or --load; may be repeated",
             spelling="--with", repeats=True),
     Setting("with_nix", "INSTALLABLE", "a store path or flake output for the PATH of --command; may be repeated",
@@ -113,21 +111,22 @@ SETTINGS = (
     Setting("ssh", "HOST", "measure this machine over SSH; may be repeated",
             repeats=True, reuse=ASK, droppable=True, provenance=True),
     Setting("peer", "HOST", "a second machine, reached over SSH, for the other end of the network tests",
-            reuse=ASK, droppable=True, provenance=True, read=lambda request: request.peer and request.peer.destination),
+            reuse=ASK, droppable=True, provenance=True,
+            read=lambda request: request.machines.peer and request.machines.peer.destination),
     Setting("peer_address", "ADDRESS", "the peer's address on the link to measure (default: the one that SSH used)",
             reuse=ASK, qualifies="peer", provenance=True,
-            read=lambda request: (request.peer and request.peer.address) or None),
+            read=lambda request: (request.machines.peer and request.machines.peer.address) or None),
     Setting("vm", "HOST", "a virtual machine, reached over SSH, for the platform vm",
-            reuse=ASK, provenance=True, read=lambda request: request.vm and request.vm.destination),
+            reuse=ASK, provenance=True, read=lambda request: request.machines.vm and request.machines.vm.destination),
     Setting("baseline", "DIR", "an earlier run whose native is borrowed, for Xen or a managed VM", Path,
             reuse=ASK, droppable=True, provenance=True,
-            read=lambda request: request.baseline and request.baseline.folder),
+            read=lambda request: request.machines.baseline and request.machines.baseline.folder),
     Setting("ssh_config", "FILE", "the SSH configuration (default: your own)", Path),
 
     # A quiet machine, or a loaded one.
     Setting("tune", "", "apply the remedies of `tare doctor` while the run lasts",
             toml=SWITCH, reuse=ASK, droppable=True, provenance=True, unset="no",
-            read=lambda request: bool(request.tune) or None),
+            read=lambda request: bool(request.method.tune) or None),
     Setting("tune_except", "A,B", f"what --tune leaves alone, of {', '.join(KNOB_NAMES)}",
             parsing.parse_names, toml=LIST, reuse=TAKE, qualifies="tune", provenance=True, read=untuned_knobs),
     Setting("cool_down", "CELSIUS", "wait for this temperature before each measurement",
@@ -135,8 +134,9 @@ SETTINGS = (
             label="cool-down", unit=" °C"),
     Setting("cool_limit", "TIME", "the longest that each such wait lasts (default: 10m)",
             parsing.parse_duration, toml=AMOUNT, reuse=TAKE, qualifies="cool_down", unit=" s"),
-    Setting("neighbour", "cpu|memory|disk", "run a competing workload in a second container or guest",
-            choices=("cpu", "memory", "disk"), toml=TEXT, reuse=TAKE, droppable=True, provenance=True),
+    Setting("neighbour", "cpu|memory|disk", "also measure each platform beside this competing work; may be repeated",
+            choices=("cpu", "memory", "disk"), repeats=True, toml=(str, list), reuse=TAKE, droppable=True,
+            provenance=True),
 
     # Repeating a run.
     Setting("like", "DIR", "repeat this result folder's run, and list what differs", Path),
@@ -149,8 +149,8 @@ SETTINGS_BY_NAME = {setting.name: setting for setting in SETTINGS}
 def arguments_to_repeat(request: Request) -> list[str]:
     """Return the flags of `run` that ask for this request again. The study and --scratch are not among them."""
     values = ((setting, setting.value_in(request)) for setting in SETTINGS if setting.is_recorded)
-    arguments = [setting.as_argument(value) for setting, value in values if value is not None]
-    return arguments + (request.workload.flags if request.workload else [])
+    arguments = [word for setting, value in values if value is not None for word in setting.as_arguments(value)]
+    return arguments + request.variation.workload_flags
 
 
 def describe_settings(request: Request, only_provenance: bool = False) -> dict[str, str]:

@@ -1,39 +1,45 @@
-"""The little statistics that the runner needs while it decides about more rounds. It cannot import SciPy."""
+"""The little statistics that the runner and the report share. The runner works on boards that have no SciPy."""
 
-import bisect
 import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-# The quantile costs more to work out with each degree of freedom, and falls by only 0.1% beyond this many.
-MOST_FREEDOM = 1000
-MOST_ROUNDS = 100_000
+# Something measured or worked out, by round.
+ByRound = Mapping[int, float]
 # Two rounds can agree to the last digit by chance, so their deviation counts as at least this share.
 LEAST_DEVIATION_OF_TWO = 0.005
-# A verdict counts as safe once the half-width is this share of the margin, or this share of the distance.
-# To stop at the first verdict that chance offers would give too many false ones.
-SAFE_SHARE_OF_MARGIN, SAFE_SHARE_OF_DISTANCE = 0.75, 0.7
 
 
-def t_coverage(t: float, freedom: int) -> float:
-    """Return the chance that Student's variable lies within t of zero: Abramowitz and Stegun, 26.7.3 and 26.7.4."""
-    angle, odd = math.atan(t / math.sqrt(freedom)), freedom % 2
-    term, total = math.cos(angle) ** odd, 0.0
-    for power in range(odd, freedom - 1, 2):
-        total += term
-        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
-    return 2 / math.pi * (angle + math.sin(angle) * total) if odd else math.sin(angle) * total
+def regularized_beta(x: float, a: float, b: float) -> float:
+    """Evaluate the continued fraction of Abramowitz and Stegun, 26.5.8, from its far end."""
+    if x > (a + 1) / (a + b + 2):
+        return 1 - regularized_beta(1 - x, b, a)
+    fraction = 1.0
+    for m in range(60, -1, -1):
+        even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
+        fraction = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / (1 + even / fraction)
+    return (
+        math.pow(x, a)
+        * math.pow(1 - x, b)
+        * math.exp(math.lgamma(a + b) - math.lgamma(a + 1) - math.lgamma(b))
+        / fraction
+    )
+
+
+def t_tail(t: float, freedom: float) -> float:
+    """Return the chance that Student's variable is above t, which is not negative."""
+    return regularized_beta(freedom / (freedom + t * t), freedom / 2, 0.5) / 2
 
 
 @functools.cache
-def t_95(freedom: int) -> float:
-    """Return the half-width of a 95% t interval, in standard errors."""
-    low, high = 1.9, 13.0
-    for _ in range(45):
-        middle = (low + high) / 2
-        low, high = (middle, high) if t_coverage(middle, freedom) < 0.95 else (low, middle)
-    return high
+def t_quantile(freedom: float, tail: float = 0.025) -> float:
+    """Return the t that has this chance above it, by Newton's method. From below, that never overshoots."""
+    scale = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(freedom * math.pi)
+    t, step = 1.0, math.inf
+    while step > 1e-9 * t:
+        t += (step := (t_tail(t, freedom) - tail) / scale * (1 + t * t / freedom) ** ((freedom + 1) / 2))
+    return t
 
 
 def standard_deviation(values: Sequence[float]) -> float:
@@ -41,36 +47,8 @@ def standard_deviation(values: Sequence[float]) -> float:
     return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1))
 
 
-def find_rounding_error(values: Sequence[float], steps: Sequence[float]) -> float:
-    """Return how far rounding to these steps may have moved the values' mean. Values that scatter even it out."""
-    scatter = standard_deviation(values) if len(values) > 1 else 0
-    return max(0, math.fsum(steps) / len(steps) / 2 - scatter)
-
-
-def have_ratios(*series: Mapping[int, float]) -> bool:
+def have_ratios(*series: ByRound) -> bool:
     return all(value > 0 for values in series for value in values.values())
-
-
-def find_typical_size(*means: float) -> float:
-    """Return what a difference is a share of, where a value of zero or below leaves no ratio."""
-    return max(abs(mean) for mean in means) or 1e-100
-
-
-@dataclass(frozen=True)
-class Spread:
-    """The standard deviation of so many rounds."""
-
-    count: int
-    deviation: float
-
-    @classmethod
-    def of(cls, values: Sequence[float]) -> "Spread":
-        return cls(len(values), standard_deviation(values) if len(values) > 1 else 0)
-
-    @property
-    def half_width(self) -> float:
-        """That of one round, at 95%."""
-        return t_95(min(self.count - 1, MOST_FREEDOM)) * self.deviation
 
 
 @dataclass(frozen=True)
@@ -86,39 +64,18 @@ class Pilot:
     # is independent of the variance", 1945. If not, it only keeps the pilot's degrees of freedom.
     bounds_spread: bool = False
 
-    def choose_error(self, whole: Spread, first: Spread) -> tuple[float, int]:
-        """Return the standard error of the mean with its degrees of freedom, from all the rounds and the pilot's."""
-        deviation, freedom = whole.deviation, whole.count - 1
-        if whole.count == 2:
-            deviation = max(deviation, LEAST_DEVIATION_OF_TWO)
-        elif first.count > 1 and not self.bounds_spread:
-            freedom = first.count - 1
-        elif first.count > 1 and first.half_width > whole.half_width:
-            deviation, freedom = first.deviation, first.count - 1
-        return deviation / math.sqrt(whole.count), freedom
-
-    def standard_error(self, logs: Mapping[int, float]) -> tuple[float, int]:
+    def standard_error(self, values: ByRound) -> tuple[float, int]:
         """Return it for the mean of two or more rounds' values, with its degrees of freedom."""
-        first = [log for number, log in logs.items() if number <= self.rounds]
-        return self.choose_error(Spread.of(list(logs.values())), Spread.of(first))
-
-    def count_rounds_needed(self, mean: float, error: float, freedom: float, rounds: int, margin: float) -> int:
-        """Return how many more rounds would give a safe verdict, if the mean and the spread stay as they are."""
-        distance, room = abs(mean), math.log1p(margin / 100)
-        # The interval must either leave out the reference or fit within the margin.
-        enough = min(max(distance, room - distance), SAFE_SHARE_OF_MARGIN * room)
-        enough = max(enough, SAFE_SHARE_OF_DISTANCE * distance)
-
-        def is_enough(more: int) -> bool:
-            # After a pilot, the interval keeps the pilot's degrees of freedom.
-            later = max(1, round(freedom + (0 if self.rounds else more)))
-            return t_95(min(later, MOST_FREEDOM)) * error * math.sqrt(rounds / (rounds + more)) <= enough
-
-        return bisect.bisect_left(range(MOST_ROUNDS), True, key=is_enough)
-
-    def half_width(self, logs: Mapping[int, float]) -> float:
-        error, freedom = self.standard_error(logs)
-        return t_95(freedom) * error
+        first = [value for number, value in values.items() if number <= self.rounds]
+        deviation, freedom = standard_deviation(list(values.values())), len(values) - 1
+        if len(values) == 2:
+            deviation = max(deviation, LEAST_DEVIATION_OF_TWO)
+        elif len(first) > 1 and not self.bounds_spread:
+            freedom = len(first) - 1
+        elif len(first) > 1:
+            spreads = (deviation, freedom), (standard_deviation(first), len(first) - 1)
+            deviation, freedom = max(spreads, key=lambda spread: spread[0] * t_quantile(spread[1]))
+        return deviation / math.sqrt(len(values)), freedom
 
 
 NO_PILOT = Pilot()

@@ -1,17 +1,23 @@
 """Finds a platform's mechanisms in its engines' definitions, and names the platforms that have them turned off."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from tare_model.case import Case
 from tare_model.engine import Engine
-from tare_model.explain_entries import Switch
+from tare_model.explain_entries import Explain, Switch
 from tare_model.mechanism import DEFAULT, Mechanism
 from tare_model.platform import Platform
-from tare_model.request import Request
 
 
-def list_explained(request: Request) -> list[Platform]:
-    return [each for each in request.platforms if not each.is_native and each != request.reference_platform]
+def list_explained(cases: Iterable[Case]) -> list[Case]:
+    return [case for case in cases if not case.platform.is_native and not case.is_reference]
+
+
+def list_variants(case: Case, switches: Sequence[Switch], engines: Mapping[str, Engine]) -> list[Case]:
+    """Return the cases that explain it: its outer layers, each mechanism turned off alone, and last all of them."""
+    platforms = (turn_off(case.platform, some, engines) for some in [*([switch] for switch in switches), switches])
+    return [case.on_platform(platform) for platform in [*case.platform.outer_stacks, *platforms]]
 
 
 def mechanism_of(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> Mechanism:
@@ -35,11 +41,11 @@ def turn_off(platform: Platform, switches: Iterable[Switch], engines: Mapping[st
     return platform
 
 
-def list_switches(platform: Platform, engines: Mapping[str, Engine]) -> list[Switch]:
+def list_switches(case: Case, engines: Mapping[str, Engine]) -> list[Switch]:
     """Return every mechanism that its engines declare, but for the limits that nobody has set."""
     declared = [
         (layer, name)
-        for layer, engine in enumerate(platform.stack(engines))
+        for layer, engine in enumerate(case.platform.stack(engines))
         for name, parameter in engine.parameters.items()
         if parameter.mechanism and (parameter.mechanism.off != DEFAULT or name in engine.settings)
     ]
@@ -49,15 +55,15 @@ def list_switches(platform: Platform, engines: Mapping[str, Engine]) -> list[Swi
             name=name if names.count(name) == 1 else f"{layer + 1}.{name}",
             layer=layer,
             parameter=name,
-            variant=set_off(platform, layer, name, engines),
+            variant=case.on_platform(set_off(case.platform, layer, name, engines)).name,
         )
         for layer, name in declared
     ]
 
 
-def list_chosen_switches(platform: Platform, engines: Mapping[str, Engine], request: Request) -> list[Switch]:
-    chosen = set(request.explain.mechanisms if request.explain else [])
-    return [each for each in list_switches(platform, engines) if not chosen or chosen & {each.name, each.parameter}]
+def list_chosen_switches(case: Case, engines: Mapping[str, Engine], explain: Explain | None) -> list[Switch]:
+    chosen = set(explain.mechanisms if explain else [])
+    return [each for each in list_switches(case, engines) if not chosen or chosen & {each.name, each.parameter}]
 
 
 def is_set_on(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> bool:

@@ -1,5 +1,6 @@
 """The user's own workload, once its bytes are pinned. instruments/workloads/default.nix builds from this."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tare_model.benchmark import Benchmark
@@ -13,8 +14,6 @@ MAIN_IMAGE, LOAD_IMAGE = "main", "load"
 class PinnedImage:
     file: str
     digest: str
-    # The first release kept its files here, in the store.
-    tree: str = field(default="", metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,11 +63,6 @@ class ServiceLoad:
     # A line of shell.
     load: str
     warm_up: bool = field(default=True, metadata=stored_as("warmUp"))
-    # The regular expression that finds each single latency, or nothing, and those that find failed requests.
-    latencies: str = ""
-    failures: list[str] = field(default_factory=list)
-    # The one that finds the number of all requests.
-    requests: str = field(default="", metadata=OMIT_IF_EMPTY)
     # The Debian packages that the user named for it, and the pins of its whole root.
     packages: list[str] = field(default_factory=list)
     pins: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -79,28 +73,20 @@ class PinnedWorkload:
     # The name of the benchmark that it becomes: `command`, `service` or `application`.
     name: str
     definition: Benchmark
-    # A line of shell, or an image's own arguments.
-    command: str | list[str] = ""
-    # The regular expression of a lone --metric, or several by the names of their metrics.
-    pattern: str | dict[str, str] | None = None
+    # A line of shell, or nothing if the image's own command runs.
+    command: str = ""
     service: ServiceLoad | None = field(default=None, metadata=OMIT_IF_EMPTY)
     parts: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     ready_within: float = field(default=60, metadata=stored_as("readyWithin"))
     compose: list[ComposeService] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
-    # Variables for the load generator. In the first release, they were the image's.
-    environment: dict[str, str] = field(default_factory=dict)
     # The working folder, or nothing.
     folder: str = ""
     image: PinnedImage | None = None
-    # The name of the private folder that holds the user's images and mounted folders, or nothing if there are none.
+    # Among the private folders, the index of its images' layers. Those also say how each command starts.
     files: str = field(default="", metadata=OMIT_IF_EMPTY)
-    # The first release kept the mounted folders in this store path.
-    mounts: str | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # The store paths of --with-nix.
     nix_paths: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
-    # The flags that ask for it again.
-    flags: list[str] = field(default_factory=list)
     # By Debian package, its `version`, `file` and `sha256`, and `essential` if it is installed before the others.
     # Then the date of the archive that has them.
     pins: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -108,6 +94,14 @@ class PinnedWorkload:
     versions: dict[str, str] = field(default_factory=dict)
     # By kind, such as `image`, a digest of the user's files that does not depend on where or when they were copied.
     contents: dict[str, str] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+
+
+def describe_workloads(workloads: Mapping[str, PinnedWorkload]) -> str:
+    """Return what they run, after their keys if that differs."""
+    texts = {key: workload.definition.description for key, workload in workloads.items()}
+    if len(set(texts.values())) > 1:
+        return "; ".join(f"{key}: {text}" for key, text in texts.items())
+    return next(iter(texts.values()), "")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,7 +118,6 @@ class ImageLayers:
 class WorkloadImages:
     """What a manifest says of a workload's images."""
 
-    files: str
     # instruments/workloads/images.sh
     program: str
     images: dict[str, ImageLayers]

@@ -4,14 +4,16 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tare_model.entries import Entry, Failure, Sample, Skip
+from tare_model.entries import AddedCases, Entry, Failure, Sample, Skip
 from tare_model.errors import TareError
 from tare_model.folders import require_unused
-from tare_model.journal import JOURNAL_FILE, Header, Journal, format_line, read_journal
+from tare_model.journal import JOURNAL_FILE, Header, Journal
+from tare_model.journal_file import format_line, read_journal
 from tare_model.ownership import give_to_user, make_folder
 from tare_runner.durable import sync_folder
 
@@ -65,8 +67,8 @@ class JournalWriter:
         return names
 
     def unused_raw_name(self, stem: str) -> str:
-        # A FAT card allows no colons.
-        stem = stem.replace(":", "-").replace("/", "-")
+        # A FAT card allows few signs, and a case's name may hold any.
+        stem = re.sub(r"[^\w.=+@,~ -]", "-", stem[-200:], flags=re.ASCII)
         name, attempt = f"raw/{stem}.txt", 1
         while name in self.raw_names:
             attempt += 1
@@ -79,7 +81,9 @@ class MemoryWriter(JournalWriter):
     """It writes nothing, and serves a launch that belongs to no round."""
 
     def __init__(self, whole: JournalWriter) -> None:
-        super().__init__(whole.folder, whole.descriptor, Journal(whole.journal.header))
+        super().__init__(
+            whole.folder, whole.descriptor, Journal(whole.journal.header, *whole.journal.select(AddedCases))
+        )
 
     def append(self, *entries: Entry) -> None:
         self.journal.add(*entries)

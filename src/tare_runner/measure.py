@@ -1,63 +1,26 @@
-"""Runs one benchmark through an agent, and turns what it printed into values or a cause."""
+"""Runs the steps of one benchmark through an agent."""
 
 import contextlib
 import itertools
-import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command, fill, unknown_names
-from tare_model.entries import NeighbourWork, Usage
-from tare_runner.conversion import keep_to_units, take_readings
-from tare_runner.parsers import Metrics, ParseError, Reading, extras, parse
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
 from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken, last_lines
 from tare_runner.sandbox.instance import time_limit
+from tare_runner.scoring import Measurement
 
-MAX_GROWTH_STEPS = 8
-# Beside a run of this many seconds, the CPU time that an idle platform has saved up is less than 1%.
-LONG_RUN = 100 * QUOTA_PERIOD
 NEWLINE = "\n"
-# A step of a service ends with this status when a server has failed. Its last line then says which, and how.
-SERVER_FAILED = 75
-
-
-@dataclass(frozen=True)
-class Measurement:
-    output: str
-    # The tool's time, with its preparation.
-    seconds: float
-    values: Metrics = field(default_factory=dict)
-    # Why some metrics, or all, have no value.
-    cause: str = ""
-    # What the parser gave beside the score: `distributions`, `details`, `timeline` and `warnings`.
-    extras: dict[str, Any] = field(default_factory=dict)
-    # The platform cannot take another benchmark.
-    broken: bool = False
-    # The tool ran to its end.
-    completed: bool = False
-    usage: Usage | None = None
-    cgroup: dict[str, float] = field(default_factory=dict)
-    neighbour: NeighbourWork | None = None
-    slices: int = 0
-    # How long a user's command itself ran, without the time that it took to reach its platform.
-    stopwatch_seconds: float = 0
-
-    def in_units(self, benchmark: ScaledBenchmark, first_units: dict[str, str]) -> "Measurement":
-        """Return it in the units that the tool printed first, or as a failure if it cannot be given in them."""
-        try:
-            values, more = keep_to_units(self.values, self.extras, benchmark.metrics, first_units)
-        except ParseError as error:
-            return replace(self, values={}, extras={}, cause=str(error))
-        return replace(self, values=values, extras=more)
+# A step of a service ends with one of these when a server has failed, or was not found. Its last line then says how.
+SERVER_FAILED = (75, 127)
 
 
 class StepFailed(Exception):
-    def __init__(self, cause: str, output: str, broken: bool = False) -> None:
+    def __init__(self, cause: str, output: str, broken: bool = False, status: int = 0) -> None:
         super().__init__(cause)
-        self.cause, self.output, self.broken = cause, output, broken
+        self.cause, self.output, self.broken, self.status = cause, output, broken, status
 
     @classmethod
     def from_broken(cls, error: PlatformBroken, earlier_output: str = "") -> "StepFailed":
@@ -76,7 +39,7 @@ def failing_if_broken() -> Iterator[None]:
 def take_output_or_fail(outcome: Outcome, what: str) -> str:
     if outcome.status:
         cause = f"{what} ended with status {outcome.status}: {last_lines(outcome.output) or 'no output'}"
-        raise StepFailed(cause, outcome.output)
+        raise StepFailed(cause, outcome.output, status=outcome.status)
     return outcome.output
 
 
@@ -112,8 +75,8 @@ class Trial:
                 outcome = self.channel.job(command, limit)
         finally:
             self.seconds += self.clock() - started
-        if outcome.status == SERVER_FAILED and self.benchmark.definition.is_service:
-            raise StepFailed(last_lines(outcome.output), outcome.output)
+        if outcome.status in SERVER_FAILED and self.benchmark.definition.is_service:
+            raise StepFailed(last_lines(outcome.output), outcome.output, status=outcome.status)
         return take_output_or_fail(outcome, what)
 
     def run_chore(self, command: Command, what: str) -> None:
@@ -129,6 +92,8 @@ class Trial:
             self.run_chore(["renew", self.folder], "preparing")
         for command in definition.prepare:
             self.run_chore(self.in_folder(command), "preparing")
+        if self.benchmark.is_warm:
+            self.run_chore(self.in_folder(definition.command), "preparing")
         if self.folder and definition.disk and definition.prepare:
             self.run_chore(["sync", "-f", self.folder], "preparing")
 
@@ -147,7 +112,8 @@ class Trial:
     def tidy(self) -> None:
         """What has been prepared serves every slice. Otherwise each finds its folder empty, as a whole run does."""
         definition = self.benchmark.definition
-        if self.folder and not definition.prepare and (definition.disk or definition.is_users_own):
+        is_prepared = definition.prepare or self.benchmark.is_warm
+        if self.folder and not is_prepared and (definition.disk or definition.is_users_own):
             self.run_chore(["tidy", self.folder], "clearing up")
 
     def spend_saved_quota(self) -> None:
@@ -186,51 +152,5 @@ class Trial:
         with contextlib.suppress(StepFailed):
             for command in [] if failure.broken else self.benchmark.definition.finish:
                 self.run_chore(self.in_folder(command), "clearing up")
-        return Measurement(self.join_outputs(failure.output), self.seconds, cause=failure.cause, broken=failure.broken)
-
-    def measure(self) -> Measurement:
-        """Take all the steps, with one run of the tool."""
-        try:
-            self.prepare()
-            if self.has_quota and self.benchmark.definition.only_computes and self.benchmark.seconds < LONG_RUN:
-                self.spend_saved_quota()
-            self.start_counting()
-            self.run_tool()
-            held_back = self.count()
-            self.clear_up()
-        except StepFailed as failure:
-            return self.failed(failure)
-        return replace(score(self.benchmark, self.outputs[0], self.seconds), cgroup=held_back)
-
-
-def score(benchmark: ScaledBenchmark, output: str, seconds: float) -> Measurement:
-    tool = benchmark.definition.tool
-    try:
-        parsed = parse(tool, output)
-        scored = {
-            name: parsed[name]
-            for name, metric in benchmark.metrics.items()
-            if name in parsed and (parsed[name] > 0 or metric.may_be_zero)
-        }
-        values, more = take_readings(scored, extras(tool, output), benchmark.metrics)
-    except ParseError as error:
-        return Measurement(output, seconds, cause=str(error), completed=True)
-    missing = ", ".join(name for name in benchmark.metrics if name not in values)
-    cause = missing and f"{tool} gave no score for {missing}: it was zero, too fast to time, or absent"
-    is_timed = benchmark.definition.is_users_own and not isinstance(parsed.get("time"), Reading)
-    stopwatch_seconds = parsed.get("time", 0) if is_timed else 0
-    return Measurement(output, seconds, values, cause, more, completed=True, stopwatch_seconds=stopwatch_seconds)
-
-
-def calibrate(benchmark: ScaledBenchmark, measure: Callable[[ScaledBenchmark], Measurement]) -> ScaledBenchmark:
-    """Grow the parameter that `grow` names until the tool can time every metric, and one step more for margin."""
-    name = benchmark.parameters["grow"]
-    for _ in range(MAX_GROWTH_STEPS):
-        result = measure(benchmark)
-        if not result.completed:
-            break
-        grown = math.ceil(benchmark.parameters[name] * 1.5)
-        benchmark = benchmark.with_parameters(benchmark.parameters | {name: grown})
-        if not result.cause:
-            break
-    return benchmark
+        output = self.join_outputs(failure.output)
+        return Measurement(output, self.seconds, cause=failure.cause, status=failure.status, broken=failure.broken)

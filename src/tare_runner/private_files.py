@@ -9,8 +9,6 @@ from pathlib import Path
 from tare_model.workload import PinnedWorkload
 from tare_runner.machine.files import state_folder
 
-# In a workload's folder: by image, the digests of the user's layers and the settings that an engine gets.
-INDEX_FILE = "images.json"
 KEPT_DAYS = 30
 
 
@@ -21,16 +19,16 @@ def workloads_folder() -> Path:
 
 
 def find_files(name: str) -> Path:
-    """Return the folder of a pinned workload's files. On a machine that is reached over SSH, it was copied there."""
+    """Return a pinned workload's index: by image, the digests of the layers beside it, and the engine's settings.
+
+    On a machine that is reached over SSH, its folder was copied there.
+    """
     return Path(os.environ.get("TARE_WORKLOADS") or workloads_folder(), name)
 
 
 def has_files(workload: PinnedWorkload) -> bool:
-    """Return whether the very bytes are still here. What the first release kept has lost its times and owners."""
-    if workload.mounts or (workload.image and workload.image.tree):
-        return False
-    paths = [*map(Path, workload.nix_paths), *([find_files(workload.files)] if workload.files else [])]
-    return all(path.exists() for path in paths)
+    """Return whether the very bytes are still here."""
+    return find_files(workload.files).is_file() and all(map(os.path.exists, workload.nix_paths))
 
 
 def remove_unused() -> None:

@@ -11,13 +11,15 @@ from pathlib import Path
 from tare_model.engine import Engine
 from tare_model.entries import End, Resume
 from tare_model.errors import DiskFull, Stopped, TareError, is_disk_full
-from tare_model.journal import JOURNAL_FILE, Header, read_journal
+from tare_model.journal import JOURNAL_FILE, Header
+from tare_model.journal_file import read_journal
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
 from tare_model.obstacles import benchmark_obstacle
 from tare_model.request import Request
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.conditions.tuning import Tuning, hold_tuning
+from tare_runner.explain.explanation import explain
 from tare_runner.journal_writer import open_journal
 from tare_runner.machine import knobs
 from tare_runner.machine.describe import describe_machine, kernel_tuning
@@ -27,7 +29,9 @@ from tare_runner.resuming import fingerprint_parsers, require_same_setup
 from tare_runner.sandbox.partition import claim_partition
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace, sweep
-from tare_runner.schedule.conductor import run_rounds
+from tare_runner.schedule.conductor import Conductor
+from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.placement import choose_sandbox
 
 
 def timestamp() -> str:
@@ -68,11 +72,18 @@ def require_space(request: Request, machine: Machine, sandbox: Sandbox) -> None:
     """Check the disk once more, now that the size of the engines' images is known."""
     scaled = request.scale_benchmarks(sandbox.manifest.benchmarks)
     benchmarks = [benchmark for benchmark in scaled if not benchmark_obstacle(benchmark.definition, machine)]
-    outermost = (sandbox.manifest.engines.get(each.engine_names[0]) for each in request.platforms if each.layers)
-    stores = [engine.state for engine in outermost if engine and not engine.is_virtual_machine]
+    engines = (
+        sandbox.manifest.engines.get(case.platform.engine_names[0]) for case in request.cases if case.platform.layers
+    )
+    stores = [engine.state for engine in engines if engine and not engine.is_virtual_machine]
     # Variants of an engine share its store, unless they are up together.
-    copies = len(stores if request.takes_turns else set(stores))
-    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, sandbox.image_mib * copies)
+    copies = len(stores) if request.takes_turns else len(set(stores)) * max(1, len(request.workloads))
+    image_mib = sandbox.image_mib
+    # Opening a workload's sandbox lays its images out, so what goes wrong there costs no result folder.
+    for case in {case.workload: case for case in request.cases}.values() if request.workloads else []:
+        with (own := choose_sandbox(sandbox, request, case)).open():
+            image_mib = max(image_mib, own.image_mib)
+    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, image_mib * copies)
 
 
 def make_header(request: Request, machine: Machine, sandbox: Sandbox, conditions: Conditions, tuning: Tuning) -> Header:
@@ -80,10 +91,10 @@ def make_header(request: Request, machine: Machine, sandbox: Sandbox, conditions
         manifest=sandbox.manifest,
         machine=machine,
         request=request,
-        tuning=kernel_tuning() | ({"tuned": ", ".join(request.tune)} if request.tune else {}),
+        tuning=kernel_tuning() | ({"tuned": ", ".join(request.method.tune)} if request.method.tune else {}),
         knobs=knobs.describe_knobs(tuning.root),
         tuned=tuning.notes,
-        neighbour=conditions.neighbour,
+        neighbours=list(conditions.neighbours.values()),
         sizes=machine.capabilities.sizes,
         scratch=str(sandbox.workspace.path.parent),
         started=timestamp(),
@@ -106,13 +117,13 @@ def execute(
     """
     if other_runs := sweep():
         say("warning: another run of Tare is using this machine, and the two will disturb each other")
-    manifest = manifest.with_parameters(request.scale, request.parameters).with_named_platforms(request.named_platforms)
+    manifest = manifest.for_request(request)
     engines = {name: replace(engine, installed=False) for name, engine in (known_engines or {}).items()}
     engines |= manifest.engines
     with (
-        claim_partition(request.partition, manifest),
+        claim_partition(request.engine_options.partition, manifest),
         resumable(folder),
-        hold_tuning(request.tune, other_runs) as tuning,
+        hold_tuning(request.method.tune, other_runs) as tuning,
         contextlib.ExitStack() as removal,
     ):
         workspace = removal.enter_context(new_workspace(scratch))
@@ -125,7 +136,7 @@ def execute(
             require_same_setup(read_journal(folder).header, header)
         require_space(request, machine, sandbox)
         benchmarks = request.scale_benchmarks(manifest.benchmarks)
-        conditions.require_possible(request, benchmarks, machine, workspace.path.parent, say)
+        conditions.require_possible(request.engine_options.guest_cpus, benchmarks, machine, workspace.path.parent, say)
         with open_journal(folder, None if resume else header) as writer:
             if resume:
                 for damage in writer.journal.damage:
@@ -134,7 +145,12 @@ def execute(
                     Resume(started=header.started, other_runs=other_runs, knobs=header.knobs, revision=revision)
                 )
             with show_progress() as progress:
-                run_rounds(request, engines, machine, sandbox, writer, conditions, progress)
+                ledger = Ledger(writer, progress.say)
+                conductor = Conductor(request, engines, machine, sandbox, ledger, conditions, progress)
+                if request.explain:
+                    explain(conductor)
+                else:
+                    conductor.measure()
             writer.append(End(ended=timestamp()))
         if clearing_up:
             removal.enter_context(workspace.start_emptying([*sandbox.dies_with_runner(), manifest.program("rm")]))

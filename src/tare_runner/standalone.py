@@ -4,6 +4,7 @@ import argparse
 import csv
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from tare_model.benchmark import SCALES, Benchmark, ScaledBenchmark
@@ -14,11 +15,13 @@ from tare_model.machine import Machine, Privilege
 from tare_model.manifest import Manifest
 from tare_model.obstacles import benchmark_obstacle
 from tare_runner.machine.describe import describe_machine
-from tare_runner.measure import Measurement, Trial, calibrate
+from tare_runner.measure import Trial
 from tare_runner.progress import say
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace
+from tare_runner.schedule.turns import calibrate, measure_once
+from tare_runner.scoring import Measurement
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -51,12 +54,9 @@ def why_skipped(benchmark: Benchmark, machine: Machine, peer: str | None, was_na
 
 def measure_in_place(sandbox: Sandbox, benchmark: ScaledBenchmark, peer: str | None) -> Measurement:
     with sandbox.open() as channel:
-
-        def measure(candidate: ScaledBenchmark) -> Measurement:
-            values, limit = sandbox.values | {"peer": peer}, time_limit(benchmark.seconds)
-            return Trial(channel, candidate, values, sandbox.working_path, limit, sandbox.now).measure()
-
-        return measure(calibrate(benchmark, measure) if "grow" in benchmark.parameters else benchmark)
+        values, limit = sandbox.values | {"peer": peer}, time_limit(benchmark.seconds)
+        trial = Trial(channel, benchmark, values, sandbox.working_path, limit, sandbox.now)
+        return measure_once(replace(trial, benchmark=calibrate(trial)) if "grow" in benchmark.parameters else trial)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -5,10 +5,10 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
 
+from tare_model.benchmark import Patterns
 from tare_runner.load_tools import Count, count_by_known_tools
-from tare_runner.parsers import NUMBER, Metrics, ParseError, ending, only_match
+from tare_runner.parsers import NUMBER, ParseError, ending, only_match
 from tare_runner.patterns import find_matches
 from tare_runner.readings import to_number
 from tare_runner.sandbox.channel import last_lines
@@ -24,8 +24,6 @@ class Timed:
     seconds: float
     cpu_seconds: float
     left_running: bool
-    # What the definition passed on. For a command of the first release, it is the one pattern of `value`.
-    patterns: Any
 
     @classmethod
     def read(cls, text: str) -> "Timed":
@@ -38,25 +36,42 @@ class Timed:
             raise ParseError("the output has no time from Tare: the command did not finish, or Tare did not run it")
         found = json.loads(last[1])
         cpu_seconds, left_running = found.get("cpu_seconds", 0), found.get("left_running", False)
-        return cls(text[: last.start()], found["seconds"], cpu_seconds, left_running, found["pattern"])
+        return cls(text[: last.start()], found["seconds"], cpu_seconds, left_running)
 
     @property
     def is_saturated(self) -> bool:
         return self.cpu_seconds > SATURATED * self.seconds
 
-    def count_requests(self) -> Count | None:
+    def count_requests(self, patterns: Patterns | None) -> Count | None:
         """Return what a known tool and the user's patterns say of a load, or None if nothing can check it."""
-        count, declared = count_by_known_tools(self.output), self.patterns or {}
-        if patterns := declared.get("failures"):
+        count, declared = count_by_known_tools(self.output), patterns or Patterns()
+        if declared.failures:
             count = replace(count, doubt="") if count else Count(None)
             # The user's pattern may find the same failures as the tool's own count.
-            more = sum(add_matches(each, self.output, "the pattern of failures") for each in patterns) - count.failed
+            found = sum(add_matches(each, self.output, "the pattern of failures") for each in declared.failures)
+            more = found - count.failed
             count = replace(count, failures=count.failures + Counter({"matched the pattern of failures": max(0, more)}))
-        if count and (pattern := declared.get("requests")):
-            if not (total := add_matches(pattern, self.output, "the pattern of requests")):
+        if count and declared.requests:
+            if not (total := add_matches(declared.requests, self.output, "the pattern of requests")):
                 raise ParseError(f"the pattern of requests found none. {ending(self.output)}")
             count = replace(count, total=total)
         return count
+
+    def list_load_warnings(self, patterns: Patterns | None = None) -> list[str]:
+        """Return what keeps a load generator's figures from being the server's."""
+        warnings = []
+        if not (count := self.count_requests(patterns)):
+            warnings.append(
+                "the load could not be checked for failed requests, since Tare does not know its report. "
+                "Declare them with load.failures or --failures"
+            )
+        elif count.doubt:
+            warnings.append(f"the load could not be checked for every failed request: {count.doubt}")
+        if count and count.failed:
+            warnings.append("some requests failed, and a failure may count as a fast answer. raw/ has the numbers")
+        if self.is_saturated:
+            warnings.append("the load generator kept a whole CPU busy, so it may be the bottleneck and hide a cost")
+        return warnings
 
 
 def add_matches(pattern: str, output: str, what: str) -> int:
@@ -77,10 +92,6 @@ def find_score(pattern: str, output: str, what: str) -> float:
     return to_number(matches[0], what)
 
 
-def find_scores(patterns: dict[str, str], output: str) -> Metrics:
-    return {name: find_score(pattern, output, f"the pattern of {name}") for name, pattern in patterns.items()}
-
-
 def counted_latencies(text: str) -> dict[str, list[tuple[float, int]]]:
     """Return what count-latencies.sh printed, in milliseconds, as the distribution of p50."""
     pairs = re.findall(rf"^latency: {NUMBER} (\d+)$", text, re.MULTILINE)
@@ -88,17 +99,4 @@ def counted_latencies(text: str) -> dict[str, list[tuple[float, int]]]:
 
 
 def list_load_warnings(text: str) -> list[str]:
-    """Return what keeps a load generator's figures from being the server's."""
-    timed, warnings = Timed.read(text), []
-    if not (count := timed.count_requests()):
-        warnings.append(
-            "the load could not be checked for failed requests, since Tare does not know its report. "
-            "Declare them with load.failures or --failures"
-        )
-    elif count.doubt:
-        warnings.append(f"the load could not be checked for every failed request: {count.doubt}")
-    if count and count.failed:
-        warnings.append("some requests failed, and a failure may count as a fast answer. raw/ has the numbers")
-    if timed.is_saturated:
-        warnings.append("the load generator kept a whole CPU busy, so it may be the bottleneck and hide a cost")
-    return warnings
+    return Timed.read(text).list_load_warnings()

@@ -7,10 +7,10 @@ from typing import Any
 
 from tare_model.benchmark import Combine, Fixed, Metric
 from tare_model.combining import choose_combine, find_histogram, find_rank
-from tare_model.statistics import find_rounding_error
-from tare_runner.measure import Measurement, Trial, score
-from tare_runner.parsers import normalize, percentile
-from tare_runner.stopwatch import Timed
+from tare_model.rounding import find_rounding_error
+from tare_runner.measure import Trial
+from tare_runner.parsers import percentile
+from tare_runner.scoring import Measurement, score
 
 
 def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float:
@@ -72,6 +72,8 @@ def describe_ends(slices: Sequence[Measurement], values: Mapping[str, float]) ->
 def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     """A metric that one slice lacks has no value, since the others would flatter it."""
     benchmark = trial.benchmark
+    if not benchmark.turns:
+        return score(benchmark, trial.outputs[0], trial.seconds)
     assert benchmark.definition.slices
     fixed = benchmark.definition.slices.fixed
     slices = []
@@ -88,7 +90,9 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     if "steps" in extras or any(step for _, step in totals.values()):
         extras["steps"] = {name: step for name, (_, step) in totals.items() if step}
     cause = next((each.cause for each in slices if each.cause), "")
-    if benchmark.definition.is_users_command and len(slices) > 1 and values:
-        first, *later = (Timed.read(normalize(output)).cpu_seconds for output in trial.outputs)
+    is_first_fresh = benchmark.definition.is_users_command and not (benchmark.is_warm or trial.has_quota)
+    if is_first_fresh and len(slices) > 1 and values:
+        first, *later = (each.cpu_seconds for each in slices)
         extras |= {"ends": describe_ends(slices, values), "cold_cpu_seconds": max(0, first - max(later))}
-    return Measurement(trial.join_outputs(), trial.seconds, values, cause, extras, completed=True, slices=len(slices))
+    output = trial.join_outputs()
+    return Measurement(output, trial.seconds, values, cause, extras=extras, completed=True, slices=len(slices))

@@ -12,9 +12,9 @@ from enum import StrEnum
 from scipy.stats import fisher_exact
 
 from tare_analysis.gate.matching import Match, Pair, match_figures
-from tare_analysis.gate.shared_loss import estimate_shared, group_by_platform
+from tare_analysis.gate.shared_loss import estimate_shared, group_by_case
 from tare_analysis.gate.sides import Side
-from tare_analysis.stats.intervals import Estimate, Interval
+from tare_model.intervals import Estimate, Interval, Position
 
 
 class Outcome(StrEnum):
@@ -36,6 +36,7 @@ FAILING = (Outcome.REGRESSED, Outcome.LOST, Outcome.FAILED)
 @dataclass(frozen=True, kw_only=True)
 class Change:
     host: str
+    case: str
     platform: str
     # A loss that a platform's figures share has neither.
     benchmark: str | None
@@ -67,19 +68,16 @@ class Change:
 def difference(old: Estimate, new: Estimate, comparisons: int, factor: float = 0) -> Interval:
     """Return Welch's interval, widened by Bonferroni's rule so that all of them hold together 95 times in 100."""
     gap = new.minus(old)
-    half = gap.half_width(0.025 / max(comparisons, 1))
+    half = gap.half_width(comparisons)
     # Estimates that are no logarithms have a factor, which makes them shares of the old values.
     return Interval.of_share(factor * gap.mean, factor * half) if factor else Interval.around(gap.mean, half)
 
 
 def judge(interval: Interval, max_loss: float) -> Outcome:
-    # Rounding must not turn exactly the allowed loss into more.
-    limit = 100 - max_loss - 1e-9
-    if interval.high < limit:
-        return Outcome.REGRESSED
-    if interval.low > 100 + 1e-9:
+    if interval.position(high=100) == Position.ABOVE:
         return Outcome.IMPROVED
-    return Outcome.HELD if interval.low >= limit else Outcome.UNSURE
+    outcomes = {Position.BELOW: Outcome.REGRESSED, Position.WITHIN: Outcome.HELD}
+    return outcomes.get(interval.position(low=100 - max_loss), Outcome.UNSURE)
 
 
 def has_new_failures(old: Side | None, new: Side | None) -> bool:
@@ -110,14 +108,15 @@ def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | No
     interval = difference(old, new, comparisons, side.size / match.old.own_size if match.old and side.size else 0)
     if not (outcome := choose_outcome(match, interval, max_loss)):
         return None
-    platform, benchmark, metric = side.key
+    case, benchmark, metric = side.key
     return Change(
         host=side.results.host,
-        platform=str(platform),
+        case=case,
+        platform=str(side.case.platform),
         benchmark=benchmark,
         metric=metric,
         title=side.results.title(benchmark, metric),
-        is_emulated=side.results.is_emulated(platform),
+        is_emulated=side.results.is_emulated(case),
         outcome=outcome,
         absolute=side.absolute,
         unit=side.metric.unit,
@@ -133,14 +132,15 @@ def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | No
 
 def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change]:
     """Return a regression for each platform whose figures together lost too much, though none may show it alone."""
-    groups, changes = group_by_platform(matches), []
+    groups, changes = group_by_case(matches), []
     for group in groups:
         old, new = (estimate_shared([sides[place] for sides in group]) for place in (0, 1))
         interval, side = difference(old, new, len(groups)), group[0][1]
         if judge(interval, max_loss) == Outcome.REGRESSED:
             change = Change(
                 host=side.results.host,
-                platform=str(side.key[0]),
+                case=side.key[0],
+                platform=str(side.case.platform),
                 benchmark=None,
                 metric=None,
                 title=f"{len(group)} figures together",
@@ -168,7 +168,7 @@ def keep_worst(changes: Sequence[Change]) -> list[Change]:
 
     worst: dict[tuple[str | None, ...], Change] = {}
     for change in changes:
-        key = change.host, change.platform, change.benchmark, change.metric
+        key = change.host, change.case, change.benchmark, change.metric
         worst[key] = min(worst.get(key, change), change, key=rank)
     return list(worst.values())
 

@@ -15,8 +15,8 @@ from tare_analysis.wording import counted, join_with_and, listed, shorten
 MOST_ROWS, MOST_FAILURE_ROWS = 100, 20
 
 
-def name_platform(change: Change) -> str:
-    return f"{change.platform} (emulated)" if change.is_emulated else change.platform
+def name_case(change: Change) -> str:
+    return f"{change.case} (emulated)" if change.is_emulated else change.case
 
 
 def name_metric(change: Change, comparison: Comparison) -> str:
@@ -40,7 +40,7 @@ def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
     rows = [
         [
             name_metric(change, comparison),
-            name_platform(change),
+            name_case(change),
             show(change, change.old),
             show(change, change.new),
             numerals.change(change.interval.relative),
@@ -49,7 +49,7 @@ def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
         ]
         for change in changes[:MOST_ROWS]
     ]
-    headings = ["Metric", "Platform", f"Old{unit}", f"New{unit}", "Change", "Interval", "Outcome"]
+    headings = ["Metric", "Case", f"Old{unit}", f"New{unit}", "Change", "Interval", "Outcome"]
     rest = Counter(change.outcome for change in changes[MOST_ROWS:])
     notes = [f"Not shown: {', '.join(f'{count} {outcome}' for outcome, count in rest.items())}."] if rest else []
     return Table("changes", headings, "llrrrrl", rows, notes).markdown()
@@ -59,13 +59,13 @@ def format_failures(comparison: Comparison) -> list[str]:
     titles: dict[tuple[str, str, str], list[str]] = {}
     for change in comparison.changes:
         for cause, count in Counter(change.failures.values()).items():
-            key = name_platform(change), f"{count} of {change.rounds}", shorten(cause, 200)
+            key = name_case(change), f"{count} of {change.rounds}", shorten(cause, 200)
             titles.setdefault(key, []).append(name_metric(change, comparison))
     if not (rows := [[listed(names), *key] for key, names in titles.items()]):
         return []
     left_out = len(rows[MOST_FAILURE_ROWS:])
     notes = [f"Not shown: {left_out} more. The new run's problems.csv has all."] if left_out else []
-    table = Table("failures", ["Metric", "Platform", "Rounds", "Cause"], "llrl", rows[:MOST_FAILURE_ROWS], notes)
+    table = Table("failures", ["Metric", "Case", "Rounds", "Cause"], "llrl", rows[:MOST_FAILURE_ROWS], notes)
     return ["#### Failures in the new run\n", table.markdown()]
 
 

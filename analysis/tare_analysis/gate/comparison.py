@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from tare_analysis import provenance
 from tare_analysis.accounting import describe_record
 from tare_analysis.gate.changes import FAILING, Change, Outcome, find_changes
-from tare_analysis.gate.matching import Pair, describe_neighbour
-from tare_analysis.gate.workloads import list_workload_changes
+from tare_analysis.gate.matching import Pair
 from tare_analysis.problems import MISSING
+from tare_analysis.provenance import list_workload_changes
 from tare_analysis.report.caveats import describe_tools_warnings
 from tare_analysis.results import Results
 from tare_analysis.wording import counted, join_with_and, listed
@@ -70,7 +70,7 @@ class Comparison:
         if any(run.request.scale == "smoke" for run in runs):
             yield "A run is at smoke scale, whose figures are too short to compare."
         yield from dict.fromkeys(note for run in runs if run.header.imported for note in run.header.imported.notes)
-        for old, new in dict.fromkeys(tuple(map(describe_neighbour, pair)) for pair in self.pairs):
+        for old, new in dict.fromkeys(tuple(run.neighbour or "none" for run in pair) for pair in self.pairs):
             if old != new:
                 yield f"The neighbour is {old} in the old run and {new} in the new. That counts as a change."
             elif new != "none":
@@ -99,9 +99,9 @@ class Comparison:
             changes = find_changes(unchanged, self.rules.max_loss, absolute=True)
         except UsageError:
             return []
-        references = {(new.host, new.reference) for _, new in self.pairs}
+        references = {(new.host, name) for _, new in self.pairs for name in new.references}
         regressions = (change for change in changes if change.outcome == Outcome.REGRESSED)
-        return [change.title for change in regressions if (change.host, change.platform) in references]
+        return [change.title for change in regressions if (change.host, change.case) in references]
 
     def to_json(self) -> str:
         rules = self.rules
@@ -131,6 +131,7 @@ def encode_change(change: Change, rules: Rules) -> dict[str, object]:
     return {
         "host": change.host,
         "platform": change.platform,
+        "case": change.case,
         "benchmark": change.benchmark,
         "metric": change.metric,
         "outcome": change.outcome.value,

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from tare_analysis.directions import is_guessed
 from tare_analysis.gate.sides import Figures, Side, align_runs
-from tare_analysis.gate.workloads import list_workload_changes
+from tare_analysis.provenance import list_workload_changes
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Estimate
 from tare_analysis.wording import fold_name, listed
 from tare_model.errors import UsageError
+from tare_model.intervals import Estimate
 
 # The old and the new run of one host.
 Pair = tuple[Results, Results]
@@ -30,14 +30,9 @@ class Match:
         return self.old.estimate() if self.old else Estimate(), self.new.estimate() if self.new else Estimate()
 
 
-def describe_neighbour(results: Results) -> str:
-    return results.request.neighbour or "none"
-
-
 def list_sides(results: Results, absolute: bool) -> Figures:
     """Return what a run was asked to measure, by its names in any letter case."""
-    platforms = results.request.platforms
-    keys = [(platform, benchmark, metric) for benchmark, metric, _ in results.metrics() for platform in platforms]
+    keys = [(case, benchmark, metric) for benchmark, metric, _ in results.metrics() for case in results.cases]
     return {
         tuple(map(fold_name, key)): Side(results, key, absolute)
         for key in keys
@@ -45,17 +40,20 @@ def list_sides(results: Results, absolute: bool) -> Figures:
     }
 
 
-def require_same_reference(old: Results, new: Results) -> None:
-    if fold_name(old.reference) != fold_name(new.reference):
-        raise UsageError(
-            f"the old run's ratios are to {old.reference}, and the new run's to {new.reference}. Choose a platform "
-            "that both have with --reference, or use --absolute"
-        )
-    if describe_neighbour(old) != describe_neighbour(new):
-        raise UsageError(
-            f"the neighbour is {describe_neighbour(old)} in the old run and {describe_neighbour(new)} in the new, so "
-            "their ratios are to different references. To see what a neighbour costs, use --absolute"
-        )
+def require_same_references(old: Results, new: Results) -> None:
+    earlier = {fold_name(name): case for name, case in old.cases.items()}
+    pairs = [(earlier[fold_name(name)], case) for name, case in new.cases.items() if fold_name(name) in earlier]
+    for before, after in pairs or [(old.request.cases[0], new.request.cases[0])]:
+        if fold_name(before.reference) != fold_name(after.reference):
+            raise UsageError(
+                f"the old run's ratios are to {before.reference}, and the new run's to {after.reference}. Choose a "
+                "platform that both have with --reference, or use --absolute"
+            )
+        if before.neighbour != after.neighbour:
+            raise UsageError(
+                f"the neighbour is {before.neighbour or 'none'} in the old run and {after.neighbour or 'none'} in the "
+                "new, so their ratios are to different references. To see what a neighbour costs, use --absolute"
+            )
 
 
 def require_comparable(old: Side, new: Side) -> None:
@@ -97,7 +95,7 @@ def match_figures(pairs: Sequence[Pair], absolute: bool, only: Sequence[str] = (
     matches = []
     for old, new in pairs:
         if not absolute:
-            require_same_reference(old, new)
+            require_same_references(old, new)
         for as_values in [False, True] if not absolute and list_workload_changes(old, new) else [absolute]:
             before, after = align_runs([list_sides(old, as_values), list_sides(new, as_values)])
             matches += [Match(before.get(name), after.get(name), side) for name, side in (before | after).items()]

@@ -2,19 +2,17 @@
 
 import contextlib
 import math
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from tare_analysis.differences import Difference, estimate_shares
-from tare_analysis.results import Key, Results
-from tare_analysis.stats import rounding
-from tare_analysis.stats.intervals import Estimate
+from tare_analysis.results import Results
 from tare_analysis.wording import fold_name
 from tare_model.benchmark import Metric
-from tare_model.platform import CONTROL
-from tare_model.statistics import find_typical_size, have_ratios
+from tare_model.case import Case
+from tare_model.contrast import Contrast
+from tare_model.intervals import Estimate
+from tare_model.measured import Key
 from tare_model.units import UnitError, find_factor
 
 
@@ -47,50 +45,47 @@ class Side:
         return len(self.values) + len(self.failures)
 
     @property
+    def case(self) -> Case:
+        return self.results.cases[self.key[0]]
+
+    @property
+    def contrast(self) -> Contrast:
+        return self.results.level(self.key) if self.absolute else self.results.compare(self.key)
+
+    @property
     def is_gated(self) -> bool:
         """Whether its values are judged. Of the control and the reference, only failures are."""
-        return self.key[0] != CONTROL and (self.absolute or self.key[0] != self.results.reference)
+        return not self.case.is_control and (self.absolute or not self.case.is_reference)
 
     @property
     def is_difference(self) -> bool:
-        """Whether it is the platform's value less the reference's, in place of their ratio."""
+        """Whether it is the case's value less the reference's, in place of their ratio."""
         return bool(self.size) and not self.absolute
-
-    @property
-    def has_logarithms(self) -> bool:
-        return have_ratios(self.values) if self.absolute else self.results.has_ratio(*self.key)
 
     @property
     def own_size(self) -> float:
         """How large its values are, in the shared unit."""
-        if not self.absolute:
-            return Difference(self.results, self.key).size * self.factor
-        return find_typical_size(statistics.fmean(self.values.values()) if self.values else 0) * self.factor
+        return self.contrast.size * self.factor
 
     def estimate(self) -> Estimate:
         """Return its logarithm or its share of `size`, which are higher for better."""
-        results, sign, size = self.results, self.results.sign(*self.key[1:]), self.size / self.factor
         if not (self.is_gated and self.values):
             return Estimate()
-        if not self.absolute:
-            return Difference(results, self.key).estimate(size) if size else results.estimate(*self.key)
-        error = rounding.find_error(self.values, results.steps.get(self.key, {}))
-        if size:
-            return replace(estimate_shares(self.values, sign * size, results.request.pilot), rounding=error / size)
-        estimate = Estimate.of(results.levels(*self.key), results.request.pilot)
-        share = error and error * self.factor / self.own_size
-        return replace(estimate, mean=estimate.mean + sign * math.log(self.factor), rounding=share)
+        if self.size:
+            return self.contrast.estimate_share(self.size / self.factor)
+        ratio = self.contrast.ratio
+        return replace(ratio, mean=ratio.mean + self.contrast.sign * math.log(self.factor)) if self.absolute else ratio
 
     def express(self, estimate: Estimate) -> float:
         """Return a ratio in percent of the reference, and a value or a difference in the metric's unit."""
-        level = estimate.mean * self.results.sign(*self.key[1:])
+        level = estimate.mean * self.contrast.sign
         if self.size:
             return level * self.size + 0
         return math.exp(level) if self.absolute else estimate.interval().relative
 
     def matches(self, pattern: str) -> bool:
-        platform, benchmark, metric = self.key
-        names = (*self.key, f"{platform}/{benchmark}", f"{benchmark}/{metric}", "/".join(self.key))
+        case, benchmark, metric = self.key
+        names = (*self.key, f"{case}/{benchmark}", f"{benchmark}/{metric}", "/".join(self.key))
         return any(fnmatchcase(fold_name(name), fold_name(pattern)) for name in names)
 
 
@@ -109,7 +104,7 @@ def on_one_scale(sides: Sequence[Side]) -> list[Side]:
     """Return one figure of several runs so that their estimates can be compared."""
     unit = next((side.metric.unit for side in sides if side.metric.unit), "")
     converted = [in_unit(side, unit) for side in sides]
-    if all(side.has_logarithms for side in sides):
+    if all(side.contrast.has_ratio for side in sides):
         return converted
     size = max(side.own_size for side in converted)
     return [replace(side, size=size) for side in converted]

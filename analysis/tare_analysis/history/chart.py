@@ -9,8 +9,8 @@ from tare_analysis.history.traces import Trace
 from tare_analysis.numerals import amount
 from tare_analysis.report.figures.drawing import FAINT, INK, QUIET, Axis, Box, Dot, Drawing, Label, Line, Shape
 from tare_analysis.report.figures.interval_plot import COLOURS
-from tare_analysis.stats.intervals import Verdict
 from tare_analysis.wording import shorten
+from tare_model.intervals import Verdict
 
 WIDTH = 280
 LEFT, RIGHT, TOP, BOTTOM = 40, 274, 28, 124
@@ -47,7 +47,7 @@ def draw_frame(trace: Trace, across: Axis, up: Axis) -> Iterator[Shape]:
     if side.is_difference:
         scale = f"{side.metric.unit or 'units'} more than {side.results.reference}"
     yield Label(2, 9, shorten(trace.metric, 54), INK, bold=True)
-    yield Label(2, 20, shorten(f"{trace.platform}, in {scale}", 60), QUIET)
+    yield Label(2, 20, shorten(f"{trace.case}, in {scale}", 60), QUIET)
 
 
 def draw_set_up(trace: Trace, across: Axis) -> Iterator[Shape]:
@@ -58,7 +58,7 @@ def draw_set_up(trace: Trace, across: Axis) -> Iterator[Shape]:
             x = across(point.number)
             yield Line([(x, BOTTOM - 3), (x, BOTTOM + 2)], MARK, 1)
             if x - last_letter >= LETTER_GAP:
-                yield Label(x, BOTTOM + 10, point.differences[0].kind[0].upper(), MARK, 0.5, bold=True)
+                yield Label(x, BOTTOM + 10, point.differences[0].topic[0].upper(), MARK, 0.5, bold=True)
                 last_letter = x
 
 
@@ -79,4 +79,4 @@ def draw_trace(trace: Trace, runs: int) -> Drawing:
         if point.ends:
             shapes.append(Line([(x, up(end)) for end in point.ends], QUIET, 0.8))
         shapes.append(Dot(x, up(point.value), INK, 1.9 if runs < 60 else 1))
-    return Drawing(f"{trace.metric} on {trace.platform}", WIDTH, BOTTOM + 25, shapes)
+    return Drawing(f"{trace.metric} on {trace.case}", WIDTH, BOTTOM + 25, shapes)

@@ -6,13 +6,10 @@ from dataclasses import dataclass, replace
 
 from tare_analysis.gate.sides import Side
 from tare_analysis.history.runs import Run
-from tare_analysis.history.set_up import Difference
 from tare_analysis.numerals import percent, span
-from tare_analysis.stats.intervals import Estimate
 from tare_analysis.units import quantity, quantity_range
-
-# The cause of a failure is given for this many runs.
-MOST_CAUSES = 3
+from tare_model.intervals import Estimate
+from tare_model.setup import Difference
 
 
 @dataclass(frozen=True)
@@ -68,11 +65,14 @@ class Change:
     def differences(self) -> list[Difference]:
         """What else changed in those runs, each from its first value to its last."""
         merged: dict[str, Difference] = {}
-        for point in self.points:
-            for each in point.differences:
-                first = merged.get(each.name, replace(each, run=point.run.name if self.points[1:] else ""))
-                merged[each.name] = replace(first, new=each.new)
-        return [difference for difference in merged.values() if difference.old != difference.new]
+        for each in (each for point in self.points for each in point.differences):
+            merged[each.name] = replace(each, values=(merged.get(each.name, each).values[0], each.values[1]))
+        return [difference for difference in merged.values() if len(set(difference.values)) > 1]
+
+    def describe_difference(self, difference: Difference) -> str:
+        first = next(point for point in self.points if any(each.name == difference.name for each in point.differences))
+        values = " → ".join(value or "none" for value in difference.values)
+        return f"{values}, from {first.run.name}" if self.points[1:] else values
 
     def describe(self) -> str:
         first, last = self.points[0], self.points[-1]

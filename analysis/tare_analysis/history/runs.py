@@ -76,8 +76,8 @@ def choose_reference(runs: Iterable[Run], reference: str | None) -> tuple[list[R
     """Return the runs that have that platform, with their ratios against it, and a sentence for each of the rest."""
     kept, notes = [], []
     for run in runs:
-        if not reference or reference in run.results.request.platforms:
-            kept.append(Run(run.name, run.results.against(reference or run.results.reference)))
+        if not reference or reference in run.results.possible_references:
+            kept.append(Run(run.name, run.results.against(reference)))
         else:
             notes.append(f"{run.name} is left out: it has no platform {reference}.")
     return kept, notes
@@ -87,11 +87,11 @@ def describe_timeline(results: Results, absolute: bool) -> str:
     """Return all that two runs must share for their figures to be of one thing. It is also their timeline's title."""
     request, machine = results.request, results.header.machine
     parts = [
-        host_name(results.header) + (f" at {request.ssh}" if request.ssh else ""),
+        host_name(results.header) + (f" at {request.machines.ssh}" if request.machines.ssh else ""),
         f"{machine.cpu} with {machine.cpus} CPUs" if machine.cpu else "",
         "imported" if results.header.imported and request.host != "imported" else "",
         "" if request.scale == "imported" else f"{request.scale} scale",
-        f"a {request.neighbour} neighbour" if request.neighbour else "",
+        f"a {results.neighbour} neighbour" if results.neighbour else "",
         "" if absolute else f"against {results.reference}",
     ]
     return ", ".join(filter(None, parts))

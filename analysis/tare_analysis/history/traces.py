@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from tare_analysis.gate.matching import list_sides
 from tare_analysis.gate.sides import Side, align_runs
-from tare_analysis.history import set_up
 from tare_analysis.history.points import Change, Point
 from tare_analysis.history.runs import Run, group_runs
+from tare_analysis.provenance import describe_with_facts
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.stats.change_points import FEWEST_POINTS, Course, find_courses
-from tare_analysis.stats.intervals import Interval
 from tare_analysis.wording import counted, listed
+from tare_model.intervals import Interval
+from tare_model.setup import Difference, Setup, Topic, compare_setups
 
 # The cause of a failure is given for this many runs.
 MOST_CAUSES = 3
@@ -28,8 +29,8 @@ class Trace:
         return self.points[-1].side
 
     @property
-    def platform(self) -> str:
-        return self.side.results.platform_title(self.side.key[0])
+    def case(self) -> str:
+        return self.side.results.case_title(self.side.key[0])
 
     @property
     def metric(self) -> str:
@@ -57,7 +58,7 @@ class Trace:
     def describe_strays(self) -> str:
         runs = ", ".join(f"{point.run.name} ({percent:+.1f}%)" for point, percent in self.strays)
         title = self.side.results.title(*self.side.key[1:])
-        return f"{title} on {self.platform}: {counted(len(self.strays), 'single run')} far off the level: {runs}."
+        return f"{title} on {self.case}: {counted(len(self.strays), 'single run')} far off the level: {runs}."
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,9 @@ class Timeline:
             yield f"Rounds that failed are left out, in {listed(names)}."
         # The newest failures matter most.
         for run in [run for run in self.runs if run.results.failures][-MOST_CAUSES:]:
-            (platform, benchmark, _), causes = next(iter(run.results.failures.items()))
-            yield f"In {run.name}, {run.results.title(benchmark)} failed on {platform}: {next(iter(causes.values()))}"
-        if names := [run.name for run in self.runs if run.results.saturated_benchmarks]:
+            (case, benchmark, _), causes = next(iter(run.results.failures.items()))
+            yield f"In {run.name}, {run.results.title(benchmark)} failed on {case}: {next(iter(causes.values()))}"
+        if names := [run.name for run in self.runs if run.results.measured.saturated]:
             yield f"A saturated load generator may hide a change, in {listed(names)}."
         if self.runs[0].results.request.scale == "smoke":
             yield "Smoke scale is too short to compare."
@@ -98,10 +99,20 @@ class Timeline:
         yield from (trace.describe_strays() for trace in self.traces if trace.strays)
 
 
+def list_differences(old: Setup, new: Setup, side: Side) -> list[Difference]:
+    """Return those that can bear on this figure. Another platform's engine, for one, cannot."""
+    cases = [side.case, side.results.cases[side.case.reference]]
+    owners = {"", side.key[1], *(name for case in cases for name in (case.name, *case.platform.engine_names))}
+    differences = [
+        each for each in compare_setups([old, new]) if each.owner in owners and each.topic != Topic.INCIDENTAL
+    ]
+    return sorted(differences, key=lambda difference: list(Topic).index(difference.topic))
+
+
 def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
     """Return each figure's points. A metric that turned round, or became emulated, begins another figure."""
     figures: dict[tuple[object, ...], list[Point]] = {}
-    set_ups = [set_up.describe_set_up(run.results) for run in runs]
+    set_ups = [{} if run.results.header.imported else describe_with_facts(run.results) for run in runs]
     aligned = align_runs([list_sides(run.results, absolute) for run in runs])
     for number, (run, sides) in enumerate(zip(runs, aligned, strict=True), 1):
         for name, side in sides.items():
@@ -114,7 +125,7 @@ def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
             )
             points = figures.setdefault((*name, *meaning), [])
             before = set_ups[(points[-1].number if points else number) - 1]
-            differences = set_up.list_differences(before, set_ups[number - 1], side.key, run.results.reference)
+            differences = list_differences(before, set_ups[number - 1], side)
             points.append(Point(run, number, side, estimate, differences))
     return list(figures.values())
 

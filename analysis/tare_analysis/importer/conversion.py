@@ -14,7 +14,8 @@ from tare_analysis.wording import fold_name, listed
 from tare_model.benchmark import Benchmark, Better, Metric
 from tare_model.entries import End, Entry, Sample
 from tare_model.errors import TareError
-from tare_model.journal import Header, ImportedFrom, format_line
+from tare_model.journal import Header, ImportedFrom
+from tare_model.journal_file import format_line
 from tare_model.machine import Machine
 from tare_model.manifest import Manifest
 from tare_model.platform import NATIVE, Platform
@@ -85,7 +86,7 @@ def make_header(reader: Reader, rows: list[Record], origin: ImportedFrom, baseli
         # Tare's own samples.csv marks an emulated host so, and its figures must stay marked.
         machine=Machine(emulated=host.endswith(":emulated")),
         manifest=Manifest.from_json({"benchmarks": encode(benchmarks)}),
-        request=Request(
+        request=Request.from_options(
             study=Path(origin.file).stem,
             host=host.removesuffix(":emulated"),
             platforms=list(map(Platform, dict.fromkeys([reference, *platforms]))),
@@ -102,7 +103,7 @@ def make_entries(rows: list[Record]) -> Iterator[Entry]:
     for record in rows:
         samples.setdefault((record.round, record.platform, record.benchmark), {})[record.metric] = record.value
     for (number, platform, benchmark), values in samples.items():
-        yield Sample(round=number, platform=Platform(platform), benchmark=benchmark, values=values)
+        yield Sample(round=number, case=platform, benchmark=benchmark, values=values)
     yield End()
 
 
@@ -112,6 +113,10 @@ def make_lines(path: Path, options: Options) -> Iterator[Header | Entry]:
     sheet = sheets.read_sheet(data, options.get("encoding"), options.get("sheet"), wanted)
     if wanted.platforms and not sheet.is_wide:
         raise TareError("--platforms names columns, and this is no table with a column for each platform")
+    is_from_tare = sheet.columns | {"case"} == set(SAMPLE_COLUMNS)
+    # Several of a run's cases may have one platform.
+    for _, cells in sheet.rows if is_from_tare else []:
+        cells["platform"] = cells.pop("case", None) or cells["platform"]
     reader, notes = records.read_records(sheet, options.get("decimal"))
     require_bounded(reader.records)
     reader.fill_in(options.get("unit"), options.get("better"))
@@ -125,7 +130,6 @@ def make_lines(path: Path, options: Options) -> Iterator[Header | Entry]:
     notes += [UNPAIRED] if unpaired else []
     sha256 = hashlib.sha256(data).hexdigest()
     origin = ImportedFrom(file=path.name, sha256=sha256, options=flags, notes=notes, unpaired=unpaired)
-    is_from_tare = sheet.columns == set(SAMPLE_COLUMNS)
     if not is_from_tare:
         reader.require_work()
     runs = load_runs_beside(path) if is_from_tare else []

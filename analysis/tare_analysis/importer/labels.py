@@ -69,7 +69,7 @@ def restore_labels(header: Header, source: Results) -> Header:
             notes.append(
                 "Some rounds of the original run failed. This table leaves them out; its problems.csv has them."
             )
-        unpaired = origin.unpaired or any(map(source.is_unpaired, source.request.platforms))
+        unpaired = origin.unpaired or any(map(source.is_unpaired, source.cases))
         # The table's `better` is only as good as the source's.
         guessed = {
             name: names

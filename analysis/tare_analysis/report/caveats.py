@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from tare_analysis.report.answer.costs import Standing, make_figure
+from tare_analysis.report.answer.costs import Standing, list_figures
 from tare_analysis.report.interval_caveats import describe_intervals
 from tare_analysis.report.trust import conditions
 from tare_analysis.results import Results, native_machine
-from tare_analysis.stats.intervals import Verdict
-from tare_analysis.summary import Row, group_by_metric
+from tare_analysis.summary import Row
 from tare_analysis.units import is_time, quantity_range
 from tare_analysis.wording import join_with_and, listed
 from tare_model.compose import wants_limits
 from tare_model.entries import Launch, Resume, Sample, ScheduleNote
-from tare_model.platform import CONTROL, NATIVE
+from tare_model.intervals import Verdict
 
 # A quota lets a platform that was idle run freely for up to 0.1 s, which is over a tenth of a run this short.
 SHORT_UNDER_QUOTA = 1
@@ -32,18 +31,19 @@ def describe_dropped_limits(results: Results) -> Iterator[str]:
     if not any(service.limits for service in services):
         return
     engines = results.header.manifest.engines
-    measured = dict.fromkeys(sample.platform for sample in results.measurements)
-    innermost = {platform: platform.stack(engines)[-1] for platform in measured if platform.layers}
+    measured = {sample.case: results.cases[sample.case].platform for sample in results.measurements}
+    innermost = {case: platform.stack(engines)[-1] for case, platform in measured.items() if platform.layers}
     if free := [name for name, engine in innermost.items() if engine.is_virtual_machine or not wants_limits(engine)]:
         yield f"The Compose file's limits on CPU and memory did not apply on {join_with_and(free)}."
 
 
 def describe_short_runs_under_quota(results: Results) -> Iterator[str]:
-    limits = {launch.platform: launch.facts.get("cpu_limit", "none") for launch in results.journal.select(Launch)}
+    limits = {launch.case: launch.facts.get("cpu_limit", "none") for launch in results.journal.select(Launch)}
     short = [
-        f"{results.title(sample.benchmark)} on {sample.platform}"
+        f"{results.title(sample.benchmark)} on {sample.case}"
         for sample in results.measurements
-        if limits.get(sample.platform, "none") != limits.get(NATIVE, "none") and sample.seconds < SHORT_UNDER_QUOTA
+        if limits.get(sample.case, "none") != limits.get(results.cases[sample.case].reference, "none")
+        and sample.seconds < SHORT_UNDER_QUOTA
     ]
     if short and results.request.scale != "smoke":
         yield f"A CPU quota costs more in sustained work than it did in the short runs of {listed(short)}."
@@ -56,14 +56,14 @@ def describe_tools_warnings(results: Results) -> Iterator[str]:
             places.setdefault(text, []).append(sample)
     for text, samples in places.items():
         benchmarks = listed(results.title(sample.benchmark) for sample in samples)
-        yield f"In {benchmarks} on {listed(sample.platform for sample in samples)}, {text}."
+        yield f"In {benchmarks} on {listed(sample.case for sample in samples)}, {text}."
 
 
 def list_grave_warnings(results: Results) -> Iterator[str]:
     """Yield what keeps the figures from meaning what they seem to."""
     if results.request.scale == "smoke":
         yield "Smoke scale only shows that things work. Its figures are too short to compare."
-    if emulated := results.emulated_platforms:
+    if emulated := results.emulated_cases:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
     yield from describe_tools_warnings(results)
     yield from describe_dropped_limits(results)
@@ -79,27 +79,26 @@ def list_grave_warnings(results: Results) -> Iterator[str]:
 
 
 def describe_link(results: Results, rows: list[Row]) -> Iterator[str]:
-    if peer := results.request.peer:
+    if peer := results.request.machines.peer:
         yield f"The network tests crossed a real link, to {peer.destination}."
         return
-    compared = [row for row in rows if row.n and row.platform not in (results.reference, CONTROL)]
+    compared = [row for row in rows if row.n and not (row.is_reference or row.is_control)]
     if not (crossing := [row for row in compared if results.definition(row.benchmark).peer]):
         return
     sentence = "The network is a veth that costs almost nothing, so a real link would show smaller percentages."
-    for latencies in group_by_metric([row for row in crossing if is_time(row.unit)]).values():
-        figure = make_figure(results, latencies)
+    for figure in list_figures(results, [row for row in crossing if is_time(row.unit)]):
         if worse := figure.select(Standing.WORSE):
             added = quantity_range([cost.value - figure.reference_value for cost in worse], figure.metric.unit, 2)
-            sentence += f" {figure.label}: {added} more on {listed(cost.platform for cost in worse)}."
+            sentence += f" {figure.label}: {added} more on {listed(cost.case for cost in worse)}."
             break
     yield sentence
 
 
 def describe_machines(results: Results, rows: list[Row]) -> Iterator[str]:
-    header, vm, baseline = results.header, results.request.vm, results.request.baseline
+    header, vm, baseline = results.header, results.request.machines.vm, results.request.machines.baseline
     if baseline:
-        launched = results.request.launched_platforms
-        apart = ", ".join(dict.fromkeys(row.platform for row in rows if row.n and row.platform in launched))
+        launched = {case.name for case in results.request.select_launched(results.cases.values())}
+        apart = ", ".join(dict.fromkeys(row.case for row in rows if row.n and row.case in launched))
         yield (
             f"{apart or 'The platforms'} could not be interleaved with native, which is borrowed from the run of "
             f"{baseline.started}. So the intervals between them are unpaired (Welch's), and whatever else changed "
@@ -115,14 +114,8 @@ def describe_machines(results: Results, rows: list[Row]) -> Iterator[str]:
 
 
 def describe_import(results: Results) -> Iterator[str]:
-    if not (origin := results.header.imported):
-        return
-    if not origin.unpaired:
+    if (origin := results.header.imported) and not origin.unpaired:
         yield "These values were imported. The intervals hold if each round started every platform afresh, in turn."
-    # The first release renamed the platform of --baseline.
-    renamed = [option.partition("=")[2] for option in origin.options if option.startswith("--baseline=")]
-    if renamed and not results.request.reference and renamed[0].casefold() != NATIVE:
-        yield f"What is called native here is the table's {renamed[0]}. Import it again to keep its name."
 
 
 def list_warnings(results: Results, rows: list[Row]) -> Iterator[str]:
@@ -143,7 +136,7 @@ def list_problems(results: Results) -> Iterator[str]:
     """Yield each cause once, with where it applied. Failures come before skips."""
     groups = results.problems.groupby(["status", "cause", "remedy"], sort=False)
     for (status, cause, remedy), rows in sorted(groups, key=lambda group: bool(group[0][0] == Verdict.SKIPPED)):
-        platforms = ", ".join(rows["platform"].unique())
+        platforms = ", ".join(rows["case"].unique())
         benchmarks = ", ".join(map(results.title, rows["benchmark"].unique()))
         if status == Verdict.SKIPPED and rows["benchmark"].nunique() == len(results.request.benchmarks):
             yield f"skipped {platforms}: {cause}. {remedy}"

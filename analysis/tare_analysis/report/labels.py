@@ -15,11 +15,11 @@ def describe_scale(results: Results) -> str:
 def list_labels(results: Results, text: str = "") -> list[str]:
     """Return the scale, the platforms that were emulated or not stock, and the stand-ins that the text names."""
     labels = [describe_scale(results)]
-    if results.emulated_platforms:
-        labels.append(f"Emulated, and so not hardware performance: {', '.join(results.emulated_platforms)}.")
+    if results.emulated_cases:
+        labels.append(f"Emulated, and so not hardware performance: {', '.join(results.emulated_cases)}.")
     if unusual := results.journal.missing_mechanisms:
         labels.append(f"Not stock on this machine: {', '.join(unusual)}.")
-    if saturated := sorted({benchmark for _, benchmark in results.saturated_benchmarks}):
+    if saturated := sorted({benchmark for _, benchmark in results.measured.saturated}):
         labels.append(f"A saturated load generator may hide a cost in {', '.join(saturated)}.")
     named = (name for name in results.request.benchmarks if results.stand_in(name) and name in text)
     return labels + [f"{name} is a stand-in for {results.stand_in(name)}." for name in named]

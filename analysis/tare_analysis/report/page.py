@@ -26,11 +26,12 @@ from tare_analysis.report.sections import applications, benchmarks, latency, lay
 from tare_analysis.report.sections.section import Section
 from tare_analysis.report.trust.check import Check, State
 from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
-from tare_analysis.results import Key, Results
-from tare_analysis.stats.intervals import Verdict
+from tare_analysis.results import Results
 from tare_analysis.summary import Row, group_by_metric, list_rows, rows_of
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted
+from tare_model.intervals import Verdict
+from tare_model.measured import Key
 
 # The first screen has room for this many subjects.
 MOST_SUBJECTS = 6
@@ -67,15 +68,15 @@ class Page:
         return self.rows if results is self.results else list_rows(results)
 
     @cached_property
-    def platforms(self) -> list[str]:
-        """The platforms that get a column. One that was skipped altogether gets a line among the caveats."""
-        shown = {row.platform for row in self.rows if row.verdict != Verdict.SKIPPED}
-        return [str(name) for name in self.results.request.platforms if name in shown]
+    def cases(self) -> list[str]:
+        """The cases that get a column. One that was skipped altogether gets a line among the caveats."""
+        shown = {row.case for row in self.rows if row.verdict != Verdict.SKIPPED}
+        return [name for name in self.results.cases if name in shown]
 
     @cached_property
     def cells(self) -> dict[tuple[str, str], dict[str, Row]]:
-        """The rows by benchmark and metric, and then by platform."""
-        return {key: {row.platform: row for row in rows} for key, rows in group_by_metric(self.rows).items()}
+        """The rows by benchmark and metric, and then by case."""
+        return {key: {row.case: row for row in rows} for key, rows in group_by_metric(self.rows).items()}
 
     @cached_property
     def title(self) -> str:
@@ -98,8 +99,8 @@ class Page:
         counts = Counter(benchmark for benchmark, _ in measured).values()
         fewest, most = min(counts, default=0), max(counts, default=0)
         rounds = counted(most, "round") if fewest == most else f"{fewest} to {most} rounds"
-        schedule = f" of {request.schedule}" if request.schedule else ""
-        aim = f", aiming at ±{request.precision:g}%" if request.precision else ""
+        schedule = f" of {request.method.schedule}"
+        aim = f", aiming at ±{request.stop.precision:g}%" if request.stop.precision else ""
         return f"{rounds}{schedule} at {request.scale} scale{aim}."
 
     @cached_property
@@ -114,8 +115,8 @@ class Page:
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        platforms = set(self.platforms)
-        return find_subjects(self.results, [row for row in self.rows if row.platform in platforms])
+        cases = set(self.cases)
+        return find_subjects(self.results, [row for row in self.rows if row.case in cases])
 
     @cached_property
     def explanation(self) -> Explanation | None:
@@ -145,9 +146,7 @@ class Page:
             ]
         leading = self.subjects[:MOST_SUBJECTS]
         return [
-            Finding(
-                subject.heading, describe_subject(subject, self.results.reference), chart.draw_subject(subject, leading)
-            )
+            Finding(subject.heading, describe_subject(subject), chart.draw_subject(subject, leading))
             for subject in leading
         ]
 
@@ -259,7 +258,7 @@ class Page:
     def tables(self) -> list[Table]:
         """Return the tables to export, each with its labels."""
         checks = [[check.name, check.state.value, check.finding, check.advice] for check in self.checks]
-        set_up = [list(item) for item in provenance.describe_run(self.results.journal).items()]
+        set_up = [list(item) for item in provenance.describe_run(self.results).items()]
         problems = [[text] for text in self.problems]
         tables = [
             benchmarks.build_overview(self.results, self.rows),

@@ -17,8 +17,8 @@ class SideBySide:
     pages: Sequence[Page]
 
     @cached_property
-    def platforms(self) -> list[str]:
-        return list(dict.fromkeys(name for page in self.pages for name in page.platforms))
+    def cases(self) -> list[str]:
+        return list(dict.fromkeys(name for page in self.pages for name in page.cases))
 
     @cached_property
     def reference(self) -> str:
@@ -28,7 +28,7 @@ class SideBySide:
 
     @cached_property
     def lines(self) -> dict[str, list[tuple[Page, dict[str, Row]]]]:
-        """By the metric's title, each run that has it, with its cells by platform."""
+        """By the metric's title, each run that has it, with its cells by case."""
         lines: dict[str, list[tuple[Page, dict[str, Row]]]] = {}
         for page in self.pages:
             for key, cells in page.cells.items():
@@ -41,7 +41,7 @@ class SideBySide:
         return Table("differences", ["What", *(page.label for page in self.pages)], "l" * (1 + len(self.pages)), rows)
 
     def tables(self) -> list[Table]:
-        compared = [name for name in self.platforms if name != self.reference]
+        compared = [name for name in self.cases if name != self.reference]
         rows = [
             [title, page.label, *(format_cell(cells.get(name)) for name in compared)]
             for title, runs in self.lines.items()

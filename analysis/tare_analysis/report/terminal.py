@@ -13,8 +13,8 @@ from tare_analysis.numerals import amount, percent, span
 from tare_analysis.provenance import THIS_FOLDER
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.page import Page
-from tare_analysis.stats.intervals import Verdict
 from tare_analysis.wording import counted, one_line
+from tare_model.intervals import Verdict
 
 COLOURS: dict[str, str] = {
     Verdict.SLOWER: "red",
@@ -30,7 +30,7 @@ LEGEND = (
 COLUMNS, SCREEN_LINES = 80, 22
 # These lines are kept for the gravest caveats, however long the findings are.
 LEAST_CAVEAT_LINES = 3
-PLATFORM_COLUMNS = 24
+CASE_COLUMNS = 24
 
 
 def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> list[Text]:
@@ -43,16 +43,16 @@ def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> lis
 
 
 def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
-    longest = max((len(one_line(name)) for name in page.platforms), default=0)
-    name_width = max(8, min(longest, PLATFORM_COLUMNS) if width else longest)
+    longest = max((len(one_line(name)) for name in page.cases), default=0)
+    name_width = max(8, min(longest, CASE_COLUMNS) if width else longest)
     columns = "  {:<" + str(name_width) + "} {:>4} {:>9} {:>7} {:>17}  "
     yield from wrap(f"Performance as a percentage of {page.results.reference}", width, style="bold")
-    yield Text(columns.format("platform", "n", "mean", "%", "95% interval") + "verdict", "dim")
+    yield Text(columns.format("case", "n", "mean", "%", "95% interval") + "verdict", "dim")
     for key, cells in page.cells.items():
         unit = next(iter(cells.values())).unit
         yield from wrap(full_title(page.results, *key) + (f" ({unit})" if unit else ""), width, style="bold")
-        for row in (cells[name] for name in page.platforms if name in cells):
-            name = one_line(row.platform)
+        for row in (cells[name] for name in page.cases if name in cells):
+            name = one_line(row.case)
             if len(name) > name_width:
                 yield Text(f"  {name}")
                 name = ""

@@ -14,9 +14,7 @@ from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.figures.pdf import render_pdfs
 from tare_analysis.report.page import Page
 from tare_analysis.report.side_by_side import SideBySide
-from tare_analysis.reported import with_explained_variants
 from tare_analysis.results import Results
-from tare_analysis.summary import summarise
 from tare_analysis.tables import Table, csv_text
 
 # Embedding the font is most of a PDF's cost, so more figures than this become the pages of one.
@@ -60,9 +58,7 @@ def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
 
 
 def list_csv_tables(page: Page) -> dict[str, pd.DataFrame]:
-    results = with_explained_variants(page.results)
-    summary = summarise(results) if page.explanation else page.summary
-    return {"samples": results.samples, "summary": summary, "problems": results.problems}
+    return {"samples": page.results.samples, "summary": page.summary, "problems": page.results.problems}
 
 
 def write_csv(pages: Sequence[Page], folder: Path) -> None:

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import fdtrc
 
-from tare_analysis.stats.intervals import Estimate
 from tare_analysis.stats.level_fits import Fit, Search
 from tare_analysis.stats.scatter import NO_PRIOR, Prior, estimate_prior, expected_variances
 from tare_analysis.stats.stray_runs import find_stray_runs
+from tare_model.intervals import Estimate
 
 FALSE_CHANGE_RATE = 0.05
 # Chance gives a stray run in this share of the histories.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import chdtri, digamma, polygamma
 
-from tare_analysis.stats.intervals import Estimate
+from tare_model.intervals import Estimate
 
 Vector = NDArray[np.float64]
 # Values that tie, as rounded or emulated ones do, still get an error of a hundredth of a percent.

@@ -78,9 +78,10 @@ def read_config(path: Path) -> Config:
     with errors_in(path):
         table = parse_config(read_text(path)) if path.exists() else {}
     flags = [
-        RUN_SETTINGS[key].as_argument(value)
+        argument
         for key, value in table.items()
         if key in RUN_SETTINGS and value is not False
+        for argument in RUN_SETTINGS[key].as_arguments(value)
     ]
     values = {key: value for key, value in table.items() if key in APPLIANCE_KEYS}
     if values.get("study", "").lower().endswith(".toml"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tare_cli.publish import can_report
 from tare_model.errors import TareError
-from tare_model.journal import read_journal
+from tare_model.journal_file import read_journal
 from tare_runner.durable import write_whole
 from tare_runner.machine.files import read_text
 

@@ -2,20 +2,18 @@
 
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.backend import nix
 from tare_model.errors import UsageError
 from tare_model.request import Request
-from tare_model.serialization import encode
 
 SMOKE_EXPRESSION = "lab.hosts.${given.host}.smoke given"
 
 
 def smoke_argument(request: Request) -> object:
-    """Return what SMOKE_EXPRESSION takes. Emulated figures are never set against a paper's."""
-    return encode(replace(request, paper=None))
+    names = ("host", "platforms", "benchmarks", "rounds", "margin", "seed", "parameters", "era", "name", "reference")
+    return {name: request.option(name) for name in names}
 
 
 def how_to_measure(host: str) -> str:
@@ -24,9 +22,15 @@ def how_to_measure(host: str) -> str:
 
 
 def require_possible(request: Request) -> None:
-    if request.peer or request.vm or request.baseline or request.named_platforms:
+    if request.machines.peer or request.machines.vm or request.machines.baseline or request.variation.named_platforms:
         raise UsageError(f"this machine is not {request.host}. Name one that is with --ssh.")
-    limits = (request.partition, request.kubeconfig, request.guest_cpus, request.guest_memory, request.timeout)
+    limits = (
+        request.engine_options.partition,
+        request.engine_options.kubeconfig,
+        request.engine_options.guest_cpus,
+        request.engine_options.guest_memory,
+        request.method.timeout,
+    )
     if request.scale != "smoke" or any(limits):
         raise UsageError(
             f"this machine is not {request.host}, and QEMU stands in for it only with --scale smoke and default "

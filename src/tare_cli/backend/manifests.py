@@ -12,6 +12,7 @@ from tare_model.manifest import Manifest
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.serialization import encode
+from tare_model.workload import PinnedWorkload
 
 # The file is in the store, so it never changes.
 read_manifest = functools.cache(Manifest.read)
@@ -31,6 +32,25 @@ def has_realtime_limit() -> bool:
     return True
 
 
+def describe_for_nix(workload: PinnedWorkload) -> dict[str, object]:
+    """Return what instruments/workloads takes. It has no command, pattern or file, so a new one needs no build."""
+    service = workload.service
+    return {
+        "name": workload.name,
+        "hasImage": bool(workload.image),
+        "hasShell": bool(workload.command or workload.parts),
+        "port": workload.definition.port,
+        "service": service and {"warmUp": service.warm_up, "pins": service.pins},
+        "parts": [{"name": part.name, "ready": part.ready} for part in workload.parts],
+        "compose": encode(workload.compose),
+        "devices": workload.devices,
+        "readyWithin": workload.ready_within,
+        "nixPaths": workload.nix_paths,
+        "pins": workload.pins,
+        "snapshot": workload.snapshot,
+    }
+
+
 def manifest_argument(
     request: Request, platforms: Sequence[Platform], realtime_limit: bool | None = None
 ) -> dict[str, object]:
@@ -38,10 +58,9 @@ def manifest_argument(
     return {
         "host": request.host,
         "benchmarks": sorted(request.benchmarks),
-        "platforms": [platform.without_names(request.named_platforms) for platform in platforms],
+        "platforms": [platform.without_names(request.variation.named_platforms) for platform in platforms],
         "era": request.era,
-        "workload": encode(request.workload),
-        "neighbour": request.neighbour,
+        "workload": request.workload and describe_for_nix(request.workload),
         "counts": bool(request.explain),
         "realtimeLimit": as_root(has_realtime_limit) if realtime_limit is None else realtime_limit,
     }

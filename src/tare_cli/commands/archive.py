@@ -13,8 +13,9 @@ from tare_cli.request.build import build_request
 from tare_cli.request.study import DEFAULT_STUDY, choose_study
 from tare_cli.request.target import Target
 from tare_model.errors import UsageError
+from tare_model.flags import Flags
 from tare_model.platform import Platform
-from tare_model.request import Flags, Request
+from tare_model.request import Request
 from tare_model.settings import DEFAULT_SCRATCH, SETTINGS_BY_NAME
 
 SUMMARY = "pack Tare, Nix and a study's pins, for a machine with no network"
@@ -53,4 +54,4 @@ def build_archived_request(flags: Flags, target: Target) -> Request:
     if flags.platforms:
         study = study.override(platforms=list(map(Platform, flags.platforms)))
     target = target.with_named_platforms(study.definition.named_platforms)
-    return build_request(replace(flags, platforms=None), study, target)
+    return build_request(replace(flags, platforms=None), study, target, {})

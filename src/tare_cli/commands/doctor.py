@@ -73,8 +73,10 @@ def run(args: argparse.Namespace) -> int:
 def diagnose_platforms(target: Target) -> dict[str, Diagnosis]:
     """Return what a run with no further flags would find for each engine."""
     platforms = [NATIVE, *map(Platform, target.catalog.engines)]
-    request = Request(study="doctor", host=target.host, platforms=platforms, benchmarks=[], scale="quick", rounds=1)
-    return {platform: Diagnosis.from_obstacle(target.find_obstacle(platform, request)) for platform in platforms}
+    request = Request.from_options(
+        study="doctor", host=target.host, platforms=platforms, benchmarks=[], scale="quick", rounds=1
+    )
+    return {case.name: Diagnosis.from_obstacle(target.find_obstacle(case, request)) for case in request.cases}
 
 
 def diagnose_mechanisms(target: Target) -> dict[str, str]:

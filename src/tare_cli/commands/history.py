@@ -35,7 +35,7 @@ def make_history(paths: list[Path], out: Path, absolute: bool, reference: str | 
 
     runs, unread = read_runs(name_folders(expand_folders(paths)))
     if runs and reference:
-        require_known("reference platform", reference, {name for run in runs for name in run.results.request.platforms})
+        require_known("reference", reference, {name for run in runs for name in run.results.possible_references})
     runs, lacking = choose_reference(runs, reference)
     for note in unread + lacking:
         print(f"warning: {one_line(note)}", file=sys.stderr)
@@ -49,7 +49,7 @@ def make_history(paths: list[Path], out: Path, absolute: bool, reference: str | 
     for timeline in timelines:
         lines = [f"{timeline.title}: {timeline.summarize()}", *(f"  {text}" for text in timeline.list_caveats())]
         for trace, change in timeline.changes:
-            lines.append(f"  {trace.side.results.title(*trace.side.key[1:])} on {trace.platform}: {change.describe()}")
-            lines += [f"    {each.name}: {each.describe()}" for each in change.differences]
+            lines.append(f"  {trace.side.results.title(*trace.side.key[1:])} on {trace.case}: {change.describe()}")
+            lines += [f"    {each.name}: {change.describe_difference(each)}" for each in change.differences]
         print("\n".join(map(one_line, lines)))
     print(f"history: {out / 'history.html'}")

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from tare_cli.arguments import add_setting
 from tare_cli.publish import publish, require_analysis
-from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.case import compare_with
+from tare_model.errors import UsageError, errors_in
 from tare_model.folders import holds_run, machine_folders, require_creatable
-from tare_model.journal import read_journals
+from tare_model.journal_file import read_journals
 
 SUMMARY = "write the summary and the report again"
 
@@ -31,7 +32,7 @@ def require_reportable(folder: Path, reference: str | None) -> None:
         for journal in read_journals(folder / name):
             if reference:
                 with errors_in(folder):
-                    require_known("reference platform", reference, journal.header.request.platforms)
+                    compare_with(journal.series[0].cases, reference)
 
 
 def choose_targets(folders: Sequence[Path], out: Path | None) -> dict[Path, Path]:

@@ -10,7 +10,7 @@ from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
 from tare_model.parsing import format_duration, format_limit
-from tare_model.plan import planned_orders, round_seconds
+from tare_model.plan import launch_orders, round_seconds
 from tare_model.request import Request
 from tare_runner.machine.thermometers import hottest
 
@@ -18,9 +18,9 @@ from tare_runner.machine.thermometers import hottest
 OWN_COMMANDS = (["command"], ["service"])
 
 
-def skipped_platforms(target: Target, request: Request) -> dict[str, Obstacle]:
-    obstacles = {platform: target.find_obstacle(platform, request) for platform in request.launched_platforms}
-    return {platform: obstacle for platform, obstacle in obstacles.items() if obstacle and obstacle.skips}
+def skipped_cases(target: Target, request: Request) -> dict[str, Obstacle]:
+    obstacles = {case.name: target.find_obstacle(case, request) for case in request.select_launched(request.cases)}
+    return {name: obstacle for name, obstacle in obstacles.items() if obstacle and obstacle.skips}
 
 
 def skipped_benchmarks(target: Target, request: Request) -> dict[str, Obstacle]:
@@ -33,13 +33,13 @@ def describe_skipped_pairs(target: Target, request: Request, skipped: Collection
     """Return a line for each reason that platforms leave out some benchmarks, though both can run."""
     definitions = target.catalog.benchmarks[request.host]
     platforms_by_loss: dict[tuple[str, Obstacle], list[str]] = defaultdict(list)
-    for platform in (each for each in request.launched_platforms if each not in skipped):
-        stack, lost = platform.stack(target.catalog.engines), defaultdict(list)
+    for case in (each for each in request.select_launched(request.cases) if each.name not in skipped):
+        stack, lost = case.platform.stack(target.catalog.engines), defaultdict(list)
         for name in (each for each in request.benchmarks if each not in skipped):
-            if obstacle := pair_obstacle(platform, stack, definitions[name], request):
+            if obstacle := pair_obstacle(case.platform, stack, definitions[name], request):
                 lost[obstacle].append(name)
         for obstacle, names in lost.items():
-            platforms_by_loss[", ".join(names), obstacle].append(platform)
+            platforms_by_loss[", ".join(names), obstacle].append(case.name)
     return [
         f"{', '.join(platforms)} will leave out {names}: {obstacle.cause}. {obstacle.remedy}".strip()
         for (names, obstacle), platforms in platforms_by_loss.items()
@@ -48,41 +48,40 @@ def describe_skipped_pairs(target: Target, request: Request, skipped: Collection
 
 def summarize_plan(target: Target, request: Request) -> str:
     """Return one line. Its counts and its duration leave out what will be skipped."""
-    skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
-    platforms = [platform for platform in request.launched_platforms if platform not in skipped]
+    skipped = skipped_cases(target, request) | skipped_benchmarks(target, request)
+    cases, stop = [case for case in request.select_launched(request.cases) if case.name not in skipped], request.stop
     # Only a start shows which of an explanation's variants are needed.
-    platforms, at_most = (with_candidates(platforms, request, target), "up to ") if request.explain else (platforms, "")
+    cases, at_most = (with_candidates(cases, request, target), "up to ") if request.explain else (cases, "")
     benchmarks = [name for name in request.benchmarks if name not in skipped]
     if request.benchmarks in OWN_COMMANDS and not request.is_sliced:
-        duration = f"the command's, times {len(platforms) * request.rounds}"
+        duration = f"the command's, times {len(cases) * stop.rounds}"
     elif request.benchmarks in OWN_COMMANDS:
-        launches, least = len(platforms) * request.rounds, f"{COMMAND_SLICES.seconds * request.command_share:g} s"
+        launches, least = len(cases) * stop.rounds, f"{request.command_seconds(COMMAND_SLICES):g} s"
         duration = f"{launches} launches, each with its set-up and the longer of the command and {least}"
     elif target.is_host(request.host):
         definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
-        seconds = round_seconds(replace(request, benchmarks=benchmarks), platforms, definitions, engines)
-        duration = f"about {format_duration(seconds * request.rounds)}"
+        seconds = round_seconds(replace(request, benchmarks=benchmarks), cases, definitions, engines)
+        duration = f"about {format_duration(seconds * stop.rounds)}"
     else:
         duration = "some minutes a round"
-    rounds = str(request.rounds)
-    if request.budget:
-        goal = (
-            f"until each interval is within ±{request.precision:g}%" if request.precision else "for what is still open"
-        )
+    rounds = str(stop.rounds)
+    if stop.budget:
+        goal = f"until each interval is within ±{stop.precision:g}%" if stop.precision else "for what is still open"
         rounds += f", and more {goal}"
-        duration += f" for the first {request.rounds} rounds, within a budget of {format_limit(request.budget)}"
+        duration += f" for the first {stop.rounds} rounds, within a budget of {format_limit(stop.budget)}"
+    what = "platforms" if all(case.name == case.platform for case in cases) else "cases"
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
-        f"Benchmarks: {len(benchmarks)}, platforms: {at_most}{len(platforms)}, rounds: {rounds}.",
+        f"Benchmarks: {len(benchmarks)}, {what}: {at_most}{len(cases)}, rounds: {rounds}.",
         f"Duration: {at_most}{duration}.",
-        "The platforms take turns at slices." if request.takes_turns else "The platforms run one at a time.",
+        f"The {what} take turns at slices." if request.takes_turns else f"The {what} run one at a time.",
     ]
     if request.explain:
         sentences.append("The remedies' fresh rounds and the counting come after that.")
-    if request.reference:
-        sentences.append(f"Ratios are taken against {request.reference}.")
-    if request.neighbour:
-        sentences.append(f"A {request.neighbour} neighbour competes with each measurement.")
+    if request.variation.reference:
+        sentences.append(f"Ratios are taken against {request.variation.reference}.")
+    if kinds := request.variation.neighbour:
+        sentences.append(f"Each platform is also measured beside a {' and a '.join(kinds)} neighbour.")
     return " ".join(sentences)
 
 
@@ -95,16 +94,17 @@ def describe_needs(target: Target, request: Request) -> str:
 
 
 def describe_dry_run(target: Target, request: Request) -> str:
-    skipped = skipped_platforms(target, request) | skipped_benchmarks(target, request)
+    skipped = skipped_cases(target, request) | skipped_benchmarks(target, request)
+    orders = launch_orders(request.seed, request.select_launched(request.cases))
     lines = [
         summarize_plan(target, request),
         f"benchmarks: {', '.join(request.benchmarks)}",
         describe_needs(target, request),
         *(describe_candidates(request, target) if request.explain else []),
-        *(f"round {number}: {', '.join(order)}" for number, order in enumerate(planned_orders(request), 1)),
+        *(f"round {n}: {', '.join(case.name for case in next(orders))}" for n in range(1, request.stop.rounds + 1)),
         *(f"{name} will be skipped: {obstacle.cause}. {obstacle.remedy}".strip() for name, obstacle in skipped.items()),
         *describe_skipped_pairs(target, request, skipped),
     ]
-    if request.cool_down and not target.machine.destination and not hottest(Path("/")):
+    if request.method.cool_down and not target.machine.destination and not hottest(Path("/")):
         lines.append("--cool-down will be refused: this machine shows no thermometer for its CPUs")
     return "\n".join(lines)

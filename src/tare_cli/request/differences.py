@@ -7,13 +7,13 @@ from typing import TextIO
 
 from tare_cli.backend.manifests import evaluate_manifest
 from tare_cli.backend.revision import current_revision
-from tare_cli.publish import can_report
 from tare_cli.request.build import Plan
 from tare_cli.request.repeat import PreviousRun
 from tare_model.journal import Header, Journal
 from tare_model.machine import Machine, Privilege
 from tare_model.manifest import Manifest
 from tare_model.settings import describe_settings
+from tare_model.setup import Setup, Topic, compare_setups, describe_setup, describe_work, make_items
 from tare_runner.machine.describe import kernel_tuning
 
 # Of a longer value, such as a command, only the parts that changed are shown.
@@ -25,7 +25,8 @@ def print_differences(plan: Plan, output: TextIO, manifest: Manifest | None = No
     if not (previous := plan.previous):
         return
     header = foresee_header(plan, previous.journal.header, manifest)
-    rows = list_changes(describe_journal(previous.journal), describe_journal(Journal(header)))
+    changes = compare_setups([describe_journal(previous.journal), describe_journal(Journal(header))])
+    rows = [f"  {change.name}: {describe_change(*change.values)}" for change in changes]
     title = (
         f"What differs from {previous.folder}:"
         if rows
@@ -57,37 +58,27 @@ def foresee_header(plan: Plan, old: Header, manifest: Manifest | None) -> Header
             sizes=machine.capabilities.sizes,
             tuning=kernel_tuning() if old.tuning else {},
         )
-    if plan.unpinned_workload:
-        unchanged = replace(request, benchmarks=old.request.benchmarks, workload=old.request.workload)
+    if plan.unpinned_workloads:
+        unchanged = replace(request, benchmarks=old.request.benchmarks, workloads=old.request.workloads)
         return replace(header, request=unchanged)
     manifest = manifest or evaluate_manifest(request, plan.target.platforms_to_fetch(request))
-    manifest = manifest.with_named_platforms(request.named_platforms)
-    return replace(header, manifest=manifest.with_parameters(request.scale, request.parameters))
+    return replace(header, manifest=manifest.for_request(request))
 
 
-def describe_journal(journal: Journal) -> dict[str, str]:
-    header, description = journal.header, {}
-    if can_report():
-        # The analysis is slow to import, and a host image may lack it.
-        from tare_analysis.provenance import describe_run
-
-        description = describe_run(journal)
-    parameters = " ".join(text for name, text in description.items() if name.endswith(": parameters"))
+def describe_journal(journal: Journal) -> Setup:
+    """Return its set-up, with what cannot move a figure and yet shows how the two runs differ."""
+    header, setup = journal.header, describe_setup(journal)
+    parameters = " ".join(item.value for name, item in setup.items() if name.endswith(": parameters"))
     sizes = {
         f"${name}": str(size) if name.startswith("machine_") else f"{size} MiB"
         for name, size in header.sizes.items()
         if name in parameters
     }
-    return description | {"scratch": header.scratch} | describe_settings(header.request) | sizes
-
-
-def list_changes(old: dict[str, str], new: dict[str, str]) -> list[str]:
-    # The details of a benchmark or engine that only one run has are left out, since the lists of those show it.
-    names = [name for name in old | new if ": " not in name or (name in old and name in new)]
-    values = {name: (old.get(name, ""), new.get(name, "")) for name in names}
-    return [
-        f"  {name}: {describe_change(before, after)}" for name, (before, after) in values.items() if before != after
-    ]
+    # A size that was found for the machine is a parameter in the run that repeats it.
+    for name in (name for name in header.request.benchmarks if f"{name}: parameters" in setup):
+        setup |= make_items(Topic.SETTINGS, {f"{name}: parameters": describe_work(journal.parameters_of(name))}, name)
+        setup.pop(f"{name}: sized for the machine", None)
+    return setup | make_items(Topic.SETTINGS, {"scratch": header.scratch} | describe_settings(header.request) | sizes)
 
 
 def describe_change(before: str, after: str) -> str:
@@ -105,19 +96,17 @@ def describe_change(before: str, after: str) -> str:
 
 
 def list_notes(plan: Plan, previous: PreviousRun) -> list[str]:
-    notes, workload = [], plan.request.workload
-    if not can_report():
-        notes.append("This installation has no analysis, so only the settings are compared.")
+    notes = []
     for platform, missing in previous.journal.missing_mechanisms.items():
         notes.append(f"In that run, {platform} ran without {', '.join(missing)}.")
     if not runs_here(plan):
         notes.append(f"The machine is compared afterwards, by `tare report {shlex.quote(str(previous.folder))} NEW`.")
-    if plan.request.tune:
+    if plan.request.method.tune:
         notes.append("This machine's tuning is as it stands before --tune.")
-    if plan.unpinned_workload:
+    if plan.unpinned_workloads:
         notes.append(
             "The workload is pinned only by a real run, so its files, the tools and the engines are not compared."
         )
-    if workload and workload.flags:
-        notes.append(f"It runs the workload {shlex.join(workload.flags)}")
+    if flags := plan.request.variation.workload_flags:
+        notes.append(f"It runs the workload {shlex.join(flags)}")
     return notes

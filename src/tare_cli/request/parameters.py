@@ -1,11 +1,10 @@
 """Checks the parameters that a study sets, and estimates how long a benchmark then takes."""
 
-import math
 import re
 from collections.abc import Mapping
 
 from tare_cli.toml_file import require_type
-from tare_model.benchmark import Benchmark, Parameters
+from tare_model.benchmark import Benchmark, Parameters, estimate_seconds
 from tare_model.errors import UsageError, errors_in, require_known
 from tare_model.study import Study
 
@@ -47,11 +46,3 @@ def require_in_range(name: str, benchmark: Benchmark, overrides: Parameters) -> 
     value = overrides[name]
     if not (0 < value < 1e15 or (value == 0 and may_be_zero)):
         raise UsageError(f"{name} must be {'0 or more' if may_be_zero else 'above 0'} and below 1e15, and is {value}")
-
-
-def estimate_seconds(defaults: Mapping[str, float], overrides: Parameters) -> float:
-    """Assume that more of anything takes longer, since the time limit follows from this."""
-    ratios = {name: value / defaults[name] for name, value in overrides.items() if defaults[name] and value}
-    growth = math.prod(ratio if name == "time" else max(ratio, 1) for name, ratio in ratios.items())
-    seconds: float = max(defaults["seconds"] * growth, overrides.get("time", 0))
-    return seconds

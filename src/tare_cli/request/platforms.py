@@ -5,10 +5,10 @@ import os
 from tare_cli.request.target import Target
 from tare_model.engine import Engine, Kind
 from tare_model.errors import UsageError
+from tare_model.flags import Flags
 from tare_model.machine import Machine
 from tare_model.plan import list_guest_sizes
-from tare_model.platform import NATIVE, Platform
-from tare_model.request import Flags
+from tare_model.platform import CONTROL, NATIVE, Platform
 from tare_model.requirement import Need
 from tare_model.study import Study
 
@@ -26,6 +26,9 @@ def list_platforms(flags: Flags, study: Study, target: Target) -> list[Platform]
 
 def choose_platforms(flags: Flags, study: Study, target: Target) -> list[Platform]:
     platforms = list_platforms(flags, study, target)
+    # An explanation's variants that change nothing show the noise, so a study's control would only take time.
+    if flags.explain and not flags.platforms and flags.reference != CONTROL:
+        platforms = [platform for platform in platforms if platform != CONTROL]
     if flags.vm and not any(engine.kind == Kind.MANAGED for engine in target.engines_of(platforms)):
         managed = next(Platform(name) for name, engine in target.catalog.engines.items() if engine.kind == Kind.MANAGED)
         if flags.platforms:

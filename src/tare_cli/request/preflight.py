@@ -21,8 +21,9 @@ def require_installed(request: Request) -> None:
 
 
 def require_reference(target: Target, request: Request) -> None:
-    if request.reference and (obstacle := target.find_obstacle(request.reference_platform, request)) and obstacle.skips:
-        raise TareError(f"the reference {request.reference} cannot run: {obstacle.cause}. {obstacle.remedy}")
+    for case in (case for case in request.cases if case.is_reference and request.variation.reference):
+        if (obstacle := target.find_obstacle(case, request)) and obstacle.skips:
+            raise TareError(f"the reference {case.name} cannot run: {obstacle.cause}. {obstacle.remedy}")
 
 
 def require_room(target: Target, request: Request, scratch: Path) -> None:
@@ -31,4 +32,4 @@ def require_room(target: Target, request: Request, scratch: Path) -> None:
     if target.machine.scratch_is_disk:
         require_disk(benchmarks, request.scale, scratch)
     guests = guest_memory_mib(request, target.catalog.engines, target.machine)
-    require_memory(benchmarks, request.scale, guests, here=not request.baseline)
+    require_memory(benchmarks, request.scale, guests, here=not request.machines.baseline)

@@ -1,23 +1,25 @@
 """`run --like`: takes the settings of a result folder's run, as each row of tare_model.settings says."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tare_cli.request.platforms import list_platforms
 from tare_cli.request.resume import require_understood
 from tare_cli.request.study import ChosenStudy, choose_host
-from tare_cli.request.study_file import DEFAULT_BASE, KEYS, STUDY_SETTINGS
+from tare_cli.request.study_file import DEFAULT_BASE, KEYS, STUDY_SETTINGS, find_base_folder, parse_workload
 from tare_cli.request.target import Target
 from tare_cli.toml_file import parse_toml
 from tare_cli.workload.command import has_workload_flags, restore_flags
 from tare_model.benchmark import Parameters
 from tare_model.catalog import Catalog
 from tare_model.engine import Engine, Kind
-from tare_model.errors import UsageError, require_known
+from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.flags import Flags
 from tare_model.folders import machine_folders
-from tare_model.journal import Journal, read_journal
-from tare_model.request import DEFAULT_ERA, SLICES, Flags, Request
+from tare_model.journal import Journal
+from tare_model.journal_file import read_journal
+from tare_model.request import DEFAULT_ERA, SLICES, Request
 from tare_model.requirement import Need
 from tare_model.setting import Reuse, Setting
 from tare_model.settings import SETTINGS
@@ -30,8 +32,8 @@ from tare_runner.private_files import has_files
 class PreviousRun:
     folder: Path
     journal: Journal
-    # Its workload as it was pinned, if those very bytes can run again.
-    workload: PinnedWorkload | None = None
+    # Its workloads as they were pinned, if those very bytes can run again.
+    workloads: dict[str, PinnedWorkload] = field(default_factory=dict)
 
     @property
     def request(self) -> Request:
@@ -53,7 +55,7 @@ def apply_previous_run(flags: Flags) -> tuple[Flags, PreviousRun | None]:
     can_reuse_scratch = header.scratch and not header.machine.emulated and (flags.ssh or Path(header.scratch).is_dir())
     if can_reuse_scratch and not flags.scratch:
         flags = replace(flags, scratch=Path(header.scratch))
-    return take_workload(flags, previous)
+    return take_workloads(flags, previous)
 
 
 def read_previous_run(folder: Path) -> PreviousRun:
@@ -84,55 +86,48 @@ def take_settings(flags: Flags, old: Request) -> Flags:
             continue
         has_subject = not setting.qualifies or taken.get(setting.qualifies) or getattr(flags, setting.qualifies)
         current, value = getattr(flags, setting.name), setting.value_in(old)
-        if has_subject and value is not None and (current is None or current is False):
+        if has_subject and value is not None and (current is None or current is False or current == []):
             taken[setting.name] = value
     taken.pop("guest_memory", None)
     # A budget that went with a precision is left out with it. One that stood alone yields to a number of rounds.
     is_still_sliced = (flags.schedule or taken.get("schedule")) == SLICES
     has_precision = flags.precision or taken.get("precision")
-    if not has_precision and (old.precision or flags.rounds or not is_still_sliced):
+    if not has_precision and (old.stop.precision or flags.rounds or not is_still_sliced):
         taken.pop("budget", None)
     # As a flag, the number of rounds also outranks those of a paper's scale and of a pilot.
-    return replace(flags, rounds=flags.rounds or old.rounds, **taken)
+    return replace(flags, rounds=flags.rounds or old.stop.rounds, **taken)
 
 
-def take_workload(flags: Flags, previous: PreviousRun) -> tuple[Flags, PreviousRun]:
-    """Take the very bytes if they are still here and still fit, or else the flags that pin them again."""
+def take_workloads(flags: Flags, previous: PreviousRun) -> tuple[Flags, PreviousRun]:
+    """Take the flags that ask for them, and their very bytes if those are still here and still fit."""
     old, workload = previous.request, previous.request.workload
     if not workload or flags.benchmarks not in (None, [workload.name]):
         return flags, previous
     has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
-    if has_files(workload) and has_same_lock and flags.host == old.host and not has_workload_flags(flags):
-        return flags, replace(previous, workload=workload)
-    if not workload.flags:
-        raise UsageError(
-            f"the {workload.name} of {previous.folder} must be pinned again, from its own files. Run its study file, "
-            f"of which {previous.folder / 'repeat.toml'} is a copy."
-        )
-    return restore_flags(flags, workload.flags), previous
+    fits = has_same_lock and flags.host == old.host and not has_workload_flags(flags)
+    workloads = old.workloads if fits and all(map(has_files, old.workloads.values())) else {}
+    return restore_flags(flags, old.variation.workload_flags), replace(previous, workloads=workloads)
 
 
 def recall_study(previous: PreviousRun, flags: Flags, target: Target) -> ChosenStudy:
     """Return the study as the journal has it, whatever has become of its definition."""
     old, dropped = previous.request, dropped_settings(flags)
     kept = [setting.name for setting in STUDY_SETTINGS if setting.name not in dropped]
-    settings = {name: getattr(old, name) for name in kept}
-    study = Study(margin=old.margin, paper=old.paper, named_platforms=old.named_platforms, **settings)
+    settings = {name: old.option(name) for name in kept}
+    study = Study(margin=old.stop.margin, paper=old.paper, named_platforms=old.variation.named_platforms, **settings)
     if flags.scale not in (None, old.scale):
         # The journal's parameters are those of another scale, so they come from the definitions again.
         table = parse_toml(old.study_file or "", KEYS)
         study = replace(study, parameters=table.get("parameters", {}))
         if base := target.catalog.studies.get(table.get("based_on", DEFAULT_BASE) if old.study_file else old.study):
             study = replace(study, at_paper_scale=base.at_paper_scale)
-    return ChosenStudy(old.study, choose_host(flags, target), study, old.study_file)
-
-
-def add_pinned_workload(target: Target, previous: PreviousRun, host: str) -> Target:
-    if not previous.workload:
-        return target
-    if not target.is_host(host):
-        raise UsageError(f"this machine is not {host}, and a workload of your own needs the real one")
-    return target.with_benchmark(previous.workload.name, previous.workload.definition)
+    workload = None
+    # A service or an application whose copy is gone is pinned again, from the files that its study names.
+    if old.workload and not previous.workloads and flags.benchmarks in (None, [old.workload.name]):
+        with errors_in(previous.folder / "repeat.toml"):
+            table = parse_toml(old.study_file or "", KEYS)
+            workload = parse_workload(table, find_base_folder(table, Path("repeat.toml")))
+    return ChosenStudy(old.study, choose_host(flags, target), study, old.study_file, workload)
 
 
 def fit_to_platforms(flags: Flags, previous: PreviousRun, study: Study, target: Target) -> Flags:
@@ -144,7 +139,7 @@ def fit_to_platforms(flags: Flags, previous: PreviousRun, study: Study, target: 
     require_given_again(flags, previous, unused)
     # An emulated host chose its guests' memory itself.
     if any(engine.kind == Kind.GUEST for engine in engines) and not previous.journal.header.machine.emulated:
-        return replace(flags, guest_memory=flags.guest_memory or previous.request.guest_memory)
+        return replace(flags, guest_memory=flags.guest_memory or previous.request.engine_options.guest_memory)
     return flags
 
 
@@ -182,11 +177,11 @@ def describe_choice(setting: Setting, old: Request) -> str:
     return f"{arguments}, or else --platforms that do not need it"
 
 
-def apply_previous_work(request: Request, previous: PreviousRun, catalog: Catalog) -> Request:
-    """Give the request that run's workload, or its parameters, so that both do the same work."""
+def apply_previous_parameters(request: Request, previous: PreviousRun, catalog: Catalog) -> Request:
+    """Give the request that run's parameters, so that both do the same work."""
     old = previous.request
     if request.scale != old.scale or old.workload:
-        return replace(request, workload=previous.workload)
+        return request
     shared = [name for name in request.benchmarks if name in old.benchmarks]
     parameters = {name: recall_parameters(name, request, previous, catalog) for name in shared}
     return replace(request, parameters={name: values for name, values in parameters.items() if values})
@@ -197,7 +192,7 @@ def recall_parameters(benchmark: str, request: Request, previous: PreviousRun, c
     old, defaults = previous.request, catalog.benchmarks[request.host][benchmark].scales[request.scale]
     used = previous.journal.parameters_of(benchmark)
     kept = set(old.parameters.get(benchmark, {}))
-    if benchmark in previous.journal.calibrated_parameters and "grow" in defaults:
+    if previous.journal.calibrated_parameters(benchmark) and "grow" in defaults:
         kept.add(defaults["grow"])
     # Another host has its own numbers of jobs, and another era's tools their own options.
     if (request.host, request.era) == (old.host, old.era):

@@ -8,7 +8,7 @@ from tare_cli.request.study_file import is_file_name, read_study_file
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import Workload
 from tare_model.errors import UsageError, require_known
-from tare_model.request import Flags
+from tare_model.flags import Flags
 from tare_model.study import Study
 
 DEFAULT_STUDY = "quick"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from tare_cli.sudo.helper import as_root
 from tare_model.benchmark import Benchmark
+from tare_model.case import Case
 from tare_model.catalog import Catalog
 from tare_model.engine import Engine
 from tare_model.errors import TareError
 from tare_model.machine import Capabilities, Machine
-from tare_model.obstacles import Obstacle, is_worth_fetching, platform_obstacle
+from tare_model.obstacles import Obstacle, case_obstacle, is_worth_fetching
 from tare_model.platform import NamedPlatform, Platform
 from tare_model.request import Request
 from tare_runner.machine.describe import describe_machine
@@ -67,8 +68,8 @@ class Target:
         capabilities = self.machine.capabilities
         return Machine(capabilities=Capabilities(memory_mib=capabilities.memory_mib, sizes=capabilities.sizes))
 
-    def find_obstacle(self, platform: Platform, request: Request) -> Obstacle | None:
-        return platform_obstacle(platform, self.catalog.engines, self.machine_for(request), request)
+    def find_obstacle(self, case: Case, request: Request) -> Obstacle | None:
+        return case_obstacle(case, self.catalog.engines, self.machine_for(request), request)
 
     def platforms_to_fetch(self, request: Request) -> list[Platform]:
         """Return the platforms that may run there, so that only their packages are fetched."""

@@ -31,7 +31,7 @@ class RemoteBuild:
     program: str
     script: str
     manifest: str
-    # The name of the private folder with the workload's files, or nothing.
+    # The name of the private folder with the workloads' files, or nothing.
     files: str
 
     def command(self, *arguments: str) -> list[str]:
@@ -40,7 +40,8 @@ class RemoteBuild:
 
 def build_remote(request: Request, platforms: Sequence[Platform], realtime_limit: bool | None = None) -> RemoteBuild:
     path = nix.build("lab.hosts.${given.host}.remote given", manifest_argument(request, platforms, realtime_limit))
-    return RemoteBuild(path, **json.loads(path.read_text()))
+    files = request.workload.files.partition("/")[0] if request.workload else ""
+    return RemoteBuild(path, files=files, **json.loads(path.read_text()))
 
 
 def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -27,12 +27,13 @@ from tare_cli.ssh.link import Link, say
 from tare_cli.ssh.record import HostEntry, Order, Record, attach
 from tare_cli.ssh.remote_run import RemoteRun
 from tare_model.errors import TareError, UsageError
+from tare_model.flags import Flags
 from tare_model.folders import claim_folder, require_unused
-from tare_model.journal import JOURNAL_FILE, read_journal
+from tare_model.journal import JOURNAL_FILE
+from tare_model.journal_file import read_journal
 from tare_model.manifest import Manifest
 from tare_model.ownership import filling
 from tare_model.plan import guest_memory_mib
-from tare_model.request import Flags
 from tare_model.settings import DEFAULT_SCRATCH
 
 Step = Callable[[RemoteRun], None]
@@ -118,7 +119,7 @@ def name_folders(destinations: list[str]) -> list[str]:
 def prepare_host(board: Board, plan: Plan, folder: Path, subfolder: str) -> HostEntry:
     """Build what the machine needs, say what it will do, and return its entry of hosts.json."""
     # The plan's own scratch folder is on the other machine.
-    plan = plan.pin_workload(DEFAULT_SCRATCH)
+    plan = plan.pin_workloads(DEFAULT_SCRATCH)
     request, target, link = plan.request, plan.target, board.link
     build = build_remote(request, target.platforms_to_fetch(request), board.has_realtime_limit)
     manifest = Manifest.read(build.manifest)

@@ -19,6 +19,7 @@ from tare_model.machine import Machine
 from tare_model.request import Request
 from tare_model.serialization import decode, encode
 from tare_model.settings import DEFAULT_SCRATCH
+from tare_model.setup import compare_json
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
 from tare_runner.sandbox.sandbox import START_LIMIT
 from tare_runner.sandbox.ssh import connection
@@ -36,27 +37,31 @@ def is_link_address(address: str) -> bool:
 
 def locate_peer(plan: Plan) -> Plan:
     """Return the plan with the peer's address. Unless the user gave that, it is the one that SSH reaches."""
-    if not (peer := plan.request.peer):
+    if not (peer := plan.request.machines.peer):
         return plan
     link = Link(peer.destination, peer.config)
     address = peer.address or "".join(link.last_line([*link.ssh_command(), 'echo "$SSH_CONNECTION"']).split()[2:3])
     if not is_link_address(address):
         raise UsageError(f"'{address}' is not the peer's address on a link. Give that with --peer-address.")
-    return replace(plan, request=replace(plan.request, peer=replace(peer, address=address)))
+    return replace(plan, request=plan.request.with_options(peer=replace(peer, address=address)))
 
 
 def sandbox_argument(request: Request, scratch: Path | str, needs_disk: bool = False) -> str:
     """Return what the verbs `check`, `lab` and `peer` of tare_runner.remote take."""
-    peer = {"address": request.peer.address, "subnet": request.peer.subnet} if request.peer else None
+    peer = (
+        {"address": request.machines.peer.address, "subnet": request.machines.peer.subnet}
+        if request.machines.peer
+        else None
+    )
     return json.dumps({"scratch": str(scratch), "peer": peer, "disk": needs_disk})
 
 
 def install_peer(target: Target, request: Request) -> tuple[Board, list[str]]:
     """Return the peer, and the command that serves there. It may be of another architecture than the target."""
-    assert request.peer
-    board = Board.reach(Link(request.peer.destination, request.peer.config))
+    assert request.machines.peer
+    board = Board.reach(Link(request.machines.peer.destination, request.machines.peer.config))
     benchmarks = target.network_benchmarks(request.host, request.benchmarks)
-    served = replace(request, host=board.as_target(target.catalog).host, benchmarks=benchmarks, neighbour=None)
+    served = replace(request, host=board.as_target(target.catalog).host, benchmarks=benchmarks)
     build = build_remote(served, [], realtime_limit=True)
     board.install(build)
     return board, build.command("peer", sandbox_argument(request, DEFAULT_SCRATCH))
@@ -70,11 +75,11 @@ def check_machine(link: Link, build: RemoteBuild, argument: str) -> Machine:
 @contextlib.contextmanager
 def connect_peer(target: Target, request: Request, scratch: Path) -> Iterator[Request]:
     """The peer serves while this connection is open. It says nothing, so it outlasts a dropped link."""
-    if not request.peer:
+    if not request.machines.peer:
         yield request
         return
     # An earlier attempt's peer may not have noticed that it was left.
-    request = replace(request, peer=replace(request.peer, subnet=choose_subnet()))
+    request = request.with_options(peer=replace(request.machines.peer, subnet=choose_subnet()))
     board, command = install_peer(target, request)
     with connection(board.link.root_command(*command, "tied", keep_alive=False), STOP_LIMIT) as (channel, _):
         try:
@@ -93,7 +98,7 @@ def connect_peer(target: Target, request: Request, scratch: Path) -> Iterator[Re
 
 def prepare_vm(target: Target, request: Request) -> Request:
     """Return the request with what the VM is, and the command that opens a sandbox in it."""
-    if not (vm := request.vm):
+    if not (vm := request.machines.vm):
         return request
     board = Board.reach(Link(vm.destination, vm.config))
     if board.machine.architecture != target.machine.architecture:
@@ -107,11 +112,10 @@ def prepare_vm(target: Target, request: Request) -> Request:
     argument = sandbox_argument(request, DEFAULT_SCRATCH, needs_disk)
     machine = check_machine(board.link, build, argument)
     if vm.machine and vm.machine != machine:
-        old, new = encode(vm.machine), encode(machine)
-        changes = ", ".join(f"{key} was {old[key]} and is {new.get(key)}" for key in old if old[key] != new.get(key))
+        changes = ", ".join(map(str, compare_json(encode(vm.machine), encode(machine))))
         raise TareError(f"{vm.destination} has changed since this run began, and samples must not be mixed: {changes}")
     command = as_user(board.link.root_command(*build.command("lab", argument)))
-    return replace(request, vm=replace(vm, machine=machine, command=command))
+    return request.with_options(vm=replace(vm, machine=machine, command=command))
 
 
 @contextlib.contextmanager

@@ -4,14 +4,14 @@ import contextlib
 import json
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tare_cli.request.resume import require_understood
 from tare_cli.temporary import locked
 from tare_model.errors import TareError
 from tare_model.folders import HOSTS_FILE, read_hosts
-from tare_model.request import Request
+from tare_model.request import Request, list_unknown_options
 from tare_model.serialization import DecodeError, decode, encode
 from tare_runner.durable import write_whole
 
@@ -62,9 +62,7 @@ def read_entries(folder: Path) -> list[HostEntry]:
     except DecodeError as error:
         raise TareError(f"{folder / HOSTS_FILE} is damaged: {error}") from None
     # Saving the record again would lose a setting that a later release wrote.
-    known = {known_field.name for known_field in fields(Request)}
-    settings = (setting for host in hosts for setting in host["order"]["request"].items())
-    require_understood(folder, [name for name, value in settings if value and name not in known])
+    require_understood(folder, [name for host in hosts for name in list_unknown_options(host["order"]["request"])])
     return entries
 
 

@@ -38,7 +38,7 @@ class RemoteRun:
 
     @property
     def peer_job(self) -> Job | None:
-        peer = self.request.peer
+        peer = self.request.machines.peer
         return Job(Link(peer.destination, peer.config), f"tare-peer-{self.entry.job}") if peer else None
 
     def run_to_end(self) -> None:

@@ -11,10 +11,11 @@ from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.target import Target
 from tare_cli.sudo import helper
 from tare_model.commands import Command
+from tare_model.flags import Flags
 from tare_model.journal import Header
 from tare_model.machine import Privilege
 from tare_model.obstacles import benchmark_obstacle
-from tare_model.request import Flags, Request
+from tare_model.request import Request
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.machine.cgroups import find_cgroup_problem
 from tare_runner.machine.describe import has_all_users
@@ -55,7 +56,7 @@ def imagine_root(target: Target) -> Target:
 
 
 def list_skipped(target: Target, request: Request) -> list[str]:
-    obstacles = {str(platform): target.find_obstacle(platform, request) for platform in request.platforms}
+    obstacles = {str(case.platform): target.find_obstacle(case, request) for case in request.cases}
     definitions = target.catalog.benchmarks[request.host]
     obstacles |= {name: benchmark_obstacle(definitions[name], target.machine) for name in request.benchmarks}
     return [name for name, obstacle in obstacles.items() if obstacle and obstacle.skips]
@@ -68,7 +69,7 @@ def list_needs(flags: Flags, target: Target, previous: PreviousRun | None) -> li
         return []
     even_for_root = list_skipped(plan.target, plan.request)
     skipped = list_skipped(replace(plan.target, machine=target.machine), plan.request)
-    options = {"--tune": plan.request.tune, "--peer": plan.request.peer}
+    options = {"--tune": plan.request.method.tune, "--peer": plan.request.machines.peer}
     return [name for name in skipped if name not in even_for_root] + [flag for flag, value in options.items() if value]
 
 

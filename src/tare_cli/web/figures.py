@@ -10,8 +10,8 @@ from tare_analysis.report.figures.drawing import Axis, Drawing
 from tare_analysis.report.figures.interval_plot import Mark, choose_axis, draw_interval_plots
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.page import Page
-from tare_analysis.stats.intervals import Verdict
 from tare_analysis.summary import Row
+from tare_model.intervals import Verdict
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,15 @@ class Figure:
     @property
     def margin(self) -> float:
         """The narrowest of the runs' margins."""
-        return min(page.results.request.margin for page, _ in self.runs)
+        return min(page.results.request.stop.margin for page, _ in self.runs)
 
     @cached_property
     def marks(self) -> dict[str, list[Mark]]:
         return {
             f"{page.label}, against {page.results.reference}": [
-                Mark(row.platform, row.interval, row.verdict)
+                Mark(row.case, row.interval, row.verdict)
                 for row in rows
-                if row.platform != row.reference and not math.isnan(row.relative)
+                if row.case != row.reference and not math.isnan(row.relative)
             ]
             for page, rows in self.runs
         }

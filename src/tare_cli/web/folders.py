@@ -13,8 +13,9 @@ from typing import Any
 from tare_cli.web.site import THIS_MACHINE, NotServed, Site
 from tare_model.errors import TareError
 from tare_model.folders import HOSTS_FILE, read_hosts
+from tare_model.format_1 import upgrade_request
 from tare_model.journal import JOURNAL_FILE
-from tare_model.journal_lines import read_lines
+from tare_model.journal_file import read_lines
 
 DEEPEST = 3
 LONGEST_COMMAND = 80
@@ -85,7 +86,8 @@ def list_journals(site: Site, folder: Path) -> dict[Path, Stamp]:
 
 
 def title_request(request: Any) -> str:
-    workload = (request.get("workload") or {}).get("definition", {}).get("description", "")
+    workloads = request.get("workloads", {}).values()
+    workload = "; ".join(dict.fromkeys(each["definition"].get("description", "") for each in workloads))
     subject = str(request.get("name") or workload[:LONGEST_COMMAND] or request["study"])
     return f"{subject}, explained" if request.get("explain") is not None else subject
 
@@ -97,8 +99,8 @@ def describe_request(request: Any, state: State, started: str = "", emulated: bo
         started=started,
         host=f"{request['host']}:emulated" if emulated else str(request["host"]),
         scale=str(request["scale"]),
-        platforms=tuple(map(str, request["platforms"])),
-        machines=() if state == State.IMPORTED else (str(request.get("ssh") or THIS_MACHINE),),
+        platforms=tuple(map(str, request["variation"]["platforms"])),
+        machines=() if state == State.IMPORTED else (str(request["machines"].get("ssh") or THIS_MACHINE),),
     )
 
 
@@ -110,7 +112,9 @@ def glance_at_journal(path: Path, _: Stamp) -> Glance:
     latest = b" ".join(MILESTONE.findall(data)).rpartition(b"resume")[2]
     state = State.STOPPED if b"end" not in latest else State.FAILURES if b"failure" in latest else State.FINISHED
     state = State.IMPORTED if header.get("imported") else state
-    return describe_request(header["request"], state, str(header.get("started", "")), header["machine"].get("emulated"))
+    return describe_request(
+        upgrade_request(header["request"]), state, str(header.get("started", "")), header["machine"].get("emulated")
+    )
 
 
 def glance_at_remote(folder: Path, journals: list[Glance]) -> Glance:

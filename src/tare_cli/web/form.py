@@ -15,9 +15,9 @@ from tare_cli.web.site import Site
 from tare_model.benchmark import SCALES, Benchmark, Parameters
 from tare_model.engine import Engine
 from tare_model.errors import UsageError, require_known
+from tare_model.flags import Flags
 from tare_model.parameter import Format, Parameter
 from tare_model.platform import CONTROL, NATIVE, Platform
-from tare_model.request import Flags
 from tare_model.requirement import Need
 from tare_model.settings import SETTINGS_BY_NAME
 from tare_model.study import Study

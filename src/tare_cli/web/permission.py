@@ -12,14 +12,14 @@ from tare_cli.web.folders import list_journals
 from tare_cli.web.site import Site
 from tare_model.errors import UsageError
 from tare_model.folders import HOSTS_FILE
-from tare_model.journal import read_journal
+from tare_model.journal_file import read_journal
 from tare_model.request import Request
 
 
 def has_own_commands(request: Request) -> bool:
     """Return whether it has a workload, or options that go to an engine as they are."""
     typed = [key for platform in request.platforms for layer in platform.layers for key, _ in layer.settings]
-    return bool(request.workload or request.named_platforms or "options" in typed)
+    return bool(request.workload or request.variation.named_platforms or "options" in typed)
 
 
 def find_objection(site: Site, folder: Path) -> str:
@@ -36,7 +36,7 @@ def find_objection(site: Site, folder: Path) -> str:
         requests = [read_journal(folder).header.request]
     offered = [path.read_text() for path in site.study_files.values()]
     for request in requests:
-        if request.peer or request.vm or request.partition or request.kubeconfig or request.baseline:
+        if any(map(request.option, ("peer", "vm", "partition", "kubeconfig", "baseline"))):
             return "it uses a peer, a managed VM, a partition, a cluster or a baseline"
         if has_own_commands(request) and request.study_file not in offered:
             return "it has commands or options of its own, and the server was not started with its study"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tare_model.entries import Extension, Failure, PlatformEntry, Resume, Sample, Skip, TimedEntry
+from tare_model.entries import CaseEntry, Extension, Failure, Resume, Sample, Skip, TimedEntry
 from tare_model.journal import Journal
 from tare_model.parsing import format_duration
 
@@ -40,27 +40,30 @@ def estimate_progress(journal: Journal) -> Progress:
     request = journal.header.request
     # A resumed run tries its failures and skips again.
     resumed = max((place for place, entry in enumerate(journal.entries) if isinstance(entry, Resume)), default=0)
-    latest = Journal(journal.header, journal.entries[resumed:])
-    skipped = {(skip.platform, skip.benchmark) for skip in latest.select(Skip)}
-    pairs = [
-        (platform, name)
-        for platform in request.launched_platforms
-        for name in request.benchmarks
-        if skipped.isdisjoint([(platform, None), (None, name), (platform, name)])
+    latest = Journal(journal.header, *journal.entries[resumed:])
+    skipped = {(skip.case, skip.benchmark) for skip in latest.select(Skip)}
+    plans = [
+        Extension.of_all(number, request.select_launched(series.cases), request.benchmarks)
+        for series in journal.series
+        for number in range(1, series.stop.rounds + 1)
     ]
-    planned = {(number, *pair) for number in range(1, request.rounds + 1) for pair in pairs}
-    planned |= {(each.round, *pair) for each in journal.select(Extension) for pair in pairs if each.includes(*pair)}
+    planned = {
+        (plan.round, case, name)
+        for plan in [*plans, *journal.select(Extension)]
+        for case, name in plan.cells
+        if skipped.isdisjoint([(case, None), (None, name), (case, name)])
+    }
     tried = [*journal.select(Sample), *latest.select(Failure)]
-    done = len(planned & {(entry.round, entry.platform, entry.benchmark) for entry in tried})
+    done = len(planned & {(entry.round, entry.case, entry.benchmark) for entry in tried})
     spent = sum(entry.seconds for entry in journal.select(TimedEntry))
-    current = max((entry.round for entry in journal.select(PlatformEntry)), default=0)
+    current = max((entry.round for entry in journal.select(CaseEntry)), default=0)
     left = f"{format_duration(spent * (len(planned) - done) / done)} left" if done else ""
     return Progress(100 * done // max(len(planned), 1), f"round {current}" if current else "preparing", left)
 
 
 def describe_budget(journal: Journal) -> str:
     """Return what may follow the rounds that the bar counts, if anything."""
-    if not (budget := journal.header.request.budget):
+    if not (budget := journal.header.request.stop.budget):
         return ""
     left = budget - sum(entry.seconds for entry in journal.select(TimedEntry))
     return f"More rounds may follow, within the {format_duration(left)} that is left of its budget." if left > 0 else ""

@@ -13,7 +13,7 @@ from tare_model.entries import Failure, Sample
 class Value:
     # Its number in the order of measurement, from 1.
     place: int
-    platform: str
+    case: str
     round: int
     # One that failed has a cause in its place.
     amount: float | None
@@ -51,10 +51,10 @@ def list_values(page: Page, benchmark: str) -> list[MetricValues]:
         if isinstance(entry, Sample | Failure) and entry.benchmark == benchmark:
             for metric in entry.values if isinstance(entry, Sample) else entry.metrics:
                 amount = entry.values[metric] if isinstance(entry, Sample) else None
-                is_outlier = amount is not None and ((entry.platform, benchmark, metric), entry.round) in outliers
+                is_outlier = amount is not None and ((entry.case, benchmark, metric), entry.round) in outliers
                 cause, raw = entry.cause if isinstance(entry, Failure) else "", entry.raw and prefix + entry.raw
                 values = metrics.setdefault(metric, [])
-                values.append(Value(len(values) + 1, entry.platform, entry.round, amount, cause, is_outlier, raw))
+                values.append(Value(len(values) + 1, entry.case, entry.round, amount, cause, is_outlier, raw))
     return [
         MetricValues(full_title(results, benchmark, metric), results.metric(benchmark, metric).unit, values)
         for metric, values in metrics.items()

@@ -9,19 +9,20 @@ from tare_analysis.history.runs import Run, choose_reference, read_runs
 from tare_analysis.history.traces import Timeline, build_timelines
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.page import Page
-from tare_analysis.results import Key, Results
+from tare_analysis.results import Results
 from tare_analysis.wording import fold_name
 from tare_cli.web.figures import Figure, build_figures
 from tare_cli.web.reading import make_page, read_hosts, stamp_folder
 from tare_cli.web.site import Site
 from tare_model.errors import TareError
+from tare_model.measured import Key
 
 FIELDS = ("run", "machine", "platform", "reference", "filter", "view")
 VIEWS = {"figures": "Side by side", "history": "History of ratios", "values": "History of values"}
 
 
 def name_machine(results: Results) -> str:
-    return f"{results.host} at {results.request.ssh}" if results.request.ssh else results.host
+    return f"{results.host} at {results.request.machines.ssh}" if results.request.machines.ssh else results.host
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Selection:
 
     @property
     def platforms(self) -> list[str]:
-        return list(dict.fromkeys(name for run in self.loaded[0] for name in run.results.request.platforms))
+        return list(dict.fromkeys(name for run in self.loaded[0] for name in run.results.cases))
 
     @cached_property
     def chosen(self) -> tuple[list[Run], list[str]]:
@@ -85,7 +86,7 @@ class Selection:
         """The filter's words are alternatives, and each may be any part of the metric's title."""
         platforms, title = self.several("platform"), fold_name(full_title(results, *key[1:]))
         words = fold_name(self.one("filter")).replace(",", " ").split() or [""]
-        is_shown = not platforms or key[0] in platforms or (key[0] == results.reference and self.view == "figures")
+        is_shown = not platforms or key[0] in platforms or (key[0] in results.references and self.view == "figures")
         return is_shown and any(fnmatchcase(title, f"*{word}*") for word in words)
 
     @cached_property

@@ -11,9 +11,9 @@ from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
 from tare_cli.workload.service import declare_counts
-from tare_model.benchmark import Better, Metric
+from tare_model.benchmark import Better, Metric, Patterns
 from tare_model.errors import UsageError
-from tare_model.request import Flags
+from tare_model.flags import Flags
 from tare_model.settings import SETTINGS_BY_NAME
 from tare_model.workload import ServiceLoad
 
@@ -30,11 +30,8 @@ def has_workload_flags(flags: Flags) -> bool:
 
 
 def record_flags(flags: Flags) -> list[str]:
-    arguments = []
-    for setting in WORKLOAD_SETTINGS:
-        value = getattr(flags, setting.name)
-        arguments += [setting.as_argument(item) for item in (value if setting.repeats else filter(None, [value]))]
-    return arguments
+    values = ((setting, getattr(flags, setting.name)) for setting in WORKLOAD_SETTINGS)
+    return [word for setting, value in values if value for word in setting.as_arguments(value)]
 
 
 def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
@@ -73,10 +70,8 @@ def read_workload_flags(flags: Flags) -> Workload | None:
         raise UsageError("--combine needs --metric")
     if not has_workload:
         return None
-    flags = resolve_paths(flags)
     if flags.compose:
         return read_compose_flags(flags, flags.compose, [flag for flag, value in details.items() if value])
-    lone_pattern = flags.metric[0] if flags.metric else None
     return Workload(
         image=next(iter(flags.image), None),
         installables=flags.with_nix,
@@ -84,9 +79,8 @@ def read_workload_flags(flags: Flags) -> Workload | None:
         mounts=flags.mount,
         metrics=define_metrics(flags),
         command=flags.command,
-        pattern=name_patterns(flags.metric) if len(flags.metric) > 1 else lone_pattern,
+        patterns=Patterns(metrics=name_patterns(flags.metric)),
         workdir=flags.workdir,
-        flags=record_flags(flags),
     )
 
 
@@ -101,11 +95,8 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
     if not flags.image:
         raise UsageError("--compose needs the services' images, as --image FILE. `docker save -o FILE IMAGE` makes one")
     compose = read_compose(path, flags.image)
-    service = None
     if flags.load:
         require_inner_ports(flags.load, compose)
-        load = ServiceLoad(load=flags.load, packages=flags.packages)
-        service = declare_counts(load, flags.failures, flags.requests, "--")
     return Workload(
         image=None,
         compose=compose,
@@ -116,10 +107,9 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
         metrics=define_metrics(flags)
         if flags.load
         else define_start_metrics([each.public.name for each in compose.services]),
-        pattern=name_patterns(flags.metric),
-        service=service,
+        patterns=replace(declare_counts(flags.failures, flags.requests, "--"), metrics=name_patterns(flags.metric)),
+        service=ServiceLoad(load=flags.load, packages=flags.packages) if flags.load else None,
         port=compose.port if flags.load else None,
-        flags=record_flags(flags),
     )
 
 
@@ -149,11 +139,10 @@ def resolve_paths(flags: Flags) -> Flags:
 
 
 def name_patterns(patterns: list[str]) -> dict[str, str]:
-    """Several metrics are named by their groups, as in (?P<name>...), or else value, value2 and so on."""
+    """A lone metric is `value`. Several are named by their groups, as in (?P<name>...), or else value, value2..."""
     named: dict[str, str] = {}
     for number, pattern in enumerate(patterns, 1):
         groups = compile_number_pattern(pattern, "--metric").groupindex
-        # A lone one is `value` whatever its group is called, as in the first release.
         name = next(iter(groups)) if groups and len(patterns) > 1 else f"value{number if named else ''}"
         if name in named:
             raise UsageError(f"two of --metric are named {name}")

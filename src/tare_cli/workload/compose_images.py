@@ -64,7 +64,7 @@ def copy_images(compose: ComposeFile, arch: str, copy: PrivateCopy) -> dict[str,
     offered: set[str] = set()
     for path in dict.fromkeys(compose.archives):
         with errors_in(path):
-            archive = copy.open_archive(path)
+            archive = copy.folder.open_archive(path)
             tagged = [(image, set(map(normalize_tag, image.tags))) for image in archive.list_images()]
             offered = offered.union(*(tags for _, tags in tagged))
             for service in compose.services:
@@ -72,7 +72,7 @@ def copy_images(compose: ComposeFile, arch: str, copy: PrivateCopy) -> dict[str,
                 if fitting := [image for image, tags in tagged if not tags.isdisjoint(wanted)]:
                     image = choose_image(fitting, arch)
                     if image.digest not in copied:
-                        copied[image.digest] = archive.copy_image(image, copy.layers)
+                        copied[image.digest] = archive.copy_image(image, copy.folder.layers)
                     if found.setdefault(service.public.name, copied[image.digest]).digest != image.digest:
                         raise UsageError(f"another of the archives has a different image that is named {wanted[0]}")
     if lacking := [list_tags(each, compose.project)[0] for each in compose.services if each.public.name not in found]:
@@ -93,7 +93,8 @@ def copy_services(compose: ComposeFile, arch: str, copy: PrivateCopy) -> None:
             awaited = any(list_conditions(other.table).get(name) == "service_healthy" for other in compose.services)
             if awaited and "health" not in processes:
                 raise UsageError("another service waits for it to be healthy, and it has no health check")
-        copy.add_image(service.public.image, image, processes)
+        copy.add_image(service.public.image, image)
+        copy.add_processes(service.public.image, processes)
         copy.record_contents("services", repr([processes, list(service.copies)]))
         copy.digests[f"the image of {name}"] = image.digest
         for target, source in service.copies.items():

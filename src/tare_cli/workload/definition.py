@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
-from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, PeerServer, Slices
+from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, Patterns, PeerServer, Slices
 from tare_model.errors import UsageError
-from tare_model.workload import ContainerCommand, ServiceLoad
+from tare_model.workload import ContainerCommand, PinnedWorkload, ServiceLoad
 
 # Nothing is known of a workload's length. The time limit is twenty times this.
 ASSUMED_SECONDS = 30
@@ -33,14 +33,11 @@ class Workload:
     # Store paths and flake outputs.
     installables: list[str] = field(default_factory=list)
     command: str | None = None
-    # The regular expression of a lone --metric, or several by the names of their metrics.
-    pattern: str | dict[str, str] | None = None
+    patterns: Patterns = field(default_factory=Patterns)
     # With these, the command is a server.
     service: ServiceLoad | None = None
     port: int | None = None
     workdir: Path | None = None
-    # The flags that ask for it again. An application has none, since a study file describes it.
-    flags: list[str] = field(default_factory=list)
     containers: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     ready_within: float = 60
@@ -92,7 +89,23 @@ class Workload:
             metrics=self.metrics,
             scales={scale: {"seconds": ASSUMED_SECONDS, "metrics": list(self.metrics)} for scale in SCALES},
             slices=None if is_application else self.slices,
+            patterns=None if is_application else self.patterns,
             peer=PeerServer() if self.service else None,
             port=self.port,
             application=Application(splits, self.devices) if is_application else None,
+        )
+
+    @property
+    def outline(self) -> PinnedWorkload:
+        """All of it that is known with nothing copied or fetched. That decides which platforms can run it."""
+        return PinnedWorkload(
+            name=self.name,
+            definition=self.definition,
+            command=self.command or "",
+            service=self.service,
+            parts=self.containers,
+            compose=[each.public for each in self.compose.services] if self.compose else [],
+            devices=self.devices,
+            ready_within=self.ready_within,
+            folder=str(self.workdir or ""),
         )

@@ -88,11 +88,11 @@ class Layers:
         path.rename(self.folder / layer.hash.hexdigest())
 
     def add_files(self, files: Mapping[str, bytes]) -> str:
-        """Return the digest of a new layer with these files, which only root can read."""
+        """Return the digest of a new layer with these files, which any user in the container can read."""
         with self.new_layer() as layer, tarfile.open(fileobj=layer, mode="w|") as archive:  # type: ignore[arg-type]
             for name, data in files.items():
                 member = tarfile.TarInfo(name)
-                member.size, member.mode = len(data), 0o600
+                member.size, member.mode = len(data), 0o644
                 archive.addfile(member, io.BytesIO(data))
         return layer.hash.hexdigest()
 

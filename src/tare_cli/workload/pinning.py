@@ -1,6 +1,7 @@
-"""Fixes a workload's bytes, so that every platform, and a resumed run, gets the same."""
+"""Fixes the workloads' bytes, so that every platform, and a resumed run, gets the same."""
 
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -8,17 +9,16 @@ from tare_cli import temporary
 from tare_cli.backend.installables import build_installable
 from tare_cli.workload.compose_images import copy_services
 from tare_cli.workload.definition import Workload
-from tare_cli.workload.image_archive import choose_image
 from tare_cli.workload.packages import pin_packages
-from tare_cli.workload.private_copy import PrivateCopy
+from tare_cli.workload.private_copy import PrivateCopy, PrivateFolder
 from tare_cli.workload.process import Process
 from tare_model.errors import UsageError, errors_in
 from tare_model.workload import LOAD_IMAGE, MAIN_IMAGE, PinnedImage, PinnedWorkload
 from tare_runner.private_files import remove_unused, workloads_folder
 
 
-def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> PinnedWorkload:
-    print("tare: pinning the workload", file=sys.stderr, flush=True)
+def pin_programs(workload: Workload, arch: str, era: str) -> PinnedWorkload:
+    """Return its outline with its Debian and Nix packages, which all the workloads of a run share."""
     pins, snapshot = pin_packages(workload.packages, arch, era) if workload.packages else ({}, "")
     versions = {name: pins[name]["version"] for name in workload.packages if name in pins}
     if (service := workload.service) and service.packages:
@@ -28,52 +28,64 @@ def pin_workload(workload: Workload, arch: str, scratch: Path, era: str) -> Pinn
     outputs = {name: build_installable(name) for name in workload.installables}
     versions |= {name: Path(paths[0]).name for name, paths in outputs.items()}
     nix_paths = [path for paths in outputs.values() for path in paths]
-
-    remove_unused()
-    with temporary.folder(workloads_folder()) as work:
-        copy, process = PrivateCopy(work), Process()
-        if workload.compose:
-            copy_services(workload.compose, arch, copy)
-        elif workload.image:
-            with errors_in(workload.image):
-                process = copy_image(workload, arch, nix_paths, copy)
-        copy_mounts(workload, scratch, process.is_root, copy)
-        files = copy.keep()
-
-    return PinnedWorkload(
-        name=workload.name,
-        definition=workload.definition,
-        command=workload.command or list[str](),
-        pattern=workload.pattern,
-        service=service,
-        parts=workload.containers,
-        compose=outline_workload(workload).compose,
-        devices=workload.devices,
-        ready_within=workload.ready_within,
-        environment=workload.compose.port_variables if workload.compose else {},
-        folder=str(workload.workdir or ""),
-        image=PinnedImage(file=str(workload.image), digest=copy.digests["image"]) if workload.image else None,
-        files=files,
-        nix_paths=nix_paths,
-        flags=workload.flags,
-        pins=pins,
-        snapshot=snapshot,
-        versions=versions | copy.digests,
-        contents=copy.contents,
+    return replace(
+        workload.outline, service=service, nix_paths=nix_paths, pins=pins, snapshot=snapshot, versions=versions
     )
 
 
-def outline_workload(workload: Workload) -> PinnedWorkload:
-    """Return as much of it as decides which platforms can run it, with nothing copied."""
-    services = [each.public for each in workload.compose.services] if workload.compose else []
-    return PinnedWorkload(name=workload.name, definition=workload.definition, compose=services)
+def pin_workloads(workloads: Mapping[str, Workload], arch: str, scratch: Path, era: str) -> dict[str, PinnedWorkload]:
+    print("tare: pinning the workload", file=sys.stderr, flush=True)
+    shared = pin_programs(next(iter(workloads.values())), arch, era)
+    remove_unused()
+    with temporary.folder(workloads_folder()) as work:
+        folder = PrivateFolder(work)
+        copies = [copy_workload(each, arch, shared.nix_paths, scratch, folder) for each in workloads.values()]
+        names = folder.keep(copies)
+    return {
+        key: replace(
+            workload.outline,
+            service=workload.service and shared.service and replace(workload.service, pins=shared.service.pins),
+            image=PinnedImage(file=str(workload.image), digest=copy.digests["image"]) if workload.image else None,
+            files=files,
+            nix_paths=shared.nix_paths,
+            pins=shared.pins,
+            snapshot=shared.snapshot,
+            versions=shared.versions | copy.digests,
+            contents=copy.contents,
+        )
+        for (key, workload), copy, files in zip(workloads.items(), copies, names, strict=True)
+    }
+
+
+def copy_workload(
+    workload: Workload, arch: str, nix_paths: list[str], scratch: Path, folder: PrivateFolder
+) -> PrivateCopy:
+    copy, process = PrivateCopy(folder), Process.in_debian(nix_paths)
+    if workload.compose:
+        copy_services(workload.compose, arch, copy)
+    else:
+        if workload.image:
+            with errors_in(workload.image):
+                process = copy_image(workload, arch, nix_paths, copy)
+        process = replace(process, folder=str(workload.workdir or process.folder))
+        commands = {"command": workload.command} | {f"part-{each.name}": each.command for each in workload.containers}
+        copy.add_processes(MAIN_IMAGE, {name: process.running(command) for name, command in commands.items()})
+    if workload.service:
+        copy.add_processes(LOAD_IMAGE, {"command": define_load(workload, nix_paths).running(workload.service.load)})
+    copy_mounts(workload, scratch, process.is_root, copy)
+    return copy
+
+
+def define_load(workload: Workload, nix_paths: list[str]) -> Process:
+    process, compose = Process.in_debian(nix_paths), workload.compose
+    variables = process.environment | (compose.port_variables if compose else {}) | {"HOME": "/tmp"}
+    return replace(process, environment=variables, folder=str((compose and workload.workdir) or "/tmp"))
 
 
 def copy_image(workload: Workload, arch: str, nix_paths: list[str], copy: PrivateCopy) -> Process:
-    """Copy the workload's one image, and return how its command starts there."""
+    """Copy the workload's one image, and return how a command starts there."""
     assert workload.image
-    archive = copy.open_archive(workload.image)
-    image = archive.copy_image(choose_image(archive.list_images(), arch), copy.layers)
+    image = copy.folder.copy_image(workload.image, arch)
     process = Process.of_image(image.config, nix_paths)
     if workload.command or workload.containers:
         entrypoint = image.config.get("Entrypoint") or []
@@ -83,8 +95,7 @@ def copy_image(workload: Workload, arch: str, nix_paths: list[str], copy: Privat
             print(f"tare: {note}", file=sys.stderr)
     elif not process.after:
         raise UsageError("it has no command of its own. Give one with --command.")
-    process = replace(process, folder=str(workload.workdir or process.folder))
-    copy.add_image(MAIN_IMAGE, image, {"command": process})
+    copy.add_image(MAIN_IMAGE, image)
     copy.digests["image"] = image.digest
     return process
 

@@ -3,38 +3,72 @@
 import functools
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from tare_cli.backend import nix
 from tare_cli.workload.contents import digest_contents
-from tare_cli.workload.image_archive import Archive, CopiedImage
+from tare_cli.workload.image_archive import Archive, CopiedImage, choose_image
 from tare_cli.workload.layers import Allowance, Layers
 from tare_cli.workload.process import Process
 from tare_model.errors import errors_in
-from tare_runner.private_files import INDEX_FILE, workloads_folder
+from tare_runner.private_files import workloads_folder
+
+
+class PrivateFolder:
+    """The layers of all of a run's workloads. What several of them have is copied once."""
+
+    def __init__(self, work: Path) -> None:
+        # It is a temporary folder, on the same disk as the finished ones.
+        self.work = work
+        (work / "files").mkdir(mode=0o700)
+        self.layers = Layers(work / "files", Allowance())
+        self.copy_image = functools.cache(self.copy_only_image)
+        self.copy_files = functools.cache(self.copy_and_digest)
+
+    def open_archive(self, path: Path) -> Archive:
+        zstd = nix.build('lab.pkgs.set "decompressor"') / "bin/zstd"
+        return Archive(path, self.work / f"archive-{len(list(self.work.iterdir()))}", zstd)
+
+    def copy_only_image(self, path: Path, arch: str) -> CopiedImage:
+        archive = self.open_archive(path)
+        return archive.copy_image(choose_image(archive.list_images(), arch), self.layers)
+
+    def copy_and_digest(self, source: Path, target: PurePosixPath, for_root: bool) -> tuple[str, str]:
+        """Return the digests of the layer, and of its contents."""
+        with errors_in(source):
+            return self.layers.add_copy(source, target, for_root), digest_contents(source)
+
+    def keep(self, copies: Sequence["PrivateCopy"]) -> list[str]:
+        """Move the folder to where runs find it, and return the `files` of each workload."""
+        texts = [json.dumps(copy.index, sort_keys=True) for copy in copies]
+        folder = workloads_folder() / f"workload-{hashlib.sha256(''.join(texts).encode()).hexdigest()[:32]}"
+        if folder.exists():
+            folder.touch()
+        else:
+            for layer in list(self.layers.folder.iterdir()):
+                # Another command in the same image must not take its space again.
+                if earlier := next(workloads_folder().glob(f"workload-*/{layer.name}"), None):
+                    layer.unlink()
+                    layer.hardlink_to(earlier)
+            for number, text in enumerate(texts):
+                (self.layers.folder / f"{number}.json").write_text(text)
+            self.layers.folder.rename(folder)
+        return [f"{folder.name}/{number}.json" for number in range(len(copies))]
 
 
 @dataclass
 class PrivateCopy:
-    # A temporary folder, on the same disk as the finished ones.
-    work: Path
+    """One workload's images."""
+
+    folder: PrivateFolder
     index: dict[str, dict[str, Any]] = field(default_factory=dict)
     # By what the user calls each image and folder, its digest.
     digests: dict[str, str] = field(default_factory=dict)
     # What becomes `PinnedWorkload.contents`.
     contents: dict[str, str] = field(default_factory=dict)
-
-    @functools.cached_property
-    def layers(self) -> Layers:
-        (folder := self.work / "files").mkdir(mode=0o700)
-        return Layers(folder, Allowance())
-
-    def open_archive(self, path: Path) -> Archive:
-        zstd = nix.build('lab.pkgs.set "decompressor"') / "bin/zstd"
-        return Archive(path, self.work / f"archive-{len(list(self.work.iterdir()))}", zstd)
 
     def add_layers(self, image: str, digests: Iterable[str]) -> None:
         self.index.setdefault(image, {"layers": []})["layers"] += digests
@@ -42,29 +76,19 @@ class PrivateCopy:
     def record_contents(self, kind: str, digest: str) -> None:
         self.contents[kind] = hashlib.sha256((self.contents.get(kind, "") + digest).encode()).hexdigest()
 
-    def add_image(self, name: str, image: CopiedImage, processes: Mapping[str, Process]) -> None:
-        settings = self.layers.add_files({f".tare/{key}": process.encode() for key, process in processes.items()})
-        self.add_layers(name, [*image.layers, settings])
+    def add_image(self, name: str, image: CopiedImage) -> None:
+        self.add_layers(name, image.layers)
         self.record_contents("image", image.digest)
         # An engine puts these folders outside its overlay.
         self.index[name]["config"] = {"Volumes": volumes} if (volumes := image.config.get("Volumes")) else {}
 
+    def add_processes(self, image: str, processes: Mapping[str, Process]) -> None:
+        files = {f".tare/{name}": process.encode() for name, process in processes.items()}
+        self.add_layers(image, [self.folder.layers.add_files(files)])
+
     def add_copy(self, images: Iterable[str], source: Path, target: PurePosixPath, for_root: bool = False) -> None:
-        with errors_in(source):
-            digest = self.layers.add_copy(source, target, for_root)
-            self.record_contents("mounted files", digest_contents(source))
+        digest, contents = self.folder.copy_files(source, target, for_root)
+        self.record_contents("mounted files", contents)
         self.digests[str(source)] = f"sha256:{digest}"
         for image in images:
             self.add_layers(image, [digest])
-
-    def keep(self) -> str:
-        """Move the folder to where runs find it, and return its name. There is none if nothing was added."""
-        if not self.index:
-            return ""
-        (self.layers.folder / INDEX_FILE).write_text(text := json.dumps(self.index, sort_keys=True))
-        folder = workloads_folder() / f"workload-{hashlib.sha256(text.encode()).hexdigest()[:32]}"
-        if folder.exists():
-            folder.touch()
-        else:
-            self.layers.folder.rename(folder)
-        return folder.name

@@ -1,7 +1,7 @@
-"""How a command starts in an image: as which user, in which folder and with which variables."""
+"""How a command starts: as which user, in which folder and with which variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 # An engine sets this where the image does not.
@@ -10,12 +10,17 @@ DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 @dataclass(frozen=True, kw_only=True)
 class Process:
-    user: str = ""
-    folder: str = "/"
+    # Outside an image there is none, and the command keeps the agent's user, variables and, with no other, its folder.
+    user: str | None = None
+    folder: str = ""
     environment: dict[str, str] = field(default_factory=dict)
     # Tare's stopwatch, and a command of the user's, come between these two.
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
+
+    @classmethod
+    def in_debian(cls, nix_paths: Sequence[str]) -> "Process":
+        return cls(environment=cls.of_image({}, nix_paths).environment)
 
     @classmethod
     def of_image(cls, config: dict[str, Any], nix_paths: Sequence[str] = ()) -> "Process":
@@ -30,15 +35,19 @@ class Process:
             after=[*(config.get("Entrypoint") or []), *(config.get("Cmd") or [])],
         )
 
+    def running(self, command: str | None) -> "Process":
+        """Return it with a line of shell, if there is one, in place of the image's own command."""
+        return replace(self, after=[command]) if command else self
+
     @property
     def is_root(self) -> bool:
-        return self.user.partition(":")[0] in ("", "0", "root")
+        return (self.user or "").partition(":")[0] in ("", "0", "root")
 
     def encode(self) -> bytes:
         """Return the file that instruments/workloads/start.c reads."""
         records = [
-            f"u{self.user}",
-            f"d{self.folder}",
+            *([] if self.user is None else [f"u{self.user}"]),
+            *([f"d{self.folder}"] if self.folder else []),
             *(f"e{name}={value}" for name, value in self.environment.items()),
             *(f"b{word}" for word in self.before),
             *(f"a{word}" for word in self.after),

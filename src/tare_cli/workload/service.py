@@ -9,7 +9,7 @@ from tare_cli.toml_file import KeyTypes, require_keys
 from tare_cli.workload.application import ROOT_KEYS, read_root
 from tare_cli.workload.definition import Workload
 from tare_cli.workload.metrics import compile_number_pattern, compile_pattern, define_printed_metric
-from tare_model.benchmark import Better, Combine, Metric
+from tare_model.benchmark import Better, Combine, Metric, Patterns
 from tare_model.errors import UsageError, errors_in, require_known
 from tare_model.settings import LIST, SETTINGS_BY_NAME, SWITCH, TEXT, WHOLE
 from tare_model.workload import ServiceLoad
@@ -36,7 +36,7 @@ def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: P
         metrics = {name: parse_metric(name, table) for name, table in load.get("metrics", {}).items()}
         if "latencies" in load:
             metrics |= parse_latencies(load["latencies"], metrics)
-        counting = declare_counts(ServiceLoad(load=load["command"]), load.get("failures"), load.get("requests"))
+        counting = declare_counts(load.get("failures"), load.get("requests"))
     with errors_in("service"):
         require_keys(service, SERVICE_KEYS, required=["port"] if "image" in service else ["command", "port"])
         if not 0 < service["port"] < 1 << 16:
@@ -47,22 +47,20 @@ def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: P
         command=service.get("command"),
         port=service["port"],
         metrics=metrics or {"time": Metric("s", Better.LOWER)},
-        pattern={name: table["pattern"] for name, table in load.get("metrics", {}).items()},
-        service=replace(
+        patterns=replace(
             counting,
-            warm_up=load.get("warm_up", True),
+            metrics={name: table["pattern"] for name, table in load.get("metrics", {}).items()},
             latencies=load.get("latencies", {}).get("pattern", ""),
-            packages=load.get("with", []),
         ),
+        service=ServiceLoad(load=load["command"], warm_up=load.get("warm_up", True), packages=load.get("with", [])),
     )
 
 
-def declare_counts(load: ServiceLoad, failures: str | None, requests: str | None, prefix: str = "") -> ServiceLoad:
-    """Return the load with the user's patterns for its failed requests and for all. `prefix` makes a key a flag."""
+def declare_counts(failures: str | None, requests: str | None, prefix: str = "") -> Patterns:
+    """Return the user's patterns for a load's failed requests and for all. `prefix` makes a key a flag."""
     if requests and not failures:
         raise UsageError(f"{prefix}requests gives the total for {prefix}failures, so it needs that")
-    return replace(
-        load,
+    return Patterns(
         failures=[compile_pattern(failures, f"{prefix}failures").pattern] if failures else [],
         requests=compile_pattern(requests, f"{prefix}requests").pattern if requests else "",
     )

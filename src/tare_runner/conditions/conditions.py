@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tare_model.benchmark import ScaledBenchmark
@@ -22,13 +22,14 @@ class Conditions:
 
     tuning: Tuning | None = None
     cooling: Cooling | None = None
-    neighbour: NeighbourLoad | None = None
+    # By kind.
+    neighbours: dict[str, NeighbourLoad] = field(default_factory=dict)
 
     @classmethod
     def for_request(cls, request: Request, machine: Machine, tuning: Tuning) -> "Conditions":
-        cooling = Cooling(request.cool_down, request.cool_limit or DEFAULT_LIMIT) if request.cool_down else None
-        neighbour = NeighbourLoad.for_machine(request.neighbour, machine) if request.neighbour else None
-        return cls(tuning, cooling, neighbour)
+        method, kinds = request.method, (case.neighbour for case in request.cases if case.neighbour)
+        cooling = Cooling(method.cool_down, method.cool_limit or DEFAULT_LIMIT) if method.cool_down else None
+        return cls(tuning, cooling, {kind: NeighbourLoad.for_machine(kind, machine) for kind in kinds})
 
     def require_steady(self) -> None:
         if self.tuning:
@@ -36,20 +37,20 @@ class Conditions:
 
     def require_possible(
         self,
-        request: Request,
+        guest_cpus: int | None,
         benchmarks: Sequence[ScaledBenchmark],
         machine: Machine,
         scratch: Path,
         say: Callable[[str], None],
     ) -> None:
         """Refuse what cannot be had. This comes before anything is written, so a refusal costs no result folder."""
-        if self.tuning and self.tuning.took_cpus and (request.guest_cpus or 0) > machine.cpus:
+        if self.tuning and self.tuning.took_cpus and (guest_cpus or 0) > machine.cpus:
             raise TareError(
-                f"with SMT off this machine has {machine.cpus} CPUs, fewer than the guests' {request.guest_cpus}. "
+                f"with SMT off this machine has {machine.cpus} CPUs, fewer than the guests' {guest_cpus}. "
                 "Lower --guest-cpus, or add --tune-except smt."
             )
-        if self.neighbour:
-            require_room_for_neighbour(self.neighbour, benchmarks, machine, scratch)
+        for load in self.neighbours.values():
+            require_room_for_neighbour(load, benchmarks, machine, scratch)
         if self.cooling:
             self.cooling.require_reachable(say)
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from tare_model.engine import Engine
 from tare_model.entries import NeighbourWork
 from tare_model.neighbour import NeighbourLoad
-from tare_model.request import Options
+from tare_model.request import EngineOptions
 from tare_runner.machine.sensors import read_processes
-from tare_runner.measure import Measurement
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
 from tare_runner.sandbox.instance import Instance, engine_values
 from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.scoring import Measurement
 
 TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 # For each kind, the unit of its rate, and how many of the kernel's counts make one.
@@ -79,7 +79,7 @@ def start_neighbour(sandbox: Sandbox, engines: list[Engine], load: NeighbourLoad
     """Start it idle, in a sandbox and with an engine's state of its own."""
     sandbox = replace(sandbox, workspace=sandbox.workspace.nested("neighbour"))
     with sandbox.open() as channel:
-        size = Options(guest_memory=load.guest_mib(engines) or None)
+        size = EngineOptions(guest_memory=load.guest_mib(engines) or None)
         # Pinned, its guest would be on the very CPUs of the measured one, though others were idle.
         instance = Instance(sandbox, channel, engines, engine_values(size) | {"guest_may_pin": "no"})
         try:

@@ -1,4 +1,4 @@
-"""Counts what each benchmark does on a platform. It has launches of its own, after every timed value is in."""
+"""Counts what each benchmark does in a case. It has launches of its own, after every timed value is in."""
 
 import functools
 import statistics
@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from tare_model.benchmark import Fixed, ScaledBenchmark
+from tare_model.case import Case
 from tare_model.entries import Sample
 from tare_model.explain_entries import Counts
-from tare_model.platform import Platform
-from tare_model.stages import last_remedies
+from tare_model.gains import last_remedies
 from tare_model.switches import list_explained
 from tare_runner.explain.counter_output import NotCounted, parse_trace, parse_usage, split_output
 from tare_runner.explain.side_launch import DidNotStart, side_launch
 from tare_runner.machine.counters import MachineCounters
-from tare_runner.measure import StepFailed, Trial, score
+from tare_runner.measure import StepFailed, Trial
 from tare_runner.sandbox.channel import PlatformBroken
-from tare_runner.schedule.group import make_trial
-from tare_runner.schedule.launcher import RunningPlatform
-from tare_runner.schedule.series import Series
+from tare_runner.schedule.conductor import Conductor
+from tare_runner.schedule.launcher import RunningCase
+from tare_runner.scoring import score
 
 COUNTER = "tare-count"
 # Slices are counted for about this long.
@@ -37,10 +37,10 @@ def behind(trial: Trial, mode: str) -> Trial:
     return replace(trial, benchmark=benchmark, outputs=[], limit=trial.limit + TRACING_SECONDS)
 
 
-def find_why_not_inside(series: Series, trial: Trial) -> str:
+def find_why_not_inside(conductor: Conductor, trial: Trial) -> str:
     if not trial.folder:
         return "this benchmark starts the engine itself, whose daemons do part of the work"
-    if not Path(series.sandbox.manifest.program(COUNTER)).exists():
+    if not Path(conductor.sandbox.manifest.program(COUNTER)).exists():
         return "this installation has no counter"
     return ""
 
@@ -50,9 +50,9 @@ def average(runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
     return {name: statistics.fmean(run[name] for run in runs) for name in runs[0] if all(name in run for run in runs)}
 
 
-def count_usage(series: Series, trial: Trial, counts: Counts) -> Counts:
-    benchmark, reason = trial.benchmark, find_why_not_inside(series, trial)
-    machine, counted = MachineCounters(series.sandbox.workspace.path), trial if reason else behind(trial, "usage")
+def count_usage(conductor: Conductor, trial: Trial, counts: Counts) -> Counts:
+    benchmark, reason = trial.benchmark, find_why_not_inside(conductor, trial)
+    machine, counted = MachineCounters(conductor.sandbox.workspace.path), trial if reason else behind(trial, "usage")
     runs = max(1, min(benchmark.turns, round(COUNTING_SECONDS / benchmark.seconds)))
     trial.prepare()
     # The first slice of a launch also fills caches, which the timed ones share among many.
@@ -77,8 +77,8 @@ def count_usage(series: Series, trial: Trial, counts: Counts) -> Counts:
     return replace(counts, runs=runs, counters=counters, values=values, uncounted=uncounted)
 
 
-def trace_calls(series: Series, trial: Trial, counts: Counts) -> Counts:
-    if reason := find_why_not_inside(series, trial):
+def trace_calls(conductor: Conductor, trial: Trial, counts: Counts) -> Counts:
+    if reason := find_why_not_inside(conductor, trial):
         raise NotCounted(reason)
     trial.prepare()
     (traced := behind(trial, str(TRACING_SECONDS))).run_tool()
@@ -87,17 +87,17 @@ def trace_calls(series: Series, trial: Trial, counts: Counts) -> Counts:
     return replace(counts, system_calls=calls, traced_seconds=0 if is_whole else TRACING_SECONDS)
 
 
-Step = Callable[[Series, Trial, Counts], Counts]
+Step = Callable[[Conductor, Trial, Counts], Counts]
 STEPS: dict[str, Step] = {PROCESSES: count_usage, CALLS: trace_calls}
 
 
 def take_step(
-    series: Series, running: RunningPlatform, name: str, benchmark: ScaledBenchmark, counts: Counts
+    conductor: Conductor, running: RunningCase, name: str, benchmark: ScaledBenchmark, counts: Counts
 ) -> Counts:
     """What fails is named in the counts. Only a platform that no longer answers raises an error."""
-    trial = make_trial(running, benchmark, series.request.timeout)
+    trial = running.make_trial(benchmark.name, conductor.request.method.timeout)
     try:
-        return STEPS[name](series, trial, counts)
+        return STEPS[name](conductor, trial, counts)
     except StepFailed as failure:
         if trial.failed(failure).broken:
             raise PlatformBroken(failure.cause, failure.output) from None
@@ -111,18 +111,18 @@ def runs_for_fixed_time(benchmark: ScaledBenchmark) -> bool:
     return slices.fixed == Fixed.TIME if slices and benchmark.turns else bool(benchmark.parameters.get("time"))
 
 
-def count_platform(series: Series, platform: Platform, benchmarks: Sequence[ScaledBenchmark]) -> list[Counts]:
-    begin = functools.partial(Counts, platform=platform)
+def count_case(conductor: Conductor, case: Case, benchmarks: Sequence[ScaledBenchmark]) -> list[Counts]:
+    begin = functools.partial(Counts, case=case.name)
     counts = {each.name: begin(benchmark=each.name, is_timed=runs_for_fixed_time(each)) for each in benchmarks}
     # A command that is not sliced may run only once in each fresh start.
     is_once_only = any(each.definition.is_users_own and not each.turns for each in benchmarks)
     for names in [[name] for name in STEPS] if is_once_only else [list(STEPS)]:
         waiting = [(name, benchmark) for benchmark in benchmarks for name in names]
         try:
-            with side_launch(series, platform, benchmarks) as running:
+            with side_launch(conductor, case, benchmarks) as running:
                 while waiting:
                     name, benchmark = waiting[0]
-                    counts[benchmark.name] = take_step(series, running, name, benchmark, counts[benchmark.name])
+                    counts[benchmark.name] = take_step(conductor, running, name, benchmark, counts[benchmark.name])
                     waiting.pop(0)
         except (DidNotStart, PlatformBroken) as error:
             for name, benchmark in waiting:
@@ -131,14 +131,17 @@ def count_platform(series: Series, platform: Platform, benchmarks: Sequence[Scal
     return list(counts.values())
 
 
-def gather_evidence(series: Series) -> None:
-    """Count on the reference, on each platform that is explained, and with each remedy."""
-    journal, request = series.ledger.writer.journal, series.request
-    plan, explained = last_remedies(journal), [request.reference_platform, *list_explained(request)]
-    wanted = {(sample.platform, sample.benchmark) for sample in journal.select(Sample) if sample.platform in explained}
-    remedied = [(remedy.remedied, remedy.benchmark) for remedy in plan.remedies] if plan else []
-    wanted = (wanted | set(remedied)) - {(counts.platform, counts.benchmark) for counts in journal.select(Counts)}
-    for platform in dict.fromkeys([*explained, *(platform for platform, _ in remedied)]):
-        if benchmarks := [each for each in series.benchmarks if (platform, each.name) in wanted]:
-            series.ledger.say(f"counting on {platform}")
-            series.ledger.writer.append(*count_platform(series, platform, benchmarks))
+def gather_evidence(conductor: Conductor) -> None:
+    """Count in each case that is explained, in its reference, and with each remedy."""
+    journal, explained = conductor.ledger.journal, list_explained(conductor.request.cases)
+    names = [name for case in explained for name in (case.reference, case.name)]
+    wanted = {(sample.case, sample.benchmark) for sample in journal.select(Sample) if sample.case in names}
+    for remedy in plan.remedies if (plan := last_remedies(journal)) else []:
+        names.append(remedy.remedied if remedy.remedied in journal.cases else remedy.fresh)
+        wanted.add((names[-1], remedy.benchmark))
+    wanted -= {(counts.case, counts.benchmark) for counts in journal.select(Counts)}
+    paced = conductor.pacer.pace_benchmarks()
+    for case in map(journal.cases.__getitem__, dict.fromkeys(names)):
+        if benchmarks := [each for each in paced if each.work == case.work and (case.name, each.name) in wanted]:
+            conductor.ledger.say(f"counting on {case.name}")
+            conductor.ledger.writer.append(*count_case(conductor, case, benchmarks))

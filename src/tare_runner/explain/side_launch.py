@@ -1,40 +1,30 @@
-"""Starts a platform outside the rounds, exactly as a round would, and leaves no trace of that in the journal."""
+"""Starts a case outside the rounds, exactly as a round would, and leaves no trace of that in the journal."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tare_model.benchmark import ScaledBenchmark
+from tare_model.case import Case
 from tare_model.entries import Failure, Skip
-from tare_model.platform import Platform
-from tare_runner.journal_writer import JournalWriter, MemoryWriter
-from tare_runner.sandbox.sandbox import Sandbox
-from tare_runner.schedule.launcher import Launcher, RunningPlatform
+from tare_runner.journal_writer import MemoryWriter
+from tare_runner.schedule.conductor import Conductor
+from tare_runner.schedule.launcher import Launcher, RunningCase
 from tare_runner.schedule.ledger import Ledger
-from tare_runner.schedule.series import Series
-from tare_runner.schedule.together import own_sandbox
 
 
 class DidNotStart(Exception):
     """Its text is the cause."""
 
 
-def choose_sandbox(series: Series, platform: Platform) -> Sandbox:
-    """Return the one that the rounds use, which has the engine's image loaded or will need it."""
-    request = series.request
-    has_own = request.takes_turns and platform in request.platforms
-    return own_sandbox(series.sandbox, request, platform) if has_own else series.sandbox
-
-
-def find_cause(writer: JournalWriter) -> str:
-    return next(entry.cause for entry in writer.journal.entries if isinstance(entry, Skip | Failure))
-
-
 @contextlib.contextmanager
-def side_launch(series: Series, platform: Platform, benchmarks: Sequence[ScaledBenchmark]) -> Iterator[RunningPlatform]:
-    writer = MemoryWriter(series.ledger.writer)
-    launcher = Launcher(series.request, Ledger(writer, lambda _: None))
-    if not (running := launcher.start(choose_sandbox(series, platform), 0, platform, benchmarks)):
-        raise DidNotStart(find_cause(writer))
+def side_launch(conductor: Conductor, case: Case, benchmarks: Sequence[ScaledBenchmark]) -> Iterator[RunningCase]:
+    writer, request = MemoryWriter(conductor.ledger.writer), conductor.request
+    launcher = Launcher(request, Ledger(writer, lambda _: None))
+    # A case of the rounds has a sandbox in which the engine's image is loaded, or will be needed.
+    ready = conductor.make_ready(case, benchmarks, request.takes_turns and case.name in conductor.ledger.journal.cases)
+    if not (running := launcher.start(replace(ready, case=replace(case, neighbour="")), 0)):
+        raise DidNotStart(next(entry.cause for entry in writer.journal.entries if isinstance(entry, Skip | Failure)))
     try:
         yield running
     except BaseException:

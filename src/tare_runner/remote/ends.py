@@ -71,12 +71,15 @@ def check_machine(manifest: Manifest, order: Order, _: list[str]) -> None:
 def lend_sandbox(manifest: Manifest, order: Order, options: list[str]) -> None:
     """Pass this connection's input and output to a new sandbox, and remove the sandbox when the input ends.
 
-    The first option is the name of the run. The near end starts the engines, and cannot undo what they leave here.
+    The options are the name of the run, then `cable` for the link to the peer, and the `files` of a workload.
     """
-    with make_sandbox(manifest, order, linked="cable" in options) as sandbox, sandbox.open() as channel:
+    run, *rest = options
+    files = "".join(option for option in rest if option != "cable")
+    with make_sandbox(manifest, order, "cable" in rest) as sandbox, replace(sandbox, files=files).open() as channel:
+        # The near end starts the engines, and cannot undo what they leave here.
         for engine in manifest.engines.values():
             if engine.undo and not engine.on_machine:
-                sandbox.workspace.undo_with(fill(engine.undo, {**manifest.paths, "run": options[0]}))
+                sandbox.workspace.undo_with(fill(engine.undo, {**manifest.paths, "run": run}))
         os.write(1, READY)
         destinations = {0: channel.to_agent, channel.from_agent: 1}
         while True:

@@ -44,8 +44,8 @@ def measure(manifest: Manifest, folder: Path) -> None:
     # The rest of a boot would be counted in the first benchmarks.
     with contextlib.suppress(subprocess.TimeoutExpired):
         subprocess.run(["systemctl", "is-system-running", "--wait"], capture_output=True, timeout=BOOT_WAIT)
-    benchmarks = request.scale_benchmarks(manifest.benchmarks)
-    require_memory(benchmarks, request.scale, job["guests"], here=not (request.baseline and is_dom0()))
+    benchmarks = request.scale_benchmarks(manifest.for_request(request).benchmarks)
+    require_memory(benchmarks, request.scale, job["guests"], here=not (request.machines.baseline and is_dom0()))
     if begun:
         print("going on from the last finished sample", file=sys.stderr, flush=True)
     try:

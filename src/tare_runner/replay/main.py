@@ -14,7 +14,7 @@ from tare_model.entries import End
 from tare_model.journal import Header
 from tare_model.machine import Machine, Privilege
 from tare_model.manifest import Manifest
-from tare_model.request import Request
+from tare_model.request import Request, group_options
 from tare_model.serialization import decode
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.journal_writer import open_journal
@@ -25,7 +25,8 @@ from tare_runner.progress import SilentProgress
 from tare_runner.replay.playback import PlaybackSandbox, read_answers
 from tare_runner.replay.script import DistantWorkspace, RecordingSandbox, ScriptedLaunch
 from tare_runner.sandbox.sandbox import Sandbox
-from tare_runner.schedule.conductor import run_rounds
+from tare_runner.schedule.conductor import Conductor
+from tare_runner.schedule.ledger import Ledger
 
 SomeSandbox = TypeVar("SomeSandbox", bound=Sandbox)
 # These are as nix/emulation sets the emulated host up.
@@ -43,7 +44,8 @@ def make_sandbox(kind: type[SomeSandbox], manifest: Manifest) -> SomeSandbox:
 def write_results(request: Request, machine: Machine, sandbox: Sandbox, folder: Path) -> None:
     header = Header(manifest=sandbox.manifest, machine=machine, request=request, sizes=sandbox.sizes, started=BOOT_TIME)
     with open_journal(folder, header) as writer:
-        run_rounds(request, sandbox.manifest.engines, machine, sandbox, writer, Conditions(), SilentProgress())
+        ledger, engines = Ledger(writer, lambda _: None), sandbox.manifest.engines
+        Conductor(request, engines, machine, sandbox, ledger, Conditions(), SilentProgress()).measure()
         writer.append(End())
 
 
@@ -74,8 +76,8 @@ def launch_name(number: int) -> str:
 
 def main() -> int:
     verb, manifest_path, request_path, *folders = sys.argv[1:]
-    request = decode(Request, json.loads(Path(request_path).read_text()))
-    manifest = Manifest.read(manifest_path).with_parameters(request.scale, request.parameters)
+    request = decode(Request, group_options(json.loads(Path(request_path).read_text())))
+    manifest = Manifest.read(manifest_path)
     folder = Path(folders[0])
     if verb == "record":
         folder.mkdir()
@@ -83,8 +85,8 @@ def main() -> int:
             (folder / launch_name(number)).write_text(launch.as_text())
         return 0
     sandbox = make_sandbox(PlaybackSandbox, manifest)
-    for place, platform in enumerate(request.platforms):
-        for number, launch in enumerate(record_script(replace(request, platforms=[platform]), manifest)):
+    for place, case in enumerate(request.cases):
+        for number, launch in enumerate(record_script(replace(request, cases=[case]), manifest)):
             sandbox.answers[launch.purpose] = read_answers(launch, folder / str(place) / launch_name(number))
     write_results(request, describe_emulated_machine(folder / "0"), sandbox, Path(folders[1]))
     return 0

@@ -1,7 +1,7 @@
 """Finds out whether a hypervisor works by booting a guest. Its device can open on a machine where every guest hangs."""
 
 from tare_model.engine import Engine
-from tare_model.request import Options
+from tare_model.request import EngineOptions
 from tare_runner.machine.capabilities import remember_boot_test
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
 from tare_runner.sandbox.instance import CANNOT_RUN_HERE, Instance, engine_values
@@ -9,7 +9,7 @@ from tare_runner.sandbox.sandbox import Sandbox
 
 LIMIT, EMULATED_LIMIT = 30, 300
 # With all of a large machine's memory, even a sound boot could miss the limit. A raw file stands in for a partition.
-SMALL_GUEST = Options(guest_memory=384, guest_cpus=1, partition="raw")
+SMALL_GUEST = EngineOptions(guest_memory=384, guest_cpus=1, partition="raw")
 
 
 def run_boot_test(sandbox: Sandbox, engine: Engine, name: str) -> str:

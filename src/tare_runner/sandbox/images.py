@@ -12,7 +12,7 @@ from typing import Any
 
 from tare_model.errors import TareError
 from tare_model.workload import LOAD_IMAGE, ImageLayers, WorkloadImages
-from tare_runner.private_files import INDEX_FILE, find_files, workloads_folder
+from tare_runner.private_files import find_files, workloads_folder
 from tare_runner.progress import say
 from tare_runner.sandbox.channel import Channel, last_lines
 from tare_runner.sandbox.workspace import Workspace
@@ -116,11 +116,10 @@ def add_layers(folder: Path, own: ImageLayers, private: list[Path], workspace: W
     return [*below, *(layer.name for layer in private), *above]
 
 
-def lay_out_images(workload: WorkloadImages, channel: Channel, workspace: Workspace) -> None:
+def lay_out_images(workload: WorkloadImages, files: str, channel: Channel, workspace: Workspace) -> None:
     if (finished := workspace.state / "workload").exists():
         return
-    files = find_files(workload.files)
-    index = json.loads((files / INDEX_FILE).read_text()) if workload.files else {}
+    index = json.loads((index_file := find_files(files)).read_text())
     # An engine that has dropped root must be able to read it. The workspace keeps everyone else out.
     mask = os.umask(0o022)
     try:
@@ -128,7 +127,7 @@ def lay_out_images(workload: WorkloadImages, channel: Channel, workspace: Worksp
         for name, own in workload.images.items():
             users = index.get(name, {})
             installed = [install_packages(own.installer, name, channel, workspace)] if own.installer else []
-            private = [*installed, *(files / digest for digest in users.get("layers", []))]
+            private = [*installed, *(index_file.with_name(digest) for digest in users.get("layers", []))]
             digests = add_layers(unfinished / name, own, private, workspace)
             write_layout(unfinished / name, digests, users.get("config", {}))
         unfinished.chmod(0o755)

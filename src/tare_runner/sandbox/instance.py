@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from tare_model.benchmark import Application, Benchmark
 from tare_model.commands import Command, expand, fill
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
-from tare_model.request import Options
+from tare_model.request import EngineOptions
 from tare_model.serialization import encode_fields
 from tare_model.workload import MAIN_IMAGE, ComposeService
 from tare_runner.sandbox.channel import Channel, PlatformBroken
@@ -32,10 +32,9 @@ def time_limit(expected_seconds: float) -> float:
     return 120 + 20 * expected_seconds
 
 
-def engine_values(options: Options) -> dict[str, object]:
-    """Return what an engine's commands may name: every option of the run, which is empty if it was not given."""
-    plain = Options(**{name: getattr(options, name) for name in encode_fields(Options())})
-    values = {name: "" if value is None else value for name, value in encode_fields(plain).items()}
+def engine_values(options: EngineOptions) -> dict[str, object]:
+    """Return what an engine's commands may name. An option is empty if it was not given."""
+    values = {name: "" if value is None else value for name, value in encode_fields(options).items()}
     return values | {"guest_disk": GUEST_DISK_MIB, "guest_memory_percent": GUEST_MEMORY_PERCENT, "guest_may_pin": "yes"}
 
 
@@ -50,7 +49,7 @@ class Instance:
     # Outermost first.
     engines: list[Engine]
     # What the engines' commands may name.
-    settings: Mapping[str, object] = field(default_factory=lambda: engine_values(Options()))
+    settings: Mapping[str, object] = field(default_factory=lambda: engine_values(EngineOptions()))
     # The layer that was started last.
     reached: Engine | None = None
     is_inside: bool = True

@@ -55,6 +55,8 @@ class Sandbox:
     link: Macvlan | None = None
     # The command that opens the sandbox in a managed VM instead of here.
     remote: Command | None = None
+    # The `files` of the workload whose images it has.
+    files: str = ""
     sizes: dict[str, int] = field(default_factory=machine_sizes)
     emulated: bool = field(default_factory=is_emulated)
     # For each launch that is open, the process that made its namespaces.
@@ -144,8 +146,8 @@ class Sandbox:
     def open(self, purpose: str = "") -> contextlib.AbstractContextManager[Channel]:
         """Make the namespaces, with an agent in them. `purpose` tells one launch from another in a recording."""
         if self.remote:
-            options = [self.workspace.path.name, *(["cable"] if self.link else [])]
-            return ssh.reach_agent([*self.dies_with_runner(), *self.remote, *options], START_LIMIT)
+            options = [self.workspace.path.name, "cable" if self.link else "", self.files]
+            return ssh.reach_agent([*self.dies_with_runner(), *self.remote, *filter(None, options)], START_LIMIT)
         return self.open_here()
 
     @contextlib.contextmanager
@@ -164,8 +166,8 @@ class Sandbox:
                 # An unprivileged engine must be able to open /dev/stdout.
                 os.fchmod(process.stdout.fileno(), 0o666)
                 self.wait_until_wired(channel)
-                if self.manifest.workload_images and self.privilege != Privilege.NONE:
-                    lay_out_images(self.manifest.workload_images, channel, self.workspace)
+                if self.files and self.manifest.workload_images and self.privilege != Privilege.NONE:
+                    lay_out_images(self.manifest.workload_images, self.files, channel, self.workspace)
                 if self.isolated and self.link:
                     self.link.attach(self.manifest.tools.ip, self.manifest.tools.nsenter, first_child(process.pid))
                 self.launchers[channel] = process.pid

@@ -2,11 +2,12 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
+from tare_model.contrast import Contrast, Term
 from tare_model.entries import Sample
-from tare_model.platform import Platform
-from tare_model.statistics import standard_deviation, t_coverage
+from tare_model.statistics import standard_deviation, t_tail
 
 # Each kind of audit may be wrong in this share of runs, however often it looks. Together that is one in twenty.
 CHANCE_OF_COLD_START, CHANCE_OF_DRIFT, CHANCE_OF_DISAGREEMENT = 0.02, 0.01, 0.02
@@ -18,34 +19,34 @@ UNSEEN_SECONDS = 0.002
 def is_beyond_chance(difference: float, groups: Sequence[Sequence[float]], chance: float) -> bool:
     """Test a difference of the groups' means, or one group's mean, with the freedom of the smallest group."""
     error = math.sqrt(sum(standard_deviation(group) ** 2 / len(group) for group in groups))
-    return not error or 1 - t_coverage(abs(difference) / error, min(map(len, groups)) - 1) < chance
+    return not error or 2 * t_tail(abs(difference) / error, min(map(len, groups)) - 1) < chance
 
 
-def find_cold_start(samples: Sequence[Sample], margin: float) -> Platform | None:
-    """Return a platform on which the first run of every launch has used the most CPU time, by enough to matter.
+def find_cold_start(samples: Sequence[Sample], margin: float) -> str | None:
+    """Return a case on which the first run of every launch has used the most CPU time, by enough to matter.
 
     CPU time is steadier than the clock on a busy machine, so this shows an overlay's cold caches within a few rounds.
     """
-    platforms = dict.fromkeys(sample.platform for sample in samples)
-    for platform in platforms:
-        own = [sample for sample in samples if sample.platform == platform]
+    cases = dict.fromkeys(sample.case for sample in samples)
+    for case in cases:
+        own = [sample for sample in samples if sample.case == case]
         # By chance, each of a round's runs is as likely as the others to use the most.
         chance = math.prod(1 / max(1, sample.slices) for sample in own)
-        if chance <= CHANCE_OF_COLD_START / len(platforms) and all(
+        if chance <= CHANCE_OF_COLD_START / len(cases) and all(
             sample.cold_cpu_seconds > max(UNSEEN_SECONDS, margin / 100 * sample.seconds / sample.slices)
             for sample in own
         ):
-            return platform
+            return case
     return None
 
 
-def find_drift(samples: Sequence[Sample], margin: float) -> tuple[Platform, str] | None:
-    """Return a platform and a metric in which a launch's first run, the only fresh one, differs from its last."""
-    logs: dict[tuple[Platform, str], list[float]] = {}
+def find_drift(samples: Sequence[Sample], margin: float) -> tuple[str, str] | None:
+    """Return a case and a metric in which a launch's first run, the only fresh one, differs from its last."""
+    logs: dict[tuple[str, str], list[float]] = {}
     for sample in samples:
         for metric, (first, last) in sample.ends.items():
             is_unseen = metric == "time" and abs(first - last) * sample.values[metric] < UNSEEN_SECONDS
-            logs.setdefault((sample.platform, metric), []).append(0 if is_unseen else math.log(first / last))
+            logs.setdefault((sample.case, metric), []).append(0 if is_unseen else math.log(first / last))
     for figure, values in logs.items():
         if (count := len(values)) < LEAST_ROUNDS or abs(mean := statistics.fmean(values)) <= math.log1p(margin / 100):
             continue
@@ -55,19 +56,15 @@ def find_drift(samples: Sequence[Sample], margin: float) -> tuple[Platform, str]
     return None
 
 
-def list_log_ratios(samples: Sequence[Sample], platform: Platform, reference: Platform) -> dict[str, list[float]]:
+def list_log_ratios(samples: Sequence[Sample], case: str, reference: str) -> dict[str, list[float]]:
     """By metric, a ratio for each round. Of a user's command the first run counts, which is like a whole run."""
-
-    def values_of(name: Platform) -> Iterator[tuple[tuple[int, str], float]]:
-        for sample in (each for each in samples if each.platform == name):
-            for metric, value in sample.values.items():
-                yield (sample.round, metric), value * sample.ends.get(metric, [1])[0]
-
-    references, logs = dict(values_of(reference)), dict[str, list[float]]()
-    for (number, metric), value in values_of(platform):
-        if min(value, other := references.get((number, metric), 0)) > 0:
-            logs.setdefault(metric, []).append(math.log(value / other))
-    return logs
+    values: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    for sample in samples:
+        for metric, value in sample.values.items():
+            values[metric, sample.case][sample.round] = value * sample.ends.get(metric, [1])[0]
+    metrics = dict.fromkeys(metric for metric, _ in values)
+    contrasts = {name: Contrast([Term(1, values[name, case]), Term(-1, values[name, reference])]) for name in metrics}
+    return {name: list(contrast.logs.values()) for name, contrast in contrasts.items()}
 
 
 def find_disagreement(

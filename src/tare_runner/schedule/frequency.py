@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from tare_model.benchmark import Fixed, ScaledBenchmark
 from tare_model.engine import Engine, Kind
 from tare_runner.schedule.ledger import Ledger
-from tare_runner.schedule.pausing import without_pauses
 
 STEADY_GOVERNORS = {"performance", "userspace"}
 
@@ -31,12 +30,12 @@ def can_share_one_cpu(engines: Iterable[Engine]) -> bool:
 
 def leaves_cpus_idle(benchmark: ScaledBenchmark, ledger: Ledger) -> bool:
     """Return whether a governor would slow the CPUs between this benchmark's turns. One that all share stays busy."""
-    header, slices = ledger.writer.journal.header, benchmark.definition.slices
+    header, slices = ledger.journal.header, benchmark.definition.slices
     if not (slices and is_scaling(header.knobs)):
         return False
-    platforms = [each for each in header.request.launched_platforms if ledger.can_run(each, benchmark.name)]
-    engines = (engine for platform in platforms for engine in header.manifest.stack(platform))
-    return not (benchmark.pause and slices.one_cpu and can_share_one_cpu(engines))
+    cases = [case for case in header.request.cases if ledger.can_run(case.name, benchmark.name)]
+    engines = (engine for case in cases for engine in header.manifest.stack(case.platform))
+    return not (benchmark.pacing.pause and slices.one_cpu and can_share_one_cpu(engines))
 
 
 def must_run_whole(benchmark: ScaledBenchmark, ledger: Ledger) -> bool:
@@ -47,10 +46,10 @@ def must_run_whole(benchmark: ScaledBenchmark, ledger: Ledger) -> bool:
 
 def keep_frequencies_equal(benchmarks: Sequence[ScaledBenchmark], ledger: Ledger) -> list[ScaledBenchmark]:
     """Return the benchmarks without the pauses in which a governor would slow their CPUs."""
-    names = [each.name for each in benchmarks if each.pause and leaves_cpus_idle(each, ledger)]
+    names = [each.name for each in benchmarks if each.pacing.pause and leaves_cpus_idle(each, ledger)]
     if names:
         ledger.note(
             f"These do not pause, since the CPU governor would slow a tool that waits: {', '.join(names)}. "
             "With --tune they do, and their intervals are narrower."
         )
-    return [without_pauses(each) if each.name in names else each for each in benchmarks]
+    return [each.with_pacing(pause=0) if each.name in names else each for each in benchmarks]

@@ -1,94 +1,135 @@
-"""Starts a platform for one round, and journals its start, its stop, or why it has no values."""
+"""Starts a case for one round, and journals its start, its stop, or why it has no values."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import ScaledBenchmark
+from tare_model.case import Case
 from tare_model.entries import Launch, NeighbourLaunch, Stop
 from tare_model.neighbour import NeighbourLoad
 from tare_model.obstacles import Obstacle
-from tare_model.platform import Platform
 from tare_model.request import Request
+from tare_model.settings import SETTINGS
 from tare_runner.conditions.neighbour import Neighbour, start_neighbour
-from tare_runner.measure import Measurement
+from tare_runner.measure import Trial
+from tare_runner.sandbox.cgroup import Cgroup
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
-from tare_runner.sandbox.instance import GUEST_DISK_MIB, Instance, engine_values
+from tare_runner.sandbox.instance import GUEST_DISK_MIB, Instance, engine_values, time_limit
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.placement import place_launch
 from tare_runner.schedule.verification import skip_other_disk, verify_settings
+from tare_runner.scoring import Measurement
 
 
-@dataclass
-class RunningPlatform:
+@dataclass(frozen=True)
+class ReadyCase:
+    """A case with its sandbox, and with its benchmarks in the order of running."""
+
+    case: Case
+    sandbox: Sandbox
+    benchmarks: Sequence[ScaledBenchmark]
+    # It is up together with others.
+    is_together: bool = False
+
+    def only(self, names: Collection[str]) -> "ReadyCase":
+        return replace(self, benchmarks=[each for each in self.benchmarks if each.name in names])
+
+    def pending(self, ledger: Ledger, round_number: int) -> "ReadyCase":
+        names = (each.name for each in self.benchmarks)
+        return self.only([name for name in names if ledger.is_pending(round_number, self.case.name, name)])
+
+    def benchmark(self, name: str) -> ScaledBenchmark:
+        return self.only([name]).benchmarks[0]
+
+
+@dataclass(eq=False)
+class RunningCase:
     round: int
-    platform: Platform
+    ready: ReadyCase
     instance: Instance
     # Closing this kills the sandbox, and the neighbour's.
     resources: contextlib.ExitStack
     facts: dict[str, str]
     neighbour: Neighbour | None = None
+    # It cannot take another benchmark.
+    is_broken: bool = False
+
+    @property
+    def case(self) -> Case:
+        return self.ready.case
+
+    def is_due(self, ledger: Ledger, benchmark: str) -> bool:
+        return bool(self.ready.only([benchmark]).pending(ledger, self.round).benchmarks)
+
+    def make_trial(self, name: str, timeout: float | None) -> Trial:
+        """Go to where the benchmark runs, and return its trial there."""
+        instance, benchmark = self.instance, self.ready.benchmark(name)
+        folder = instance.position_for(benchmark.definition, self.case.platform.container_split)
+        # From outside, the work includes launching the engine.
+        slowness = 1 + (instance.engines[-1].seconds if folder is None and instance.engines else 0)
+        limit = timeout or time_limit(benchmark.whole_seconds) * slowness
+        adapted = replace(benchmark, definition=instance.adapt(benchmark.definition))
+        # From outside, the agent is in neither the platform's cgroup nor its quota.
+        cgroup = Cgroup(instance.channel, limit, self.facts if folder and instance.sandbox.IS_INTERACTIVE else {})
+        return Trial(instance.channel, adapted, instance.values, folder, limit, instance.sandbox.now, cgroup)
 
 
 @dataclass(frozen=True)
 class Launcher:
     request: Request
     ledger: Ledger
-    neighbour_load: NeighbourLoad | None = None
+    # By kind.
+    neighbours: Mapping[str, NeighbourLoad] = field(default_factory=dict)
     # What each platform's engine said of its set-up, which is the same in every round.
-    inspections: dict[Platform, dict[str, str]] = field(default_factory=dict)
+    inspections: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def settings_for(self, sandbox: Sandbox, benchmarks: Sequence[ScaledBenchmark]) -> dict[str, object]:
         largest_mib = max(benchmark.disk_mib(sandbox.sizes) for benchmark in benchmarks)
         # An engine holds the image twice while it loads it.
         disk_mib = GUEST_DISK_MIB + largest_mib * 11 // 10 + 2 * sandbox.image_mib
-        return engine_values(self.request) | {"guest_disk": disk_mib}
+        options = {each.name: each.value_in(self.request) or "" for each in SETTINGS if each.is_recorded}
+        return options | engine_values(self.request.engine_options) | {"guest_disk": disk_mib}
 
-    def start(
-        self, sandbox: Sandbox, round_number: int, platform: Platform, benchmarks: Sequence[ScaledBenchmark]
-    ) -> RunningPlatform | None:
-        """Start the platform afresh. If that fails, give each of the benchmarks a row and return None."""
-        stack = sandbox.manifest.stack(platform)
-        sandbox = place_launch(self.request, sandbox, stack, benchmarks)
+    def start(self, ready: ReadyCase, round_number: int) -> RunningCase | None:
+        """Start the case afresh. If that fails, give each of its benchmarks a row and return None."""
+        case, benchmarks, stack = ready.case, ready.benchmarks, ready.sandbox.manifest.stack(ready.case.platform)
+        sandbox = place_launch(self.request, ready.sandbox, stack, benchmarks)
         instance, started = None, sandbox.now()
         with contextlib.ExitStack() as resources:
             try:
-                channel = resources.enter_context(sandbox.open(f"round {round_number} {platform}"))
+                channel = resources.enter_context(sandbox.open(f"round {round_number} {case.name}"))
                 instance = Instance(sandbox, channel, stack, self.settings_for(sandbox, benchmarks))
-                instance.inspection = self.inspections.get(platform)
+                instance.inspection = self.inspections.get(case.platform)
                 instance.start([benchmark.definition for benchmark in benchmarks])
-                self.inspections[platform] = instance.inspection or {}
-                facts = instance.read_facts() | self.inspections[platform]
-                if verify_settings(self.ledger, platform, instance, facts):
+                self.inspections[case.platform] = instance.inspection or {}
+                facts = instance.read_facts() | self.inspections[case.platform]
+                if verify_settings(self.ledger, case.name, instance, facts):
                     seconds = sandbox.now() - started
                     missing = stack[-1].find_missing_mechanisms(facts) if stack else []
-                    launch = Launch(
-                        round=round_number, platform=platform, facts=facts, without=missing, seconds=seconds
-                    )
+                    launch = Launch(round=round_number, case=case.name, facts=facts, without=missing, seconds=seconds)
                     self.ledger.record_launch(launch)
                     skip_other_disk(self.ledger, launch, stack, benchmarks)
-                    neighbour = self.start_neighbour(launch, instance, resources)
-                    return RunningPlatform(round_number, platform, instance, resources.pop_all(), facts, neighbour)
+                    neighbour = self.start_neighbour(launch, instance, resources) if case.neighbour else None
+                    return RunningCase(round_number, ready, instance, resources.pop_all(), facts, neighbour)
             except PlatformBroken as error:
-                self.give_up(sandbox, round_number, platform, benchmarks, instance, error)
+                self.give_up(ready, round_number, instance, error)
         sandbox.workspace.reset()
         return None
 
-    def start_neighbour(self, launch: Launch, instance: Instance, resources: contextlib.ExitStack) -> Neighbour | None:
-        if not self.neighbour_load:
-            return None
-        started = instance.sandbox.now()
+    def start_neighbour(self, launch: Launch, instance: Instance, resources: contextlib.ExitStack) -> Neighbour:
+        started, load = instance.sandbox.now(), self.neighbours[self.ledger.journal.cases[launch.case].neighbour]
         # Its own link would have the platform's address.
         sandbox = replace(instance.sandbox, link=None)
-        neighbour = resources.enter_context(start_neighbour(sandbox, instance.engines, self.neighbour_load))
+        neighbour = resources.enter_context(start_neighbour(sandbox, instance.engines, load))
         seconds = instance.sandbox.now() - started
         self.ledger.writer.append(
-            NeighbourLaunch(round=launch.round, platform=launch.platform, inside=neighbour.facts, seconds=seconds)
+            NeighbourLaunch(round=launch.round, case=launch.case, inside=neighbour.facts, seconds=seconds)
         )
         return neighbour
 
-    def stop(self, running: RunningPlatform) -> None:
+    def stop(self, running: RunningCase) -> None:
         instance = running.instance
         try:
             with running.resources:
@@ -101,33 +142,25 @@ class Launcher:
             instance.sandbox.workspace.reset()
             return
         seconds = instance.sandbox.now() - started
-        self.ledger.writer.append(Stop(round=running.round, platform=running.platform, seconds=seconds))
+        self.ledger.writer.append(Stop(round=running.round, case=running.case.name, seconds=seconds))
 
-    def abandon(self, running: RunningPlatform) -> None:
+    def abandon(self, running: RunningCase) -> None:
         """Kill a platform that no longer answers, and forget its engine's state, which may be half written."""
         running.resources.close()
         running.instance.sandbox.workspace.reset()
 
-    def give_up(
-        self,
-        sandbox: Sandbox,
-        round_number: int,
-        platform: Platform,
-        benchmarks: Sequence[ScaledBenchmark],
-        instance: Instance | None,
-        error: PlatformBroken,
-    ) -> None:
-        """Skip a platform that this machine cannot start. Otherwise, fail what it was to measure in this round."""
-        output = error.output + (instance.read_console() if instance else "")
-        sandbox.workspace.stop_if_full(output)
+    def give_up(self, ready: ReadyCase, round_number: int, instance: Instance | None, error: PlatformBroken) -> None:
+        """Skip a case that this machine cannot start. Otherwise, fail what it was to measure in this round."""
+        case, output = ready.case, error.output + (instance.read_console() if instance else "")
+        ready.sandbox.workspace.stop_if_full(output)
         cause = f"{error.cause}: {last_lines(error.output) or 'no output'}"
-        is_first_start = platform not in self.ledger.started_before
+        is_first_start = case.name not in self.ledger.started_before
         if instance and instance.reached and is_first_start and instance.is_machine_at_fault(error):
-            remedy = instance.reached.remedy
-            if any(layer.settings or layer.engine in self.request.named_platforms for layer in platform.layers):
+            remedy, named = instance.reached.remedy, self.request.variation.named_platforms
+            if any(layer.settings or layer.engine in named for layer in case.platform.layers):
                 remedy = "Check its settings, or try it without them."
-            self.ledger.skip(Obstacle(f"it did not start: {cause.rstrip('.')}", remedy), platform, output=output)
+            self.ledger.skip(Obstacle(f"it did not start: {cause.rstrip('.')}", remedy), case.name, output=output)
             return
-        for benchmark in benchmarks:
+        for benchmark in ready.benchmarks:
             result = Measurement(output, 0, cause=f"the platform did not start or stop: {cause}")
-            self.ledger.record(round_number, benchmark, {platform: result})
+            self.ledger.record(round_number, benchmark, {case.name: result})

@@ -1,102 +1,110 @@
 """Keeps account of every planned value: measured, failed, skipped, or still to do."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Skip, SlicePlan
+from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Skip, Withdrawal, WorkPlan
 from tare_model.obstacles import Obstacle
-from tare_model.platform import Platform
 from tare_model.text import printable
 from tare_runner.journal_writer import JournalWriter
-from tare_runner.measure import Measurement
+from tare_runner.scoring import Measurement
 
 HOPELESS_FAILURES = 4
+# A shell's status for a program that does not exist.
+NOT_FOUND = 127
 
 
 class Ledger:
     def __init__(self, writer: JournalWriter, say: Callable[[str], None]) -> None:
-        self.writer, self.say = writer, say
+        self.writer, self.journal, self.say = writer, writer.journal, say
         # A resumed run tries its failures and skips again, so only samples count as done from before.
-        self.done = {(each.round, each.platform, each.benchmark) for each in writer.journal.select(Sample)}
-        self.started_before = {launch.platform for launch in writer.journal.select(Launch)}
-        self.printed_units = writer.journal.printed_units
-        # Pairs of a platform and a benchmark, where None stands for all.
-        self.skipped: set[tuple[Platform | None, str | None]] = set()
-        # The benchmarks that have a new plan, which the rounds have yet to take up.
-        self.replanned: set[str] = set()
+        self.done = {(each.round, each.case, each.benchmark) for each in self.journal.select(Sample)}
+        self.started_before = {launch.case for launch in self.journal.select(Launch)}
+        self.printed_units = self.journal.printed_units
+        # Pairs of a case and a benchmark, where None stands for all.
+        self.skipped: set[tuple[str | None, str | None]] = set()
+        self.notes: set[str] = set()
+        # When this rises, the rounds must begin again.
+        self.withdrawals = 0
 
-    def can_run(self, platform: Platform, benchmark: str) -> bool:
-        return self.skipped.isdisjoint([(platform, None), (None, benchmark), (platform, benchmark)])
+    def can_run(self, case: str, benchmark: str) -> bool:
+        return self.skipped.isdisjoint([(case, None), (None, benchmark), (case, benchmark)])
 
-    def is_pending(self, round_number: int, platform: Platform, benchmark: str) -> bool:
-        return (round_number, platform, benchmark) not in self.done and self.can_run(platform, benchmark)
+    def is_pending(self, round_number: int, case: str, benchmark: str) -> bool:
+        return (round_number, case, benchmark) not in self.done and self.can_run(case, benchmark)
 
-    def has_only_failed(self, benchmark: str) -> bool:
-        """Return whether it has failed on every platform, often enough to rule out bad luck, and never worked."""
-        journal = self.writer.journal
-        if any(sample.benchmark == benchmark for sample in journal.select(Sample)):
-            return False
-        failed = [failure.platform for failure in journal.select(Failure) if failure.benchmark == benchmark]
-        platforms = [each for each in journal.header.request.launched_platforms if self.can_run(each, benchmark)]
-        return len(failed) >= HOPELESS_FAILURES and set(failed) >= set(platforms)
+    def skip(self, obstacle: Obstacle, case: str | None = None, benchmark: str | None = None, output: str = "") -> None:
+        raw = self.writer.save_raw({f"{case}.start": output})[0] if output else None
+        self.writer.append(Skip(case=case, benchmark=benchmark, cause=obstacle.cause, remedy=obstacle.remedy, raw=raw))
+        self.skipped.add((case, benchmark))
+        if not (case and benchmark):
+            self.say(f"skipped {case or benchmark}: {obstacle.cause}. {obstacle.remedy}")
 
-    def leave_out(self, round_number: int, platform: Platform, benchmark: str) -> None:
-        """Want no value of a figure that is settled."""
-        self.done.add((round_number, platform, benchmark))
-
-    def skip(
-        self, obstacle: Obstacle, platform: Platform | None = None, benchmark: str | None = None, output: str = ""
-    ) -> None:
-        raw = self.writer.save_raw({f"{platform}.start": output})[0] if output else None
-        entry = Skip(platform=platform, benchmark=benchmark, cause=obstacle.cause, remedy=obstacle.remedy, raw=raw)
-        self.writer.append(entry)
-        self.skipped.add((platform, benchmark))
-        if not (platform and benchmark):
-            self.say(f"skipped {platform or benchmark}: {obstacle.cause}. {obstacle.remedy}")
+    def skip_if_hopeless(self, benchmark: ScaledBenchmark, result: Measurement) -> None:
+        """Give up the cases of a user's workload that cannot work on any platform."""
+        journal, name = self.journal, benchmark.name
+        cases = {case.name for case in journal.cases.values() if case.work == benchmark.work}
+        if not (tried := {case for case in cases if self.can_run(case, name)}):
+            return
+        failed = [each.case for each in journal.select(Failure) if each.case in cases]
+        has_only_failed = set(failed) >= tried and not any(sample.case in cases for sample in journal.select(Sample))
+        if result.status == NOT_FOUND:
+            remedy = "Check its spelling, or add its package with --with."
+            obstacle = Obstacle("a program was not found, and would not be on the others", remedy)
+        elif benchmark.definition.is_users_command and has_only_failed and len(failed) >= HOPELESS_FAILURES:
+            obstacle = Obstacle(
+                "it has failed in every launch so far", "Mend what its failures name, and run it again."
+            )
+        else:
+            return
+        if len(cases) == len(journal.cases):
+            self.skip(obstacle, benchmark=name)
+        for case in (case for case in journal.cases if case in tried and self.can_run(case, name)):
+            self.skip(obstacle, case)
 
     def note(self, text: str) -> None:
-        """Say where the run departs from its schedule. A resumed run does not record that again."""
-        self.say(text)
-        if (entry := ScheduleNote(text=text)) not in self.writer.journal.entries:
+        """Say once where the run departs from its schedule. A resumed run does not record that again."""
+        if text not in self.notes:
+            self.notes.add(text)
+            self.say(text)
+        if (entry := ScheduleNote(text=text)) not in self.journal.entries:
             self.writer.append(entry)
 
-    def replan(self, plan: SlicePlan, reason: str) -> None:
-        """Withdraw all of a benchmark's values, to measure it again in another way. Their time stays spent."""
-        entries = (entry for entry in self.writer.journal.entries if isinstance(entry, SlicePlan | Sample | Failure))
-        spent = sum(entry.seconds for entry in entries if entry.benchmark == plan.benchmark)
+    def withdraw(self, plans: Sequence[WorkPlan], reason: str, seconds: float = 0) -> None:
+        """Withdraw all of one benchmark's values, to measure it again by these plans. Their time stays spent."""
+        name = plans[0].benchmark
+        entries = (entry for entry in self.journal.entries if isinstance(entry, Sample | Failure))
+        seconds += sum(entry.seconds for entry in entries if entry.benchmark == name)
         self.note(reason)
-        self.writer.append(replace(plan, seconds=plan.seconds + spent))
-        self.done = {key for key in self.done if key[2] != plan.benchmark}
-        self.replanned.add(plan.benchmark)
+        self.writer.append(Withdrawal(benchmark=name, seconds=seconds), *plans)
+        self.done = {key for key in self.done if key[2] != name}
+        self.withdrawals += 1
 
     def record_launch(self, launch: Launch) -> None:
         self.writer.append(launch)
-        self.started_before.add(launch.platform)
+        self.started_before.add(launch.case)
 
-    def record(self, round_number: int, benchmark: ScaledBenchmark, results: Mapping[Platform, Measurement]) -> None:
-        """Write what some platforms measured of one benchmark, all in one step."""
+    def record(self, round_number: int, benchmark: ScaledBenchmark, results: Mapping[str, Measurement]) -> None:
+        """Write what some cases measured of one benchmark, all in one step."""
         units = self.printed_units.setdefault(benchmark.name, {})
-        results = {platform: result.in_units(benchmark, units) for platform, result in results.items()}
-        outputs = {f"{platform}.{benchmark.name}.{round_number}": result.output for platform, result in results.items()}
+        results = {case: result.in_units(benchmark, units) for case, result in results.items()}
+        outputs = {f"{case}.{benchmark.name}.{round_number}": result.output for case, result in results.items()}
         entries: list[Entry] = []
-        for (platform, result), raw in zip(results.items(), self.writer.save_raw(outputs), strict=True):
-            entries += to_entries(round_number, platform, benchmark, result, raw)
-            self.done.add((round_number, platform, benchmark.name))
+        for (case, result), raw in zip(results.items(), self.writer.save_raw(outputs), strict=True):
+            entries += to_entries(round_number, case, benchmark, result, raw)
+            self.done.add((round_number, case, benchmark.name))
             if result.cause:
-                self.say(f"failed: {benchmark.name} on {platform}, round {round_number}: {result.cause}")
+                self.say(f"failed: {benchmark.name} on {case}, round {round_number}: {result.cause}")
         self.writer.append(*entries)
 
 
-def to_entries(
-    round_number: int, platform: Platform, benchmark: ScaledBenchmark, result: Measurement, raw: str
-) -> list[Entry]:
+def to_entries(round_number: int, case: str, benchmark: ScaledBenchmark, result: Measurement, raw: str) -> list[Entry]:
     entries: list[Entry] = []
     # The failure goes first, because a sample marks the work as done.
     if result.cause:
         failure = Failure(
             round=round_number,
-            platform=platform,
+            case=case,
             benchmark=benchmark.name,
             raw=raw,
             metrics=[name for name in benchmark.metrics if name not in result.values],
@@ -107,7 +115,7 @@ def to_entries(
     if result.values:
         sample = Sample(
             round=round_number,
-            platform=platform,
+            case=case,
             benchmark=benchmark.name,
             raw=raw,
             values=result.values,

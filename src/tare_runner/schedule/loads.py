@@ -1,22 +1,23 @@
-"""Judges the loads of one platform's round together. Work that failed is no work."""
+"""Judges the loads of one case's round together. Work that failed is no work."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from tare_model.benchmark import Patterns
 from tare_runner.load_tools import Count, count_by_known_tools
-from tare_runner.measure import Measurement
+from tare_runner.measure import Trial
 from tare_runner.parsers import ParseError, normalize
+from tare_runner.scoring import Measurement
 from tare_runner.stopwatch import Timed
 
 
-def count_requests(output: str) -> Count:
+def count_requests(output: str, patterns: Patterns | None) -> Count:
     try:
         timed = Timed.read(output)
     except ParseError:
         # The load has failed already, and its report may say why.
         count = count_by_known_tools(output)
         return count if count and (count.failed or count.abort) else Count(None)
-    return timed.count_requests() or Count(None)
+    return timed.count_requests(patterns) or Count(None)
 
 
 def describe_failures(count: Count, max_errors: float) -> str:
@@ -37,13 +38,13 @@ def describe_failures(count: Count, max_errors: float) -> str:
     return f"{count.failed:,} of {count.total:,} requests failed ({share:.3g}%{allowed}): {ways}"
 
 
-def judge_loads(result: Measurement, outputs: Sequence[str], max_errors: float) -> Measurement:
+def judge_loads(result: Measurement, trial: Trial, max_errors: float) -> Measurement:
     """Fail the round if too many requests did, and otherwise record whether the generator was saturated."""
     if not result.completed:
         return result
-    texts = list(map(normalize, outputs))
+    texts = list(map(normalize, trial.outputs))
     try:
-        counts = list(map(count_requests, texts))
+        counts = [count_requests(text, trial.benchmark.definition.patterns) for text in texts]
         cause = describe_failures(sum(counts, Count()), max_errors)
         if not cause and any(count.total == 0 for count in counts):
             cause = "no request of a load was answered"

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tare_model.benchmark import ScaledBenchmark, Slices
@@ -39,15 +39,9 @@ def choose_direct_seconds(slices: Slices, reads_energy: bool) -> float:
     return slices.pause if reads_energy else slices.direct_pause or slices.pause
 
 
-def count_held_mib(benchmark: ScaledBenchmark, platforms: int, sizes: Mapping[str, int]) -> int:
+def count_held_mib(benchmark: ScaledBenchmark, cases: int, sizes: Mapping[str, int]) -> int:
     """Return the most memory that a benchmark takes at once. A tool that pauses keeps its own while the others run."""
-    return benchmark.memory_mib(sizes) * (platforms if benchmark.pause else 1)
-
-
-def without_pauses(benchmark: ScaledBenchmark) -> ScaledBenchmark:
-    definition = benchmark.definition
-    assert definition.slices
-    return replace(benchmark, definition=replace(definition, slices=replace(definition.slices, pause=0)))
+    return benchmark.memory_mib(sizes) * (cases if benchmark.pacing.pause else 1)
 
 
 @dataclass

@@ -4,19 +4,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tare_model.benchmark import ScaledBenchmark
+from tare_model.case import Case
 from tare_model.engine import Engine, Kind
 from tare_model.machine import Privilege
+from tare_model.platform import NATIVE
 from tare_model.request import Request
 from tare_runner.sandbox.machine_link import MachineLink
 from tare_runner.sandbox.macvlan import Macvlan
 from tare_runner.sandbox.sandbox import Sandbox
 
 
+def choose_sandbox(base: Sandbox, request: Request, case: Case, number: int | None = None) -> Sandbox:
+    """Return one with the case's workload. With the case's number, no other that is up shares its folders."""
+    workload, suffix = request.workloads.get(case.workload), "" if number is None else f"p{number}"
+    # Native has the one in which its workload was rehearsed, so that its files are unpacked only once.
+    if workload and (not suffix or case.platform == NATIVE):
+        suffix = f"w{list(request.workloads).index(case.workload)}"
+    workspace = base.workspace.nested(suffix) if suffix else base.workspace
+    return replace(base, workspace=workspace, files=workload.files if workload else "")
+
+
 def place_launch(
     request: Request, sandbox: Sandbox, stack: list[Engine], benchmarks: Sequence[ScaledBenchmark]
 ) -> Sandbox:
     """Return its sandbox: in namespaces here, on the machine itself or in a managed VM, and with its link."""
-    kinds, peer, vm = {engine.kind for engine in stack}, request.peer, request.vm
+    kinds, peer, vm = {engine.kind for engine in stack}, request.machines.peer, request.machines.vm
     sandbox = replace(sandbox, on_machine=any(engine.is_users_cluster or engine.on_machine for engine in stack))
     if not peer and needs_machine_link(request, sandbox, stack, benchmarks):
         sandbox = replace(sandbox, machine_link=MachineLink.unused())

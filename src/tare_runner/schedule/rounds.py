@@ -1,71 +1,65 @@
-"""Which benchmarks each round holds: all of them, and then those that still need more rounds, while time lasts."""
+"""What each round holds: every figure, and then those that still need more rounds, while time lasts."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tare_model.entries import Entry, Extension, PlatformEntry, TimedEntry
-from tare_model.journal import Journal
+from tare_model.case import Case
+from tare_model.entries import CaseEntry, Extension, TimedEntry
+from tare_model.journal import Series
 from tare_model.parsing import format_limit
 from tare_model.plan import launch_orders
-from tare_model.platform import Platform
-from tare_model.request import Request
-from tare_runner.schedule.spending import Prices, plan_extension
-from tare_runner.schedule.tally import Cell, Tally
+from tare_runner.schedule.ledger import Ledger
+from tare_runner.schedule.spending import plan_extension
+from tare_runner.schedule.tally import Tally
 
 # This allows for what the journal does not time, and for a round that is slower than most.
 ALLOWANCE = 1.1
+# Judging the figures reads all their rounds. So a long run does that only when its rounds have grown by this share.
+GROWTH_BETWEEN_LOOKS = 0.02
 
 
 @dataclass(frozen=True)
 class Round:
     number: int
     # In the order of starting.
-    platforms: list[Platform]
+    cases: list[Case]
     plan: Extension
     # What is left of the budget as it begins, if the budget is what limits the rounds from here on.
     seconds_left: float | None = None
 
-    @property
-    def benchmarks(self) -> list[str]:
-        return self.plan.benchmarks
+    def list_benchmarks(self, case: Case) -> list[str]:
+        return [benchmark for benchmark, cases in self.plan.cases.items() if case.name in cases]
 
 
-def estimate_seconds(request: Request, journal: Journal, plan: Extension, tally: Tally | None = None) -> float:
-    cells = (Cell(name, platform) for name in plan.benchmarks for platform in request.platforms)
-    prices = Prices.from_tally(tally) if tally else Prices.from_journal(journal, request.reference_platform)
-    return prices.of({cell: 1 for cell in cells if plan.includes(cell.platform, cell.benchmark)})
-
-
-def schedule_rounds(
-    request: Request,
-    journal: Journal,
-    append: Callable[[Entry], None],
-    say: Callable[[str], None],
-    clock: Callable[[], float],
-) -> Iterator[Round]:
+def schedule_rounds(series: Series, ledger: Ledger, clock: Callable[[], float]) -> Iterator[Round]:
     """Yield the rounds. Each is decided only once the one before it has been measured."""
+    journal, stop = ledger.journal, series.stop
+    request, own = journal.header.request, journal.of_series(series)
     origin = clock() - sum(entry.seconds for entry in journal.select(TimedEntry))
-    extensions = {extension.round: extension for extension in journal.select(Extension)}
+    extensions = {extension.round: extension for extension in own.select(Extension)} if stop.pilot.rounds else {}
     # What was begun before a resume is finished as it was planned.
-    begun = max([0, *extensions, *(entry.round for entry in journal.select(PlatformEntry))])
-    tally = Tally(journal, request.reference_platform, request.pilot)
-    for number, platforms in enumerate(launch_orders(request), 1):
-        seconds_left = (request.budget or math.inf) - (clock() - origin)
+    begun = max([0, *extensions, *(entry.round for entry in own.select(CaseEntry))])
+    tally, looked = Tally(journal, series), 0
+    for number, cases in enumerate(launch_orders(request.seed + series.number, series.cases), 1):
+        seconds_left = (stop.budget or math.inf) - (clock() - origin)
         usable = seconds_left / ALLOWANCE
-        if number <= request.rounds:
-            plan = Extension(round=number, benchmarks=request.benchmarks)
+        if number <= stop.rounds:
+            plan = Extension.of_all(number, series.cases, request.benchmarks)
         elif number in extensions:
             plan = extensions[number]
-        elif (
-            not request.pilot.rounds or not (plan := plan_extension(request, journal, number, usable, tally)).benchmarks
-        ):
+        elif not stop.pilot.rounds:
             return
-        is_optional = number > max(begun, request.least_rounds)
-        if request.budget and is_optional and estimate_seconds(request, journal, plan, tally) > usable:
-            say(f"round {number} would not end within the budget of {format_limit(request.budget)}")
+        elif number < looked * (1 + GROWTH_BETWEEN_LOOKS):
+            plan = replace(plan, round=number)
+        else:
+            plan, looked = plan_extension(tally, number, usable), number
+            if not plan.cases:
+                return
+        is_optional = number > max(begun, stop.least_rounds)
+        if stop.budget and is_optional and tally.find_prices().of(dict.fromkeys(plan.cells, 1)) > usable:
+            ledger.say(f"round {number} would not end within the budget of {format_limit(stop.budget)}")
             return
-        if number > max(request.rounds, begun):
-            append(plan)
-        is_open_ended = request.budget and request.pilot.rounds and is_optional
-        yield Round(number, platforms, plan, seconds_left if is_open_ended else None)
+        if number > max(stop.rounds, begun):
+            ledger.writer.append(plan)
+        yield Round(number, cases, plan, seconds_left if stop.budget and is_optional else None)

@@ -1,16 +1,19 @@
-"""Lets platforms that are up together take turns at the slices of one benchmark."""
+"""Lets cases that are up together take turns at the slices of one benchmark. A whole run is one slice."""
 
 import contextlib
+import itertools
+import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from tare_model.benchmark import ScaledBenchmark
 from tare_runner.machine.turn_meter import TurnMeter
-from tare_runner.measure import Measurement, StepFailed, Trial
+from tare_runner.measure import StepFailed, Trial
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD
 from tare_runner.sandbox.direct_line import DirectLine
 from tare_runner.schedule.pausing import PausedSlice, choose_direct_seconds, sharing_the_tools_cpu
-from tare_runner.schedule.slicing import MOST_OUTPUT
+from tare_runner.scoring import Measurement
 from tare_runner.totals import add_up_slices
 
 # The turns are planned by native's speed. A platform that is many times slower, as an emulated one is, takes only as
@@ -18,11 +21,16 @@ from tare_runner.totals import add_up_slices
 MOST_OVERRUN = 2
 # Under a quota a platform waits once in each period. In this many, one wait more or less is about 2% of the time.
 LONG_TURN = 30 * QUOTA_PERIOD
+# Beside a run of this many seconds, the CPU time that an idle platform has saved up is less than 1%.
+LONG_RUN = 100 * QUOTA_PERIOD
+# What one case prints in a round is held in memory, and kept in one file.
+MOST_OUTPUT = 8 << 20
+MOST_GROWTH_STEPS = 8
 
 
 @dataclass
 class Player:
-    """One platform's part in the turns."""
+    """One case's part in the turns."""
 
     trial: Trial
     meter: TurnMeter | None = None
@@ -46,15 +54,16 @@ class Player:
             self.trial.start_counting()
 
     @property
-    def has_had_its_time(self) -> bool:
+    def is_over_budget(self) -> bool:
         """A typical slice decides this. If a stall ended the turns, it would count for more than its share."""
         slices, seconds = self.trial.benchmark.definition.slices, self.slice_seconds
-        assert slices
-        return len(seconds) > 1 and statistics.median_low(seconds) * len(seconds) > MOST_OVERRUN * slices.seconds
+        share = slices.seconds if slices else math.inf
+        return len(seconds) > 1 and statistics.median_low(seconds) * len(seconds) > MOST_OVERRUN * share
 
-    @property
-    def wants_slice(self) -> bool:
-        return not (self.failure or self.has_had_its_time or (self.trial.has_quota and self.slice_seconds))
+    def wants_slice(self, share_of_round: float) -> bool:
+        """A case that has fewer slices than another spreads them over the whole round."""
+        is_due = len(self.slice_seconds) < share_of_round * max(1, self.trial.benchmark.turns) - 1e-9
+        return is_due and not (self.failure or self.is_over_budget or (self.trial.has_quota and self.slice_seconds))
 
     def take_turn(self) -> None:
         work = self.take_part_of_slice if self.paused else self.begin_slice
@@ -68,9 +77,11 @@ class Player:
             self.failure = failure
 
     def begin_slice(self) -> None:
-        if self.trial.has_quota:
+        if not self.trial.benchmark.turns:
+            self.take_whole_run()
+        elif self.trial.has_quota:
             self.take_long_turn()
-        elif self.trial.benchmark.pause:
+        elif self.trial.benchmark.pacing.pause:
             self.take_part_of_slice()
         else:
             self.slice_seconds.append(self.trial.run_slice())
@@ -86,6 +97,14 @@ class Player:
         if not self.failure:
             with self.keeping_failure():
                 self.trial.tidy()
+
+    def take_whole_run(self) -> None:
+        trial = self.trial
+        if trial.has_quota and trial.benchmark.definition.only_computes and trial.benchmark.seconds < LONG_RUN:
+            trial.spend_saved_quota()
+            trial.start_counting()
+        trial.run_tool()
+        self.slice_seconds.append(trial.seconds)
 
     def take_long_turn(self) -> None:
         """Run all the slices in a row. Between short turns a quota would fill up again, and seem to cost nothing."""
@@ -120,9 +139,9 @@ def call_directly(players: Sequence[Player], cleanup: contextlib.ExitStack) -> N
         cleanup.enter_context(sharing_the_tools_cpu())
 
 
-def take_one_slice_each(players: Sequence[Player], orders: Iterator[list[int]]) -> None:
+def take_one_slice_each(players: Sequence[Player], orders: Iterator[list[int]], share_of_round: float) -> None:
     for place in next(orders):
-        if players[place].wants_slice:
+        if players[place].wants_slice(share_of_round):
             players[place].take_turn()
     with contextlib.ExitStack() as cleanup:
         call_directly(players, cleanup)
@@ -131,14 +150,34 @@ def take_one_slice_each(players: Sequence[Player], orders: Iterator[list[int]]) 
                 if players[place].paused:
                     players[place].take_turn()
     # Tidying flushes the disk, so it waits until no platform is in the middle of its writes.
-    for player in players if players[0].trial.benchmark.pause else []:
+    for player in players if players[0].trial.benchmark.pacing.pause else []:
         player.tidy()
 
 
 def take_turns(players: Sequence[Player], orders: Iterator[list[int]]) -> list[Measurement]:
-    """Give each platform its slices. One that fails has no value, and the others go on."""
+    """Give each case its slices. One that fails has no value, and the others go on."""
     for place in next(orders):
         players[place].prepare()
-    for _ in range(players[0].trial.benchmark.turns):
-        take_one_slice_each(players, orders)
+    turns = max(1, *(player.trial.benchmark.turns for player in players))
+    for turn in range(1, turns + 1):
+        take_one_slice_each(players, orders, turn / turns)
     return [player.finish() for player in players]
+
+
+def measure_once(trial: Trial) -> Measurement:
+    """Take all the steps of a trial, with one run of the tool."""
+    once = replace(trial, benchmark=trial.benchmark.with_pacing(turns=0, pause=0), seconds=0, outputs=[])
+    return take_turns([Player(once)], itertools.repeat([0]))[0]
+
+
+def calibrate(trial: Trial) -> ScaledBenchmark:
+    """Grow the parameter that `grow` names until the tool can time every metric, and one step more for margin."""
+    benchmark, name = trial.benchmark, trial.benchmark.parameters["grow"]
+    for _ in range(MOST_GROWTH_STEPS):
+        if not (result := measure_once(replace(trial, benchmark=benchmark))).completed:
+            break
+        grown = math.ceil(benchmark.parameters[name] * 1.5)
+        benchmark = benchmark.with_parameters(benchmark.parameters | {name: grown})
+        if not result.cause:
+            break
+    return benchmark

@@ -6,18 +6,17 @@ from tare_model.benchmark import ScaledBenchmark
 from tare_model.engine import Engine
 from tare_model.entries import Launch
 from tare_model.obstacles import Obstacle
-from tare_model.platform import Platform
 from tare_runner.sandbox.instance import Instance
 from tare_runner.schedule.ledger import Ledger
 
 
-def verify_settings(ledger: Ledger, platform: Platform, instance: Instance, facts: dict[str, str]) -> bool:
+def verify_settings(ledger: Ledger, case: str, instance: Instance, facts: dict[str, str]) -> bool:
     """Return whether every setting took effect. If one did not, the platform is skipped."""
     if not instance.sandbox.HAS_ANSWERS:
         return True
     for place, engine in enumerate(instance.engines):
         if cause := engine.find_ineffective_setting(instance.outer_facts.get(place, facts)):
-            ledger.skip(Obstacle(cause, f"Measure {engine.name} without that setting."), platform)
+            ledger.skip(Obstacle(cause, f"Measure {engine.name} without that setting."), case)
             return False
     return True
 
@@ -30,6 +29,6 @@ def skip_other_disk(ledger: Ledger, launch: Launch, stack: list[Engine], benchma
     cause, remedy = f"its layers are in {storage}, on another disk than native's", "Give --scratch a folder there."
     for benchmark in benchmarks:
         if benchmark.definition.disk:
-            ledger.skip(Obstacle(cause, remedy), launch.platform, benchmark.name)
+            ledger.skip(Obstacle(cause, remedy), launch.case, benchmark.name)
         elif benchmark.definition.is_users_own:
-            ledger.note(f"If the command writes files, mind {launch.platform}: {cause}. {remedy}")
+            ledger.note(f"If the command writes files, mind {launch.case}: {cause}. {remedy}")

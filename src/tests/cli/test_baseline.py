@@ -72,8 +72,8 @@ def test_native_is_borrowed_with_its_sizes_and_raw_output_and_only_for_the_same_
     assert (
         request.platforms == ["native", "xen"] and decode(Request, json.loads(json.dumps(encode(request)))) == request
     )
-    assert request.baseline.parameters == {"work": {"twice_memory": 2048, "seconds": 1, "files": 32}}
-    (borrowed,) = request.baseline.entries
+    assert request.machines.baseline.parameters == {"work": {"twice_memory": 2048, "seconds": 1, "files": 32}}
+    (borrowed,) = request.machines.baseline.entries
     copy_raw_output(request, tmp_path / "new")
     assert (borrowed.platform, (tmp_path / "new" / borrowed.raw).read_text()) == ("native", "rate 5")
 

@@ -8,8 +8,8 @@ from tare_cli.request.target import Target
 from tare_model.catalog import Catalog
 from tare_model.errors import UsageError
 from tare_model.explain_entries import Explain
+from tare_model.flags import Flags
 from tare_model.machine import Capabilities, Machine
-from tare_model.request import Flags
 
 MECHANISM = dict.fromkeys(["title", "advice", "how", "givesUp"], "words") | {"off": "off"}
 
@@ -27,8 +27,8 @@ def explain(catalog):
 
 def test_it_has_a_budget_of_its_own_and_no_control(explain):
     request = explain(benchmarks=["cpu"]).request
-    assert (request.platforms, request.budget, request.least_rounds) == (["native", "podman"], 90, 5)
-    assert explain(budget=1000).request.budget == 1000 and explain(rounds=3).request.budget is None
+    assert (request.platforms, request.stop.budget, request.stop.least_rounds) == (["native", "podman"], 90, 5)
+    assert explain(budget=1000).request.stop.budget == 1000 and explain(rounds=3).request.stop.budget is None
 
 
 def test_the_dry_run_lists_the_mechanisms_that_are_on(explain):

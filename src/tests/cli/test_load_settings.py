@@ -8,7 +8,7 @@ SERVICE = '[service]\ncommand = "serve"\nport = 80\n[load]\ncommand = "ask"\n'
 @pytest.mark.parametrize(("value", "share"), [("0", 0), ("0.5", 0.5), ('"2%"', 2), ("100", 100)])
 def test_a_study_allows_a_share_of_errors_and_a_flag_outranks_it(plan, study, value, share):
     path = study(f"max_errors = {value}\n{SERVICE}")
-    assert (plan(path).request.max_errors, plan(path, "--max-errors=0").request.max_errors) == (share, 0)
+    assert (plan(path).request.method.max_errors, plan(path, "--max-errors=0").request.method.max_errors) == (share, 0)
 
 
 @pytest.mark.parametrize(

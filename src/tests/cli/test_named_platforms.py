@@ -8,10 +8,10 @@ SMALL = '[platform.small]\nengine = "kvm"\ncpus = 1\n'
 
 def test_a_name_serves_as_an_engine_alone_and_in_a_stack(plan, study):
     made = plan(study(f'platforms = ["small", "small+docker"]\n{SMALL}'))
-    assert made.request.named_platforms == {"small": NamedPlatform("kvm", {"cpus": "1"})}
+    assert made.request.variation.named_platforms == {"small": NamedPlatform("kvm", {"cpus": "1"})}
     guest, container = made.target.engines_of(made.request.platforms[-1:])
     assert (guest.name, guest.settings, container.name) == ("small", {"cpus": "1"}, "docker")
-    assert made.request.platforms[-1].without_names(made.request.named_platforms) == "kvm+docker"
+    assert made.request.platforms[-1].without_names(made.request.variation.named_platforms) == "kvm+docker"
 
 
 def test_a_name_joins_the_platforms_of_a_file_that_lists_none(plan, study):

@@ -7,7 +7,7 @@ import pytest
 from tare_cli import local_run
 from tare_cli.request.differences import describe_change
 from tare_model.errors import TareError, UsageError
-from tare_model.request import Flags
+from tare_model.flags import Flags
 from tare_model.settings import arguments_to_repeat
 from tare_model.workload import PinnedWorkload
 
@@ -41,8 +41,8 @@ def test_a_run_is_repeated_whole_by_its_folder_and_by_its_flags(plan, record, tm
 def test_a_flag_outranks_the_earlier_run_which_outranks_its_study(plan, record):
     old = record(plan(*MANY_FLAGS, "--guest-cpus=1").request)
     request = plan("--like", old, "--timeout=5", "--reference=native", "--era=debian-12", "--scale=paper").request
-    assert (request.timeout, request.reference, request.era, request.scale) == (5, None, None, "paper")
-    assert (request.guest_cpus, request.rounds, request.seed) == (1, 3, 0)
+    assert (request.method.timeout, request.variation.reference, request.era, request.scale) == (5, None, None, "paper")
+    assert (request.engine_options.guest_cpus, request.stop.rounds, request.seed) == (1, 3, 0)
 
 
 def test_without_leaves_out_a_setting_and_those_that_qualify_it(plan, record):
@@ -59,7 +59,7 @@ def test_without_refuses_a_setting_that_every_run_has(plan, record):
 
 def test_the_memory_of_guests_is_not_taken_for_a_run_without_any(plan, record):
     old = record(plan("guests", "--guest-memory=512").request)
-    assert plan("--like", old, "--platforms=podman").request.guest_memory is None
+    assert plan("--like", old, "--platforms=podman").request.engine_options.guest_memory is None
 
 
 def test_tuning_is_asked_for_again_and_then_goes_no_further_than_before(plan, record):
@@ -67,15 +67,15 @@ def test_tuning_is_asked_for_again_and_then_goes_no_further_than_before(plan, re
     old = record(request)
     with pytest.raises(UsageError, match="--tune, or else --without tune"):
         plan("--like", old)
-    assert plan("--like", old, "--tune").request.tune == request.tune == ["governor", "turbo", "numa"]
-    assert plan("--like", old, "--without=tune").request.tune is None
+    assert plan("--like", old, "--tune").request.method.tune == request.method.tune == ["governor", "turbo", "numa"]
+    assert plan("--like", old, "--without=tune").request.method.tune is None
 
 
 def test_a_device_is_asked_for_again_only_by_a_platform_that_uses_it(plan, record):
     old = record(plan("guests", "--partition=/none").request)
     with pytest.raises(UsageError, match="--partition /none, or else --platforms"):
         plan("--like", old)
-    assert plan("--like", old, "--platforms=kvm").request.partition is None
+    assert plan("--like", old, "--platforms=kvm").request.engine_options.partition is None
 
 
 def test_a_calibrated_size_is_kept_at_its_own_scale_only(plan, record):

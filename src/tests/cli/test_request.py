@@ -8,7 +8,7 @@ from dataclasses import fields
 import pytest
 
 from tare_model.errors import UsageError
-from tare_model.request import Flags
+from tare_model.flags import Flags
 from tare_model.settings import SETTINGS
 
 
@@ -18,14 +18,17 @@ def test_each_setting_has_a_field_and_each_field_a_setting():
 
 def test_with_no_flags_the_quick_study_runs_on_this_host(plan):
     request = plan().request
-    assert (request.study, request.host, request.scale, request.rounds) == ("quick", "x86", "quick", 4)
+    assert (request.study, request.host, request.scale, request.stop.rounds) == ("quick", "x86", "quick", 4)
     assert (request.platforms, request.benchmarks) == (["native", "podman", "docker"], ["cpu", "disk"])
 
 
 def test_a_flag_outranks_the_study_and_its_paper_scale(plan):
-    assert (plan("guests").request.guest_cpus, plan("guests", "--guest-cpus=1").request.guest_cpus) == (2, 1)
-    assert plan("guests", "--scale=paper").request.rounds == 20
-    assert plan("guests", "--scale=paper", "--rounds=3").request.rounds == 3
+    assert (
+        plan("guests").request.engine_options.guest_cpus,
+        plan("guests", "--guest-cpus=1").request.engine_options.guest_cpus,
+    ) == (2, 1)
+    assert plan("guests", "--scale=paper").request.stop.rounds == 20
+    assert plan("guests", "--scale=paper", "--rounds=3").request.stop.rounds == 3
     assert plan("--seed=0").request.seed == 0
 
 
@@ -36,17 +39,17 @@ def test_another_host_gets_the_smoke_study_with_a_fixed_seed(plan):
 
 def test_precision_brings_a_pilot_and_a_budget(plan):
     request = plan("--precision=2%").request
-    assert (request.precision, request.rounds, request.budget) == (2, 10, 3600)
+    assert (request.stop.precision, request.stop.rounds, request.stop.budget) == (2, 10, 3600)
 
 
 def test_native_and_the_reference_are_always_measured(plan):
     request = plan("--platforms=podman", "--reference=kvm:cpus=2").request
-    assert (request.platforms, request.reference) == (["native", "podman", "kvm:cpus=2"], "kvm:cpus=2")
+    assert (request.platforms, request.variation.reference) == (["native", "podman", "kvm:cpus=2"], "kvm:cpus=2")
 
 
 def test_a_default_is_recorded_as_not_given(plan):
     request = plan("--reference=native", "--era=debian-12").request
-    assert (request.reference, request.era) == (None, None)
+    assert (request.variation.reference, request.era) == (None, None)
 
 
 def test_a_managed_vm_joins_the_platforms_of_a_study(plan):

@@ -4,7 +4,7 @@ import pytest
 
 from tare_cli.request.resume import change_limits
 from tare_model.errors import UsageError
-from tare_model.request import Flags
+from tare_model.flags import Flags
 
 
 @pytest.mark.parametrize("flag", ["--budget=150s", "--precision=1%"])

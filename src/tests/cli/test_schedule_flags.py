@@ -11,7 +11,7 @@ def timing(plan, catalog, monkeypatch):
 
     def describe(*arguments):
         request = plan(*arguments).request
-        return request.schedule, request.rounds, request.budget
+        return request.method.schedule, request.stop.rounds, request.stop.budget
 
     return describe
 
@@ -37,7 +37,7 @@ def test_slices_and_a_budget_are_the_default_below_paper_scale(timing, arguments
 
 
 def test_only_a_budget_that_the_user_gave_may_cut_the_studys_rounds(plan, timing):
-    assert (plan().request.least_rounds, plan("--budget=1m").request.least_rounds) == (4, 2)
+    assert (plan().request.stop.least_rounds, plan("--budget=1m").request.stop.least_rounds) == (4, 2)
 
 
 def test_the_pilot_is_shorter_where_it_would_take_most_of_a_studys_budget(timing, catalog):

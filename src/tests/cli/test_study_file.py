@@ -7,8 +7,8 @@ from tare_cli.request.study_file import read_study_file
 from tare_cli.request.target import Target
 from tare_model.catalog import Catalog
 from tare_model.errors import UsageError
+from tare_model.flags import Flags
 from tare_model.machine import Machine
-from tare_model.request import Flags
 from tare_model.study import Paper
 
 QUICK = {"seconds": 2, "time": 2, "files": 8, "grow": "files", "pause": "0.5", "mode": "--fast", "megabytes": 1}
@@ -98,7 +98,12 @@ def test_an_empty_file_is_no_study(read):
 
 def test_a_file_sets_the_sizes_of_guests_and_the_margin(read):
     request = read('benchmarks = ["other"]\nguest_cpus = 2\ndom0_cpus = 1\nmargin = 1.5')
-    assert (request.benchmarks, request.guest_cpus, request.dom0_cpus, request.margin) == (["other"], 2, 1, 1.5)
+    assert (
+        request.benchmarks,
+        request.engine_options.guest_cpus,
+        request.engine_options.dom0_cpus,
+        request.stop.margin,
+    ) == (["other"], 2, 1, 1.5)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pytest
 from fake_machine import MACHINE, make_request
 from tare_model.engine import Engine, Kind
 from tare_model.obstacles import Severity, is_worth_fetching, platform_obstacle
+from tare_model.other_machines import Baseline
 from tare_model.platform import Platform
-from tare_model.request import Baseline
 from tare_model.requirement import Need, Requirement
 
 

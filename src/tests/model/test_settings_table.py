@@ -1,7 +1,9 @@
 from dataclasses import fields
 
 from fake_machine import make_request
-from tare_model.request import Flags, Options, Peer, Request
+from tare_model.flags import Flags
+from tare_model.other_machines import Peer
+from tare_model.request import Options, Request
 from tare_model.serialization import decode, encode
 from tare_model.settings import SETTINGS, arguments_to_repeat, describe_settings
 

@@ -6,7 +6,8 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from tare_model.journal import Header, read_journal
+from tare_model.journal import Header
+from tare_model.journal_file import read_journal
 from tare_model.machine import Capabilities, Machine, Privilege
 from tare_model.manifest import Manifest
 from tare_model.request import Request

@@ -15,7 +15,7 @@ from tare_model.benchmark import Better, Fixed, Metric
 from tare_model.combining import choose_combine
 from tare_model.entries import Failure, Sample
 from tare_model.errors import UsageError
-from tare_model.request import Flags
+from tare_model.flags import Flags
 from tare_model.serialization import encode
 from tare_runner.measure import Measurement
 from tare_runner.totals import combine, merge_extras

@@ -3,13 +3,13 @@
 import random
 
 import pytest
+from tare_model.stages import remedy_rounds, with_variants
 
 import fake_machine
 from fake_machine import Hang, World, make_request, run
 from tare_model.entries import Sample
 from tare_model.explain_entries import Counts, Explain, Remedies, Survey
-from tare_model.gains import find_gains
-from tare_model.stages import last_remedies, remedy_rounds, with_variants
+from tare_model.gains import find_gains, last_remedies
 
 WORDS = {"title": "it", "advice": "do", "how": "so", "givesUp": "that"}
 

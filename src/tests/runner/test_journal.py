@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from fake_machine import make_header, make_request
 from tare_model.entries import Failure, Sample
 from tare_model.errors import TareError, UsageError
-from tare_model.journal import JOURNAL_FILE, format_line, read_journal
+from tare_model.journal import JOURNAL_FILE
+from tare_model.journal_file import format_line, read_journal
 from tare_model.platform import NATIVE
 from tare_runner.journal_writer import open_journal
 

@@ -10,7 +10,7 @@ import pytest
 
 from fake_machine import make_manifest, make_request, stopwatch
 from tare_model.entries import Failure, Sample
-from tare_model.journal import read_journal
+from tare_model.journal_file import read_journal
 from tare_runner.replay import main
 from tare_runner.replay.playback import PlaybackSandbox, read_answers
 

@@ -1,11 +1,11 @@
 import math
 
 import pytest
+from tare_runner.schedule.stopping import Cell
 
 from fake_machine import make_request
 from tare_model.platform import NATIVE, Platform
 from tare_runner.schedule.spending import LAUNCH, Prices, choose_affordable
-from tare_runner.schedule.stopping import Cell
 
 BOX, JAR = Platform("box"), Platform("jar")
 PRICES = Prices(

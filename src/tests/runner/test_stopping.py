@@ -1,9 +1,9 @@
 import pytest
+from tare_runner.schedule.stopping import Cell, find_open_cells
 
 from fake_machine import make_header, make_request
 from tare_model.entries import Extension, Sample
 from tare_model.journal import Journal
-from tare_runner.schedule.stopping import Cell, find_open_cells
 
 REQUEST = make_request(rounds=10, budget=1000)
 

@@ -61,7 +61,7 @@ def describe_bar(cost: Cost, figure: Figure) -> str:
 def draw_bars(figure: Figure, costs: Sequence[Cost], axis: Axis, top: float) -> Iterator[Shape]:
     for place, cost in enumerate(costs):
         middle = top + PITCH * (place + 0.5)
-        yield Label(0, middle + 3, shorten(cost.platform, 17), QUIET)
+        yield Label(0, middle + 3, shorten(cost.case, 17), QUIET)
         if has_bar(cost):
             left, right = sorted((axis(0), axis(cost.percent)))
             yield Box(left, middle - 3.5, max(right, left + 1), middle + 3.5, COLOURS[cost.standing])
@@ -75,8 +75,8 @@ def draw_subject(subject: Subject, subjects: Sequence[Subject]) -> Drawing:
     """Draw the chart beside a sentence. Of many platforms it shows the costliest."""
     figure, costs = subject.headline, subject.headline.costs
     if len(costs) > MOST_BARS:
-        worse = {cost.platform: math.inf if cost.difference else cost.percent for cost in figure.select(Standing.WORSE)}
-        costs = sorted(costs, key=lambda cost: -worse.get(cost.platform, 0))[: MOST_BARS - 1]
+        worse = {cost.case: math.inf if cost.difference else cost.percent for cost in figure.select(Standing.WORSE)}
+        costs = sorted(costs, key=lambda cost: -worse.get(cost.case, 0))[: MOST_BARS - 1]
     shapes = list(draw_bars(figure, costs, choose_axis(figure, subjects), 1))
     height = PITCH * len(costs) + 2
     if left_out := len(figure.costs) - len(costs):

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from statistics import fmean, geometric_mean
 
-from tare_analysis.differences import Difference
 from tare_analysis.report.answer.names import SUBJECTS, has_named_metrics, label_of, subject_of
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Verdict
-from tare_analysis.summary import Row, group_by_metric
+from tare_analysis.summary import Row
 from tare_model.benchmark import Better, Metric
-from tare_model.platform import CONTROL, NATIVE
+from tare_model.intervals import Verdict
+from tare_model.platform import NATIVE
 from tare_model.statistics import have_ratios
 
 
@@ -60,8 +59,8 @@ class Cost:
     difference: tuple[float, float, float] | None = None
 
     @property
-    def platform(self) -> str:
-        return self.row.platform
+    def case(self) -> str:
+        return self.row.case
 
     @property
     def sameness(self) -> str:
@@ -71,9 +70,10 @@ class Cost:
 
 @dataclass(frozen=True)
 class Figure:
-    """One metric, with its cost on each platform."""
+    """One metric, with its cost in each of the cases that have one reference."""
 
     benchmark: str
+    reference: str
     label: str
     metric: Metric
     reference_value: float
@@ -117,10 +117,10 @@ def find_standing(row: Row, has_failed: bool, is_saturated: bool, low: float) ->
 
 
 def make_figure(results: Results, rows: list[Row]) -> Figure:
-    benchmark, name = rows[0].benchmark, rows[0].metric
+    benchmark, name, reference = rows[0].benchmark, rows[0].metric, rows[0].reference
     metric = results.metric(benchmark, name)
     reference_value = math.nan
-    if values := results.series.get((results.reference, benchmark, name)):
+    if values := results.series.get((reference, benchmark, name)):
         reference_value = geometric_mean(values.values()) if have_ratios(values) else fmean(values.values())
     is_rate = metric.better == Better.HIGHER
     costs = []
@@ -130,33 +130,39 @@ def make_figure(results: Results, rows: list[Row]) -> Figure:
             for relative in (row.relative, row.ci_high, row.ci_low)
         ]
         percent, low, high = (100 * (1 - ratio if is_rate else ratio - 1) for ratio in ratios)
-        has_failed = results.has_failed(row.platform, benchmark)
+        has_failed = results.has_failed(row.case, benchmark)
         value, difference = reference_value * ratios[0], None
-        if not results.has_ratio(*row.key):
-            value, difference = row.mean, Difference(results, row.key).in_unit()
-        is_saturated = results.is_saturated(row.platform, benchmark)
+        if not results.compare(row.key).has_ratio:
+            value, difference = row.mean, results.compare(row.key).difference_in_unit()
+        is_saturated = results.is_saturated(row.case, benchmark)
         standing = find_standing(row, has_failed, is_saturated, difference[1] if difference else row.ci_low)
         costs.append(Cost(row, standing, percent, low, high, value, has_failed, difference))
-    return Figure(benchmark, label_of(results, benchmark, name), metric, reference_value, costs)
+    return Figure(benchmark, reference, label_of(results, benchmark, name), metric, reference_value, costs)
 
 
-def make_subject(name: str, figures: list[Figure]) -> Subject:
+def list_figures(results: Results, rows: list[Row]) -> list[Figure]:
+    groups: dict[tuple[str, str, str], list[Row]] = {}
+    for row in (row for row in rows if not (row.is_reference or row.is_control)):
+        groups.setdefault((row.benchmark, row.metric, row.reference), []).append(row)
+    return [make_figure(results, group) for group in groups.values()]
+
+
+def make_subject(results: Results, name: str, figures: list[Figure]) -> Subject:
     # A part, such as an engine's share of a start, can be many times the reference's and matter little.
     figures = [figure for figure in figures if not figure.metric.part] or figures
     headline = max(figures, key=lambda figure: figure.weight)
     heading = name[0].upper() + name[1:] if name in SUBJECTS else name
+    heading += f", against {headline.reference}" if results.references[1:] else ""
     return Subject(heading, headline, [figure for figure in figures if figure is not headline])
 
 
 def find_subjects(results: Results, rows: list[Row]) -> list[Subject]:
     """Return the usual subjects in their usual order, and then the others with the costliest first."""
-    compared = [row for row in rows if row.platform not in (results.reference, CONTROL)]
-    figures: dict[str, list[Figure]] = {}
-    for (benchmark, _), metric_rows in group_by_metric(compared).items():
-        figure = make_figure(results, metric_rows)
+    figures: dict[tuple[str, str], list[Figure]] = {}
+    for figure in list_figures(results, rows):
         # A user who names several metrics wants an answer for each.
-        subject = figure.label if has_named_metrics(results, benchmark) else subject_of(results, benchmark)
-        figures.setdefault(subject, []).append(figure)
-    subjects = {name: make_subject(name, members) for name, members in figures.items()}
-    usual = [subjects.pop(name) for name in SUBJECTS if name in subjects]
+        name = figure.label if has_named_metrics(results, figure.benchmark) else subject_of(results, figure.benchmark)
+        figures.setdefault((name, figure.reference), []).append(figure)
+    subjects = {key: make_subject(results, key[0], members) for key, members in figures.items()}
+    usual = [subjects.pop(key) for name in SUBJECTS for key in figures if key[0] == name]
     return usual + sorted(subjects.values(), key=lambda subject: subject.headline.weight, reverse=True)

@@ -5,17 +5,16 @@ import statistics
 from collections import Counter
 from typing import NamedTuple
 
-from tare_analysis.differences import count_pairs, estimate_contrast, has_interval
 from tare_analysis.numerals import round_to
-from tare_analysis.results import Key, Results
-from tare_analysis.stats.intervals import Verdict
+from tare_analysis.results import Results
 from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted
 from tare_model.benchmark import Combine
-from tare_model.entries import BenchmarkEntry, PlatformEntry
-from tare_model.platform import CONTROL
-from tare_model.statistics import MOST_ROUNDS
+from tare_model.entries import BenchmarkEntry, CaseEntry
+from tare_model.intervals import Verdict
+from tare_model.measured import Key
+from tare_model.stop_rule import MOST_ROUNDS
 
 
 class Effort(NamedTuple):
@@ -39,7 +38,7 @@ def measure_round_seconds(results: Results) -> dict[str, float]:
     """Return how long one more round of each benchmark would take, with the starts of the platforms."""
     seconds: dict[str | None, float] = {}
     rounds: dict[str | None, set[int]] = {}
-    for entry in results.journal.select(PlatformEntry):
+    for entry in results.journal.select(CaseEntry):
         benchmark = entry.benchmark if isinstance(entry, BenchmarkEntry) else None
         seconds[benchmark] = seconds.get(benchmark, 0) + entry.seconds
         rounds.setdefault(benchmark, set()).add(entry.round)
@@ -52,15 +51,15 @@ def list_judged(results: Results, rows: list[Row]) -> list[Row]:
     return [
         row
         for row in rows
-        if row.platform != CONTROL and row.verdict != Verdict.EMULATED
-        if not math.isnan(row.ci_low) or (row.n > 1 and has_interval(results, row.key))
+        if not (row.is_control or row.is_reference) and row.verdict != Verdict.EMULATED
+        if results.compare(row.key).estimate.freedom
     ]
 
 
 def is_too_coarse(results: Results, row: Row) -> bool:
     """Return whether the tool's rounding alone keeps a figure from a verdict."""
     return row.verdict == Verdict.INCONCLUSIVE and (
-        estimate_contrast(results, row.key).rounding > math.log1p(results.request.margin / 100)
+        results.compare(row.key).estimate.rounding > math.log1p(results.request.stop.margin / 100)
     )
 
 
@@ -68,13 +67,10 @@ def estimate_efforts(results: Results, rows: list[Row]) -> dict[Key, Effort]:
     round_seconds, efforts, request = measure_round_seconds(results), {}, results.request
     for row in list_judged(results, rows):
         # More rounds do not make up for one that failed, for a saturated generator, or for rounding.
-        is_hopeless = results.may_hide_cost(row.platform, row.benchmark) or is_too_coarse(results, row)
+        is_hopeless = results.may_hide_cost(row.case, row.benchmark) or is_too_coarse(results, row)
         if row.verdict == Verdict.INCONCLUSIVE and not is_hopeless:
-            estimate, done = estimate_contrast(results, row.key), count_pairs(results, row.key)
-            needed = request.pilot.count_rounds_needed(
-                estimate.mean, estimate.error, estimate.freedom, done, request.margin
-            )
-            more = max(1, needed)
+            contrast = results.compare(row.key)
+            more = max(1, request.stop.count_rounds_needed(contrast.estimate, contrast.rounds))
             efforts[row.key] = Effort(more * round_seconds.get(row.benchmark, 0), more, more >= MOST_ROUNDS)
     return efforts
 
@@ -97,13 +93,13 @@ def describe_stalls(results: Results, rows: list[Row]) -> str:
     """Say what the figure with the fewest rounds can rule out, so that it is true of all."""
     if not (judged := list_judged(results, rows)):
         return ""
-    rounds = min(count_pairs(results, row.key) for row in judged)
+    rounds = min(results.compare(row.key).rounds for row in judged)
     slices: Counter[tuple[str, str]] = Counter()
     for sample in results.measurements:
-        slices[sample.platform, sample.benchmark] += sample.slices
+        slices[sample.case, sample.benchmark] += sample.slices
     # One slice in each round gives a printed percentile.
     judged = [row for row in judged if results.metric(row.benchmark, row.metric).combine != Combine.PERCENTILE]
-    counts = (slices[row.platform, row.benchmark] for row in judged)
+    counts = (slices[row.case, row.benchmark] for row in judged)
     sentence = f"{rounds} rounds can miss a stall that hits fewer than {format_rate(rounds)} of launches"
     # A benchmark that ran whole has no slices to speak of.
     if fewest := min((count for count, row in zip(counts, judged, strict=True) if count > row.n), default=0):

@@ -4,29 +4,14 @@ import re
 
 from tare_analysis.results import Results
 from tare_analysis.wording import one_line, shorten
+from tare_model.workload import describe_workloads
 
 SUBJECTS = ("CPU", "processes", "memory", "disk", "network", "start-up")
-# The first release recorded no subjects or labels. These are for the default study in its result folders.
-FIRST_RELEASE: dict[str, tuple[str, dict[str, str]]] = {
-    "sysbench-cpu": ("CPU", {"events": "Finding primes"}),
-    "sysbench-memory": ("memory", {"bandwidth": "Writing to memory"}),
-    "sysbench-fileio": ("disk", {"writes": "Cached file writes"}),
-    "sysbench-fsync": ("disk", {"writes": "Writes with fsync"}),
-    "bonnie++": ("disk", {"seq_create": "Creating files", "ran_create": "Creating files in random order"}),
-    "dbench": ("disk", {"throughput": "A file server's work"}),
-    "fio": ("disk", {"read_iops": "Direct reads", "write_iops": "Direct writes"}),
-    "iperf3-send": ("network", {"received": "Sending over TCP"}),
-    "iperf3-receive": ("network", {"received": "Receiving over TCP"}),
-    "iperf3-udp": ("network", {"received": "Sending over UDP"}),
-    "ping": ("network", {"rtt_avg": "A round trip"}),
-    "startup": ("start-up", {"mean": "Starting and stopping"}),
-}
 
 
 def describe_workload_in_full(results: Results) -> str:
     """Return what the user's own workload runs, or nothing if the run has none."""
-    workload = results.request.workload
-    return one_line(workload.definition.description) if workload else ""
+    return one_line(describe_workloads(results.request.workloads))
 
 
 def describe_workload(results: Results) -> str:
@@ -49,13 +34,12 @@ def subject_of(results: Results, benchmark: str) -> str:
         return definition.subject
     if is_workload(results, benchmark):
         return "Your workload"
-    subject, labels = FIRST_RELEASE.get(benchmark, ("", {}))
-    return subject if labels.keys() & definition.metrics.keys() else benchmark
+    return benchmark
 
 
 def find_label(results: Results, benchmark: str, metric: str) -> str:
     """Return the metric's readable name, or nothing if it has none."""
-    return results.metric(benchmark, metric).label or FIRST_RELEASE.get(benchmark, ("", {}))[1].get(metric, "")
+    return results.metric(benchmark, metric).label
 
 
 def label_of(results: Results, benchmark: str, metric: str) -> str:

@@ -26,10 +26,10 @@ PLAIN_CLAUSES = {
 }
 
 
-def name_platforms(costs: list[Cost], figure: Figure) -> str:
-    names = [shorten(cost.platform, 40) for cost in costs]
+def name_cases(costs: list[Cost], figure: Figure) -> str:
+    names = [shorten(cost.case, 40) for cost in costs]
     if len(names) == len(figure.costs) > 2:
-        return f"all {len(names)} platforms"
+        return f"all {len(names)} {'platforms' if all(cost.case == cost.row.platform for cost in costs) else 'cases'}"
     if len(names) > MOST_NAMES:
         names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} more"]
     return join_with_and(names)
@@ -45,7 +45,7 @@ def choose_comparative(metric: Metric, is_worse: bool) -> str:
 
 def describe_difference(costs: list[Cost], figure: Figure) -> str:
     """Return a clause such as "35% slower on docker (27,300/s)", for costs that all point the same way."""
-    metric, is_worse, names = figure.metric, costs[0].percent > 0, name_platforms(costs, figure)
+    metric, is_worse, names = figure.metric, costs[0].percent > 0, name_cases(costs, figure)
     sizes = sorted(abs(cost.percent) for cost in costs)
     percents = " to ".join(dict.fromkeys(map(rough_percent, (sizes[0], sizes[-1]))))
     if metric.better == Better.HIGHER:
@@ -67,8 +67,8 @@ def split_at_widest_gap(costs: list[Cost]) -> list[list[Cost]]:
     ]
     if not gaps or max(gaps) < DISTINCT_FACTOR:
         return [costs] if costs else []
-    upper = {cost.platform for cost in ranked[: gaps.index(max(gaps)) + 1]}
-    return [[cost for cost in costs if (cost.platform in upper) == is_upper] for is_upper in (True, False)]
+    upper = {cost.case for cost in ranked[: gaps.index(max(gaps)) + 1]}
+    return [[cost for cost in costs if (cost.case in upper) == is_upper] for is_upper in (True, False)]
 
 
 def format_bound(costs: list[Cost]) -> str:
@@ -80,7 +80,7 @@ def format_bound(costs: list[Cost]) -> str:
 def list_clauses_without_ratio(figure: Figure, standing: Standing) -> Iterator[str]:
     if not (costs := [cost for cost in figure.select(standing) if cost.difference]):
         return
-    names, unit = name_platforms(costs, figure), figure.metric.unit
+    names, unit = name_cases(costs, figure), figure.metric.unit
     differences = [cost.difference for cost in costs if cost.difference]
     if standing == Standing.SAME:
         yield f"{costs[0].sameness} on {names}"
@@ -101,19 +101,19 @@ def list_clauses(figure: Figure) -> Iterator[str]:
             yield describe_difference(group, figure)
         yield from list_clauses_without_ratio(figure, standing)
     if same := select_ratios(Standing.SAME):
-        yield f"{same[0].sameness} on {name_platforms(same, figure)}, within {format_bound(same)}"
+        yield f"{same[0].sameness} on {name_cases(same, figure)}, within {format_bound(same)}"
     yield from list_clauses_without_ratio(figure, Standing.SAME)
     yield from list_clauses_without_ratio(figure, Standing.OPEN)
     if unsettled := select_ratios(Standing.OPEN):
         most = max(cost.high for cost in unsettled)
         bound = f", but at most {math.ceil(most)}% worse" if most < 50 else ""
-        yield f"not settled on {name_platforms(unsettled, figure)}{bound}"
+        yield f"not settled on {name_cases(unsettled, figure)}{bound}"
     if failed := [cost for cost in figure.costs if cost.has_failed]:
         partly = " in some rounds" if all(cost.row.n for cost in failed) else ""
-        yield f"failed{partly} on {name_platforms(failed, figure)}"
+        yield f"failed{partly} on {name_cases(failed, figure)}"
     for standing, clause in PLAIN_CLAUSES.items():
         if costs := figure.select(standing):
-            yield clause.format(name_platforms(costs, figure))
+            yield clause.format(name_cases(costs, figure))
 
 
 def classify(figure: Figure) -> str:
@@ -136,7 +136,7 @@ def describe_worst(figure: Figure) -> str:
     gap = quantity(abs(worst.value - figure.reference_value), metric.unit, 2)
     gap += " less" if metric.better == Better.HIGHER else " more"
     size = f"{rough_percent(worst.percent)}% {choose_comparative(metric, True)} ({gap})"
-    size, name = gap if worst.percent > LARGEST_PERCENT else size, shorten(worst.platform, 40)
+    size, name = gap if worst.percent > LARGEST_PERCENT else size, shorten(worst.case, 40)
     return f"{figure.label}: worst on {name}, {size}." if worse[1:] else f"{figure.label}: {size} on {name}."
 
 
@@ -156,18 +156,18 @@ def describe_others(subject: Subject) -> Iterator[str]:
         yield f"{counted(len(figures), 'more metric')}: {counts}."
 
 
-def describe_subject(subject: Subject, reference: str) -> str:
+def describe_subject(subject: Subject) -> str:
     headline = subject.headline
     costs = [cost for figure in (headline, *subject.others) for cost in figure.costs]
     on_same_platforms = all(len(figure.costs) == len(headline.costs) for figure in subject.others)
     if subject.others and on_same_platforms and all(cost.standing == Standing.SAME for cost in costs):
-        names = name_platforms(headline.costs, headline)
+        names = name_cases(headline.costs, headline)
         words = costs[0].sameness.capitalize()
         bound = "" if any(cost.difference for cost in costs) else f", within {format_bound(costs)}"
         return f"{words} in {len(subject.others) + 1} metrics on {names}{bound}."
     opening = headline.label
     if not math.isnan(headline.reference_value):
-        baseline = f"{shorten(reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"
+        baseline = f"{shorten(headline.reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"
         # A metric that the user has named is its own heading.
         is_said = subject.heading.casefold() == headline.label.casefold()
         opening = f"Against {baseline}" if is_said else f"{opening} ({baseline})"

@@ -1,18 +1,17 @@
 """Accounts for each cost: the share of each mechanism, what is left, and what the remedy achieved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import geometric_mean
 
 from tare_analysis.report.answer.sentences import LARGEST_PERCENT
 from tare_analysis.report.explanation.points import Costs, Points
 from tare_analysis.results import Results, tabulate
-from tare_analysis.stats.intervals import Interval, Verdict
 from tare_analysis.units import quantity
 from tare_model.explain_entries import Remedy, Survey
-from tare_model.gains import Blame, Gain, count_comparisons, find_gains
+from tare_model.gains import Blame, Gain, count_comparisons, find_gains, last_remedies
+from tare_model.intervals import Interval, Verdict
 from tare_model.mechanism import Mechanism
-from tare_model.stages import last_remedies, remedy_rounds, with_variants
 from tare_model.switches import mechanism_of
 
 
@@ -30,7 +29,7 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RemedyOutcome:
     """A remedy, as the fresh rounds measured it."""
 
     remedy: Remedy
@@ -45,6 +44,7 @@ class Account:
     """One metric on one platform."""
 
     survey: Survey
+    reference: str
     benchmark: str
     metric: str
     unit: str
@@ -60,11 +60,11 @@ class Account:
     interaction: Points
     # Of a stack: what each layer adds to those outside it.
     layers: list[tuple[str, Points]]
-    outcome: Outcome | None
+    outcome: RemedyOutcome | None
 
     @property
-    def platform(self) -> str:
-        return self.survey.platform
+    def case(self) -> str:
+        return self.survey.case
 
     @property
     def is_in_units(self) -> bool:
@@ -86,18 +86,18 @@ class Account:
 
 @dataclass(frozen=True)
 class Explanation:
-    # The run as it was asked for.
-    asked: Results
+    shown: Results
 
     @cached_property
     def results(self) -> Results:
-        """The main rounds, with the variants. They are always taken against the run's own reference."""
-        return tabulate(with_variants(self.asked.journal), self.asked.machine_folder)
+        """The main rounds. They are always taken against the run's own references."""
+        return replace(self.shown, cases={case.name: case for case in self.shown.whole.series[0].cases})
 
     @cached_property
     def fresh(self) -> Results | None:
-        journal = remedy_rounds(self.asked.journal)
-        return tabulate(journal, self.asked.machine_folder) if journal else None
+        whole = self.shown.whole
+        has_rounds = whole.series[1:] and whole.series[-1].cases
+        return tabulate(whole, self.shown.machine_folder, len(whole.series) - 1) if has_rounds else None
 
     @cached_property
     def surveys(self) -> list[Survey]:
@@ -114,7 +114,7 @@ class Explanation:
             self.make_account(survey, benchmark, metric)
             for survey in self.surveys
             for benchmark, metric, _ in self.results.metrics()
-            if self.results.logs(survey.platform, benchmark, metric)
+            if self.results.compare((survey.case, benchmark, metric)).logs
         ]
 
     @cached_property
@@ -122,7 +122,7 @@ class Explanation:
         """The most telling metric of each platform and benchmark, with the largest causes first."""
         groups: dict[tuple[str, str], list[Account]] = {}
         for account in self.accounts:
-            groups.setdefault((account.platform, account.benchmark), []).append(account)
+            groups.setdefault((account.case, account.benchmark), []).append(account)
 
         def rank(account: Account) -> tuple[bool, tuple[float, float]]:
             return not self.results.metric(account.benchmark, account.metric).part, account.weight
@@ -130,49 +130,56 @@ class Explanation:
         return sorted((max(group, key=rank) for group in groups.values()), key=rank, reverse=True)
 
     def make_share(self, gain: Gain, costs: Costs) -> Share:
-        platform, switch = gain.platform, gain.switch
+        platform, switch = gain.case.platform, gain.switch
         mechanism = mechanism_of(switch, platform, self.results.header.manifest.engines)
         title = (
             f"{mechanism.title} in {platform.engine_names[switch.layer]}" if platform.layers[1:] else mechanism.title
         )
-        points = costs.combine([platform], [switch.variant], count_comparisons(self.results.journal))
+        points = costs.combine([gain.case.name], [switch.variant], count_comparisons(self.results.journal))
         return Share(gain, mechanism, title, points)
 
-    def find_outcome(self, platform: str, benchmark: str, metric: str) -> Outcome | None:
-        plan, fresh = last_remedies(self.asked.journal), self.fresh
+    def find_outcome(self, case: str, benchmark: str, metric: str) -> RemedyOutcome | None:
+        plan, fresh = last_remedies(self.results.journal), self.fresh
         for remedy in plan.remedies if plan else []:
-            if (remedy.platform, remedy.benchmark) == (platform, benchmark):
-                if not fresh or remedy.remedied == fresh.reference:
-                    return Outcome(remedy, Interval(), Points(), 0, has_failed=False)
-                key = remedy.remedied, benchmark, metric
-                interval, cost = fresh.estimate(*key).interval(), Costs(fresh, benchmark, metric).of(remedy.remedied)
-                return Outcome(remedy, interval, cost, len(fresh.logs(*key)), fresh.has_failed(*key[:2]))
+            if (remedy.case, remedy.benchmark) == (case, benchmark):
+                if not (fresh and remedy.fresh):
+                    return RemedyOutcome(remedy, Interval(), Points(), 0, has_failed=False)
+                contrast, cost = fresh.compare((remedy.fresh, benchmark, metric)), Costs(fresh, benchmark, metric)
+                has_failed = fresh.has_failed(remedy.fresh, benchmark)
+                return RemedyOutcome(
+                    remedy, contrast.ratio.interval(), cost.of(remedy.fresh), len(contrast.logs), has_failed
+                )
         return None
 
     def make_account(self, survey: Survey, benchmark: str, metric: str) -> Account:
-        results, platform = self.results, survey.platform
-        costs, key = Costs(results, benchmark, metric), (platform, benchmark, metric)
+        results, name, case = self.results, survey.case, self.results.cases[survey.case]
+        costs, key = Costs(results, benchmark, metric), (name, benchmark, metric)
         variants = [switch.variant for switch in survey.switches]
-        # All off wins cost(platform) - cost(all off), and each variant wins cost(platform) - cost(variant).
-        interaction = costs.combine([platform, *variants], [survey.all_off, *[platform] * len(variants)])
+        # All off wins cost(case) - cost(all off), and each variant wins cost(case) - cost(variant).
+        interaction = costs.combine([name, *variants], [survey.all_off, *[name] * len(variants)])
+        stacks = [case.reference, *(case.on_platform(each).name for each in case.platform.outer_stacks), name]
         # From outside, only the innermost layer is started, so a stack does not hold the cost of the outer ones.
-        has_layers = platform.outer_stacks and results.reference.is_native and not results.definition(benchmark).outside
-        stacks = [results.reference, *platform.outer_stacks, platform]
+        has_layers = (
+            stacks[2:]
+            and results.cases[case.reference].platform.is_native
+            and not results.definition(benchmark).outside
+        )
         layers = [
-            (name, costs.combine([stacks[place + 1]], [stacks[place]]))
-            for place, name in enumerate(platform.engine_names if has_layers else [])
+            (engine, costs.combine([stacks[place + 1]], [stacks[place]]))
+            for place, engine in enumerate(case.platform.engine_names if has_layers else [])
         ]
-        verdict = results.estimate(*key).interval().verdict(results.request.margin)
-        if verdict == Verdict.EQUIVALENT and results.may_hide_cost(platform, benchmark):
+        verdict = results.compare(key).ratio.interval().verdict(results.request.stop.margin)
+        if verdict == Verdict.EQUIVALENT and results.may_hide_cost(name, benchmark):
             verdict = Verdict.INCONCLUSIVE
-        gains = (gain for gain in self.gains if (gain.platform, gain.benchmark, gain.metric) == key)
+        gains = (gain for gain in self.gains if (gain.case.name, gain.benchmark, gain.metric) == key)
         return Account(
             survey=survey,
+            reference=case.reference,
             benchmark=benchmark,
             metric=metric,
             unit=results.metric(benchmark, metric).unit,
-            reference_value=geometric_mean(results.series[results.reference, benchmark, metric].values()),
-            cost=costs.of(platform),
+            reference_value=geometric_mean(results.series[case.reference, benchmark, metric].values()),
+            cost=costs.of(name),
             verdict=verdict,
             shares=[self.make_share(gain, costs) for gain in gains],
             remainder=costs.of(survey.all_off),

@@ -27,10 +27,10 @@ EMULATED = "Emulated, and so not hardware performance. "
 def tabulate_causes(explanation: Explanation) -> pd.DataFrame:
     results, rows = explanation.results, []
     for gain in explanation.gains:
-        remedy = describe_remedy(mechanism_of(gain.switch, gain.platform, results.header.manifest.engines))
+        remedy = describe_remedy(mechanism_of(gain.switch, gain.case.platform, results.header.manifest.engines))
         # The columns are fixed, so the label goes where there is text.
-        label = EMULATED if results.is_emulated(gain.platform) else ""
-        key = str(gain.platform), gain.benchmark, gain.metric, gain.switch.name
+        label = EMULATED if results.is_emulated(gain.case.name) else ""
+        key = gain.case.name, gain.benchmark, gain.metric, gain.switch.name
         rows.append((*key, gain.percent, gain.low, gain.high, gain.verdict.value, label + remedy))
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -47,7 +47,7 @@ def list_rows(account: Account) -> Iterator[list[str]]:
     if account.shares[1:]:
         yield ["their interaction", "", "", "", format_points(account.interaction), ""]
     yield ["unexplained", account.survey.all_off, "", "", format_points(account.remainder), ""]
-    yield ["the whole cost", account.platform, "", "", format_points(account.cost), ""]
+    yield ["the whole cost", account.case, "", "", format_points(account.cost), ""]
     for name, points in account.layers:
         yield [f"of which the layer {name}", "", "", "", format_points(points), ""]
     if (outcome := account.outcome) and not math.isnan(outcome.cost.size):
@@ -56,9 +56,9 @@ def list_rows(account: Account) -> Iterator[list[str]]:
 
 def build_block(results: Results, account: Account) -> Block:
     headings = ["Mechanism", "Measured as", "Gain", "Interval", "Points of cost", "Verdict"]
-    name = f"causes {account.platform} {account.benchmark} {account.metric}"
+    name = f"causes {account.case} {account.benchmark} {account.metric}"
     return Block(
-        f"{full_title(results, account.benchmark, account.metric)}, on {results.platform_title(account.platform)}",
+        f"{full_title(results, account.benchmark, account.metric)}, on {results.case_title(account.case)}",
         describe_account(results, account),
         [draw_waterfall(results, account, full_title(results, account.benchmark, account.metric))],
         [Table(name, headings, "llrrrl", list(list_rows(account)))],
@@ -69,14 +69,14 @@ def build_block(results: Results, account: Account) -> Block:
 def list_stuck(explanation: Explanation) -> Iterator[str]:
     for survey in explanation.surveys:
         for name, cause in survey.stuck.items():
-            yield f"The mechanism {name} of {survey.platform} was left as it is: {cause.rstrip('.')}."
+            yield f"The mechanism {name} of {survey.case} was left as it is: {cause.rstrip('.')}."
 
 
 def describe_open_gains(explanation: Explanation) -> str:
     measured = [gain for gain in explanation.gains if not math.isnan(gain.percent)]
     if not (count := sum(gain.verdict == Blame.INCONCLUSIVE for gain in measured)):
         return ""
-    more = "A larger --budget" if explanation.results.request.budget else "More --rounds"
+    more = "A larger --budget" if explanation.results.request.stop.budget else "More --rounds"
     return f"Not settled: {count} of {counted(len(measured), 'gain')}. {more} or fewer --mechanisms would help."
 
 
@@ -86,11 +86,7 @@ def build_section(explanation: Explanation) -> Section:
         "A gain is how much better the platform performs with that mechanism alone turned off. Points are its share of "
         f"the cost, in percent of {results.reference}. The intervals of the "
         f"{counted(count_comparisons(results.journal), 'mechanism')} of a metric hold together, 95 times in 100.",
-        *(
-            f"Not in use on {each.platform}: {join_with_and(each.unused)}."
-            for each in explanation.surveys
-            if each.unused
-        ),
+        *(f"Not in use on {each.case}: {join_with_and(each.unused)}." for each in explanation.surveys if each.unused),
     ]
     blocks = []
     for benchmark in results.request.benchmarks:

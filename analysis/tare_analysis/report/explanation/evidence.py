@@ -66,10 +66,10 @@ def tabulate_counters(results: Results, columns: Sequence[Counts]) -> Table:
             *(name for name in found if name not in OF_PROCESSES),
         ]
     ]
-    unit = f"For the work of one run on {columns[0].platform}" if rate else "For one run"
+    unit = f"For the work of one run on {columns[0].case}" if rate else "For one run"
     if columns[0].is_timed and not rate:
         unit += " of a fixed time"
-    headings = [unit, *(results.platform_title(counts.platform) for counts in columns)]
+    headings = [unit, *(results.case_title(counts.case) for counts in columns)]
     return Table(f"evidence {columns[0].benchmark}", headings, "l" + "r" * len(columns), rows)
 
 
@@ -86,13 +86,13 @@ def tabulate_calls(results: Results, columns: Sequence[Counts]) -> Table:
     rows = [[name, *(format_call(name, counts) for counts in columns)] for name in names]
     notes = ["The time of a call includes its waiting, and what strace adds to it."]
     if cut := [counts for counts in columns if counts.traced_seconds]:
-        where = join_with_and([counts.platform for counts in cut])
+        where = join_with_and([counts.case for counts in cut])
         notes.append(
             f"On {where}, only the first {cut[0].traced_seconds:g} s were traced, so the calls are of less than a run."
         )
     if columns[0].is_timed:
         notes.append("The tool runs for a fixed time, so its calls are not of equal work.")
-    headings = ["System calls in one run", *(results.platform_title(counts.platform) for counts in columns)]
+    headings = ["System calls in one run", *(results.case_title(counts.case) for counts in columns)]
     return Table(f"system calls {columns[0].benchmark}", headings, "l" + "r" * len(columns), rows, notes)
 
 
@@ -105,7 +105,7 @@ def describe_gaps(columns: Sequence[Counts]) -> Iterator[str]:
     places: dict[tuple[str, str], list[str]] = {}
     for counts in columns:
         for name, reason in list_gaps(counts).items():
-            places.setdefault((title_of(name).removesuffix(", whole machine"), reason), []).append(counts.platform)
+            places.setdefault((title_of(name).removesuffix(", whole machine"), reason), []).append(counts.case)
     for (title, reason), platforms in places.items():
         where = "" if len(platforms) == len(columns) else f" on {join_with_and(platforms)}"
         yield f"{title}{where}: {reason.rstrip('.')}."

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tare_analysis.results import Results
-from tare_model.gains import estimate_mean
+from tare_model.benchmark import Better
+from tare_model.intervals import Estimate
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Costs:
-    """The costs of one metric on the platforms of a run."""
+    """The costs of one metric on the cases of a run."""
 
     results: Results
     benchmark: str
@@ -35,26 +36,26 @@ class Costs:
 
     @property
     def sign(self) -> int:
-        return self.results.sign(self.benchmark, self.metric)
+        return 1 if self.results.metric(self.benchmark, self.metric).better == Better.HIGHER else -1
 
     def from_log(self, log: float) -> float:
         return -self.sign * 100 * math.expm1(min(self.sign * log, 700))
 
-    def of(self, platform: str) -> Points:
-        """Return a platform's cost, with the interval that the summary gives it."""
-        estimate = self.results.estimate(platform, self.benchmark, self.metric)
+    def of(self, case: str) -> Points:
+        """Return a case's cost, with the interval that the summary gives it."""
+        estimate = self.results.compare((case, self.benchmark, self.metric)).ratio
         mean, half = estimate.mean, estimate.half_width()
         return Points(*map(self.from_log, (mean, mean + half, mean - half)))
 
     def combine(self, added: Sequence[str], subtracted: Sequence[str], comparisons: int = 1) -> Points:
-        """Return the sum of some platforms' costs less that of others, over the rounds that all of them have.
+        """Return the sum of some cases' costs less that of others, over the rounds that all of them have.
 
         Each round's share of the error is taken along the tangent (the delta method), so the pairing is kept.
         """
         terms = [
-            (weight, self.results.logs(platform, self.benchmark, self.metric))
-            for weight, platforms in ((1, added), (-1, subtracted))
-            for platform in platforms
+            (weight, self.results.compare((case, self.benchmark, self.metric)).logs)
+            for weight, cases in ((1, added), (-1, subtracted))
+            for case in cases
         ]
         by_round = dict.fromkeys(sorted(set.intersection(*(set(logs) for _, logs in terms))), 0.0)
         for weight, logs in terms if by_round else []:
@@ -63,5 +64,6 @@ class Costs:
             slope = self.sign * cost - 100
             for number in by_round:
                 by_round[number] += weight * (cost + slope * (logs[number] - mean))
-        size, half = estimate_mean(by_round, self.results.request.pilot, comparisons)
+        estimate = Estimate.of(by_round, self.results.measured.pilot)
+        size, half = estimate.mean, estimate.half_width(comparisons)
         return Points(size, size - half, size + half)

@@ -9,10 +9,10 @@ from tare_analysis.report.answer.sentences import choose_comparative
 from tare_analysis.report.explanation.accounts import Account, Share
 from tare_analysis.report.explanation.points import Points
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Verdict
 from tare_analysis.wording import counted, join_with_and
 from tare_model.benchmark import Better
 from tare_model.gains import Blame
+from tare_model.intervals import Verdict
 from tare_model.mechanism import Mechanism
 
 
@@ -50,10 +50,10 @@ def head_account(results: Results, account: Account) -> str:
 
 
 def describe_total(results: Results, account: Account) -> str:
-    platform, margin = results.platform_title(account.platform), results.request.margin
+    platform, margin = results.case_title(account.case), results.request.stop.margin
     if account.verdict == Verdict.EQUIVALENT:
-        return f"No difference between {platform} and {results.reference}, within {margin:g}%."
-    words = describe_cost(results, account, account.cost, f" on {platform} than on {results.reference}")
+        return f"No difference between {platform} and {account.reference}, within {margin:g}%."
+    words = describe_cost(results, account, account.cost, f" on {platform} than on {account.reference}")
     return f"Perhaps {words}." if account.verdict == Verdict.INCONCLUSIVE else f"{words}."
 
 
@@ -89,7 +89,7 @@ def describe_others(account: Account) -> Iterator[str]:
 
 
 def describe_rest(results: Results, account: Account) -> Iterator[str]:
-    margin, interaction = results.request.margin, account.interaction
+    margin, interaction = results.request.stop.margin, account.interaction
     if interaction.stands_out(margin):
         is_more = interaction.size > 0
         gap = interaction if is_more else Points(-interaction.size, -interaction.high, -interaction.low)
@@ -112,18 +112,18 @@ def list_remedied(account: Account) -> list[Share]:
 def describe_outcome(results: Results, account: Account) -> str:
     advice = begin_sentence(join_with_and([share.mechanism.advice for share in list_remedied(account)]))
     outcome = account.outcome
-    if outcome and outcome.remedy.remedied == results.reference:
-        return f"{advice}, which makes it {results.reference}."
+    if outcome and not outcome.remedy.fresh:
+        return f"{advice}, which makes it {account.reference}."
     if not outcome or not outcome.rounds:
         return f"{advice}: {'that failed in the fresh rounds' if outcome and outcome.has_failed else 'not measured'}."
     # It is on the scale of the waterfall, where a longer time is above 100.
     if results.metric(account.benchmark, account.metric).better == Better.HIGHER:
         interval = outcome.interval
         figure = (
-            f"{rough_percent(interval.relative)}% of {results.reference}{format_range(interval.low, interval.high)}"
+            f"{rough_percent(interval.relative)}% of {account.reference}{format_range(interval.low, interval.high)}"
         )
     else:
-        figure = describe_cost(results, account, outcome.cost, f" than {results.reference}")
+        figure = describe_cost(results, account, outcome.cost, f" than {account.reference}")
     failures = ", and it failed in others" if outcome.has_failed else ""
     return f"{advice}: measured at {figure} in {counted(outcome.rounds, 'fresh round')}{failures}."
 

@@ -54,15 +54,15 @@ def list_bars(results: Results, account: Account) -> Iterator[Bar]:
         text = account.in_units(level) if account.is_in_units else f"{rough_percent(level)}%"
         return Bar(label, 0, level, (ends[0], ends[1]), colour, text, is_level=True)
 
-    yield level_bar(results.reference, Points(0), LEVEL)
+    yield level_bar(account.reference, Points(0), LEVEL)
     level = 100.0
-    for label, points, colour in list_steps(account, results.request.margin):
+    for label, points, colour in list_steps(account, results.request.stop.margin):
         end, *ends = (level + direction * size for size in (points.size, points.low, points.high))
         sign = "+" if end >= level else "\N{MINUS SIGN}"
         size = account.in_units(abs(points.size)) if account.is_in_units else rough_percent(abs(points.size))
         yield Bar(label, level, end, (ends[0], ends[1]), colour, sign + size)
         level = end
-    yield level_bar(results.platform_title(account.platform), account.cost, LEVEL)
+    yield level_bar(results.case_title(account.case), account.cost, LEVEL)
     if account.causes and account.outcome and account.outcome.cost.is_known:
         yield level_bar("with the remedy, afresh", account.outcome.cost, REMEDY)
 
@@ -84,8 +84,8 @@ def draw_waterfall(results: Results, account: Account, title: str = "") -> Drawi
     typical = quantity(account.reference_value, account.unit)
     top = PITCH if title else 0
     bottom = top + PITCH * len(bars) + 2
-    emulated = ", emulated" if results.is_emulated(account.platform) else ""
-    shapes: list[Shape] = axis.across(top, bottom, f"% of {shorten(results.reference, 18)} ({typical}){emulated}")
+    emulated = ", emulated" if results.is_emulated(account.case) else ""
+    shapes: list[Shape] = axis.across(top, bottom, f"% of {shorten(account.reference, 18)} ({typical}){emulated}")
     if title:
         shapes.append(Label(0, 9, shorten(title, 62), QUIET))
     for place, bar in enumerate(bars):
@@ -98,5 +98,5 @@ def draw_waterfall(results: Results, account: Account, title: str = "") -> Drawi
         if not all(each.is_level for each in bars[place : place + 2]):
             shapes.append(Line([(axis(bar.end), middle + 5), (axis(bar.end), middle + PITCH - 5)], QUIET, 0.5))
         shapes.append(Label(BARS_END + 44, middle + 3, bar.text, colour, 1, is_level))
-    name = f"waterfall {account.platform} {account.benchmark} {account.metric}"
+    name = f"waterfall {account.case} {account.benchmark} {account.metric}"
     return Drawing(name, WIDTH, bottom + 27, shapes)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tare_analysis.report.figures.drawing import INK, QUIET, Axis, Box, Dot, Drawing, Label, Line, Shape
-from tare_analysis.stats.intervals import Interval, Verdict
 from tare_analysis.wording import shorten
+from tare_model.intervals import Interval, Verdict
 
 COLOURS: dict[str, str] = {Verdict.SLOWER: "#b3401a", Verdict.FASTER: "#1f62b0", Verdict.EQUIVALENT: "#1d7a4a"}
 PUBLISHED = "#e0b84f"

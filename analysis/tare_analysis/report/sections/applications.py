@@ -1,6 +1,7 @@
 """Applications of several processes: when each module starts, their load over time, and the best split."""
 
 import math
+import re
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -9,9 +10,8 @@ from tare_analysis.numerals import amount, percent, span
 from tare_analysis.report.figures.drawing import FAINT, INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Estimate, log_ratios
 from tare_analysis.tables import Table
-from tare_model.platform import CONTROL, Platform
+from tare_model.intervals import Estimate
 
 PHASES = {"first": "first run", "rerun": "re-run"}
 COLOURS = {"first": "#1f62b0", "rerun": "#1d7a4a"}
@@ -68,25 +68,25 @@ def best_split(results: Results, benchmark: str, platforms: list[str], phase: st
     """Of one stack of engines. The winner is picked from the data, so its lead says how sure that is."""
     totals = {one: results.series[one, benchmark, f"total_{phase}"] for one in platforms}
     best, second = sorted(totals, key=lambda one: fmean(map(math.log, totals[one].values())))[:2]
-    lead = Estimate.of(log_ratios(totals[best], totals[second], "lower"), results.request.pilot).interval()
+    lead = results.contrast(benchmark, f"total_{phase}", {best: 1, second: -1}).ratio.interval()
     against = f"{percent(lead.relative)}% of the speed of {second}"
     against += f" ({span(lead.low, lead.high)})" * (not math.isnan(lead.low))
     doubt = "" if lead.low > 100 else ", which does not tell the two apart"
     return f"on the {PHASES[phase]}, {best} starts soonest, in {seconds(totals[best])} s: {against}{doubt}"
 
 
-def has_containers(results: Results, platform: Platform) -> bool:
+def has_containers(results: Results, case: str) -> bool:
     """Without a container engine, a split is only groups of processes."""
-    engines = results.header.manifest.engines
+    engines, platform = results.header.manifest.engines, results.cases[case].platform
     innermost = engines.get(platform.engine_names[-1]) if platform.layers else None
     return bool(innermost and innermost.enters_image)
 
 
-def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timeline]]) -> tuple[Block, list[str]]:
+def overview(results: Results, benchmark: str, rounds: dict[str, list[Timeline]]) -> tuple[Block, list[str]]:
     columns = [(part, phase) for phase in PHASES for part in ("launch", "start", "total")]
     lines = [
         [
-            results.platform_title(platform),
+            results.case_title(platform),
             str(some[0]["first"]["containers"] if has_containers(results, platform) else 0),
         ]
         + [seconds(results.series[platform, benchmark, f"{part}_{phase}"]) for part, phase in columns]
@@ -94,13 +94,13 @@ def overview(results: Results, benchmark: str, rounds: dict[Platform, list[Timel
     ]
     words = {"launch": "Engine", "start": "Application", "total": "Whole"}
     headings = ["Platform", "Containers", *(f"{words[part]}, {PHASES[phase]}, s" for part, phase in columns)]
-    stacks: dict[tuple[str, ...], list[str]] = {}
+    stacks: dict[str, list[str]] = {}
     for platform in rounds:
         if has_containers(results, platform) and not results.is_emulated(platform):
-            stacks.setdefault(tuple(str(platform).partition("@")[0].split("+")), []).append(platform)
+            stacks.setdefault(re.sub(r"@\w+|/containers=\w+", "", platform), []).append(platform)
     title = results.title(benchmark)
     found = [
-        f"The best split of {title} under {'+'.join(stack)}: "
+        f"The best split of {title} under {stack}: "
         + "; ".join(best_split(results, benchmark, platforms, phase) for phase in PHASES)
         + "."
         for stack, platforms in stacks.items()
@@ -115,17 +115,17 @@ def build_section(results: Results) -> Section:
         # A benchmark may start an application and score only how it runs.
         if "total_first" not in results.definition(benchmark).metrics_at(results.request.scale):
             continue
-        rounds: dict[Platform, list[Timeline]] = {platform: [] for platform in results.request.platforms}
+        rounds: dict[str, list[Timeline]] = {platform: [] for platform in results.cases}
         for entry in results.measurements:
             if entry.benchmark == benchmark and entry.timeline:
-                rounds[entry.platform].append(entry.timeline)
-        if not (rounds := {name: some for name, some in rounds.items() if some and name != CONTROL}):
+                rounds[entry.case].append(entry.timeline)
+        if not (rounds := {name: some for name, some in rounds.items() if some and not results.cases[name].is_control}):
             continue
         block, sentences = overview(results, benchmark, rounds)
         blocks.append(block)
         found += sentences
         for platform, some in rounds.items():
-            name = f"{results.title(benchmark)} on {results.platform_title(platform)}"
+            name = f"{results.title(benchmark)} on {results.case_title(platform)}"
             blocks.append(Block(name, "", [gantt(f"timeline {name}", some), load(f"load {name}", some)], folded=True))
     text = (
         "The engine's time lasts until every container is up, and the application's from then until every process is "

@@ -5,12 +5,12 @@ import math
 from tare_analysis.numerals import amount, percent, span
 from tare_analysis.report.sections.section import Block
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Estimate
 from tare_analysis.tables import Table
 from tare_model.benchmark import Better
+from tare_model.intervals import Estimate
 
-HEADINGS = ["Metric", "Meter", "Platform", "n", "Energy, J", "Work for each joule, %", "95% interval"]
-# By benchmark, meter and platform: the logarithm of each round's mean power.
+HEADINGS = ["Metric", "Meter", "Case", "n", "Energy, J", "Work for each joule, %", "95% interval"]
+# By benchmark, meter and case: the logarithm of each round's mean power.
 Powers = dict[tuple[str, str], dict[str, dict[int, float]]]
 
 
@@ -21,7 +21,7 @@ def collect_powers(results: Results) -> Powers:
             continue
         for meter, joules in usage.joules.items():
             if joules > 0:
-                rounds = powers.setdefault((sample.benchmark, meter), {}).setdefault(sample.platform, {})
+                rounds = powers.setdefault((sample.benchmark, meter), {}).setdefault(sample.case, {})
                 rounds[sample.round] = math.log(joules / usage.seconds)
     return powers
 
@@ -39,21 +39,21 @@ def build_block(results: Results) -> Block | None:
     for (benchmark, meter), powers in collect_powers(results).items():
         if not (metric := find_speed_metric(results, benchmark)):
             continue
-        reference = powers.get(results.reference, {})
-        for platform in (each for each in results.request.platforms if not results.is_unpaired(each)):
-            speeds, own = results.logs(platform, benchmark, metric), powers.get(platform, {})
+        for case in (each for each in results.cases if not results.is_unpaired(each)):
+            speeds, own = results.compare((case, benchmark, metric)).logs, powers.get(case, {})
+            reference = powers.get(results.cases[case].reference, {})
             joules = {
                 number: own[number] - speeds[number] for number in speeds if number in own and number in reference
             }
-            if results.has_failed(platform, benchmark):
-                failed.append(platform)
+            if results.has_failed(case, benchmark):
+                failed.append(case)
             if not joules:
                 continue
             gains = {number: reference[number] - level for number, level in joules.items()}
-            ratio = Estimate.of(gains, results.request.pilot).interval()
-            interval = "" if platform == results.reference else span(ratio.low, ratio.high)
+            ratio = Estimate.of(gains, results.request.stop.pilot).interval()
+            interval = "" if results.cases[case].is_reference else span(ratio.low, ratio.high)
             mean = amount(math.exp(Estimate.of(joules).mean))
-            titles = [results.title(benchmark, metric), meter, results.platform_title(platform)]
+            titles = [results.title(benchmark, metric), meter, results.case_title(case)]
             lines.append([*titles, str(len(joules)), mean, percent(ratio.relative), interval])
     text = (
         f"The unit of work is what {results.reference} does in one second. Its energy is the mean power over the whole "

@@ -56,10 +56,10 @@ def distributions(results: Results) -> dict[tuple[str, str], dict[str, Distribut
     pooled: dict[tuple[str, str], dict[str, Counter[float]]] = {}
     for entry in results.measurements:
         for metric, pairs in entry.distributions.items():
-            counts = pooled.setdefault((entry.benchmark, metric), {}).setdefault(entry.platform, Counter())
+            counts = pooled.setdefault((entry.benchmark, metric), {}).setdefault(entry.case, Counter())
             for value, count in pairs:
                 counts[value] += int(count)
-    order = results.request.platforms
+    order = results.cases
     return {
         key: {name: Distribution.of(+found[name]) for name in order if +found.get(name, Counter())}
         for key, found in pooled.items()
@@ -102,7 +102,7 @@ def build_section(results: Results) -> Section:
         if not found:
             continue
         unit = results.metric(benchmark, metric).unit
-        labelled = {results.platform_title(name): one for name, one in found.items()}
+        labelled = {results.case_title(name): one for name, one in found.items()}
         name, title = f"latency {benchmark} {metric}", f"{results.title(benchmark)}, {unit}"
         lines = [[platform, *one.cells()] for platform, one in labelled.items()]
         table = Table(name, [title, *HEADINGS[1:]], "l" + "r" * 8, lines)

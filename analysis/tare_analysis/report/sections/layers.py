@@ -1,14 +1,18 @@
 """Whether a stack costs the product of its layers."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from tare_analysis.numerals import change, change_span, percent
 from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
-from tare_analysis.stats.intervals import Estimate, Interval, Verdict
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted, shorten
+from tare_model.case import Case
+from tare_model.contrast import Contrast
+from tare_model.intervals import Interval, Verdict
+from tare_model.platform import Platform
 
 WORDS = {Verdict.EQUIVALENT: "they multiply", Verdict.SLOWER: "costs more", Verdict.FASTER: "costs less"}
 HEADINGS = ["Metric", "n", "Measured", "Product", "Difference", "95% interval", "Verdict"]
@@ -23,31 +27,36 @@ class Product:
     difference: Interval
 
 
-def product(results: Results, stack: str, benchmark: str, metric: str) -> Product | None:
-    """Worked out round by round, since all the ratios of a round share its native value."""
-    whole = results.logs(stack, benchmark, metric)
-    parts = [results.logs(layer, benchmark, metric) for layer in str(stack).split("+")]
-    predicted = {n: sum(part[n] for part in parts) for n in whole if all(n in part for part in parts)}
-    if not predicted:
+def list_layers(stack: Case) -> list[str]:
+    """Return the names of the cases that have one of its layers alone."""
+    return [stack.on_platform(Platform(layer)).name for layer in stack.platform.split("+")]
+
+
+def product(results: Results, stack: Case, benchmark: str, metric: str) -> Product | None:
+    """All three are of the rounds that the stack, its layers and native have, since the ratios of one share native."""
+    layers = Counter(list_layers(stack))
+
+    def weigh(whole: int, parts: int) -> Contrast:
+        weights = {stack.name: whole} | {name: parts * count for name, count in layers.items()}
+        return results.contrast(benchmark, metric, weights | {stack.reference: -sum(weights.values())})
+
+    if not (gap := weigh(1, -1)).logs:
         return None
-    return Product(
-        len(predicted),
-        Estimate.of({n: whole[n] for n in predicted}).interval().relative,
-        Estimate.of(predicted).interval().relative,
-        Estimate.of({n: whole[n] - log for n, log in predicted.items()}, results.request.pilot).interval(),
-    )
+    measured, predicted = (each.ratio.interval().relative for each in (weigh(1, 0), weigh(0, 1)))
+    return Product(gap.rounds, measured, predicted, gap.ratio.interval())
 
 
-def build_block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
-    if missing := [layer for layer in str(stack).split("+") if layer not in results.request.platforms]:
+def build_block(results: Results, case: Case) -> tuple[Block, list[Verdict]]:
+    stack = case.name
+    if missing := [layer for layer in list_layers(case) if layer not in results.cases]:
         return Block(stack, f"This needs {' and '.join(missing)} measured alone in the same run."), []
     if results.header.imported and results.is_unpaired(stack):
         return Block(stack, "This needs platforms that took turns."), []
-    lines, margin = [], results.request.margin
+    lines, margin = [], results.request.stop.margin
     marks: dict[str, list[Mark]] = {}
     for benchmark, metric, _ in results.metrics():
         # From outside, only the innermost layer is started, so there is no product to expect.
-        if results.definition(benchmark).outside or not (found := product(results, stack, benchmark, metric)):
+        if results.definition(benchmark).outside or not (found := product(results, case, benchmark, metric)):
             continue
         gap = found.difference
         verdict = Verdict.EMULATED if results.is_emulated(stack) else gap.verdict(margin)
@@ -68,9 +77,9 @@ def build_block(results: Results, stack: str) -> tuple[Block, list[Verdict]]:
 
 def build_section(results: Results) -> Section:
     found = [
-        build_block(results, name)
-        for name in results.request.platforms
-        if len(name.layers) > 1 and all(name.engine_names)
+        build_block(results, case)
+        for case in results.cases.values()
+        if len(case.platform.layers) > 1 and all(case.platform.engine_names) and not case.is_reference
     ]
     verdicts = [one for _, some in found for one in some if one != Verdict.EMULATED]
     finding = (

@@ -7,10 +7,11 @@ from tare_analysis.numerals import percent, span
 from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
 from tare_analysis.report.sections.scorecard import build_scorecard, sum_up
 from tare_analysis.report.sections.section import Block, Section
-from tare_analysis.results import Key, Results
-from tare_analysis.stats.intervals import Interval, Verdict
+from tare_analysis.results import Results
 from tare_analysis.summary import Row
 from tare_analysis.tables import Table
+from tare_model.intervals import Interval, Position, Verdict
+from tare_model.measured import Key
 from tare_model.study import Paper
 
 # From its low end to its high. A wider interval agrees with any figure that the papers have.
@@ -26,8 +27,8 @@ def standing(row: Row | None, low: float, high: float) -> str:
         return "not comparable: emulated"
     if math.isnan(row.ci_low):
         return "not comparable: no interval"
-    if high < row.ci_low or low > row.ci_high:
-        return "below" if high < row.ci_low else "above"
+    if words := {Position.ABOVE: "below", Position.BELOW: "above"}.get(row.interval.position(low, high)):
+        return words
     if row.ci_high > WIDEST * row.ci_low:
         return "cannot tell: wide interval"
     return "inside" if row.ci_low <= low and high <= row.ci_high else "overlaps"
@@ -47,7 +48,9 @@ def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper)
         if row:
             marks.setdefault(title, []).append(Mark(one.platform, interval, row.verdict, (low, high)))
     hardware = paper.hardware[name]
-    drawings = draw_interval_plots(f"paper {name}", marks, results.request.margin, "% of native; yellow is published")
+    drawings = draw_interval_plots(
+        f"paper {name}", marks, results.request.stop.margin, "% of native; yellow is published"
+    )
     lines.sort(key=lambda line: bool(line[-1] == "not measured"))
     machine, scale = results.header.machine, results.request.scale
     text = f"Theirs: {hardware.description}. Ours: {machine.cpu}, {machine.cpus} CPUs, at {scale} scale."
@@ -59,7 +62,7 @@ def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper)
 
 def build_section(results: Results, rows: list[Row], scores: list[Score]) -> Section:
     paper = results.request.paper or Paper()
-    ours = {(row.platform, row.benchmark, row.metric): row for row in rows}
+    ours = {(row.case, row.benchmark, row.metric): row for row in rows}
     names = dict.fromkeys(figure.hardware for figure in paper.figures)
     blocks = sorted((build_block(results, ours, name, paper) for name in names), key=lambda block: block.folded)
     if scores:

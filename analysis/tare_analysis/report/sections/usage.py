@@ -137,19 +137,19 @@ def block(results: Results, platform: str, entries: list[Watched]) -> Block:
     if metered := [line for item in groups.items() for line in energy(*item)]:
         headings = ["Benchmark", "Meter", "n", "Mean energy, J", "Mean power, W"]
         tables.append(Table(f"energy {platform}", headings, "llrrr", metered))
-    heading = results.platform_title(platform)
+    heading = results.case_title(platform)
     return Block(heading, "", [timeline(f"usage {platform}", entries)], tables, folded=True)
 
 
 def build_section(results: Results) -> Section:
     entries = watched(results)
-    groups = {name: [one for one in entries if one.sample.platform == name] for name in results.request.platforms}
+    groups = {name: [one for one in entries if one.sample.case == name] for name in results.cases}
     usages = [entry.usage for entry in results.measurements if entry.usage]
     cost = 100 * sum(one.cost for one in usages) / (sum(one.seconds for one in usages) or 1)
     text = (
         "Mean ± standard deviation, and maximum, of readings about a second apart. CPU is in percent of all the host's "
         "CPUs. The platform is every process of its launch: engine, guest, tool and network peer. "
-        + "The host's figures include the neighbour. " * bool(results.request.neighbour)
+        + "The host's figures include the neighbour. " * bool(results.header.neighbours)
         + (
             "Energy is that of the whole meter, idle power included. "
             if any(one.joules for one in usages)

@@ -7,16 +7,18 @@ import numpy as np
 from scipy.special import bdtrc, stdtr
 
 from tare_analysis import provenance
-from tare_analysis.differences import count_pairs
 from tare_analysis.numerals import change
 from tare_analysis.report.trust import conditions, disturbances
 from tare_analysis.report.trust.check import Check, State
-from tare_analysis.results import Key, Results
-from tare_analysis.stats.intervals import Series, Verdict, outliers
+from tare_analysis.results import Results
+from tare_analysis.stats.outliers import outliers
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted, listed
 from tare_model.entries import Audit
+from tare_model.intervals import Verdict
+from tare_model.measured import Key
 from tare_model.platform import CONTROL, Platform
+from tare_model.statistics import ByRound
 
 NEWER_QEMU = "Part of the cost may come from that. The QEMU of --era debian-13 gives a guest more of a new CPU."
 # Storage, network, seccomp and user namespace are what a platform is. These should be equal on all.
@@ -53,7 +55,7 @@ class Outlier(NamedTuple):
 
 
 def check_control(results: Results, rows: list[Row]) -> Check:
-    own = [row for row in rows if row.platform == CONTROL and count_pairs(results, row.key)]
+    own = [row for row in rows if row.is_control and results.compare(row.key).rounds]
     if not own:
         return Check(
             "Control", State.UNKNOWN, "Native was not measured against itself.", f"Add the platform {CONTROL}."
@@ -68,7 +70,7 @@ def check_control(results: Results, rows: list[Row]) -> Check:
     return Check("Control", State.OK, said)
 
 
-def fit_trend(logs: Series) -> tuple[float, float]:
+def fit_trend(logs: ByRound) -> tuple[float, float]:
     """The fitted change from the first round to the last, and its two-sided p-value."""
     x, y = np.array(list(logs.items())).T
     x, y = x - x.mean(), y - y.mean()
@@ -78,20 +80,17 @@ def fit_trend(logs: Series) -> tuple[float, float]:
 
 
 def check_drift(results: Results) -> Check:
-    courses: dict[str, Series] = {}
-    for platform, benchmark, metric in results.series:
-        title = results.title(benchmark, metric)
-        if platform == results.reference:
-            courses[f"{platform} {title}"] = {
-                number: level * results.sign(benchmark, metric)
-                for number, level in results.levels(platform, benchmark, metric).items()
-            }
+    courses: dict[str, ByRound] = {}
+    for key in results.series:
+        title, level = results.title(*key[1:]), results.level(key)
+        if results.cases[key[0]].is_reference:
+            courses[f"{key[0]} {title}"] = {number: log * level.sign for number, log in level.logs.items()}
         else:
-            courses[f"the ratio of {platform} in {title}"] = results.logs(platform, benchmark, metric)
+            courses[f"the ratio of {key[0]} in {title}"] = results.compare(key).logs
     trends = {name: fit_trend(logs) for name, logs in courses.items() if len(logs) >= 4}
     if not trends:
         return Check("Drift", State.UNKNOWN, "A trend needs four rounds.", "Add rounds.")
-    least = math.log1p(results.request.margin / 100)
+    least = math.log1p(results.request.stop.margin / 100)
     found = sorted(
         ((size, name) for name, (size, p) in trends.items() if abs(size) > least and p < 0.05 / len(trends)),
         key=lambda pair: -abs(pair[0]),
@@ -150,9 +149,9 @@ def check_set_ups(results: Results) -> Check:
             "Nothing was recorded from inside the platforms.",
             "Make sure that they had the same tools, CPUs, memory and kernel.",
         )
-    for platform in results.request.platforms:
-        for name in list_chosen_facts(results, platform):
-            seen.get(name, {}).pop(platform, None)
+    for case in results.cases.values():
+        for name in list_chosen_facts(results, case.platform):
+            seen.get(name, {}).pop(case.name, None)
     # A tool's detail is named by its benchmark and a space.
     unequal = [
         name
@@ -170,10 +169,10 @@ def check_audits(results: Results) -> list[Check]:
     """An audit that disagreed has left a note, and its benchmark's figures are then from whole runs."""
     if not any(sample.slices for sample in results.measurements):
         return []
-    audits = [audit for audit in results.journal.select(Audit) if audit.ratios and audit.agrees]
-    compared = [f"{results.title(audit.benchmark)} on {audit.platform}" for audit in audits]
-    if sum(bool(sample.ends) for sample in results.measurements if sample.platform == results.reference) >= 3:
-        compared += [] if results.request.warm or results.request.has_quota else ["each launch's first run"]
+    audits = [audit for audit in results.journal.select(Audit) if audit.agrees and (audit.ratios or not audit.case)]
+    compared = [
+        f"{results.title(each.benchmark)} on {each.case}" if each.case else "each launch's first run" for each in audits
+    ]
     if not compared:
         advice = "A longer run has time for that. --schedule launches uses only whole runs."
         return [Check("Slices", State.UNKNOWN, "No slices were held against whole runs.", advice)]

@@ -13,12 +13,8 @@ from tare_model.entries import CoolDown, Resume
 SPEED = ("governor", "boost", "no_turbo", "smt")
 
 
-def neighbour(results: Results) -> str:
-    return str(results.request.neighbour or "none")
-
-
 def list_warnings(results: Results) -> Iterator[str]:
-    if kind := results.request.neighbour:
+    if kind := results.neighbour:
         yield (
             f"These are not the figures of an idle machine. A {kind} neighbour competed with every measurement, "
             "native's too: in a second container or guest of the same kind, and beside native as plain processes."
@@ -27,7 +23,7 @@ def list_warnings(results: Results) -> Iterator[str]:
     later = (entry.knobs for entry in results.journal.select(Resume) if entry.knobs is not None)
     if moved := sorted({name for one in later for name in first if one.get(name) != first[name]}):
         yield f"This run was resumed with other settings than it began with: {', '.join(moved)}."
-    if baseline := results.request.baseline:
+    if baseline := results.request.machines.baseline:
         ours, theirs = results.header.tuning, baseline.tuning or {}
         # A guest, or dom0, may not see the setting at all.
         unlike = [name for name in SPEED if name in ours and name in theirs and ours[name] != theirs[name]]
@@ -35,18 +31,18 @@ def list_warnings(results: Results) -> Iterator[str]:
             yield f"The borrowed native was tuned otherwise ({', '.join(unlike) or '--tune'}), and that counts as cost."
 
 
-def neighbour_work(results: Results) -> Check:
+def neighbour_work(results: Results, kind: str) -> Check:
     rates: dict[str, list[float]] = {}
     unit = ""
     for entry in results.measurements:
-        if work := entry.neighbour:
-            rates.setdefault(entry.platform, []).append(work.rate)
+        if (work := entry.neighbour) and results.cases[entry.case].neighbour == kind:
+            rates.setdefault(entry.case, []).append(work.rate)
             unit = work.unit
     if not rates:
         return Check("Neighbour", State.UNKNOWN, "No measurement was finished beside it.")
-    medians = {name: statistics.median(rates[name]) for name in results.request.platforms if name in rates}
+    medians = {name: statistics.median(rates[name]) for name in results.cases if name in rates}
     each = ", ".join(f"{amount(rate)} beside {name}" for name, rate in medians.items())
-    said = f"The {neighbour(results)} neighbour's median work, in {unit}: {each}."
+    said = f"The {kind} neighbour's median work, in {unit}: {each}."
     if max(medians.values()) > 2 * min(medians.values()):
         advice = "A platform may look better because its neighbour got less done. Read the two together."
         return Check("Neighbour", State.WARNING, said, advice)
@@ -68,7 +64,7 @@ def cooling(results: Results, wanted: float) -> Check:
 
 
 def run_checks(results: Results) -> Iterator[Check]:
-    if results.request.neighbour:
-        yield neighbour_work(results)
-    if results.request.cool_down:
-        yield cooling(results, results.request.cool_down)
+    for load in results.header.neighbours:
+        yield neighbour_work(results, load.kind)
+    if results.request.method.cool_down:
+        yield cooling(results, results.request.method.cool_down)

@@ -28,9 +28,7 @@ class Readings:
 
     def where(self, happened: Callable[[Watched], object]) -> str:
         """The measurements in which something happened, or nothing."""
-        places = [
-            f"{self.results.title(e.sample.benchmark)} on {e.sample.platform}" for e in self.entries if happened(e)
-        ]
+        places = [f"{self.results.title(e.sample.benchmark)} on {e.sample.case}" for e in self.entries if happened(e)]
         return f"in {len(places)} of {counted(len(self.entries), 'measurement')}: {listed(places, 2)}" if places else ""
 
     def throttling(self) -> Check:
@@ -66,7 +64,7 @@ class Readings:
             return Check(name, State.UNKNOWN, "The platform's processes could not be told from the rest.")
         # The median, since the kernel's own threads work for the disk and network tests.
         cores = max(0, statistics.median(rest)) * cpus / 100
-        besides = ", besides the neighbour," * bool(self.results.request.neighbour)
+        besides = ", besides the neighbour," * bool(self.results.header.neighbours)
         said = f"Other processes{besides} typically used {cores:.0%} of a CPU."
         if cores > 0.25:
             return Check(name, State.WARNING, said, "Stop them, or measure on a host image.")

@@ -43,7 +43,7 @@ def find_drawings(selection: Selection) -> list[Drawing]:
         draw_trace(trace, len(each.runs)).with_footer(list_labels(trace.side.results, title))
         for each in selection.timelines
         for trace in each.traces
-        if (each.title, trace.metric, trace.platform) == (timeline, title, platform)
+        if (each.title, trace.metric, trace.case) == (timeline, title, platform)
     ]
 
 

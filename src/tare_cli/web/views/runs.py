@@ -70,7 +70,7 @@ def list_failures(name: str, page: Page) -> tuple[list[ShownFailure], int]:
             raw, output = row.raw, read_tail(locate_output(name, row.raw), OUTPUT_LINES)
         except NotServed:
             raw, output = "", ""
-        shown.append(ShownFailure(f"{row.benchmark} on {row.platform}, round {row.round}", row.cause, raw, output))
+        shown.append(ShownFailure(f"{row.benchmark} on {row.case}, round {row.round}", row.cause, raw, output))
     return shown, len(failed)
 
 

@@ -1,13 +1,20 @@
 """How far a tool's rounding may have moved a figure. More rounds do not make up for it."""
 
 import itertools
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from tare_model.statistics import find_rounding_error
+from tare_model.statistics import standard_deviation
 
 # A clock's tick may be up to this many of the last digit that a tool prints. That of redis-benchmark is 8.
 MOST_DIGITS_IN_A_TICK = 10
+
+
+def find_rounding_error(values: Sequence[float], steps: Sequence[float]) -> float:
+    """Return how far rounding to these steps may have moved the values' mean. Values that scatter even it out."""
+    scatter = standard_deviation(values) if len(values) > 1 else 0
+    return max(0, math.fsum(steps) / len(steps) / 2 - scatter)
 
 
 def find_last_digit(value: float) -> float:

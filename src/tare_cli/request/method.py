@@ -1,10 +1,12 @@
-"""Checks the flags that set the conditions of a run: --tune, --cool-down and --neighbour."""
+"""Checks the flags that say how each value is measured, such as --tune and --cool-down."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
+from tare_cli.request.schedule import choose_schedule
 from tare_cli.request.target import Target
 from tare_model.errors import UsageError, require_known
-from tare_model.request import Flags, Request
+from tare_model.flags import Flags
+from tare_model.request import Method
 from tare_model.settings import KNOB_NAMES
 
 
@@ -21,14 +23,15 @@ def choose_knobs(flags: Flags) -> list[str] | None:
     return knobs
 
 
-def apply_tuning(request: Request, flags: Flags, target: Target) -> Request:
+def choose_method(flags: Flags, host: str, target: Target) -> Method:
     """Only the flags are checked here. The runner looks at the knobs and thermometers, on the measured machine."""
     knobs = choose_knobs(flags)
-    if request.cool_limit and not request.cool_down:
+    if flags.cool_limit and not flags.cool_down:
         raise UsageError("--cool-limit limits the wait of --cool-down, so it needs --cool-down")
-    for flag, value in {"--tune": knobs, "--cool-down": request.cool_down, "--neighbour": request.neighbour}.items():
-        if value and not target.is_host(request.host):
-            raise UsageError(f"this machine is not {request.host}, and {flag} does not apply to its stand-in in QEMU")
+    for flag, value in {"--tune": knobs, "--cool-down": flags.cool_down, "--neighbour": flags.neighbour}.items():
+        if value and not target.is_host(host):
+            raise UsageError(f"this machine is not {host}, and {flag} does not apply to its stand-in in QEMU")
     if knobs and not target.machine.capabilities.is_root and not flags.dry_run:
         raise UsageError("--tune needs root on this machine. Run Tare with sudo.")
-    return replace(request, tune=knobs)
+    typed = {option.name: getattr(flags, option.name) for option in fields(Method)}
+    return replace(Method(**typed), schedule=choose_schedule(flags, host, target), tune=knobs)

@@ -1,0 +1,87 @@
+"""A case is one thing that is measured. Versions, sweeps, neighbours and explanations are all lists of cases."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tare_model.benchmark import Parameters
+from tare_model.engine import Engine
+from tare_model.errors import require_known
+from tare_model.platform import CONTROL, Platform
+from tare_model.serialization import OMIT_IF_EMPTY
+
+
+def join_name(*parts: str) -> str:
+    return "/".join(filter(None, parts))
+
+
+def spell_out(values: Mapping[str, object]) -> list[str]:
+    return [f"{key}={value}" for key, value in values.items()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    # Such as docker, docker/new, docker/threads=4 or docker/beside=cpu.
+    name: str
+    platform: Platform
+    # The name of the case that it is compared with. A reference has its own name here.
+    reference: str
+    # Its key among the request's workloads, if the run has several.
+    workload: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # These take the place of its benchmarks' own parameters.
+    parameters: Parameters = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # The kind of work that competes with it.
+    neighbour: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # If it has any, it runs only these of the run's benchmarks.
+    benchmarks: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    # By key, the values that a sweep gave it. The fields above already have their effect.
+    point: dict[str, str] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+
+    @classmethod
+    def of_platform(cls, platform: str, reference: str) -> "Case":
+        return cls(name=str(platform), platform=Platform(platform), reference=str(reference))
+
+    @property
+    def is_reference(self) -> bool:
+        return self.name == self.reference
+
+    @property
+    def is_control(self) -> bool:
+        return self.platform == CONTROL
+
+    @property
+    def work(self) -> str:
+        """Cases that have the same text here do the same work, and so share its size and its slices."""
+        return join_name(self.workload, *spell_out(self.parameters))
+
+    def runs(self, benchmark: str) -> bool:
+        return not self.benchmarks or benchmark in self.benchmarks
+
+    def has_quota(self, engines: Mapping[str, Engine]) -> bool:
+        return self.platform.is_known(engines) and any(engine.has_quota for engine in self.platform.stack(engines))
+
+    def on_platform(self, platform: Platform) -> "Case":
+        """Return the case that does the same, beside the same neighbour, on another platform."""
+        name = join_name(platform, self.work, self.neighbour and f"beside={self.neighbour}")
+        return self if platform == self.platform else replace(self, name=name, platform=platform)
+
+
+def list_references(cases: Sequence[Case]) -> list[str]:
+    """Return the names that `compare_with` takes: those of the cases, and their parts."""
+    return list(dict.fromkeys(name for case in cases for name in (case.name, *case.name.split("/"))))
+
+
+def compare_with(cases: Sequence[Case], reference: str) -> list[Case]:
+    """Return the cases with another reference.
+
+    If that is one part of their names, such as a platform or a label, each case is compared with the case that differs
+    from it in that part alone.
+    """
+    require_known("reference", reference, list_references(cases))
+    names = dict.fromkeys(case.name for case in cases)
+
+    def find_reference(case: Case) -> str:
+        parts = case.name.split("/")
+        alike = (join_name(*parts[:place], reference, *parts[place + 1 :]) for place in range(len(parts)))
+        return next((name for name in (*alike, reference) if name in names), case.name)
+
+    return [replace(case, reference=find_reference(case)) for case in cases]

@@ -1,0 +1,75 @@
+"""The command line of `run`, with each value parsed and nothing looked up yet. Each field has a row in settings.py."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tare_model.explain_entries import Explain
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    """None, or an empty list, means that a flag was not given."""
+
+    study: str | None = None
+    host: str | None = None
+    platforms: list[str] | None = None
+    benchmarks: list[str] | None = None
+    scale: str | None = None
+    era: str | None = None
+
+    schedule: str | None = None
+    rounds: int | None = None
+    precision: float | None = None
+    budget: float | None = None
+    seed: int | None = None
+    timeout: float | None = None
+
+    out: Path | None = None
+    name: str | None = None
+    reference: str | None = None
+    table: bool = False
+    scratch: Path | None = None
+    dry_run: bool = False
+
+    guest_cpus: int | None = None
+    guest_memory: int | None = None
+    dom0_cpus: int | None = None
+    partition: str | None = None
+    kubeconfig: str | None = None
+    context: str | None = None
+
+    command: str | None = None
+    image: list[Path] = field(default_factory=list)
+    compose: Path | None = None
+    load: str | None = None
+    failures: str | None = None
+    requests: str | None = None
+    max_errors: float | None = None
+    warm: bool = False
+    packages: list[str] = field(default_factory=list)
+    with_nix: list[str] = field(default_factory=list)
+    mount: list[Path] = field(default_factory=list)
+    workdir: Path | None = None
+    metric: list[str] = field(default_factory=list)
+    better: list[str] = field(default_factory=list)
+    unit: list[str] = field(default_factory=list)
+    combine: list[str] = field(default_factory=list)
+
+    ssh: list[str] = field(default_factory=list)
+    peer: str | None = None
+    peer_address: str | None = None
+    vm: str | None = None
+    baseline: Path | None = None
+    ssh_config: Path | None = None
+
+    tune: bool = False
+    tune_except: list[str] | None = None
+    cool_down: float | None = None
+    cool_limit: float | None = None
+    neighbour: list[str] = field(default_factory=list)
+
+    like: Path | None = None
+    without: list[str] | None = None
+
+    # The command `explain` sets it. It is no flag of `run`.
+    explain: Explain | None = None
