@@ -35,6 +35,9 @@ let
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../stopwatch/stopwatch.c ]; };
   # It starts as a command does, so that what the start itself copies is not taken for the command's change.
   changes = pkgs.program "tare-changes" { } (script [ ''exec ${pkgs.compile "changes" { sources = [ ../stopwatch/changes.c ]; }}/bin/changes "$@"'' ]);
+  # The stopwatch tells whether it has left a process running.
+  prepare = pkgs.program "tare-prepare" { } (startIn bases.main "prepare" shell ++ [ "${stopwatch}/bin/stopwatch" ]);
+  setup = pkgs.program "tare-setup" { } (startIn bases.main "setup" shell);
   names = map (part: part.name) given.parts;
   apart = map (name: [ name ]) names;
 
@@ -48,7 +51,7 @@ let
 
   kinds = {
     command = {
-      tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "command" [ stopwatch changes ]);
+      tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "command" [ stopwatch changes prepare setup ]);
       command = starting "command" ++ [ "${stopwatch}/bin/stopwatch" ];
     };
     service = { tools = stopwatch; } // services.make (generator // { inherit (given) readyWithin; server = starting "command"; });
@@ -84,6 +87,7 @@ rec {
   imagesWith = payload: {
     inherit (images) program;
     compose = composed;
+    setup = optionals (given.name == "command") [ images.program "setup" chroot "${setup}/bin/tare-setup" ];
     images = builtins.mapAttrs
       (name: base: {
         inherit (base) installer;

@@ -3,6 +3,7 @@
 # Usage: images archive NAME FILE     an archive that Docker and Podman load
 #        images rootfs NAME FILE      its files, as one tar
 #        images unpack NAME FOLDER    its files as FOLDER/root, with nothing that was written there before
+#        images setup CHROOT COMMAND...   runs the command in the image `setup`, and adds its changes as a layer
 #        images send                  beside a guest: hands the images in, once the guest asks
 #        images receive               in a guest
 set -eu
@@ -10,10 +11,11 @@ state=${TARE_STATE:-/state}
 port=5311
 
 # Only the machine's own root can give files their owners.
+is_rootless() { if [ "$(id -u)" = 0 ] && grep -q 4294967295 /proc/self/uid_map; then echo false; else echo true; fi; }
+
 unpack() {
-  if [ "$(id -u)" = 0 ] && grep -q 4294967295 /proc/self/uid_map; then rootless=false; else rootless=true; fi
   rm -rf "$2"
-  umoci --log=error raw unpack --rootless=$rootless --image "$state/workload/$1:localhost/tare-$1:latest" "$2"
+  umoci --log=error raw unpack --rootless="$(is_rootless)" --image "$state/workload/$1:localhost/tare-$1:latest" "$2"
 }
 
 case $1 in
@@ -40,6 +42,13 @@ unpack)
   cp -a "$3/original" "$3/root"
   # The first measurement must not pay for writing these files out.
   sync -f "$3"
+  ;;
+setup)
+  image=$state/setup:localhost/tare-setup:latest chroot=$2
+  shift 2
+  umoci --log=error unpack --rootless="$(is_rootless)" --image "$image" "$state/setup/bundle"
+  "$chroot" "$state/setup/bundle/rootfs" "$@"
+  umoci --log=error repack --image "$image" "$state/setup/bundle"
   ;;
 send)
   network=198.19.$((${TARE_DEPTH:-0} + 1))

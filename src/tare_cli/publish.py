@@ -79,13 +79,25 @@ def has_samples(journal: Journal) -> bool:
     return any(isinstance(entry, Sample) for entry in [*journal.entries, *journal.borrowed])
 
 
+def exceeds_max_loss(pages: "list[Page]", folder: Path) -> bool:
+    """Write and show the verdict of --max-loss, and return whether the run fails by it."""
+    from tare_analysis.files import replace
+    from tare_analysis.gate.paired import judge_run
+
+    gate = judge_run([page.results for page in pages])
+    replace(folder / "comment.md", gate.write_comment())
+    print(f"--max-loss {gate.max_loss:g}: {gate.heading}. For a pull request: {folder / 'comment.md'}")
+    return not gate.passes
+
+
 def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
     """Report a run that has ended, and return its exit status. With `partial`, it is known to have been cut short."""
+    pages = []
     if not can_report():
         print(f"This installation writes no report. `tare report {folder}` on another machine does.")
     else:
         try:
-            publish(folder, folder, table=table)
+            pages = publish(folder, folder, table=table)
         except (OSError, KeyboardInterrupt) as error:
             cause = describe_error(error)
             raise TareError(
@@ -94,4 +106,5 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
     journals = [journal for name in machine_folders(folder) or ["."] for journal in read_journals(folder / name)]
     if not partial and not any(map(has_samples, journals)):
         raise TareError("nothing was measured")
-    return int(any(map(has_failures, journals)))
+    has_lost = any(page.results.request.stop.max_loss is not None for page in pages) and exceeds_max_loss(pages, folder)
+    return int(has_lost or any(map(has_failures, journals)))

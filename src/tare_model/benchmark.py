@@ -231,6 +231,8 @@ class ScaledBenchmark:
     is_adjusted: bool = False
     # A user's command has a first run that is not scored, and whose files stay for the others.
     is_warm: bool = False
+    # A user's command has a --prepare.
+    is_prepared_each_time: bool = False
 
     @property
     def turns(self) -> int:

@@ -1,6 +1,6 @@
 """A case is one thing that is measured. Versions, sweeps, neighbours and explanations are all lists of cases."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import Parameters
@@ -15,7 +15,14 @@ def join_name(*parts: str) -> str:
 
 
 def spell_out(values: Mapping[str, object]) -> list[str]:
-    return [f"{key}={value}" for key, value in values.items()]
+    """Return them as parts of a name, which hold no slash."""
+    return [f"{key}={value}".replace("/", "_") for key, value in values.items()]
+
+
+def list_labels(workloads: Iterable[str]) -> list[str]:
+    """Return the labels in the keys of a run's workloads. A run without any has one that is empty."""
+    first_parts = (key.partition("/")[0] for key in workloads)
+    return list(dict.fromkeys(part for part in first_parts if "=" not in part)) or [""]
 
 
 @dataclass(frozen=True, kw_only=True)

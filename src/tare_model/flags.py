@@ -16,6 +16,7 @@ class Flags:
     benchmarks: list[str] | None = None
     scale: str | None = None
     era: str | None = None
+    sweep: list[str] = field(default_factory=list)
 
     schedule: str | None = None
     rounds: int | None = None
@@ -27,6 +28,7 @@ class Flags:
     out: Path | None = None
     name: str | None = None
     reference: str | None = None
+    max_loss: float | None = None
     table: bool = False
     scratch: Path | None = None
     dry_run: bool = False
@@ -38,8 +40,13 @@ class Flags:
     kubeconfig: str | None = None
     context: str | None = None
 
-    command: str | None = None
+    command: list[str] = field(default_factory=list)
     image: list[Path] = field(default_factory=list)
+    revisions: list[str] = field(default_factory=list)
+    label: list[str] = field(default_factory=list)
+    setup: list[str] = field(default_factory=list)
+    prepare: list[str] = field(default_factory=list)
+    env: list[str] = field(default_factory=list)
     compose: Path | None = None
     load: str | None = None
     failures: str | None = None

@@ -36,6 +36,13 @@ def parse_names(text: str) -> list[str]:
     return names
 
 
+def parse_list(text: str) -> list[str]:
+    """Return the items of a list that is separated by commas, where one may stand twice."""
+    if not all(items := [item.strip() for item in text.split(",")]):
+        raise UsageError("it has an empty item")
+    return items
+
+
 def parse_title(text: str) -> str:
     if not (title := " ".join(text.split())):
         raise UsageError("it is empty")

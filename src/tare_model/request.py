@@ -29,6 +29,8 @@ class Variation:
     named_platforms: dict[str, NamedPlatform] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # What ratios are taken against, if the user has chosen that.
     reference: str | None = None
+    # Each is KEY=VALUE,VALUE...
+    sweep: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     neighbour: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # The flags that ask for the user's own workloads again.
     workload_flags: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
@@ -183,6 +185,7 @@ class Request:
             work=case.work,
             is_adjusted=bool(of_study or case.parameters),
             is_warm=self.method.warm and definition.is_users_command,
+            is_prepared_each_time=bool((workload := self.workloads.get(case.workload)) and workload.prepare),
         )
 
     def scale_benchmarks(self, definitions: Mapping[str, Benchmark]) -> list[ScaledBenchmark]:

@@ -28,7 +28,8 @@ def untuned_knobs(request: Request) -> list[str] | None:
 SETTINGS = (
     # What to measure.
     Setting("host", "HOST", "the kind of machine, which sets the job counts (default: this machine's)", reuse=TAKE),
-    Setting("platforms", "A,B", "the platforms to measure; native is always added (default: the study's)",
+    Setting("platforms", "A,B",
+            "the platforms to measure; native is added, unless workloads are compared (default: the study's)",
             parsing.parse_names, toml=LIST, in_study=True, reuse=TAKE),
     Setting("benchmarks", "X,Y", "the benchmarks to run (default: the study's)",
             parsing.parse_names, toml=LIST, in_study=True, reuse=TAKE),
@@ -36,6 +37,9 @@ SETTINGS = (
             toml=TEXT, in_study=True, reuse=TAKE, provenance=True),
     Setting("era", "ERA", f"the lock that tools and engines come from: {DEFAULT_ERA} (the default) or debian-13",
             reuse=TAKE, provenance=True, unset=DEFAULT_ERA),
+    Setting("sweep", "KEY=V1,V2",
+            "a case for each value of a parameter, of containers, or of {KEY} in the command; may be repeated",
+            repeats=True, toml=(str, list), reuse=TAKE, droppable=True),
 
     # For how long.
     Setting("schedule", "slices|launches",
@@ -60,6 +64,8 @@ SETTINGS = (
             parsing.parse_title, toml=TEXT, reuse=TAKE),
     Setting("reference", "CASE", "the platform, label or case that ratios are taken against (default: native)",
             toml=TEXT, reuse=TAKE, droppable=True, unset="native"),
+    Setting("max_loss", "PERCENT", "exit 1 if a case has surely lost more against its reference; writes comment.md",
+            parsing.parse_percentage, toml=AMOUNT, reuse=TAKE, droppable=True, unit="%"),
     Setting("table", "", "print the whole table on a terminal too, before the summary"),
     Setting("scratch", "DIR", f"a folder on the disk to measure (default: {DEFAULT_SCRATCH})", Path, toml=TEXT),
     Setting("dry_run", "", "print the plan and its duration, and fetch nothing"),
@@ -79,10 +85,19 @@ SETTINGS = (
             toml=TEXT, reuse=ASK, qualifies="kubeconfig", provenance=True),
 
     # The user's own workload.
-    Setting("command", "CMD", "time this line of shell in place of the study's benchmarks"),
+    Setting("command", "CMD", "time this line of shell in place of the study's benchmarks; repeat it to compare",
+            repeats=True),
     Setting("image", "FILE",
-            "time this OCI or Docker archive's command, or --command in it; may be repeated with --compose",
+            "time this OCI or Docker archive's command, or --command in it; repeat it to compare, or for --compose",
             Path, repeats=True),
+    Setting("revisions", "A,B", "compare the command in these revisions of the working folder's Git repository",
+            parsing.parse_list),
+    Setting("label", "NAME", "names each workload, in order (default: a, b and so on, or the revision)", repeats=True),
+    Setting("setup", "CMD", "untimed, once: its files become part of the workload; one for all, or one for each",
+            repeats=True),
+    Setting("prepare", "CMD", "untimed, before each run of the command; one for all, or one for each", repeats=True),
+    Setting("env", "NAME=VALUE", "a variable for the workload, or with NAME alone, yours; may be repeated",
+            repeats=True),
     Setting("compose", "FILE", "start this Compose file's services, from the archives of --image", Path),
     Setting("load", "CMD", "time this line of shell against the services of --compose, from outside the platform"),
     Setting("failures", "REGEX", "finds the failed requests in the output of --load, if Tare does not know its tool"),

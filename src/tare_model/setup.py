@@ -93,6 +93,10 @@ def describe_workload(key: str, workload: PinnedWorkload, era: str | None) -> Se
     packages = {name: pin["version"] for name, pin in (workload.pins | load_pins).items()}
     parts = {
         "command": workload.command,
+        "set-up": workload.setup,
+        "preparation": workload.prepare,
+        "variables": " ".join(workload.variables),
+        "revision": workload.revision,
         "commands": encode(workload.parts) or None,
         "load": service and service.load + ("" if service.warm_up else ", with no warm-up"),
         "metrics": (patterns and {name: value for name, value in encode(patterns).items() if value}) or None,

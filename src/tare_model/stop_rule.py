@@ -12,6 +12,8 @@ from tare_model.statistics import NO_PILOT, Pilot, t_quantile
 DEFAULT_PRECISION = 1.0
 # or once its distance from the reference is this many times the interval's half-width.
 CLEAR_DIFFERENCE = 5
+# Under --max-loss, the question is on which side of that limit it lies, and this many half-widths settle that.
+CLEAR_OF_LIMIT = 2
 # A verdict counts as safe once the half-width is this share of the margin, or this share of the distance.
 # To stop at the first verdict that chance offers would give too many false ones.
 SAFE_SHARE_OF_MARGIN, SAFE_SHARE_OF_DISTANCE = 0.75, 0.7
@@ -29,6 +31,8 @@ class StopRule:
     precision: float | None = None
     # A difference within this many percent counts as none.
     margin: float = 3
+    # The run fails if a case has surely lost more than this many percent.
+    max_loss: float | None = None
     # Every round has every case, so that any two can be compared, and not only a case and its reference.
     in_step: bool = field(default=False, metadata=OMIT_IF_EMPTY)
 
@@ -46,6 +50,9 @@ class StopRule:
         half_width = t_quantile(estimate.freedom) * estimate.error
         if self.fixed_goal:
             return half_width <= math.log1p(self.fixed_goal / 100)
+        if self.max_loss is not None:
+            distance = abs(estimate.mean - math.log1p(-self.max_loss / 100))
+            return half_width <= max(math.log1p(DEFAULT_PRECISION / 100), distance / CLEAR_OF_LIMIT)
         return half_width <= max(math.log1p(DEFAULT_PRECISION / 100), abs(estimate.mean) / CLEAR_DIFFERENCE)
 
     def count_rounds_needed(self, estimate: Estimate, rounds: int) -> int:

@@ -75,6 +75,13 @@ class PinnedWorkload:
     definition: Benchmark
     # A line of shell, or nothing if the image's own command runs.
     command: str = ""
+    # Lines of shell that are not timed: one that runs once, and one that runs before each run of the command.
+    setup: str = field(default="", metadata=OMIT_IF_EMPTY)
+    prepare: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # The names of --env. Their values may be secrets, and are only in its private files.
+    variables: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    # The commit of --revisions.
+    revision: str = field(default="", metadata=OMIT_IF_EMPTY)
     service: ServiceLoad | None = field(default=None, metadata=OMIT_IF_EMPTY)
     parts: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
@@ -121,6 +128,8 @@ class WorkloadImages:
     # instruments/workloads/images.sh
     program: str
     images: dict[str, ImageLayers]
+    # It runs --setup in the image /state/setup, and adds what has changed to that as a layer.
+    setup: list[str] = field(default_factory=list)
     compose: list[ComposeService] = field(default_factory=list)
 
     @property

@@ -58,7 +58,7 @@ class ChangeWatch:
                 changed = trial.run_step([PROGRAM, self.mark], "looking for changes", trial.limit).strip()
         except StepFailed:
             changed = "its platform so that Tare cannot look at the files"
-        return Leftovers(changed, any(map(has_left_process, trial.outputs)))
+        return Leftovers(changed, any(map(has_left_process, [*trial.outputs, trial.prepared])))
 
 
 def find_any_leftovers(watches: Sequence[ChangeWatch], results: Sequence[Measurement]) -> Leftovers:

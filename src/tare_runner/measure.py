@@ -15,6 +15,8 @@ from tare_runner.scoring import Measurement
 NEWLINE = "\n"
 # A step of a service ends with one of these when a server has failed, or was not found. Its last line then says how.
 SERVER_FAILED = (75, 127)
+# It runs the user's --prepare, and is in instruments/workloads/default.nix.
+PREPARE = "tare-prepare"
 
 
 class StepFailed(Exception):
@@ -59,6 +61,8 @@ class Trial:
     # The time that its steps have taken, and what each run of the tool has printed.
     seconds: float = 0
     outputs: list[str] = field(default_factory=list)
+    # What --prepare printed last.
+    prepared: str = ""
 
     def in_folder(self, command: Command) -> Command:
         words = fill(command, {**self.values, **self.benchmark.parameters})
@@ -79,9 +83,9 @@ class Trial:
             raise StepFailed(last_lines(outcome.output), outcome.output, status=outcome.status)
         return take_output_or_fail(outcome, what)
 
-    def run_chore(self, command: Command, what: str) -> None:
+    def run_chore(self, command: Command, what: str) -> str:
         # A short limit for the tool must not cut off the flushing of what others have written.
-        self.run_step(command, what, max(self.limit, time_limit(self.benchmark.seconds)))
+        return self.run_step(command, what, max(self.limit, time_limit(self.benchmark.seconds)))
 
     def prepare(self) -> None:
         definition = self.benchmark.definition
@@ -93,12 +97,18 @@ class Trial:
         for command in definition.prepare:
             self.run_chore(self.in_folder(command), "preparing")
         if self.benchmark.is_warm:
+            self.prepare_run()
             self.run_chore(self.in_folder(definition.command), "preparing")
         if self.folder and definition.disk and definition.prepare:
             self.run_chore(["sync", "-f", self.folder], "preparing")
 
+    def prepare_run(self) -> None:
+        if self.benchmark.is_prepared_each_time:
+            self.prepared = self.run_chore(self.in_folder([PREPARE]), "--prepare")
+
     def run_tool(self) -> None:
         definition = self.benchmark.definition
+        self.prepare_run()
         self.outputs.append(self.run_step(self.in_folder(definition.command), definition.tool, self.limit))
 
     def run_slice(self) -> float:

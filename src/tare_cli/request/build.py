@@ -16,16 +16,20 @@ from tare_cli.request.explanation import require_explainable
 from tare_cli.request.method import choose_method
 from tare_cli.request.other_machines import choose_other_machines
 from tare_cli.request.parameters import resolve_parameters
-from tare_cli.request.platforms import choose_platforms
+from tare_cli.request.platforms import choose_platforms, require_guests_fit
 from tare_cli.request.repeat import PreviousRun
-from tare_cli.request.schedule import choose_stop_rule
+from tare_cli.request.schedule import choose_stop_rule, require_can_judge
 from tare_cli.request.study import ChosenStudy, choose_study
 from tare_cli.request.study_file import STUDY_SETTINGS
+from tare_cli.request.study_flags import fill_from_file
 from tare_cli.request.target import Target
 from tare_cli.workload import pinning
 from tare_cli.workload.command import read_workload_flags, record_flags, resolve_paths
 from tare_cli.workload.definition import Workload
+from tare_cli.workload.revisions import resolve_revisions
+from tare_cli.workload.versions import list_workloads
 from tare_model.benchmark import SCALES
+from tare_model.case import list_labels
 from tare_model.errors import UsageError, errors_in, require_known
 from tare_model.flags import Flags
 from tare_model.platform import NATIVE
@@ -60,11 +64,16 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     """With --like, the flags and the previous run are those that `apply_previous_run` returned."""
     study = repeat.recall_study(previous, flags, target) if previous else choose_study(flags, target)
     require_host(target, study.host)
-    target, flags = target.with_named_platforms(study.definition.named_platforms), resolve_paths(flags)
-    if previous:
-        flags = repeat.fit_to_platforms(flags, previous, study.definition, target)
+    target = target.with_named_platforms(study.definition.named_platforms)
+    flags = fill_from_file(resolve_paths(flags, Path.cwd()), study.flags)
     pinned = previous.workloads if previous else {}
+    flags = flags if pinned else resolve_revisions(flags)
     unpinned = {} if pinned else choose_workloads(flags, study)
+    labels = list_labels(pinned or unpinned)
+    if labels[1:] and not study.names_platforms:
+        study = study.override(platforms=[NATIVE])
+    if previous:
+        flags = repeat.fit_to_platforms(flags, previous, study.definition, target, labels)
     if workloads := pinned or {key: workload.outline for key, workload in unpinned.items()}:
         if installed_manifest() or not target.is_host(study.host):
             raise UsageError("a workload of your own needs Nix and the real machine. Use ./tare on it, or --ssh.")
@@ -77,6 +86,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     request = replace(request, stop=choose_stop_rule(request, flags, study.definition, target))
     if request.explain:
         require_explainable(request, flags, target)
+    if flags.max_loss is not None:
+        require_can_judge(request)
     request = apply_baseline(request, flags.baseline, target)
     scratch = flags.scratch or DEFAULT_SCRATCH
     return Plan(target=target, request=request, scratch=scratch, previous=previous, unpinned_workloads=unpinned)
@@ -94,11 +105,13 @@ def choose_workloads(flags: Flags, study: ChosenStudy) -> dict[str, Workload]:
     command = read_workload_flags(flags)
     if command and (study.definition.paper or study.workload):
         raise UsageError(f"--command and --image cannot be added to {flags.study or study.name}")
-    if not (workload := command or study.workload):
+    if not (versions := command or ([study.workload] if study.workload else [])):
+        if stray := [name for name in ("label", "setup", "prepare", "env") if getattr(flags, name)]:
+            raise UsageError(f"--{stray[0]} needs --command or --image")
         return {}
-    if flags.benchmarks not in (None, [workload.name]):
+    if flags.benchmarks not in (None, [versions[0].name]):
         raise UsageError("a workload of your own runs in its own root, so it cannot share a run with --benchmarks")
-    return {"": workload}
+    return list_workloads(versions, flags)
 
 
 def fill_from_study(flags: Flags, study: Study) -> Flags:
@@ -124,9 +137,10 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target, workloads: M
     if settings.warm and not any(definitions[name].is_users_command for name in benchmarks):
         raise UsageError("--warm repeats a command of your own, so it needs --command or --image")
     variation = Variation(
-        platforms=choose_platforms(flags, study.definition, target),
+        platforms=choose_platforms(flags, study.definition, target, list_labels(workloads)),
         named_platforms=study.definition.named_platforms,
-        reference=None if flags.reference == NATIVE else flags.reference,
+        reference=None if flags.reference == NATIVE and not list_labels(workloads)[1:] else flags.reference,
+        sweep=flags.sweep,
         neighbour=list(dict.fromkeys(flags.neighbour)),
         workload_flags=record_flags(flags),
     )
@@ -144,15 +158,18 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target, workloads: M
         benchmarks=benchmarks,
         parameters={name: values for name, values in parameters.items() if name in benchmarks},
         workloads=dict(workloads),
-        cases=list_cases(variation),
         seed=choose_seed(target, host) if flags.seed is None else flags.seed,
         explain=flags.explain,
         variation=variation,
-        stop=StopRule(rounds=settings.rounds, margin=study.definition.margin, in_step=bool(flags.explain)),
+        stop=StopRule(
+            rounds=settings.rounds, margin=study.definition.margin, max_loss=flags.max_loss, in_step=bool(flags.explain)
+        ),
         method=choose_method(settings, host, target),
         engine_options=choose_engine_options(settings, variation.platforms, host, target),
         machines=choose_other_machines(flags, host, benchmarks, target),
     )
+    request = replace(request, cases=list_cases(request, target))
+    require_guests_fit(request.platforms, target)
     require_in_era(request, target.catalog)
     return request
 

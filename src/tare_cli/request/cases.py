@@ -1,14 +1,48 @@
 """Lists the cases of a run. docs/guides/comparing.md says what they are called, and what each is compared with."""
 
+import itertools
 from dataclasses import replace
 
-from tare_model.case import Case, compare_with, join_name
-from tare_model.platform import NATIVE
-from tare_model.request import Variation
+from tare_cli.request.sweeps import (
+    CONTAINERS,
+    choose_setter,
+    list_points,
+    move_to_point,
+    read_sweeps,
+    require_few_cases,
+)
+from tare_cli.request.target import Target
+from tare_model.case import Case, compare_with, join_name, list_labels, spell_out
+from tare_model.errors import UsageError
+from tare_model.platform import CONTROL, NATIVE
+from tare_model.request import Request
 
 
-def list_cases(variation: Variation) -> list[Case]:
-    cases = [Case.of_platform(platform, NATIVE) for platform in variation.platforms]
+def list_cases_alone(request: Request, target: Target) -> list[Case]:
+    """Return one for each platform, label and point of the sweeps."""
+    sweeps, labels = read_sweeps(request.variation.sweep), list_labels(request.workloads)
+    in_workload = [part.partition("=")[0] for key in request.workloads for part in key.split("/") if "=" in part]
+    setters = {key: choose_setter(key, in_workload, request, target) for key in sweeps}
+    # The control cannot be split.
+    platforms = [each for each in request.variation.platforms if each != CONTROL or CONTAINERS not in sweeps]
+    if shared := set(labels) & set(platforms):
+        raise UsageError(f"{min(shared)} is the name of a platform, so it cannot be a label too")
+    cases = {}
+    for platform, label, point in itertools.product(platforms, labels, list_points(sweeps)):
+        workload = join_name(label, *spell_out({key: value for key, value in point.items() if key in in_workload}))
+        case = move_to_point(replace(Case.of_platform(platform, NATIVE), workload=workload), point, setters, target)
+        if labels[1:]:
+            reference = join_name(platform, labels[0], *spell_out(case.point))
+        else:
+            native = move_to_point(Case.of_platform(NATIVE, NATIVE), point, setters, target)
+            reference = join_name(NATIVE, label, *spell_out(native.point))
+        name = join_name(platform, label, *spell_out(case.point))
+        cases[name] = replace(case, name=name, reference=reference)
+    return list(cases.values())
+
+
+def list_cases(request: Request, target: Target) -> list[Case]:
+    variation, cases = request.variation, list_cases_alone(request, target)
     cases = compare_with(cases, variation.reference) if variation.reference else cases
     beside = [
         replace(case, name=join_name(case.name, f"beside={kind}"), reference=case.name, neighbour=kind)
@@ -16,4 +50,5 @@ def list_cases(variation: Variation) -> list[Case]:
         for case in cases
         if not case.is_control
     ]
+    require_few_cases(len(cases + beside))
     return cases + beside

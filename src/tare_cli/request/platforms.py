@@ -1,6 +1,7 @@
 """Chooses a run's platforms, and refuses a flag that none of them uses or that one of them lacks."""
 
 import os
+from collections.abc import Sequence
 
 from tare_cli.request.target import Target
 from tare_model.engine import Engine, Kind
@@ -15,17 +16,26 @@ from tare_model.study import Study
 LEAST_GUEST_MIB = 256
 
 
-def list_platforms(flags: Flags, study: Study, target: Target) -> list[Platform]:
-    """Return the valid platforms of the run, each once. Native and the reference are always among them."""
-    names = [NATIVE, *(flags.platforms or study.platforms), NATIVE if flags.reference is None else flags.reference]
+def list_platforms(flags: Flags, study: Study, target: Target, labels: Sequence[str] = ()) -> list[Platform]:
+    """Return the valid platforms of the run, each once. Native is among them, unless workloads are compared."""
+    names = [*([] if labels[1:] else [NATIVE]), *(flags.platforms or study.platforms)]
     platforms = list(map(Platform, dict.fromkeys(names)))
     for platform in platforms:
         platform.validate(target.catalog.engines)
+    if flags.reference is not None and flags.reference not in platforms:
+        try:
+            Platform(flags.reference).validate(target.catalog.engines)
+        except UsageError:
+            # It may be a label or another part of a case's name, which is known once the cases are.
+            if not (any(labels) or flags.sweep):
+                raise
+        else:
+            platforms += [] if flags.reference in labels else [Platform(flags.reference)]
     return platforms
 
 
-def choose_platforms(flags: Flags, study: Study, target: Target) -> list[Platform]:
-    platforms = list_platforms(flags, study, target)
+def choose_platforms(flags: Flags, study: Study, target: Target, labels: Sequence[str] = ()) -> list[Platform]:
+    platforms = list_platforms(flags, study, target, labels)
     # An explanation's variants that change nothing show the noise, so a study's control would only take time.
     if flags.explain and not flags.platforms and flags.reference != CONTROL:
         platforms = [platform for platform in platforms if platform != CONTROL]
@@ -39,9 +49,6 @@ def choose_platforms(flags: Flags, study: Study, target: Target) -> list[Platfor
     engines, named_engines = target.engines_of(platforms), target.engines_of(named)
     check_partition(flags, engines, named_engines)
     check_guest_sizes(flags, engines, target.machine)
-    for platform in platforms:
-        for mib in filter(None, list_guest_sizes(platform, target.catalog.engines)):
-            require_guest_fits(f"the memory of {platform}", mib, target.machine)
     check_cluster(flags, engines, named_engines)
     for platform in named:
         if not flags.vm and any(engine.kind == Kind.MANAGED for engine in target.engines_of([platform])):
@@ -64,6 +71,12 @@ def check_guest_sizes(flags: Flags, engines: list[Engine], machine: Machine) -> 
         raise UsageError("no platform of this run is a Xen guest, so --dom0-cpus would do nothing")
     if flags.guest_memory:
         require_guest_fits("--guest-memory", flags.guest_memory, machine)
+
+
+def require_guests_fit(platforms: Sequence[Platform], target: Target) -> None:
+    for platform in platforms:
+        for mib in filter(None, list_guest_sizes(platform, target.catalog.engines)):
+            require_guest_fits(f"the memory of {platform}", mib, target.machine)
 
 
 def require_guest_fits(what: str, mib: int, machine: Machine) -> None:

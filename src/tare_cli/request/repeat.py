@@ -104,7 +104,8 @@ def take_workloads(flags: Flags, previous: PreviousRun) -> tuple[Flags, Previous
     if not workload or flags.benchmarks not in (None, [workload.name]):
         return flags, previous
     has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
-    fits = has_same_lock and flags.host == old.host and not has_workload_flags(flags)
+    fits = has_same_lock and flags.host == old.host and flags.sweep == old.variation.sweep
+    fits = fits and not has_workload_flags(flags)
     workloads = old.workloads if fits and all(map(has_files, old.workloads.values())) else {}
     return restore_flags(flags, old.variation.workload_flags), replace(previous, workloads=workloads)
 
@@ -127,12 +128,12 @@ def recall_study(previous: PreviousRun, flags: Flags, target: Target) -> ChosenS
         with errors_in(previous.folder / "repeat.toml"):
             table = parse_toml(old.study_file or "", KEYS)
             workload = parse_workload(table, find_base_folder(table, Path("repeat.toml")))
-    return ChosenStudy(old.study, choose_host(flags, target), study, old.study_file, workload)
+    return ChosenStudy(old.study, choose_host(flags, target), study, old.study_file, workload, names_platforms=True)
 
 
-def fit_to_platforms(flags: Flags, previous: PreviousRun, study: Study, target: Target) -> Flags:
+def fit_to_platforms(flags: Flags, previous: PreviousRun, study: Study, target: Target, labels: list[str]) -> Flags:
     """Take, or ask for, the settings that only some platforms and benchmarks use."""
-    engines = target.engines_of(list_platforms(flags, study, target))
+    engines = target.engines_of(list_platforms(flags, study, target, labels))
     unused = unused_settings(target.catalog, engines)
     if not target.network_benchmarks(choose_host(flags, target), flags.benchmarks or study.benchmarks):
         unused.add("peer")

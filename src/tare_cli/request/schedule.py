@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tare_cli.publish import require_analysis
 from tare_cli.request.target import Target
 from tare_model.errors import UsageError
 from tare_model.flags import Flags
@@ -81,4 +82,13 @@ def require_can_add_rounds(request: Request, flags: Flags, target: Target, has_r
     if flags.rounds == 1:
         raise UsageError(f"{flag} needs at least 2 rounds to begin with, to see the noise")
     if not has_ratios:
-        raise UsageError(f"{flag} needs a platform to compare with native")
+        raise UsageError(f"{flag} needs something to compare: two workloads, or a platform besides native")
+
+
+def require_can_judge(request: Request) -> None:
+    """Refuse a --max-loss that could not fail."""
+    require_analysis("run --max-loss")
+    if all(case.is_reference or case.is_control for case in request.cases):
+        raise UsageError("--max-loss needs something to compare: two workloads, or a platform besides native")
+    if request.stop.rounds < 2:
+        raise UsageError("--max-loss needs at least 2 rounds, since one gives no interval")

@@ -1,6 +1,6 @@
 """Finds the study that a command names: one of the catalog's, or a file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,9 @@ class ChosenStudy:
     # Only a study file has these.
     text: str | None = None
     workload: Workload | None = None
+    flags: Flags = field(default_factory=Flags)
+    # The user chose its platforms, so they also hold when workloads are compared.
+    names_platforms: bool = False
 
     def override(self, **changes: Any) -> "ChosenStudy":
         return replace(self, definition=replace(self.definition, **changes))
@@ -40,7 +43,9 @@ def choose_study(flags: Flags, target: Target) -> ChosenStudy:
     name = flags.study or (DEFAULT_STUDY if target.is_host(host) else EMULATED_STUDY)
     if name not in studies and is_file_name(name):
         file = read_study_file(Path(name), target.catalog, host)
-        return ChosenStudy(Path(name).stem, host, file.study, file.text, file.workload)
+        return ChosenStudy(
+            Path(name).stem, host, file.study, file.text, file.workload, file.flags, file.names_platforms
+        )
     if name not in studies and name in target.catalog.engines | target.catalog.benchmarks[host]:
         raise UsageError(f"'{name}' is not a study. Join the items of a list with commas, and no spaces.")
     require_known("study", name, studies)

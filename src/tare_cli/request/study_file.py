@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tare_cli.request.named_platforms import read_named_platforms
+from tare_cli.request.study_flags import FLAG_KEYS, hide_variables, read_study_flags
 from tare_cli.toml_file import KeyTypes, parse_toml, read_text
 from tare_cli.workload.application import parse_application
 from tare_cli.workload.definition import Workload
@@ -14,6 +15,7 @@ from tare_cli.workload.service import parse_service
 from tare_model.benchmark import SCALES
 from tare_model.catalog import Catalog
 from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.flags import Flags
 from tare_model.parsing import parse_share
 from tare_model.platform import Platform
 from tare_model.setting import Setting
@@ -21,7 +23,7 @@ from tare_model.settings import SETTINGS, TEXT
 from tare_model.study import Study
 
 STUDY_SETTINGS = [setting for setting in SETTINGS if setting.in_study]
-KEYS: KeyTypes = {
+OWN_KEYS: KeyTypes = {
     **{setting.name: setting.toml for setting in STUDY_SETTINGS},
     "description": TEXT,
     "based_on": TEXT,
@@ -33,8 +35,9 @@ KEYS: KeyTypes = {
     "service": (dict,),
     "load": (dict,),
 }
+KEYS: KeyTypes = {**OWN_KEYS, **FLAG_KEYS}
 DEFAULT_BASE = "quick"
-PATH_KEYS = ("image", "mount", "with_nix", "workdir")
+PATH_KEYS = ("image", "mount", "with_nix", "workdir", "revisions")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class StudyFile:
     # The study that it is based on, with what the file says in its place.
     study: Study
     workload: Workload | None
+    flags: Flags
+    names_platforms: bool
 
 
 def is_file_name(name: str) -> bool:
@@ -61,7 +66,9 @@ def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
             study = replace(study, platforms=[*study.platforms, *map(Platform, named)])
         require_defined(study, catalog.with_named_platforms(named), host)
         folder = find_base_folder(table, path)
-        return StudyFile(anchor_paths(text, table, folder), study, parse_workload(table, folder))
+        flags, names_platforms = read_study_flags(table, folder), "platforms" in table or bool(named)
+        text = hide_variables(anchor_paths(text, table, folder), flags.env)
+        return StudyFile(text, study, parse_workload(table, folder), flags, names_platforms)
 
 
 def parse_workload(table: Mapping[str, Any], folder: Path) -> Workload | None:
@@ -79,7 +86,7 @@ def find_base_folder(table: Mapping[str, Any], path: Path) -> Path:
 
 def anchor_paths(text: str, table: Mapping[str, Any], folder: Path) -> str:
     """Return a text that means the same in any folder, since the report's command runs a copy of it."""
-    root = table.get("service") or table.get("application") or {}
+    root = table.get("service") or table.get("application") or table
     if "paths_from" in table or root.keys().isdisjoint(PATH_KEYS):
         return text
     return f"paths_from = {json.dumps(str(folder.absolute()), ensure_ascii=False)}\n{text}"
@@ -87,7 +94,7 @@ def anchor_paths(text: str, table: Mapping[str, Any], folder: Path) -> str:
 
 def require_consistent(table: Mapping[str, Any]) -> None:
     for platform in table.get("platform", {}).values():
-        if isinstance(platform, dict) and (misplaced := sorted(platform.keys() & KEYS.keys())):
+        if isinstance(platform, dict) and (misplaced := sorted(platform.keys() & OWN_KEYS.keys())):
             raise UsageError(f"{misplaced[0]} must come before the first [platform...] table")
     if any("max_errors" in table.get(name, {}) for name in ("service", "load")):
         raise UsageError("max_errors must come before the first table, at the top of the file")
@@ -97,14 +104,16 @@ def require_consistent(table: Mapping[str, Any]) -> None:
         raise UsageError(
             "a service runs in its own root, so the file can have no benchmarks, parameters or application"
         )
+    if ("command" in table or "image" in table) and ("benchmarks" in table or "parameters" in table):
+        raise UsageError("a command runs in its own root, so the file can have no benchmarks or parameters")
     if "application" in table and ("benchmarks" in table or "parameters" in table):
         raise UsageError("an application runs in its own root, so the file can have no benchmarks or parameters")
-    if table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform", "service"]):
+    if table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform", "service", "command", "image"]):
         raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
     for name, parameters in table.get("parameters", {}).items():
         if not isinstance(parameters, dict):
             raise UsageError(f"{name} must be in a benchmark's table, such as [parameters.sysbench-cpu]")
-        if misplaced := sorted(parameters.keys() & KEYS.keys()):
+        if misplaced := sorted(parameters.keys() & OWN_KEYS.keys()):
             raise UsageError(f"{misplaced[0]} must come before the first [parameters...] table")
 
 

@@ -10,7 +10,9 @@ from tare_cli.workload.application import define_start_metrics
 from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
+from tare_cli.workload.revisions import find_repository
 from tare_cli.workload.service import declare_counts
+from tare_cli.workload.versions import for_each_version
 from tare_model.benchmark import Better, Metric, Patterns
 from tare_model.errors import UsageError
 from tare_model.flags import Flags
@@ -22,6 +24,7 @@ WORKLOAD_SETTINGS = [
     *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load", "failures", "requests")),
     *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "combine")),
     *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount")),
+    *(SETTINGS_BY_NAME[name] for name in ("revisions", "label", "setup", "prepare", "env")),
 ]
 
 
@@ -30,6 +33,7 @@ def has_workload_flags(flags: Flags) -> bool:
 
 
 def record_flags(flags: Flags) -> list[str]:
+    flags = replace(flags, env=[variable.partition("=")[0] for variable in flags.env])
     values = ((setting, getattr(flags, setting.name)) for setting in WORKLOAD_SETTINGS)
     return [word for setting, value in values if value for word in setting.as_arguments(value)]
 
@@ -42,11 +46,17 @@ def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
         values = [setting.parse(text) for flag, _, text in recorded if flag == setting.flag]
         if values and not getattr(flags, setting.name):
             restored[setting.name] = values if setting.repeats else values[0]
+    # Other versions need other names.
+    if flags.revisions or flags.command[1:] or flags.image[1:]:
+        restored.pop("label", None)
     return replace(flags, **restored)
 
 
-def read_workload_flags(flags: Flags) -> Workload | None:
-    has_workload = flags.command is not None or bool(flags.image or flags.compose)
+def read_workload_flags(flags: Flags) -> list[Workload]:
+    """Return one for each version, or none if the flags describe no workload."""
+    has_workload = bool(flags.command or flags.image or flags.compose)
+    if flags.revisions and (flags.compose or not has_workload):
+        raise UsageError("--revisions needs --command or --image, and no --compose")
     details = {
         "--with": flags.packages,
         "--with-nix": flags.with_nix,
@@ -60,33 +70,48 @@ def read_workload_flags(flags: Flags) -> Workload | None:
         raise UsageError("--load needs --compose. For a single server, a study file has [service] and [load]")
     if (flags.failures or flags.requests) and flags.load is None:
         raise UsageError("--failures and --requests need --load. In a study file they are keys of [load]")
-    if len(flags.image) > 1 and not flags.compose:
-        raise UsageError("--image was given twice, and a command runs in one image. Several need --compose")
-    if flags.command is not None and not flags.command.strip():
-        raise UsageError("--command is empty")
     if bool(flags.metric) != bool(flags.better) or (flags.unit and not flags.metric):
         raise UsageError("--metric and --better go together, and --unit needs both")
     if flags.combine and not flags.metric:
         raise UsageError("--combine needs --metric")
     if not has_workload:
-        return None
+        return []
     if flags.compose:
-        return read_compose_flags(flags, flags.compose, [flag for flag, value in details.items() if value])
-    return Workload(
-        image=next(iter(flags.image), None),
-        installables=flags.with_nix,
-        packages=flags.packages,
-        mounts=flags.mount,
-        metrics=define_metrics(flags),
-        command=flags.command,
-        patterns=Patterns(metrics=name_patterns(flags.metric)),
-        workdir=flags.workdir,
+        given = [flag for flag, value in (details | {"--env": flags.env}).items() if value]
+        return [read_compose_flags(flags, flags.compose, given)]
+    return read_command_flags(flags)
+
+
+def read_command_flags(flags: Flags) -> list[Workload]:
+    repository = find_repository(flags.workdir) if flags.revisions and flags.workdir else None
+    if repository and (outer := [folder for folder in flags.mount if folder in repository.parents]):
+        raise UsageError(f"{outer[0]} holds the repository of --revisions, so its files would be in every revision")
+    versions = zip(
+        for_each_version(flags.command, "--command", flags),
+        for_each_version(flags.image, "--image", flags),
+        for_each_version(flags.revisions, "--revisions", flags),
+        strict=True,
     )
+    return [
+        Workload(
+            image=image,
+            installables=flags.with_nix,
+            packages=flags.packages,
+            mounts=[repository, *flags.mount] if repository else flags.mount,
+            metrics=define_metrics(flags),
+            command=command,
+            repository=repository,
+            commit=commit or "",
+            patterns=Patterns(metrics=name_patterns(flags.metric)),
+            workdir=flags.workdir,
+        )
+        for command, image, commit in versions
+    ]
 
 
 def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload:
     """`details` are the given flags that describe a command, which here is the load."""
-    if flags.command is not None:
+    if flags.command:
         raise UsageError("--command cannot be added to --compose. --load runs a command against the services")
     if flags.load is None and details:
         raise UsageError(f"with --compose, {details[0]} is for the load generator, so it needs --load")
@@ -123,14 +148,14 @@ def require_inner_ports(load: str, compose: ComposeFile) -> None:
         raise UsageError(f"--load names {named[0]}. It finds the service at $TARE_HOST:$TARE_PORT, in single quotes")
 
 
-def resolve_paths(flags: Flags) -> Flags:
+def resolve_paths(flags: Flags, here: Path) -> Flags:
     """Return flags that mean the same in any folder, with one package in each item."""
-    mounts, here = [folder.resolve() for folder in flags.mount], Path.cwd()
-    default_workdir = here if any(map(here.is_relative_to, mounts)) else None
+    mounts = [(here / folder).resolve() for folder in flags.mount]
+    default_workdir = here if flags.revisions or any(map(here.is_relative_to, mounts)) else None
     return replace(
         flags,
-        image=[image.absolute() for image in flags.image],
-        compose=flags.compose and flags.compose.absolute(),
+        image=[here / image for image in flags.image],
+        compose=flags.compose and here / flags.compose,
         with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],
         mount=mounts,

@@ -33,6 +33,12 @@ class Workload:
     # Store paths and flake outputs.
     installables: list[str] = field(default_factory=list)
     command: str | None = None
+    setup: str = ""
+    prepare: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
+    # One of the mounts is a Git repository, whose files are taken at this commit.
+    repository: Path | None = None
+    commit: str = ""
     patterns: Patterns = field(default_factory=Patterns)
     # With these, the command is a server.
     service: ServiceLoad | None = None
@@ -102,6 +108,10 @@ class Workload:
             name=self.name,
             definition=self.definition,
             command=self.command or "",
+            setup=self.setup,
+            prepare=self.prepare,
+            variables=list(self.environment),
+            revision=self.commit,
             service=self.service,
             parts=self.containers,
             compose=[each.public for each in self.compose.services] if self.compose else [],

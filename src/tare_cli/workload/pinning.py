@@ -12,9 +12,12 @@ from tare_cli.workload.definition import Workload
 from tare_cli.workload.packages import pin_packages
 from tare_cli.workload.private_copy import PrivateCopy, PrivateFolder
 from tare_cli.workload.process import Process
+from tare_cli.workload.revisions import warn_of_edits
 from tare_model.errors import UsageError, errors_in
 from tare_model.workload import LOAD_IMAGE, MAIN_IMAGE, PinnedImage, PinnedWorkload
 from tare_runner.private_files import remove_unused, workloads_folder
+
+SETUP_FOLDER = "/work"
 
 
 def pin_programs(workload: Workload, arch: str, era: str) -> PinnedWorkload:
@@ -35,7 +38,9 @@ def pin_programs(workload: Workload, arch: str, era: str) -> PinnedWorkload:
 
 def pin_workloads(workloads: Mapping[str, Workload], arch: str, scratch: Path, era: str) -> dict[str, PinnedWorkload]:
     print("tare: pinning the workload", file=sys.stderr, flush=True)
-    shared = pin_programs(next(iter(workloads.values())), arch, era)
+    shared = pin_programs(first := next(iter(workloads.values())), arch, era)
+    if first.repository:
+        warn_of_edits(first.repository)
     remove_unused()
     with temporary.folder(workloads_folder()) as work:
         folder = PrivateFolder(work)
@@ -63,22 +68,32 @@ def copy_workload(
     copy, process = PrivateCopy(folder), Process.in_debian(nix_paths)
     if workload.compose:
         copy_services(workload.compose, arch, copy)
-    else:
-        if workload.image:
-            with errors_in(workload.image):
-                process = copy_image(workload, arch, nix_paths, copy)
-        process = replace(process, folder=str(workload.workdir or process.folder))
-        commands = {"command": workload.command} | {f"part-{each.name}": each.command for each in workload.containers}
-        copy.add_processes(MAIN_IMAGE, {name: process.running(command) for name, command in commands.items()})
+    elif workload.image:
+        with errors_in(workload.image):
+            process = copy_image(workload, arch, nix_paths, copy)
+    copy_mounts(workload, scratch, process.is_root, copy)
+    if not workload.compose:
+        add_commands(workload, process, copy)
     if workload.service:
         copy.add_processes(LOAD_IMAGE, {"command": define_load(workload, nix_paths).running(workload.service.load)})
-    copy_mounts(workload, scratch, process.is_root, copy)
     return copy
+
+
+def add_commands(workload: Workload, process: Process, copy: PrivateCopy) -> None:
+    # With no folder, a command starts in an empty one.
+    folder = workload.workdir or process.folder or (SETUP_FOLDER if workload.setup else "")
+    process = replace(process, folder=str(folder), environment=process.environment | workload.environment)
+    if workload.setup:
+        copy.add_setup(process.running(workload.setup))
+    commands = {"command": workload.command} | {f"part-{each.name}": each.command for each in workload.containers}
+    commands |= {"prepare": workload.prepare} if workload.prepare else {}
+    copy.add_processes(MAIN_IMAGE, {name: process.running(command) for name, command in commands.items()})
 
 
 def define_load(workload: Workload, nix_paths: list[str]) -> Process:
     process, compose = Process.in_debian(nix_paths), workload.compose
     variables = process.environment | (compose.port_variables if compose else {}) | {"HOME": "/tmp"}
+    variables |= workload.environment
     return replace(process, environment=variables, folder=str((compose and workload.workdir) or "/tmp"))
 
 
@@ -105,5 +120,8 @@ def copy_mounts(workload: Workload, scratch: Path, for_root: bool, copy: Private
     for folder in dict.fromkeys(workload.mounts):
         if scratch.resolve().is_relative_to(folder):
             raise UsageError(f"{folder} holds the scratch folder. Mount less, or choose another --scratch.")
-        if not any(other in folder.parents for other in workload.mounts):
+        # A folder in the repository, such as one of data that Git ignores, is laid over each revision.
+        if folder == workload.repository:
+            copy.add_commit(folder, workload.commit, for_root)
+        elif not any(other in folder.parents and other != workload.repository for other in workload.mounts):
             copy.add_copy(images, folder, PurePosixPath(folder), for_root)

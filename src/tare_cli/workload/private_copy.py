@@ -13,7 +13,9 @@ from tare_cli.workload.contents import digest_contents
 from tare_cli.workload.image_archive import Archive, CopiedImage, choose_image
 from tare_cli.workload.layers import Allowance, Layers
 from tare_cli.workload.process import Process
+from tare_cli.workload.revisions import export_commit
 from tare_model.errors import errors_in
+from tare_model.workload import MAIN_IMAGE
 from tare_runner.private_files import workloads_folder
 
 
@@ -27,6 +29,7 @@ class PrivateFolder:
         self.layers = Layers(work / "files", Allowance())
         self.copy_image = functools.cache(self.copy_only_image)
         self.copy_files = functools.cache(self.copy_and_digest)
+        self.check_out = functools.cache(self.export)
 
     def open_archive(self, path: Path) -> Archive:
         zstd = nix.build('lab.pkgs.set "decompressor"') / "bin/zstd"
@@ -40,6 +43,10 @@ class PrivateFolder:
         """Return the digests of the layer, and of its contents."""
         with errors_in(source):
             return self.layers.add_copy(source, target, for_root), digest_contents(source)
+
+    def export(self, repository: Path, commit: str) -> Path:
+        export_commit(repository, commit, self.work / commit)
+        return self.work / commit
 
     def keep(self, copies: Sequence["PrivateCopy"]) -> list[str]:
         """Move the folder to where runs find it, and return the `files` of each workload."""
@@ -85,6 +92,16 @@ class PrivateCopy:
     def add_processes(self, image: str, processes: Mapping[str, Process]) -> None:
         files = {f".tare/{name}": process.encode() for name, process in processes.items()}
         self.add_layers(image, [self.folder.layers.add_files(files)])
+
+    def add_setup(self, process: Process) -> None:
+        """It runs in the layers so far. So workloads that differ only in their commands share what it makes."""
+        self.add_processes(MAIN_IMAGE, {"setup": process})
+        self.index[MAIN_IMAGE]["before_setup"] = len(self.index[MAIN_IMAGE]["layers"])
+
+    def add_commit(self, repository: Path, commit: str, for_root: bool) -> None:
+        files = self.folder.check_out(repository, commit)
+        self.add_copy([MAIN_IMAGE], files, PurePosixPath(repository), for_root)
+        self.digests[str(repository)] = self.digests.pop(str(files))
 
     def add_copy(self, images: Iterable[str], source: Path, target: PurePosixPath, for_root: bool = False) -> None:
         digest, contents = self.folder.copy_files(source, target, for_root)

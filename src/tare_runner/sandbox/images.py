@@ -7,14 +7,17 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from tare_model.commands import Command
 from tare_model.errors import TareError
 from tare_model.workload import LOAD_IMAGE, ImageLayers, WorkloadImages
 from tare_runner.private_files import find_files, workloads_folder
 from tare_runner.progress import say
 from tare_runner.sandbox.channel import Channel, last_lines
+from tare_runner.sandbox.setup_layer import SETUP_IMAGE, name_setup, run_setup
 from tare_runner.sandbox.workspace import Workspace
 
 OCI = "application/vnd.oci.image"
@@ -29,27 +32,47 @@ def hash_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def make_layer_once(name: str, make: Callable[[Path], object]) -> Path:
+    """Return the layer in the private folder of that name. If there is none yet, `make` writes it to a given path."""
+    folder = workloads_folder() / name
+    if not folder.exists():
+        with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+            (made := Path(temporary, name)).mkdir(mode=0o700)
+            make(layer := made / "layer")
+            layer.rename(made / hash_file(layer))
+            # Another run may have been faster, and its layer is as good.
+            if not folder.exists():
+                made.rename(folder)
+    return next(path for path in folder.iterdir() if path.name != "warnings")
+
+
 def install_packages(installer: str, image: str, channel: Channel, workspace: Workspace) -> Path:
     """Return the layer that the installer makes. It runs only once for the same packages."""
-    folder = workloads_folder() / f"packages-{Path(installer).parts[3][:32]}"
-    if not folder.exists():
-        owner = "load generator" if image == LOAD_IMAGE else "workload"
-        say(f"installing the {owner}'s packages")
+
+    def install(layer: Path) -> None:
+        say(f"installing the {'load generator' if image == LOAD_IMAGE else 'workload'}'s packages")
         outcome = channel.job([installer, "/state/packages.tar"], INSTALL_LIMIT)
         if outcome.status:
             workspace.stop_if_full(outcome.output)
             raise TareError(f"the packages could not be installed: {last_lines(outcome.output, 8)}")
-        made = Path(tempfile.mkdtemp(dir=folder.parent))
-        (made / "warnings").write_text("\n".join(re.findall(r"^tare-warning: (.*)", outcome.output, re.MULTILINE)))
-        shutil.move(workspace.state / "packages.tar", made / hash_file(workspace.state / "packages.tar"))
-        hash_file.cache_clear()
-        # Another run may have been faster, and its layer is as good.
-        if folder.exists():
-            shutil.rmtree(made)
-        else:
-            made.rename(folder)
-    repeat_warnings(folder)
-    return next(path for path in folder.iterdir() if path.name != "warnings")
+        warnings = re.findall(r"^tare-warning: (.*)", outcome.output, re.MULTILINE)
+        layer.with_name("warnings").write_text("\n".join(warnings))
+        shutil.move(workspace.state / "packages.tar", layer)
+
+    layer = make_layer_once(f"packages-{Path(installer).parts[3][:32]}", install)
+    repeat_warnings(layer.parent)
+    return layer
+
+
+def set_up(command: Command, own: ImageLayers, private: list[Path], channel: Channel, workspace: Workspace) -> Path:
+    """Return the layer that --setup makes. It runs only once for the same files."""
+
+    def make(layer: Path) -> None:
+        layout = workspace.state / SETUP_IMAGE
+        write_layout(layout, add_layers(layout, own, private, workspace), {})
+        run_setup(command, channel, workspace, layer)
+
+    return make_layer_once(name_setup(command, [*own.below, *(each.name for each in private)]), make)
 
 
 @functools.cache
@@ -128,6 +151,9 @@ def lay_out_images(workload: WorkloadImages, files: str, channel: Channel, works
             users = index.get(name, {})
             installed = [install_packages(own.installer, name, channel, workspace)] if own.installer else []
             private = [*installed, *(index_file.with_name(digest) for digest in users.get("layers", []))]
+            if "before_setup" in users:
+                count = len(installed) + users["before_setup"]
+                private.insert(count, set_up(workload.setup, own, private[:count], channel, workspace))
             digests = add_layers(unfinished / name, own, private, workspace)
             write_layout(unfinished / name, digests, users.get("config", {}))
         unfinished.chmod(0o755)

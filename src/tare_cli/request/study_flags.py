@@ -1,0 +1,53 @@
+"""The keys of a study file that stand for flags of a workload and its cases, such as `command` and `sweep`."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tare_cli.toml_file import STRING_OR_COMMENT, KeyTypes
+from tare_cli.workload.command import WORKLOAD_SETTINGS, resolve_paths
+from tare_model.errors import errors_in, require_known
+from tare_model.flags import Flags
+from tare_model.setting import Setting
+from tare_model.settings import AMOUNT, SETTINGS_BY_NAME
+
+# A study file describes servers by its tables.
+OF_SERVERS = ("compose", "load", "failures", "requests")
+SETTINGS_BY_KEY = {
+    setting.flag.removeprefix("--").replace("-", "_"): setting
+    for setting in [*WORKLOAD_SETTINGS, *(SETTINGS_BY_NAME[name] for name in ("sweep", "neighbour", "max_loss"))]
+    if setting.name not in OF_SERVERS
+}
+FLAG_KEYS: KeyTypes = dict.fromkeys(SETTINGS_BY_KEY, (str, list)) | {"workdir": (str,), "max_loss": AMOUNT}
+
+
+def parse_value(setting: Setting, value: Any) -> Any:
+    texts = value if isinstance(value, list) else [str(value)]
+    for text in texts if setting.choices else []:
+        require_known(setting.name, text, setting.choices)
+    with errors_in(setting.name):
+        return list(map(setting.parse, texts)) if setting.repeats else setting.parse(",".join(texts))
+
+
+def read_study_flags(table: Mapping[str, Any], folder: Path) -> Flags:
+    """Its paths begin at `folder`."""
+    values = {each.name: parse_value(each, table[key]) for key, each in SETTINGS_BY_KEY.items() if key in table}
+    return resolve_paths(Flags(**values), folder.resolve())
+
+
+def fill_from_file(flags: Flags, of_file: Flags) -> Flags:
+    names = (setting.name for setting in SETTINGS_BY_KEY.values())
+    return replace(flags, **{name: getattr(of_file, name) for name in names if getattr(flags, name) in (None, [])})
+
+
+def hide_variables(text: str, variables: list[str]) -> str:
+    """Return the file's text with only the names of `env`. A result folder keeps it, and a value may be a secret."""
+
+    def hide(token: str) -> str:
+        value = "" if token.startswith("#") else tomllib.loads(f"value = {token}")["value"]
+        return json.dumps(value.partition("=")[0]) if value in variables else token
+
+    return STRING_OR_COMMENT.sub(lambda found: hide(found[0]), text) if variables else text
