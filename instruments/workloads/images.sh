@@ -18,6 +18,32 @@ unpack() {
   umoci --log=error raw unpack --rootless="$(is_rootless)" --image "$state/workload/$1:localhost/tare-$1:latest" "$2"
 }
 
+list_temporary() { find "$1/tmp" -maxdepth 1 -printf '%m %U %G %P\n' | sort; }
+
+# Files come and go in /tmp, so there only what remains counts.
+is_untouched() {
+  [ -e copied ] && [ -z "$(find root -cnewer copied ! -path root/tmp -print -quit)" ] &&
+    [ "$(list_temporary root)" = "$(list_temporary original)" ]
+}
+
+# Where a file lies in memory can move a program's speed, so no two launches may share a copy of one that they use.
+# The others can stay, which saves most of a launch's time. Under `noatime`, no file shows that it was read.
+renew_root() {
+  : >used
+  ! is_untouched || find root -type f -anewer copied -printf '%P\0' >used
+  rm -f copied
+  if [ -s used ]; then
+    (cd original && xargs --null cp -a --parents --remove-destination --target-directory=../root) <used
+  else
+    rm -rf root
+    cp -a original root
+  fi
+  : >copied
+  # The first measurement must not pay for writing these files out.
+  sync -f .
+  until touch now && [ -n "$(find now -newer copied)" ]; do sleep 0.002; done
+}
+
 case $1 in
 archive) mkdir -p "${3%/*}" && tar --create --dereference --file="$3" -C "$state/workload/$2" . ;;
 rootfs)
@@ -38,10 +64,8 @@ unpack)
     fi
     mv "$3/unfinished" "$3/original"
   fi
-  rm -rf "$3/root"
-  cp -a "$3/original" "$3/root"
-  # The first measurement must not pay for writing these files out.
-  sync -f "$3"
+  cd "$3"
+  renew_root
   ;;
 setup)
   image=$state/setup:localhost/tare-setup:latest chroot=$2

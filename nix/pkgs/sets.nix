@@ -148,8 +148,8 @@ in
     programs = inBin [ "zstd" ];
   };
   unpacking = {
-    packages = [ "umoci" "tar" "coreutils" ];
-    programs = inBin [ "umoci" "tar" "cp" ];
+    packages = [ "umoci" "tar" "coreutils" "findutils" ];
+    programs = inBin [ "umoci" "tar" "cp" "find" "xargs" ];
   };
 
   compose = python [ "docker-compose" ];

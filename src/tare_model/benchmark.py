@@ -213,6 +213,8 @@ class Pacing:
     turns: int = 0
     # Only one case is up while it runs.
     alone: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # Its rounds are short, and it gets this many slices instead if that turns out to move its figure.
+    full_turns: int = field(default=0, metadata=OMIT_IF_EMPTY)
     # The length of a turn, if cases also take turns within a slice. Each run decides that from its machine.
     pause: float = field(default=0, metadata=NOT_STORED)
 

@@ -17,6 +17,8 @@ CLEAR_OF_LIMIT = 2
 # A verdict counts as safe once the half-width is this share of the margin, or this share of the distance.
 # To stop at the first verdict that chance offers would give too many false ones.
 SAFE_SHARE_OF_MARGIN, SAFE_SHARE_OF_DISTANCE = 0.75, 0.7
+# A few rounds can agree by chance, so within the pilot a far wider interval must settle the figure.
+TAIL_IN_PILOT = 0.001
 MOST_ROUNDS = 100_000
 
 
@@ -33,6 +35,8 @@ class StopRule:
     margin: float = 3
     # The run fails if a case has surely lost more than this many percent.
     max_loss: float | None = None
+    # The pilot ends after `least_rounds` if every figure is settled beyond doubt by then.
+    ends_early: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     # Every round has every case, so that any two can be compared, and not only a case and its reference.
     in_step: bool = field(default=False, metadata=OMIT_IF_EMPTY)
 
@@ -45,9 +49,9 @@ class StopRule:
     def pilot(self) -> Pilot:
         return Pilot(self.rounds, bool(self.fixed_goal)) if self.precision or self.budget else NO_PILOT
 
-    def is_settled(self, estimate: Estimate) -> bool:
+    def is_settled(self, estimate: Estimate, in_pilot: bool = False) -> bool:
         # More rounds do not make up for a tool's rounding, so that is left out.
-        half_width = t_quantile(estimate.freedom) * estimate.error
+        half_width = t_quantile(estimate.freedom, TAIL_IN_PILOT if in_pilot else 0.025) * estimate.error
         if self.fixed_goal:
             return half_width <= math.log1p(self.fixed_goal / 100)
         if self.max_loss is not None:

@@ -53,12 +53,14 @@ def choose_pilot(request: Request, budget: float, target: Target) -> int:
 def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Target) -> StopRule:
     """Make the request's rounds a pilot if the user, or else the study, gives a precision or a budget."""
     stop, has_ratios = request.stop, not all(case.is_reference for case in request.cases)
+    is_own = bool(request.workloads) and not request.explain
     # A budget that --like recalled goes with the slices that it was for.
     budget = None if flags.schedule == SLICES and not request.is_sliced and not flags.precision else flags.budget
     if flags.precision or budget:
         require_can_add_rounds(request, flags, target, has_ratios)
         rounds, budget = flags.rounds or PILOT_ROUNDS, budget or BUDGET_OF_PRECISION
-        return replace(stop, rounds=rounds, precision=flags.precision, budget=budget)
+        stop = replace(stop, rounds=rounds, precision=flags.precision, budget=budget)
+        return replace(stop, ends_early=is_own and not (flags.precision or flags.rounds))
     is_open_ended = request.is_sliced and request.scale == "quick" and has_ratios and not flags.baseline
     if not (study.budget and is_open_ended) or flags.rounds:
         return stop
@@ -66,7 +68,7 @@ def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Targe
     pilot = max(choose_pilot(request, study.budget, target), stop.rounds)
     stop = replace(stop, rounds=pilot, least_rounds=max(2, stop.rounds), budget=study.budget)
     if not request.explain:
-        return stop
+        return replace(stop, ends_early=is_own)
     share = EXPLAINING_SECONDS * len(list_explained(request.cases)) * len(request.benchmarks)
     return replace(stop, budget=min(study.budget, share), least_rounds=max(stop.least_rounds, LEAST_EXPLAINING_ROUNDS))
 

@@ -14,6 +14,8 @@ CHANCE_OF_COLD_START, CHANCE_OF_DRIFT, CHANCE_OF_DISAGREEMENT = 0.02, 0.01, 0.02
 LEAST_ROUNDS = 3
 # Any first run in a container takes about this many seconds longer, which no stopwatch around it would show.
 UNSEEN_SECONDS = 0.002
+# A figure that is off by less than this share is not worth measuring again.
+UNSEEN_SHARE = 0.003
 
 
 def is_beyond_chance(difference: float, groups: Sequence[Sequence[float]], chance: float) -> bool:
@@ -80,3 +82,15 @@ def find_disagreement(
         if abs(difference) > math.log1p(margin / 100) and is_beyond_chance(difference, groups, chance):
             return metric
     return None
+
+
+def has_rare_stalls(contrast: Contrast) -> bool:
+    """Return whether the mean of the rounds' ratios parts from the ratio of their totals by more than its own error.
+
+    It does when a stall comes in only some rounds, since a logarithm gives the long ones too little weight.
+    """
+    if not (contrast.has_ratio and contrast.estimate.freedom):
+        return False
+    rounds, terms = contrast.batches[0]
+    pooled = sum(term.weight * math.log(statistics.fmean(term.values[n] for n in rounds)) for term in terms)
+    return abs(contrast.sign * pooled - contrast.estimate.mean) > max(contrast.estimate.error, UNSEEN_SHARE)

@@ -9,13 +9,22 @@ from dataclasses import dataclass, replace
 from tare_model.benchmark import Pacing, ScaledBenchmark
 from tare_model.entries import Audit, Launch, Sample, Stop, TimedEntry, WorkPlan
 from tare_model.journal import Series
+from tare_model.measured import Measured
 from tare_runner.journal_writer import MemoryWriter
 from tare_runner.progress import SilentProgress
-from tare_runner.schedule.agreement import LEAST_ROUNDS, find_cold_start, find_disagreement, find_drift, list_log_ratios
+from tare_runner.schedule.agreement import (
+    LEAST_ROUNDS,
+    find_cold_start,
+    find_disagreement,
+    find_drift,
+    has_rare_stalls,
+    list_log_ratios,
+)
 from tare_runner.schedule.group import GroupRunner
 from tare_runner.schedule.launcher import ReadyCase
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.pacer import Pacer
+from tare_runner.schedule.slicing import as_plan
 
 # An audit is so many pairs of whole runs, and all audits together take at most this share of the run's time.
 PAIRS, SHARE_OF_TIME = 4, 0.1
@@ -61,6 +70,19 @@ class Auditor:
                 self.give_way(name, f"On {cold}, the command does more work in a fresh container than later.")
             elif drift := find_drift(samples, self.series.stop.margin):
                 self.give_way(name, f"On {drift[0]}, the command's {drift[1]} changes when it runs again.")
+
+    def compare_with_totals(self) -> None:
+        """Give up short rounds if they move a figure."""
+        if not any(each.pacing.full_turns for each in self.runner.paced):
+            return
+        measured, cases = Measured(self.ledger.journal, self.series.stop.pilot), self.ledger.journal.cases
+        compared = (key for key in measured.values if not cases[key[0]].is_reference)
+        if any(has_rare_stalls(measured.compare(key, cases[key[0]].reference)) for key in compared):
+            works = [
+                each.with_pacing(turns=each.pacing.full_turns or each.turns, full_turns=0) for each in self.runner.paced
+            ]
+            reason = "Some runs take far longer than the rest, so the rounds begin again, and are longer."
+            self.ledger.withdraw(list(map(as_plan, works)), reason)
 
     def finish(self) -> None:
         for name, samples in self.list_first_runs().items():

@@ -85,7 +85,9 @@ class Conductor:
             auditor.compare_with_first_runs()
             # This is at the end of the pilot, and whenever the rounds have doubled since.
             if math.log2(round_.number / series.stop.rounds).is_integer() and round_.number >= series.stop.rounds:
-                auditor.compare_with_whole_runs()
+                auditor.compare_with_totals()
+                if ledger.withdrawals == withdrawals:
+                    auditor.compare_with_whole_runs()
             if ledger.withdrawals > withdrawals:
                 return
         progress.countdown = None

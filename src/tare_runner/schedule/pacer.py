@@ -75,7 +75,7 @@ class Pacer:
         plan = ledger.journal.plans.get((whole.name, whole.work), WorkPlan(benchmark=whole.name, work=whole.work))
         if plan.pacing.turns:
             sliced = whole.as_slice().with_parameters(plan.parameters)
-            return sliced.with_pacing(turns=plan.pacing.turns, alone=plan.pacing.alone)
+            return replace(sliced, pacing=replace(plan.pacing, pause=sliced.pacing.pause))
         can_measure = self.list_cases(whole) and self.sandbox.IS_INTERACTIVE and not self.request.machines.baseline
         if "grow" in whole.parameters and not plan.parameters and can_measure:
             ledger.say(f"sizing {whole.name} for this machine")

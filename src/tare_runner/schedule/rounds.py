@@ -17,6 +17,8 @@ from tare_runner.schedule.tally import Tally
 ALLOWANCE = 1.1
 # Judging the figures reads all their rounds. So a long run does that only when its rounds have grown by this share.
 GROWTH_BETWEEN_LOOKS = 0.02
+# Even a settled run has these, so that its audits have something to go by.
+LEAST_SETTLING_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,15 @@ def schedule_rounds(series: Series, ledger: Ledger, clock: Callable[[], float]) 
     for number, cases in enumerate(launch_orders(request.seed + series.number, series.cases), 1):
         seconds_left = (stop.budget or math.inf) - (clock() - origin)
         usable = seconds_left / ALLOWANCE
+        is_optional = number > max(begun, stop.least_rounds)
         if number <= stop.rounds:
+            if (
+                stop.ends_early
+                and is_optional
+                and number > LEAST_SETTLING_ROUNDS
+                and not tally.find_open_cells(in_pilot=True)
+            ):
+                return
             plan = Extension.of_all(number, series.cases, request.benchmarks)
         elif number in extensions:
             plan = extensions[number]
@@ -56,7 +66,6 @@ def schedule_rounds(series: Series, ledger: Ledger, clock: Callable[[], float]) 
             plan, looked = plan_extension(tally, number, usable), number
             if not plan.cases:
                 return
-        is_optional = number > max(begun, stop.least_rounds)
         if stop.budget and is_optional and tally.find_prices().of(dict.fromkeys(plan.cells, 1)) > usable:
             ledger.say(f"round {number} would not end within the budget of {format_limit(stop.budget)}")
             return

@@ -18,6 +18,8 @@ from tare_runner.schedule.turns import MOST_OUTPUT
 TURNS_STEP = 10
 # Among hundreds of slices, some are much faster than those that were tried.
 GROWTH_MARGIN = 2
+# The seconds that a case gets in a short round. Commands that take up to so many times as long get the same turns.
+SHORT_ROUND, SIMILAR = 0.4, 1.5
 
 
 def as_plan(benchmark: ScaledBenchmark) -> WorkPlan:
@@ -50,6 +52,29 @@ def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal, request: Request
     return benchmark.with_parameters(benchmark.parameters | {"seconds": seconds}).with_pacing(turns=turns)
 
 
+def shorten_rounds(works: Sequence[ScaledBenchmark], request: Request) -> list[ScaledBenchmark]:
+    """An interval needs rounds, and not long ones. Only an engine's slow start makes it worth staying long."""
+    is_cheap = all(case.platform.is_native and not case.neighbour for case in request.cases)
+    if not (
+        is_cheap and request.stop.budget and all(each.definition.is_users_command and each.turns for each in works)
+    ):
+        return list(works)
+    quickest, shortened = min(each.seconds for each in works), []
+    for each in works:
+        # With as many turns each, every run has one of the other workload's right beside it.
+        seconds = quickest if each.seconds < SIMILAR * quickest else each.seconds
+        turns = max(TURNS_STEP if each.is_warm else 1, round(SHORT_ROUND / seconds))
+        shortened.append(each.with_pacing(turns=turns, full_turns=each.turns) if turns < each.turns else each)
+    return shortened
+
+
+def describe_rehearsal(benchmark: ScaledBenchmark, rehearsal: Rehearsal) -> str:
+    what = benchmark.work or "the command"
+    if not rehearsal.seconds:
+        return f"{what} has failed natively: {rehearsal.failure}"
+    return f"a first try of {what} took {min(rehearsal.seconds):.2g} s natively, with Tare's own steps"
+
+
 def plan_slices(works: Sequence[tuple[ScaledBenchmark, Sandbox]], request: Request, ledger: Ledger) -> list[WorkPlan]:
     """Return a plan for each work of one benchmark. If one leaves something behind, all make way for that."""
     clock, fitted, leftovers = works[0][1].now, [], Leftovers()
@@ -59,11 +84,13 @@ def plan_slices(works: Sequence[tuple[ScaledBenchmark, Sandbox]], request: Reque
             grown = calibrate_natively(benchmark, request.method, sandbox).parameters
             benchmark = benchmark.with_parameters(grown | {name: grown[name] * GROWTH_MARGIN})
         rehearsal = rehearse(benchmark, request.method, sandbox)
+        if benchmark.definition.is_users_command:
+            ledger.say(describe_rehearsal(benchmark, rehearsal))
         if rehearsal.failure and rehearsal.seconds and benchmark.definition.is_users_own:
             ledger.note("The command fails when it runs again, so it runs once in each fresh start.")
         fitted.append(fit_turns(benchmark, rehearsal, request))
         leftovers = leftovers or rehearsal.leftovers
-    plans = list(map(as_plan, fitted))
+    plans = list(map(as_plan, shorten_rounds(fitted, request)))
     if leftovers:
         plans, reason = make_way_for(leftovers, fitted)
         ledger.note(reason)

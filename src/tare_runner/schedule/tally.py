@@ -58,15 +58,15 @@ class Tally:
         recent = {cell: itertools.islice(reversed(each.values()), RECENT_ROUNDS) for cell, each in self.seconds.items()}
         return Prices({cell: statistics.median(seconds) for cell, seconds in recent.items()}, self.references)
 
-    def find_open_cells(self) -> dict[Cell, int]:
+    def find_open_cells(self, in_pilot: bool = False) -> dict[Cell, int]:
         """Return each cell with a figure that is not settled, and the rounds that its verdicts still need."""
         self.catch_up()
         stop, still_open = self.series.stop, dict[Cell, int]()
         for key in (key for key in self.measured.values if self.references.get(key[0], key[0]) != key[0]):
             cell, contrast = key[:2], self.measured.compare(key, self.references[key[0]])
             # More rounds would not help what mostly fails.
-            is_measurable = contrast.rounds >= max(2, (stop.rounds + self.extra_rounds[cell]) / 2)
-            if is_measurable and not stop.is_settled(contrast.estimate):
+            is_measurable = contrast.rounds >= max(2, 0 if in_pilot else (stop.rounds + self.extra_rounds[cell]) / 2)
+            if is_measurable and not stop.is_settled(contrast.estimate, in_pilot):
                 needed = stop.count_rounds_needed(contrast.estimate, contrast.rounds)
                 still_open[cell] = max(still_open.get(cell, 0), needed)
         return still_open
