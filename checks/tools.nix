@@ -3,6 +3,7 @@ lab: {
   tools = {
     python = lab.pkgs.set "python-dev";
     shellcheck = lab.pkgs.set "shellcheck";
+    hyperfine = lab.pkgs.tools "hyperfine" { packages = [ "hyperfine" ]; programs.hyperfine = "usr/bin/hyperfine"; };
     nix = lab.newer.set "nix";
     boot-raspi4b = (import ./boot lab lab.hosts.rpi4).raspi4b;
     boot-released = builtins.mapAttrs (_: host: (import ./boot lab host).released) lab.hosts;

@@ -13,6 +13,7 @@ from tare_model.parsing import format_duration, format_limit
 from tare_model.plan import launch_orders, round_seconds
 from tare_model.request import Request
 from tare_runner.machine.thermometers import hottest
+from tare_runner.schedule.slicing import SHORT_ROUND, has_short_rounds
 
 # Nothing is known of how long these take.
 OWN_COMMANDS = (["command"], ["service"])
@@ -56,7 +57,8 @@ def summarize_plan(target: Target, request: Request) -> str:
     if request.benchmarks in OWN_COMMANDS and not request.is_sliced:
         duration = f"the command's, times {len(cases) * stop.rounds}"
     elif request.benchmarks in OWN_COMMANDS:
-        launches, least = len(cases) * stop.rounds, f"{request.command_seconds(COMMAND_SLICES):g} s"
+        seconds = SHORT_ROUND if has_short_rounds(request) else request.command_seconds(COMMAND_SLICES)
+        launches, least = len(cases) * stop.rounds, f"{seconds:g} s"
         duration = f"{launches} launches, each with its set-up and the longer of the command and {least}"
     elif target.is_host(request.host):
         definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines

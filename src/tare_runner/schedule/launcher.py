@@ -84,6 +84,7 @@ class Launcher:
     neighbours: Mapping[str, NeighbourLoad] = field(default_factory=dict)
     # What each platform's engine said of its set-up, which is the same in every round.
     inspections: dict[str, dict[str, str]] = field(default_factory=dict)
+    native_facts: dict[str, str] = field(default_factory=dict)
 
     def settings_for(self, sandbox: Sandbox, benchmarks: Sequence[ScaledBenchmark]) -> dict[str, object]:
         largest_mib = max(benchmark.disk_mib(sandbox.sizes) for benchmark in benchmarks)
@@ -104,7 +105,7 @@ class Launcher:
                 instance.inspection = self.inspections.get(case.platform)
                 instance.start([benchmark.definition for benchmark in benchmarks])
                 self.inspections[case.platform] = instance.inspection or {}
-                facts = instance.read_facts() | self.inspections[case.platform]
+                facts = self.read_facts(case, instance) | self.inspections[case.platform]
                 if verify_settings(self.ledger, case.name, instance, facts):
                     seconds = sandbox.now() - started
                     missing = stack[-1].find_missing_mechanisms(facts) if stack else []
@@ -117,6 +118,14 @@ class Launcher:
                 self.give_up(ready, round_number, instance, error)
         sandbox.workspace.reset()
         return None
+
+    def read_facts(self, case: Case, instance: Instance) -> dict[str, str]:
+        """Native has no engine that could set it up in another way, and a user's command has many short rounds."""
+        if not (case.platform.is_native and self.request.benchmarks == ["command"]):
+            return instance.read_facts()
+        if not self.native_facts:
+            self.native_facts.update(instance.read_facts())
+        return self.native_facts
 
     def start_neighbour(self, launch: Launch, instance: Instance, resources: contextlib.ExitStack) -> Neighbour:
         started, load = instance.sandbox.now(), self.neighbours[self.ledger.journal.cases[launch.case].neighbour]

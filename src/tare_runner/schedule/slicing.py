@@ -19,7 +19,7 @@ TURNS_STEP = 10
 # Among hundreds of slices, some are much faster than those that were tried.
 GROWTH_MARGIN = 2
 # The seconds that a case gets in a short round. Commands that take up to so many times as long get the same turns.
-SHORT_ROUND, SIMILAR = 0.4, 1.5
+SHORT_ROUND, SIMILAR = 0.6, 1.5
 
 
 def as_plan(benchmark: ScaledBenchmark) -> WorkPlan:
@@ -52,12 +52,14 @@ def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal, request: Request
     return benchmark.with_parameters(benchmark.parameters | {"seconds": seconds}).with_pacing(turns=turns)
 
 
-def shorten_rounds(works: Sequence[ScaledBenchmark], request: Request) -> list[ScaledBenchmark]:
-    """An interval needs rounds, and not long ones. Only an engine's slow start makes it worth staying long."""
+def has_short_rounds(request: Request) -> bool:
+    """An interval needs many rounds, and not long ones. Only an engine's slow start makes it worth staying long."""
     is_cheap = all(case.platform.is_native and not case.neighbour for case in request.cases)
-    if not (
-        is_cheap and request.stop.budget and all(each.definition.is_users_command and each.turns for each in works)
-    ):
+    return is_cheap and bool(request.stop.budget) and request.benchmarks == ["command"]
+
+
+def shorten_rounds(works: Sequence[ScaledBenchmark], request: Request) -> list[ScaledBenchmark]:
+    if not (has_short_rounds(request) and all(each.turns for each in works)):
         return list(works)
     quickest, shortened = min(each.seconds for each in works), []
     for each in works:
