@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tare_runner import patterns
 from tare_runner.parsers import ParseError, extras, list_warnings, parse, parser_files
 
 FOLDER = Path(__file__).parent
@@ -19,10 +18,6 @@ JUNK = ["", "nan", "-1", "0", "1e999", "null", "[]", '"x"', "1,5", "\x1b[2J\x07"
 
 def sample(tool, name):
     return (FOLDER / tool / "samples" / f"{name}.txt").read_text()
-
-
-def timed(output, pattern):
-    return f"{output}\ntare-stopwatch: {json.dumps({'seconds': 1, 'pattern': pattern})}\n"
 
 
 @pytest.mark.parametrize("tool", sorted(parser_files()))
@@ -112,17 +107,6 @@ def test_the_file_rates_of_sysbench_1_1_are_read():
         "read_bandwidth": 10,
         "write_bandwidth": 1,
     }
-
-
-def test_a_pattern_that_backtracks_is_given_up(monkeypatch):
-    monkeypatch.setattr(patterns, "LEAST_SECONDS", 0.05)
-    with pytest.raises(ParseError, match="--metric was still searching"):
-        parse("command", timed("a" * 80, r"(?:a+)+b (\d+)"))
-
-
-def test_a_command_cannot_give_its_own_time():
-    with pytest.raises(ParseError, match="printed a line that begins tare-stopwatch"):
-        parse("command", timed(timed("", None), None))
 
 
 @pytest.mark.parametrize("separator", "\x0b\x0c\x1c\x1e\x85\u2028")

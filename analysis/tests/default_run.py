@@ -4,10 +4,8 @@ import random
 from typing import NamedTuple
 
 from journals import header, read
-from tare_runner.schedule.stopping import is_narrow_enough
 
-from tare_model.intervals import log_ratios
-from tare_runner.schedule.tally import Distances
+from tare_model.contrast import Contrast, Term
 
 PLATFORMS = ["native", "native:control", "podman", "podman:rootless", "docker", "nspawn"]
 OVERLAYS = ("podman", "podman:rootless", "docker")
@@ -52,16 +50,9 @@ def measure(work, platform, docker_keeps, noise, chance):
     return value * keeps if direction(work) == "higher" else value / keeps
 
 
-def is_settled(logs, request):
-    distances = Distances(request.stop.pilot)
-    for number, log in logs.items():
-        distances.add(number, log)
-    return is_narrow_enough(distances, request)
-
-
-def is_open(work, values, request):
-    logs = (log_ratios(values[name], values["native"], direction(work)) for name in PLATFORMS[2:])
-    return not all(is_settled(series, request) for series in logs)
+def is_open(values, request):
+    pairs = ([Term(1, values[name]), Term(-1, values["native"])] for name in PLATFORMS[2:])
+    return not all(request.stop.is_settled(Contrast(terms, pilot=request.stop.pilot).estimate) for terms in pairs)
 
 
 def default_run(seed=1, docker_keeps=1.0, noise=1.0, sliced=True):
@@ -84,13 +75,13 @@ def default_run(seed=1, docker_keeps=1.0, noise=1.0, sliced=True):
     for name, work in WORK.items():
         values = {platform: {} for platform in PLATFORMS}
         for number in range(1, (MOST_ROUNDS if sliced else rounds) + 1):
-            if number > rounds and not is_open(work, values, request):
+            if number > rounds and not is_open(values, request):
                 break
             # The machine's speed in this round, which pairing cancels.
             speed = chance.lognormvariate(0, 0.03)
             for platform in PLATFORMS:
                 value = values[platform][number] = speed * measure(work, platform, docker_keeps, noise, chance)
-                where = {"platform": platform, "benchmark": name, "round": number}
+                where = {"case": platform, "benchmark": name, "round": number}
                 samples.append(
                     {"type": "sample", **where, "values": {"value": value}, "seconds": 0.4, "slices": SLICES * sliced}
                 )

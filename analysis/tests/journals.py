@@ -8,6 +8,7 @@ from tare_analysis.report.page import Page
 from tare_analysis.results import tabulate
 from tare_analysis.summary import summarise
 from tare_model.journal_file import decode_journals
+from tare_model.request import group_options
 
 MACHINE = {"virtual": False, "cpu": "Some CPU", "cpus": 2, "memory_gib": 1, "kernel": "6.1"}
 
@@ -20,26 +21,28 @@ def header(platforms, metrics=("rate",), rounds=6, benchmark=None, machine=None,
     work = {"description": "Work", "versions": {"tool": "1"}, "metrics": defined, "scales": {"quick": {}}}
     return {
         "type": "run",
-        "format": 1,
+        "format": 2,
         "started": "2026-01-01",
         "machine": MACHINE | (machine or {}),
         "manifest": {
             "benchmarks": {"work": work | (benchmark or {})},
-            "engines": engines or {},
+            "engines": {name: {"kind": "container"} | engine for name, engine in (engines or {}).items()},
             "payload": "p",
             "lock": "12",
         },
-        "request": {
-            "study": "s",
-            "host": "x86",
-            "platforms": list(platforms),
-            "benchmarks": ["work"],
-            "scale": "quick",
-            "rounds": rounds,
-            "seed": 1,
-            "margin": 3,
-        }
-        | request,
+        "request": group_options(
+            {
+                "study": "s",
+                "host": "x86",
+                "platforms": list(platforms),
+                "benchmarks": ["work"],
+                "scale": "quick",
+                "rounds": rounds,
+                "seed": 1,
+                "margin": 3,
+            }
+            | request
+        ),
     }
 
 
@@ -49,7 +52,7 @@ def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options
     samples = [
         {
             "type": "sample",
-            "platform": platform,
+            "case": platform,
             "benchmark": "work",
             "round": number,
             "values": {
@@ -58,16 +61,22 @@ def run(levels, noise=0.002, seed=1, more=lambda platform, number: {}, **options
             },
         }
         | more(platform, number)
-        for number in range(1, first["request"]["rounds"] + 1)
+        for number in range(1, first["request"]["stop"]["rounds"] + 1)
         for platform, level in levels.items()
         if level
     ]
     launches = [
-        {"type": "launch", "platform": sample["platform"], "round": sample["round"], "facts": sample.pop("facts")}
+        {"type": "launch", "case": sample["case"], "round": sample["round"], "facts": sample.pop("facts")}
         for sample in samples
         if "facts" in sample
     ]
     return [first, *launches, *samples, {"type": "end"}]
+
+
+def all_beside(kind, platforms):
+    """Return the options of a run in which every platform has that neighbour, and none runs alone."""
+    cases = [{"name": name, "platform": name, "reference": "native", "neighbour": kind} for name in platforms]
+    return {"neighbour": [kind], "cases": cases}
 
 
 def read(entries):
@@ -89,9 +98,9 @@ def fail(entries, platform, rounds, cause="hung after 60 s"):
     """Return the entries with failures in place of the platform's samples of those rounds."""
 
     def replace(entry):
-        if entry["type"] != "sample" or entry["platform"] != platform or entry["round"] not in rounds:
+        if entry["type"] != "sample" or entry["case"] != platform or entry["round"] not in rounds:
             return entry
-        where = {name: entry[name] for name in ("platform", "benchmark", "round")}
+        where = {name: entry[name] for name in ("case", "benchmark", "round")}
         return {"type": "failure", **where, "metrics": list(entry["values"]), "cause": cause, "raw": ""}
 
     return list(map(replace, entries))

@@ -20,7 +20,7 @@ def keys(table):
 
 
 def without(entries, platform, number):
-    return [entry for entry in entries if (entry.get("platform"), entry.get("round")) != (platform, number)]
+    return [entry for entry in entries if (entry.get("case"), entry.get("round")) != (platform, number)]
 
 
 @settings(max_examples=10)

@@ -6,12 +6,12 @@ import re
 
 import pytest
 from default_run import default_run
-from journals import fail, page, run
+from journals import fail, header, page, run
 
 from tare_analysis.report.write import render
 from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_model.intervals import Estimate, Verdict
-from tare_model.statistics import NO_PILOT
+from tare_model.stop_rule import StopRule
 
 
 def measured(levels, unit="1/s", better="higher", noise=1e-5, **options):
@@ -84,11 +84,13 @@ def test_an_emulated_platform_gets_no_cost():
 
 
 def test_a_workload_is_titled_by_what_it_runs_unless_the_run_has_a_name():
-    definition = {"description": "make -j2", "metrics": {}, "scales": {}}
-    workload = {"name": "work", "definition": definition}
-    report = page(run({"native": 1, "box": 2}, metrics=["time"], workload=workload))
+    definition = header([], ["time"])["manifest"]["benchmarks"]["work"] | {"description": "make -j2"}
+    workloads = {"": {"name": "work", "definition": definition}}
+    report = page(run({"native": 1, "box": 2}, metrics=["time"], workloads=workloads))
     assert (report.title, report.findings[0].heading) == ("make -j2 on x86", "Your workload")
-    assert page(run({"native": 1, "box": 2}, workload=workload, name="Our build")).title == "Our build"
+    assert (
+        page(run({"native": 1, "box": 2}, metrics=["time"], workloads=workloads, name="Our build")).title == "Our build"
+    )
 
 
 @pytest.mark.parametrize(("peer", "expected"), [(None, "Work: 26 µs more on box."), ({"destination": "pi"}, "to pi.")])
@@ -119,7 +121,7 @@ def test_the_rounds_that_are_needed_give_a_verdict_and_a_third_of_them_do_not(me
     def estimate(rounds):
         return Estimate(mean, 0.1 / math.sqrt(rounds), rounds - 1)
 
-    needed = 4 + NO_PILOT.count_rounds_needed(mean, estimate(4).error, 3, 4, 3)
+    needed = 4 + StopRule(rounds=4).count_rounds_needed(estimate(4), 4)
     assert estimate(needed // 3).interval().verdict(3) == Verdict.INCONCLUSIVE != estimate(needed).interval().verdict(3)
 
 

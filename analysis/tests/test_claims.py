@@ -49,7 +49,7 @@ def test_an_emulated_run_neither_reproduces_nor_contradicts():
 
 def test_a_claim_about_cgroups_is_not_judged_without_them():
     entries = run({"native": 100, "box": 65}, paper=paper(SIZE | {"needsCgroups": True}))
-    entries.insert(1, {"type": "launch", "platform": "box", "round": 1, "facts": {}, "without": ["cgroups"]})
+    entries.insert(1, {"type": "launch", "case": "box", "round": 1, "facts": {}, "without": ["cgroups"]})
     assert score_claims(read(entries))[0].reason == "box ran without cgroups"
 
 

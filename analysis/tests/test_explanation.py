@@ -11,7 +11,6 @@ from tare_analysis.report.explanation.points import Costs
 from tare_analysis.report.explanation.waterfall import list_bars
 from tare_analysis.report.write import render, write_report
 from tare_cli.main import parse_arguments
-from tare_model.errors import TareError
 
 WALL, ROOF, BOTH = "box:wall=off", "box:roof=off", "box:wall=off:roof=off"
 
@@ -30,22 +29,38 @@ def explained(levels, fresh=None, more=(), emulated=False, **options):
             "parameters": {"wall": define("wall"), "roof": define("roof")},
         }
     }
-    header, *samples, end = journals.run(levels, engines=engines, explain={}, **options)
-    header["request"]["platforms"] = ["native", "box"]
+    header, *samples, end = journals.run(levels, engines=engines, explain={}, in_step=True, **options)
+    header["request"]["variation"]["platforms"] = ["native", "box"]
+    reference = options.get("reference", "native")
     switches = [
         {"name": name, "layer": 0, "parameter": name, "variant": f"box:{name}=off"} for name in ("wall", "roof")
     ]
-    entries = [header, {"type": "survey", "platform": "box", "switches": switches, "all_off": BOTH}]
-    entries += [
-        each if each["platform"] in ("native", "box") else {"type": "variant", "entry": each} for each in samples
-    ]
+    variants = [{"name": name, "platform": name, "reference": reference} for name in (WALL, ROOF, BOTH)]
+    survey = {"type": "survey", "case": "box", "switches": switches, "all_off": BOTH}
+    entries = [header, {"type": "cases", "cases": variants}, survey, *samples]
     if fresh:
-        remedied = list(fresh)[1]
-        names = [name for name in ("wall", "roof") if name in remedied]
-        remedy = {"platform": "box", "benchmark": "work", "mechanisms": names, "remedied": remedied}
-        entries.append({"type": "remedies", "remedies": [remedy], "rounds": 6})
-        entries += [{"type": "remedy", "entry": each} for each in journals.run(fresh, **options)[1:-1]]
+        entries += plan_fresh_rounds({"work": list(fresh)[1]}) + fresh_samples("work", fresh, **options)
     return [*entries, *more, end]
+
+
+def plan_fresh_rounds(remedied):
+    """`remedied` has, by benchmark, the platform that has its cause turned off."""
+    benchmarks = {"native": list(remedied)} | {platform: [benchmark] for benchmark, platform in remedied.items()}
+    cases = [
+        {"name": f"{platform}/fresh", "platform": platform, "reference": "native/fresh", "benchmarks": names}
+        for platform, names in benchmarks.items()
+    ]
+    remedies = [
+        {"case": "box", "benchmark": benchmark, "remedied": platform, "fresh": f"{platform}/fresh"}
+        | {"mechanisms": [name for name in ("wall", "roof") if name in platform]}
+        for benchmark, platform in remedied.items()
+    ]
+    return [{"type": "cases", "cases": cases, "stop": {"rounds": 6}}, {"type": "remedies", "remedies": remedies}]
+
+
+def fresh_samples(benchmark, levels, **options):
+    samples = journals.run(levels, **options)[1:-1]
+    return [each | {"benchmark": benchmark, "case": f"{each['case']}/fresh"} for each in samples]
 
 
 ONE_CAUSE = {"native": 100, "box": 65, WALL: 98, ROOF: 65, BOTH: 98}
@@ -92,9 +107,9 @@ def test_a_cost_of_many_times_the_reference_is_given_in_its_unit():
 
 def test_a_remedy_that_leads_to_the_reference_is_no_measurement():
     entries = explained(ONE_CAUSE, reference=WALL)
-    entries[0]["request"]["platforms"].append(WALL)
-    remedy = {"platform": "box", "benchmark": "work", "mechanisms": ["wall"], "remedied": WALL}
-    entries.insert(-1, {"type": "remedies", "remedies": [remedy], "rounds": 6})
+    entries[0]["request"]["variation"]["platforms"].append(WALL)
+    remedy = {"case": "box", "benchmark": "work", "mechanisms": ["wall"], "remedied": WALL, "fresh": ""}
+    entries.insert(-1, {"type": "remedies", "remedies": [remedy]})
     assert sentence_of(entries).endswith(f"Remove the wall, which makes it {WALL}.")
 
 
@@ -108,22 +123,18 @@ def two_remedies():
     header["manifest"]["benchmarks"]["other"] = header["manifest"]["benchmarks"]["work"]
     header["request"]["benchmarks"] = ["work", "other"]
     entries += [each | {"benchmark": "other"} for each in entries if each["type"] == "sample"]
-    entries += [each | {"entry": each["entry"] | {"benchmark": "other"}} for each in entries if "entry" in each]
-    chosen = [("work", "wall", WALL), ("other", "roof", ROOF)]
-    remedies = [{"platform": "box", "benchmark": name, "mechanisms": [off], "remedied": to} for name, off, to in chosen]
-    entries.append({"type": "remedies", "remedies": remedies, "rounds": 6})
-    fresh = [each | {"benchmark": name} for name, _, to in chosen for each in journals.run({"native": 9, to: 9})[1:-1]]
-    fresh.sort(key=lambda each: each["round"])
-    return [header, *entries, *({"type": "remedy", "entry": each} for each in fresh), end]
+    chosen = {"work": WALL, "other": ROOF}
+    fresh = [each for name, platform in chosen.items() for each in fresh_samples(name, {"native": 9, platform: 9})]
+    return [header, *entries, *plan_fresh_rounds(chosen), *sorted(fresh, key=lambda each: each["round"]), end]
 
 
 def test_a_remedy_is_missed_only_in_the_benchmark_that_it_was_chosen_for():
     entries = two_remedies()
     assert journals.page(entries).problems == []
-    lost = {"platform": WALL, "benchmark": "work", "round": 2}.items()
-    kept = [each for each in entries if not (each["type"] == "remedy" and lost <= each["entry"].items())]
+    lost = {"case": f"{WALL}/fresh", "benchmark": "work", "round": 2}.items()
+    kept = [each for each in entries if not lost <= each.items()]
     (problem,) = journals.page(kept).problems
-    assert problem.startswith(f"in the fresh rounds, no value of work on {WALL}, round 2:")
+    assert problem.startswith(f"in the fresh rounds, no value of work on {WALL}/fresh, round 2:")
 
 
 def test_no_cause_is_found_only_once_every_mechanism_is_ruled_out():
@@ -170,17 +181,16 @@ def test_an_engines_words_stay_text_and_the_page_repeats_the_explanation():
     assert "<code>--no-wall</code>" in html and "<rain>" not in html and "./tare explain s " in html
 
 
-def test_a_damaged_variant_is_refused():
+def test_a_variants_damaged_line_is_left_out_and_named():
     entries = explained(ONE_CAUSE)
-    next(each for each in entries if each["type"] == "variant")["entry"]["values"]["rate"] = 0
-    with pytest.raises(TareError, match="damaged"):
-        sentence_of(entries)
+    next(each for each in entries if each.get("case") == WALL)["values"]["rate"] = 0
+    assert any("is damaged" in warning for warning in journals.page(entries).warnings)
 
 
 def test_the_evidence_of_a_fixed_time_is_for_equal_work():
     def counts(platform, rate):
         fields = {"runs": 1, "is_timed": True, "counters": {"minor_faults": 100}, "values": {"rate": rate}}
-        return {"type": "counts", "platform": platform, "benchmark": "work", "uncounted": {"cycles": "none"}} | fields
+        return {"type": "counts", "case": platform, "benchmark": "work", "uncounted": {"cycles": "none"}} | fields
 
     page = journals.page(explained(ONE_CAUSE, more=[counts("native", 100), counts("box", 50)]))
     block = page.sections[0].blocks[-1]
@@ -199,11 +209,14 @@ def test_an_ordinary_report_has_a_command_for_each_slower_figure():
 @pytest.mark.parametrize("zero", range(5))
 def test_a_platform_whose_value_is_zero_has_no_gain_and_ends_nothing(tmp_path, zero):
     entries = explained(ONE_CAUSE, {"native": 100, WALL: 91})
-    samples = [entry.get("entry", entry) for entry in entries if entry.get("entry", entry)["type"] == "sample"]
-    platform = list(dict.fromkeys(sample["platform"] for sample in samples))[zero]
+    samples = [entry for entry in entries if entry["type"] == "sample"]
+    platform = list(dict.fromkeys(sample["case"].removesuffix("/fresh") for sample in samples))[zero]
     for metric in entries[0]["manifest"]["benchmarks"]["work"]["metrics"].values():
         metric["mayBeZero"] = True
     for sample in samples:
-        sample["values"] = {name: value * (sample["platform"] != platform) for name, value in sample["values"].items()}
+        sample["values"] = {
+            name: value * (sample["case"].removesuffix("/fresh") != platform)
+            for name, value in sample["values"].items()
+        }
     report = journals.page(entries)
     assert not report.results.journal.damage and " nan" not in render([report])

@@ -27,7 +27,7 @@ def test_every_export_has_the_scale_the_emulation_and_the_stand_ins_that_it_show
 
 def test_an_export_names_the_engines_that_were_not_stock():
     first, *rest = run({"native": 100, "box": 80})
-    launch = {"type": "launch", "round": 1, "platform": "box", "facts": {}, "seconds": 1, "without": ["cgroups"]}
+    launch = {"type": "launch", "round": 1, "case": "box", "facts": {}, "seconds": 1, "without": ["cgroups"]}
     report = page([first, launch, *rest])
     for text in [*(table.markdown() for table in report.tables()), *(each.text() for each in report.drawings())]:
         assert "Not stock on this machine: box." in text

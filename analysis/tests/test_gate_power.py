@@ -10,7 +10,7 @@ from journals import read
 from scipy import stats
 
 from tare_analysis.gate.changes import find_changes
-from tare_model.intervals import Estimate
+from tare_analysis.gate.shared_loss import estimate_weighted_mean
 
 # The first release's four rounds of launches had a median interval of 31%, which this much more noise gives.
 LAUNCHES = {"sliced": False, "noise": 3.5}
@@ -49,7 +49,7 @@ def test_false_alarms_stay_under_5_percent_even_when_no_loss_is_allowed():
 
 def test_a_weighted_mean_of_series_with_the_same_rounds_has_the_t_interval_of_its_rounds():
     series, weights = np.random.default_rng(1).normal(size=(3, 8)), [0.5, 0.25, 0.25]
-    estimate = Estimate.of_weighted_mean([dict(enumerate(logs)) for logs in series], weights)
+    estimate = estimate_weighted_mean([dict(enumerate(logs)) for logs in series], weights)
     low, high = stats.ttest_1samp(weights @ series, 0).confidence_interval()
     assert (estimate.interval().low, estimate.interval().high) == pytest.approx(
         (100 * math.exp(low), 100 * math.exp(high))

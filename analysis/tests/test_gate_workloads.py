@@ -12,21 +12,21 @@ FAST, SLOW = {"native": 0.3, "box": 0.31}, {"native": 0.9, "box": 0.93}
 
 
 def workload(place, **changes):
-    return {
+    pinned = {
         "name": "work",
         "definition": header([], ["time"])["manifest"]["benchmarks"]["work"],
         "command": f"sh {place}/bench.sh",
         "folder": place,
         "files": f"workload-{place}",
-        "flags": [f"--mount={place}"],
         "versions": {place: f"sha256:{place}"},
         "contents": {"mounted files": "1"},
-    } | changes
+    }
+    return {"": pinned | changes}
 
 
 def compare(levels, changes, only=(), **options):
-    old = run(FAST, metrics=["time"], workload=workload("/ci/old"))
-    new = run(levels, seed=2, metrics=["time"], workload=workload("/ci/né", **changes), **options)
+    old = run(FAST, metrics=["time"], workloads=workload("/ci/old"))
+    new = run(levels, seed=2, metrics=["time"], workloads=workload("/ci/né", **changes), **options)
     return compare_runs([(read(old), read(new))], Rules(5, only=only))
 
 
@@ -37,11 +37,11 @@ def compare(levels, changes, only=(), **options):
         ({"folder": "/ci/né/large"}, "working folder"),
         ({"contents": {"mounted files": "2"}}, "mounted files"),
         ({"contents": {"mounted files": "1", "image": "2"}}, "image"),
-        ({"contents": {}}, "files"),
+        ({"contents": {}}, "mounted files"),
         ({"pins": {"jq": {"version": "2"}}}, "packages"),
         ({"nix_paths": ["/nix/store/other"]}, "packages"),
         ({"service": {"load": "wrk"}}, "load"),
-        ({"environment": {"SIZE": "9"}}, "settings"),
+        ({"contents": {"mounted files": "1", "services": "2"}}, "services"),
     ],
 )
 def test_a_workload_that_changed_and_got_slower_everywhere_fails(changes, part):
@@ -61,7 +61,7 @@ def test_the_same_workload_in_another_place_on_a_slower_machine_passes():
 
 def test_the_same_image_from_another_file_is_no_change_even_without_digests_of_contents():
     old, new = (
-        read(run(levels, metrics=["time"], workload=workload("/ci", contents={}, image={"file": file, "digest": "1"})))
+        read(run(levels, metrics=["time"], workloads=workload("/ci", contents={}, image={"file": file, "digest": "1"})))
         for levels, file in ((FAST, "a.tar"), (SLOW, "b.tar"))
     )
     assert not compare_runs([(old, new)], Rules(5)).failing

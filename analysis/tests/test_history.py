@@ -88,7 +88,7 @@ def test_a_slower_machine_shows_only_in_absolute_values(history, tmp_path):
         {"machine": {"id": "another"}},
         {"machine": {"emulated": True}},
         {"scale": "paper", "benchmark": {"scales": {"paper": {}}}},
-        {"neighbour": "cpu"},
+        journals.all_beside("cpu", ["native", "box", "jar"]),
         {"reference": "jar"},
     ],
 )
@@ -103,8 +103,9 @@ def save_commands(parent, commands):
     folders = []
     for day, command in enumerate(commands, 1):
         definition = journals.header([])["manifest"]["benchmarks"]["work"] | {"description": command}
-        workload = {"name": "work", "definition": definition, "flags": ["--command", command]}
-        folders.append(save_run(parent / f"r{day}", day, 98 if command == commands[0] else 65, workload=workload))
+        workloads = {"": {"name": "work", "definition": definition, "command": command}}
+        own = {"workloads": workloads, "workload_flags": ["--command", command]}
+        folders.append(save_run(parent / f"r{day}", day, 98 if command == commands[0] else 65, **own))
     return folders
 
 
@@ -117,7 +118,7 @@ def test_commands_that_are_measured_in_turn_are_no_changes_of_one_another(histor
 def test_a_command_that_replaces_another_is_a_step_with_its_cause(history, tmp_path, capsys):
     rows, _ = history(*save_commands(tmp_path, ["make"] * 5 + ["make -j2"] * 5))
     assert [row[3] for row in rows] == ["r6"]
-    assert "the workload: --command make → --command 'make -j2'" in capsys.readouterr().out
+    assert "the workload's command: make → make -j2" in capsys.readouterr().out
 
 
 def test_a_new_machine_of_one_kind_for_each_run_makes_one_timeline(history, tmp_path):

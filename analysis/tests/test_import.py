@@ -71,7 +71,7 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 def test_a_table_gives_the_same_samples_however_it_was_saved(read, name):
     assert read(SAVED[name]).to_numpy().tolist() == [
-        ["imported", platform, "ping", "rtt", "µs", "lower", number, value]
+        ["imported", platform, "ping", "rtt", "µs", "lower", number, value, platform]
         for platform, number, value in (
             ("native", 1, 1050.5),
             ("native", 2, 998),

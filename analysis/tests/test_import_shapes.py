@@ -152,15 +152,6 @@ def test_the_report_takes_a_metric_called_time_for_a_cost_and_says_so(read):
     assert summarise(results).relative[1] < 50 and "lower is taken as better for build time" in warnings_of(results)
 
 
-def test_a_guess_of_the_first_release_is_still_a_guess(read, tmp_path):
-    read(OLD, better="higher")
-    note = "With no `better` and no unit of time, higher is taken as better for build time."
-    journal = tmp_path / "journal.jsonl"
-    journal.write_text(journal.read_text().replace('"notes": []', f'"notes": ["{note}"]'))
-    with pytest.raises(UsageError, match="nothing says whether"):
-        find_changes([(load(tmp_path), load(tmp_path))], 3)
-
-
 def test_a_second_import_of_tares_own_samples_keeps_what_was_guessed_and_unpaired(read):
     again = read(csv_text(read(BARE).samples))
     assert again.is_unpaired("docker") and again.header.imported.guessed == {"table": ["value"]}

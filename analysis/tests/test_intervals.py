@@ -6,9 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tare_model.intervals import Interval, outliers, paired_interval
+from tare_analysis.stats.outliers import outliers
+from tare_model.contrast import Contrast, Term
+from tare_model.intervals import Interval
 
 PAIRS = st.lists(st.tuples(st.floats(1e-3, 1e6), st.floats(1e-3, 1e6)), min_size=3, max_size=12)
+
+
+def paired_interval(values, native, better):
+    terms = [Term(1, dict(enumerate(values))), Term(-1, dict(enumerate(native)))]
+    return Contrast(terms, 1 if better == "higher" else -1).ratio.interval()
 
 
 def test_the_interval_is_a_t_interval_on_log_ratios():

@@ -29,7 +29,7 @@ def test_the_summary_has_the_reference_of_the_last_report_unless_one_is_named(tm
     publish(folder, folder, reference=name)
     assert list(tare.summary(folder).relative) == pytest.approx([200, 100])
     assert list(tare.summary(folder, reference="native").relative) == pytest.approx([100, 50])
-    with pytest.raises(tare.TareError, match="unknown reference platform 'vm'"):
+    with pytest.raises(tare.TareError, match="unknown reference 'vm'"):
         tare.summary(folder, reference="vm")
 
 

@@ -8,6 +8,7 @@ from tare_analysis.report.terminal import show_pages
 from tare_analysis.report.write import html
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
+from tare_model.request import group_options
 
 BENCHMARK = {
     "description": "<b>work</b>",
@@ -17,29 +18,31 @@ BENCHMARK = {
 }
 HEADER = {
     "type": "run",
-    "format": 1,
+    "format": 2,
     "started": "",
     "machine": {"virtual": False, "cpu": "", "cpus": 1, "memory_gib": 1, "kernel": ""},
     "manifest": {"benchmarks": {"work": BENCHMARK}, "engines": {}, "payload": "", "lock": ""},
-    "request": {
-        "study": "s",
-        "host": "h",
-        "platforms": ["native", "box"],
-        "benchmarks": ["work"],
-        "scale": "quick",
-        "rounds": 3,
-        "seed": 1,
-        "margin": 3,
-    },
+    "request": group_options(
+        {
+            "study": "s",
+            "host": "h",
+            "platforms": ["native", "box"],
+            "benchmarks": ["work"],
+            "scale": "quick",
+            "rounds": 3,
+            "seed": 1,
+            "margin": 3,
+        }
+    ),
 }
 
 
 def sample(platform, number, value):
-    return {"type": "sample", "platform": platform, "benchmark": "work", "round": number, "values": {"time": value}}
+    return {"type": "sample", "case": platform, "benchmark": "work", "round": number, "values": {"time": value}}
 
 
 def failure(platform, number):
-    where = {"platform": platform, "benchmark": "work", "round": number}
+    where = {"case": platform, "benchmark": "work", "round": number}
     return {"type": "failure", **where, "metrics": ["time"], "cause": "<script>", "raw": ""}
 
 
@@ -105,7 +108,7 @@ def test_the_report_has_a_plot_keeps_text_as_text_and_repeats(results):
 
 def test_an_emulated_engine_or_machine_gets_no_other_verdict(results):
     boxed = [sample("box", number, 20.0 * number) for number in (1, 2, 3)]
-    engine = HEADER | {"manifest": HEADER["manifest"] | {"engines": {"box": {"emulated": True, "versions": {}}}}}
+    engine = HEADER | {"manifest": HEADER["manifest"] | {"engines": {"box": {"kind": "container", "emulated": True}}}}
     assert list(summarise(results(*NATIVE, *boxed, header=engine)).verdict) == ["baseline", "emulated"]
 
     loaded = results(*NATIVE, *boxed, header=HEADER | {"machine": HEADER["machine"] | {"emulated": True}})

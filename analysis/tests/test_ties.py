@@ -2,10 +2,10 @@
 
 import pytest
 from journals import page, read, run
-from tare_runner.schedule.stopping import find_open_cells
 
 from tare_analysis.gate.comparison import Rules, compare_runs
 from tare_analysis.summary import list_rows
+from tare_runner.schedule.tally import Tally
 
 
 def times(native, box, step=0, unit="ms", printed="", **options):
@@ -64,7 +64,7 @@ def test_the_gate_still_fails_a_step_up_from_a_tie():
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_the_report_asks_for_as_many_more_rounds_as_the_runner(seed):
     report = page(run({"native": 100, "box": 99}, noise=0.08, seed=seed, rounds=10, budget=60))
-    needed = find_open_cells(report.results.request, report.results.journal)
+    needed = Tally(report.results.journal, report.results.journal.series[0]).find_open_cells()
     assert [effort.rounds for effort in report.efforts.values()] == list(needed.values()) != []
 
 

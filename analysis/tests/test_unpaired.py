@@ -5,21 +5,21 @@ import math
 
 import numpy as np
 import pytest
-from journals import MACHINE, page, run, save
+from journals import MACHINE, header, page, run, save
 from scipy import stats
 
 import tare
 from tare_model.errors import TareError
 from tare_model.intervals import Estimate
 
-ENGINES = {"vm": {"managed": True, "versions": {}}}
+ENGINES = {"vm": {"kind": "managed", "versions": {}}}
 
 
 def apart(native, guest, machine=MACHINE, metric="rate"):
     def samples(platform, values):
         rows = enumerate(values, 1)
         return [
-            {"type": "sample", "platform": platform, "benchmark": "work", "round": n, "values": {metric: v}}
+            {"type": "sample", "case": platform, "benchmark": "work", "round": n, "values": {metric: v}}
             for n, v in rows
         ]
 
@@ -78,7 +78,8 @@ def test_an_emulated_vm_beside_a_real_native_gets_no_verdict():
 
 
 def test_several_machines_open_as_one_folder_and_are_never_pooled(tmp_path):
-    hosts = [{"destination": f"pi@{name}", "folder": name, "order": {"request": {}}} for name in "abc"]
+    request = header(["native", "docker"])["request"]
+    hosts = [{"destination": f"pi@{name}", "folder": name, "order": {"request": request}} for name in "abc"]
     (tmp_path / "hosts.json").write_text(json.dumps({"hosts": hosts}))
     with pytest.raises(TareError, match="brought back"):
         tare.summary(tmp_path)

@@ -52,4 +52,4 @@ def write_shop(tmp_path):
 
 
 def platforms_with_page(out):
-    return sorted(each["platform"] for each in journal(out, "sample") if PAGE in (out / each["raw"]).read_text())
+    return sorted(each["case"] for each in journal(out, "sample") if PAGE in (out / each["raw"]).read_text())

@@ -62,7 +62,7 @@ def read_scores(out: Path, is_sliced: bool) -> Scores:
     scores: dict[str, list[float]] = {}
     for sample in samples:
         for metric, value in sample["values"].items():
-            scores.setdefault(f"{sample['platform']} {sample['benchmark']} {metric}", []).append(value)
+            scores.setdefault(f"{sample['case']} {sample['benchmark']} {metric}", []).append(value)
     return {name: statistics.geometric_mean(values) for name, values in scores.items()}
 
 

@@ -130,7 +130,7 @@ def journal(folder, kind):
 
 
 def facts_of(folder):
-    return {launch["platform"]: launch["facts"] for launch in journal(folder, "launch")}
+    return {launch["case"]: launch["facts"] for launch in journal(folder, "launch")}
 
 
 def wait_for(condition, limit=300, pause=0.05):

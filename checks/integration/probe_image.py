@@ -40,5 +40,5 @@ def write_image(path):
 
 def outputs(out):
     """Return what the command printed on each platform, in the first round."""
-    texts = {each["platform"]: (out / each["raw"]).read_text() for each in journal(out, "sample") if each["round"] == 1}
+    texts = {each["case"]: (out / each["raw"]).read_text() for each in journal(out, "sample") if each["round"] == 1}
     return {platform: text.partition("\ntare-stopwatch")[0].splitlines() for platform, text in texts.items()}

@@ -44,7 +44,7 @@ def test_each_engine_has_its_own_profile_and_the_machines_stay_as_they_were(resu
     assert facts["docker"]["apparmor"] == "docker-default (enforce)"
     assert re.fullmatch(r"containers-default-\S+ \(enforce\)", facts["podman"]["apparmor"])
     assert facts["lxc"]["lxc_profile"] == "generated"
-    assert {sample["platform"] for sample in journal(results / "all", "sample")} == {*facts} > {"podman:rootless"}
+    assert {sample["case"] for sample in journal(results / "all", "sample")} == {*facts} > {"podman:rootless"}
     assert journal(results / "all", "failure") == []
     assert "docker-default (complain)" in (results / "before-all").read_text()
     assert (results / "after-all").read_text() == (results / "before-all").read_text()

@@ -21,7 +21,7 @@ def stack(tmp_path_factory):
 
 @slow
 def test_each_split_has_its_number_of_containers_and_the_papers_ten_modules(stack):
-    timelines = {one["platform"]: one["timeline"]["rerun"] for one in journal(stack, "sample")}
+    timelines = {one["case"]: one["timeline"]["rerun"] for one in journal(stack, "sample")}
     counts = {platform: one["containers"] for platform, one in timelines.items()}
     assert counts == {"native": 1, "native@10": 10, "nspawn@5": 5, "nspawn@10": 10, "nspawn@17": 17, "podman@26": 26}
     assert {len(one["spans"]) for one in timelines.values()} == {11}
@@ -62,7 +62,7 @@ def test_the_loaded_stack_gives_its_tail_and_what_it_delivered(tmp_path):
 @slow
 def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
     tare("run", "--benchmarks=dds,apriltag,ping", "--platforms=docker@2", *SMOKE, "--out", tmp_path)
-    samples = {(one["platform"], one["benchmark"]): one for one in journal(tmp_path, "sample")}
+    samples = {(one["case"], one["benchmark"]): one for one in journal(tmp_path, "sample")}
     assert samples["docker@2", "dds"]["details"]["8MB"] == "3 delivered, 0 lost"
     assert samples["docker@2", "apriltag"]["values"]["delivered_10"] > 0
     log = (tmp_path / samples["docker@2", "dds"]["raw"]).read_text()
@@ -74,7 +74,7 @@ def test_dds_crosses_between_two_containers_with_nothing_lost(tmp_path):
 def test_dds_shares_memory_between_containers_and_none_with_the_machine(tmp_path):
     before, platforms = set(os.listdir("/dev/shm")), {"native", "docker", "docker@2", "podman@2", "nspawn@2"}
     tare("run", "--benchmarks=dds-shared-memory", "--platforms", ",".join(platforms), *SMOKE, "--out", tmp_path)
-    delivered = {one["platform"]: one["details"]["8MB"] for one in journal(tmp_path, "sample")}
+    delivered = {one["case"]: one["details"]["8MB"] for one in journal(tmp_path, "sample")}
     assert delivered == dict.fromkeys(platforms, "3 delivered, 0 lost")
     assert not [name for name in set(os.listdir("/dev/shm")) - before if name == "root" or "iceoryx" in name]
 

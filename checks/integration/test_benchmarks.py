@@ -30,7 +30,7 @@ def test_a_benchmark_does_the_same_work_natively_and_in_a_container(tmp_path, gr
         for name in names
         for metric in CATALOG[name]["scales"]["smoke"].get("metrics", CATALOG[name]["metrics"])
     }
-    details = {(one["benchmark"], one["platform"]): one.get("details") for one in journal(tmp_path, "sample")}
+    details = {(one["benchmark"], one["case"]): one.get("details") for one in journal(tmp_path, "sample")}
     assert [details[name, "native"] for name in names] == [details[name, "podman"] for name in names]
 
 

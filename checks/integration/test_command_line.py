@@ -50,7 +50,7 @@ def test_a_dry_run_prints_the_order_that_the_run_then_follows(tmp_path):
     assert "Duration: about" in said and not (tmp_path / "out").exists()
     assert "\x1b" not in tare("run", *options).stderr
     planned = ", ".join(re.findall(r"round \d: (.*)", said))
-    assert planned == ", ".join(one["platform"] for one in journal(tmp_path / "out", "launch"))
+    assert planned == ", ".join(one["case"] for one in journal(tmp_path / "out", "launch"))
 
 
 def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):

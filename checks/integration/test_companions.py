@@ -65,10 +65,10 @@ def test_a_managed_vm_takes_turns_with_native_and_holds_containers(lan, tmp_path
     assert "unpaired" not in lan.tare(*options, "--peer=peer", "--out", tmp_path / "peer").stdout
     assert [key for key, verdict in verdicts(tmp_path / "peer").items() if verdict == "skipped"] == [("vm", "startup")]
     assert [one["round"] for one in journal(tmp_path / "peer", "launch")] == [1, 1, 1, 2, 2, 2]
-    facts = {one["platform"]: one["facts"] for one in journal(tmp_path / "peer", "launch")}
+    facts = {one["case"]: one["facts"] for one in journal(tmp_path / "peer", "launch")}
     assert facts["vm+podman"]["scratch_filesystem"] == "overlay" and "cable" in facts["vm"]["network"]
     header = journal(tmp_path / "peer", "run")[0]
-    assert header["request"]["vm"]["machine"]["id"] != header["machine"]["id"]
+    assert header["request"]["machines"]["vm"]["machine"]["id"] != header["machine"]["id"]
 
     assert "across its boundary" in lan.tare(*options, "--out", tmp_path / "alone").stdout
     assert verdicts(tmp_path / "alone")["vm", "ping"] == "skipped"

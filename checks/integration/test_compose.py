@@ -39,7 +39,7 @@ def test_a_run_is_resumed_and_repeated_after_the_users_files_have_gone(shop, tmp
 @needs_root
 def test_without_a_load_start_up_and_memory_are_measured(shop, tmp_path):
     tare("run", *shop, "--platforms=podman,podman:rootless", "--rounds=1", "--out", out := tmp_path / "out")
-    samples = {each["platform"]: each for each in journal(out, "sample")}
+    samples = {each["case"]: each for each in journal(out, "sample")}
     assert samples.keys() == {"native", "podman"}
     for sample in samples.values():
         spans = sample["timeline"]["rerun"]["spans"]

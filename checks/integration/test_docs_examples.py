@@ -37,7 +37,7 @@ def test_the_example_engine_is_measured_and_its_parameter_shows_from_inside(exte
     assert table(tmp_path / "problems.csv") == []
     measured = {(row["platform"], row["benchmark"]) for row in table(tmp_path / "samples.csv")}
     assert measured == {(platform, benchmark) for platform in ["native", *platforms] for benchmark in benchmarks}
-    seen = {launch["platform"]: launch["facts"]["user_namespace"] for launch in journal(tmp_path, "launch")}
+    seen = {launch["case"]: launch["facts"]["user_namespace"] for launch in journal(tmp_path, "launch")}
     assert [seen[platform] for platform in platforms] == ["no", "yes", "yes"]
 
 

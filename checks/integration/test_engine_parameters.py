@@ -31,7 +31,7 @@ IDLE_ENGINE = """
 def test_two_parameters_both_show_from_inside(tmp_path):
     changed = "docker:storage=volume:seccomp=off"
     tare("run", *SHORT, f"--platforms=docker,{changed}", "--out", tmp_path)
-    facts = {launch["platform"]: launch["facts"] for launch in journal(tmp_path, "launch")}
+    facts = {launch["case"]: launch["facts"] for launch in journal(tmp_path, "launch")}
     assert (facts["docker"]["scratch_filesystem"], facts["docker"]["seccomp"]) == ("overlay", "filter")
     assert facts[changed]["scratch_filesystem"] == facts["native"]["scratch_filesystem"]
     assert facts[changed]["seccomp"] == "off"

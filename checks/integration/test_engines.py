@@ -32,7 +32,7 @@ def runs(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def facts(runs):
-    return {entry["platform"]: entry["facts"] for run in runs.iterdir() for entry in journal(run, "launch")}
+    return {entry["case"]: entry["facts"] for run in runs.iterdir() for entry in journal(run, "launch")}
 
 
 def test_every_benchmark_scores_on_every_engine(runs):
@@ -65,7 +65,7 @@ def test_the_pinned_ping_runs_and_not_busyboxes(runs):
 
 @pytest.mark.parametrize(("run", "platforms"), [("main", MAIN), ("variants", VARIANTS)])
 def test_all_else_is_held_equal(runs, run, platforms):
-    facts = {entry["platform"]: entry["facts"] for entry in journal(runs / run, "launch")}
+    facts = {entry["case"]: entry["facts"] for entry in journal(runs / run, "launch")}
     assert set(facts) == {"native", *platforms}
     for name in ("user", "environment", "working_path", "cpus", "memory", "kernel"):
         assert len({one[name] for one in facts.values()}) == 1, name

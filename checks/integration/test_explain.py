@@ -41,12 +41,12 @@ def test_it_names_the_cause_gives_the_flag_measures_it_afresh_and_can_be_reporte
     assert causes_in(folder) == {"storage"}
     said = " ".join(said.split())
     assert re.search("The overlay layer (causes|costs)", said) and "`--volume" in said and "in 4 fresh rounds" in said
-    fresh = [line["entry"] for line in journal(folder, "remedy") if line["entry"]["type"] == "launch"]
-    on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if launch["platform"] != "native"]
+    fresh = [launch for launch in journal(folder, "launch") if launch["case"].endswith("/fresh")]
+    on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if launch["case"] != "native/fresh"]
     assert len(on_volume) == 4 and "overlay" not in on_volume
     assert list(folder.glob("figures/waterfall*.svg"))
 
-    counts = {line["platform"]: line for line in journal(folder, "counts")}
+    counts = {line["case"]: line for line in journal(folder, "counts")}
     assert list(counts) == ["native", "docker", "docker:storage=volume"]
     for line in counts.values():
         assert line["counters"]["minor_faults"] > 100 and line["counters"]["packets_sent"] < 50

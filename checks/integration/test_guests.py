@@ -39,7 +39,7 @@ FAULTS = {
 
 
 def facts(folder):
-    return {entry["platform"]: entry["facts"] for entry in journal(folder, "launch")}
+    return {entry["case"]: entry["facts"] for entry in journal(folder, "launch")}
 
 
 def test_a_guest_is_measured_and_labelled_emulated(tmp_path):

@@ -58,7 +58,7 @@ def test_a_secret_is_in_no_store_path_and_no_result_and_its_copy_is_private(tmp_
     added = [path for path in set(Path("/nix/store").iterdir()) - before if path.suffix != ".chroot"]
     assert added and call("grep", "-rls", secret, out, *added, status=None).stdout == ""
     assert stat.S_IMODE((state / "tare/workloads").stat().st_mode) == 0o700
-    assert journal(out, "run")[0]["request"]["workload"]["versions"].keys() == {"image", str(data)}
+    assert journal(out, "run")[0]["request"]["workloads"][""]["versions"].keys() == {"image", str(data)}
 
     assert "is gone" in tare("resume", out, env={"XDG_STATE_HOME": str(tmp_path / "other")}, status=1).stderr
 

@@ -22,7 +22,7 @@ def test_a_signal_loses_no_sample_and_leaves_nothing(tmp_path, scratch, engine, 
     options = ["--benchmarks=sysbench-cpu,sysbench-memory", "--rounds=2", f"--platforms={engine}"]
     command = [CHECKOUT / "tare", "run", *options, "--scratch", scratch, "--out", out]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-        wait_for(lambda: any(one["platform"] == engine for one in journal(out, "sample")))
+        wait_for(lambda: any(one["case"] == engine for one in journal(out, "sample")))
         started = descendants(run.pid)
         run.send_signal(number)
         said = run.communicate()[1]
@@ -45,7 +45,7 @@ def test_a_result_folder_that_is_removed_stops_the_run_and_leaves_nothing(tmp_pa
     out, options = tmp_path / "out", ["--benchmarks=sysbench-cpu", "--platforms=docker", "--rounds=500"]
     command = [CHECKOUT / "tare", "run", *options, "--scratch", scratch, "--out", out]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-        wait_for(lambda: any(one["platform"] == "docker" for one in journal(out, "launch")))
+        wait_for(lambda: any(one["case"] == "docker" for one in journal(out, "launch")))
         started = descendants(run.pid)
         shutil.rmtree(out)
         said = run.communicate()[1]
@@ -84,7 +84,7 @@ def test_a_full_scratch_disk_is_not_blamed_on_the_engine(tmp_path):
         "unshare", "--mount", "sh", "-c", script, "-", tmp_path / "small", CHECKOUT / "tare", tmp_path / "out", status=1
     )
     assert "the engines' images" in done.stderr and "small is full" in done.stderr
-    assert [one["platform"] for one in journal(tmp_path / "out", "skip")] == [None]
+    assert [one["case"] for one in journal(tmp_path / "out", "skip")] == [None]
 
 
 def test_resume_takes_a_longer_timeout_and_changes_nothing_in_a_finished_run(tmp_path):

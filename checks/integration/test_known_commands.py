@@ -132,7 +132,7 @@ def test_state_that_no_file_shows_is_found_by_the_audit(measure):
 def test_a_command_that_only_reads_finds_an_overlays_caches_cold(measure):
     files = FILES | {f"srv/app/{number}": b"" for number in range(20000)}
     out = measure("find /srv/app -size +1k", files=files, rounds=3)
-    assert len(values(out, "docker")) == 3 and journal(out, "slicing")[-1]["turns"] == 0
+    assert len(values(out, "docker")) == 3 and journal(out, "plan")[-1]["pacing"]["turns"] == 0
 
 
 @slow

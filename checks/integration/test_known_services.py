@@ -168,7 +168,7 @@ def test_without_a_warm_up_every_load_finds_a_cold_server(folder):
 def test_a_stall_of_the_server_counts_in_full(folder):
     serve(folder, each=f"if {IN_NSPAWN} && [ $n = 3 ]; then sleep 5; fi; sleep 0.1")
     spent = {
-        sample["platform"]: sample["values"]["time"] * sample["slices"] for sample in journal(folder / "out", "sample")
+        sample["case"]: sample["values"]["time"] * sample["slices"] for sample in journal(folder / "out", "sample")
     }
     assert spent["native"] < 5 <= spent["nspawn"]
 
@@ -227,5 +227,5 @@ def test_workers_that_change_their_user_and_session_count_their_shared_memory_on
         '[application.containers.web]\ncommand = "python3 workers.py"\nready = "ready"\n'
     )
     run(folder, folder / "services/workers.toml", "--platforms=docker,nspawn,podman")
-    memory = {sample["platform"]: sample["values"]["memory"] for sample in journal(folder / "out", "sample")}
+    memory = {sample["case"]: sample["values"]["memory"] for sample in journal(folder / "out", "sample")}
     assert len(memory) == 4 and all(100 < mib < 125 for mib in memory.values()), memory

@@ -89,7 +89,7 @@ def test_ordinary_benchmarks_and_applications_run_in_pods_and_the_namespace_goes
     )
     measured = {(row["platform"], row["benchmark"]) for row in table(tmp_path / "samples.csv")}
     assert measured >= {("kubernetes@2", "dds"), *(("kubernetes", name) for name in names)}
-    facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["platform"] == "kubernetes")
+    facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["case"] == "kubernetes")
     assert (facts["scratch_filesystem"], facts["network"]) == ("overlay", "eth0")
     assert not own_namespaces(kubectl)
 
@@ -97,7 +97,7 @@ def test_ordinary_benchmarks_and_applications_run_in_pods_and_the_namespace_goes
 def test_an_applications_pods_are_made_in_one_call_and_attaching_is_not_timed(tmp_path):
     before = machine_state()
     tare("run", "--benchmarks=driving-stack", "--platforms=kubernetes:own@5", *SMOKE, "--out", tmp_path)
-    sample = next(one for one in journal(tmp_path, "sample") if one["platform"] != "native")
+    sample = next(one for one in journal(tmp_path, "sample") if one["case"] != "native")
     lines = [line.split() for line in (tmp_path / sample["raw"]).read_text().splitlines()]
     launch, created, go = (
         next(float(w[0]) for w in lines if w[1:3] == [k, "first"]) for k in ("launch", "created", "go")
@@ -115,7 +115,7 @@ def test_pods_run_inside_a_guest_with_no_cluster_named(tmp_path):
     assert table(tmp_path / "problems.csv") == []
     measured = {row["benchmark"] for row in table(tmp_path / "samples.csv") if row["platform"] == "tcg+kubernetes"}
     assert measured == {"sysbench-fsync", "ping", "iperf3-receive", "dds"}
-    facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["platform"] != "native")
+    facts = next(one["facts"] for one in journal(tmp_path, "launch") if one["case"] != "native")
     assert (facts["scratch_filesystem"], facts["default_route"]) == ("overlay", "to 198.19.0.1")
     assert facts["kernel"] != os.uname().release and "kubernetes-server" in (tmp_path / "report.html").read_text()
 
@@ -174,7 +174,7 @@ def test_a_service_in_a_pod_answers_a_load_from_the_node(kubeconfig, tmp_path):
 def start_a_long_command(kubeconfig, kubectl, out):
     command = '--command=test -e /etc/debian_version && { [ -z "$(grep kubelet /proc/self/mountinfo)" ] || sleep 600; }'
     run = subprocess.Popen([CHECKOUT / "tare", "run", command, *cluster(kubeconfig), "--rounds=1", "--out", out])
-    wait_for(lambda: run.poll() is not None or any(one["platform"] == "kubernetes" for one in journal(out, "launch")))
+    wait_for(lambda: run.poll() is not None or any(one["case"] == "kubernetes" for one in journal(out, "launch")))
     (pod,) = json.loads(kubectl("get", "pods", "--all-namespaces", "--output=json"))["items"]
     return run, pod["metadata"]
 

@@ -12,11 +12,12 @@ import pytest
 from harness import descendants, needs_root, proc, tare
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.journal_file import read_journal
-from tare_runner.measure import StepFailed, Trial, score
+from tare_runner.measure import StepFailed, Trial
 from tare_runner.sandbox.direct_line import DirectLine
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace
 from tare_runner.schedule.pausing import PausedSlice, find_fastest_cpu
+from tare_runner.scoring import score
 
 pytestmark = needs_root
 both_ways = pytest.mark.parametrize("is_direct", [True, False], ids=["direct", "agent"])

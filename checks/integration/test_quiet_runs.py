@@ -58,11 +58,14 @@ def test_a_tuned_run_restores_and_resumes_only_as_it_began(tmp_path):
 @pytest.mark.parametrize(("kind", "engine"), [("memory", "podman"), ("disk", "nspawn")])
 def test_a_neighbour_works_in_a_second_container(tmp_path, scratch, kind, engine):
     before, out = machine_state(), tmp_path / "out"
-    done = tare("run", *SHORT, f"--platforms={engine}", f"--neighbour={kind}", "--scratch", scratch, "--out", out)
-    assert "not the figures of an idle machine" in done.stdout
-    assert [one["neighbour"]["rate"] > 0 for one in journal(out, "sample")] == [True, True]
-    seen = {one["platform"]: one["inside"]["seccomp"] for one in journal(out, "neighbour")}
-    assert seen == {one["platform"]: one["facts"]["seccomp"] for one in journal(out, "launch")}
+    tare("run", *SHORT, f"--platforms={engine}", f"--neighbour={kind}", "--scratch", scratch, "--out", out)
+    beside = {f"{name}/beside={kind}": name for name in ("native", engine)}
+    references = {row["case"]: row["reference"] for row in table(out / "summary.csv")}
+    assert references == {"native": "native", engine: "native"} | beside
+    rates = {one["case"]: one["neighbour"]["rate"] for one in journal(out, "sample") if "neighbour" in one}
+    assert rates.keys() == beside.keys() and min(rates.values()) > 0
+    seen = {one["case"]: one["inside"]["seccomp"] for one in journal(out, "neighbour")}
+    assert seen == {one["case"]: one["facts"]["seccomp"] for one in journal(out, "launch") if one["case"] in beside}
     assert os.listdir(scratch) == [] and machine_state() == before
 
 
@@ -86,7 +89,9 @@ def test_a_neighbour_that_stops_costs_the_value_and_dies_with_the_run(tmp_path, 
     failure = journal(out, "failure")[0]
     assert workers and failure["cause"].startswith("the neighbour failed: a worker has ended or is stopped")
     tare("report", out, status=None)
-    assert str(failure["round"]) not in [row["round"] for row in table(out / "samples.csv")]
+    assert str(failure["round"]) not in [
+        row["round"] for row in table(out / "samples.csv") if row["case"] == failure["case"]
+    ]
 
 
 def test_under_a_scaling_governor_only_tools_that_share_one_cpu_take_short_turns(tmp_path):

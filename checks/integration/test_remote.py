@@ -99,7 +99,7 @@ def test_a_run_with_a_peer_is_detached_stopped_and_resumed_and_then_is_a_baselin
     said = lan.tare("run", *common, "--platforms=vm", "--rounds=2", "--vm=one", "--baseline", base, "--out", out).stdout
     assert "could not be interleaved" in said and "unpaired" in (out / "report.html").read_text()
     assert [(row["platform"], row["n"]) for row in table(out / "summary.csv")] == [("native", "5"), ("vm", "2")] * 2
-    assert {one["platform"] for one in journal(out, "launch")} == {"vm"}
+    assert {one["case"] for one in journal(out, "launch")} == {"vm"}
     assert len(list(out.glob("raw/baseline/*"))) == 10
 
 
@@ -131,7 +131,7 @@ def test_a_service_is_measured_there_under_its_load(lan, tmp_path):
     options = ["run", tmp_path / "mine.toml", "--platforms=nspawn", "--rounds=1", "--schedule=launches"]
     tare(*options, "--out", tmp_path / "fetched")
     lan.tare(*options, "--ssh=one", "--out", tmp_path / "out")
-    assert {sample["platform"] for sample in journal(tmp_path / "out", "sample")} == {"native", "nspawn"}
+    assert {sample["case"] for sample in journal(tmp_path / "out", "sample")} == {"native", "nspawn"}
 
 
 def test_a_default_name_that_is_taken_gets_a_number(lan, tmp_path):

@@ -116,7 +116,7 @@ def test_a_quota_throttles_a_short_command_for_half_of_its_time(tmp_path, schedu
     limited, command = "tcg+podman:cpus=0.5", "--command=for ((i = 0; i < 1000; i++)); do :; done"
     options = ["--guest-cpus=1", "--guest-memory=1024", "--rounds=1", f"--schedule={schedule}", "--out", tmp_path]
     tare("run", command, f"--platforms={limited}", *options)
-    (sample,) = (each for each in journal(tmp_path, "sample") if each["platform"] == limited)
+    (sample,) = (each for each in journal(tmp_path, "sample") if each["case"] == limited)
     # The long turn lasts 3 s. These are the guest kernel's own counters.
     assert sample["slices"] > 1 and 1.2 < sample["cgroup"]["throttled"] < 2.2
 

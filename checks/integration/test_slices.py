@@ -11,19 +11,19 @@ pytestmark = needs_root
 @needs_steady_governor
 def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
-    samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "slicing")}
+    samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "plan")}
     assert not journal(tmp_path, "failure")
     # On a slow or busy machine, a slice of dbench does too little work.
-    whole = ["dbench"] * (not plans["dbench"]["turns"]) + ["iperf3-udp", "ping", "startup"]
+    whole = ["dbench"] * (not plans["dbench"]["pacing"]["turns"]) + ["iperf3-udp", "ping", "startup"]
     [note] = journal(tmp_path, "note")
     assert note["text"] == f"Not sliced, so each turn is one whole run: {', '.join(whole)}."
-    assert sorted((sample["benchmark"], sample["platform"]) for sample in samples) == sorted(
+    assert sorted((sample["benchmark"], sample["case"]) for sample in samples) == sorted(
         (name, platform)
         for name in journal(tmp_path, "run")[0]["request"]["benchmarks"]
         for platform in ("docker", "native")
     )
     sliced = [sample for sample in samples if sample["benchmark"] not in whole]
-    assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["turns"] for sample in sliced)
+    assert all(1 <= sample["slices"] <= plans[sample["benchmark"]]["pacing"]["turns"] for sample in sliced)
     assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"1"}
 
     # The value can be worked out again from the tool's own output.

@@ -21,7 +21,9 @@ def test_a_package_is_resolved_at_the_first_mirror_that_has_the_release(tmp_path
     mirror = call("sh", CHECKOUT / "nix/pkgs/mirrors.sh").stdout.split()[0]
     mirrors = {"TARE_MIRROR": "", "TARE_PUBLIC_MIRRORS": f"file:{tmp_path}/lacking {mirror}"}
     call(*TARE, *RUN, "--out", tmp_path / "out", env=mirrors)
-    assert journal(tmp_path / "out", "run")[0]["request"]["workload"]["pins"]["hello"]["version"].startswith("2.10")
+    assert journal(tmp_path / "out", "run")[0]["request"]["workloads"][""]["pins"]["hello"]["version"].startswith(
+        "2.10"
+    )
     assert "Hello, world!" in (tmp_path / "out/raw/native.command.1.txt").read_text()
 
 

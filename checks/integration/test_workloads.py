@@ -52,7 +52,7 @@ def test_a_command_runs_in_a_guest(tmp_path):
 @needs_debian_mirror
 def test_an_extra_package_is_pinned_in_the_result_and_resumed_without_apt(tmp_path):
     tare("run", "--command=hello", "--with=hello", "--platforms=nspawn", "--rounds=1", "--out", tmp_path)
-    pin = journal(tmp_path, "run")[0]["request"]["workload"]["pins"]["hello"]
+    pin = journal(tmp_path, "run")[0]["request"]["workloads"][""]["pins"]["hello"]
     assert pin["version"].startswith("2.10") and len(pin["sha256"]) == 64
     assert "Hello, world!" in (tmp_path / "raw/nspawn.command.1.txt").read_text()
 
@@ -76,12 +76,12 @@ def test_an_image_runs_its_own_command_and_native_has_its_files_with_no_isolatio
         tmp_path / "out",
     )
     assert "dhrystone,dhrystones" in (tmp_path / "out/raw/native.command.1.txt").read_text()
-    facts = {one["platform"]: one["facts"] for one in journal(tmp_path / "out", "launch")}
+    facts = {one["case"]: one["facts"] for one in journal(tmp_path / "out", "launch")}
     assert (facts["native"]["seccomp"], facts["native"]["network"]) == ("off", "wire")
     assert facts["native"]["scratch_filesystem"] != facts["docker"]["scratch_filesystem"] == "overlay"
     with tarfile.open(image) as archive:
         settings = json.load(archive.extractfile("manifest.json"))[0]["Config"]
-    assert settings.endswith(journal(tmp_path / "out", "run")[0]["request"]["workload"]["image"]["digest"][7:])
+    assert settings.endswith(journal(tmp_path / "out", "run")[0]["request"]["workloads"][""]["image"]["digest"][7:])
 
 
 @pytest.mark.parametrize(
@@ -117,9 +117,7 @@ ready = "{ready}"
 def test_a_study_file_describes_an_application_with_a_device(tmp_path):
     (tmp_path / "app.toml").write_text(APPLICATION.format(ready="server at", limit=60))
     tare("run", tmp_path / "app.toml", "--out", tmp_path / "out")
-    containers = {
-        one["platform"]: one["timeline"]["first"]["containers"] for one in journal(tmp_path / "out", "sample")
-    }
+    containers = {one["case"]: one["timeline"]["first"]["containers"] for one in journal(tmp_path / "out", "sample")}
     assert containers == {"native": 1, "docker": 1, "podman@many": 2}
     assert "server at 10.88." in (tmp_path / "out/raw/podman@many.application.1.txt").read_text()
     assert {row["platform"] for row in table(tmp_path / "out/problems.csv")} == {"tcg"}
@@ -146,4 +144,4 @@ def test_a_nix_package_is_on_the_path_of_every_platform(tmp_path):
     options = ["--with-nix=./result", "--platforms=docker,nspawn", "--rounds=1", "--schedule=launches", "--out=out"]
     call(CHECKOUT / "tare", "run", "--command=greet", *SCORE, *options, cwd=tmp_path)
     assert values(tmp_path / "out") == {("native", 1): 7, ("docker", 1): 7, ("nspawn", 1): 7}
-    assert journal(tmp_path / "out", "run")[0]["request"]["workload"]["nix_paths"] == [program]
+    assert journal(tmp_path / "out", "run")[0]["request"]["workloads"][""]["nix_paths"] == [program]

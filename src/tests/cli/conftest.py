@@ -84,7 +84,7 @@ def record(tmp_path):
         own = {request.workload.name: encode(request.workload.definition)} if request.workload else {}
         header = {
             "type": "run",
-            "format": 1,
+            "format": 2,
             "manifest": {"benchmarks": BENCHMARKS | own},
             "machine": {},
             "scratch": str(tmp_path),

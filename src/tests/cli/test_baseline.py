@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -19,7 +18,9 @@ DOM0 = Target(
     Catalog(hosts={}, engines={"xen": XEN}, studies={}, benchmarks={}),
     Machine(capabilities=Capabilities(memory_mib=900, hypervisor="xen")),
 )
-REQUEST = Request(study="mine", host="x86", platforms=["native", "xen"], benchmarks=["work"], scale="quick", rounds=1)
+REQUEST = Request.from_options(
+    study="mine", host="x86", platforms=["native", "xen"], benchmarks=["work"], scale="quick", rounds=1
+)
 WORK = {
     "metrics": {"rate": {"unit": "1/s", "better": "higher"}},
     "scales": {"quick": {"seconds": 1, "files": 8}, "paper": {"seconds": 9}},
@@ -29,11 +30,11 @@ WORK = {
 def write_journal(folder, machine, request, *entries):
     header = {
         "type": "run",
-        "format": 1,
+        "format": 2,
         "sizes": {"twice_memory": 2048},
         "machine": {"cpus": 4} | machine,
         "manifest": {"benchmarks": {"work": WORK}},
-        "request": encode(REQUEST) | request,
+        "request": encode(REQUEST.with_options(**request)),
     }
     (folder / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in [header, *entries]))
 
@@ -53,7 +54,7 @@ def write_journal(folder, machine, request, *entries):
 def test_xen_is_not_compared_with_an_unequal_baseline(tmp_path, machine, theirs, ours, said):
     write_journal(tmp_path, machine, theirs)
     with pytest.raises(UsageError, match=said):
-        apply_baseline(replace(REQUEST, **ours), tmp_path, DOM0)
+        apply_baseline(REQUEST.with_options(**ours), tmp_path, DOM0)
 
 
 def test_dom0_is_never_native():
@@ -63,19 +64,21 @@ def test_dom0_is_never_native():
 
 def test_native_is_borrowed_with_its_sizes_and_raw_output_and_only_for_the_same_work(tmp_path):
     sample = {"type": "sample", "round": 1, "benchmark": "work", "values": {"rate": 5}, "raw": "raw/a.txt"}
-    calibration = {"type": "calibration", "benchmark": "work", "parameters": {"seconds": 1, "files": 32}}
-    write_journal(tmp_path, {}, {}, calibration, sample | {"platform": "native"}, sample | {"platform": "xen"})
+    calibration = {"type": "plan", "benchmark": "work", "parameters": {"seconds": 1, "files": 32}}
+    write_journal(tmp_path, {}, {}, calibration, sample | {"case": "native"}, sample | {"case": "xen"})
     (tmp_path / "raw").mkdir()
     (tmp_path / "raw/a.txt").write_text("rate 5")
 
-    request = apply_baseline(replace(REQUEST, platforms=["native", "native:control", "xen"]), tmp_path, DOM0)
+    request = apply_baseline(
+        REQUEST.with_options(cases=[], platforms=["native", "native:control", "xen"]), tmp_path, DOM0
+    )
     assert (
         request.platforms == ["native", "xen"] and decode(Request, json.loads(json.dumps(encode(request)))) == request
     )
-    assert request.machines.baseline.parameters == {"work": {"twice_memory": 2048, "seconds": 1, "files": 32}}
-    (borrowed,) = request.machines.baseline.entries
+    plan, borrowed = request.machines.baseline.entries
+    assert request.machines.baseline.sizes | plan.parameters == {"twice_memory": 2048, "seconds": 1, "files": 32}
     copy_raw_output(request, tmp_path / "new")
-    assert (borrowed.platform, (tmp_path / "new" / borrowed.raw).read_text()) == ("native", "rate 5")
+    assert (borrowed.case, (tmp_path / "new" / borrowed.raw).read_text()) == ("native", "rate 5")
 
     require_same_work(request, Manifest.from_json({"benchmarks": {"work": WORK}}))
     with pytest.raises(UsageError, match="other tools or parameters"):

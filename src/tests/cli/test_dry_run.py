@@ -4,8 +4,8 @@ import re
 
 from tare_cli.commands.doctor import diagnose_platforms
 from tare_cli.request.describe import describe_dry_run
-from tare_model.obstacles import platform_obstacle
-from tare_model.plan import planned_orders
+from tare_model.obstacles import case_obstacle
+from tare_model.plan import launch_orders
 
 
 def dry_run(planned):
@@ -21,7 +21,8 @@ def test_it_gives_the_duration_and_the_order_of_each_round(plan):
     # Each round has two benchmarks of 5 s on three platforms, and two engines that start in 1 s.
     assert "Benchmarks: 2, platforms: 3, rounds: 2. Duration: about 64 s." in dry_run(planned)
     orders = [order.split(", ") for order in re.findall(r"round \d: (.*)", dry_run(planned))]
-    assert orders == planned_orders(planned.request) and not skipped(planned)
+    expected = launch_orders(5, planned.request.cases)
+    assert orders == [[case.name for case in next(expected)] for _ in range(2)] and not skipped(planned)
 
 
 def test_what_will_be_skipped_is_named_with_its_remedy_and_takes_no_time(plan):
@@ -45,11 +46,12 @@ def test_with_a_neighbour_it_skips_what_the_run_skips(plan):
     assert not skipped(plan(*arguments, memory_mib=1024))
     planned = plan(*arguments, "--neighbour=cpu", memory_mib=1024)
     causes = skipped(planned)
-    assert causes.keys() == {"kvm", "kvm:partition"} and "platforms: 2," in dry_run(planned)
-    assert "do not both fit in memory" in causes["kvm"] and "cannot start a second one" in causes["kvm:partition"]
-    for platform in planned.request.platforms:
-        obstacle = platform_obstacle(platform, planned.target.catalog.engines, planned.target.machine, planned.request)
-        assert bool(obstacle and obstacle.skips) == (platform in causes)
+    assert causes.keys() == {"kvm/beside=cpu", "kvm:partition/beside=cpu"} and "cases: 6," in dry_run(planned)
+    assert "do not both fit in memory" in causes["kvm/beside=cpu"]
+    assert "cannot start a second one" in causes["kvm:partition/beside=cpu"]
+    for case in planned.request.cases:
+        obstacle = case_obstacle(case, planned.target.catalog.engines, planned.target.machine, planned.request)
+        assert bool(obstacle and obstacle.skips) == (case.name in causes)
 
 
 def test_an_emulated_host_has_none_of_this_machines_limits(plan):

@@ -1,4 +1,5 @@
 import copy
+from pathlib import Path
 
 import pytest
 
@@ -47,7 +48,7 @@ def test_the_dry_run_lists_the_mechanisms_that_are_on(explain):
         ([], {"platforms": ["native:control"]}, "needs a platform"),
         ([], {"rounds": 1}, "at least 2 rounds"),
         ([], {"host": "arm"}, "only the real one"),
-        ([], {"baseline": "old"}, "cannot take --baseline"),
+        ([], {"baseline": Path("old"), "schedule": "slices"}, "cannot take --baseline"),
     ],
 )
 def test_what_could_not_be_explained_is_refused(explain, mechanisms, flags, message):

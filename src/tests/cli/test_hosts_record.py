@@ -24,7 +24,9 @@ def test_a_later_command_reads_what_the_first_wrote_and_only_one_is_attached(hos
             pass
 
 
-@pytest.mark.parametrize(("change", "said"), [({"warp": 9}, "Update Tare"), ({"rounds": "x"}, r"damaged.*rounds")])
+@pytest.mark.parametrize(
+    ("change", "said"), [({"warp": 9}, "Update Tare"), ({"stop": {"rounds": "x"}}, r"damaged.*rounds")]
+)
 def test_a_record_that_cannot_be_followed_is_refused(host, tmp_path, change, said):
     record = json.loads((tmp_path / "hosts.json").read_text())
     record["hosts"][0]["order"]["request"] |= change

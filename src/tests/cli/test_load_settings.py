@@ -29,4 +29,4 @@ def test_a_setting_that_would_not_apply_is_refused(plan, study, text, flags, sai
 
 def test_a_server_is_up_alone_and_without_a_warm_up_gets_one_load(plan, study):
     assert plan().request.takes_turns and not plan(study(SERVICE)).request.takes_turns
-    assert plan(study(f"{SERVICE}warm_up = false")).unpinned_workload.definition.slices.turns == 1
+    assert plan(study(f"{SERVICE}warm_up = false")).request.workload.definition.slices.turns == 1

@@ -21,7 +21,7 @@ def test_a_name_joins_the_platforms_of_a_file_that_lists_none(plan, study):
 def test_like_knows_the_names_of_the_earlier_run(plan, study, record):
     old = plan(study(SMALL)).request
     new = plan("--like", record(old), "--platforms", "small").request
-    assert (new.platforms, new.named_platforms) == (["native", "small"], old.named_platforms)
+    assert (new.platforms, new.variation.named_platforms) == (["native", "small"], old.variation.named_platforms)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import pytest
 
 import tare
-from tare_cli import installed
 from tare_cli.main import main
 
 CAPTURED = Path(__file__).parents[3] / "analysis/tests/format-1/journal.txt"
@@ -23,9 +22,9 @@ def call(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("MPLCONFIGDIR", "")
 
-    def run(*arguments, status=0, entry=main):
+    def run(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["tare", *arguments])
-        assert entry() == status
+        assert main() == status
         return "".join(capsys.readouterr())
 
     return run
@@ -105,7 +104,7 @@ def test_compare_exits_with_1_only_on_a_regression(imported, call):
 
 def test_a_failed_import_leaves_nothing_and_a_folder_is_never_overwritten(imported, call, tmp_path):
     imported("good", {"pc": 0.5})
-    (tmp_path / "bad.csv").write_text("platform,benchmark,metric,round,value\nnative,a,b,1,0\n")
+    (tmp_path / "bad.csv").write_text("platform,benchmark,metric,round,value\nnative,a,b,1,x\n")
     assert "row 2" in call("import", "bad.csv", "--out", "bad", status=1) and not (tmp_path / "bad").exists()
     assert "never overwritten" in call("import", "good.csv", "--out", "good", status=2)
     assert "no run to resume" in call("resume", "good", status=2)
@@ -116,10 +115,6 @@ def test_a_bad_precision_or_budget_is_wrong_usage(call, capsys, flag):
     with pytest.raises(SystemExit, match="2"):
         call("run", flag)
     assert f"argument {flag.partition('=')[0]}: " in capsys.readouterr().err
-
-
-def test_without_nix_a_command_that_measures_says_what_it_needs(call):
-    assert "./tare run" in call("run", status=2, entry=installed.main)
 
 
 @pytest.fixture

@@ -1,15 +1,13 @@
 """What --like takes from an earlier run, and what `resume` refuses."""
 
-from dataclasses import replace
-
 import pytest
 
 from tare_cli import local_run
+from tare_cli.request import repeat
 from tare_cli.request.differences import describe_change
 from tare_model.errors import TareError, UsageError
 from tare_model.flags import Flags
 from tare_model.settings import arguments_to_repeat
-from tare_model.workload import PinnedWorkload
 
 MANY_FLAGS = [
     "guests",
@@ -47,9 +45,9 @@ def test_a_flag_outranks_the_earlier_run_which_outranks_its_study(plan, record):
 
 def test_without_leaves_out_a_setting_and_those_that_qualify_it(plan, record):
     request = plan(*MANY_FLAGS).request
-    dropped = dict.fromkeys(["precision", "budget", "cool_down", "cool_limit", "neighbour", "reference"])
+    dropped = dict.fromkeys(["precision", "budget", "cool_down", "cool_limit", "reference"])
     repeated = plan("--like", record(request), "--without=precision,cool-down,neighbour,reference").request
-    assert repeated == replace(request, **dropped)
+    assert repeated == request.with_options(cases=[], neighbour=[], **dropped)
 
 
 def test_without_refuses_a_setting_that_every_run_has(plan, record):
@@ -79,19 +77,21 @@ def test_a_device_is_asked_for_again_only_by_a_platform_that_uses_it(plan, recor
 
 
 def test_a_calibrated_size_is_kept_at_its_own_scale_only(plan, record):
-    old = record(plan().request, {"type": "calibration", "benchmark": "disk", "parameters": {"files": 64}})
+    old = record(plan().request, {"type": "plan", "benchmark": "disk", "parameters": {"files": 64}})
     assert plan("--like", old).request.parameters == {"disk": {"files": 64}}
     assert plan("--like", old, "--scale=smoke").request.parameters == {}
 
 
-def test_a_workload_runs_from_its_pinned_bytes_unless_one_of_its_flags_is_given(plan, record):
+def test_a_workload_runs_from_its_pinned_bytes_unless_one_of_its_flags_is_given(plan, record, monkeypatch):
+    monkeypatch.setattr(repeat, "has_files", lambda workload: True)
     first = plan("--command=echo a=1", "--metric==(.)", "--better=higher", "--with=a1", "--with=b2")
-    workload = first.unpinned_workload
-    pinned = PinnedWorkload(name="command", definition=workload.definition, flags=workload.flags)
-    old = record(replace(first.request, workload=pinned))
-    assert (plan("--like", old).request.workload, plan("--like", old).unpinned_workload) == (pinned, None)
-    again = plan("--like", old, "--unit=points").unpinned_workload
-    assert (again.command, again.pattern, again.packages) == ("echo a=1", "=(.)", ["a1", "b2"])
+    old = record(first.request)
+    assert (plan("--like", old).request.workloads, plan("--like", old).unpinned_workloads) == (
+        first.request.workloads,
+        {},
+    )
+    (again,) = plan("--like", old, "--unit=points").unpinned_workloads.values()
+    assert (again.command, again.patterns.metrics, again.packages) == ("echo a=1", {"value": "=(.)"}, ["a1", "b2"])
     assert again.metrics["value"].unit == "points"
 
 

@@ -59,7 +59,7 @@ def test_a_managed_vm_joins_the_platforms_of_a_study(plan):
 def test_a_command_replaces_the_studys_benchmarks(plan, tmp_path):
     planned = plan("--command=true", "--with=a1,b2", "--mount", tmp_path, "--metric=(.)", "--better=lower")
     assert planned.request.benchmarks == ["command"]
-    assert planned.unpinned_workload.flags == [
+    assert planned.request.variation.workload_flags == [
         "--command=true",
         "--metric=(.)",
         "--better=lower",

@@ -28,7 +28,7 @@ def timing(plan, catalog, monkeypatch):
         (["--scale=paper"], ("launches", 4, None)),
         (["--scale=paper", "--schedule=slices"], ("slices", 4, None)),
         (["--schedule=launches"], ("launches", 4, None)),
-        (["--neighbour=cpu"], ("launches", 4, None)),
+        (["--neighbour=cpu"], ("slices", 10, 3000)),
         (["--host=arm"], ("launches", 1, None)),
     ],
 )
@@ -53,7 +53,6 @@ def test_a_study_file_that_gives_its_rounds_gets_just_those(timing, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--schedule=slices", "--neighbour=cpu"], "with --neighbour, .* Use --schedule launches"),
         (["--schedule=slices", "--host=arm"], "stand-in in QEMU"),
         (["--schedule=launches", "--budget=1m"], "needs --precision"),
         (["--budget=1m", "--rounds=1"], "--budget needs at least 2 rounds"),
@@ -69,8 +68,4 @@ def test_a_default_run_is_repeated_with_its_budget_unless_a_flag_says_otherwise(
     assert timing(like) == ("slices", 10, 3000)
     assert timing(like, "--rounds=3") == ("slices", 3, None)
     assert timing(like, "--schedule=launches") == ("launches", 10, None)
-    assert timing(like, "--neighbour=cpu") == ("launches", 10, None)
-
-
-def test_a_run_of_the_first_release_is_repeated_under_launches(plan, timing, record):
-    assert timing(f"--like={record(plan('--rounds=4').request, schedule=None)}") == ("launches", 4, None)
+    assert timing(like, "--neighbour=cpu") == ("slices", 10, 3000)

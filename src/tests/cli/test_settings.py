@@ -94,7 +94,7 @@ VALUES = {
     "tune_except": ('["smt", "swap"]', ["smt", "swap"]),
     "cool_down": ("55", 55),
     "cool_limit": ('"2m"', 120),
-    "neighbour": ('"disk"', "disk"),
+    "neighbour": ('"disk"', ["disk"]),
 }
 
 

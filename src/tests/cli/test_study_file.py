@@ -45,14 +45,14 @@ def read(tmp_path):
 def test_a_file_sets_the_request_however_it_was_saved(read, encoding, newline):
     lines = ['benchmarks = ["a++"]', "rounds = 7", '[parameters."a++"]', "pause = 1"]
     found = read(newline.join(lines), encoding)
-    assert (found.study, found.rounds, found.parameters) == ("mine", 7, {"a++": {"seconds": 4, "pause": 1}})
+    assert (found.study, found.stop.rounds, found.parameters) == ("mine", 7, {"a++": {"seconds": 4, "pause": 1}})
 
 
 def test_a_flag_outranks_the_file_which_outranks_its_base(read):
     based = 'based_on = "old"\nscale = "paper"\n'
-    assert (read(based).rounds, read(based).parameters["a++"]["files"], read(based).paper) == (20, 16, Paper())
-    assert read(based + "rounds = 3").rounds == 3
-    assert read(based + "rounds = 3", rounds=2).rounds == 2
+    assert (read(based).stop.rounds, read(based).parameters["a++"]["files"], read(based).paper) == (20, 16, Paper())
+    assert read(based + "rounds = 3").stop.rounds == 3
+    assert read(based + "rounds = 3", rounds=2).stop.rounds == 2
     assert read(based + 'parameters."a++".files = 1').parameters["a++"]["files"] == 1
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from tare_cli.appliance import numbered_runs, unattended, xen_boot
 from tare_cli.main import parse_arguments
+from tare_model.request import group_options
 
 XEN = {"kind": "guest", "requires": [{"need": "hypervisor", "name": "xen"}]}
 
@@ -26,7 +27,7 @@ class Machine:
             return 1
         request = {"study": "quick", "host": "x86", "scale": "quick", "rounds": 1}
         request |= {"platforms": self.platforms, "benchmarks": []}
-        header = {"type": "run", "format": 1, "request": request, "machine": {"dom0": self.dom0}}
+        header = {"type": "run", "format": 2, "request": group_options(request), "machine": {"dom0": self.dom0}}
         first = (
             header | {"manifest": {"benchmarks": {}, "engines": {"xen": XEN}}}
             if command == "run"

@@ -4,11 +4,13 @@ import random
 import pytest
 from scipy import stats
 
+from tare_model.case import Case
 from tare_model.engine import Engine
-from tare_model.gains import corrected_t, estimate_mean, judge_gain
+from tare_model.gains import judge_gain
+from tare_model.intervals import Estimate, Interval
 from tare_model.platform import NamedPlatform, Platform, add_named_platforms
 from tare_model.serialization import decode
-from tare_model.statistics import NO_PILOT
+from tare_model.statistics import t_quantile
 from tare_model.switches import list_switches
 
 LIMIT = {
@@ -21,7 +23,9 @@ BOX = decode(Engine, {"kind": "container", "parameters": {"cpus": LIMIT, "memory
 
 @pytest.mark.parametrize(("freedom", "comparisons"), [(1, 1), (1, 40), (4, 3), (9, 6), (50, 12)])
 def test_the_corrected_quantile_is_scipys(freedom, comparisons):
-    assert corrected_t(freedom, comparisons) == pytest.approx(stats.t.ppf(1 - 0.025 / comparisons, freedom), rel=1e-6)
+    assert t_quantile(freedom, 0.025 / comparisons) == pytest.approx(
+        stats.t.ppf(1 - 0.025 / comparisons, freedom), rel=1e-6
+    )
 
 
 @pytest.mark.parametrize(("rounds", "mechanisms"), [(5, 3), (10, 6)])
@@ -30,10 +34,7 @@ def test_with_no_cause_at_most_one_run_in_twenty_names_one(rounds, mechanisms):
     for _ in range(runs):
         platform, *variants = ([chance.gauss(0, 0.1) for _ in range(rounds)] for _ in range(mechanisms + 1))
         logs = ({number: variant[number] - platform[number] for number in range(rounds)} for variant in variants)
-        estimates = (estimate_mean(each, NO_PILOT, mechanisms) for each in logs)
-        alarms += any(
-            judge_gain(100 * (mean - half), 100 * (mean + half), 3, False) == "cause" for mean, half in estimates
-        )
+        alarms += any(judge_gain(Estimate.of(each).interval(mechanisms), 3, False) == "cause" for each in logs)
     assert 0 < alarms / runs < 0.035
 
 
@@ -48,11 +49,13 @@ def test_with_no_cause_at_most_one_run_in_twenty_names_one(rounds, mechanisms):
     ],
 )
 def test_a_cause_is_a_sure_gain_that_may_exceed_the_margin(low, high, verdict):
-    assert judge_gain(low, high, 3, may_hide_gain=False) == verdict
+    assert judge_gain(Interval(100 + (low + high) / 2, 100 + low, 100 + high), 3, may_hide_gain=False) == verdict
 
 
 def test_a_limit_of_a_named_platform_is_taken_back_by_its_default():
     engines = add_named_platforms({"box": BOX}, {"prod": NamedPlatform("box", {"cpus": "2"})})
-    variants = [switch.variant for switch in list_switches(Platform("prod:memory=4@3"), engines)]
+    variants = [
+        Platform(switch.variant) for switch in list_switches(Case.of_platform("prod:memory=4@3", "native"), engines)
+    ]
     assert variants == ["prod:memory=4:cpus=default@3", "prod@3"]
     assert [variant.stack(engines)[0].settings for variant in variants] == [{"memory": "4"}, {"cpus": "2"}]

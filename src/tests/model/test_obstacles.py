@@ -3,20 +3,26 @@ from dataclasses import replace
 import pytest
 
 from fake_machine import MACHINE, make_request
+from tare_model.case import Case
 from tare_model.engine import Engine, Kind
-from tare_model.obstacles import Severity, is_worth_fetching, platform_obstacle
+from tare_model.obstacles import Severity, case_obstacle, is_worth_fetching
 from tare_model.other_machines import Baseline
 from tare_model.platform import Platform
 from tare_model.requirement import Need, Requirement
 
 
-def obstacle(*requires, kind=Kind.GUEST, platform="it", request=None, **capabilities):
+def obstacle(*requires, kind=Kind.GUEST, platform="it", request=None, neighbour="", **capabilities):
     engines = {
         "it": Engine(kind=kind, name="it", requires=list(requires), remedy="Mend it."),
         "outer": Engine(kind=Kind.GUEST, name="outer"),
     }
     machine = replace(MACHINE, id="this", capabilities=replace(MACHINE.capabilities, **capabilities))
-    return platform_obstacle(Platform(platform), engines, machine, make_request(**request or {}))
+    return case_obstacle(
+        replace(Case.of_platform(platform, "native"), neighbour=neighbour),
+        engines,
+        machine,
+        make_request(**request or {}),
+    )
 
 
 @pytest.mark.parametrize(
@@ -38,7 +44,10 @@ def test_an_engine_that_cannot_be_downloaded_is_skipped_with_its_own_remedy_and_
     requires = [Requirement(Need.DOWNLOAD, "fetcher")]
     engine = Engine(kind=Kind.CLUSTER, name="it", requires=requires, remedy="Install the fetcher.", installed=False)
     engines, platform = {"it": engine, "outer": Engine(kind=Kind.GUEST, name="outer")}, Platform("outer+it")
-    assert platform_obstacle(platform, engines, MACHINE, make_request()).remedy == "Install the fetcher."
+    assert (
+        case_obstacle(Case.of_platform(platform, "native"), engines, MACHINE, make_request()).remedy
+        == "Install the fetcher."
+    )
     assert not is_worth_fetching(platform, engines, MACHINE)
     assert is_worth_fetching(platform, engines | {"it": replace(engine, installed=True)}, MACHINE)
 
@@ -82,11 +91,11 @@ def test_a_failed_boot_test_does_not_change_what_is_fetched():
     ],
 )
 def test_a_platform_that_cannot_be_started_twice_has_no_neighbour(requirement, met):
-    assert "cannot start a second" in obstacle(requirement, request={"neighbour": "cpu", **met}, hypervisor="h").cause
+    assert "cannot start a second" in obstacle(requirement, request=met, neighbour="cpu", hypervisor="h").cause
 
 
 def test_a_guest_and_its_neighbour_must_fit_in_memory():
     small = {"memory_mib": 2000, "sizes": {"beyond_caches": 256}}
-    assert obstacle(request={"neighbour": "memory"}, **small).remedy == "Give --guest-memory less than 1232."
-    assert obstacle(request={"neighbour": "memory", "guest_memory": 1200}, **small) is None
-    assert obstacle(kind=Kind.CONTAINER, request={"neighbour": "memory"}, **small) is None
+    assert obstacle(neighbour="memory", **small).remedy == "Give --guest-memory less than 1232."
+    assert obstacle(neighbour="memory", request={"guest_memory": 1200}, **small) is None
+    assert obstacle(kind=Kind.CONTAINER, neighbour="memory", **small) is None

@@ -1,3 +1,4 @@
+import itertools
 from collections import Counter
 
 from hypothesis import given
@@ -5,13 +6,14 @@ from hypothesis import strategies as st
 
 from fake_machine import MACHINE, make_manifest, make_request
 from tare_model.commands import fill
-from tare_model.plan import guest_memory_mib, planned_orders
+from tare_model.plan import guest_memory_mib, launch_orders
 
 PLATFORMS = ["native", "native:control", "a", "b"]
 
 
 def orders(rounds, seed):
-    return planned_orders(make_request(platforms=PLATFORMS, rounds=rounds, seed=seed))
+    planned = launch_orders(seed, make_request(platforms=PLATFORMS).cases)
+    return [[case.name for case in cases] for cases in itertools.islice(planned, rounds)]
 
 
 @given(st.integers(1, 20), st.integers())

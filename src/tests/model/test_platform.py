@@ -3,6 +3,7 @@ import pytest
 from tare_model.engine import Engine, name_engines
 from tare_model.errors import UsageError
 from tare_model.platform import CONTROL, NATIVE, Platform
+from tare_model.serialization import decode
 
 DISK = {"raw": {"options": ["--raw"]}, "device": {"requires": [{"need": "setting", "name": "partition"}]}}
 PARAMETERS = {
@@ -11,7 +12,7 @@ PARAMETERS = {
 }
 GUEST = {"kind": "guest", "nests": True, "run": ["boot", "$options", "--"], "parameters": PARAMETERS}
 DEFINITIONS = {"vm": GUEST, "vm:device": GUEST | {"settings": {"disk": "device"}}, "box": {"kind": "container"}}
-ENGINES = name_engines({name: Engine.from_json(value) for name, value in DEFINITIONS.items()})
+ENGINES = name_engines({name: decode(Engine, value) for name, value in DEFINITIONS.items()})
 
 
 def test_the_control_is_native_and_a_stack_is_its_engines():
@@ -24,7 +25,7 @@ def test_the_control_is_native_and_a_stack_is_its_engines():
 def test_inside_a_guest_the_users_cluster_stands_for_a_node_of_tares_own():
     theirs = {"kind": "cluster", "requires": [{"need": "setting", "name": "kubeconfig"}]}
     more = {"pod": theirs | {"inGuest": "pod:own"}, "pod:own": {"kind": "cluster"}, "only-outside": theirs}
-    engines = ENGINES | name_engines({name: Engine.from_json(value) for name, value in more.items()})
+    engines = ENGINES | name_engines({name: decode(Engine, value) for name, value in more.items()})
     Platform("vm+pod@10").validate(engines)
     assert [engine.name for engine in Platform("vm+pod").stack(engines)] == ["vm", "pod:own"]
     assert [engine.name for engine in Platform("pod").stack(engines)] == ["pod"]

@@ -3,7 +3,7 @@ from dataclasses import fields
 from fake_machine import make_request
 from tare_model.flags import Flags
 from tare_model.other_machines import Peer
-from tare_model.request import Options, Request
+from tare_model.request import PART_OF_OPTION, Request
 from tare_model.serialization import decode, encode
 from tare_model.settings import SETTINGS, arguments_to_repeat, describe_settings
 
@@ -14,7 +14,9 @@ def test_each_flag_has_one_row_and_each_row_has_a_field():
 
 
 def test_every_option_of_a_run_is_recorded_and_so_can_be_repeated():
-    assert {field.name for field in fields(Options)} <= {setting.name for setting in SETTINGS if setting.is_recorded}
+    # These come from a study or from other flags.
+    derived = {"named_platforms", "workload_flags", "least_rounds", "margin", "in_step"}
+    assert PART_OF_OPTION.keys() - derived <= {setting.name for setting in SETTINGS if setting.is_recorded}
 
 
 def test_a_request_is_written_as_flags_and_in_words():

@@ -2,46 +2,63 @@
 
 import contextlib
 import json
+import os
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
-from tare_model.journal import Header
+from tare_model.journal import Header, Journal
 from tare_model.journal_file import read_journal
 from tare_model.machine import Capabilities, Machine, Privilege
 from tare_model.manifest import Manifest
 from tare_model.request import Request
 from tare_runner.conditions.conditions import Conditions
+from tare_runner.explain.explanation import explain
 from tare_runner.journal_writer import open_journal
 from tare_runner.progress import Progress
 from tare_runner.sandbox.channel import Channel
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import Workspace
-from tare_runner.schedule.conductor import run_rounds
+from tare_runner.schedule.conductor import Conductor
+from tare_runner.schedule.ledger import Ledger
 
+PARSERS = str(Path(__file__).with_name("parsers"))
 # It counts as emulated so that the real machine's sensors are left alone.
 MACHINE = Machine(emulated=True, cpus=2, scratch_filesystem="ext4", capabilities=Capabilities(memory_mib=8000))
 SECCOMP = {"description": "Its filter", "default": "on", "values": {"on": {}, "off": {"facts": {"seccomp": "off"}}}}
 CPUSET = {"description": "Its CPUs", "pattern": "[0-9]", "facts": {"allowed_cpus": "$value"}}
+QUOTA = {"description": "Its share of a CPU", "pattern": "[.0-9]+", "quota": True}
 ENGINES = {
     "box": {"kind": "container", "run": ["box"], "remedy": "Mend the box.", "parameters": {"seccomp": SECCOMP}},
     "crate": {"kind": "container", "run": ["crate"], "requires": [{"need": "root"}]},
     "visor": {"kind": "container", "run": ["visor"], "ownKernel": True},
+    "meter": {"kind": "container", "run": ["meter"], "parameters": {"cpus": QUOTA}},
     "pen": {"kind": "container", "run": ["pen"], "parameters": {"cpuset": CPUSET}},
     "guest": {"kind": "guest", "run": ["guest"], "nests": True},
     "guest:second": {"kind": "guest", "run": ["guest:second"]},
 }
 
+# These make a benchmark the user's own command.
+OWN = {"tool": "command", "patterns": {}}
+
 
 def make_request(**changes):
     defaults = {"study": "s", "host": "h", "platforms": ["native", "box"], "benchmarks": ["work"], "scale": "quick"}
-    return Request(**defaults | {"rounds": 2, "seed": 1} | changes)
+    return Request.from_options(**defaults | {"rounds": 2, "seed": 1} | changes)
+
+
+def vary(request, **changes):
+    """Return the request with other options, and with the cases that follow from them."""
+    return request.with_options(cases=[], **changes)
 
 
 def make_manifest(request, **changes):
     def define(name):
         metrics = {"time": {"unit": "s", "better": "lower"}}
-        fields = {"tool": "command", "command": ["tool", name], "metrics": metrics, "scales": {"quick": {"seconds": 1}}}
+        fields = {"tool": "timed", "command": ["tool", name], "metrics": metrics, "scales": {"quick": {"seconds": 1}}}
         return fields | changes.get(name, {})
 
     return Manifest.from_json({"benchmarks": {name: define(name) for name in request.benchmarks}, "engines": ENGINES})
@@ -51,10 +68,15 @@ def make_header(request, **changes):
     return Header(manifest=make_manifest(request, **changes), machine=MACHINE, request=request)
 
 
-def stopwatch(seconds, score=None):
-    """Return what the stopwatch prints of a command, which the `command` parser reads."""
-    line = json.dumps({"seconds": seconds, "pattern": None if score is None else "^score (.*)"})
-    return ("" if score is None else f"score {score}\n") + f"tare-stopwatch: {line}\n"
+def make_ledger(request, *entries, say=lambda line: None):
+    """Return a ledger whose journal is only in memory."""
+    journal = Journal(make_header(request), *entries)
+    return Ledger(SimpleNamespace(journal=journal, append=journal.add), say)
+
+
+def stopwatch(seconds, **more):
+    """Return what the stopwatch prints of a command."""
+    return f"tare-stopwatch: {json.dumps({'seconds': seconds} | more)}\n"
 
 
 class Hang(Exception):
@@ -146,6 +168,7 @@ class FakeSandbox(Sandbox):
             self.world.events.append((platform, "close"))
 
 
+@mock.patch.dict(os.environ, TARE_PARSERS=PARSERS)
 def run(folder, world, request, machine=MACHINE, knobs=None, **benchmarks):
     """Begin or resume the run in a folder, and return its journal."""
     header = replace(make_header(request, **benchmarks), machine=machine, knobs=knobs or {})
@@ -157,5 +180,10 @@ def run(folder, world, request, machine=MACHINE, knobs=None, **benchmarks):
     progress.say = world.said.append
     sandbox = FakeSandbox(header.manifest, workspace, Privilege.ROOT, sizes={}, emulated=False, world=world)
     with open_journal(results, None if results.exists() else header) as writer:
-        run_rounds(request, header.manifest.engines, machine, sandbox, writer, Conditions(), progress)
+        ledger = Ledger(writer, progress.say)
+        conductor = Conductor(request, header.manifest.engines, machine, sandbox, ledger, Conditions(), progress)
+        if request.explain:
+            explain(conductor)
+        else:
+            conductor.measure()
     return read_journal(results)

@@ -1,14 +1,12 @@
 """Slices give way to whole runs where the two would differ, and only there."""
 
 import itertools
-import json
 import math
 import random
-from dataclasses import replace
 
 import pytest
 
-from fake_machine import World, make_request, run
+from fake_machine import World, make_request, run, stopwatch, vary
 from tare_analysis.accounting import list_missing_values
 from tare_model.entries import Audit, End, Sample, TimedEntry
 from tare_runner.schedule.agreement import find_cold_start, find_disagreement, find_drift
@@ -34,12 +32,12 @@ def test_a_cost_that_slices_hide_is_found_and_whole_runs_then_give_every_value(t
     assert (values(journal, "native"), values(journal, "box")) == ([1] * 10, [2] * 10)
     assert "disagreed with whole runs" in notes(journal) and not journal.damage
     journal.add(End())
-    assert not list_missing_values(journal)
+    assert not list_missing_values(journal, journal.series[0])
     assert sum(entry.seconds for entry in journal.select(TimedEntry)) == pytest.approx(world.now)
 
 
 def test_only_the_benchmark_that_disagreed_gives_way(tmp_path):
-    world, request = World(), replace(REQUEST, benchmarks=["work", "more"])
+    world, request = World(), vary(REQUEST, benchmarks=["work", "more"])
     hiding = cheaper_in_company(world)
     world.tool = lambda platform, benchmark: hiding(platform, benchmark) if benchmark == "work" else 1.0
     journal = run(tmp_path, world, request, work=SLICED, more=SLICED)
@@ -66,7 +64,7 @@ def test_audits_take_at_most_a_tenth_of_the_time(tmp_path, rounds, audited):
     names = ["work", "more", "rest"]
     whole = {"scales": {"quick": {"seconds": 1}}, "slices": {"seconds": 6, "turns": 6}}
     journal = run(
-        tmp_path, world := World(), replace(REQUEST, rounds=rounds, benchmarks=names), **dict.fromkeys(names, whole)
+        tmp_path, world := World(), vary(REQUEST, rounds=rounds, benchmarks=names), **dict.fromkeys(names, whole)
     )
     audits = list(journal.select(Audit))
     assert len(audits) >= audited and all(audit.agrees and audit.ratios for audit in audits)
@@ -85,14 +83,10 @@ def test_a_first_run_that_does_more_work_is_found_although_noise_hides_its_time(
 
     def answer(platform, run):
         seconds, cpu_seconds = 0.1 * chance.lognormvariate(0, 0.5), 0.08 if run == 1 and platform == "box" else 0.03
-        return (
-            0,
-            f"tare-stopwatch: {json.dumps({'seconds': seconds, 'cpu_seconds': cpu_seconds, 'pattern': None})}\n",
-            0.1,
-        )
+        return 0, stopwatch(seconds, cpu_seconds=cpu_seconds), 0.1
 
     world.tool = by_launch(world, answer)
-    journal = run(tmp_path, world, replace(REQUEST, rounds=2), work=COMMAND)
+    journal = run(tmp_path, world, vary(REQUEST, rounds=2), work=COMMAND)
     assert [sample.slices for sample in journal.select(Sample)] == [0] * 4 and "On box" in notes(journal)
 
 
@@ -112,7 +106,7 @@ def test_chance_alone_makes_slices_give_way_in_at_most_one_run_of_twenty():
     def draw_sample(number, platform):
         first, *later = noise(slices := 4)
         drawn = {"ends": {"time": [first, later[-1]]}, "cold_cpu_seconds": max(0, first - max(later))}
-        return Sample(round=number, platform=platform, benchmark="work", values={"time": 1}, slices=slices, **drawn)
+        return Sample(round=number, case=platform, benchmark="work", values={"time": 1}, slices=slices, **drawn)
 
     def gives_way():
         samples = [draw_sample(number, platform) for number in range(20) for platform in "abc"]

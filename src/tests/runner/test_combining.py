@@ -1,13 +1,12 @@
 """How a round's slices give its value, for each kind of metric."""
 
 import itertools
-import json
 from collections import defaultdict
 from dataclasses import replace
 
 import pytest
 
-from fake_machine import World, make_request, run
+from fake_machine import OWN, World, make_request, run, stopwatch
 from tare_cli.workload.command import read_workload_flags
 from tare_cli.workload.metrics import define_printed_metric
 from tare_cli.workload.service import parse_metric
@@ -17,7 +16,7 @@ from tare_model.entries import Failure, Sample
 from tare_model.errors import UsageError
 from tare_model.flags import Flags
 from tare_model.serialization import encode
-from tare_runner.measure import Measurement
+from tare_runner.scoring import Measurement
 from tare_runner.totals import combine, merge_extras
 
 SLICES = {"seconds": 20, "turns": 10, "fixed": "unknown"}
@@ -31,18 +30,15 @@ def measure(folder, runs, pattern=r"is (\S+)", unit="", better="higher", delay=0
 
     def tool(platform, benchmark):
         printed, seconds = next(cycles[platform])
-        return (
-            0,
-            f"{printed}\ntare-stopwatch: {json.dumps({'seconds': seconds, 'pattern': pattern})}\n",
-            seconds + delay,
-        )
+        return 0, f"{printed}\n{stopwatch(seconds)}", seconds + delay
 
-    work = {"slices": SLICES, "metrics": {"value": encode(define_printed_metric("value", pattern, unit, better))}}
+    metric = encode(define_printed_metric("value", pattern, unit, better))
+    work = OWN | {"slices": SLICES, "metrics": {"value": metric}, "patterns": {"metrics": {"value": pattern}}}
     return run(folder, World(tool), make_request(**{"schedule": "slices"} | request), work=work)
 
 
 def values(journal, platform="box"):
-    return [sample.values["value"] for sample in journal.select(Sample) if sample.platform == platform]
+    return [sample.values["value"] for sample in journal.select(Sample) if sample.case == platform]
 
 
 @pytest.mark.parametrize("better", ["higher", "lower"])

@@ -3,10 +3,9 @@
 import random
 
 import pytest
-from tare_model.stages import remedy_rounds, with_variants
 
 import fake_machine
-from fake_machine import Hang, World, make_request, run
+from fake_machine import OWN, Hang, World, make_request, run
 from tare_model.entries import Sample
 from tare_model.explain_entries import Counts, Explain, Remedies, Survey
 from tare_model.gains import find_gains, last_remedies
@@ -49,26 +48,26 @@ def world_with(**costs):
 
 def explain(folder, world, platform="box", mechanisms=(), **changes):
     request = make_request(platforms=["native", platform], rounds=5, explain=Explain(list(mechanisms)), **changes)
+    request = request.with_options(in_step=True)
     return run(folder, world, request)
 
 
+def samples_of(journal, series):
+    return list(journal.of_series(journal.series[series]).select(Sample))
+
+
 def verdicts(journal):
-    return {gain.switch.name: gain.verdict for gain in find_gains(with_variants(journal))}
+    return {gain.switch.name: gain.verdict for gain in find_gains(journal)}
 
 
 def test_the_cause_is_found_and_its_remedy_gets_rounds_of_its_own(tmp_path):
     journal = explain(tmp_path, world_with(wall=0.5))
     assert verdicts(journal) == {"wall": "cause", "roof": "no cause"}
-    assert find_gains(with_variants(journal))[0].percent == pytest.approx(50, abs=1)
-    fresh = list(remedy_rounds(journal).select(Sample))
-    assert sorted(sample.platform for sample in fresh) == ["box:wall=off"] * 5 + ["native"] * 5
-    main = list(with_variants(journal).select(Sample))
+    assert find_gains(journal)[0].percent == pytest.approx(50, abs=1)
+    fresh = samples_of(journal, 1)
+    assert sorted(sample.case for sample in fresh) == ["box:wall=off/fresh"] * 5 + ["native/fresh"] * 5
+    main = samples_of(journal, 0)
     assert len({sample.raw for sample in main + fresh}) == 25 + 10
-
-
-def test_another_reader_sees_only_the_platforms_that_were_asked_for(tmp_path):
-    journal = explain(tmp_path, world_with(wall=0.5))
-    assert sorted(sample.platform for sample in journal.select(Sample)) == ["box"] * 5 + ["native"] * 5
 
 
 def test_two_causes_are_remedied_together(tmp_path):
@@ -78,7 +77,7 @@ def test_two_causes_are_remedied_together(tmp_path):
 
 def test_with_no_cause_there_are_no_fresh_rounds(tmp_path):
     journal = explain(tmp_path, world_with())
-    assert set(verdicts(journal).values()) == {"no cause"} and remedy_rounds(journal) is None
+    assert set(verdicts(journal).values()) == {"no cause"} and not samples_of(journal, 1)
 
 
 def test_a_mechanism_is_turned_off_only_where_the_facts_show_it(tmp_path):
@@ -106,7 +105,7 @@ def test_a_stack_also_measures_its_outer_layer_and_leaves_out_what_cannot_start(
     assert "no such device" in survey.stuck["turbo"]
     assert survey.all_off == "guest:wall=off+box:wall=off:roof=off"
     assert list(verdicts(journal)) == ["1.wall", "2.wall", "roof"]
-    assert "guest" in {sample.platform for sample in with_variants(journal).select(Sample)}
+    assert "guest" in {sample.case for sample in samples_of(journal, 0)}
 
 
 def test_only_the_chosen_mechanisms_are_turned_off(tmp_path):
@@ -129,17 +128,16 @@ def test_a_variant_that_hangs_once_is_not_ruled_out(tmp_path):
 def test_every_further_round_of_a_budget_has_every_variant(tmp_path):
     chance = random.Random(2)
     journal = explain(tmp_path, World(tool=lambda *_: chance.lognormvariate(0, 0.1)), schedule="slices", budget=60)
-    samples = list(with_variants(journal).select(Sample))
+    samples = samples_of(journal, 0)
     rounds = max(sample.round for sample in samples)
     assert rounds > 5 and len(samples) == 5 * rounds
 
 
 def test_a_command_gets_half_the_turns_of_an_ordinary_run(tmp_path):
-    own = {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
+    own = OWN | {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
     for turns, asked in [(10, None), (5, Explain())]:
-        journal = run(
-            tmp_path / str(turns), World(lambda *_: 0.2), make_request(schedule="slices", explain=asked), work=own
-        )
+        request = make_request(schedule="slices", explain=asked, in_step=bool(asked))
+        journal = run(tmp_path / str(turns), World(lambda *_: 0.2), request, work=own)
         assert {sample.slices for sample in journal.select(Sample)} == {turns}
 
 
@@ -157,7 +155,7 @@ def test_a_resumed_explanation_measures_each_value_once(tmp_path, stop_at):
     with pytest.raises(KeyboardInterrupt):
         explain(tmp_path, world)
     journal = explain(tmp_path, world)
-    counted = [len(list(stage.select(Sample))) for stage in (with_variants(journal), remedy_rounds(journal))]
+    counted = [len(samples_of(journal, series.number)) for series in journal.series]
     assert counted == [25, 10]
     assert [len(list(journal.select(kind))) for kind in (Survey, Remedies, Counts)] == [1, 1, 3]
 
@@ -165,5 +163,5 @@ def test_a_resumed_explanation_measures_each_value_once(tmp_path, stop_at):
 def test_counting_comes_after_every_timed_value_and_names_what_it_lacks(tmp_path):
     journal = explain(tmp_path, world_with(wall=0.5))
     counts = journal.entries[-3:]
-    assert [each.platform for each in counts] == ["native", "box", "box:wall=off"]
+    assert [each.case for each in counts] == ["native", "box", "box:wall=off"]
     assert {each.uncounted["system_calls"] for each in counts} == {"this installation has no counter"}

@@ -20,7 +20,7 @@ SECOND_HEADER = replace(HEADER, request=make_request(seed=2))
 
 
 def sample(value):
-    return Sample(round=value, platform=NATIVE, benchmark="work", values={"time": value})
+    return Sample(round=value, case=NATIVE, benchmark="work", values={"time": value})
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_crash_at_any_byte_loses_no_finished_entry(folder):
         ('"time": 1}', '"time": -1}', "not a measured value"),
         ('"time": 1}', '"speed": 1}', "the metric speed"),
         ('"round": 1, ', "", "round is missing"),
-        ('"round": 1, "platform": "native"', '"round": 1, "platform": "other"', "which the run does not have"),
+        ('"round": 1, "case": "native"', '"round": 1, "case": "other"', "which the run does not have"),
     ],
 )
 def test_damage_before_the_end_costs_its_line_and_is_named(folder, old, new, cause):
@@ -150,7 +150,7 @@ def test_only_one_run_writes_at_a_time(folder):
 def test_a_second_attempt_keeps_the_first_ones_output(folder):
     with open_journal(folder) as writer:
         (first,) = writer.save_raw({"a:b.x.1": "first"})
-        writer.append(Failure(round=1, platform=NATIVE, benchmark="work", metrics=[], cause="", raw=first))
+        writer.append(Failure(round=1, case=NATIVE, benchmark="work", metrics=[], cause="", raw=first))
     with open_journal(folder) as writer:
         (second,) = writer.save_raw({"a:b.x.1": "second"})
     assert [(folder / name).read_text() for name in (first, second)] == ["first", "second"]
@@ -163,7 +163,7 @@ def test_output_that_a_crash_kept_from_the_journal_is_replaced(folder):
     assert [path.read_text() for path in (folder / "raw").iterdir()] == ["whole"]
 
 
-@pytest.mark.parametrize("left", [b"", b'{"ty', b'{"type": "run", "format": 1, "manif', b"\0" * 4096])
+@pytest.mark.parametrize("left", [b"", b'{"ty', b'{"type": "run", "format": 2, "manif', b"\0" * 4096])
 def test_a_run_that_was_killed_within_its_header_leaves_its_folder_free(tmp_path, left):
     (tmp_path / JOURNAL_FILE).write_bytes(left)
     with open_journal(tmp_path, SECOND_HEADER):

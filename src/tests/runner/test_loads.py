@@ -1,15 +1,17 @@
 """The failed requests of a load. load-reports/ holds what each real tool printed for a server with planted faults."""
 
-import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from fake_machine import stopwatch
+from tare_model.benchmark import Patterns
 from tare_runner.load_tools import count_by_known_tools
-from tare_runner.measure import Measurement
 from tare_runner.parsers import normalize
 from tare_runner.schedule.loads import judge_loads
-from tare_runner.stopwatch import list_load_warnings
+from tare_runner.scoring import Measurement
+from tare_runner.stopwatch import Timed, list_load_warnings
 
 REPORTS = Path(__file__).with_name("load-reports")
 # `busy` answers each fourth request with 503, `drop` closes its connection, and `lengths` gives good answers of four
@@ -56,12 +58,13 @@ def report(name):
     return normalize((REPORTS / f"{name}.txt").read_text())
 
 
-def timed(output, cpu_seconds=0.1, **patterns):
-    return f"{output}\ntare-stopwatch: {json.dumps({'seconds': 1, 'cpu_seconds': cpu_seconds, 'pattern': patterns})}\n"
+def timed(output, cpu_seconds=0.1):
+    return f"{output}\n{stopwatch(1, cpu_seconds=cpu_seconds)}"
 
 
-def judge(*outputs, max_errors=0):
-    result = judge_loads(Measurement("", 1, {"time": 1}, completed=True), outputs, max_errors)
+def judge(*outputs, max_errors=0, patterns=None):
+    trial = SimpleNamespace(outputs=outputs, benchmark=SimpleNamespace(definition=SimpleNamespace(patterns=patterns)))
+    result = judge_loads(Measurement("", 1, {"time": 1}, completed=True), trial, max_errors)
     assert bool(result.cause) != bool(result.values)
     return result
 
@@ -119,7 +122,8 @@ def test_a_load_with_no_answer_fails():
     ],
 )
 def test_declared_failures_count_once_beside_the_tools_own(output, patterns, max_errors, cause):
-    found = judge(timed(output, **{"failures": [r"lost (\S+)"]} | patterns), max_errors=max_errors).cause
+    declared = Patterns(**{"failures": [r"lost (\S+)"]} | patterns)
+    found = judge(timed(output), max_errors=max_errors, patterns=declared).cause
     assert cause in found if cause else not found
 
 
@@ -127,7 +131,8 @@ def test_a_load_that_nothing_checks_is_said_to_be_unchecked():
     cut = "".join(line for line in report("wrk-busy").splitlines(keepends=True) if "Requests/sec" in line)
     for output in ("hello", cut, report("ab-lengths")):
         assert "could not be checked" in "".join(list_load_warnings(timed(output)))
-    assert list_load_warnings(timed(report("wrk-ok"))) == list_load_warnings(timed("hello", failures=["lost"])) == []
+    assert list_load_warnings(timed(report("wrk-ok"))) == []
+    assert Timed.read(timed("hello")).list_load_warnings(Patterns(failures=["lost"])) == []
 
 
 def test_one_saturated_load_marks_its_round():

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from fake_machine import MACHINE, World, make_request, run
+from fake_machine import MACHINE, World, make_request, run, vary
 from tare_model.entries import Failure, Sample, ScheduleNote
 from tare_runner.schedule.pausing import find_fastest_cpu
 
@@ -56,9 +56,9 @@ def test_a_tool_that_fails_or_never_ends_fails_alone_and_keeps_its_output(tmp_pa
         tool=lambda platform, _: box_ends if platform == "box" else 1,
         pauses=lambda platform: box_pauses if platform == "box" else [""],
     )
-    journal = run(tmp_path, world, replace(REQUEST, timeout=9), work=PAUSED)
+    journal = run(tmp_path, world, vary(REQUEST, timeout=9), work=PAUSED)
     [failure] = journal.select(Failure)
-    assert (failure.platform, cause in failure.cause) == ("box", True)
+    assert (failure.case, cause in failure.cause) == ("box", True)
     assert "begun\n" in raw(tmp_path, failure)
     assert [sample.slices for sample in journal.select(Sample)] == [2, 2]
 
@@ -66,7 +66,7 @@ def test_a_tool_that_fails_or_never_ends_fails_alone_and_keeps_its_output(tmp_pa
 @pytest.mark.parametrize(("platform", "mib", "turns"), [("box", 32, 6), ("box", 33, 2), ("guest", 7, 2)])
 def test_a_tool_pauses_only_if_all_its_copies_fit_in_memory(tmp_path, platform, mib, turns):
     machine = replace(MACHINE, memory_gib=0.125)
-    request = replace(REQUEST, platforms=["native", platform])
+    request = vary(REQUEST, platforms=["native", platform])
     journal = run(tmp_path, world := World(), request, machine, work=PAUSED | {"memory": [str(mib)]})
     assert Counter(events(world, "work"))["native", "work"] == turns
     assert any("does not pause" in note.text for note in journal.select(ScheduleNote)) == (turns == 2)
@@ -87,7 +87,7 @@ def test_a_resumed_run_pauses_as_the_first_part_did(tmp_path):
 
 
 def test_the_benchmarks_that_take_most_memory_run_last(tmp_path):
-    request = replace(REQUEST, platforms=["native"], benchmarks=["large", "small"])
+    request = vary(REQUEST, platforms=["native"], benchmarks=["large", "small"])
     journal = run(tmp_path, World(), request, large={"memory": ["2"]})
     assert [sample.benchmark for sample in journal.select(Sample)] == ["small", "large"]
 

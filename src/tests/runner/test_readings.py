@@ -1,23 +1,23 @@
 """What a user's pattern finds, with units as tools print them."""
 
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fake_machine import stopwatch
 from tare_cli.workload.metrics import define_printed_metric
 from tare_cli.workload.service import parse_latencies
-from tare_model.benchmark import Benchmark, ScaledBenchmark
-from tare_runner.measure import score
+from tare_model.benchmark import Benchmark, Patterns, ScaledBenchmark
+from tare_runner import patterns
+from tare_runner.scoring import score
 
 WHOLE, DIGITS_ONLY = r"is +(\S+)", r"is +([-\d.]+)"
 
 
 def read(text, pattern, unit=""):
     metrics = {"value": define_printed_metric("value", pattern, unit, "lower")}
-    benchmark = ScaledBenchmark("command", Benchmark(tool="command", metrics=metrics, scales={}), {})
-    return score(benchmark, f"{text}\ntare-stopwatch: {json.dumps({'seconds': 1, 'pattern': pattern})}\n", 1)
+    definition = Benchmark(tool="command", metrics=metrics, scales={}, patterns=Patterns(metrics={"value": pattern}))
+    return score(ScaledBenchmark("command", definition, {}), f"{text}\n{stopwatch(1)}", 1)
 
 
 @pytest.mark.parametrize("pattern", [WHOLE, DIGITS_ONLY])
@@ -135,8 +135,17 @@ def test_any_text_gives_a_value_or_a_cause(text, unit):
 
 def test_single_latencies_in_several_units_are_ranked_in_one():
     metrics = parse_latencies({"pattern": WHOLE, "unit": "ms"}, {})
-    benchmark = ScaledBenchmark("service", Benchmark(tool="service", metrics=metrics, scales={}), {})
-    timed = json.dumps({"seconds": 1, "pattern": {"latencies": WHOLE, "metrics": {}}})
-    result = score(benchmark, f"is 900us\nis 1.5s\nis 20ms\nis 0\nis 30ms\ntare-stopwatch: {timed}\n", 1)
+    definition = Benchmark(tool="service", metrics=metrics, scales={}, patterns=Patterns(latencies=WHOLE))
+    benchmark = ScaledBenchmark("service", definition, {})
+    result = score(benchmark, f"is 900us\nis 1.5s\nis 20ms\nis 0\nis 30ms\n{stopwatch(1)}", 1)
     assert result.values == {"p50": 20, "p99": 1500, "p999": 1500}
     assert [latency for latency, _ in result.extras["distributions"]["p50"]] == [0, 0.9, 20, 30, 1500]
+
+
+def test_a_pattern_that_backtracks_is_given_up(monkeypatch):
+    monkeypatch.setattr(patterns, "LEAST_SECONDS", 0.05)
+    assert "--metric was still searching" in read("a" * 80, r"(?:a+)+b (\d+)").cause
+
+
+def test_a_command_cannot_give_its_own_time():
+    assert "printed a line that begins tare-stopwatch" in read(f"is 1\n{stopwatch(0.1)}", WHOLE).cause

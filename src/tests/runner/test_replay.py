@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from fake_machine import make_manifest, make_request, stopwatch
+from fake_machine import PARSERS, make_manifest, make_request, stopwatch
 from tare_model.entries import Failure, Sample
 from tare_model.journal_file import read_journal
 from tare_runner.replay import main
@@ -29,7 +29,9 @@ def awk_that_reads_by_the_line(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def replay(tmp_path):
+def replay(tmp_path, monkeypatch):
+    monkeypatch.setenv("TARE_PARSERS", PARSERS)
+
     def record_replay_and_read(first, limit=60):
         """The first benchmark runs that line of shell, and the second always works."""
         (tmp_path / "score").write_text(stopwatch(7))
@@ -62,7 +64,7 @@ def values(journal):
 def test_a_step_that_fails_is_a_row_and_the_later_answers_keep_their_places(replay):
     journal = replay("printf 'out of cheese'; exit 3")
     assert values(journal) == {"second": 7}
-    assert [failure.cause for failure in journal.select(Failure)] == ["command ended with status 3: out of cheese"]
+    assert [failure.cause for failure in journal.select(Failure)] == ["timed ended with status 3: out of cheese"]
 
 
 def test_a_launch_that_hangs_is_a_failure_and_is_not_tried_again(replay, tmp_path):

@@ -15,10 +15,10 @@ HEADER = replace(make_header(REQUEST), revision="abc123, with changes")
 def test_a_changed_parser_is_refused_with_the_revision_to_go_back_to(tmp_path, monkeypatch):
     old = replace(HEADER, parsers=fingerprint_parsers(HEADER.manifest))
     require_same_setup(old, replace(HEADER, revision="def456", parsers=fingerprint_parsers(HEADER.manifest)))
-    (tmp_path / "command").mkdir()
-    (tmp_path / "command/parse_command.py").write_text("def parse(text): return {'time': 1}")
+    (tmp_path / "timed").mkdir()
+    (tmp_path / "timed/parse_timed.py").write_text("def parse(text): return {'time': 1}")
     monkeypatch.setenv("TARE_PARSERS", str(tmp_path))
-    with pytest.raises(TareError, match=r"(?s)parser has changed.*command: .*revision abc123 of Tare, with the uncom"):
+    with pytest.raises(TareError, match=r"(?s)parser has changed.*timed: .*revision abc123 of Tare, with the uncom"):
         require_same_setup(old, replace(HEADER, parsers=fingerprint_parsers(HEADER.manifest)))
 
 
@@ -34,7 +34,7 @@ def test_a_resume_measures_what_a_damaged_line_held_and_nothing_else(tmp_path):
 def test_words_about_a_full_disk_are_only_a_failures_cause(tmp_path):
     world = World(tool=lambda platform, benchmark: (1, "\x1b[31mNo space left on device\x1b[0m\n", 1))
     causes = [failure.cause for failure in run(tmp_path, world, REQUEST).select(Failure)]
-    assert causes == ["command ended with status 1: No space left on device"] * 4
+    assert causes == ["timed ended with status 1: No space left on device"] * 4
 
 
 def test_a_disk_that_is_full_stops_the_run_whatever_was_printed(tmp_path, monkeypatch):

@@ -1,27 +1,28 @@
 """Whole runs on a fake machine, with one platform up at a time."""
 
+import itertools
 from dataclasses import replace
 
 import pytest
 
-from fake_machine import MACHINE, Hang, World, make_request, run, stopwatch
-from tare_model.entries import Calibration, Failure, Launch, Sample, Skip, Stop
-from tare_model.plan import planned_orders
+from fake_machine import MACHINE, Hang, World, make_request, run, stopwatch, vary
+from tare_model.entries import Failure, Launch, Sample, Skip, Stop, WorkPlan
+from tare_model.plan import launch_orders
 
 REQUEST = make_request(benchmarks=["first", "second"])
 
 
 def keys(journal, kind):
-    return [(entry.round, entry.platform, entry.benchmark) for entry in journal.select(kind)]
+    return [(entry.round, entry.case, entry.benchmark) for entry in journal.select(kind)]
 
 
 def test_each_round_starts_every_platform_afresh_and_alone_in_the_planned_order(tmp_path):
     world = World(tool=lambda platform, benchmark: 2.0 if platform == "box" else 1.0)
-    journal = run(tmp_path, world, request := replace(REQUEST, rounds=5))
-    order = [platform for round_ in planned_orders(request) for platform in round_]
+    journal = run(tmp_path, world, request := vary(REQUEST, rounds=5))
+    order = [case.name for cases in itertools.islice(launch_orders(request.seed, request.cases), 5) for case in cases]
     assert world.events == [(platform, step) for platform in order for step in ("open", "first", "second", "close")]
-    assert [entry.platform for entry in journal.select(Launch)] == [entry.platform for entry in journal.select(Stop)]
-    assert {(sample.platform, sample.values["time"]) for sample in journal.select(Sample)} == {
+    assert [entry.case for entry in journal.select(Launch)] == [entry.case for entry in journal.select(Stop)]
+    assert {(sample.case, sample.values["time"]) for sample in journal.select(Sample)} == {
         ("native", 1),
         ("box", 2),
     }
@@ -32,7 +33,7 @@ def test_a_tool_that_fails_costs_only_its_own_value(tmp_path):
     world = World(tool=lambda *key: (3, "out of cheese\n", 1) if key == ("box", "first") else 1.0)
     journal = run(tmp_path, world, REQUEST)
     assert keys(journal, Failure) == [(1, "box", "first"), (2, "box", "first")] and len(keys(journal, Sample)) == 6
-    assert {failure.cause for failure in journal.select(Failure)} == {"command ended with status 3: out of cheese"}
+    assert {failure.cause for failure in journal.select(Failure)} == {"timed ended with status 3: out of cheese"}
     assert world.events.count(("box", "open")) == 2
 
 
@@ -42,7 +43,7 @@ def test_a_platform_that_hangs_is_started_again_for_the_next_benchmark(tmp_path)
             raise Hang
         return 1.0
 
-    journal = run(tmp_path, world := World(tool), replace(REQUEST, rounds=1))
+    journal = run(tmp_path, world := World(tool), vary(REQUEST, rounds=1))
     steps = [step for platform, step in world.events if platform == "box"]
     assert steps == ["open", "first", "close", "open", "second", "close"]
     assert next(journal.select(Failure)).cause.startswith("hung") and (1, "box", "second") in keys(journal, Sample)
@@ -51,7 +52,7 @@ def test_a_platform_that_hangs_is_started_again_for_the_next_benchmark(tmp_path)
 def test_an_engine_that_never_starts_is_skipped_and_one_that_stops_starting_has_failed(tmp_path):
     journal = run(tmp_path / "never", World(starts=lambda engine: False), REQUEST)
     (skip,) = journal.select(Skip)
-    assert (skip.platform, skip.remedy) == ("box", "Mend the box.") and "no such device" in skip.cause
+    assert (skip.case, skip.remedy) == ("box", "Mend the box.") and "no such device" in skip.cause
     assert not keys(journal, Failure)
 
     answers = iter([True, False])
@@ -60,21 +61,21 @@ def test_an_engine_that_never_starts_is_skipped_and_one_that_stops_starting_has_
 
 
 def test_a_guest_that_does_not_start_has_failed_and_is_not_skipped(tmp_path):
-    journal = run(tmp_path, World(starts=lambda engine: False), replace(REQUEST, platforms=["native", "guest"]))
+    journal = run(tmp_path, World(starts=lambda engine: False), vary(REQUEST, platforms=["native", "guest"]))
     assert len(keys(journal, Failure)) == 4 and not list(journal.select(Skip))
 
 
 def test_a_setting_that_did_not_take_effect_gives_no_figure(tmp_path):
-    journal = run(tmp_path, World(), replace(REQUEST, platforms=["native", "box:seccomp=off"]))
+    journal = run(tmp_path, World(), vary(REQUEST, platforms=["native", "box:seccomp=off"]))
     (skip,) = journal.select(Skip)
     assert skip.cause == "seccomp=off did not take effect: from inside, seccomp is filter"
-    assert {sample.platform for sample in journal.select(Sample)} == {"native"}
+    assert {sample.case for sample in journal.select(Sample)} == {"native"}
 
 
 def test_what_the_machine_cannot_run_is_never_started(tmp_path):
     user = replace(MACHINE, capabilities=replace(MACHINE.capabilities, is_root=False))
-    journal = run(tmp_path, world := World(), replace(REQUEST, platforms=["native", "crate"]), user)
-    assert [(skip.platform, skip.cause) for skip in journal.select(Skip)] == [("crate", "it needs root")]
+    journal = run(tmp_path, world := World(), vary(REQUEST, platforms=["native", "crate"]), user)
+    assert [(skip.case, skip.cause) for skip in journal.select(Skip)] == [("crate", "it needs root")]
     assert ("crate", "open") not in world.events
 
 
@@ -100,4 +101,4 @@ def test_work_is_sized_once_natively_and_kept_for_a_resume(tmp_path):
     growing = {"scales": {"quick": {"seconds": 1, "files": 4, "grow": "files"}}}
     run(tmp_path, World(lambda *_: next(outputs, 1.0)), make_request(), work=growing)
     journal = run(tmp_path, World(), make_request(), work=growing)
-    assert [entry.parameters["files"] for entry in journal.select(Calibration)] == [14]
+    assert [entry.parameters["files"] for entry in journal.select(WorkPlan)] == [14]

@@ -4,19 +4,18 @@ import itertools
 import random
 import re
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fake_machine import MACHINE, Hang, World, make_request, run, stopwatch
+from fake_machine import MACHINE, OWN, Hang, World, make_request, run, stopwatch, vary
 from tare_model.benchmark import Fixed
-from tare_model.entries import Failure, Sample, ScheduleNote, SlicePlan
+from tare_model.entries import Failure, Sample, ScheduleNote, WorkPlan
 from tare_runner.totals import total_rate
 
 SLICED = {"slices": {"seconds": 10, "turns": 10}}
-COMMAND = {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
+COMMAND = OWN | {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
 REQUEST = make_request(schedule="slices", platforms=["native", "native:control", "box"])
 
 
@@ -25,7 +24,7 @@ def turns(world, benchmark="work"):
 
 
 def values(journal, platform):
-    return [sample.values["time"] for sample in journal.select(Sample) if sample.platform == platform]
+    return [sample.values["time"] for sample in journal.select(Sample) if sample.case == platform]
 
 
 def notes(journal):
@@ -82,7 +81,7 @@ def test_a_slower_machine_takes_fewer_turns(tmp_path):
 
 def test_a_platform_that_is_many_times_slower_takes_fewer_turns_and_the_others_keep_theirs(tmp_path):
     journal = run(tmp_path, World(tool=lambda platform, _: 8 if platform == "box" else 1), REQUEST, work=SLICED)
-    slices = {sample.platform: sample.slices for sample in journal.select(Sample)}
+    slices = {sample.case: sample.slices for sample in journal.select(Sample)}
     assert slices == {"native": 10, "native:control": 10, "box": 3}
 
 
@@ -97,15 +96,15 @@ def test_one_bad_slice_fails_that_platforms_round_and_no_more(tmp_path, fault):
             raise Hang
         return int(fault == "status"), "out of luck\n", 1.0
 
-    journal = run(tmp_path, World(tool=tool), replace(REQUEST, benchmarks=["work", "more"]), work=SLICED, more=SLICED)
+    journal = run(tmp_path, World(tool=tool), vary(REQUEST, benchmarks=["work", "more"]), work=SLICED, more=SLICED)
     [failure] = journal.select(Failure)
-    assert (failure.round, failure.platform, failure.benchmark) == (1, "box", "work")
+    assert (failure.round, failure.case, failure.benchmark) == (1, "box", "work")
     assert "--- slice 5\n" in (tmp_path / "results" / failure.raw).read_text()
     assert [sample.slices for sample in journal.select(Sample)] == [10] * 11
 
 
 def test_an_interruption_loses_only_the_open_round_of_one_benchmark(tmp_path):
-    request, count = replace(REQUEST, benchmarks=["work", "more"]), itertools.count()
+    request, count = vary(REQUEST, benchmarks=["work", "more"]), itertools.count()
 
     def tool(platform, benchmark):
         if benchmark == "more" and platform == "box" and next(count) == 15:
@@ -118,7 +117,7 @@ def test_an_interruption_loses_only_the_open_round_of_one_benchmark(tmp_path):
     journal = run(tmp_path, world := World(tool=lambda *_: 2.0), request, work=SLICED, more=SLICED)
     assert (turns(world, "work"), Counter(turns(world, "more"))) == ([], dict.fromkeys(request.platforms, 10))
     assert len(list(journal.select(Sample))) == 12
-    assert len(list(journal.select(SlicePlan))) == 2
+    assert len(list(journal.select(WorkPlan))) == 2
 
 
 def test_a_command_that_fails_when_it_runs_again_runs_once_in_each_start(tmp_path):
@@ -130,7 +129,7 @@ def test_a_command_that_fails_when_it_runs_again_runs_once_in_each_start(tmp_pat
 
 
 def test_a_benchmark_with_no_short_form_or_with_a_studys_parameters_gets_long_turns(tmp_path):
-    request = replace(REQUEST, benchmarks=["plain", "work"], parameters={"work": {"size": 2}})
+    request = vary(REQUEST, benchmarks=["plain", "work"], parameters={"work": {"size": 2}})
     journal = run(tmp_path, world := World(), request, work=SLICED)
     assert [event for _, event in world.events[:12]] == ["open"] * 3 + ["plain"] * 3 + ["work"] * 3 + ["close"] * 3
     assert "each turn is one whole run: plain, work" in notes(journal)
@@ -138,7 +137,7 @@ def test_a_benchmark_with_no_short_form_or_with_a_studys_parameters_gets_long_tu
 
 @pytest.mark.parametrize(("memory", "alone"), [(None, ["guest:second"]), (1000, []), (7500, ["guest", "guest:second"])])
 def test_guests_take_part_where_memory_allows(tmp_path, memory, alone):
-    request = replace(REQUEST, platforms=["native", "guest", "guest:second", "box"], guest_memory=memory, rounds=1)
+    request = vary(REQUEST, platforms=["native", "guest", "guest:second", "box"], guest_memory=memory, rounds=1)
     journal = run(tmp_path, world := World(), request, MACHINE, work=SLICED)
     events = [event for event in world.events if event[0] != "rehearsal"]
     together = [platform for platform, _ in itertools.takewhile(lambda event: event[1] == "open", events)]
@@ -151,9 +150,9 @@ def test_the_budget_goes_to_what_is_still_open(tmp_path):
     noise = itertools.cycle([0.8, 1.3, 1.0, 0.9, 1.1, 0.7, 1.2])
     speeds = {"calm": lambda: 1.0, "clear": lambda: 3 + next(noise) / 10, "noisy": lambda: next(noise)}
     world = World(tool=lambda platform, benchmark: speeds[benchmark]() if platform == "box" else 1.0)
-    request = replace(REQUEST, benchmarks=list(speeds), rounds=4, budget=100)
+    request = vary(REQUEST, benchmarks=list(speeds), rounds=4, budget=100)
     rounds = Counter(
-        sample.benchmark for sample in run(tmp_path, world, request).select(Sample) if sample.platform == "box"
+        sample.benchmark for sample in run(tmp_path, world, request).select(Sample) if sample.case == "box"
     )
     assert (rounds["calm"], rounds["clear"]) == (4, 4)
     assert rounds["noisy"] > 15
@@ -164,7 +163,7 @@ def test_the_budget_goes_to_what_is_still_open(tmp_path):
 def test_the_time_left_after_the_pilot_is_that_of_the_budget_and_not_of_one_round(tmp_path):
     chance = random.Random(1)
     world = World(tool=lambda *_: chance.lognormvariate(0, 0.2))
-    run(tmp_path, world, replace(REQUEST, rounds=10, budget=1200), work=SLICED)
+    run(tmp_path, world, vary(REQUEST, rounds=10, budget=1200), work=SLICED)
     first_added = next(line for line in world.said if "round 11 " in line)
     percent, minutes = map(int, re.fullmatch(r"\[ *(\d+)%\] .* \(up to (\d+) min left\)", first_added).groups())
     assert 0 < percent < 50 and minutes == pytest.approx(20 * (1 - percent / 100), abs=0.6)

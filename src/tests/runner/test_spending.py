@@ -1,16 +1,16 @@
 import math
 
 import pytest
-from tare_runner.schedule.stopping import Cell
 
 from fake_machine import make_request
-from tare_model.platform import NATIVE, Platform
-from tare_runner.schedule.spending import LAUNCH, Prices, choose_affordable
+from tare_model.intervals import Estimate
+from tare_runner.schedule.spending import choose_affordable
+from tare_runner.schedule.tally import LAUNCH, Prices
 
-BOX, JAR = Platform("box"), Platform("jar")
+BOX, JAR = "box", "jar"
 PRICES = Prices(
-    {Cell(name, each): seconds for name, seconds in ((LAUNCH, 1), ("a", 2), ("b", 5)) for each in (NATIVE, BOX, JAR)},
-    NATIVE,
+    {(each, name): seconds for name, seconds in ((LAUNCH, 1), ("a", 2), ("b", 5)) for each in ("native", BOX, JAR)},
+    dict.fromkeys([BOX, JAR], "native"),
 )
 REQUEST = make_request(rounds=10, budget=300)
 
@@ -22,18 +22,18 @@ def ten_rounds(percent, half_width):
 
 
 def test_cells_share_their_launches_and_their_reference():
-    assert PRICES.of({Cell("a", BOX): 10}) == 10 * (1 + 1 + 2 + 2)
-    assert PRICES.of({Cell("a", BOX): 10, Cell("a", JAR): 4}) == 60 + 4 * (1 + 2)
-    assert PRICES.of({Cell("a", BOX): 10, Cell("b", BOX): 4}) == 60 + 4 * (5 + 5)
+    assert PRICES.of({(BOX, "a"): 10}) == 10 * (1 + 1 + 2 + 2)
+    assert PRICES.of({(BOX, "a"): 10, (JAR, "a"): 4}) == 60 + 4 * (1 + 2)
+    assert PRICES.of({(BOX, "a"): 10, (BOX, "b"): 4}) == 60 + 4 * (5 + 5)
 
 
 @pytest.mark.parametrize(
     ("seconds", "chosen"),
-    [(59, []), (60, [("a", BOX)]), (102, [("a", BOX), ("a", JAR)]), (1000, [("a", BOX), ("a", JAR), ("b", BOX)])],
+    [(59, []), (60, [(BOX, "a")]), (102, [(BOX, "a"), (JAR, "a")]), (1000, [(BOX, "a"), (JAR, "a"), (BOX, "b")])],
 )
 def test_the_cheapest_verdicts_come_first_and_one_that_is_out_of_reach_gets_no_time(seconds, chosen):
-    needs = {Cell("b", JAR): 5000, Cell("b", BOX): 10, Cell("a", JAR): 12, Cell("a", BOX): 10, Cell("c", BOX): 0}
-    assert list(choose_affordable(needs, PRICES, seconds)) == [Cell(*cell) for cell in chosen]
+    needs = {(JAR, "b"): 5000, (BOX, "b"): 10, (JAR, "a"): 12, (BOX, "a"): 10, (BOX, "c"): 0}
+    assert list(choose_affordable(needs, PRICES, seconds)) == chosen
 
 
 @pytest.mark.parametrize(
@@ -50,5 +50,5 @@ def test_the_cheapest_verdicts_come_first_and_one_that_is_out_of_reach_gets_no_t
     ],
 )
 def test_the_rounds_that_a_safe_verdict_needs(percent, half_width, rounds):
-    logs, pilot = ten_rounds(percent, half_width), REQUEST.pilot
-    assert pilot.count_rounds_needed(sum(logs.values()) / 10, *pilot.standard_error(logs), 10, 3) == rounds
+    estimate = Estimate.of(ten_rounds(percent, half_width), REQUEST.stop.pilot)
+    assert REQUEST.stop.count_rounds_needed(estimate, 10) == rounds

@@ -87,9 +87,7 @@ def test_names_and_output_stay_text(client, root):
     ],
 )
 def test_a_folder_cannot_make_the_page_do_what_the_form_could_not(client, queue, root, request_fields, objection):
-    header = journals.header(["native"])
-    header["request"] |= request_fields
-    journals.save(root / "run", [header])
+    journals.save(root / "run", [journals.header(**{"platforms": ["native"]} | request_fields)])
     response = client.post("/resume/run")
     assert response.status_code == 409 and objection in response.text and queue.store.read() == {}
 

@@ -121,7 +121,7 @@ def test_the_history_is_that_of_the_command(client, root):
 
 def test_the_list_names_a_users_command_and_marks_an_explanation(client, root):
     first, *rest = journals.run(LEVELS)
-    first["request"] |= {"workload": {"definition": {"description": "make <all>"}}, "explain": {}}
+    first["request"] |= {"workloads": {"": {"definition": {"description": "make <all>"}}}, "explain": {}}
     journals.save(root / "mine", [first, *rest])
     assert "make &lt;all&gt;, explained, at quick scale" in client.get("/").text
 

@@ -64,7 +64,7 @@ def cooling(results: Results, wanted: float) -> Check:
 
 
 def run_checks(results: Results) -> Iterator[Check]:
-    for load in results.header.neighbours:
-        yield neighbour_work(results, load.kind)
+    for kind in results.request.variation.neighbour:
+        yield neighbour_work(results, kind)
     if results.request.method.cool_down:
         yield cooling(results, results.request.method.cool_down)
