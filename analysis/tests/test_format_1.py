@@ -68,7 +68,7 @@ def test_an_explanation_keeps_its_fresh_rounds_and_its_counts(restore):
 def test_a_neighbour_of_every_platform_is_still_named(restore):
     page = page_of(restore("neighbour"))
     assert "A cpu neighbour competed with every measurement" in " ".join(page.warnings)
-    assert [check.finding for check in page.checks if check.name == "Neighbour"][0].endswith("beside podman.")
+    assert next(check.finding for check in page.checks if check.name == "Neighbour").endswith("beside podman.")
 
 
 def test_a_guess_of_the_first_importer_is_still_a_guess(restore):

@@ -66,7 +66,7 @@ def test_the_tables_of_flags_have_each_setting_with_its_files_and_its_reuse():
 
 
 def test_the_table_of_the_journal_has_each_type_of_entry():
-    rows = rows_under("reference/results.md", "The journal, format 1")
+    rows = rows_under("reference/results.md", "The journal, format 2")
     assert {names_in(row[0])[0] for row in rows} == {"run", *ENTRY_TYPES}
 
 

@@ -157,9 +157,9 @@ def test_the_time_that_it_takes_to_reach_a_platform_does_not_weigh_in_a_rate(tmp
 
 
 def test_the_flag_and_the_key_set_the_kind_and_percentiles_alone_need_one_run():
-    flags = Flags(command="true", metric=[r'"GET",(\S+)'], better=["lower"])
+    flags = Flags(command=["true"], metric=[r'"GET",(\S+)'], better=["lower"])
     for ways, turns in (([], 50), (["percentile"], 1)):
-        definition = read_workload_flags(replace(flags, combine=ways)).definition
+        definition = read_workload_flags(replace(flags, combine=ways))[0].definition
         assert (definition.metrics["value"].combine, definition.slices.turns) == (next(iter(ways), None), turns)
     table = {"pattern": r"max (\S+)", "better": "higher"}
     assert parse_metric("m", table | {"combine": "rate"}).combine == "rate"
