@@ -6,6 +6,7 @@ Hyperfine gives no verdict, so its runs get Welch's test, as its manual suggests
 
 import argparse
 import contextlib
+import itertools
 import json
 import math
 import multiprocessing
@@ -100,7 +101,8 @@ def summarize(tool: str, trials: dict[float, list[Trial]]) -> None:
     print(
         f"{tool}: found {sum(each.says_slower for each in planted)} of {len(planted)}, "
         f"false alarms in {sum(each.says_slower or each.says_faster for each in equal)} of {len(equal)}, "
-        f"root mean square error {error:.2%}, median {statistics.median(each.seconds for each in equal + planted):.0f} s"
+        f"root mean square error {error:.2%}, "
+        f"median {statistics.median(each.seconds for each in equal + planted):.0f} s"
     )
 
 
@@ -112,9 +114,7 @@ def main() -> None:
     args = parser.parse_args()
     trials: dict[str, dict[float, list[Trial]]] = {tool: {0: [], LOSS: []} for tool in ("tare", "hyperfine")}
     with changing_load(args.load):
-        for (command, thousands), loss in [
-            (each, loss) for each in COMMANDS.items() for loss in (0, LOSS)
-        ] * args.repeats:
+        for _, (command, thousands), loss in itertools.product(range(args.repeats), COMMANDS.items(), (0, LOSS)):
             with tempfile.TemporaryDirectory() as name:
                 write_lines(Path(name, "old"), 1000 * thousands)
                 write_lines(Path(name, "new"), round(1000 * thousands / (1 - loss)))

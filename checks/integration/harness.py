@@ -48,6 +48,16 @@ def tare(*arguments, checkout=CHECKOUT, **options):
     return call(checkout / "tare", *arguments, cwd=checkout, **options)
 
 
+def commit(repository, files):
+    """Commit these texts, by their names, to a Git repository that is made if there is none."""
+    call("git", "init", "--quiet", repository)
+    for name, text in files.items():
+        (repository / name).write_text(text)
+    call("git", "add", "--all", cwd=repository)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@localhost", "-c", "commit.gpgSign=false"]
+    call("git", *author, "commit", "--quiet", "--allow-empty", "--message=Change", cwd=repository)
+
+
 def build(attribute, *options, checkout=CHECKOUT):
     done = tare("nix", "build", "--no-link", "--json", *options, f".#{attribute}", checkout=checkout)
     return Path(json.loads(done.stdout)[0]["outputs"]["out"])

@@ -1,18 +1,16 @@
 """Runs the commands of docs/examples/gate-workflow.yml as they stand, in the folders that its checkouts make."""
 
 import re
-import shutil
 
 import pytest
 
-from harness import CHECKOUT, call, needs_root, slow
+from harness import CHECKOUT, call, commit, needs_root, slow
 
 pytestmark = [needs_root, slow]
 
 WORKFLOW = (CHECKOUT / "docs/examples/gate-workflow.yml").read_text()
 VARIABLES = dict(re.findall(r"^  ([A-Z_]+): (.*)$", WORKFLOW, re.MULTILINE))
 STEPS = [dict(re.findall(r"^ *([\w-]+): (.*)$", step, re.MULTILINE)) for step in WORKFLOW.split("\n      - ")[1:]]
-BASE, PULL_REQUEST, COMPARE = (step for step in STEPS if "run" in step)
 STEADY = "sleep 0.2\n"
 IN_DOCKER = "[ -e /.dockerenv ]"
 
@@ -32,35 +30,20 @@ def run_step(step, workspace):
     )
 
 
-def check_out(workspace, name, script):
-    (workspace / name).mkdir()
-    (workspace / name / "bench.sh").write_text(script)
-
-
-@pytest.fixture(scope="module")
-def base_results(tmp_path_factory):
-    workspace = tmp_path_factory.mktemp("base")
-    (workspace / "tare").symlink_to(CHECKOUT)
-    check_out(workspace, "old", STEADY)
-    done = run_step(BASE, workspace)
-    assert done.returncode == 0, done.stderr
-    return workspace / "results"
-
-
 @pytest.mark.parametrize(
     ("script", "statuses", "said"),
     [
-        pytest.param(f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [0, 1], "| regressed |", id="slower"),
-        pytest.param(f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 1], "Failures in", id="broken"),
-        pytest.param("sleep 0.6\n", [0, 1], "changed in its mounted files", id="slower everywhere"),
+        pytest.param(f"if {IN_DOCKER}; then sleep 0.3; else {STEADY}fi\n", [1, 0], "1 regression", id="slower"),
+        pytest.param(f"if {IN_DOCKER}; then exit 3; else {STEADY}fi\n", [1, 0], "ended with status 3", id="broken"),
+        pytest.param("sleep 0.6\n", [1, 0], "2 regressions", id="slower everywhere"),
         pytest.param(STEADY, [0, 0], "no regression found", id="unchanged"),
     ],
 )
-def test_the_workflow_fails_only_a_pull_request_that_does_worse(base_results, tmp_path, script, statuses, said):
-    assert [step["path"] for step in STEPS if "checkout" in step.get("uses", "")] == ["tare", "old", "new"]
+def test_the_workflow_fails_only_a_pull_request_that_does_worse(tmp_path, script, statuses, said):
+    assert [step["path"] for step in STEPS if "checkout" in step.get("uses", "")] == ["tare", "project"]
     (tmp_path / "tare").symlink_to(CHECKOUT)
-    shutil.copytree(base_results, tmp_path / "results")
-    check_out(tmp_path, "new", script)
-    steps = [run_step(step, tmp_path) for step in (PULL_REQUEST, COMPARE)]
+    for text in (STEADY, script):
+        commit(tmp_path / "project", {"bench.sh": text})
+    steps = [run_step(step, tmp_path) for step in STEPS if "run" in step]
     assert [done.returncode for done in steps] == statuses, "".join(done.stdout + done.stderr for done in steps)
     assert said in (tmp_path / "summary.md").read_text()

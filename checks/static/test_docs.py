@@ -9,6 +9,7 @@ import pytest
 
 from markdown_pages import CHECKOUT, DOCS, names_in, rows_under, without_code_blocks
 from tare_cli.main import COMMAND_NAMES, COMMANDS, NIX_COMMAND, parse_arguments
+from tare_cli.request.study_flags import SETTINGS_BY_KEY
 from tare_model.entries import ENTRY_TYPES
 from tare_model.setting import Reuse
 from tare_model.settings import SETTINGS
@@ -56,9 +57,10 @@ def test_the_table_of_commands_has_each_with_its_flags():
 def test_the_tables_of_flags_have_each_setting_with_its_files_and_its_reuse():
     rows = rows_under("reference/commands.md", "Flags of `run`", every_table=True)
     reuse = {Reuse.NEVER: "", Reuse.TAKE: "taken", Reuse.ASK: "asked"}
-    assert {names_in(flag)[0]: (files, like) for flag, _, _, files, like in rows} == {
+    files = {(True, True): "both", (True, False): "`tare.toml`", (False, True): "study", (False, False): ""}
+    assert {names_in(flag)[0]: (where, like) for flag, _, _, where, like in rows} == {
         f"{setting.flag} {setting.metavar}".strip(): (
-            "both" if setting.in_study else "`tare.toml`" if setting.toml else "",
+            files[bool(setting.toml), setting.in_study or setting in SETTINGS_BY_KEY.values()],
             reuse[setting.reuse],
         )
         for setting in SETTINGS

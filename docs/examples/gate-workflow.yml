@@ -1,4 +1,4 @@
-# Fails a pull request that makes a command slower, or dearer in Docker. Copy it to .github/workflows/, set
+# Fails a pull request that makes a command slower, natively or in Docker. Copy it to .github/workflows/, set
 # COMMAND, and set the repository variables TARE_REPOSITORY (owner/name) and TARE_REVISION (a commit of Tare).
 name: container cost
 
@@ -8,9 +8,8 @@ permissions:
   contents: read
 
 env:
-  # It runs in the root of your checkout. Add --with PACKAGE to both runs for each Debian package that it needs.
+  # It runs in the root of your checkout. Add --with PACKAGE to the run for each Debian package that it needs.
   COMMAND: sh bench.sh
-  ROUNDS: 8
   MAX_LOSS: 5
 
 jobs:
@@ -24,29 +23,20 @@ jobs:
           ref: ${{ vars.TARE_REVISION }}
           path: tare
           persist-credentials: false
+      # This is the pull request merged into its base, which is that commit's first parent.
       - uses: actions/checkout@v4
         with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: old
-          persist-credentials: false
-      - uses: actions/checkout@v4
-        with:
-          path: new
+          path: project
+          fetch-depth: 2
           persist-credentials: false
 
-      # Both runs are in one job, since two jobs may get different machines.
-      - name: Measure the base
-        working-directory: old
-        run: sudo ../tare/tare run --command "$COMMAND" --mount . --platforms docker --rounds "$ROUNDS" --out ../results/old
-      - name: Measure the pull request
-        working-directory: new
-        run: sudo ../tare/tare run --command "$COMMAND" --mount . --platforms docker --rounds "$ROUNDS" --out ../results/new
+      - name: Measure the base and the pull request
+        working-directory: project
+        run: sudo ../tare/tare run --revisions HEAD^,HEAD --label base --label new --command "$COMMAND" --platforms native,docker --max-loss "$MAX_LOSS" --out ../results
 
-      # It also runs after a measurement that failed, and then says what failed.
-      - name: Compare
+      - name: Show the result
         if: ${{ !cancelled() }}
-        shell: bash
-        run: sudo tare/tare compare results/old results/new --max-loss "$MAX_LOSS" | tee -a "$GITHUB_STEP_SUMMARY"
+        run: cat results/comment.md >>"$GITHUB_STEP_SUMMARY"
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

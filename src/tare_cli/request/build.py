@@ -136,10 +136,11 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target, workloads: M
         raise UsageError("--max-errors is a share of a load's requests, and this run has no service under a load")
     if settings.warm and not any(definitions[name].is_users_command for name in benchmarks):
         raise UsageError("--warm repeats a command of your own, so it needs --command or --image")
+    is_native_by_default = not (flags.neighbour or list_labels(workloads)[1:])
     variation = Variation(
         platforms=choose_platforms(flags, study.definition, target, list_labels(workloads)),
         named_platforms=study.definition.named_platforms,
-        reference=None if flags.reference == NATIVE and not list_labels(workloads)[1:] else flags.reference,
+        reference=None if flags.reference == NATIVE and is_native_by_default else flags.reference,
         sweep=flags.sweep,
         neighbour=list(dict.fromkeys(flags.neighbour)),
         workload_flags=record_flags(flags),

@@ -43,7 +43,6 @@ def list_cases_alone(request: Request, target: Target) -> list[Case]:
 
 def list_cases(request: Request, target: Target) -> list[Case]:
     variation, cases = request.variation, list_cases_alone(request, target)
-    cases = compare_with(cases, variation.reference) if variation.reference else cases
     beside = [
         replace(case, name=join_name(case.name, f"beside={kind}"), reference=case.name, neighbour=kind)
         for kind in variation.neighbour
@@ -51,4 +50,4 @@ def list_cases(request: Request, target: Target) -> list[Case]:
         if not case.is_control
     ]
     require_few_cases(len(cases + beside))
-    return cases + beside
+    return compare_with(cases + beside, variation.reference) if variation.reference else cases + beside
