@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from journals import save
 
 from tare_analysis.gate.changes import find_changes
 from tare_analysis.report.page import Page
@@ -69,6 +70,14 @@ def test_a_neighbour_of_every_platform_is_still_named(restore):
     page = page_of(restore("neighbour"))
     assert "A cpu neighbour competed with every measurement" in " ".join(page.warnings)
     assert next(check.finding for check in page.checks if check.name == "Neighbour").endswith("beside podman.")
+
+
+def test_a_second_plan_of_slices_withdraws_the_values_before_it(restore):
+    journal = restore("command") / "journal.jsonl"
+    header, *entries = map(json.loads, journal.read_text().splitlines())
+    second = {"type": "slicing", "benchmark": "command", "turns": 0, "alone": True}
+    entries.insert(next(place for place, entry in enumerate(entries) if entry.get("round") == 2), second)
+    assert list(load(save(journal.parent, [header, *entries])).samples["round"]) == [2, 2]
 
 
 def test_a_guess_of_the_first_importer_is_still_a_guess(restore):

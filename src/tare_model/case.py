@@ -56,6 +56,12 @@ class Case:
         return self.platform == CONTROL
 
     @property
+    def parts(self) -> list[str]:
+        """Those of its name. Its platform is one, even if that has a slash, as a setting or an imported name may."""
+        first = self.platform if f"{self.name}/".startswith(f"{self.platform}/") else self.name.partition("/")[0]
+        return [first, *self.name.removeprefix(first).split("/")[1:]]
+
+    @property
     def work(self) -> str:
         """Cases that have the same text here do the same work, and so share its size and its slices."""
         return join_name(self.workload, *spell_out(self.parameters))
@@ -74,7 +80,7 @@ class Case:
 
 def list_references(cases: Sequence[Case]) -> list[str]:
     """Return the names that `compare_with` takes: those of the cases, and their parts."""
-    return list(dict.fromkeys(name for case in cases for name in (case.name, *case.name.split("/"))))
+    return list(dict.fromkeys(name for case in cases for name in (case.name, *case.parts)))
 
 
 def compare_with(cases: Sequence[Case], reference: str) -> list[Case]:
@@ -87,7 +93,7 @@ def compare_with(cases: Sequence[Case], reference: str) -> list[Case]:
     names = dict.fromkeys(case.name for case in cases)
 
     def find_reference(case: Case) -> str:
-        parts = case.name.split("/")
+        parts = case.parts
         alike = (join_name(*parts[:place], reference, *parts[place + 1 :]) for place in range(len(parts)))
         return next((name for name in (*alike, reference) if name in names), case.name)
 

@@ -36,6 +36,13 @@ def test_a_command_that_fits_in_one_period_still_pays_in_full(tmp_path, schedule
     assert slowdowns(run(tmp_path, make_world(20), request, work=COMMAND)) == pytest.approx([2, 2], rel=0.02)
 
 
+def test_one_cases_quota_leaves_the_others_their_slices(tmp_path):
+    request = make_request(schedule="slices", platforms=["native", "box", LIMITED])
+    journal = run(tmp_path, make_world(20), request, work={"slices": {"seconds": 0.2, "turns": 10, "pause": 0.005}})
+    assert slowdowns(journal) == pytest.approx([2, 2], rel=0.02) and slowdowns(journal, "box") == [1, 1]
+    assert {sample.slices for sample in journal.select(Sample) if sample.case != LIMITED} == {10}
+
+
 def test_a_quota_that_no_setting_announced_gets_a_long_turn_too(tmp_path):
     request = make_request(schedule="slices", platforms=["native", "native:control", "box"])
     journal = run(tmp_path, make_world(20, "box"), request, work={"slices": {"seconds": 0.2, "turns": 10}})
