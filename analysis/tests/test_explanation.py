@@ -64,6 +64,17 @@ def test_the_sentences_give_the_cost_the_cause_and_the_fresh_figure():
     assert finding.remedies == ["To remove the wall: `--no-wall`. The price: <rain>."]
 
 
+def test_the_report_says_what_a_measured_mechanism_compares(tmp_path):
+    entries = explained(ONE_CAUSE)
+    parameters = entries[0]["manifest"]["engines"]["box"]["parameters"]
+    parameters["wall"]["mechanism"]["compares"] = "Native has a wall too."
+    parameters["door"] = define("door")
+    parameters["door"]["mechanism"]["compares"] = "Native has a door too."
+    write_report([journals.page(entries)], tmp_path)
+    report = (tmp_path / "report.html").read_text()
+    assert "Native has a wall too." in report and "Native has a door too." not in report
+
+
 def test_causes_csv_has_the_gain_in_percent_of_the_platform(tmp_path):
     write_report([journals.page(explained(ONE_CAUSE))], tmp_path)
     wall, roof = csv.DictReader((tmp_path / "causes.csv").read_text().splitlines())

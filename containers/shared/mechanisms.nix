@@ -54,6 +54,7 @@ in
     advice = "run without a cgroup";
     how = "`--cgroups=disabled` in Podman. Docker has no flag, and needs crun with `--cgroup-manager=disabled` as its runtime";
     givesUp = "its CPU, memory, processes and devices can no longer be limited or accounted for";
+    compares = "Native is in a cgroup too, so the gain of cgroups is that of one level of them, and not their whole cost.";
   };
 
   cpus = {

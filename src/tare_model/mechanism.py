@@ -30,3 +30,5 @@ class Mechanism:
     automatic: bool = False
     # The part of its cost to a user's own workload that turning it off does not remove.
     misses: str = ""
+    # What turning it off compares, where that is less than its name suggests.
+    compares: str = ""

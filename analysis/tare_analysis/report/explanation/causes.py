@@ -91,6 +91,7 @@ def build_section(explanation: Explanation) -> Section:
             for each in explanation.surveys
             if each.unused
         ),
+        *sorted({share.mechanism.compares for account in explanation.accounts for share in account.shares} - {""}),
     ]
     blocks = []
     for benchmark in results.request.benchmarks:
