@@ -1,11 +1,12 @@
 """What limits cost, by real runs in User-Mode Linux, which has systemd and cgroup v2 and computes at real speed."""
 
+import re
 import shlex
 from pathlib import Path
 
 import pytest
 
-from harness import facts_of, slow, table, tare
+from harness import facts_of, journal, slow, table, tare
 from user_mode import needs_user_mode_linux, prepare_run, run_in_machine
 
 pytestmark = [*needs_user_mode_linux, slow]
@@ -45,6 +46,18 @@ def test_every_figure_is_labelled_as_emulated(quotas: Path) -> None:
     assert {row["host"] for row in table(quotas / "samples.csv")} == {"x86:emulated"}
     for path in (quotas / "report.html", quotas.parent / "said"):
         assert "not hardware performance" in path.read_text()
+
+
+def test_a_guest_gets_only_memory_that_is_free(tmp_path: Path) -> None:
+    prepare_run(["sysbench-cpu"], ["tcg"])
+    # Neither guest can start, and each says how much memory it would have taken.
+    platforms = "tcg:hugepages=on,tcg:warm=on:memory=700m"
+    run = f"tare run --benchmarks=sysbench-cpu --platforms={platforms} --scale=smoke --rounds=1 --out=out"
+    run_in_machine(f"fallocate --length 450M /dev/shm/held; {run}", tmp_path, memory_mib=1024)
+    assert journal(tmp_path / "out", "run")[0]["request"]["guest_memory"] == 256
+    causes = {row["platform"]: row["cause"] for row in table(tmp_path / "out/problems.csv")}
+    assert "needs 256 MiB of huge pages" in causes["tcg:hugepages=on"]
+    assert re.search(r"needs 700 MiB of memory, and \d+ MiB are free", causes["tcg:warm=on:memory=700m"])
 
 
 def test_a_command_fails_under_too_little_memory_and_works_with_enough(tmp_path: Path) -> None:

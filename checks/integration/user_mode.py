@@ -45,6 +45,8 @@ def run_in_bare_machine(script: str, folder: Path, memory_mib: int = 2048, timeo
     """Do the same in a machine that has no store, and no program but BusyBox as /bin/sh."""
     parts = build_parts("bare")
     with new_machine(parts, "bare.sh") as machine:
+        # Tare's namespaces need this module, which an ordinary system loads by itself.
+        shutil.copy(next(Path(parts["kernel"]).rglob("veth.ko")), machine / "root")
         return boot(parts, machine, script, folder, memory_mib, timeout)
 
 

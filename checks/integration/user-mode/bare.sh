@@ -7,6 +7,7 @@ mkdir -p /sys /dev/pts /dev/shm /tmp /var/tmp /work /outside
 chmod 1777 /tmp /var/tmp
 mount -t sysfs sysfs /sys
 mount -t devpts devpts /dev/pts
+insmod /veth.ko
 ln -s /proc/self/fd /dev/fd
 mount -t hostfs -o /state/outside outside /outside
 mount -t hostfs -o /scratch work /work

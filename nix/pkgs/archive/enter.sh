@@ -39,7 +39,9 @@ mount --make-private /
 mount -o remount,ro,bind /
 cd "$start"
 
-export PATH="$tools/bin:/.tare:${PATH:-}" HOME="${HOME:-$state}" USER="${USER:-$uid}" XDG_CACHE_HOME="$state/cache"
+# A rescue shell's home is /, and some accounts have none. Nothing can be made straight under / here.
+[ -d "${HOME:-}" ] && [ "$(realpath "$HOME")" != / ] || HOME=$state
+export PATH="$tools/bin:/.tare:${PATH:-}" HOME USER="${USER:-$uid}" XDG_CACHE_HOME="$state/cache"
 export TARE_ARCHIVE="$archive" TARE_REVISION="$revision"
 # Nothing of the machine's own Nix counts.
 unset NIX_PATH NIX_STORE_DIR NIX_STATE_DIR NIX_LOG_DIR LD_LIBRARY_PATH
