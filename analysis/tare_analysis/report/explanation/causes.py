@@ -87,6 +87,7 @@ def build_section(explanation: Explanation) -> Section:
         f"the cost, in percent of {results.reference}. The intervals of the "
         f"{counted(count_comparisons(results.journal), 'mechanism')} of a metric hold together, 95 times in 100.",
         *(f"Not in use on {each.case}: {join_with_and(each.unused)}." for each in explanation.surveys if each.unused),
+        *sorted({share.mechanism.compares for account in explanation.accounts for share in account.shares} - {""}),
     ]
     blocks = []
     for benchmark in results.request.benchmarks:
