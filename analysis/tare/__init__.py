@@ -13,6 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from tare_analysis.claims import score_claims, tabulate_scores
+from tare_analysis.report.explanation.accounts import Explanation
+from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.reported import load_as_reported
 from tare_analysis.results import Results, load_all
 from tare_analysis.summary import summarise, tabulate_cases
@@ -44,10 +46,6 @@ def cases(folder: Folder, reference: str | None = None) -> pd.DataFrame:
 
 def causes(folder: Folder, reference: str | None = None) -> pd.DataFrame:
     """A row for each mechanism that `tare explain` turned off, in each metric. A gain is the same for any reference."""
-    # It imports matplotlib, which the other tables do without.
-    from tare_analysis.report.explanation.accounts import Explanation
-    from tare_analysis.report.explanation.causes import tabulate_causes
-
     return _join_hosts(folder, reference, lambda run: tabulate_causes(Explanation(run)))
 
 

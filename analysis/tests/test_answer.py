@@ -8,6 +8,7 @@ import pytest
 from default_run import default_run
 from journals import fail, header, page, run
 
+from tare_analysis.report.figures.drawing import ORANGE
 from tare_analysis.report.write import render
 from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_model.intervals import Estimate, Verdict
@@ -136,3 +137,12 @@ def test_an_open_figure_says_how_long_it_would_take_to_settle():
 def test_rounds_that_a_benchmark_sat_out_are_not_counted():
     entries = [entry for entry in run({"native": 100, "box": 90}, rounds=9) if entry.get("round") not in (6, 7)]
     assert page(entries).subtitle.startswith("7 rounds")
+
+
+def test_the_bars_of_the_first_screen_share_one_scale():
+    def measure_bar(finding):
+        (start, _), (end, _) = next(each.points for each in finding.chart.shapes if each[-1] == 7 and each[1] == ORANGE)
+        return end - start
+
+    disk, network, start_up = map(measure_bar, page(default_run()).findings[2:])
+    assert network / disk == pytest.approx(87 / 35, rel=0.15) and start_up > network

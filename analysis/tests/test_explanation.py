@@ -167,8 +167,8 @@ def test_the_waterfall_leads_from_the_reference_to_the_platform(metric, seed):
     levels = {name: chance.uniform(30, 120) for name in ONE_CAUSE}
     explanation = journals.page(explained(levels, metrics=[metric], noise=0.05)).explanation
     first, *steps, last = list_bars(explanation.results, explanation.accounts[0])
-    assert [step.start for step in steps] == [first.end, *(step.end for step in steps[:-1])]
-    assert steps[-1].end == pytest.approx(last.end) and last.end == pytest.approx(
+    assert [step.start for step in steps] == [first.value, *(step.value for step in steps[:-1])]
+    assert steps[-1].value == pytest.approx(last.value) and last.value == pytest.approx(
         100 * levels["box"] / levels["native"], rel=0.1
     )
 

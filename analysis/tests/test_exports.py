@@ -5,6 +5,7 @@ import re
 import pytest
 from journals import fail, page, run, usage
 
+from tare_analysis.report.figures.drawing import BLUE, GREEN, ORANGE, YELLOW, Label, Line
 from tare_analysis.report.write import write_report
 
 LABELLED = {
@@ -47,3 +48,14 @@ def test_the_overview_has_the_references_value_and_no_column_that_a_paper_would_
     assert overview.headings == ["Metric", "native", "box", "vm"]
     assert overview.rows == [["work rate", "2,000/s", "80.0 (80.0\u201380.0)", "failed"]]
     assert "Rounds that failed are left out, on vm." in overview.latex()
+
+
+def test_every_exported_figure_has_a_title_and_an_axis_and_names_the_colours_that_it_uses():
+    drawings = page(run({"native": 100, "box": 80}, more=LABELLED["more"])).drawings()
+    assert [drawing.name.split()[0] for drawing in drawings] == ["relative", "latency", "usage", "usage", "overview"]
+    for drawing in drawings:
+        labels = [shape for shape in drawing.shapes if isinstance(shape, Label) and shape.text]
+        lines = [shape for shape in drawing.shapes if isinstance(shape, Line)]
+        key = {line.colour for line in lines if line.points[0][1] < 0}
+        assert drawing.top < labels[0].y < 0 and sum(label.anchor == 0.5 for label in labels) >= 3
+        assert key >= {line.colour for line in lines} & {ORANGE, BLUE, GREEN, YELLOW}, drawing.name

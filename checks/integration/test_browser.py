@@ -26,7 +26,7 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
     text: page.body.innerText,
     findings: all(".finding").map(one => ({
       heading: one.querySelector("b").textContent,
-      bars: one.querySelectorAll("svg rect").length,
+      bars: one.querySelectorAll("svg path[stroke-width='7']").length,
       bottom: one.getBoundingClientRect().bottom,
     })),
     firstCaveat: {top: box(".notes li").top, bottom: box(".notes li").bottom},
@@ -41,7 +41,7 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
   found.figures = all("svg").length;
   found.clipped = all("svg text").filter(text => {
     const own = text.getBBox(), whole = text.ownerSVGElement.viewBox.baseVal;
-    return own.x < 0 || own.x + own.width > whole.width || own.y + own.height > whole.height;
+    return own.x < 0 || own.x + own.width > whole.width || own.y + own.height > whole.y + whole.height;
   }).map(text => text.textContent);
   document.body.textContent = "found " + JSON.stringify(found);
 }</script>"""

@@ -53,8 +53,11 @@ def publish(
 
         runs = [run.against(reference) if reference else run for run in load_all(folder)]
         pages = [Page(run, summarise(run), run.host, name) for run in runs]
-        write_report(pages, out)
-    show_pages(pages, table, out)
+        # The answer does not wait for the files, and a closed pipe does not prevent them.
+        try:
+            show_pages(pages, table, out)
+        finally:
+            write_report(pages, out)
     print(f"report: {out / 'report.html'}")
     return pages
 

@@ -126,4 +126,4 @@ def show_pages(pages: Sequence[Page], table: bool = False, folder: Path = Path(T
     if width:
         console.print(Text("\n").join(lines), soft_wrap=True)
     else:
-        print("\n".join(line.plain for line in lines))
+        print("\n".join(line.plain for line in lines), flush=True)

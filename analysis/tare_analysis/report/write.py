@@ -11,7 +11,6 @@ from tare_analysis.claims import tabulate_scores
 from tare_analysis.files import replace, stems
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
-from tare_analysis.report.figures.pdf import render_pdfs
 from tare_analysis.report.page import Page
 from tare_analysis.report.side_by_side import SideBySide
 from tare_analysis.results import Results
@@ -47,6 +46,9 @@ def write_tables(tables: Sequence[Table], folder: Path) -> None:
 
 
 def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
+    # The terminal's answer and the web page do without matplotlib, which takes half a second to import.
+    from tare_analysis.report.figures.pdf import render_pdfs
+
     named = dict(zip(stems([drawing.name for drawing in drawings]), drawings, strict=True))
     for stem, drawing in named.items():
         replace(folder / f"{stem}.svg", drawing.svg() + "\n")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.figures.drawing import Axis, Drawing
-from tare_analysis.report.figures.interval_plot import Mark, choose_axis, draw_interval_plots
+from tare_analysis.report.figures.interval_plot import Ratio, choose_axis, draw_interval_plots
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.page import Page
 from tare_analysis.summary import Row
@@ -25,10 +25,10 @@ class Figure:
         return min(page.results.request.stop.margin for page, _ in self.runs)
 
     @cached_property
-    def marks(self) -> dict[str, list[Mark]]:
+    def marks(self) -> dict[str, list[Ratio]]:
         return {
             f"{page.label}, against {page.results.reference}": [
-                Mark(row.case, row.interval, row.verdict)
+                Ratio(row.case, row.interval, row.verdict)
                 for row in rows
                 if row.case != row.reference and not math.isnan(row.relative)
             ]
@@ -47,8 +47,9 @@ class Figure:
     def draw(self) -> list[Drawing]:
         """Each carries its labels, since it will be seen without the page."""
         labels = [f"{page.label}: {text}" for page, _ in self.runs for text in list_labels(page.results, self.title)]
-        sheets = draw_interval_plots(self.title, self.marks, self.margin, "% of the reference (below 100 is worse)")
-        return [sheet.with_footer([f"{self.title}.", *labels]) for sheet in sheets]
+        across = "% of the reference (below 100 is worse)"
+        sheets = draw_interval_plots(self.title, self.title, across, self.marks, self.margin)
+        return [sheet.with_footer(labels) for sheet in sheets]
 
 
 def build_figures(pages: Sequence[Page], wanted: Callable[[Page, Row], bool] = lambda page, row: True) -> list[Figure]:

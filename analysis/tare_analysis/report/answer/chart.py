@@ -1,21 +1,22 @@
 """Draws a subject's cost on each platform as a bar, with its interval and its size in words."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.answer.costs import Cost, Figure, Standing, Subject
 from tare_analysis.report.answer.sentences import LARGEST_PERCENT, choose_comparative
-from tare_analysis.report.figures.drawing import INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import BLUE, GREEN, ORANGE, QUIET, Axis, Drawing
+from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.units import quantity
 from tare_analysis.wording import shorten
 
 # It fills a phone's width at the font's own size.
-WIDTH, BARS_START, BARS_END, PITCH = 270, 86, 196, 10
+WIDTH, BARS_START, BARS_END, PITCH = 270, 90, 196, 10
 MOST_BARS = 6
-# A larger cost would flatten the other subjects' bars, so its chart gets a scale of its own.
-LARGEST_SHARED_PERCENT = 150
-COLOURS = {Standing.WORSE: "#d9703f", Standing.BETTER: "#5b93d3", Standing.SAME: "#4fa877", Standing.OPEN: "#c9c9c9"}
+# A larger cost would flatten the other bars, so it runs off the scale.
+LARGEST_DRAWN_PERCENT = 150
+COLOURS = {Standing.WORSE: ORANGE, Standing.BETTER: BLUE, Standing.SAME: GREEN, Standing.OPEN: "#c9c9c9"}
 WORDS = {
     Standing.OPEN: "not settled",
     Standing.NO_INTERVAL: "no interval",
@@ -24,24 +25,6 @@ WORDS = {
     Standing.EMULATED: "emulated",
     Standing.NOT_MEASURED: "not measured",
 }
-
-
-def has_bar(cost: Cost) -> bool:
-    return cost.standing in COLOURS and not math.isnan(cost.percent)
-
-
-def largest_cost(figure: Figure) -> float:
-    return max((abs(cost.percent) for cost in figure.costs if has_bar(cost)), default=0)
-
-
-def choose_axis(figure: Figure, subjects: Sequence[Subject]) -> Axis:
-    """Share one scale among the subjects, so that a small cost looks small."""
-    figures = [figure]
-    if largest_cost(figure) <= LARGEST_SHARED_PERCENT:
-        figures = [subject.headline for subject in subjects if largest_cost(subject.headline) <= LARGEST_SHARED_PERCENT]
-    percents = [cost.percent for member in figures for cost in member.costs if has_bar(cost)]
-    high = 1.15 * max([10.0, *(abs(percent) for percent in percents)])
-    return Axis(min([-high / 5, *(1.15 * percent for percent in percents)]), high, BARS_START, BARS_END)
 
 
 def describe_bar(cost: Cost, figure: Figure) -> str:
@@ -58,40 +41,41 @@ def describe_bar(cost: Cost, figure: Figure) -> str:
     return f"{rough_percent(abs(cost.percent))}% {choose_comparative(figure.metric, cost.percent > 0)}"
 
 
-def draw_bars(figure: Figure, costs: Sequence[Cost], axis: Axis, top: float) -> Iterator[Shape]:
-    for place, cost in enumerate(costs):
-        middle = top + PITCH * (place + 0.5)
-        yield Label(0, middle + 3, shorten(cost.case, 17), QUIET)
-        if has_bar(cost):
-            left, right = sorted((axis(0), axis(cost.percent)))
-            yield Box(left, middle - 3.5, max(right, left + 1), middle + 3.5, COLOURS[cost.standing])
-            yield Line([(axis(cost.low), middle), (axis(cost.high), middle)], INK, 0.6)
-        colour = INK if cost.standing in (Standing.WORSE, Standing.BETTER, Standing.FAILED) else QUIET
-        yield Label(BARS_END + 5, middle + 3, describe_bar(cost, figure), colour)
-    yield Line([(axis(0), top), (axis(0), top + PITCH * len(costs))], QUIET, 0.5)
+def list_marks(figure: Figure, costs: Sequence[Cost]) -> list[Mark]:
+    return [
+        Mark(cost.case, COLOURS[cost.standing], cost.percent, (cost.low, cost.high), 0, describe_bar(cost, figure))
+        if cost.standing in COLOURS
+        else Mark(cost.case, QUIET, text=describe_bar(cost, figure))
+        for cost in costs
+    ]
+
+
+def draw_costs(name: str, marks: list[Mark], subjects: Sequence[Subject], has_axis: bool) -> Drawing:
+    """All subjects share one scale, so that a small cost looks small."""
+    sizes = [mark.value for each in subjects for mark in list_marks(each.headline, each.headline.costs)]
+    sizes = [size for size in sizes if abs(size) <= LARGEST_DRAWN_PERCENT] or [LARGEST_DRAWN_PERCENT]
+    high, bottom = 1.15 * max(10, max(sizes), -min(sizes)), PITCH * len(marks) + 2
+    axis = Axis(min(-high / 5, 1.15 * min(sizes)), high, BARS_START, BARS_END)
+    grid = [*axis.across(bottom, "Cost, %" if has_axis else ""), axis.band(0, 0, 0, bottom, QUIET)]
+    return Drawing(name, WIDTH, bottom + (25 if has_axis else 0), [*grid, *draw_rows(marks, axis, PITCH)])
 
 
 def draw_subject(subject: Subject, subjects: Sequence[Subject]) -> Drawing:
-    """Draw the chart beside a sentence. Of many platforms it shows the costliest."""
-    figure, costs = subject.headline, subject.headline.costs
-    if len(costs) > MOST_BARS:
+    """Draw the chart beside a sentence. Of many cases it shows the costliest, and the last chart has the axis."""
+    figure, marks = subject.headline, list_marks(subject.headline, subject.headline.costs)
+    if marks[MOST_BARS:]:
         worse = {cost.case: math.inf if cost.difference else cost.percent for cost in figure.select(Standing.WORSE)}
-        costs = sorted(costs, key=lambda cost: -worse.get(cost.case, 0))[: MOST_BARS - 1]
-    shapes = list(draw_bars(figure, costs, choose_axis(figure, subjects), 1))
-    height = PITCH * len(costs) + 2
-    if left_out := len(figure.costs) - len(costs):
-        height += PITCH
-        shapes.append(Label(0, height - 3, f"{left_out} more in the table", QUIET))
-    return Drawing(f"{subject.heading}: {figure.label}", WIDTH, height + 1, shapes)
+        marks.sort(key=lambda mark: -worse.get(mark.label, 0))
+        marks[MOST_BARS - 1 :] = [Mark(f"{len(marks) - MOST_BARS + 1} more in the table")]
+    return draw_costs(f"{subject.heading}: {figure.label}", marks, subjects, subject is subjects[-1])
 
 
 def draw_overview(subjects: Sequence[Subject], reference: str) -> Drawing:
-    """Draw the subjects with all their platforms as one figure, for export."""
-    shapes: list[Shape] = [Label(0, 9, f"Cost against {shorten(reference, 22)}, with 95% intervals", QUIET)]
-    top = 14
-    for subject in subjects:
-        figure = subject.headline
-        shapes.append(Label(0, top + 10, shorten(f"{subject.heading}: {figure.label}", 48), bold=True))
-        shapes += draw_bars(figure, figure.costs, choose_axis(figure, subjects), top + 14)
-        top += 18 + PITCH * len(figure.costs)
-    return Drawing("overview", WIDTH, top, shapes)
+    """Draw the subjects with all their cases as one figure, for export."""
+    marks = []
+    for each in subjects:
+        marks += [Mark(f"{each.heading}: {each.headline.label}"), *list_marks(each.headline, each.headline.costs)]
+    key = dict(zip(("worse", "better", "the same", "unsure"), COLOURS.values(), strict=True))
+    return draw_costs("overview", marks, subjects, True).with_title(
+        f"Cost against {reference}, with 95% intervals", key
+    )

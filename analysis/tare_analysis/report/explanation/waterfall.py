@@ -1,32 +1,19 @@
 """Draws the steps from the reference to a platform, one for each mechanism, and then the remedy."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.explanation.accounts import Account
 from tare_analysis.report.explanation.points import Costs, Points
-from tare_analysis.report.figures.drawing import INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import GREEN, ORANGE, Axis, Drawing
+from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.results import Results
 from tare_analysis.units import quantity
 from tare_analysis.wording import shorten
 
-WIDTH, BARS_START, BARS_END, PITCH = 360, 132, 298, 15
-LEVEL, CAUSE, OTHER, REMEDY = "#8b9bb0", "#d9703f", "#c9c9c9", "#4fa877"
-
-
-@dataclass(frozen=True)
-class Bar:
-    label: str
-    # In percent of the reference's value. The interval is around the bar's end.
-    start: float
-    end: float
-    ends: tuple[float, float]
-    colour: str
-    text: str
-    # It stands on zero, as a platform does, and is no step.
-    is_level: bool = False
+WIDTH, BARS_START, BARS_END, PITCH = 360, 136, 298, 15
+LEVEL, CAUSE, OTHER = "#8b9bb0", ORANGE, "#c9c9c9"
+KEY = {"measured": LEVEL, "a cause": CAUSE, "no sure cause": OTHER, "remedied": GREEN}
 
 
 def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]:
@@ -45,14 +32,15 @@ def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]
     return [*steps, ("unexplained", rest, LEVEL if rest.stands_out(margin) else OTHER)]
 
 
-def list_bars(results: Results, account: Account) -> Iterator[Bar]:
+def list_bars(results: Results, account: Account) -> Iterator[Mark]:
+    """Their places are in percent of the reference's value."""
     # A cost lowers a rate, and raises a time.
     direction = -Costs(results, account.benchmark, account.metric).sign
 
-    def level_bar(label: str, cost: Points, colour: str) -> Bar:
+    def level_bar(label: str, cost: Points, colour: str) -> Mark:
         level, *ends = (100 + direction * points for points in (cost.size, cost.low, cost.high))
         text = account.in_units(level) if account.is_in_units else f"{rough_percent(level)}%"
-        return Bar(label, 0, level, (ends[0], ends[1]), colour, text, is_level=True)
+        return Mark(label, colour, level, (ends[0], ends[1]), 0, text)
 
     yield level_bar(account.reference, Points(0), LEVEL)
     level = 100.0
@@ -60,43 +48,19 @@ def list_bars(results: Results, account: Account) -> Iterator[Bar]:
         end, *ends = (level + direction * size for size in (points.size, points.low, points.high))
         sign = "+" if end >= level else "\N{MINUS SIGN}"
         size = account.in_units(abs(points.size)) if account.is_in_units else rough_percent(abs(points.size))
-        yield Bar(label, level, end, (ends[0], ends[1]), colour, sign + size)
+        yield Mark(label, colour, end, (ends[0], ends[1]), level, sign + size)
         level = end
     yield level_bar(results.case_title(account.case), account.cost, LEVEL)
     if account.causes and account.outcome and account.outcome.cost.is_known:
-        yield level_bar("with the remedy, afresh", account.outcome.cost, REMEDY)
-
-
-def draw_interval(bar: Bar, axis: Axis, y: float) -> Iterator[Shape]:
-    """An arrow marks an end that lies beyond the axis."""
-    if math.isnan(bar.ends[0]):
-        return
-    low, high = sorted(bar.ends)
-    yield Line([(axis(low), y), (axis(high), y)], INK, 0.7)
-    for is_beyond, x, back in ((low < axis.low, axis.start, 3), (high > axis.high, axis.end, -3)):
-        if is_beyond:
-            yield Line([(x + back, y - 2.5), (x, y), (x + back, y + 2.5)], INK, 0.7)
+        yield level_bar("with the remedy, afresh", account.outcome.cost, GREEN)
 
 
 def draw_waterfall(results: Results, account: Account, title: str = "") -> Drawing:
     bars = list(list_bars(results, account))
-    axis = Axis(min(0, *(bar.end for bar in bars)), 1.12 * max(bar.end for bar in bars), BARS_START, BARS_END)
-    typical = quantity(account.reference_value, account.unit)
-    top = PITCH if title else 0
-    bottom = top + PITCH * len(bars) + 2
+    axis = Axis(min(0, *(bar.value for bar in bars)), 1.12 * max(bar.value for bar in bars), BARS_START, BARS_END)
     emulated = ", emulated" if results.is_emulated(account.case) else ""
-    shapes: list[Shape] = axis.across(top, bottom, f"% of {shorten(account.reference, 18)} ({typical}){emulated}")
-    if title:
-        shapes.append(Label(0, 9, shorten(title, 62), QUIET))
-    for place, bar in enumerate(bars):
-        middle, is_level = top + PITCH * (place + 0.5), bar.is_level
-        colour = QUIET if bar.colour == OTHER else INK
-        left, right = sorted((axis(bar.start), axis(bar.end)))
-        shapes.append(Label(0 if is_level else 6, middle + 3, shorten(bar.label, 27), colour, bold=is_level))
-        shapes.append(Box(left, middle - 5, max(right, left + 0.8), middle + 5, bar.colour))
-        shapes += draw_interval(bar, axis, middle)
-        if not all(each.is_level for each in bars[place : place + 2]):
-            shapes.append(Line([(axis(bar.end), middle + 5), (axis(bar.end), middle + PITCH - 5)], QUIET, 0.5))
-        shapes.append(Label(BARS_END + 44, middle + 3, bar.text, colour, 1, is_level))
+    across = f"% of {shorten(account.reference, 18)} ({quantity(account.reference_value, account.unit)}){emulated}"
+    shapes = [*axis.across(PITCH * len(bars), across), *draw_rows(bars, axis, PITCH)]
     name = f"waterfall {account.case} {account.benchmark} {account.metric}"
-    return Drawing(name, WIDTH, bottom + 27, shapes)
+    drawing = Drawing(name, WIDTH, PITCH * len(bars) + 27, shapes)
+    return drawing.with_title(title, KEY) if title else drawing

@@ -1,51 +1,35 @@
-"""A figure as a list of shapes, in points from the top left, and its SVG.
+"""A figure as lines and labels, in points from the top left, and its SVG. pdf.py draws the same shapes.
 
-matplotlib's axes take a tenth of a second each, and a large campaign has hundreds. pdf.py draws the same shapes.
+With matplotlib's axes, a figure takes nine times as long, and a report has dozens.
 """
 
+import itertools
 import math
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import NamedTuple
 
-from markupsafe import escape
-from matplotlib.ticker import MaxNLocator
-
+from tare_analysis.numerals import amount
 from tare_analysis.wording import one_line
 
 INK, QUIET, FAINT = "#1c1c1c", "#5c5c5c", "#dddddd"
+ORANGE, BLUE, GREEN, YELLOW = "#c8551f", "#1f62b0", "#1d7a4a", "#e0b84f"
 FONT_SIZE, LINE_HEIGHT = 8, 10
 # A little more than the mean, in points, for ordinary text.
 LETTER_WIDTH = 4.8
-Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Line:
-    points: Sequence[Point]
+class Line(NamedTuple):
+    """A wide one is a bar, and one with a single point is a dot."""
+
+    points: Sequence[tuple[float, float]]
     colour: str
     width: float = 0.7
 
 
-@dataclass(frozen=True)
-class Box:
-    left: float
-    top: float
-    right: float
-    bottom: float
-    colour: str
-
-
-@dataclass(frozen=True)
-class Dot:
-    x: float
-    y: float
-    colour: str
-    radius: float = 2.6
-
-
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     x: float
     # The baseline.
     y: float
@@ -53,10 +37,9 @@ class Label:
     colour: str = INK
     # The share of its width that lies left of x: 0, 0.5 or 1.
     anchor: float = 0
-    bold: bool = False
 
 
-Shape = Line | Box | Dot | Label
+Shape = Line | Label
 
 
 @dataclass(frozen=True)
@@ -69,6 +52,12 @@ class Axis:
     end: float
     logarithmic: bool = False
 
+    @classmethod
+    def holding(cls, lines: Sequence[Line], start: float, end: float) -> "Axis":
+        """Return an upright axis that has zero and all of the lines."""
+        values = [0, *(y for line in lines for _, y in line.points if not math.isnan(y))]
+        return cls(1.1 * min(values), 1.1 * max(values) or 1, start, end)
+
     def __call__(self, value: float) -> float:
         """A value beyond an end is placed on it."""
         value = min(max(value, self.low), self.high)
@@ -78,38 +67,48 @@ class Axis:
             share = (value - self.low) / (self.high - self.low)
         return self.start + share * (self.end - self.start)
 
-    def ticks(self, most: int = 5) -> list[float]:
-        if not self.logarithmic:
-            found = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
-        else:
+    def ticks(self) -> list[float]:
+        if self.logarithmic:
             powers = range(math.floor(math.log10(self.low)), math.floor(math.log10(self.high)) + 1)
             steps = (1, 2, 5) if self.high < 150 * self.low else (1,)
             found = [step * 10.0**power for power in powers[:: 1 + len(powers) // 8] for step in steps]
-        return [float(tick) for tick in found if self.low <= tick <= self.high]
+        else:
+            least = (self.high - self.low) / 5
+            gap = min(size for step in (1, 2, 5, 10) if (size := step * 10 ** math.floor(math.log10(least))) >= least)
+            found = [gap * (math.ceil(self.low / gap) + count) for count in range(6)]
+        return [tick for tick in found if self.low <= tick <= self.high]
 
-    def across(self, top: float, bottom: float, title: str) -> list[Shape]:
-        """As a horizontal axis under a plot: its grid, numbers and title."""
-        shapes: list[Shape] = [Label((self.start + self.end) / 2, bottom + 22, title, QUIET, 0.5)]
+    def band(self, low: float, high: float, top: float, bottom: float, colour: str) -> Line:
+        """Return an upright band between two values. It is never thinner than a line."""
+        middle = (self(low) + self(high)) / 2
+        return Line([(middle, top), (middle, bottom)], colour, max(self(high) - self(low), 0.6))
+
+    def across(self, bottom: float, title: str, ticks: Mapping[float, str] | None = None) -> Iterator[Shape]:
+        """Draw it under a plot: its grid, numbers and title."""
+        yield Label((self.start + self.end) / 2, bottom + 22, title, QUIET, 0.5)
+        for tick, text in (ticks or {tick: amount(tick) for tick in self.ticks()}).items():
+            yield self.band(tick, tick, 0, bottom, FAINT)
+            yield Label(self(tick), bottom + 10, text if title else "", QUIET, 0.5)
+
+    def plot(self, across: "Axis", title: str, lines: Iterable[Line]) -> Iterator[Shape]:
+        """Draw it upright, with lines whose points are values. A line breaks where a value is NaN."""
+        yield Label(across.start + 2, self.end - 4, title)
         for tick in self.ticks():
-            shapes.append(Line([(self(tick), top), (self(tick), bottom)], FAINT, 0.5))
-            shapes.append(Label(self(tick), bottom + 10, f"{tick:g}", QUIET, 0.5))
-        return shapes
+            yield Line([(across.start, self(tick)), (across.end, self(tick))], FAINT, 0.5)
+            yield Label(across.start - 4, self(tick) + 3, amount(tick), QUIET, 1)
+        for line in lines:
+            runs = itertools.groupby(line.points, lambda point: math.isnan(point[1]))
+            yield from (line._replace(points=[(across(x), self(y)) for x, y in run]) for gap, run in runs if not gap)
 
 
 def element(shape: Shape) -> str:
-    if isinstance(shape, Line):
-        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.points)
-        return f'<polyline points="{points}" fill="none" stroke="{shape.colour}" stroke-width="{shape.width}"/>'
-    if isinstance(shape, Box):
-        size = f'width="{shape.right - shape.left:.1f}" height="{shape.bottom - shape.top:.1f}"'
-        return f'<rect x="{shape.left:.1f}" y="{shape.top:.1f}" {size} fill="{shape.colour}"/>'
-    if isinstance(shape, Dot):
-        return f'<circle cx="{shape.x:.1f}" cy="{shape.y:.1f}" r="{shape.radius}" fill="{shape.colour}"/>'
-    style = {0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}.get(shape.anchor, "")
-    style += ' font-weight="bold"' * shape.bold
-    return (
-        f'<text x="{shape.x:.1f}" y="{shape.y:.1f}" fill="{shape.colour}"{style}>{escape(one_line(shape.text))}</text>'
-    )
+    if isinstance(shape, Label):
+        anchor = {0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}.get(shape.anchor, "")
+        place = f'x="{shape.x:.1f}" y="{shape.y:.1f}"'
+        return shape.text and f'<text {place} fill="{shape.colour}"{anchor}>{escape(one_line(shape.text))}</text>'
+    points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.points)
+    end = '"' if shape.points[1:] else 'z" stroke-linecap="round"'
+    return f'<path d="M{points}{end} fill="none" stroke="{shape.colour}" stroke-width="{shape.width:.3g}"/>'
 
 
 @dataclass(frozen=True)
@@ -117,20 +116,38 @@ class Drawing:
     # Its files are named after this.
     name: str
     width: float
-    height: float
-    shapes: list[Shape] = field(default_factory=list)
+    bottom: float
+    shapes: list[Shape]
+    top: float = 0
 
     def text(self) -> str:
         return " ".join([self.name, *(shape.text for shape in self.shapes if isinstance(shape, Label))])
 
-    def with_footer(self, sentences: Sequence[str]) -> "Drawing":
+    def wrap(self, sentences: Sequence[str]) -> list[str]:
         columns = int(self.width / LETTER_WIDTH)
-        lines = [line for text in sentences for line in textwrap.wrap(one_line(text), columns, break_on_hyphens=False)]
-        labels = [Label(2, self.height + LINE_HEIGHT * place, line, QUIET) for place, line in enumerate(lines, 1)]
-        return replace(self, height=self.height + LINE_HEIGHT * len(lines) + 4, shapes=[*self.shapes, *labels])
+        return [line for text in sentences for line in textwrap.wrap(one_line(text), columns, break_on_hyphens=False)]
+
+    def with_title(self, title: str, key: Mapping[str, str] | None = None) -> "Drawing":
+        """The key has each colour by its meaning."""
+        lines, key = self.wrap([title]), key or {}
+        pitch = 18 + LETTER_WIDTH * max(map(len, key), default=0)
+        columns = max(1, int(self.width / pitch))
+        top = -LINE_HEIGHT * (len(lines) + math.ceil(len(key) / columns)) - 8
+        shapes: list[Shape] = [Label(2, top + LINE_HEIGHT * n, line) for n, line in enumerate(lines, 1)]
+        for n, (meaning, colour) in enumerate(key.items()):
+            x, y = 5 + pitch * (n % columns), top + LINE_HEIGHT * (len(lines) + 1 + n // columns) + 2
+            shapes += [Line([(x, y - 3)], colour, 6), Label(x + 6, y, meaning, QUIET)]
+        return replace(self, top=top, shapes=[*shapes, *self.shapes])
+
+    def with_footer(self, sentences: Sequence[str]) -> "Drawing":
+        labels = [
+            Label(2, self.bottom + LINE_HEIGHT * n, line, QUIET) for n, line in enumerate(self.wrap(sentences), 1)
+        ]
+        return replace(self, bottom=self.bottom + LINE_HEIGHT * len(labels) + 4, shapes=[*self.shapes, *labels])
 
     def svg(self) -> str:
-        size = f'width="{self.width:g}pt" height="{self.height:g}pt" viewBox="0 0 {self.width:g} {self.height:g}"'
+        width, height = self.width, self.bottom - self.top
+        size = f'width="{width:g}pt" height="{height:g}pt" viewBox="0 {self.top:g} {width:g} {height:g}"'
         font = f'font-family="DejaVu Sans, Verdana, sans-serif" font-size="{FONT_SIZE}"'
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {font}>'

@@ -1,79 +1,66 @@
 """The interval plot: a line for each figure, in groups under headings."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from tare_analysis.report.figures.drawing import INK, QUIET, Axis, Box, Dot, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, ORANGE, QUIET, YELLOW, Axis, Drawing, Shape
+from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.wording import shorten
 from tare_model.intervals import Interval, Verdict
 
-COLOURS: dict[str, str] = {Verdict.SLOWER: "#b3401a", Verdict.FASTER: "#1f62b0", Verdict.EQUIVALENT: "#1d7a4a"}
-PUBLISHED = "#e0b84f"
-WIDTH, LEFT, PITCH = 420, 150, 13
+COLOURS: dict[str, str] = {Verdict.SLOWER: ORANGE, Verdict.FASTER: BLUE, Verdict.EQUIVALENT: GREEN}
+KEY = {"worse": ORANGE, "better": BLUE, "the same": GREEN, "no verdict": QUIET}
+WIDTH, LEFT, PITCH = 420, 154, 13
 # About two pages' worth.
 MOST_LINES = 100
 
 
-@dataclass(frozen=True)
-class Mark:
+class Ratio(NamedTuple):
     label: str
-    interval: Interval
-    verdict: str
-    # A range to draw behind it.
-    published: tuple[float, float] | None = None
+    interval: Interval = Interval()
+    # One with no verdict is a heading.
+    verdict: str = ""
+    # The ends of a range to draw behind it.
+    published: tuple[float, ...] = ()
+
+    @property
+    def mark(self) -> Mark:
+        label = f"{shorten(self.label, 20)} (emulated)" if self.verdict == Verdict.EMULATED else self.label
+        colour = self.verdict and COLOURS.get(self.verdict, QUIET)
+        return Mark(label, colour, self.interval.relative, (self.interval.low, self.interval.high))
 
 
-def choose_axis(marks: list[Mark], margin: float) -> Axis:
-    points = [100 - min(margin, 50), 100 + margin, *(mark.interval.relative for mark in marks)]
-    points += [end for mark in marks for end in mark.published or ()]
-    ends = [end for mark in marks for end in (mark.interval.low, mark.interval.high) if not math.isnan(end)]
+def choose_axis(ratios: list[Ratio], margin: float) -> Axis:
+    points = [100 - min(margin, 50), 100 + margin]
+    points += [value for each in ratios if each.verdict for value in (each.interval.relative, *each.published)]
+    ends = [end for each in ratios for end in each.mark.interval if not math.isnan(end)]
     # One wild interval must not squeeze the others into a dot.
-    low = max(min(points + ends), min(points) / 3, 1e-9)
-    high = min(max(points + ends), max(points) * 3, 1e12)
+    low, high = max(min(points + ends), min(points) / 3, 1e-9), min(max(points + ends), max(points) * 3, 1e12)
     if high > 8 * low:
-        return Axis(low / 1.15, high * 1.15, LEFT, WIDTH - 12, logarithmic=True)
-    return Axis(low - (high - low) / 25, high + (high - low) / 25, LEFT, WIDTH - 12)
+        return Axis(low / 1.15, high * 1.15, LEFT, WIDTH - 16, logarithmic=True)
+    return Axis(low - (high - low) / 25, high + (high - low) / 25, LEFT, WIDTH - 16)
 
 
-def draw_mark(mark: Mark, axis: Axis, y: float) -> Iterator[Shape]:
-    colour, interval = COLOURS.get(mark.verdict, QUIET), mark.interval
-    note = " (emulated)" * (mark.verdict == Verdict.EMULATED)
-    yield Label(10, y + 3, shorten(mark.label, 31 - len(note)) + note)
-    if mark.published:
-        yield Box(axis(mark.published[0]) - 1.2, y - 5, axis(mark.published[1]) + 1.2, y + 5, PUBLISHED)
-    if not math.isnan(interval.low):
-        yield Line([(axis(interval.low), y), (axis(interval.high), y)], colour, 1.6)
-    for beyond, x, back in ((interval.low < axis.low, axis.start, 4), (interval.high > axis.high, axis.end, -4)):
-        if beyond:
-            yield Line([(x + back, y - 3), (x, y), (x + back, y + 3)], colour, 1)
-    yield Dot(axis(interval.relative), y, colour)
+def draw_sheet(name: str, title: str, across: str, ratios: list[Ratio], margin: float) -> Drawing:
+    axis, bottom, key = choose_axis(ratios, margin), PITCH * len(ratios) + 2, dict(KEY)
+    shapes: list[Shape] = [axis.band(100 - margin, 100 + margin, 0, bottom, "#e8eee9"), *axis.across(bottom, across)]
+    for row, ends in ((row, each.published) for row, each in enumerate(ratios) if each.published):
+        key["published"] = YELLOW
+        band = axis.band(ends[0], ends[1], PITCH * row + 1.5, PITCH * (row + 1) - 1.5, YELLOW)
+        shapes.append(band._replace(width=band.width + 2))
+    shapes += [axis.band(100, 100, 0, bottom, INK), *draw_rows([each.mark for each in ratios], axis, PITCH)]
+    return Drawing(name, WIDTH, bottom + 28, shapes).with_title(f"{title}, with 95% intervals", key)
 
 
-def draw_sheet(name: str, groups: list[tuple[str, list[Mark]]], margin: float, title: str) -> Drawing:
-    axis = choose_axis([mark for _, marks in groups for mark in marks], margin)
-    bottom = PITCH * sum(len(marks) + 1 for _, marks in groups) + 6
-    shapes: list[Shape] = [Box(axis(100 - margin), 0, axis(100 + margin), bottom, "#e8eee9")]
-    shapes += [*axis.across(0, bottom, title), Line([(axis(100), 0), (axis(100), bottom)], INK)]
-    y = -4
-    for heading, marks in groups:
-        y += PITCH
-        shapes.append(Label(2, y + 3, shorten(heading, 76), bold=True))
-        for mark in marks:
-            y += PITCH
-            shapes += draw_mark(mark, axis, y)
-    return Drawing(name, WIDTH, bottom + 28, shapes)
-
-
-def draw_interval_plots(name: str, groups: dict[str, list[Mark]], margin: float, title: str) -> list[Drawing]:
+def draw_interval_plots(
+    name: str, title: str, across: str, groups: Mapping[str, list[Ratio]], margin: float
+) -> list[Drawing]:
     """No drawing when nothing can be compared, and several when one would be too tall."""
-    sheets: list[list[tuple[str, list[Mark]]]] = []
-    lines = MOST_LINES
-    for heading, marks in groups.items():
-        if marks := [mark for mark in marks if not math.isnan(mark.interval.relative)]:
-            if lines + len(marks) >= MOST_LINES:
+    sheets: list[list[Ratio]] = []
+    for heading, ratios in groups.items():
+        if ratios := [each for each in ratios if not math.isnan(each.interval.relative)]:
+            if not sheets or len(sheets[-1]) + len(ratios) >= MOST_LINES:
                 sheets.append([])
-                lines = 0
-            sheets[-1].append((heading, marks))
-            lines += len(marks) + 1
-    return [draw_sheet(name, one, margin, title) for one in sheets]
+            sheets[-1] += [Ratio(heading), *ratios]
+    return [draw_sheet(name, title, across, ratios, margin) for ratios in sheets]

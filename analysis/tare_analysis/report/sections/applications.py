@@ -1,5 +1,6 @@
 """Applications of several processes: when each module starts, their load over time, and the best split."""
 
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -7,54 +8,40 @@ from statistics import fmean
 from typing import Any
 
 from tare_analysis.numerals import amount, percent, span
-from tare_analysis.report.figures.drawing import FAINT, INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import BLUE, GREEN, Axis, Drawing, Line
+from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_model.intervals import Estimate
 
 PHASES = {"first": "first run", "rerun": "re-run"}
-COLOURS = {"first": "#1f62b0", "rerun": "#1d7a4a"}
-WIDTH, LEFT, ROW, PANEL = 620, 90, 15, 64
+COLOURS = {"first": BLUE, "rerun": GREEN}
+WIDTH, LEFT, PITCH, PANEL = 620, 90, 8, 70
 # By phase, as application_log.timeline gives them.
 Timeline = dict[str, dict[str, Any]]
 
 
 def gantt(name: str, rounds: Sequence[Timeline]) -> Drawing:
     """Each module's mean start and end, from the moment that the engine was asked for containers."""
-    modules = list(rounds[0]["first"]["spans"])
-    spans = {
-        (phase, module): [fmean(one[phase]["spans"][module][end] for one in rounds) for end in (0, 1)]
-        for phase in PHASES
-        for module in modules
-    }
-    bottom = 18 + ROW * len(modules)
-    across = Axis(0, max(end for _, end in spans.values()) or 1, LEFT, WIDTH - 12)
-    shapes: list[Shape] = across.across(18, bottom, "seconds")
-    for place, (phase, words) in enumerate(PHASES.items()):
-        shapes.append(Label(LEFT + 70 * place, 11, words, COLOURS[phase], bold=True))
-        for row, module in enumerate(modules):
-            top, (start, end) = 20 + ROW * row + 6 * place, spans[phase, module]
-            shapes.append(Box(across(start), top, max(across(end), across(start) + 0.6), top + 5, COLOURS[phase]))
-    shapes += [Label(LEFT - 6, 29 + ROW * row, module, INK, 1) for row, module in enumerate(modules)]
-    return Drawing(name, WIDTH, bottom + 28, shapes)
+    marks = []
+    for module, phase in itertools.product(rounds[0]["first"]["spans"], PHASES):
+        start, end = (fmean(one[phase]["spans"][module][side] for one in rounds) for side in (0, 1))
+        marks.append(Mark(module if phase == "first" else "", COLOURS[phase], end, start=start))
+    axis, bottom = Axis(0, max(mark.value for mark in marks) or 1, LEFT, WIDTH - 12), PITCH * len(marks)
+    shapes = [*axis.across(bottom, "seconds"), *draw_rows(marks, axis, PITCH)]
+    key = {words: COLOURS[phase] for phase, words in PHASES.items()}
+    return Drawing(f"timeline {name}", WIDTH, bottom + 28, shapes).with_title(f"Starting {name}", key)
 
 
 def load(name: str, rounds: Sequence[Timeline]) -> Drawing:
-    """A line for each round's re-run."""
-    lines = [one["rerun"]["usage"] for one in rounds]
-    points = [point for line in lines for point in line]
-    across = Axis(0, max((point[0] for point in points), default=1), LEFT, WIDTH - 12)
-    shapes: list[Shape] = across.across(14, 2 * PANEL, "seconds of the re-run, with a line for each round")
+    series = [one["rerun"]["usage"] for one in rounds]
+    across = Axis(0, max((point[0] for points in series for point in points), default=1), LEFT, WIDTH - 12)
+    shapes = list(across.across(2 * PANEL, "seconds of the re-run, with a line for each round"))
     for column, title in enumerate(("CPU, % of a core", "Memory, MiB"), 1):
-        most = max((point[column] for point in points), default=0)
-        up = Axis(0, 1.1 * most or 1, PANEL * column, PANEL * (column - 1) + 18)
-        shapes.append(Label(LEFT, up.end - 5, title, INK, bold=True))
-        for tick in up.ticks(3):
-            shapes.append(Line([(across.start, up(tick)), (across.end, up(tick))], FAINT, 0.5))
-            shapes.append(Label(LEFT - 4, up(tick) + 3, f"{tick:g}", QUIET, 1))
-        shapes += [Line([(across(p[0]), up(p[column])) for p in line], COLOURS["rerun"]) for line in lines if line]
-    return Drawing(name, WIDTH, 2 * PANEL + 28, shapes)
+        lines = [Line([(point[0], point[column]) for point in points], GREEN) for points in series]
+        shapes += Axis.holding(lines, PANEL * column, PANEL * (column - 1) + 18).plot(across, title, lines)
+    return Drawing(f"load {name}", WIDTH, 2 * PANEL + 28, shapes).with_title(f"The load of {name}")
 
 
 def seconds(values: dict[int, float]) -> str:
@@ -126,7 +113,7 @@ def build_section(results: Results) -> Section:
         found += sentences
         for platform, some in rounds.items():
             name = f"{results.title(benchmark)} on {results.case_title(platform)}"
-            blocks.append(Block(name, "", [gantt(f"timeline {name}", some), load(f"load {name}", some)], folded=True))
+            blocks.append(Block(name, "", [gantt(name, some), load(name, some)], folded=True))
     text = (
         "The engine's time lasts until every container is up, and the application's from then until every process is "
         "ready. Before a first run their files are dropped from the page cache. Times are geometric means, with 95% "

@@ -4,7 +4,7 @@ import math
 
 from tare_analysis.numerals import amount, figure, percent, span
 from tare_analysis.report.answer.names import find_label, full_title, label_of
-from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
+from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.summary import Row, group_by_metric
@@ -65,7 +65,7 @@ def build_block(results: Results, benchmark: str, metrics: dict[str, list[Row]])
     definition, reference = results.definition(benchmark), results.reference
     marks = {
         full_title(results, benchmark, metric): [
-            Mark(row.case, row.interval, row.verdict) for row in rows if not row.is_reference
+            Ratio(row.case, row.interval, row.verdict) for row in rows if not row.is_reference
         ]
         for metric, rows in metrics.items()
     }
@@ -88,11 +88,11 @@ def build_block(results: Results, benchmark: str, metrics: dict[str, list[Row]])
     direction = f"Lower is better for {', '.join(lower)}, and higher for the rest."
     if len(lower) in (0, len(metrics)):
         direction = "Lower is better." if lower else "Higher is better."
-    axis_title = f"% of {shorten(reference, 24)} (below 100 is worse)"
+    title, across = results.title(benchmark), f"% of {shorten(reference, 24)} (below 100 is worse)"
     return Block(
-        results.title(benchmark),
+        title,
         f"{definition.description}. {direction}".lstrip(". "),
-        draw_interval_plots(f"relative {benchmark}", marks, results.request.stop.margin, axis_title),
+        draw_interval_plots(f"relative {benchmark}", title, across, marks, results.request.stop.margin),
         [Table(f"values {benchmark}", headings, "llrrlrrl", lines)],
     )
 

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tare_analysis.numerals import amount
-from tare_analysis.report.figures.drawing import INK, QUIET, Axis, Box, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import INK, Axis, Drawing, Line
+from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.wording import shorten
 
 HEADINGS = ["Platform", "Samples", "Minimum", "Q1", "Median", "Q3", "P99", "Maximum", "Kurtosis"]
-WIDTH, LEFT, PITCH, BINS = 420, 130, 30, 56
+WIDTH, LEFT, PITCH, BINS = 420, 140, 30, 56
+KEY = {"samples": "#a9bfdc", "median and quartiles": INK}
 
 
 @dataclass(frozen=True)
@@ -70,30 +72,21 @@ def histograms(name: str, title: str, found: dict[str, Distribution]) -> Drawing
     values = np.concatenate([one.values for one in found.values()])
     high, least = float(values.max()), float(values[values > 0].min(initial=math.inf))
     if high > 20 * least:
-        axis = Axis(least / 1.1, high * 1.1, LEFT, WIDTH - 12, logarithmic=True)
+        axis = Axis(least / 1.1, high * 1.1, LEFT, WIDTH - 16, logarithmic=True)
     else:
         pad = (high - values.min()) / 25 or high / 10 or 1
-        axis = Axis(max(0, values.min() - pad), high + pad, LEFT, WIDTH - 12)
-    bottom = PITCH * len(found) + 2
-    shapes: list[Shape] = axis.across(0, bottom, shorten(title, 62))
-    for row, (platform, one) in enumerate(found.items(), 1):
+        axis = Axis(max(0, values.min() - pad), high + pad, LEFT, WIDTH - 16)
+    shapes, marks = list(axis.across(PITCH * len(found), shorten(title, 54))), []
+    for row, (case, one) in enumerate(found.items(), 1):
         floor = PITCH * row - 4
         heights, edges = np.histogram(list(map(axis, one.values)), BINS, (axis.start, axis.end), weights=one.counts)
         # On a linear scale the tail, which is what matters, would not show.
-        heights = (PITCH - 8) * np.log1p(heights) / np.log1p(heights.max())
-        shapes += [
-            Box(edges[n], floor - tall, edges[n + 1], floor, "#7d9cc4") for n, tall in enumerate(heights) if tall
-        ]
-        first, median, third = (axis(one.percentile(percent)) for percent in (25, 50, 75))
-        shapes += [
-            Label(2, floor - 3, shorten(platform, 28)),
-            Line([(axis.start, floor), (axis.end, floor)], QUIET, 0.4),
-        ]
-        shapes += [
-            Line([(first, floor + 2), (third, floor + 2)], INK, 2),
-            Line([(median, floor - 4), (median, floor + 4)], INK, 1),
-        ]
-    return Drawing(name, WIDTH, bottom + 28, shapes)
+        tops, width = floor - (PITCH - 8) * np.log1p(heights) / np.log1p(heights.max()), edges[1] - edges[0]
+        bars = zip(edges[1:] - width / 2, tops, strict=True)
+        shapes += [Line([(x, floor), (x, top)], KEY["samples"], width) for x, top in bars if top < floor]
+        marks.append(Mark(case, INK, one.percentile(50), (one.percentile(25), one.percentile(75))))
+    shapes += draw_rows(marks, axis, PITCH)
+    return Drawing(name, WIDTH, PITCH * len(found) + 28, shapes).with_title(f"Latencies: {title}", KEY)
 
 
 def build_section(results: Results) -> Section:
@@ -110,7 +103,7 @@ def build_section(results: Results) -> Section:
         blocks.append(Block(results.title(benchmark), text, [histograms(name, title, labelled)], [table]))
     text = (
         "The samples of all rounds together. The height of a bar is the logarithm of its count, and the black mark "
-        "shows the quartiles. Kurtosis is 0 for a normal distribution, and large when rare samples lie far out. "
-        "Samples of one launch are not independent, so these figures have no interval."
+        "shows the median and the quartiles. Kurtosis is 0 for a normal distribution, and large when rare samples lie "
+        "far out. Samples of one launch are not independent, so these figures have no interval."
     )
     return Section("latency", "Latencies", text, blocks)

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tare_analysis.numerals import change, change_span, percent
-from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
+from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
-from tare_analysis.wording import counted, shorten
+from tare_analysis.wording import counted
 from tare_model.case import Case
 from tare_model.contrast import Contrast
 from tare_model.intervals import Interval, Verdict
@@ -53,7 +53,7 @@ def build_block(results: Results, case: Case) -> tuple[Block, list[Verdict]]:
     if results.header.imported and results.is_unpaired(stack):
         return Block(stack, "This needs platforms that took turns."), []
     lines, margin = [], results.request.stop.margin
-    marks: dict[str, list[Mark]] = {}
+    marks: dict[str, list[Ratio]] = {}
     for benchmark, metric, _ in results.metrics():
         # From outside, only the innermost layer is started, so there is no product to expect.
         if results.definition(benchmark).outside or not (found := product(results, case, benchmark, metric)):
@@ -67,10 +67,10 @@ def build_block(results: Results, case: Case) -> tuple[Block, list[Verdict]]:
             change_span(gap.low, gap.high),
         ]
         lines.append([results.title(benchmark, metric), str(found.rounds), *figures, WORDS.get(verdict, verdict.value)])
-        marks.setdefault(results.title(benchmark), []).append(Mark(metric, gap, verdict))
+        marks.setdefault(results.title(benchmark), []).append(Ratio(metric, gap, verdict))
     if not lines:
         return Block(stack, "No round has a value for the stack and for each of its layers."), []
-    drawings = draw_interval_plots(f"layers {stack}", marks, margin, f"{shorten(stack, 24)}, % of its layers' product")
+    drawings = draw_interval_plots(f"layers {stack}", stack, "% of its layers' product", marks, margin)
     table = Table(f"layers {stack}", HEADINGS, "lrrrrrl", lines)
     return Block(stack, "", drawings, [table]), [Verdict(mark.verdict) for some in marks.values() for mark in some]
 

@@ -4,7 +4,7 @@ import math
 
 from tare_analysis.claims import Score
 from tare_analysis.numerals import percent, span
-from tare_analysis.report.figures.interval_plot import Mark, draw_interval_plots
+from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.scorecard import build_scorecard, sum_up
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -36,7 +36,7 @@ def standing(row: Row | None, low: float, high: float) -> str:
 
 def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper) -> Block:
     lines = []
-    marks: dict[str, list[Mark]] = {}
+    marks: dict[str, list[Ratio]] = {}
     for one in (one for one in paper.figures if one.hardware == name):
         row = ours.get((one.platform, one.benchmark, one.metric))
         interval = Interval(row.relative, row.ci_low, row.ci_high) if row else Interval()
@@ -46,11 +46,10 @@ def build_block(results: Results, ours: dict[Key, Row], name: str, paper: Paper)
         figures = [published, percent(interval.relative), span(interval.low, interval.high)]
         lines.append([one.source, title, one.platform, one.theirs, *figures, where])
         if row:
-            marks.setdefault(title, []).append(Mark(one.platform, interval, row.verdict, (low, high)))
+            marks.setdefault(title, []).append(Ratio(one.platform, interval, row.verdict, (low, high)))
     hardware = paper.hardware[name]
-    drawings = draw_interval_plots(
-        f"paper {name}", marks, results.request.stop.margin, "% of native; yellow is published"
-    )
+    margin = results.request.stop.margin
+    drawings = draw_interval_plots(f"paper {name}", f"Ours beside {name}", "% of native", marks, margin)
     lines.sort(key=lambda line: bool(line[-1] == "not measured"))
     machine, scale = results.header.machine, results.request.scale
     text = f"Theirs: {hardware.description}. Ours: {machine.cpu}, {machine.cpus} CPUs, at {scale} scale."

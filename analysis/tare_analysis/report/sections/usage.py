@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tare_analysis.numerals import amount
-from tare_analysis.report.figures.drawing import FAINT, QUIET, Axis, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import BLUE, INK, ORANGE, YELLOW, Axis, Drawing, Line
 from tare_analysis.report.sections.energy import build_block as compare_energy
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -31,11 +31,12 @@ WAITS = {
     "memory": "Waiting for memory, s",
     "io": "Waiting for I/O, s",
 }
-PANELS = (
-    {"host_cpu": "#1c1c1c", "platform_cpu": "#1f62b0", "iowait": "#c99700", "steal": "#b3401a"},
-    {"host_memory": "#1c1c1c"},
-    {"platform_memory": "#1f62b0"},
-)
+KEY = {"host": INK, "platform": BLUE, "I/O wait": YELLOW, "steal": ORANGE}
+PANELS = {
+    "CPU, %": {"host_cpu": INK, "platform_cpu": BLUE, "iowait": YELLOW, "steal": ORANGE},
+    COLUMNS["host_memory"]: {"host_memory": INK},
+    COLUMNS["platform_memory"]: {"platform_memory": BLUE},
+}
 WIDTH, LEFT, PANEL, MOST_POINTS = 620, 40, 72, 400
 
 
@@ -78,27 +79,18 @@ def steady_growth(mebibytes: Sequence[float], least_points: int) -> float:
     return growth if growth >= max(8, levels[0] / 50) and np.diff(levels).min() >= growth / 10 else 0
 
 
-def timeline(name: str, entries: Sequence[Watched]) -> Drawing:
-    seconds = steps(entries, "host_cpu")[0]
-    ends = np.cumsum(seconds)
+def timeline(case: str, entries: Sequence[Watched]) -> Drawing:
+    ends = np.cumsum(steps(entries, "host_cpu")[0])
     across = Axis(0, float(ends[-1]) or 1, LEFT, WIDTH - 12)
-    shapes: list[Shape] = across.across(14, 3 * PANEL, "seconds in benchmarks, with the rounds end to end")
-    starts = np.arange(0, len(seconds), math.ceil(len(seconds) / MOST_POINTS))
-    edges = [across(0), *(across(end) for end in np.maximum.reduceat(ends, starts))]
-    for place, colours in enumerate(PANELS):
-        # Where steps are joined, the highest stands for them all.
-        drawn = {key: np.fmax.reduceat(steps(entries, key)[1], starts) for key in colours}
-        top = 100 if "host_cpu" in drawn else 1.1 * max(np.nan_to_num(values).max() for values in drawn.values()) or 1
-        up = Axis(0, top, PANEL * (place + 1), PANEL * place + 18)
-        for tick in up.ticks(3):
-            shapes.append(Line([(across.start, up(tick)), (across.end, up(tick))], FAINT, 0.5))
-            shapes.append(Label(LEFT - 4, up(tick) + 3, f"{tick:g}", QUIET, 1))
-        for number, (key, values) in enumerate(drawn.items()):
-            shapes.append(Label(LEFT + 100 * number, up.end - 5, COLUMNS[key], colours[key], bold=True))
-            for unknown, run in itertools.groupby(enumerate(values), lambda pair: math.isnan(pair[1])):
-                if not unknown:
-                    shapes.append(Line([(x, up(value)) for n, value in run for x in edges[n : n + 2]], colours[key]))
-    return Drawing(name, WIDTH, 3 * PANEL + 28, shapes)
+    shapes = list(across.across(3 * PANEL, "seconds in benchmarks, with the rounds end to end"))
+    # Where steps are joined, the highest stands for them all.
+    starts = np.arange(0, len(ends), math.ceil(len(ends) / MOST_POINTS))
+    edges = np.repeat([0, *np.maximum.reduceat(ends, starts)], 2)[1:-1]
+    for place, (title, colours) in enumerate(PANELS.items()):
+        heights = {colour: np.fmax.reduceat(steps(entries, key)[1], starts) for key, colour in colours.items()}
+        lines = [Line(list(zip(edges, values.repeat(2), strict=True)), colour) for colour, values in heights.items()]
+        shapes += Axis.holding(lines, PANEL * (place + 1), PANEL * place + 18).plot(across, title, lines)
+    return Drawing(f"usage {case}", WIDTH, 3 * PANEL + 28, shapes).with_title(f"Readings of {case}", KEY)
 
 
 def cell(entries: Sequence[Watched], name: str) -> str:
@@ -138,7 +130,7 @@ def block(results: Results, platform: str, entries: list[Watched]) -> Block:
         headings = ["Benchmark", "Meter", "n", "Mean energy, J", "Mean power, W"]
         tables.append(Table(f"energy {platform}", headings, "llrrr", metered))
     heading = results.case_title(platform)
-    return Block(heading, "", [timeline(f"usage {platform}", entries)], tables, folded=True)
+    return Block(heading, "", [timeline(platform, entries)], tables, folded=True)
 
 
 def build_section(results: Results) -> Section:

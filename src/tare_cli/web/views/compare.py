@@ -70,7 +70,7 @@ def download_figure(kind: str) -> Response:
     if kind == "svg":
         return offer(shown[0].svg(), name)
     with WRITING_PDF:
-        return offer(render_pdfs([shown])[0], name)
+        return offer(b"".join(render_pdfs([shown])), name)
 
 
 @blueprint.get("/compare/<any(summary, samples, changes):table>.csv")
