@@ -147,6 +147,20 @@ in
     packages = [ "zstd" ];
     programs = inBin [ "zstd" ];
   };
+  # For an image that is named, or built from a Dockerfile.
+  skopeo = {
+    packages = [ "skopeo" ];
+    programs = inBin [ "skopeo" ];
+  };
+  buildah = {
+    packages = [ "buildah" ];
+    programs = inBin [ "buildah" ];
+  };
+  # The tests of those fetch from it.
+  registry = {
+    packages = [ "docker-registry" ];
+    programs = inBin [ "docker-registry" ];
+  };
   unpacking = {
     packages = [ "umoci" "tar" "coreutils" "findutils" ];
     programs = inBin [ "umoci" "tar" "cp" "find" "xargs" ];

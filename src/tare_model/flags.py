@@ -41,7 +41,7 @@ class Flags:
     context: str | None = None
 
     command: list[str] = field(default_factory=list)
-    image: list[Path] = field(default_factory=list)
+    image: list[Path | str] = field(default_factory=list)
     revisions: list[str] = field(default_factory=list)
     label: list[str] = field(default_factory=list)
     setup: list[str] = field(default_factory=list)

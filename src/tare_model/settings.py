@@ -87,9 +87,9 @@ SETTINGS = (
     # The user's own workload.
     Setting("command", "CMD", "time this line of shell in place of the study's benchmarks; repeat it to compare",
             repeats=True),
-    Setting("image", "FILE",
-            "time this OCI or Docker archive's command, or --command in it; repeat it to compare, or for --compose",
-            Path, repeats=True),
+    Setting("image", "NAME|FILE",
+            "time this image's or archive's command, or --command in it; repeat it to compare, or for --compose",
+            repeats=True),
     Setting("revisions", "A,B", "compare the command in these revisions of the working folder's Git repository",
             parsing.parse_list),
     Setting("label", "NAME", "names each workload, in order (default: a, b and so on, or the revision)", repeats=True),

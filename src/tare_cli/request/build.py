@@ -77,6 +77,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     if workloads := pinned or {key: workload.outline for key, workload in unpinned.items()}:
         if installed_manifest() or not target.is_host(study.host):
             raise UsageError("a workload of your own needs Nix and the real machine. Use ./tare on it, or --ssh.")
+        for workload in unpinned.values():
+            workload.require_possible(target.catalog.hosts[study.host].arch)
         first = next(iter(workloads.values()))
         target = target.with_benchmark(first.name, first.definition)
         study = study.override(benchmarks=[first.name], parameters={})

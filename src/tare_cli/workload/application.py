@@ -7,6 +7,7 @@ from typing import Any
 
 from tare_cli.toml_file import KeyTypes, require_keys, require_type
 from tare_cli.workload.definition import Workload, anchor_installable
+from tare_cli.workload.named_images import read_image
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError, errors_in
 from tare_model.settings import LIST, TEXT
@@ -32,7 +33,7 @@ def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     if not 0 < table.get("ready_within", 1) < 1e6:
         raise UsageError("ready_within must be a number of seconds above 0")
     return {
-        "image": folder / table["image"] if "image" in table else None,
+        "image": read_image(table["image"], folder) if "image" in table else None,
         "packages": table.get("with", []),
         "installables": [anchor_installable(name, folder) for name in table.get("with_nix", [])],
         "mounts": [(folder / mount).resolve() for mount in table.get("mount", [])],

@@ -10,6 +10,7 @@ from tare_cli.workload.application import define_start_metrics
 from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
+from tare_cli.workload.named_images import ImageName, read_image
 from tare_cli.workload.revisions import find_repository
 from tare_cli.workload.service import declare_counts
 from tare_cli.workload.versions import for_each_version
@@ -94,7 +95,7 @@ def read_command_flags(flags: Flags) -> list[Workload]:
     )
     return [
         Workload(
-            image=image,
+            image=ImageName(image) if isinstance(image, str) else image,
             installables=flags.with_nix,
             packages=flags.packages,
             mounts=[repository, *flags.mount] if repository else flags.mount,
@@ -119,7 +120,7 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
         raise UsageError("--load is empty")
     if not flags.image:
         raise UsageError("--compose needs the services' images, as --image FILE. `docker save -o FILE IMAGE` makes one")
-    compose = read_compose(path, flags.image)
+    compose = read_compose(path, list(map(Path, flags.image)))
     if flags.load:
         require_inner_ports(flags.load, compose)
     return Workload(
@@ -154,7 +155,7 @@ def resolve_paths(flags: Flags, here: Path) -> Flags:
     default_workdir = here if flags.revisions or any(map(here.is_relative_to, mounts)) else None
     return replace(
         flags,
-        image=[here / image for image in flags.image],
+        image=[read_image(image, here) for image in flags.image],
         compose=flags.compose and here / flags.compose,
         with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],

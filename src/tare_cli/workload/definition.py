@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
+from tare_cli.workload.named_images import ImageName, require_meant_as_name
 from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, Patterns, PeerServer, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand, PinnedWorkload, ServiceLoad
@@ -26,7 +27,7 @@ def anchor_installable(name: str, folder: Path) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Workload:
-    image: Path | None
+    image: Path | ImageName | None
     packages: list[str]
     mounts: list[Path]
     metrics: dict[str, Metric]
@@ -53,7 +54,7 @@ class Workload:
         if self.image and self.packages:
             raise UsageError("Debian packages cannot be added to an image. Build them into it")
         for archive in self.compose.archives if self.compose else filter(None, [self.image]):
-            if not archive.is_file():
+            if isinstance(archive, Path) and not archive.is_file():
                 raise UsageError(f"{archive} is not a file. `podman save -o FILE IMAGE` makes one")
         for name in [*self.packages, *(self.service.packages if self.service else [])]:
             if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]", name):
@@ -66,6 +67,11 @@ class Workload:
         for device in self.devices:
             if not re.fullmatch(r"/dev/[\w./-]+", device) or not Path(device).is_char_device():
                 raise UsageError(f"{device} is not a character device of this machine")
+
+    def require_possible(self, arch: str) -> None:
+        """Refuse what depends on the machine that is measured."""
+        if isinstance(self.image, ImageName):
+            require_meant_as_name(self.image, arch)
 
     @property
     def name(self) -> str:

@@ -47,6 +47,8 @@ class CopiedImage:
     layers: list[str] = field(default_factory=list)
     # Whether its ENTRYPOINT prepares for a command and then runs it, and is not the program itself.
     has_wrapper: bool = False
+    # The name, with a digest, by which its registry gives these very bytes again.
+    origin: str = ""
 
     def look_for_wrapper(self, path: PurePosixPath, contents: IO[bytes] | None) -> None:
         """One file can show it: the ENTRYPOINT's script runs its arguments, or CMD names a program."""

@@ -111,7 +111,7 @@ def copy_image(workload: Workload, arch: str, nix_paths: list[str], copy: Privat
     elif not process.after:
         raise UsageError("it has no command of its own. Give one with --command.")
     copy.add_image(MAIN_IMAGE, image)
-    copy.digests["image"] = image.digest
+    copy.digests |= {"image": image.digest} | ({"fetched as": image.origin} if image.origin else {})
     return process
 
 

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,6 +12,7 @@ from tare_cli.backend import nix
 from tare_cli.workload.contents import digest_contents
 from tare_cli.workload.image_archive import Archive, CopiedImage, choose_image
 from tare_cli.workload.layers import Allowance, Layers
+from tare_cli.workload.named_images import ImageName, save_image
 from tare_cli.workload.process import Process
 from tare_cli.workload.revisions import export_commit
 from tare_model.errors import errors_in
@@ -33,11 +34,17 @@ class PrivateFolder:
 
     def open_archive(self, path: Path) -> Archive:
         zstd = nix.build('lab.pkgs.set "decompressor"') / "bin/zstd"
-        return Archive(path, self.work / f"archive-{len(list(self.work.iterdir()))}", zstd)
+        return Archive(path, self.work / f"archive-{len(list(self.work.glob('archive-*')))}", zstd)
 
-    def copy_only_image(self, path: Path, arch: str) -> CopiedImage:
-        archive = self.open_archive(path)
-        return archive.copy_image(choose_image(archive.list_images(), arch), self.layers)
+    def copy_only_image(self, source: Path | ImageName, arch: str) -> CopiedImage:
+        """`copy_image` is this, done once for each source."""
+        if isinstance(source, Path):
+            archive = self.open_archive(source)
+            return archive.copy_image(choose_image(archive.list_images(), arch), self.layers)
+        origin = save_image(source, arch, saved := self.work / "saved.tar")
+        image = replace(self.copy_only_image(saved, arch), origin=origin)
+        saved.unlink()
+        return image
 
     def copy_and_digest(self, source: Path, target: PurePosixPath, for_root: bool) -> tuple[str, str]:
         """Return the digests of the layer, and of its contents."""
