@@ -54,7 +54,7 @@ def test_a_guest_gets_only_memory_that_is_free(tmp_path: Path) -> None:
     platforms = "tcg:hugepages=on,tcg:warm=on:memory=700m"
     run = f"tare run --benchmarks=sysbench-cpu --platforms={platforms} --scale=smoke --rounds=1 --out=out"
     run_in_machine(f"fallocate --length 450M /dev/shm/held; {run}", tmp_path, memory_mib=1024)
-    assert journal(tmp_path / "out", "run")[0]["request"]["guest_memory"] == 256
+    assert journal(tmp_path / "out", "run")[0]["request"]["engine_options"]["guest_memory"] == 256
     causes = {row["platform"]: row["cause"] for row in table(tmp_path / "out/problems.csv")}
     assert "needs 256 MiB of huge pages" in causes["tcg:hugepages=on"]
     assert re.search(r"needs 700 MiB of memory, and \d+ MiB are free", causes["tcg:warm=on:memory=700m"])
