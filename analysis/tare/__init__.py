@@ -13,14 +13,15 @@ from pathlib import Path
 import pandas as pd
 
 from tare_analysis.claims import score_claims, tabulate_scores
+from tare_analysis.curves import tabulate_curves
 from tare_analysis.report.explanation.accounts import Explanation
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.reported import load_as_reported
 from tare_analysis.results import Results, load_all
-from tare_analysis.summary import summarise, tabulate_cases
+from tare_analysis.summary import list_rows, summarise, tabulate_cases
 from tare_model.errors import TareError
 
-__all__ = ["TareError", "cases", "causes", "claims", "load", "problems", "summary"]
+__all__ = ["TareError", "cases", "causes", "claims", "curves", "load", "problems", "summary"]
 Folder = str | PathLike[str]
 
 
@@ -42,6 +43,11 @@ def problems(folder: Folder) -> pd.DataFrame:
 def cases(folder: Folder, reference: str | None = None) -> pd.DataFrame:
     """A row for each case: case, platform, reference, workload, neighbour, and a column for each key of a sweep."""
     return _join_hosts(folder, reference, tabulate_cases)
+
+
+def curves(folder: Folder, reference: str | None = None) -> pd.DataFrame:
+    """A row for each point of a sweep and each metric, with its level, its ratio, and whether it is the best."""
+    return _join_hosts(folder, reference, lambda run: tabulate_curves(run, list_rows(run)))
 
 
 def causes(folder: Folder, reference: str | None = None) -> pd.DataFrame:

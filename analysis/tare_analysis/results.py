@@ -23,6 +23,7 @@ from tare_model.measured import Key, Measured
 from tare_model.platform import NATIVE
 from tare_model.request import Request
 
+EACH_REFERENCE = "each case's reference"
 SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "round", "value", "case"]
 PROBLEM_COLUMNS = ["host", "platform", "benchmark", "metric", "round", "status", "cause", "remedy", "raw", "case"]
 
@@ -83,10 +84,23 @@ class Results:
     def references(self) -> list[str]:
         return list(dict.fromkeys(case.reference for case in self.cases.values()))
 
-    @property
+    @cached_property
+    def common_parts(self) -> set[str]:
+        """The parts that the names of all cases have, such as the one platform on which versions ran."""
+        is_plain = all(case.name == case.platform for case in self.cases.values())
+        return set() if is_plain else set.intersection(*(set(name.split("/")) for name in self.cases))
+
+    @cached_property
     def reference(self) -> str:
-        """What a sentence calls the reference."""
-        return "each case's reference" if self.references[1:] else self.references[0]
+        """What a sentence calls the reference: what the names of all references share, and other cases lack."""
+        first, *others = (name.split("/") for name in self.references)
+        shared = [part for part in first if part not in self.common_parts and all(part in each for each in others)]
+        return "/".join(shared) or (EACH_REFERENCE if others else self.references[0])
+
+    @cached_property
+    def compares_platforms(self) -> bool:
+        cases = (case for case in self.cases.values() if not case.is_control)
+        return any(case.platform != self.cases[case.reference].platform for case in cases)
 
     @property
     def possible_references(self) -> list[str]:

@@ -12,6 +12,16 @@ from tare_model.measured import Key
 from tare_model.platform import CONTROL
 
 WORDS_WITHOUT_SPEED: dict[str, str] = {Verdict.SLOWER: "worse", Verdict.FASTER: "better"}
+# Between two workloads, a sure difference of over this many percent is named, even within the margin.
+LEAST_BETWEEN_WORKLOADS = 1
+
+
+class Level(NamedTuple):
+    """A figure in its own unit, with its 95% interval."""
+
+    typical: float
+    low: float
+    high: float
 
 
 class Row(NamedTuple):
@@ -66,13 +76,23 @@ def group_by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
     return groups
 
 
+def estimate_level(results: Results, key: Key) -> Level:
+    """Return the geometric mean, which goes with the ratios. With a value of zero or below, it is the plain mean."""
+    if not (contrast := results.level(key)).has_ratio:
+        return Level(*contrast.difference_in_unit())
+    found = Interval.around(contrast.sign * contrast.ratio.mean, contrast.ratio.half_width())
+    return Level(found.relative / 100, found.low / 100, found.high / 100)
+
+
 def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:
     """Return the interval and the verdict of a figure that has values."""
     case, contrast = results.cases[key[0]], results.compare(key)
     if case.is_reference:
         interval, verdict = Interval(100), Verdict.BASELINE
     else:
-        interval, verdict = contrast.ratio.interval(), contrast.estimate.interval().verdict(results.request.stop.margin)
+        least = math.inf if case.workload == results.cases[case.reference].workload else LEAST_BETWEEN_WORKLOADS
+        interval = contrast.ratio.interval()
+        verdict = contrast.estimate.interval().verdict(results.request.stop.margin, least)
     if results.is_emulated(case.name):
         return interval, Verdict.EMULATED
     if verdict == Verdict.EQUIVALENT and results.may_hide_cost(*key[:2]):
@@ -110,7 +130,8 @@ def tabulate_cases(results: Results) -> pd.DataFrame:
         | {"workload": case.workload, "neighbour": case.neighbour}
         for name, case in results.cases.items()
     ]
-    return pd.DataFrame([case.point | row for case, row in zip(results.cases.values(), rows, strict=True)])
+    # A key that is called like one of those columns must not take its place.
+    return pd.DataFrame([row | case.point | row for case, row in zip(results.cases.values(), rows, strict=True)])
 
 
 def summarise(results: Results) -> pd.DataFrame:

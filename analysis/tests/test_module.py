@@ -5,6 +5,7 @@ import pytest
 from journals import run, save
 from test_claims import SIZE, paper
 from test_explanation import BOTH, ROOF, WALL, explained
+from varied import varied
 
 import tare
 from tare_cli.publish import publish
@@ -52,3 +53,26 @@ def test_a_papers_study_has_its_claims(tmp_path):
 def test_any_other_run_has_the_columns_of_both_and_no_rows(tmp_path):
     folder = save(tmp_path, run(LEVELS))
     assert [(len(read(folder)), "verdict" in read(folder)) for read in (tare.causes, tare.claims)] == [(0, True)] * 2
+
+
+def test_a_sweep_of_two_versions_has_its_cases_and_curves_against_any_reference(tmp_path):
+    levels = {f"native/{label}/n={n}": n * factor for label, factor in (("old", 1), ("new", 2)) for n in (1, 3)}
+    folder = save(tmp_path, varied(levels, 0))
+    cases = tare.cases(folder)
+    assert list(cases) == ["case", "platform", "reference", "workload", "neighbour", "n"]
+    assert list(cases.iloc[3]) == ["native/new/n=3", "native", "native/old/n=3", "new", "", "3"]
+    assert list(tare.curves(folder).relative) == pytest.approx([100, 100, 50, 50])
+    assert list(tare.curves(folder, "n=1").relative) == pytest.approx([100, 100 / 3, 100, 100 / 3])
+    assert set(tare.cases(folder, "native/new/n=3").reference) == {"native/new/n=3"}
+    publish(folder, folder, reference="new")
+    assert list(tare.curves(folder).relative) == pytest.approx([200, 200, 100, 100])
+    assert_same(tare.curves(folder).astype({"value": int}), folder / "curves.csv")
+
+
+def test_causes_and_claims_are_the_same_against_any_reference_that_the_run_has(tmp_path):
+    explanation = save(tmp_path / "a", explained(LEVELS | {WALL: 100, ROOF: 50, BOTH: 100}))
+    study = save(tmp_path / "b", run({"native": 100, "box": 65}, paper=paper(SIZE)))
+    for read, folder in ((tare.causes, explanation), (tare.claims, study)):
+        assert len(read(folder)) and read(folder, reference="box").equals(read(folder))
+        with pytest.raises(tare.TareError, match="vm"):
+            read(folder, reference="vm")

@@ -73,13 +73,13 @@ def read_runs(folders: dict[str, Path]) -> tuple[list[Run], list[str]]:
 
 
 def choose_reference(runs: Iterable[Run], reference: str | None) -> tuple[list[Run], list[str]]:
-    """Return the runs that have that platform, with their ratios against it, and a sentence for each of the rest."""
+    """Return the runs that have that reference, with their ratios against it, and a sentence for each of the rest."""
     kept, notes = [], []
     for run in runs:
         if not reference or reference in run.results.possible_references:
             kept.append(Run(run.name, run.results.against(reference)))
         else:
-            notes.append(f"{run.name} is left out: it has no platform {reference}.")
+            notes.append(f"{run.name} is left out: it has no platform, label or case {reference}.")
     return kept, notes
 
 

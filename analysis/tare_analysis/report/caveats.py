@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tare_analysis.report.answer.costs import Standing, list_figures
+from tare_analysis.report.answer.costs import Standing, compares_platforms, list_figures
 from tare_analysis.report.interval_caveats import describe_intervals
 from tare_analysis.report.trust import conditions
 from tare_analysis.results import Results, native_machine
@@ -82,7 +82,7 @@ def describe_link(results: Results, rows: list[Row]) -> Iterator[str]:
     if peer := results.request.machines.peer:
         yield f"The network tests crossed a real link, to {peer.destination}."
         return
-    compared = [row for row in rows if row.n and not (row.is_reference or row.is_control)]
+    compared = [row for row in rows if row.n and not row.is_control and compares_platforms(results, row)]
     if not (crossing := [row for row in compared if results.definition(row.benchmark).peer]):
         return
     sentence = "The network is a veth that costs almost nothing, so a real link would show smaller percentages."
@@ -107,7 +107,7 @@ def describe_machines(results: Results, rows: list[Row]) -> Iterator[str]:
     guest_cpu, native_cpu = (vm.machine if vm and vm.machine else header.machine).cpu, native_machine(header).cpu
     if guest_cpu != native_cpu:
         yield f"Native ran on '{native_cpu}', and the guest sees '{guest_cpu}'. Make sure that these are one machine."
-    if native_machine(header).virtual and not native_machine(header).emulated:
+    if results.compares_platforms and native_machine(header).virtual and not native_machine(header).emulated:
         yield "This machine is itself a virtual machine, so native is not bare metal."
     if header.other_runs or any(resume.other_runs for resume in results.journal.select(Resume)):
         yield "Another run of Tare was using this machine when this one started."

@@ -10,12 +10,13 @@ import pandas as pd
 
 from tare_analysis import provenance
 from tare_analysis.claims import Score, score_claims
+from tare_analysis.curves import Sweep, find_sweeps
 from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
 from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
-from tare_analysis.report.answer.names import describe_workload, find_label
-from tare_analysis.report.answer.sentences import describe_subject
+from tare_analysis.report.answer.names import describe_cases, find_label, label_of
+from tare_analysis.report.answer.sentences import describe_level, describe_subject
 from tare_analysis.report.explanation import causes, commands
 from tare_analysis.report.explanation.accounts import Explanation
 from tare_analysis.report.explanation.sentences import describe_account, head_account, list_remedies
@@ -24,9 +25,12 @@ from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.sections import applications, benchmarks, latency, layers, paper, usage
 from tare_analysis.report.sections.section import Section
+from tare_analysis.report.sweeps.chart import draw_curves
+from tare_analysis.report.sweeps.findings import build_section as build_curves
+from tare_analysis.report.sweeps.findings import describe_sweep
 from tare_analysis.report.trust.check import Check, State
 from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
-from tare_analysis.results import Results
+from tare_analysis.results import EACH_REFERENCE, Results
 from tare_analysis.summary import Row, group_by_metric, list_rows, rows_of
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted
@@ -80,12 +84,14 @@ class Page:
 
     @cached_property
     def title(self) -> str:
-        results = self.results
-        return (
-            self.name
-            or results.request.name
-            or f"{describe_workload(results) or results.request.study} on {results.host}"
-        )
+        return self.name or self.results.request.name or describe_cases(self.results)
+
+    @cached_property
+    def scope(self) -> str:
+        """What costs are taken against, unless the title says that, or there is no one word for it."""
+        against = f"against {self.results.reference}"
+        is_idle = self.results.reference == EACH_REFERENCE or len(self.results.cases) == 1
+        return "" if is_idle or f"{against} " in self.title else against
 
     @cached_property
     def subtitle(self) -> str:
@@ -115,8 +121,20 @@ class Page:
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        cases = set(self.cases)
+        cases = {name for name in self.cases if not self.results.cases[name].point}
         return find_subjects(self.results, [row for row in self.rows if row.case in cases])
+
+    @cached_property
+    def sweeps(self) -> list[Sweep]:
+        return list(find_sweeps(self.results, self.rows))
+
+    @cached_property
+    def leading_sweeps(self) -> list[Sweep]:
+        """Those that belong to the answer. A part of another metric does not."""
+        return [each for each in self.sweeps if not self.results.metric(each.benchmark, each.metric).part]
+
+    def head_sweep(self, sweep: Sweep) -> str:
+        return f"{label_of(self.results, sweep.benchmark, sweep.metric)}, by {sweep.key}"
 
     @cached_property
     def explanation(self) -> Explanation | None:
@@ -144,8 +162,12 @@ class Page:
                 )
                 for account in self.explanation.headlines[:MOST_SUBJECTS]
             ]
-        leading = self.subjects[:MOST_SUBJECTS]
-        return [
+        curves = [
+            Finding(self.head_sweep(each), describe_sweep(self.results, each), draw_curves(self.results, each)[0])
+            for each in self.leading_sweeps[:MOST_SUBJECTS]
+        ]
+        leading = self.subjects[: MOST_SUBJECTS - len(curves)]
+        return curves + [
             Finding(subject.heading, describe_subject(subject), chart.draw_subject(subject, leading))
             for subject in leading
         ]
@@ -154,13 +176,15 @@ class Page:
     def further_findings(self) -> list[str]:
         """What else belongs to the answer: the findings of the sections, and what the first screen has no room for."""
         sentences = [section.finding for section in self.sections if section.finding]
-        if not self.subjects:
+        if all(case.is_reference for case in self.results.cases.values()) and not self.sweeps:
+            sentences += [describe_level(self.results, row) for row in self.rows if row.n][:MOST_SUBJECTS]
+        elif not self.findings:
             sentences.append(f"No platform was measured that could be compared with {self.results.reference}.")
         if self.explanation and self.explanation.headlines:
             if left_out := len(self.explanation.headlines[MOST_SUBJECTS:]):
                 sentences.append(f"The report explains {counted(left_out, 'more figure')}.")
-        elif left_out := len(self.subjects[MOST_SUBJECTS:]):
-            sentences.append(f"The table has {counted(left_out, 'more benchmark')}.")
+        elif left_out := len(self.leading_sweeps) + len(self.subjects) - len(self.findings):
+            sentences.append(f"The table has {counted(left_out, 'more metric' if self.sweeps else 'more benchmark')}.")
         return sentences
 
     @cached_property
@@ -231,6 +255,7 @@ class Page:
         results, against_native = self.results, self.results.against_native()
         sections = (
             *([causes.build_section(self.explanation)] if self.explanation else []),
+            build_curves(results, self.sweeps),
             paper.build_section(against_native, self.native_rows, self.claim_scores),
             layers.build_section(against_native),
             applications.build_section(results),

@@ -1,5 +1,6 @@
 """What a run prints when it ends: the answer, and before it the whole table if that is wanted."""
 
+import math
 import shlex
 import sys
 import textwrap
@@ -9,11 +10,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from tare_analysis.curves import Sweep
 from tare_analysis.numerals import amount, percent, span
 from tare_analysis.provenance import THIS_FOLDER
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.page import Page
-from tare_analysis.wording import counted, one_line
+from tare_analysis.report.sweeps.findings import list_columns
+from tare_analysis.wording import counted, one_line, shorten
 from tare_model.intervals import Verdict
 
 COLOURS: dict[str, str] = {
@@ -69,13 +72,28 @@ def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
     yield Text()
 
 
+def format_sweep(page: Page, sweep: Sweep, width: int | None) -> Iterator[list[Text]]:
+    """Yield a table with a row for each value, or several if its curves do not fit beside each other."""
+    columns = [[shorten(one_line(cell), 36) for cell in column] for column in list_columns(page.results, sweep)]
+    values, *curves = ([f"  {cell:<{max(map(len, column))}}" for cell in column] for column in columns)
+    tables: list[list[str]] = []
+    for column in curves:
+        if not tables or len(tables[-1][0] + column[0]) > (width or math.inf):
+            tables.append(values)
+        tables[-1] = [line + cell for line, cell in zip(tables[-1], column, strict=True)]
+    for head, *lines in tables:
+        title = wrap(f"{page.head_sweep(sweep)}, with 95% intervals:", width, style="bold")
+        yield [*title, Text(head.rstrip(), "dim"), *(Text(line.rstrip()) for line in lines)]
+
+
 def format_findings(page: Page, width: int | None) -> list[list[Text]]:
     paragraphs = []
     for finding in page.findings:
         lines = wrap(f"{finding.heading}. {finding.sentence}", width, "  ")
         lines[0].stylize("bold", 0, len(finding.heading) + 1)
         paragraphs.append(lines + [line for text in finding.remedies for line in wrap(f"- {text}", width, "  ")])
-    return paragraphs + [wrap(sentence, width, "  ") for sentence in page.further_findings]
+    paragraphs += [wrap(sentence, width, "  ") for sentence in page.further_findings]
+    return paragraphs + [lines for sweep in page.leading_sweeps for lines in format_sweep(page, sweep, width)]
 
 
 def take_what_fits(paragraphs: list[list[Text]], room: float) -> tuple[list[Text], int]:
@@ -91,7 +109,7 @@ def take_what_fits(paragraphs: list[list[Text]], room: float) -> tuple[list[Text
 def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
     """Return the findings and then the caveats, as far as they fit in that many lines."""
     title = page.title if page.label in page.title else f"{page.label}: {page.title}"
-    lines = wrap(f"{title}: cost against {page.results.reference}. {page.subtitle}", width, "  ", "bold")
+    lines = wrap(f"{title}{page.scope and f': cost {page.scope}'}. {page.subtitle}", width, "  ", "bold")
     notes = page.list_notes(with_advice=True)
     paragraphs = [wrap(note if note in page.problems else f"note: {note}", width, "  ", "yellow") for note in notes]
     if width:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tare_analysis import numerals, provenance
 from tare_analysis.claims import tabulate_scores
+from tare_analysis.curves import tabulate_curves
 from tare_analysis.files import replace, stems
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
@@ -60,7 +61,9 @@ def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
 
 
 def list_csv_tables(page: Page) -> dict[str, pd.DataFrame]:
-    return {"samples": page.results.samples, "summary": page.summary, "problems": page.results.problems}
+    tables = {"samples": page.results.samples, "summary": page.summary, "problems": page.results.problems}
+    is_swept = any(case.point for case in page.results.cases.values())
+    return tables | ({"curves": tabulate_curves(page.results, page.rows)} if is_swept else {})
 
 
 def write_csv(pages: Sequence[Page], folder: Path) -> None:

@@ -71,6 +71,10 @@ class Selection:
     def platforms(self) -> list[str]:
         return list(dict.fromkeys(name for run in self.loaded[0] for name in run.results.cases))
 
+    @property
+    def references(self) -> list[str]:
+        return list(dict.fromkeys(name for run in self.loaded[0] for name in run.results.possible_references))
+
     @cached_property
     def chosen(self) -> tuple[list[Run], list[str]]:
         (runs, notes), machines = self.loaded, self.several("machine")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import journals
 import pytest
+from varied import varied
 
 import tare
 
@@ -94,7 +95,7 @@ def test_a_view_has_its_reference_and_filters_in_every_download(client, root):
     page = client.get(
         "/compare?run=a&run=b&run=lacking&run=board&machine=x86&reference=box&platform=jar&filter=RAT"
     ).text
-    assert "lacking is left out: it has no platform box" in page and page.count("<b>50.0%</b>") == 2
+    assert "lacking is left out: it has no platform, label or case box" in page and page.count("<b>50.0%</b>") == 2
     (summary,), (samples,), (svg,), (pdf,) = (
         links(page, kind) for kind in ("summary.csv", "samples.csv", ".svg", ".pdf")
     )
@@ -141,3 +142,14 @@ def test_a_value_of_zero_or_below_is_shown_as_one_on_every_page(client, root, bo
                 assert not re.search(r"\bnan\b|>failed</td>", answer.text), link
                 waiting += [each for each in links(answer.text, "") if re.match(r"/(runs?|values|compare)\b", each)]
     assert any(answer.get_data().count(b"<circle class=") == 12 for answer in seen.values())
+
+
+def test_a_label_can_be_the_reference_and_a_sweep_shows_its_curves(client, root):
+    journals.save(
+        root / "run", varied({f"native/{label}/n={n}": n * len(label) for label in ("a", "bb") for n in (1, 2)}, 0)
+    )
+    assert '<option value="bb">' in client.get("/compare?run=run").text
+    page = client.get("/compare?run=run&reference=bb&platform=native/a/n=2").text
+    rows = csv.DictReader(client.get(links(page, "summary.csv")[0]).text.splitlines())
+    assert {row["case"]: round(float(row["relative"])) for row in rows}["native/a/n=2"] == 200
+    assert "times as long as a" in client.get("/run/run").text

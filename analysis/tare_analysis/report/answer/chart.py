@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from tare_analysis.numerals import rough_percent
+from tare_analysis.report.answer.comparisons import SURE, describe_briefly
 from tare_analysis.report.answer.costs import Cost, Figure, Standing, Subject
 from tare_analysis.report.answer.sentences import LARGEST_PERCENT, choose_comparative
 from tare_analysis.report.figures.drawing import BLUE, GREEN, ORANGE, QUIET, Axis, Drawing
@@ -17,21 +18,11 @@ MOST_BARS = 6
 # A larger cost would flatten the other bars, so it runs off the scale.
 LARGEST_DRAWN_PERCENT = 150
 COLOURS = {Standing.WORSE: ORANGE, Standing.BETTER: BLUE, Standing.SAME: GREEN, Standing.OPEN: "#c9c9c9"}
-WORDS = {
-    Standing.OPEN: "not settled",
-    Standing.NO_INTERVAL: "no interval",
-    Standing.FAILED: "failed",
-    Standing.SATURATED: "no verdict",
-    Standing.EMULATED: "emulated",
-    Standing.NOT_MEASURED: "not measured",
-}
 
 
 def describe_bar(cost: Cost, figure: Figure) -> str:
-    if cost.standing == Standing.SAME:
-        return cost.sameness
-    if cost.standing in WORDS:
-        return WORDS[cost.standing]
+    if cost.standing not in SURE or not figure.compares_platforms:
+        return shorten(describe_briefly(cost, figure.metric), 15)
     if cost.difference:
         gap = cost.difference[0]
         return shorten(f"{quantity(abs(gap), figure.metric.unit, 2)} {'less' if gap < 0 else 'more'}", 14)
@@ -53,7 +44,9 @@ def list_marks(figure: Figure, costs: Sequence[Cost]) -> list[Mark]:
 def draw_costs(name: str, marks: list[Mark], subjects: Sequence[Subject], has_axis: bool) -> Drawing:
     """All subjects share one scale, so that a small cost looks small."""
     sizes = [mark.value for each in subjects for mark in list_marks(each.headline, each.headline.costs)]
-    sizes = [size for size in sizes if abs(size) <= LARGEST_DRAWN_PERCENT] or [LARGEST_DRAWN_PERCENT]
+    # Beside a cost that runs off it, the scale reaches to 100%. A subject by itself needs no limit.
+    most = LARGEST_DRAWN_PERCENT if subjects[1:] else 1e9
+    sizes = [0, *(size if abs(size) <= most else 100 for size in sizes if not math.isnan(size))]
     high, bottom = 1.15 * max(10, max(sizes), -min(sizes)), PITCH * len(marks) + 2
     axis = Axis(min(-high / 5, 1.15 * min(sizes)), high, BARS_START, BARS_END)
     grid = [*axis.across(bottom, "Cost, %" if has_axis else ""), axis.band(0, 0, 0, bottom, QUIET)]

@@ -1,12 +1,15 @@
-"""The subject that a benchmark belongs to, and what a reader would call each of its metrics."""
+"""What a reader would call a run, its cases, and the subjects and metrics of its benchmarks."""
 
 import re
+from typing import NamedTuple
 
 from tare_analysis.results import Results
-from tare_analysis.wording import one_line, shorten
+from tare_analysis.wording import join_with_and, one_line, shorten
+from tare_model.case import join_name, list_labels
 from tare_model.workload import describe_workloads
 
 SUBJECTS = ("CPU", "processes", "memory", "disk", "network", "start-up")
+MOST_NAMES = 3
 
 
 def describe_workload_in_full(results: Results) -> str:
@@ -14,8 +17,54 @@ def describe_workload_in_full(results: Results) -> str:
     return one_line(describe_workloads(results.request.workloads))
 
 
-def describe_workload(results: Results) -> str:
-    return shorten(describe_workload_in_full(results), 60)
+def name_few(names: list[str]) -> str:
+    if len(names) > MOST_NAMES:
+        names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} more"]
+    return join_with_and(names)
+
+
+def describe_cases(results: Results) -> str:
+    """Return what ran and what varied, such as "make: new against old on x86" or "quick on x86, by threads"."""
+    workloads, cases = results.request.workloads, results.cases.values()
+    texts: dict[str, str] = {}
+    for key, workload in workloads.items():
+        texts.setdefault(list_labels([key])[0], one_line(workload.definition.description))
+    is_one = len(set(texts.values())) < 2
+    title = shorten(next(iter(texts.values()), ""), 60) or results.request.study
+    if len(texts) > 1:
+        named = {label: label if is_one else f"{label} ({shorten(text, 30)})" for label, text in texts.items()}
+        reference = named.pop(results.reference, "")
+        labels = name_few(list(named.values())) + (f" against {reference}" if reference else "")
+        title = f"{title}: {labels}" if is_one else labels
+    title += f" on {results.host}"
+    if keys := list(dict.fromkeys(key for case in cases for key in case.point)):
+        title += f", by {join_with_and(keys)}"
+    has_neighbours = any(case.neighbour != results.neighbour for case in cases)
+    return f"{title}, alone and beside a neighbour" if has_neighbours else title
+
+
+def shorten_case(results: Results, name: str) -> str:
+    """Return a case's name without the parts that all cases have."""
+    return shorten(join_name(*(part for part in name.split("/") if part not in results.common_parts)) or name, 40)
+
+
+class Names(NamedTuple):
+    """What a sentence calls a case and its reference, and the words for what they share."""
+
+    who: str
+    whom: str
+    where: str
+
+
+def name_comparison(results: Results, name: str) -> Names:
+    case = results.cases[name]
+    own, other = name.split("/"), case.reference.split("/")
+    who, whom = [part for part in own if part not in other], [part for part in other if part not in own]
+    if case.neighbour and len(who) == 1 and not whom and not results.cases[case.reference].neighbour:
+        return Names(shorten_case(results, case.reference), "alone", f"beside the {case.neighbour} neighbour")
+    shared = [part for part in own if part in other and part not in results.common_parts]
+    where = " ".join(f"{'on' if part == own[0] else 'with'} {part}" for part in shared)
+    return Names(join_name(*who) or name, join_name(*whom) or case.reference, where)
 
 
 def is_workload(results: Results, benchmark: str) -> bool:

@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tare_analysis.numerals import rough_percent
+from tare_analysis.report.answer.comparisons import describe_comparison
 from tare_analysis.report.answer.costs import Cost, Figure, Standing, Subject
+from tare_analysis.report.answer.names import MOST_NAMES, label_of, name_few
+from tare_analysis.results import Results
+from tare_analysis.summary import Row, estimate_level
 from tare_analysis.units import is_speed, is_time, quantity, quantity_range
-from tare_analysis.wording import counted, join_with_and, shorten
+from tare_analysis.wording import counted, shorten
 from tare_model.benchmark import Better, Metric
 
 # Nobody can picture a larger cost than this as a percentage, so it is given in the metric's unit alone.
 LARGEST_PERCENT = 400
 # Platforms whose costs are further apart than this factor get a clause each.
 DISTINCT_FACTOR = 1.4
-MOST_NAMES = 3
 ALSO_WORSE = "also worse"
 KINDS = (ALSO_WORSE, "failed", "not settled", "no worse", "with no verdict")
 PLAIN_CLAUSES = {
@@ -30,9 +33,7 @@ def name_cases(costs: list[Cost], figure: Figure) -> str:
     names = [shorten(cost.case, 40) for cost in costs]
     if len(names) == len(figure.costs) > 2:
         return f"all {len(names)} {'platforms' if all(cost.case == cost.row.platform for cost in costs) else 'cases'}"
-    if len(names) > MOST_NAMES:
-        names = [*names[: MOST_NAMES - 1], f"{len(names) - MOST_NAMES + 1} more"]
-    return join_with_and(names)
+    return name_few(names)
 
 
 def choose_comparative(metric: Metric, is_worse: bool) -> str:
@@ -128,7 +129,18 @@ def classify(figure: Figure) -> str:
     return "no worse" if standings <= {Standing.SAME, Standing.BETTER} else "with no verdict"
 
 
+def describe_each(figure: Figure, most: int, is_label_said: bool = False) -> str:
+    """Return a sentence for each version or neighbour. If there is no room for all, the costliest have it."""
+    worst = sorted(figure.select(Standing.WORSE), key=lambda cost: -cost.sure_size)
+    costs = [*worst, *(cost for cost in figure.costs if cost.standing != Standing.WORSE)]
+    sentences = [f"{describe_comparison(cost, figure.metric)}." for cost in costs[:most]]
+    rest = [f"The table has {counted(len(costs) - most, 'more case')}."] if len(costs) > most > 1 else []
+    return " ".join([*([] if is_label_said else [f"{figure.label}:"]), *sentences, *rest])
+
+
 def describe_worst(figure: Figure) -> str:
+    if not figure.compares_platforms:
+        return describe_each(figure, 1)
     worse, metric = figure.select(Standing.WORSE), figure.metric
     if any(cost.difference for cost in worse):
         return f"{figure.label}: {next(list_clauses_without_ratio(figure, Standing.WORSE))}."
@@ -158,6 +170,11 @@ def describe_others(subject: Subject) -> Iterator[str]:
 
 def describe_subject(subject: Subject) -> str:
     headline = subject.headline
+    # A metric that the user has named is its own heading.
+    is_said = subject.heading.casefold() == headline.label.casefold()
+    if not headline.compares_platforms:
+        sentences = describe_each(headline, MOST_NAMES, is_said or headline.label == "Time")
+        return " ".join([sentences, *describe_others(subject)])
     costs = [cost for figure in (headline, *subject.others) for cost in figure.costs]
     on_same_platforms = all(len(figure.costs) == len(headline.costs) for figure in subject.others)
     if subject.others and on_same_platforms and all(cost.standing == Standing.SAME for cost in costs):
@@ -167,9 +184,16 @@ def describe_subject(subject: Subject) -> str:
         return f"{words} in {len(subject.others) + 1} metrics on {names}{bound}."
     opening = headline.label
     if not math.isnan(headline.reference_value):
-        baseline = f"{shorten(headline.reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"
-        # A metric that the user has named is its own heading.
-        is_said = subject.heading.casefold() == headline.label.casefold()
+        baseline = (
+            f"{shorten(headline.costs[0].row.reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"
+        )
         opening = f"Against {baseline}" if is_said else f"{opening} ({baseline})"
     sentence = f"{opening}: {'; '.join(list_clauses(headline))}."
     return " ".join([sentence, *describe_others(subject)])
+
+
+def describe_level(results: Results, row: Row) -> str:
+    """Return the answer of a run that compares nothing."""
+    typical, low, high = estimate_level(results, row.key)
+    ends = f" ({quantity_range([low, high], row.unit)})" if high >= low else ""
+    return f"{label_of(results, row.benchmark, row.metric)}: {quantity(typical, row.unit)} on {row.case}{ends}."

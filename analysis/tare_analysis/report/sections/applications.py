@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from tare_analysis.numerals import amount, percent, span
+from tare_analysis.numerals import amount, percent, round_to, span
 from tare_analysis.report.figures.drawing import BLUE, GREEN, Axis, Drawing, Line
 from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
+from tare_analysis.summary import estimate_level
 from tare_analysis.tables import Table
-from tare_model.intervals import Estimate
+from tare_model.measured import Key
 
 PHASES = {"first": "first run", "rerun": "re-run"}
 COLOURS = {"first": BLUE, "rerun": GREEN}
@@ -44,11 +45,10 @@ def load(name: str, rounds: Sequence[Timeline]) -> Drawing:
     return Drawing(f"load {name}", WIDTH, 2 * PANEL + 28, shapes).with_title(f"The load of {name}")
 
 
-def seconds(values: dict[int, float]) -> str:
+def seconds(results: Results, key: Key) -> str:
     """The geometric mean, with its 95% interval."""
-    found = Estimate.of({number: math.log(value) for number, value in values.items()}).interval()
-    middle, low, high = (amount(float(f"{one / 100:.3g}")) for one in (found.relative, found.low, found.high))
-    return middle + f" ({low} to {high})" * (len(values) > 1)
+    middle, low, high = (amount(round_to(each, 3)) for each in estimate_level(results, key))
+    return f"{middle} ({low} to {high})" if low else middle
 
 
 def best_split(results: Results, benchmark: str, platforms: list[str], phase: str) -> str:
@@ -59,7 +59,8 @@ def best_split(results: Results, benchmark: str, platforms: list[str], phase: st
     against = f"{percent(lead.relative)}% of the speed of {second}"
     against += f" ({span(lead.low, lead.high)})" * (not math.isnan(lead.low))
     doubt = "" if lead.low > 100 else ", which does not tell the two apart"
-    return f"on the {PHASES[phase]}, {best} starts soonest, in {seconds(totals[best])} s: {against}{doubt}"
+    time = seconds(results, (best, benchmark, f"total_{phase}"))
+    return f"on the {PHASES[phase]}, {best} starts soonest, in {time} s: {against}{doubt}"
 
 
 def has_containers(results: Results, case: str) -> bool:
@@ -76,15 +77,16 @@ def overview(results: Results, benchmark: str, rounds: dict[str, list[Timeline]]
             results.case_title(platform),
             str(some[0]["first"]["containers"] if has_containers(results, platform) else 0),
         ]
-        + [seconds(results.series[platform, benchmark, f"{part}_{phase}"]) for part, phase in columns]
+        + [seconds(results, (platform, benchmark, f"{part}_{phase}")) for part, phase in columns]
         for platform, some in rounds.items()
     ]
     words = {"launch": "Engine", "start": "Application", "total": "Whole"}
     headings = ["Platform", "Containers", *(f"{words[part]}, {PHASES[phase]}, s" for part, phase in columns)]
     stacks: dict[str, list[str]] = {}
     for platform in rounds:
-        if has_containers(results, platform) and not results.is_emulated(platform):
-            stacks.setdefault(re.sub(r"@\w+|/containers=\w+", "", platform), []).append(platform)
+        # A sweep's curves say which of its points is best.
+        if has_containers(results, platform) and not (results.is_emulated(platform) or results.cases[platform].point):
+            stacks.setdefault(re.sub(r"@\w+", "", platform), []).append(platform)
     title = results.title(benchmark)
     found = [
         f"The best split of {title} under {stack}: "

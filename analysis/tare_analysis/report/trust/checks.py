@@ -152,17 +152,20 @@ def check_set_ups(results: Results) -> Check:
     for case in results.cases.values():
         for name in list_chosen_facts(results, case.platform):
             seen.get(name, {}).pop(case.name, None)
-    # A tool's detail is named by its benchmark and a space.
-    unequal = [
-        name
-        for name, row in seen.items()
-        if (name in ADVICE or " " in name) and len({comparable(name, value) for value in row.values()}) > 1
-    ]
+    unequal = []
+    for name, row in seen.items():
+        # A tool's detail is named by its benchmark and a space. It may differ between the points of a sweep.
+        works = {case: results.cases[case].work if " " in name else "" for case in row}
+        values = {(works[case], comparable(name, value)) for case, value in row.items()}
+        if (name in ADVICE or " " in name) and len(values) > len(set(works.values())):
+            unequal.append(name)
     if not unequal:
-        return Check("Set-ups", State.OK, "The platforms differ only in how they isolate, and in the limits you set.")
+        said = "The platforms differ only in how they isolate, and in the limits you set."
+        return Check("Set-ups", State.OK, said if results.compares_platforms else "The cases were set up alike.")
+    who = "platforms" if results.compares_platforms else "cases"
     about = {ADVICE.get(name, DETAIL_ADVICE): name.replace("_", " ") for name in reversed(unequal)}
     advice = " ".join(f"({name}) " * (len(about) > 1) + text for text, name in reversed(about.items()))
-    return Check("Set-ups", State.WARNING, f"The platforms differ in {', '.join(unequal).replace('_', ' ')}.", advice)
+    return Check("Set-ups", State.WARNING, f"The {who} differ in {', '.join(unequal).replace('_', ' ')}.", advice)
 
 
 def check_audits(results: Results) -> list[Check]:
@@ -180,8 +183,9 @@ def check_audits(results: Results) -> list[Check]:
 
 
 def run_checks(results: Results, rows: list[Row], far: list[Outlier]) -> list[Check]:
+    has_use_for_control = results.compares_platforms or CONTROL in results.request.platforms
     return [
-        check_control(results, rows),
+        *([check_control(results, rows)] if has_use_for_control else []),
         *check_audits(results),
         check_drift(results),
         check_outliers(results, far),

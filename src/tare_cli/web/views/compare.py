@@ -85,6 +85,6 @@ def download_table(table: str) -> Response:
     for page in selection.pages:
         rows = page.summary if table == "summary" else page.results.samples
         wanted = {row.key for row in page.rows if selection.is_wanted(page.results, row.key)}
-        keys = zip(rows["platform"], rows["benchmark"], rows["metric"], strict=True)
+        keys = zip(rows["case"], rows["benchmark"], rows["metric"], strict=True)
         parts.append(rows.loc[[key in wanted for key in keys]].assign(run=page.label))
     return offer(csv_text(pd.concat([part for part in parts if len(part)] or parts)), f"{table}.csv")

@@ -1,0 +1,107 @@
+"""Sorts the cases of a sweep into curves, finds the best point of each, and makes curves.csv."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from tare_analysis.results import Results
+from tare_analysis.summary import Level, Row, estimate_level, group_by_metric
+from tare_model.benchmark import Better
+from tare_model.case import join_name, spell_out
+from tare_model.intervals import Verdict
+
+COLUMNS = ["host", "curve", "benchmark", "metric", "unit", "key", "value", "n", "level", "level_low", "level_high"]
+COLUMNS += ["relative", "ci_low", "ci_high", "verdict", "reference", "best", "case"]
+
+
+class Point(NamedTuple):
+    # As the user typed it.
+    value: str
+    row: Row
+    level: Level
+
+
+class Curve(NamedTuple):
+    """Cases that differ in one swept value, and in nothing else."""
+
+    name: str
+    points: list[Point]
+    # The point that measured best, and then those that it did not surely beat. It is empty if none can be judged.
+    leaders: list[Point]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One metric against one key."""
+
+    key: str
+    benchmark: str
+    metric: str
+    # In the order of their numbers, or if some are words, as they were typed.
+    values: list[str]
+    curves: list[Curve]
+
+    @property
+    def points(self) -> list[Point]:
+        return [point for curve in self.curves for point in curve.points]
+
+
+def read_number(value: str) -> float:
+    """Return where a number, or a size such as 512m, lies on an axis. A word gives NaN."""
+    found = re.fullmatch(r"(-?[0-9]{0,30}\.?[0-9]{1,30}(?:e-?[0-9]{1,2})?)(?:([kmgt])i?)?b?", value.lower())
+    return math.ldexp(float(found[1]), 10 * " kmgt".index(found[2] or " ")) if found else math.nan
+
+
+def find_leaders(results: Results, points: Sequence[Point]) -> list[Point]:
+    """The winner is picked from the data, so its leads over all the others must hold together."""
+    # A point that fails is not the best, however well its other rounds went.
+    rivals = [point for point in points if not results.has_failed(*point.row.key[:2])]
+    if len(rivals) < 2 or not all(point.row.n and not results.is_emulated(point.row.case) for point in rivals):
+        return []
+    figure = rivals[0].row.key[1:]
+    is_rate = results.metric(*figure).better == Better.HIGHER
+    best, *others = sorted(rivals, key=lambda point: point.level.typical, reverse=is_rate)
+
+    def is_beaten(point: Point) -> bool:
+        lead = results.contrast(*figure, {best.row.case: 1, point.row.case: -1}).estimate.interval(len(others))
+        return lead.low > 100 and point.row.key[:2] not in results.measured.saturated
+
+    return [best, *(point for point in others if not is_beaten(point))]
+
+
+def make_sweep(results: Results, key: str, rows: Sequence[Row]) -> Sweep:
+    values = list(dict.fromkeys(results.cases[row.case].point[key] for row in rows))
+    if not any(math.isnan(read_number(value)) for value in values):
+        values.sort(key=read_number)
+    curves: dict[str, list[Point]] = {}
+    for row in sorted(rows, key=lambda row: values.index(results.cases[row.case].point[key])):
+        value = results.cases[row.case].point[key]
+        name = join_name(*(part for part in row.case.split("/") if part not in spell_out({key: value})))
+        curves.setdefault(name, []).append(Point(value, row, estimate_level(results, row.key)))
+    judged = [Curve(name, points, find_leaders(results, points)) for name, points in curves.items()]
+    return Sweep(key, rows[0].benchmark, rows[0].metric, values, judged)
+
+
+def find_sweeps(results: Results, rows: list[Row]) -> Iterator[Sweep]:
+    rows = [row for row in rows if row.verdict != Verdict.SKIPPED and not row.is_control]
+    for key in dict.fromkeys(key for case in results.cases.values() for key in case.point):
+        swept = [row for row in rows if key in results.cases[row.case].point]
+        yield from (make_sweep(results, key, group) for group in group_by_metric(swept).values())
+
+
+def tabulate_curves(results: Results, rows: list[Row]) -> pd.DataFrame:
+    """Return the rows of curves.csv."""
+    records = []
+    for key, curve in ((sweep.key, each) for sweep in find_sweeps(results, rows) for each in sweep.curves):
+        leaders = [point.value for point in curve.leaders]
+        for value, row, level in curve.points:
+            best = (
+                "unsure" if not leaders or (value in leaders and leaders[1:]) else "yes" if value in leaders else "no"
+            )
+            own = {"curve": curve.name, "key": key, "value": value, "best": best}
+            records.append(row._asdict() | own | dict(zip(("level", "level_low", "level_high"), level, strict=True)))
+    return pd.DataFrame(records, columns=COLUMNS)

@@ -1,0 +1,1 @@
+"""What the report says and shows of a sweep."""

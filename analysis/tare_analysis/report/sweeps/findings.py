@@ -1,0 +1,97 @@
+"""Says where a sweep is best and where it costs most, and tabulates its points."""
+
+from collections.abc import Iterator, Sequence
+
+from tare_analysis.curves import Curve, Point, Sweep
+from tare_analysis.numerals import rough_percent
+from tare_analysis.report.answer.comparisons import SURE, describe_briefly, describe_comparison, describe_size
+from tare_analysis.report.answer.costs import Standing, make_cost
+from tare_analysis.report.answer.names import full_title, name_few, shorten_case
+from tare_analysis.report.sections.section import Block, Section
+from tare_analysis.report.sweeps.chart import draw_curves
+from tare_analysis.results import Results
+from tare_analysis.tables import Table
+from tare_analysis.units import is_speed, quantity, quantity_range
+from tare_analysis.wording import counted, listed
+
+MOST_SENTENCES = 3
+
+
+def describe_leaders(results: Results, sweep: Sweep) -> Iterator[str]:
+    """Curves that have the same best points share a sentence."""
+    unit, groups = results.metric(sweep.benchmark, sweep.metric).unit, dict[tuple[str, ...], list[Curve]]()
+    for curve in (curve for curve in sweep.curves if curve.leaders):
+        leaders = [point.value for point in curve.leaders]
+        groups.setdefault(tuple(value for value in sweep.values if value in leaders), []).append(curve)
+    for values, curves in list(groups.items())[:MOST_SENTENCES]:
+        best = "The fastest" if is_speed(unit) else "The best"
+        best += f" for {name_few([shorten_case(results, curve.name) for curve in curves])}" if sweep.curves[1:] else ""
+        if values[1:]:
+            yield f"{best} is {sweep.key}={', '.join(values[:-1])} or {values[-1]}, which cannot be told apart."
+        else:
+            levels = quantity_range([curve.leaders[0].level.typical for curve in curves], unit)
+            yield f"{best} is {sweep.key}={values[0]} ({levels})."
+
+
+def describe_costs(results: Results, sweep: Sweep) -> Iterator[str]:
+    metric = results.metric(sweep.benchmark, sweep.metric)
+    costs = [make_cost(results, point.row) for point in sweep.points if not point.row.is_reference]
+    if sure := [cost for cost in costs if cost.standing in SURE]:
+        # The near end of each interval counts, so that noise does not lead. A loss comes before a gain.
+        largest = max(sure, key=lambda cost: (cost.standing == Standing.WORSE, cost.sure_size))
+        yield f"{describe_comparison(largest, metric)}."
+        if sure[1:]:
+            kind = "cost" if largest.standing == Standing.WORSE else "gain"
+            yield f"That is the largest {kind}, and {len(sure)} of {counted(len(costs), 'point')} surely differ."
+    elif costs and all(cost.standing == Standing.SAME for cost in costs):
+        yield f"No point differs from {results.reference} by over {results.request.stop.margin:g}%."
+    elif any(cost.standing == Standing.OPEN for cost in costs):
+        yield f"No point surely differs from {results.reference}."
+
+
+def describe_sweep(results: Results, sweep: Sweep) -> str:
+    sentences = [*describe_leaders(results, sweep), *describe_costs(results, sweep)]
+    if failed := [point.row.case for point in sweep.points if results.has_failed(*point.row.key[:2])]:
+        sentences.append(f"Rounds failed in {listed(shorten_case(results, name) for name in failed)}.")
+    return " ".join(sentences) or "No point can be called the best."
+
+
+def format_point(results: Results, point: Point | None) -> str:
+    if not point or not point.row.n:
+        return point.row.verdict if point else ""
+    (typical, low, high), metric = point.level, results.metric(*point.row.key[1:])
+    text = quantity(typical, metric.unit)
+    if typical and high >= low:
+        text += f" ±{rough_percent(100 * (high - typical) / abs(typical))}%"
+    return text if point.row.is_reference else f"{text}, {describe_briefly(make_cost(results, point.row), metric)}"
+
+
+def list_columns(results: Results, sweep: Sweep) -> list[list[str]]:
+    """Return the terminal's table: the swept values, and then a column for each curve. Each begins with its heading."""
+    columns = [[sweep.key, *sweep.values]]
+    for curve in sweep.curves:
+        points = {point.value: point for point in curve.points}
+        columns.append(
+            [shorten_case(results, curve.name), *(format_point(results, points.get(x)) for x in sweep.values)]
+        )
+    return columns
+
+
+def build_block(results: Results, sweep: Sweep) -> Block:
+    metric, lines = results.metric(sweep.benchmark, sweep.metric), []
+    for name, (value, row, level) in ((curve.name, point) for curve in sweep.curves for point in curve.points):
+        cost = make_cost(results, row)
+        words = "" if row.is_reference else describe_briefly(cost, metric)
+        words += f" ({describe_size(cost, metric)[2]})" if cost.standing in SURE else ""
+        typical = quantity(level.typical, metric.unit) if row.n else row.verdict
+        ends = quantity_range([level.low, level.high], metric.unit) if level.high >= level.low else ""
+        lines.append([name, value, str(row.n), typical, ends, words])
+    title = f"{full_title(results, sweep.benchmark, sweep.metric)}, by {sweep.key}"
+    headings = [results.title(sweep.benchmark), sweep.key, "n", "Value", "95% interval", f"Against {results.reference}"]
+    table = Table(f"curves {sweep.benchmark} {sweep.metric} by {sweep.key}", headings, "lrrrrl", lines)
+    return Block(title, describe_sweep(results, sweep), draw_curves(results, sweep), [table])
+
+
+def build_section(results: Results, sweeps: Sequence[Sweep]) -> Section:
+    text = "Values are geometric means. A point is called the best only if it surely beats every other on its curve."
+    return Section("curves", "Curves", text, [build_block(results, sweep) for sweep in sweeps])

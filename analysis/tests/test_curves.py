@@ -1,0 +1,112 @@
+"""A sweep's curves: in curves.csv, the report and the terminal."""
+
+import math
+
+import pandas as pd
+import pytest
+from journals import fail, page, read, run
+from varied import varied
+
+from tare_analysis.curves import find_sweeps, read_number
+from tare_analysis.report.figures.drawing import ORANGE, Line
+from tare_analysis.report.terminal import format_answer
+from tare_analysis.report.write import write_report
+from tare_analysis.summary import list_rows
+
+RATES = {"8": 2500, "1": 1000, "4": 3200, "2": 1900}
+THREADS = {f"{name}/threads={n}": share * RATES[n] for name, share in (("native", 1), ("docker", 0.8)) for n in RATES}
+LIMITS = {"native": 1, "docker/memory=1g": 1, "docker/memory=64m": 0.5, "docker/memory=512m": 2}
+
+
+def test_the_file_has_each_points_value_level_and_ratio(tmp_path):
+    write_report([page(varied(THREADS, 0.01, ["rate"]))], tmp_path)
+    curves, summary = (pd.read_csv(tmp_path / name).set_index("case") for name in ("curves.csv", "summary.csv"))
+    docker = curves[curves.curve == "docker"]
+    assert list(docker.value) == [1, 2, 4, 8] and list(docker.best) == ["no", "no", "yes", "no"]
+    assert list(docker.level) == pytest.approx([800, 1520, 2560, 2000], rel=0.02) and set(curves.key) == {"threads"}
+    assert all((curves.level_low < curves.level) & (curves.level < curves.level_high))
+    shared = ["relative", "ci_low", "ci_high", "verdict", "reference"]
+    assert curves[shared].equals(summary.loc[curves.index, shared])
+    assert (tmp_path / "figures/curves-work-rate-by-threads.pdf").exists()
+
+
+def test_a_run_without_a_sweep_has_no_such_file(tmp_path):
+    write_report([page(run({"native": 1}))], tmp_path)
+    assert not list(tmp_path.rglob("curves*"))
+
+
+def test_the_answer_names_the_best_point_and_the_largest_cost_and_has_a_table():
+    report = page(varied(THREADS | {"docker/threads=8": 1500}, 0, ["rate"]))
+    lines = [line.plain for line in format_answer(report, 80, 22)]
+    assert report.findings[0].sentence.startswith(
+        "The fastest for native and docker is threads=4 (2,560 to 3,200/s). With threads=8, docker takes 66.7% longer"
+    )
+    assert lines[0].startswith("s on x86, by threads: cost against native.")
+    assert "  4        3,200/s ±0.0%  2,560/s ±0.0%, 25.0% longer" in lines
+
+
+def test_many_curves_fit_a_terminal_and_each_has_a_colour_of_its_own():
+    report = page(varied({f"{name}/n={n}": n for name in ["native", *"abcdefghij"] for n in (1, 2)}))
+    assert max(len(line.plain) for line in format_answer(report, 80, math.inf)) <= 80
+    assert [drawing.name for drawing in report.drawings()].count("curves work time by n") == 2
+
+
+def test_among_equal_points_one_is_seldom_called_the_best_and_a_levels_interval_holds_the_truth():
+    runs = [read(varied({f"native/n={n}": 5 for n in range(6)}, 0.05, seed=seed)) for seed in range(150)]
+    curves = [next(find_sweeps(results, list_rows(results))).curves[0] for results in runs]
+    assert sum(len(curve.leaders) == 1 for curve in curves) <= 4
+    levels = [point.level for curve in curves for point in curve.points]
+    assert 0.93 < sum(level.low < 5 < level.high for level in levels) / len(levels) < 0.97
+
+
+def test_points_that_cannot_be_told_apart_are_named_together():
+    (finding,) = page(varied({"native/n=1": 2, "native/n=2": 1, "native/n=3": 1}, 0.02)).findings
+    assert finding.sentence == "The fastest is n=2 or 3, which cannot be told apart."
+
+
+def test_a_point_that_failed_or_was_emulated_is_never_the_best():
+    sentence = page(fail(varied(LIMITS), "docker/memory=64m", [3])).findings[0].sentence
+    assert sentence.startswith("The fastest is memory=1g") and sentence.endswith("Rounds failed in docker/memory=64m.")
+    assert page(varied(LIMITS, machine={"emulated": True})).findings[0].sentence == "No point can be called the best."
+
+
+def test_sizes_stand_in_order_and_words_as_they_were_typed():
+    assert page(varied(LIMITS)).sweeps[0].values == ["64m", "512m", "1g"]
+    assert page(varied({f"native/mode={word}": 1 for word in ("safe", "2", "fast")})).sweeps[0].values == [
+        "safe",
+        "2",
+        "fast",
+    ]
+    assert list(map(read_number, ("0.5", "-1", "1e3", "2KiB", "1G"))) == [0.5, -1, 1000, 2048, 2**30]
+    assert all(math.isnan(read_number(word)) for word in ("nan", "inf", "1e999", "0-3", "10ms"))
+
+
+def test_each_key_and_label_has_its_curves():
+    levels = {f"native/{label}/n={n}/m={m}": n * m for label in ("old", "new") for n in (1, 2) for m in (3, 4)}
+    by_n, by_m = page(varied(levels)).sweeps
+    assert [curve.name for curve in by_n.curves] == [
+        "native/old/m=3",
+        "native/old/m=4",
+        "native/new/m=3",
+        "native/new/m=4",
+    ]
+    assert by_m.key == "m" and [point.row.reference for point in by_m.curves[2].points][1] == "native/old/n=1/m=4"
+
+
+def test_a_curve_is_drawn_from_its_levels_and_its_ratios():
+    shapes = page(varied(THREADS, 0, ["rate"])).findings[0].chart.shapes
+    levels, ratios = (each.points for each in shapes if isinstance(each, Line) and each[1:] == (ORANGE, 1))
+    heights = [levels[0][1] - y for _, y in levels]
+    assert [height / heights[2] for height in heights] == pytest.approx([0, 900 / 2200, 1, 1500 / 2200])
+    assert [y for _, y in ratios] == pytest.approx([ratios[0][1]] * 4) and [x for x, _ in levels] == sorted(
+        x for x, _ in ratios
+    )
+
+
+@pytest.mark.parametrize("level", [None, lambda _: 0, -3, 1e-30, 1e30])
+@pytest.mark.parametrize("values", [["1"], ["0", "100"], ["<b>", "a"]])
+def test_any_sweep_can_be_drawn(level, values):
+    levels = {f"docker/cpus={value}": level for value in values}
+    benchmark = {"metrics": {"errors": {"unit": "", "better": "lower", "mayBeZero": True}}}
+    report = page(varied({"native": 1} | levels, 0.3, rounds=2, benchmark=benchmark))
+    assert not any(word in drawing.svg() for drawing in report.drawings() for word in ("nan", "inf", "<b>"))
