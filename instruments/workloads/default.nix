@@ -14,11 +14,12 @@ let
   debianWith = import ./debian.nix { inherit pkgs chroot unpacking; } given.snapshot;
 
   hasLoad = given.service != null;
+  isHttp = hasLoad && given.service.isHttp;
   composed = given.compose;
   ownImage = { layers = [ ]; installer = null; versions = { }; environment = { }; };
   # By the name of each image, what lies below the user's layers. Each service of a Compose file has an image.
   bases = (if composed == [ ] then { main = if given.hasImage then ownImage else debianWith given.pins; } else genAttrs (map (service: service.image) composed) (_: ownImage))
-    // (if hasLoad then { load = debianWith given.service.pins; } else { });
+    // (if hasLoad then { load = if isHttp then ownImage else debianWith given.service.pins; } else { });
 
   script = text: [
     "${pkgs.shell}/bin/sh"
@@ -44,8 +45,9 @@ let
   generator = {
     inherit (given) port;
     requestPort = 5310;
-    load = startIn bases.load "command" shell;
-    warmUp = if given.service.warmUp then [ ] else null;
+    load = if isHttp then [ "${import ../http { inherit pkgs; }}/bin/http-load" "/.tare/http" ] else startIn bases.load "command" shell;
+    # Tare's own load warms up for a second.
+    warmUp = if given.service.warmUp then optionals isHttp [ "1" ] else null;
     enterPeer = [ (isolation.script "enter-load-root" ./load-root.sh) chroot images.program ];
   };
 
@@ -54,7 +56,7 @@ let
       tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "command" [ stopwatch changes prepare setup ]);
       command = starting "command" ++ [ "${stopwatch}/bin/stopwatch" ];
     };
-    service = { tools = stopwatch; } // services.make (generator // { inherit (given) readyWithin; server = starting "command"; });
+    service = { tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "service" [ stopwatch setup ]); } // services.make (generator // { inherit (given) readyWithin; server = starting "command"; });
     application = applications.make {
       name = "application";
       programs = [ ];
@@ -87,7 +89,7 @@ rec {
   imagesWith = payload: {
     inherit (images) program;
     compose = composed;
-    setup = optionals (given.name == "command") [ images.program "setup" chroot "${setup}/bin/tare-setup" ];
+    setup = optionals (composed == [ ] && given.parts == [ ]) [ images.program "setup" chroot "${setup}/bin/tare-setup" ];
     images = builtins.mapAttrs
       (name: base: {
         inherit (base) installer;

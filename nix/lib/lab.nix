@@ -35,6 +35,7 @@ let
       pkgs = pkgsIn.${era}.${arch};
     in
     unique (concatMap (set: set.packages) (attrValues pkgs.ownSets) ++ lab.workloadPackages.unpacked
+      ++ (import ../../instruments/http { inherit pkgs; }).packages
       ++ concatMap (target: (import ../pkgs/compilers.nix { inherit arch target; inherit (pkgs) gcc; cxx = era == eras.default; }).packages) architectures
       ++ concatMap (target: target.packages) (builtins.filter (target: target.host.arch == arch) (attrValues hostsIn.${era})));
 

@@ -48,6 +48,14 @@ class Flags:
     prepare: list[str] = field(default_factory=list)
     env: list[str] = field(default_factory=list)
     compose: Path | None = None
+    port: int | None = None
+    http: str | None = None
+    rate: str | None = None
+    http_method: str | None = None
+    header: list[str] = field(default_factory=list)
+    body: str | None = None
+    connections: str | None = None
+    duration: float | None = None
     load: str | None = None
     failures: str | None = None
     requests: str | None = None

@@ -25,6 +25,17 @@ def untuned_knobs(request: Request) -> list[str] | None:
 
 
 # fmt: off
+HTTP_SETTINGS = (
+    Setting("port", "N", "--command or --image is a server on this port, under Tare's own HTTP load",
+            parsing.parse_count),
+    Setting("http", "PATH", "the path that the load asks for (default: /)"),
+    Setting("rate", "N", "send this many requests a second, answered or not (default: as fast as it answers)"),
+    Setting("http_method", "METHOD", "the requests' method (default: GET, or POST with --body)", spelling="--method"),
+    Setting("header", "'NAME: VALUE'", "a header of the requests; may be repeated", repeats=True),
+    Setting("body", "TEXT", "the requests' body, or @FILE"),
+    Setting("connections", "N", "how many may be open (default: 16, or 1000 with --rate)"),
+    Setting("duration", "TIME", "how long each load lasts (default: 2s, or 5s with --rate)", parsing.parse_duration),
+)
 SETTINGS = (
     # What to measure.
     Setting("host", "HOST", "the kind of machine, which sets the job counts (default: this machine's)", reuse=TAKE),
@@ -121,6 +132,8 @@ SETTINGS = (
     Setting("combine", "KIND",
             "what --metric is: a time, rate, plain number or percentile (default: as its unit or pattern says)",
             choices=("time", "rate", "plain", "percentile"), repeats=True),
+
+    *HTTP_SETTINGS,
 
     # Other machines.
     Setting("ssh", "HOST", "measure this machine over SSH; may be repeated",

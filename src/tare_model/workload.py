@@ -60,8 +60,9 @@ class ContainerCommand:
 class ServiceLoad:
     """The load generator of a service. The workload's own command is then the server."""
 
-    # A line of shell.
+    # A line of shell. Tare's own HTTP load has a description here instead.
     load: str
+    is_http: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     warm_up: bool = field(default=True, metadata=stored_as("warmUp"))
     # The Debian packages that the user named for it, and the pins of its whole root.
     packages: list[str] = field(default_factory=list)

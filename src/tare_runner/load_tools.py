@@ -182,7 +182,12 @@ def read_pgbench(output: str) -> Count:
 
 
 # By tool, a line that only its report has, and the function that reads that report.
+def read_own_load(output: str) -> Count:
+    return count_statuses(re.findall(r"^status: (\d+) (\d+)$", output, re.MULTILINE))
+
+
 TOOLS: dict[str, tuple[str, Callable[[str], Count]]] = {
+    "Tare's own": (r"^tare-http: ", read_own_load),
     "wrk": (r"^ +\d+ requests in .*\n(?:.*\n){0,2}Requests/sec:", read_wrk),
     "ab": (r"^Complete requests: .*\n(?:.*\n){1,5}Total transferred:", read_ab),
     "hey": (r"^Status code distribution:", read_hey),

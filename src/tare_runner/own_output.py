@@ -27,6 +27,9 @@ def read_own_output(benchmark: Benchmark, text: str) -> tuple[Timed, Metrics, Ex
         latencies = find_latencies(patterns.latencies, timed.output)
         values |= percentiles([(latency, 1) for latency in latencies])
         extras["distributions"] = {"p50": histogram(latencies)}
+    if benchmark.is_service and (report := timed.http_report):
+        values |= report.measure()
+        extras["distributions"] = {"p50": report.latencies}
     if benchmark.is_service:
         extras["warnings"] = timed.list_load_warnings(patterns)
     elif timed.left_running:

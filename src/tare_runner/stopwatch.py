@@ -7,8 +7,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from tare_model.benchmark import Patterns
+from tare_runner.http_load import HttpReport, read_histogram
 from tare_runner.load_tools import Count, count_by_known_tools
-from tare_runner.parsers import NUMBER, ParseError, ending, only_match
+from tare_runner.parsers import ParseError, ending, only_match
 from tare_runner.patterns import find_matches
 from tare_runner.readings import to_number
 from tare_runner.sandbox.channel import last_lines
@@ -39,8 +40,17 @@ class Timed:
         return cls(text[: last.start()], found["seconds"], cpu_seconds, left_running)
 
     @property
-    def is_saturated(self) -> bool:
+    def http_report(self) -> HttpReport | None:
+        return HttpReport.find(self.output)
+
+    @property
+    def is_busy(self) -> bool:
         return self.cpu_seconds > SATURATED * self.seconds
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether the load generator may have set the figures."""
+        return self.is_busy or bool((report := self.http_report) and report.is_behind)
 
     def count_requests(self, patterns: Patterns | None) -> Count | None:
         """Return what a known tool and the user's patterns say of a load, or None if nothing can check it."""
@@ -67,9 +77,11 @@ class Timed:
             )
         elif count.doubt:
             warnings.append(f"the load could not be checked for every failed request: {count.doubt}")
-        if count and count.failed:
+        if report := self.http_report:
+            warnings += report.list_warnings()
+        elif count and count.failed:
             warnings.append("some requests failed, and a failure may count as a fast answer. raw/ has the numbers")
-        if self.is_saturated:
+        if self.is_busy:
             warnings.append("the load generator kept a whole CPU busy, so it may be the bottleneck and hide a cost")
         return warnings
 
@@ -94,8 +106,7 @@ def find_score(pattern: str, output: str, what: str) -> float:
 
 def counted_latencies(text: str) -> dict[str, list[tuple[float, int]]]:
     """Return what count-latencies.sh printed, in milliseconds, as the distribution of p50."""
-    pairs = re.findall(rf"^latency: {NUMBER} (\d+)$", text, re.MULTILINE)
-    return {"p50": sorted((float(microseconds) / 1000, int(count)) for microseconds, count in pairs)}
+    return {"p50": read_histogram("latency", text)}
 
 
 def list_load_warnings(text: str) -> list[str]:

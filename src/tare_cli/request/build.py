@@ -26,6 +26,7 @@ from tare_cli.request.target import Target
 from tare_cli.workload import pinning
 from tare_cli.workload.command import read_workload_flags, record_flags, resolve_paths
 from tare_cli.workload.definition import Workload
+from tare_cli.workload.http_server import list_http_flags, put_under_load
 from tare_cli.workload.revisions import resolve_revisions
 from tare_cli.workload.versions import list_workloads
 from tare_model.benchmark import SCALES
@@ -107,13 +108,19 @@ def choose_workloads(flags: Flags, study: ChosenStudy) -> dict[str, Workload]:
     command = read_workload_flags(flags)
     if command and (study.definition.paper or study.workload):
         raise UsageError(f"--command and --image cannot be added to {flags.study or study.name}")
+    if not (command or study.workload) and (stray := list_http_flags(flags)):
+        raise UsageError(f"{stray[0]} needs a server: --command, --image or --compose")
     if not (versions := command or ([study.workload] if study.workload else [])):
         if stray := [name for name in ("label", "setup", "prepare", "env") if getattr(flags, name)]:
             raise UsageError(f"--{stray[0]} needs --command or --image")
         return {}
     if flags.benchmarks not in (None, [versions[0].name]):
         raise UsageError("a workload of your own runs in its own root, so it cannot share a run with --benchmarks")
-    return list_workloads(versions, flags)
+    workloads = list_workloads([put_under_load(each, flags) for each in versions], flags)
+    for workload in workloads.values():
+        if workload.http:
+            workload.http.encode()
+    return workloads
 
 
 def fill_from_study(flags: Flags, study: Study) -> Flags:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tare_cli.request.named_platforms import read_named_platforms
-from tare_cli.request.study_flags import FLAG_KEYS, hide_variables, read_study_flags
+from tare_cli.request.study_flags import FLAG_KEYS, hide_secrets, read_study_flags
 from tare_cli.toml_file import KeyTypes, parse_toml, read_text
 from tare_cli.workload.application import parse_application
 from tare_cli.workload.definition import Workload
@@ -67,13 +67,13 @@ def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
         require_defined(study, catalog.with_named_platforms(named), host)
         folder = find_base_folder(table, path)
         flags, names_platforms = read_study_flags(table, folder), "platforms" in table or bool(named)
-        text = hide_variables(anchor_paths(text, table, folder), flags.env)
+        text = hide_secrets(anchor_paths(text, table, folder), flags)
         return StudyFile(text, study, parse_workload(table, folder), flags, names_platforms)
 
 
 def parse_workload(table: Mapping[str, Any], folder: Path) -> Workload | None:
     if "service" in table:
-        return parse_service(table["service"], table["load"], folder)
+        return parse_service(table["service"], table.get("load", {"http": "/"}), folder)
     with errors_in("application"):
         return parse_application(table["application"], folder) if "application" in table else None
 
@@ -98,7 +98,7 @@ def require_consistent(table: Mapping[str, Any]) -> None:
             raise UsageError(f"{misplaced[0]} must come before the first [platform...] table")
     if any("max_errors" in table.get(name, {}) for name in ("service", "load")):
         raise UsageError("max_errors must come before the first table, at the top of the file")
-    if ("service" in table) != ("load" in table):
+    if ("service" in table) != ("load" in table or ("service" in table and "http" in table)):
         raise UsageError("[service] and [load] go together: the first is the server, and the second sends it requests")
     if "service" in table and not table.keys().isdisjoint(["benchmarks", "parameters", "application"]):
         raise UsageError(

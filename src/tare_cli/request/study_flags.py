@@ -9,6 +9,8 @@ from typing import Any
 
 from tare_cli.toml_file import STRING_OR_COMMENT, KeyTypes
 from tare_cli.workload.command import WORKLOAD_SETTINGS, resolve_paths
+from tare_cli.workload.http import hide_header
+from tare_cli.workload.service import HTTP_KEYS
 from tare_model.errors import errors_in, require_known
 from tare_model.flags import Flags
 from tare_model.setting import Setting
@@ -21,7 +23,8 @@ SETTINGS_BY_KEY = {
     for setting in [*WORKLOAD_SETTINGS, *(SETTINGS_BY_NAME[name] for name in ("sweep", "neighbour", "max_loss"))]
     if setting.name not in OF_SERVERS
 }
-FLAG_KEYS: KeyTypes = dict.fromkeys(SETTINGS_BY_KEY, (str, list)) | {"workdir": (str,), "max_loss": AMOUNT}
+FLAG_KEYS: KeyTypes = dict.fromkeys(SETTINGS_BY_KEY, (str, list)) | {"workdir": (str,), "body": (str,)}
+FLAG_KEYS = {**FLAG_KEYS, **dict.fromkeys(("max_loss", "port", "rate", "connections", "duration"), AMOUNT)}
 
 
 def parse_value(setting: Setting, value: Any) -> Any:
@@ -34,6 +37,7 @@ def parse_value(setting: Setting, value: Any) -> Any:
 
 def read_study_flags(table: Mapping[str, Any], folder: Path) -> Flags:
     """Its paths begin at `folder`."""
+    table = {**{key: value for key, value in table.get("load", {}).items() if key in HTTP_KEYS}, **table}
     values = {each.name: parse_value(each, table[key]) for key, each in SETTINGS_BY_KEY.items() if key in table}
     return resolve_paths(Flags(**values), folder.resolve())
 
@@ -43,11 +47,12 @@ def fill_from_file(flags: Flags, of_file: Flags) -> Flags:
     return replace(flags, **{name: getattr(of_file, name) for name in names if getattr(flags, name) in (None, [])})
 
 
-def hide_variables(text: str, variables: list[str]) -> str:
-    """Return the file's text with only the names of `env`. A result folder keeps it, and a value may be a secret."""
+def hide_secrets(text: str, flags: Flags) -> str:
+    """Return the file's text with only the names of its variables and headers, since a result folder keeps it."""
+    hidden = {each: each.partition("=")[0] for each in flags.env} | {each: hide_header(each) for each in flags.header}
 
     def hide(token: str) -> str:
         value = "" if token.startswith("#") else tomllib.loads(f"value = {token}")["value"]
-        return json.dumps(value.partition("=")[0]) if value in variables else token
+        return json.dumps(hidden[value]) if value in hidden else token
 
-    return STRING_OR_COMMENT.sub(lambda found: hide(found[0]), text) if variables else text
+    return STRING_OR_COMMENT.sub(lambda found: hide(found[0]), text) if hidden else text

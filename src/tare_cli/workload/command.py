@@ -9,6 +9,7 @@ from typing import Any
 from tare_cli.workload.application import define_start_metrics
 from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
+from tare_cli.workload.http import hide_header
 from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
 from tare_cli.workload.named_images import ImageName, read_image
 from tare_cli.workload.revisions import find_repository
@@ -17,7 +18,7 @@ from tare_cli.workload.versions import for_each_version
 from tare_model.benchmark import Better, Metric, Patterns
 from tare_model.errors import UsageError
 from tare_model.flags import Flags
-from tare_model.settings import SETTINGS_BY_NAME
+from tare_model.settings import HTTP_SETTINGS, SETTINGS_BY_NAME
 from tare_model.workload import ServiceLoad
 
 # A request records these as a pinned workload, and not one by one.
@@ -26,6 +27,7 @@ WORKLOAD_SETTINGS = [
     *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "combine")),
     *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount")),
     *(SETTINGS_BY_NAME[name] for name in ("revisions", "label", "setup", "prepare", "env")),
+    *HTTP_SETTINGS,
 ]
 
 
@@ -35,6 +37,7 @@ def has_workload_flags(flags: Flags) -> bool:
 
 def record_flags(flags: Flags) -> list[str]:
     flags = replace(flags, env=[variable.partition("=")[0] for variable in flags.env])
+    flags = replace(flags, header=list(map(hide_header, flags.header)))
     values = ((setting, getattr(flags, setting.name)) for setting in WORKLOAD_SETTINGS)
     return [word for setting, value in values if value for word in setting.as_arguments(value)]
 
@@ -160,6 +163,7 @@ def resolve_paths(flags: Flags, here: Path) -> Flags:
         with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],
         mount=mounts,
+        body=f"@{here / flags.body[1:]}" if flags.body and flags.body.startswith("@") else flags.body,
         workdir=here / flags.workdir if flags.workdir else default_workdir,
     )
 

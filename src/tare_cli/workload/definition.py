@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
 from tare_cli.workload.named_images import ImageName, require_meant_as_name
+from tare_cli.workload.http import HttpLoad
 from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, Patterns, PeerServer, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand, PinnedWorkload, ServiceLoad
@@ -44,6 +45,7 @@ class Workload:
     # With these, the command is a server.
     service: ServiceLoad | None = None
     port: int | None = None
+    http: HttpLoad | None = None
     workdir: Path | None = None
     containers: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)

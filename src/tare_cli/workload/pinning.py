@@ -74,7 +74,9 @@ def copy_workload(
     copy_mounts(workload, scratch, process.is_root, copy)
     if not workload.compose:
         add_commands(workload, process, copy)
-    if workload.service:
+    if workload.http:
+        copy.add_layers(LOAD_IMAGE, [folder.layers.add_files({".tare/http": workload.http.encode()})])
+    elif workload.service:
         copy.add_processes(LOAD_IMAGE, {"command": define_load(workload, nix_paths).running(workload.service.load)})
     return copy
 
@@ -116,7 +118,10 @@ def copy_image(workload: Workload, arch: str, nix_paths: list[str], copy: Privat
 
 
 def copy_mounts(workload: Workload, scratch: Path, for_root: bool, copy: PrivateCopy) -> None:
-    images = [*([] if workload.compose else [MAIN_IMAGE]), *([LOAD_IMAGE] if workload.service else [])]
+    images = [
+        *([] if workload.compose else [MAIN_IMAGE]),
+        *([LOAD_IMAGE] if workload.service and not workload.http else []),
+    ]
     for folder in dict.fromkeys(workload.mounts):
         if scratch.resolve().is_relative_to(folder):
             raise UsageError(f"{folder} holds the scratch folder. Mount less, or choose another --scratch.")

@@ -11,12 +11,19 @@ from tare_cli.workload.definition import Workload
 from tare_cli.workload.metrics import compile_number_pattern, compile_pattern, define_printed_metric
 from tare_model.benchmark import Better, Combine, Metric, Patterns
 from tare_model.errors import UsageError, errors_in, require_known
-from tare_model.settings import LIST, SETTINGS_BY_NAME, SWITCH, TEXT, WHOLE
+from tare_model.settings import AMOUNT, LIST, SETTINGS_BY_NAME, SWITCH, TEXT, WHOLE
 from tare_model.workload import ServiceLoad
 from tare_runner.parsers import PERCENTILES
 
 SERVICE_KEYS: KeyTypes = {**ROOT_KEYS, "command": TEXT, "port": WHOLE}
+# These stand for the flags of Tare's own load, which takes the place of `command`.
+HTTP_KEYS: KeyTypes = {
+    **dict.fromkeys(("http", "method", "body"), TEXT),
+    **dict.fromkeys(("rate", "connections", "duration"), AMOUNT),
+    "header": (str, list),
+}
 LOAD_KEYS: KeyTypes = {
+    **HTTP_KEYS,
     "with": LIST,
     "command": TEXT,
     "warm_up": SWITCH,
@@ -32,7 +39,9 @@ LATENCY_KEYS = {"pattern": TEXT, "unit": TEXT}
 def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: Path) -> Workload:
     """Check the two tables. Their paths count from the folder of the study file."""
     with errors_in("load"):
-        require_keys(load, LOAD_KEYS, required=["command"])
+        require_keys(load, LOAD_KEYS, required=["http" if load.keys() & HTTP_KEYS.keys() else "command"])
+        if "http" in load and (others := sorted(load.keys() - HTTP_KEYS.keys() - {"warm_up"})):
+            raise UsageError(f"http is Tare's own load, which needs no {others[0]}")
         metrics = {name: parse_metric(name, table) for name, table in load.get("metrics", {}).items()}
         if "latencies" in load:
             metrics |= parse_latencies(load["latencies"], metrics)
@@ -52,7 +61,9 @@ def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: P
             metrics={name: table["pattern"] for name, table in load.get("metrics", {}).items()},
             latencies=load.get("latencies", {}).get("pattern", ""),
         ),
-        service=ServiceLoad(load=load["command"], warm_up=load.get("warm_up", True), packages=load.get("with", [])),
+        service=ServiceLoad(
+            load=load.get("command", ""), warm_up=load.get("warm_up", True), packages=load.get("with", [])
+        ),
     )
 
 

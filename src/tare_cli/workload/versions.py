@@ -66,21 +66,28 @@ def fill_in(workload: Workload, point: Mapping[str, str]) -> Workload:
     def fill(text: str) -> str:
         return re.sub(r"(?<!\$)\{([\w-]+)\}", lambda found: point.get(found[1], found[0]), text)
 
+    service, http = workload.service, workload.http
+    if http:
+        texts = {name: fill(getattr(http, name)) for name in ("path", "method", "body", "rate", "connections")}
+        http = replace(http, headers=list(map(fill, http.headers)), **texts)
     return replace(
         workload,
+        http=http,
         command=workload.command and fill(workload.command),
         setup=fill(workload.setup),
         prepare=fill(workload.prepare),
         environment={name: fill(value) for name, value in workload.environment.items()},
-        service=workload.service and replace(workload.service, load=fill(workload.service.load)),
+        service=service and replace(service, load=http.describe() if http else fill(service.load)),
         containers=[replace(each, command=fill(each.command)) for each in workload.containers],
     )
 
 
 def list_workloads(versions: Sequence[Workload], flags: Flags) -> dict[str, Workload]:
     """Return them by the keys that cases have for them, such as `new/size=10`."""
-    if (flags.setup or flags.prepare) and versions[0].name != "command":
-        raise UsageError("--setup and --prepare are for a command, and this workload has servers")
+    if flags.prepare and versions[0].name != "command":
+        raise UsageError("--prepare is for a command, and this workload has servers")
+    if flags.setup and (versions[0].compose or versions[0].containers):
+        raise UsageError("--setup is for a command or a single server, and this workload has several")
     setups, preparations = (
         for_each_version(flags.setup, "--setup", flags),
         for_each_version(flags.prepare, "--prepare", flags),
@@ -91,7 +98,7 @@ def list_workloads(versions: Sequence[Workload], flags: Flags) -> dict[str, Work
         for label, version, setup, prepare in zip(choose_labels(flags), versions, setups, preparations, strict=True)
     }
     sweeps = read_sweeps(flags.sweep)
-    used = [key for key in sweeps if any(fill_in(each, {key: ""}) != each for each in labelled.values())]
+    used = [key for key in sweeps if any(fill_in(each, {key: ""}) != fill_in(each, {}) for each in labelled.values())]
     points = list_points({key: sweeps[key] for key in used})
     require_few_cases(len(labelled) * len(points))
     return {

@@ -1,0 +1,7 @@
+# Tare's own HTTP load. None of the generators that Debian has times a request from when it should have been sent.
+{ pkgs }:
+pkgs.compile "http-load" {
+  sources = [ ./http-load.c ];
+  packages = [ "libhttp-parser-dev" ];
+  flags = [ "-I${builtins.path { name = "include"; path = ./.; filter = path: _: baseNameOf path == "histogram.h"; }}" "-lhttp_parser" ];
+}
