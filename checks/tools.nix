@@ -4,6 +4,8 @@ lab: {
     python = lab.pkgs.set "python-dev";
     shellcheck = lab.pkgs.set "shellcheck";
     hyperfine = lab.pkgs.tools "hyperfine" { packages = [ "hyperfine" ]; programs.hyperfine = "usr/bin/hyperfine"; };
+    nginx = lab.pkgs.tools "nginx" { packages = [ "nginx" ]; without = [ "nginx-common" "iproute2" ]; programs.nginx = "usr/sbin/nginx"; };
+    http-load = import ../instruments/http { inherit (lab) pkgs; };
     nix = lab.newer.set "nix";
     boot-raspi4b = (import ./boot lab lab.hosts.rpi4).raspi4b;
     boot-released = builtins.mapAttrs (_: host: (import ./boot lab host).released) lab.hosts;

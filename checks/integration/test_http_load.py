@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import CHECKOUT, LAB, call, needs_root, realise, slow, table, tare
+from harness import build, call, needs_root, slow, table, tare
 from tare_cli.workload.http import HttpLoad
 from tare_runner.http_load import HttpReport
 
@@ -17,7 +17,7 @@ OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 
 @pytest.fixture(scope="module")
 def program():
-    return realise(f"import {CHECKOUT}/instruments/http {{ inherit ({LAB}) pkgs; }}").stdout.strip() + "/bin/http-load"
+    return build("tools.http-load") / "bin/http-load"
 
 
 @contextlib.contextmanager
@@ -130,7 +130,8 @@ def test_without_a_rate_each_connection_waits_for_its_answer(send):
 
 
 # It answers after 50 ms, and only with the right header.
-SERVER = """perl -MIO::Socket::INET -e '$listener = IO::Socket::INET->new(LocalPort => 8000, Listen => 99, ReuseAddr => 1);
+SERVER = """perl -MIO::Socket::INET -e '
+$listener = IO::Socket::INET->new(LocalPort => 8000, Listen => 99, ReuseAddr => 1);
 while ($client = $listener->accept) { $/ = "\\r\\n\\r\\n"; $asked = <$client> or next; select undef, undef, undef, 0.05;
 print $client "HTTP/1.0 ", $asked =~ /X-Key: \\w{10}/ ? 200 : 403, " OK\\r\\n\\r\\n"; close $client }'"""
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
-from tare_cli.workload.named_images import ImageName, require_meant_as_name
 from tare_cli.workload.http import HttpLoad
+from tare_cli.workload.named_images import ImageName, require_meant_as_name
 from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, Patterns, PeerServer, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand, PinnedWorkload, ServiceLoad
