@@ -110,3 +110,9 @@ def test_any_sweep_can_be_drawn(level, values):
     benchmark = {"metrics": {"errors": {"unit": "", "better": "lower", "mayBeZero": True}}}
     report = page(varied({"native": 1} | levels, 0.3, rounds=2, benchmark=benchmark))
     assert not any(word in drawing.svg() for drawing in report.drawings() for word in ("nan", "inf", "<b>"))
+
+
+def test_a_platform_that_was_not_stock_is_named_once_and_not_for_each_point():
+    first, *rest = varied(LIMITS)
+    launches = [{"type": "launch", "round": 1, "case": name, "without": ["runc"]} for name in list(LIMITS)[1:]]
+    assert "Not stock on this machine: docker ran without runc." in page([first, *launches, *rest]).caveats

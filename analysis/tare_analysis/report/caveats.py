@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tare_analysis.report.answer.costs import Standing, compares_platforms, list_figures
+from tare_analysis.report.answer.names import name_platform
 from tare_analysis.report.interval_caveats import describe_intervals
 from tare_analysis.report.trust import conditions
 from tare_analysis.results import Results, native_machine
@@ -18,11 +19,11 @@ SHORT_UNDER_QUOTA = 1
 
 
 def describe_missing_mechanisms(results: Results) -> Iterator[str]:
-    platforms: dict[str, list[str]] = {}
-    for platform, missing in results.journal.missing_mechanisms.items():
-        platforms.setdefault(join_with_and(missing), []).append(platform)
+    platforms: dict[str, dict[str, None]] = {}
+    for case, missing in results.journal.missing_mechanisms.items():
+        platforms.setdefault(join_with_and(missing), {})[name_platform(results, case)] = None
     if platforms:
-        clauses = "; ".join(f"{join_with_and(names)} ran without {missing}" for missing, names in platforms.items())
+        clauses = "; ".join(f"{join_with_and([*names])} ran without {missing}" for missing, names in platforms.items())
         yield f"Not stock on this machine: {clauses}."
 
 

@@ -1,5 +1,6 @@
 """The labels that an exported table or figure carries, since it will be read without the report around it."""
 
+from tare_analysis.report.answer.names import name_platform
 from tare_analysis.results import Results
 
 
@@ -17,7 +18,7 @@ def list_labels(results: Results, text: str = "") -> list[str]:
     labels = [describe_scale(results)]
     if results.emulated_cases:
         labels.append(f"Emulated, and so not hardware performance: {', '.join(results.emulated_cases)}.")
-    if unusual := results.journal.missing_mechanisms:
+    if unusual := dict.fromkeys(name_platform(results, case) for case in results.journal.missing_mechanisms):
         labels.append(f"Not stock on this machine: {', '.join(unusual)}.")
     if saturated := sorted({benchmark for _, benchmark in results.measured.saturated}):
         labels.append(f"A saturated load generator may hide a cost in {', '.join(saturated)}.")

@@ -74,6 +74,8 @@ class Workload:
         """Refuse what depends on the machine that is measured."""
         if isinstance(self.image, ImageName):
             require_meant_as_name(self.image, arch)
+    # The command as it was typed, before a sweep filled in each {KEY}.
+    template: str | None = None
 
     @property
     def name(self) -> str:
@@ -92,7 +94,8 @@ class Workload:
     @property
     def definition(self) -> Benchmark:
         """The benchmark as the catalog would have it."""
-        description = ", ".join(container.name for container in self.containers) or self.command or "Its own command"
+        command = self.template or self.command or "Its own command"
+        description = ", ".join(container.name for container in self.containers) or command
         splits = ["1", str(len(self.containers)), "many"]
         if self.compose:
             description, splits = ", ".join(each.public.name for each in self.compose.services), ["1"]

@@ -48,6 +48,12 @@ def shorten_case(results: Results, name: str) -> str:
     return shorten(join_name(*(part for part in name.split("/") if part not in results.common_parts)) or name, 40)
 
 
+def name_platform(results: Results, name: str) -> str:
+    """Return the platform as the user named it, without what a sweep has set."""
+    case = results.cases.get(name)
+    return name.partition("/")[0] if case and name != case.platform else name
+
+
 class Names(NamedTuple):
     """What a sentence calls a case and its reference, and the words for what they share."""
 
