@@ -13,7 +13,7 @@ from journals import save
 
 from tare_analysis.gate.changes import find_changes
 from tare_analysis.report.page import Page
-from tare_analysis.report.write import html
+from tare_analysis.report.write import render
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
 from tare_cli import local_run
@@ -45,7 +45,7 @@ def page_of(folder):
 def test_it_gives_the_summary_that_it_gave_when_it_was_written(restore):
     results, then = load(restore(".")), pd.read_csv(CAPTURED / "summary.txt")
     pd.testing.assert_frame_equal(summarise(results)[then.columns], then)
-    assert len(results.samples) == 48 and "podman:volume" in html(results, summarise(results))
+    assert len(results.samples) == 48 and "podman:volume" in render([Page(results, summarise(results))])
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CAPTURED.iterdir() if path.is_dir()))

@@ -5,7 +5,7 @@ import pytest
 
 from tare_analysis.report.page import Page
 from tare_analysis.report.terminal import show_pages
-from tare_analysis.report.write import html
+from tare_analysis.report.write import render
 from tare_analysis.results import load
 from tare_analysis.summary import summarise
 from tare_model.request import group_options
@@ -95,15 +95,15 @@ def test_an_unfinished_platform_stays_in_the_terminals_table(results, capsys):
 
 def test_a_run_with_no_samples_still_has_a_report(results):
     loaded = results()
-    assert "unfinished" in html(loaded, summarise(loaded))
+    assert "unfinished" in render([Page(loaded, summarise(loaded))])
 
 
 def test_the_report_has_a_plot_keeps_text_as_text_and_repeats(results):
     loaded = results(*NATIVE, failure("box", 1), sample("box", 3, 61), sample("box", 2, 40))
-    page = html(loaded, summarise(loaded))
+    page = render([Page(loaded, summarise(loaded))])
     assert "<svg" in page and "&lt;script&gt;" in page
     assert "<script>" not in page and "<b>work</b>" not in page
-    assert page == html(loaded, summarise(loaded))
+    assert page == render([Page(loaded, summarise(loaded))])
 
 
 def test_an_emulated_engine_or_machine_gets_no_other_verdict(results):
@@ -115,4 +115,4 @@ def test_an_emulated_engine_or_machine_gets_no_other_verdict(results):
     table = summarise(loaded)
     assert set(table.verdict) == {"emulated"}
     assert set(table.host) == set(loaded.samples.host) == {"h:emulated"}
-    assert "box (emulated)" in html(loaded, table)
+    assert "box (emulated)" in render([Page(loaded, table)])

@@ -50,4 +50,5 @@ def test_what_does_not_fit_is_counted_and_the_flag_prints_it(show):
     assert re.fullmatch(
         r"The report has \d+ more notes. --table prints everything.", show([*default_run(), *notes], True)[-1]
     )
+    assert sum(line.startswith("note:") for line in show([*run({"native": 1, "box": 2}), *notes], True)) == 3
     assert "note: Remark 29." in show([*default_run(), *notes], True, table=True)

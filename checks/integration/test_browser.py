@@ -7,6 +7,8 @@ import re
 import shutil
 
 import pytest
+from journals import save
+from varied import varied
 
 from harness import CHECKOUT, call, tare
 from serving import build_browser
@@ -98,3 +100,13 @@ def test_a_large_report_can_be_read(browser, pages, tmp_path, width, height):
     assert 0 <= round(found["clicked"]["top"]) < height
     assert re.search(r"metric_65\s+native\s+4\s+10\d.*ms", found["clicked"]["text"])
     assert found["findings"][3]["bottom"] < height
+
+
+def test_the_curves_of_a_sweep_fit_a_phone(browser, tmp_path_factory):
+    pages = tmp_path_factory.mktemp("sweep")
+    names = (f"{name}/threads={2**power}" for name in ("native", "docker", "podman:rootless") for power in range(12))
+    save(pages / "out", varied({name: 1e5 * len(name) for name in names}, 0.05, ["rate"]))
+    tare("report", pages / "out")
+    found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), *SCREENS[1])
+    assert [finding["heading"] for finding in found["findings"]] == ["rate, by threads."]
+    assert round(found["smallestText"]) >= 11

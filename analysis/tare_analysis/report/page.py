@@ -37,8 +37,8 @@ from tare_analysis.wording import counted
 from tare_model.intervals import Verdict
 from tare_model.measured import Key
 
-# The first screen has room for this many subjects.
-MOST_SUBJECTS = 6
+# The first screen has room for this many subjects, and this many notes.
+MOST_SUBJECTS, MOST_NOTES = 6, 3
 
 # The checks whose warnings put every figure in doubt.
 SIGNS_OF_NOISE = ("Control", "Other work", "Throttling")
@@ -238,7 +238,7 @@ class Page:
     def caveats(self) -> list[str]:
         """All that qualifies the answer but the doubts of the checks, with the gravest first."""
         stalls = limits.describe_stalls(self.results, self.rows)
-        return list(dict.fromkeys(filter(None, [*self.gravest_caveats, stalls, *self.warnings, *self.problems])))
+        return list(dict.fromkeys(filter(None, [*self.gravest_caveats, *self.problems, *self.warnings, stalls])))
 
     def list_notes(self, with_advice: bool = False) -> list[str]:
         """Return the caveats and the doubts. Signs of a noisy machine come before the caveats that every run has."""

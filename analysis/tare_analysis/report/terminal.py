@@ -14,7 +14,7 @@ from tare_analysis.curves import Sweep
 from tare_analysis.numerals import amount, percent, span
 from tare_analysis.provenance import THIS_FOLDER
 from tare_analysis.report.answer.names import full_title
-from tare_analysis.report.page import Page
+from tare_analysis.report.page import MOST_NOTES, Page
 from tare_analysis.report.sweeps.findings import list_columns
 from tare_analysis.wording import counted, one_line, shorten
 from tare_model.intervals import Verdict
@@ -119,7 +119,9 @@ def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
     room -= len(lines) + 1
     kept = min(LEAST_CAVEAT_LINES, sum(map(len, paragraphs)))
     findings, findings_left = take_what_fits(format_findings(page, width), room - kept)
-    caveats, caveats_left = take_what_fits(paragraphs, room - len(findings))
+    shown = paragraphs if math.isinf(room) else paragraphs[:MOST_NOTES]
+    caveats, caveats_left = take_what_fits(shown, room - len(findings))
+    caveats_left += len(paragraphs) - len(shown)
     lines += findings + caveats
     left_out = [
         counted(count, f"more {noun}") for count, noun in ((findings_left, "finding"), (caveats_left, "note")) if count

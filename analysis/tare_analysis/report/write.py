@@ -12,9 +12,8 @@ from tare_analysis.curves import tabulate_curves
 from tare_analysis.files import replace, stems
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
-from tare_analysis.report.page import Page
+from tare_analysis.report.page import MOST_NOTES, Page
 from tare_analysis.report.side_by_side import SideBySide
-from tare_analysis.results import Results
 from tare_analysis.tables import Table, csv_text
 
 # Embedding the font is most of a PDF's cost, so more figures than this become the pages of one.
@@ -32,12 +31,8 @@ def render(pages: Sequence[Page]) -> str:
         percent=numerals.percent, span=numerals.span, amount=numerals.amount, provenance=provenance
     )
     return environment.get_template("report.html.j2").render(
-        pages=pages, beside=SideBySide(pages) if pages[1:] else None
+        pages=pages, most_notes=MOST_NOTES, beside=SideBySide(pages) if pages[1:] else None
     )
-
-
-def html(results: Results, summary: pd.DataFrame) -> str:
-    return render([Page(results, summary)])
 
 
 def write_tables(tables: Sequence[Table], folder: Path) -> None:

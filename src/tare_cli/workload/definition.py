@@ -74,6 +74,7 @@ class Workload:
         """Refuse what depends on the machine that is measured."""
         if isinstance(self.image, ImageName):
             require_meant_as_name(self.image, arch)
+
     # The command as it was typed, before a sweep filled in each {KEY}.
     template: str | None = None
 

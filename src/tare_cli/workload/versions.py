@@ -102,7 +102,9 @@ def list_workloads(versions: Sequence[Workload], flags: Flags) -> dict[str, Work
     points = list_points({key: sweeps[key] for key in used})
     require_few_cases(len(labelled) * len(points))
     return {
-        join_name(label, *spell_out(point)): replace(fill_in(workload, point), template=workload.command if point else None)
+        join_name(label, *spell_out(point)): replace(
+            fill_in(workload, point), template=workload.command if point else None
+        )
         for label, workload in labelled.items()
         for point in points
     }

@@ -98,7 +98,8 @@ def describe_rest(results: Results, account: Account) -> Iterator[str]:
             f"{format_points(account, gap, ' more' if is_more else ' less')} than their sum."
         )
     if account.shares and account.remainder.size > 0 and account.remainder.stands_out(margin):
-        yield f"With all off it is still {describe_cost(results, account, account.remainder)}, which none explains."
+        rest = describe_cost(results, account, account.remainder)
+        yield f"With every mechanism turned off, it is still {rest}. Tare cannot say why."
         if results.definition(account.benchmark).is_users_own:
             yield from (share.mechanism.misses for share in account.shares if share.mechanism.misses)
 
