@@ -39,7 +39,7 @@ def test_the_answer_names_the_best_point_and_the_largest_cost_and_has_a_table():
     report = page(varied(THREADS | {"docker/threads=8": 1500}, 0, ["rate"]))
     lines = [line.plain for line in format_answer(report, 80, 22)]
     assert report.findings[0].sentence.startswith(
-        "The fastest for native and docker is threads=4 (2,560 to 3,200/s). With threads=8, docker takes 66.7% longer"
+        "The fastest for native and docker is threads=4, at 2,560 to 3,200/s. With threads=8, docker takes 66.7% longer"
     )
     assert lines[0].startswith("s on x86, by threads: cost against native.")
     assert "  4        3,200/s ±0.0%  2,560/s ±0.0%, 25.0% longer" in lines

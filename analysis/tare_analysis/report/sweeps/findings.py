@@ -30,7 +30,7 @@ def describe_leaders(results: Results, sweep: Sweep) -> Iterator[str]:
             yield f"{best} is {sweep.key}={', '.join(values[:-1])} or {values[-1]}, which cannot be told apart."
         else:
             levels = quantity_range([curve.leaders[0].level.typical for curve in curves], unit)
-            yield f"{best} is {sweep.key}={values[0]} ({levels})."
+            yield f"{best} is {sweep.key}={values[0]}, at {levels}."
 
 
 def describe_costs(results: Results, sweep: Sweep) -> Iterator[str]:
