@@ -30,6 +30,7 @@ in
     run = [ cgroup "enter" "$run" ] ++ isolation.inRoom [ "SYSTEMD_NSPAWN_LOCK=0" "SYSTEMD_NSPAWN_TMPFS_TMP=0" "systemd-nspawn" "--quiet" "--register=no" "--keep-unit" "--pipe" "--machine=tare$instance" "--directory=$state/root" "$devices" ];
     device = "--bind=$path";
     volume = "--bind=$source:$target";
+    readOnlyVolume = "--bind-ro=$source:$target";
     remedy = "It needs cgroup v2 that root can write to, or the name=systemd hierarchy of cgroup v1.";
   };
 }

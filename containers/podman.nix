@@ -86,6 +86,7 @@ let
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       volume = "--volume=$source:$target";
+      readOnlyVolume = "--volume=$source:$target:ro";
     };
 
   asRoot = description: settings: engine { program = "podman"; mechanisms = entry.asRoot; } // {

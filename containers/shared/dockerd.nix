@@ -43,6 +43,7 @@ rec {
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       volume = "--volume=$source:$target";
+      readOnlyVolume = "--volume=$source:$target:ro";
       remedy = "It needs overlayfs, veth, bridge and nftables in the kernel, and --scratch on ext4, XFS or Btrfs.";
     };
 }

@@ -9,8 +9,10 @@
 #include <ftw.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <mntent.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/vfs.h>
 #include <time.h>
@@ -23,6 +25,9 @@ static const char *const TEMPORARY[] = {"/", "/var", "/tmp", "/var/tmp", "/dev/s
 static const char *const SKIPPED[] = {"/proc", "/sys", "/dev/pts", "/scratch/work", NULL};
 static const char *const IPC_TABLES[] = {"/proc/sysvipc/shm", "/proc/sysvipc/sem", "/proc/sysvipc/msg", NULL};
 
+enum { MOST_MOUNTS = 1024 };
+
+static const char *read_only[MOST_MOUNTS + 1];
 static long long since;
 static char changed[PATH_MAX];
 
@@ -37,6 +42,11 @@ static long long read_clock(clockid_t clock) {
 static bool is_among(const char *path, const char *const *paths) {
   while (*paths && strcmp(path, *paths)) paths++;
   return *paths;
+}
+
+static bool is_inside(const char *path, const char *folder) {
+  size_t length = strcmp(folder, "/") ? strlen(folder) : 0;
+  return !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
 }
 
 static int count_temporary_files(void) {
@@ -59,9 +69,25 @@ static bool is_the_kernels(const char *folder) {
   return !statfs(folder, &system) && (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC);
 }
 
+/* It notes the read-only mounts that hold no writable one. They may have all of the machine's programs. */
+static void find_read_only_mounts(void) {
+  FILE *mounts = setmntent("/proc/self/mounts", "re");
+  int count = 0;
+  for (struct mntent *mount; mounts && (mount = getmntent(mounts));) {
+    if (hasmntopt(mount, MNTOPT_RO)) {
+      if (count < MOST_MOUNTS) read_only[count++] = strdup(mount->mnt_dir);
+    } else {
+      /* A mount is listed after those that it lies in. */
+      for (int i = 0; i < count; i++)
+        if (is_inside(mount->mnt_dir, read_only[i])) read_only[i] = "";
+    }
+  }
+}
+
 /* A changed folder is named only if no changed file is found. */
 static int visit(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  if (is_among(path, SKIPPED) || (kind == FTW_D && is_the_kernels(path))) return FTW_SKIP_SUBTREE;
+  if (is_among(path, SKIPPED) || (kind == FTW_D && (is_among(path, read_only) || is_the_kernels(path))))
+    return FTW_SKIP_SUBTREE;
   if (kind == FTW_NS || S_ISCHR(status->st_mode) || is_among(path, TEMPORARY)) return FTW_CONTINUE;
   if (to_nanoseconds(status->st_ctim) < since) return FTW_CONTINUE;
   snprintf(changed, sizeof changed, "%s", path);
@@ -79,6 +105,7 @@ int main(int argc, char **argv) {
 
   int files, objects;
   if (sscanf(argv[1], "%lld,%d,%d", &since, &files, &objects) != 3) errx(2, "usage: changes [MARK]");
+  find_read_only_mounts();
   if (nftw("/", visit, 64, FTW_PHYS | FTW_ACTIONRETVAL) < 0) puts("a folder that cannot be read");
   else if (*changed) puts(changed);
   else if (count_temporary_files() != files) puts("a folder, from which it deletes");

@@ -44,7 +44,8 @@ while :; do
     # A link on the way to the target leads to a place inside the root.
     # shellcheck disable=SC2016 # The inner shell expands it.
     target=$(busybox chroot . sh -c 'mkdir -p "$0" && cd "$0" && pwd -P' "${volume#*:}")
-    mount --bind "${volume%%:*}" ".$target"
+    # A folder that is read-only outside stays so.
+    mount --rbind "${volume%%:*}" ".$target"
     ;;
   *) break ;;
   esac

@@ -89,7 +89,9 @@ rec {
   imagesWith = payload: {
     inherit (images) program;
     compose = composed;
-    setup = optionals (composed == [ ] && given.parts == [ ]) [ images.program "setup" chroot "${setup}/bin/tare-setup" ];
+    setup = optionals (composed == [ ] && given.parts == [ ]) [ images.program "setup" chroot "$devices" "${setup}/bin/tare-setup" ];
+    mountMachine = isolation.script "machine-folders" ./machine-folders.sh;
+    machinePlace = pkgs.run "machine" { } "mkdir $out";
     images = builtins.mapAttrs
       (name: base: {
         inherit (base) installer;
@@ -113,6 +115,7 @@ rec {
     run = [ chroot "$state/root" "$devices" ];
     device = "--device=$path";
     volume = "--volume=$source:$target";
+    readOnlyVolume = "--volume=$source:$target";
     remedy = "It needs a mount namespace.";
   };
 }

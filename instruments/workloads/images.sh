@@ -3,6 +3,7 @@
 # Usage: images archive NAME FILE     an archive that Docker and Podman load
 #        images rootfs NAME FILE      its files, as one tar
 #        images unpack NAME FOLDER    its files as FOLDER/root, with nothing that was written there before
+#        images binds FOLDER PATH...  the same for these folders of the image `main`
 #        images setup CHROOT COMMAND...   runs the command in the image `setup`, and adds its changes as a layer
 #        images send                  beside a guest: hands the images in, once the guest asks
 #        images receive               in a guest
@@ -16,6 +17,10 @@ is_rootless() { if [ "$(id -u)" = 0 ] && grep -q 4294967295 /proc/self/uid_map; 
 unpack() {
   rm -rf "$2"
   umoci --log=error raw unpack --rootless="$(is_rootless)" --image "$state/workload/$1:localhost/tare-$1:latest" "$2"
+  # A layer has filled the holes of sparse files. Writing a file back keeps its links, and its folder's times.
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  [ ! -f "$2/.tare/sparse" ] || (cd "$2" && xargs --null --max-args=1 sh -ec \
+    '[ -f "$0" ] || exit 0; cp -a "$0" .tare/file; cp -af --sparse=always .tare/file "$0"; rm .tare/file' <.tare/sparse)
 }
 
 list_temporary() { find "$1/tmp" -maxdepth 1 -printf '%m %U %G %P\n' | sort; }
@@ -65,6 +70,17 @@ unpack)
     mv "$3/unfinished" "$3/original"
   fi
   cd "$3"
+  renew_root
+  ;;
+binds)
+  mkdir -p "$2" && cd "$2"
+  shift 2
+  if [ ! -d original ]; then
+    unpack main "$PWD/image"
+    rm -rf unfinished && mkdir -p unfinished/tmp
+    for path; do mkdir -p "unfinished${path%/*}" && mv -T "image$path" "unfinished$path"; done
+    rm -rf image && mv unfinished original
+  fi
   renew_root
   ;;
 setup)

@@ -2,7 +2,8 @@
  * Runs a command as an engine would run it in an image: as its user, in its working folder, with its variables.
  *
  * SETTINGS is a file of records, each ended by a zero byte. The first letter of a record says what the rest is:
- * u the user, d the working folder, e a variable, b a word that comes before the WORDs, a one that comes after.
+ * u the user, d the working folder, e a variable, b a word that comes before the WORDs, a one that comes after,
+ * r a folder of the machine's that must be read-only here.
  * With no user, the command keeps this process's user and home. A user comes before the variables. */
 #define _GNU_SOURCE
 #include <err.h>
@@ -90,6 +91,7 @@ int main(int argc, char **argv) {
     }
     if (*record == 'd') folder = record + 1;
     if (*record == 'e') putenv(record + 1);
+    if (*record == 'r' && !access(record + 1, W_OK)) errx(CANNOT_START, "this platform could write to the machine's %s", record + 1);
     if (*record == 'b') words[count++] = record + 1;
     if (*record == 'a') after[after_count++] = record + 1;
   }

@@ -40,7 +40,8 @@ let
   contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ]
     ++ optionals (pinned != null) [ (toJSON [ workloadImages.program (mapAttrs (_: image: image.below ++ image.above) workloadImages.images) ]) ];
 
-  recorded = definition: removeAttrs definition [ "tools" "folder" "paths" "realtime" ] // { inherit (definition.tools) versions; };
+  unused = [ "tools" "folder" "paths" "realtime" ] ++ optionals (pinned == null) [ "readOnlyVolume" ];
+  recorded = definition: removeAttrs definition unused // { inherit (definition.tools) versions; };
 
   data = {
     inherit host payload;

@@ -130,6 +130,7 @@ in
       inGuest = "";
       device = null;
       volume = null;
+      readOnlyVolume = null;
       realtime = [ ];
       connects = true;
       keepsWrites = false;

@@ -104,6 +104,7 @@ class Engine:
     device: str | None = None
     # The option that shows the folder $source at $target inside.
     volume: str | None = None
+    read_only_volume: str | None = field(default=None, metadata=stored_as("readOnlyVolume"))
     # The options that let the peer reach a server on $port. With none, the server's own address can be reached.
     publish: Command = field(default_factory=list)
     keeps_writes: bool = field(default=False, metadata=stored_as("keepsWrites"))

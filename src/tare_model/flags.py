@@ -64,6 +64,8 @@ class Flags:
     packages: list[str] = field(default_factory=list)
     with_nix: list[str] = field(default_factory=list)
     mount: list[Path] = field(default_factory=list)
+    bind: list[Path] = field(default_factory=list)
+    from_machine: bool = False
     workdir: Path | None = None
     metric: list[str] = field(default_factory=list)
     better: list[str] = field(default_factory=list)

@@ -69,7 +69,9 @@ class Manifest:
             versions = workload.versions | built.versions
             benchmarks[workload.name] = replace(built, description=description, versions=versions, **own)
         engines = add_named_platforms(self.engines, request.variation.named_platforms)
-        return replace(self, benchmarks=benchmarks, engines=engines)
+        if (images := self.workload_images) and workload:
+            images = replace(images, binds=workload.binds, machine_folders=workload.machine_folders)
+        return replace(self, benchmarks=benchmarks, engines=engines, workload_images=images)
 
     def stack(self, platform: Platform) -> list[Engine]:
         """Return all the engines that start a platform, with the one that enters the workload's root if need be."""

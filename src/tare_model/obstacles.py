@@ -71,6 +71,8 @@ def find_case_obstacles(
         return
     if not (stack := platform.stack(engines)):
         return
+    if obstacle := folders_obstacle(stack, request):
+        yield obstacle
     for engine in stack:
         # Inside a guest, Tare is root and the kernel is its own. Only the outermost engine meets the machine.
         requirements = [each for each in engine.requirements if engine is stack[0] or each.need == Need.IMPOSSIBLE]
@@ -89,6 +91,17 @@ def find_case_obstacles(
         )
     if case.neighbour and (obstacle := neighbour_obstacle(case.neighbour, stack, machine, request)):
         yield obstacle
+
+
+def folders_obstacle(stack: list[Engine], request: Request) -> Obstacle | None:
+    """Return why a platform cannot have the folders of --from-machine or of --bind."""
+    if not (stack and (workload := request.workload)):
+        return None
+    if workload.machine_folders and any(engine.read_only_volume is None for engine in stack):
+        return Obstacle("it cannot mount this machine's programs", "Give it an --image, or packages by --with.")
+    if workload.binds and not (stack[-1].volume or stack[-1].keeps_writes or stack[-1].is_virtual_machine):
+        return Obstacle("it cannot be given a bind mount", "Use --mount.")
+    return None
 
 
 def check_requirement(requirement: Requirement, engine: Engine, machine: Machine, request: Request) -> Obstacle | None:

@@ -123,6 +123,8 @@ SETTINGS = (
     Setting("with_nix", "INSTALLABLE", "a store path or flake output for the PATH of --command; may be repeated",
             repeats=True),
     Setting("mount", "DIR", "a folder to copy in, at the same path; may be repeated", Path, repeats=True),
+    Setting("bind", "DIR", "as --mount, but the copy is a bind mount, like `docker run -v`", Path, repeats=True),
+    Setting("from_machine", "", "run --command with this machine's own programs, read-only, and your PATH"),
     Setting("workdir", "DIR", "where the command starts (default: the current folder, if that is mounted)", Path),
     Setting("metric", "REGEX",
             "report the number that the one group of this pattern finds in the output; may be repeated", repeats=True),

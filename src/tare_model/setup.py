@@ -101,10 +101,15 @@ def describe_workload(key: str, workload: PinnedWorkload, era: str | None) -> Se
         "load": service and service.load + ("" if service.warm_up else ", with no warm-up"),
         "metrics": (patterns and {name: value for name, value in encode(patterns).items() if value}) or None,
         "working folder": workload.folder,
+        "bind mounts": " ".join(workload.binds),
         "services": encode(workload.compose) or None,
         "devices": " ".join(workload.devices),
         "packages": " ".join(
-            [format_pairs(packages), *workload.nix_paths, "" if workload.image else era or ""]
+            [
+                format_pairs(packages),
+                *workload.nix_paths,
+                "" if workload.image or workload.machine_folders else era or "",
+            ]
         ).strip(),
         **{f"{kind} (digest)": digest[-16:] for kind, digest in workload.contents.items()},
     }

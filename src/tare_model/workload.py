@@ -91,6 +91,9 @@ class PinnedWorkload:
     # The working folder, or nothing.
     folder: str = ""
     image: PinnedImage | None = None
+    # The folders of its image that are bind mounts, and those of the machine that it has read-only.
+    binds: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    machine_folders: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # Among the private folders, the index of its images' layers. Those also say how each command starts.
     files: str = field(default="", metadata=OMIT_IF_EMPTY)
     # The store paths of --with-nix.
@@ -132,6 +135,12 @@ class WorkloadImages:
     # It runs --setup in the image /state/setup, and adds what has changed to that as a layer.
     setup: list[str] = field(default_factory=list)
     compose: list[ComposeService] = field(default_factory=list)
+    # instruments/workloads/machine-folders.sh, and the empty folder that it mounts them below.
+    mount_machine: str = field(default="", metadata=stored_as("mountMachine"))
+    machine_place: str = field(default="", metadata=stored_as("machinePlace"))
+    # These come from the request, so that another project needs no build.
+    binds: list[str] = field(default_factory=list)
+    machine_folders: list[str] = field(default_factory=list)
 
     @property
     def inside_platforms(self) -> list[str]:

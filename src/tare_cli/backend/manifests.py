@@ -37,7 +37,7 @@ def describe_for_nix(workload: PinnedWorkload) -> dict[str, object]:
     service = workload.service
     return {
         "name": workload.name,
-        "hasImage": bool(workload.image),
+        "hasImage": bool(workload.image or workload.machine_folders),
         "hasShell": bool(workload.command or workload.parts),
         "port": workload.definition.port,
         "service": service and {"warmUp": service.warm_up, "pins": service.pins, "isHttp": service.is_http},

@@ -81,6 +81,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
         for workload in unpinned.values():
             workload.require_possible(target.catalog.hosts[study.host].arch)
         first = next(iter(workloads.values()))
+        if first.machine_folders and target.machine.destination:
+            raise UsageError("--from-machine copies no programs, so it cannot go with --ssh. Run Tare on that machine.")
         target = target.with_benchmark(first.name, first.definition)
         study = study.override(benchmarks=[first.name], parameters={})
     request = build_request(flags, study, target, workloads)

@@ -11,6 +11,7 @@ from tare_cli.request.study_file import DEFAULT_BASE, KEYS, STUDY_SETTINGS, find
 from tare_cli.request.target import Target
 from tare_cli.toml_file import parse_toml
 from tare_cli.workload.command import has_workload_flags, restore_flags
+from tare_cli.workload.toolchain import has_same_programs
 from tare_model.benchmark import Parameters
 from tare_model.catalog import Catalog
 from tare_model.engine import Engine, Kind
@@ -105,7 +106,7 @@ def take_workloads(flags: Flags, previous: PreviousRun) -> tuple[Flags, Previous
         return flags, previous
     has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
     fits = has_same_lock and flags.host == old.host and flags.sweep == old.variation.sweep
-    fits = fits and not has_workload_flags(flags)
+    fits = fits and not has_workload_flags(flags) and has_same_programs(workload)
     workloads = old.workloads if fits and all(map(has_files, old.workloads.values())) else {}
     return restore_flags(flags, old.variation.workload_flags), replace(previous, workloads=workloads)
 

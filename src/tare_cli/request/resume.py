@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tare_cli.backend.catalog import read_catalog
 from tare_cli.request.era import require_in_era
+from tare_cli.workload.toolchain import has_same_programs
 from tare_model.catalog import Catalog
 from tare_model.errors import TareError, UsageError
 from tare_model.flags import Flags
@@ -36,6 +37,8 @@ def read_catalog_for(request: Request, way_back: str = "") -> Catalog:
             raise TareError(
                 "the copy of the workload's files is gone. Begin a new run, or repeat this one with --like."
             )
+        if not has_same_programs(workload):
+            raise TareError("the programs of --from-machine have changed since this run began. Repeat it with --like.")
     known = {*catalog.benchmarks.get(request.host, request.benchmarks), *catalog.engines}
     if gone := {*request.benchmarks, *request.engine_names} - known:
         raise TareError(f"the manifest has changed: this Tare has no {', '.join(sorted(gone))}. {way_back}".strip())

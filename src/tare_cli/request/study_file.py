@@ -37,7 +37,7 @@ OWN_KEYS: KeyTypes = {
 }
 KEYS: KeyTypes = {**OWN_KEYS, **FLAG_KEYS}
 DEFAULT_BASE = "quick"
-PATH_KEYS = ("image", "mount", "with_nix", "workdir", "revisions")
+PATH_KEYS = ("image", "mount", "bind", "with_nix", "workdir", "revisions")
 
 
 @dataclass(frozen=True)

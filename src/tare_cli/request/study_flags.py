@@ -14,7 +14,7 @@ from tare_cli.workload.service import HTTP_KEYS
 from tare_model.errors import errors_in, require_known
 from tare_model.flags import Flags
 from tare_model.setting import Setting
-from tare_model.settings import AMOUNT, SETTINGS_BY_NAME
+from tare_model.settings import AMOUNT, SETTINGS_BY_NAME, SWITCH
 
 # A study file describes servers by its tables.
 OF_SERVERS = ("compose", "load", "failures", "requests")
@@ -25,9 +25,12 @@ SETTINGS_BY_KEY = {
 }
 FLAG_KEYS: KeyTypes = dict.fromkeys(SETTINGS_BY_KEY, (str, list)) | {"workdir": (str,), "body": (str,)}
 FLAG_KEYS = {**FLAG_KEYS, **dict.fromkeys(("max_loss", "port", "rate", "connections", "duration"), AMOUNT)}
+FLAG_KEYS = {**FLAG_KEYS, **{key: SWITCH for key, setting in SETTINGS_BY_KEY.items() if not setting.metavar}}
 
 
 def parse_value(setting: Setting, value: Any) -> Any:
+    if isinstance(value, bool):
+        return value
     texts = value if isinstance(value, list) else [str(value)]
     for text in texts if setting.choices else []:
         require_known(setting.name, text, setting.choices)
@@ -43,8 +46,9 @@ def read_study_flags(table: Mapping[str, Any], folder: Path) -> Flags:
 
 
 def fill_from_file(flags: Flags, of_file: Flags) -> Flags:
-    names = (setting.name for setting in SETTINGS_BY_KEY.values())
-    return replace(flags, **{name: getattr(of_file, name) for name in names if getattr(flags, name) in (None, [])})
+    given = {setting.name: getattr(flags, setting.name) for setting in SETTINGS_BY_KEY.values()}
+    unset = (name for name, value in given.items() if value is False or value in (None, []))
+    return replace(flags, **{name: getattr(of_file, name) for name in unset})
 
 
 def hide_secrets(text: str, flags: Flags) -> str:

@@ -11,7 +11,7 @@ from tare_model.catalog import Catalog
 from tare_model.engine import Engine
 from tare_model.errors import TareError
 from tare_model.machine import Capabilities, Machine
-from tare_model.obstacles import Obstacle, case_obstacle, is_worth_fetching
+from tare_model.obstacles import Obstacle, case_obstacle, folders_obstacle, is_worth_fetching
 from tare_model.platform import NamedPlatform, Platform
 from tare_model.request import Request
 from tare_runner.machine.describe import describe_machine
@@ -74,4 +74,5 @@ class Target:
     def platforms_to_fetch(self, request: Request) -> list[Platform]:
         """Return the platforms that may run there, so that only their packages are fetched."""
         engines, machine = self.catalog.engines, self.machine_for(request)
-        return [platform for platform in request.platforms if is_worth_fetching(platform, engines, machine)]
+        fitting = (each for each in request.platforms if not folders_obstacle(each.stack(engines), request))
+        return [platform for platform in fitting if is_worth_fetching(platform, engines, machine)]

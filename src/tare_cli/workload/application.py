@@ -1,5 +1,6 @@
 """The workload that the [application] table of a study file describes."""
 
+import os
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 from tare_cli.toml_file import KeyTypes, require_keys, require_type
 from tare_cli.workload.definition import Workload, anchor_installable
 from tare_cli.workload.named_images import read_image
+from tare_cli.workload.toolchain import find_toolchain
 from tare_model.benchmark import Better, Metric
 from tare_model.errors import UsageError, errors_in
-from tare_model.settings import LIST, TEXT
+from tare_model.settings import LIST, SWITCH, TEXT
 from tare_model.workload import ContainerCommand
 
 # A [service] has these too.
@@ -19,6 +21,8 @@ ROOT_KEYS: KeyTypes = {
     "with": LIST,
     "with_nix": LIST,
     "mount": LIST,
+    "bind": LIST,
+    "from_machine": SWITCH,
     "workdir": TEXT,
     "ready_within": (float,),
 }
@@ -32,11 +36,14 @@ def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Return the fields of a workload that ROOT_KEYS give."""
     if not 0 < table.get("ready_within", 1) < 1e6:
         raise UsageError("ready_within must be a number of seconds above 0")
+    mounts, binds = ([(folder / each).resolve() for each in table.get(key, [])] for key in ("mount", "bind"))
     return {
         "image": read_image(table["image"], folder) if "image" in table else None,
         "packages": table.get("with", []),
         "installables": [anchor_installable(name, folder) for name in table.get("with_nix", [])],
-        "mounts": [(folder / mount).resolve() for mount in table.get("mount", [])],
+        "mounts": mounts + binds,
+        "binds": binds,
+        "toolchain": find_toolchain(os.environ, mounts + binds) if table.get("from_machine") else None,
         "workdir": folder.absolute() / table["workdir"] if "workdir" in table else None,
         "ready_within": table.get("ready_within", Workload.ready_within),
     }

@@ -1,5 +1,6 @@
 """The workload that --command, --image or --compose describes."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,6 +15,7 @@ from tare_cli.workload.metrics import compile_number_pattern, define_printed_met
 from tare_cli.workload.named_images import ImageName, read_image
 from tare_cli.workload.revisions import find_repository
 from tare_cli.workload.service import declare_counts
+from tare_cli.workload.toolchain import find_toolchain
 from tare_cli.workload.versions import for_each_version
 from tare_model.benchmark import Better, Metric, Patterns
 from tare_model.errors import UsageError
@@ -25,7 +27,7 @@ from tare_model.workload import ServiceLoad
 WORKLOAD_SETTINGS = [
     *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load", "failures", "requests")),
     *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "combine")),
-    *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount")),
+    *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount", "bind", "from_machine")),
     *(SETTINGS_BY_NAME[name] for name in ("revisions", "label", "setup", "prepare", "env")),
     *HTTP_SETTINGS,
 ]
@@ -47,7 +49,9 @@ def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
     recorded = [argument.partition("=") for argument in arguments]
     restored: dict[str, Any] = {}
     for setting in WORKLOAD_SETTINGS:
-        values = [setting.parse(text) for flag, _, text in recorded if flag == setting.flag]
+        values = [
+            setting.parse(text) if setting.metavar else True for flag, _, text in recorded if flag == setting.flag
+        ]
         if values and not getattr(flags, setting.name):
             restored[setting.name] = values if setting.repeats else values[0]
     # Other versions need other names.
@@ -65,6 +69,8 @@ def read_workload_flags(flags: Flags) -> list[Workload]:
         "--with": flags.packages,
         "--with-nix": flags.with_nix,
         "--mount": flags.mount,
+        "--bind": flags.bind,
+        "--from-machine": flags.from_machine,
         "--metric": flags.metric,
         "--workdir": flags.workdir,
     }
@@ -88,7 +94,9 @@ def read_workload_flags(flags: Flags) -> list[Workload]:
 
 def read_command_flags(flags: Flags) -> list[Workload]:
     repository = find_repository(flags.workdir) if flags.revisions and flags.workdir else None
-    if repository and (outer := [folder for folder in flags.mount if folder in repository.parents]):
+    mounts = [*filter(None, [repository]), *flags.mount, *flags.bind]
+    toolchain = find_toolchain(os.environ, mounts) if flags.from_machine else None
+    if repository and (outer := [folder for folder in mounts if folder in repository.parents]):
         raise UsageError(f"{outer[0]} holds the repository of --revisions, so its files would be in every revision")
     versions = zip(
         for_each_version(flags.command, "--command", flags),
@@ -101,7 +109,9 @@ def read_command_flags(flags: Flags) -> list[Workload]:
             image=ImageName(image) if isinstance(image, str) else image,
             installables=flags.with_nix,
             packages=flags.packages,
-            mounts=[repository, *flags.mount] if repository else flags.mount,
+            mounts=mounts,
+            binds=flags.bind,
+            toolchain=toolchain,
             metrics=define_metrics(flags),
             command=command,
             repository=repository,
@@ -117,6 +127,8 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
     """`details` are the given flags that describe a command, which here is the load."""
     if flags.command:
         raise UsageError("--command cannot be added to --compose. --load runs a command against the services")
+    if flags.bind or flags.from_machine:
+        raise UsageError("--bind and --from-machine cannot be added to --compose, whose file names volumes and images")
     if flags.load is None and details:
         raise UsageError(f"with --compose, {details[0]} is for the load generator, so it needs --load")
     if flags.load is not None and not flags.load.strip():
@@ -154,8 +166,8 @@ def require_inner_ports(load: str, compose: ComposeFile) -> None:
 
 def resolve_paths(flags: Flags, here: Path) -> Flags:
     """Return flags that mean the same in any folder, with one package in each item."""
-    mounts = [(here / folder).resolve() for folder in flags.mount]
-    default_workdir = here if flags.revisions or any(map(here.is_relative_to, mounts)) else None
+    mounts, binds = ([(here / folder).resolve() for folder in folders] for folders in (flags.mount, flags.bind))
+    default_workdir = here if flags.revisions or any(map(here.is_relative_to, mounts + binds)) else None
     return replace(
         flags,
         image=[read_image(image, here) for image in flags.image],
@@ -164,6 +176,7 @@ def resolve_paths(flags: Flags, here: Path) -> Flags:
         packages=[name.strip() for names in flags.packages for name in names.split(",")],
         mount=mounts,
         body=f"@{here / flags.body[1:]}" if flags.body and flags.body.startswith("@") else flags.body,
+        bind=binds,
         workdir=here / flags.workdir if flags.workdir else default_workdir,
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tare_cli.workload.compose import ComposeFile
 from tare_cli.workload.http import HttpLoad
 from tare_cli.workload.named_images import ImageName, require_meant_as_name
+from tare_cli.workload.toolchain import Toolchain
 from tare_model.benchmark import SCALES, Application, Benchmark, Combine, Fixed, Metric, Patterns, PeerServer, Slices
 from tare_model.errors import UsageError
 from tare_model.workload import ContainerCommand, PinnedWorkload, ServiceLoad
@@ -32,6 +33,10 @@ class Workload:
     packages: list[str]
     mounts: list[Path]
     metrics: dict[str, Metric]
+    # Those of the mounts that are bind mounts.
+    binds: list[Path] = field(default_factory=list)
+    # With this, the root is the machine's own programs.
+    toolchain: Toolchain | None = None
     # Store paths and flake outputs.
     installables: list[str] = field(default_factory=list)
     command: str | None = None
@@ -55,6 +60,10 @@ class Workload:
     def __post_init__(self) -> None:
         if self.image and self.packages:
             raise UsageError("Debian packages cannot be added to an image. Build them into it")
+        if self.toolchain and (self.image or self.packages):
+            raise UsageError("--from-machine has this machine's programs, so it takes no image and no --with")
+        if odd := [folder for folder in self.binds if re.search("[:$]", str(folder))]:
+            raise UsageError(f"{odd[0]} cannot be a bind mount, since its path has : or $. Rename it, or use --mount")
         for archive in self.compose.archives if self.compose else filter(None, [self.image]):
             if isinstance(archive, Path) and not archive.is_file():
                 raise UsageError(f"{archive} is not a file. `podman save -o FILE IMAGE` makes one")
@@ -130,4 +139,6 @@ class Workload:
             devices=self.devices,
             ready_within=self.ready_within,
             folder=str(self.workdir or ""),
+            binds=sorted({str(each) for each in self.binds if set(self.binds).isdisjoint(each.parents)}),
+            machine_folders=list(map(str, self.toolchain.folders)) if self.toolchain else [],
         )

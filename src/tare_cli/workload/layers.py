@@ -74,6 +74,21 @@ def read_members(stream: IO[bytes] | Tee, mode: str = "r|") -> Iterator[tuple[ta
             archive.members.clear()  # type: ignore[attr-defined]
 
 
+def describe_folder(path: PurePosixPath | Path) -> tarfile.TarInfo:
+    member = tarfile.TarInfo(str(path.relative_to("/")))
+    member.type, member.mode = tarfile.DIRTYPE, 0o1777 if str(path) in ("/tmp", "/var/tmp") else 0o755
+    return member
+
+
+def list_sparse_files(folder: Path) -> Iterator[Path]:
+    for path in (Path(parent, name) for parent, _, names in os.walk(folder) for name in names):
+        if stat.S_ISREG((status := path.lstat()).st_mode) and status.st_blocks * 512 < status.st_size - BLOCK:
+            # A filesystem that compresses also takes fewer blocks.
+            with path.open("rb", buffering=0) as file:
+                if file.seek(0, os.SEEK_HOLE) < status.st_size:
+                    yield path
+
+
 @dataclass
 class Layers:
     folder: Path
@@ -118,9 +133,7 @@ class Layers:
         with self.new_layer() as layer, tarfile.open(fileobj=layer, mode="w|", bufsize=BLOCK) as archive:  # type: ignore[arg-type]
             # A parent that is left out would hide the image's own behind one of another mode.
             for parent in reversed(target.parents[:-1]):
-                member = tarfile.TarInfo(str(parent.relative_to("/")))
-                member.type, member.mode = tarfile.DIRTYPE, 0o1777 if str(parent) in ("/tmp", "/var/tmp") else 0o755
-                archive.addfile(member)
+                archive.addfile(describe_folder(parent))
             archive.add(source, str(target.relative_to("/")), filter=adjust)
         return layer.hash.hexdigest()
 

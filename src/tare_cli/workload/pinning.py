@@ -9,6 +9,7 @@ from tare_cli import temporary
 from tare_cli.backend.installables import build_installable
 from tare_cli.workload.compose_images import copy_services
 from tare_cli.workload.definition import Workload
+from tare_cli.workload.machine_root import add_machine
 from tare_cli.workload.packages import pin_packages
 from tare_cli.workload.private_copy import PrivateCopy, PrivateFolder
 from tare_cli.workload.process import Process
@@ -71,7 +72,10 @@ def copy_workload(
     elif workload.image:
         with errors_in(workload.image):
             process = copy_image(workload, arch, nix_paths, copy)
+    elif workload.toolchain:
+        process = add_machine(workload.toolchain, nix_paths, bool(workload.setup), copy)
     copy_mounts(workload, scratch, process.is_root, copy)
+    copy.add_holes(folder for folder in workload.binds if folder != workload.repository)
     if not workload.compose:
         add_commands(workload, process, copy)
     if workload.http:

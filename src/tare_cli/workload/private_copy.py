@@ -11,7 +11,7 @@ from typing import Any
 from tare_cli.backend import nix
 from tare_cli.workload.contents import digest_contents
 from tare_cli.workload.image_archive import Archive, CopiedImage, choose_image
-from tare_cli.workload.layers import Allowance, Layers
+from tare_cli.workload.layers import Allowance, Layers, list_sparse_files
 from tare_cli.workload.named_images import ImageName, save_image
 from tare_cli.workload.process import Process
 from tare_cli.workload.revisions import export_commit
@@ -109,6 +109,11 @@ class PrivateCopy:
         files = self.folder.check_out(repository, commit)
         self.add_copy([MAIN_IMAGE], files, PurePosixPath(repository), for_root)
         self.digests[str(repository)] = self.digests.pop(str(files))
+
+    def add_holes(self, folders: Iterable[Path]) -> None:
+        """A layer fills the holes of a sparse file, so instruments/workloads/images.sh is told where to make them."""
+        if names := [b"." + bytes(path) + b"\0" for folder in folders for path in list_sparse_files(folder)]:
+            self.add_layers(MAIN_IMAGE, [self.folder.layers.add_files({".tare/sparse": b"".join(sorted(names))})])
 
     def add_copy(self, images: Iterable[str], source: Path, target: PurePosixPath, for_root: bool = False) -> None:
         digest, contents = self.folder.copy_files(source, target, for_root)

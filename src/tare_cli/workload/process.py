@@ -17,6 +17,8 @@ class Process:
     # Tare's stopwatch, and a command of the user's, come between these two.
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
+    # It does not start if it could write to one of these folders.
+    read_only: list[str] = field(default_factory=list, repr=False)
 
     @classmethod
     def in_debian(cls, nix_paths: Sequence[str]) -> "Process":
@@ -49,6 +51,7 @@ class Process:
             *([] if self.user is None else [f"u{self.user}"]),
             *([f"d{self.folder}"] if self.folder else []),
             *(f"e{name}={value}" for name, value in self.environment.items()),
+            *(f"r{folder}" for folder in self.read_only),
             *(f"b{word}" for word in self.before),
             *(f"a{word}" for word in self.after),
         ]

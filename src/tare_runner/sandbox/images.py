@@ -11,13 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from tare_model.commands import Command
+from tare_model.commands import Command, expand
 from tare_model.errors import TareError
 from tare_model.workload import LOAD_IMAGE, ImageLayers, WorkloadImages
 from tare_runner.private_files import find_files, workloads_folder
 from tare_runner.progress import say
 from tare_runner.sandbox.channel import Channel, last_lines
 from tare_runner.sandbox.setup_layer import SETUP_IMAGE, name_setup, run_setup
+from tare_runner.sandbox.volumes import list_machine_options
 from tare_runner.sandbox.workspace import Workspace
 
 OCI = "application/vnd.oci.image"
@@ -153,7 +154,9 @@ def lay_out_images(workload: WorkloadImages, files: str, channel: Channel, works
             private = [*installed, *(index_file.with_name(digest) for digest in users.get("layers", []))]
             if "before_setup" in users:
                 count = len(installed) + users["before_setup"]
-                private.insert(count, set_up(workload.setup, own, private[:count], channel, workspace))
+                options = list_machine_options(workload, "--volume=$source:$target")
+                command = expand(workload.setup, "$devices", options)
+                private.insert(count, set_up(command, own, private[:count], channel, workspace))
             digests = add_layers(unfinished / name, own, private, workspace)
             write_layout(unfinished / name, digests, users.get("config", {}))
         unfinished.chmod(0o755)

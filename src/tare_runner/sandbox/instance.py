@@ -17,6 +17,7 @@ from tare_runner.sandbox.channel import Channel, PlatformBroken
 from tare_runner.sandbox.compose import ServiceLauncher, encode_launchers
 from tare_runner.sandbox.keeper import start_keeper
 from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.volumes import list_volume_options, renew_binds
 
 # The disk image is sparse. This size has enough inodes for Bonnie++ at paper scale.
 GUEST_DISK_MIB = 16384
@@ -88,13 +89,15 @@ class Instance:
 
         An instance `stays` if benchmarks will run in it. Otherwise its start is all that is timed or tested.
         """
-        command = expand(engine.run, "$devices", engine.options_to_publish(ports))
+        volumes = list_volume_options(self.sandbox.manifest.workload_images, engine)
+        command = expand(engine.run, "$devices", [*volumes, *engine.options_to_publish(ports)])
         return self.fill_in(engine, expand(command, "$staying", engine.staying if stays else []), instance)
 
     def application_commands(self, engine: Engine, application: Application) -> dict[str, Command]:
         """Return the engine's `run` and `create`, with the names that the supervisor fills in left as they are."""
         options = [engine.device.replace("$path", path) for path in application.devices if engine.device]
         options += [fill([engine.volume or ""], {"source": path, "target": path})[0] for path in application.shares]
+        options += list_volume_options(self.sandbox.manifest.workload_images, engine)
         commands = {"run": engine.run, "create": engine.create}
         return {
             name: self.fill_in(engine, expand(command, "$devices", options), "$instance")
@@ -131,6 +134,8 @@ class Instance:
                 command = step if loads_afresh else ["once", f"$state/loaded-$image-{number}", *step]
                 loaded = self.channel.job(self.fill_in(engine, command, image=image), self.limit + LOAD_LIMIT)
                 loaded.require_success(f"preparing {engine.name}")
+        for step in renew_binds(workload, engine):
+            self.channel.job(self.fill_in(engine, step), LOAD_LIMIT).require_success("copying the folders of --bind")
 
     def enter_layer(self, engine: Engine, ports: Iterable[int]) -> None:
         """Start the engine with an agent in it. A guest then gets the workload's images, which its system lacks."""

@@ -19,6 +19,7 @@ from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
 from tare_runner.sandbox.images import lay_out_images, measure_images
 from tare_runner.sandbox.machine_link import MachineLink
 from tare_runner.sandbox.macvlan import Macvlan
+from tare_runner.sandbox.volumes import mount_machine
 from tare_runner.sandbox.workspace import Workspace
 from tare_runner.stops import read_running_clock
 
@@ -134,8 +135,9 @@ class Sandbox:
         cgroup = [*self.scope, "--", tools.delegate] if self.scope else [tools.unshare, "--cgroup"]
         network = [] if self.machine_link else ["--net"]
         private = [*cgroup, tools.unshare, "--mount", *network, "--pid", "--ipc", "--uts", "--kill-child"]
+        machine = mount_machine(self.manifest.workload_images)
         new_root = [tools.enter_root, tools.root, str(self.workspace.state), str(self.workspace.scratch)]
-        return [*as_root, *self.dies_with_runner(), *private, *new_root, *self.manifest.agent]
+        return [*as_root, *self.dies_with_runner(), *private, *machine, *new_root, *self.manifest.agent]
 
     def environment(self) -> dict[str, str]:
         # The user's own engine finds its daemon and its settings as it does in the user's shell.

@@ -30,7 +30,7 @@ def run_setup(command: Command, channel: Channel, workspace: Workspace, layer: P
     if outcome.status:
         workspace.stop_if_full(outcome.output)
         said = "\n".join(outcome.output.strip().splitlines()[-15:])[-4000:] or "nothing"
-        hint = "It has no network, and only the programs of --with, --with-nix or --image."
+        hint = "It has no network, and only the programs of --with, --with-nix, --from-machine or its image."
         raise TareError(f"--setup ended with status {outcome.status}. {hint} It printed:\n{said}")
     layout = workspace.state / SETUP_IMAGE
     manifest = read_blob(layout, json.loads((layout / "index.json").read_text())["manifests"][-1])

@@ -7,6 +7,7 @@ from tare_model.entries import Entry, Failure, Launch, Sample, ScheduleNote, Ski
 from tare_model.obstacles import Obstacle
 from tare_model.text import printable
 from tare_runner.journal_writer import JournalWriter
+from tare_runner.schedule.missing import describe_missing
 from tare_runner.scoring import Measurement
 
 HOPELESS_FAILURES = 4
@@ -49,8 +50,7 @@ class Ledger:
         failed = [each.case for each in journal.select(Failure) if each.case in cases]
         has_only_failed = set(failed) >= tried and not any(sample.case in cases for sample in journal.select(Sample))
         if result.status == NOT_FOUND:
-            remedy = "Check its spelling, or add its package with --with."
-            obstacle = Obstacle("a program was not found, and would not be on the others", remedy)
+            obstacle = describe_missing(result.output)
         elif benchmark.definition.is_users_command and has_only_failed and len(failed) >= HOPELESS_FAILURES:
             obstacle = Obstacle(
                 "it has failed in every launch so far", "Mend what its failures name, and run it again."
