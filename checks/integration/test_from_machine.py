@@ -58,7 +58,7 @@ def user(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "platforms", ["native,docker", pytest.param("native,podman,podman:rootless,nspawn,gvisor", marks=slow)]
+    "platforms", ["native,docker", pytest.param("native,podman,podman:rootless,nspawn", marks=slow)]
 )
 def test_it_has_the_tools_and_no_secret_and_every_launch_has_fresh_files(user, platforms):
     options = ["--from-machine", "--bind=.", "--command", LOOK, "--rounds=2", "--schedule=launches"]
@@ -72,8 +72,8 @@ def test_it_has_the_tools_and_no_secret_and_every_launch_has_fresh_files(user, p
 
 @slow
 def test_a_change_in_a_bind_mount_gets_a_fresh_container_for_each_run(user):
-    user.run("--from-machine", "--bind=.", "--command=greet && mkdir once", "--platforms=podman", "--rounds=2")
-    assert len(table(user.out / "samples.csv")) == 4 and not table(user.out / "problems.csv")
+    user.run("--from-machine", "--bind=.", "--command=greet && mkdir once", "--platforms=podman,gvisor", "--rounds=2")
+    assert len(table(user.out / "samples.csv")) == 6 and not table(user.out / "problems.csv")
 
 
 @slow

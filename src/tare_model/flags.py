@@ -42,6 +42,7 @@ class Flags:
 
     command: list[str] = field(default_factory=list)
     image: list[Path | str] = field(default_factory=list)
+    dockerfile: list[Path] = field(default_factory=list)
     revisions: list[str] = field(default_factory=list)
     label: list[str] = field(default_factory=list)
     setup: list[str] = field(default_factory=list)
@@ -90,3 +91,7 @@ class Flags:
 
     # The command `explain` sets it. It is no flag of `run`.
     explain: Explain | None = None
+
+    @property
+    def image_count(self) -> int:
+        return len(self.image) + len(self.dockerfile)

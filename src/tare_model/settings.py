@@ -101,6 +101,8 @@ SETTINGS = (
     Setting("image", "NAME|FILE",
             "time this image's or archive's command, or --command in it; repeat it to compare, or for --compose",
             repeats=True),
+    Setting("dockerfile", "FILE", "as --image, for the image that this file builds; repeat it to compare",
+            Path, repeats=True),
     Setting("revisions", "A,B", "compare the command in these revisions of the working folder's Git repository",
             parsing.parse_list),
     Setting("label", "NAME", "names each workload, in order (default: a, b and so on, or the revision)", repeats=True),

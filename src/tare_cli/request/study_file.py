@@ -37,7 +37,7 @@ OWN_KEYS: KeyTypes = {
 }
 KEYS: KeyTypes = {**OWN_KEYS, **FLAG_KEYS}
 DEFAULT_BASE = "quick"
-PATH_KEYS = ("image", "mount", "bind", "with_nix", "workdir", "revisions")
+PATH_KEYS = ("image", "dockerfile", "mount", "bind", "with_nix", "workdir", "revisions")
 
 
 @dataclass(frozen=True)
@@ -104,11 +104,12 @@ def require_consistent(table: Mapping[str, Any]) -> None:
         raise UsageError(
             "a service runs in its own root, so the file can have no benchmarks, parameters or application"
         )
-    if ("command" in table or "image" in table) and ("benchmarks" in table or "parameters" in table):
+    has_command = not table.keys().isdisjoint(["command", "image", "dockerfile"])
+    if has_command and ("benchmarks" in table or "parameters" in table):
         raise UsageError("a command runs in its own root, so the file can have no benchmarks or parameters")
     if "application" in table and ("benchmarks" in table or "parameters" in table):
         raise UsageError("an application runs in its own root, so the file can have no benchmarks or parameters")
-    if table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform", "service", "command", "image"]):
+    if not has_command and table.keys().isdisjoint(["based_on", "benchmarks", "application", "platform", "service"]):
         raise UsageError('it needs benchmarks, as in benchmarks = ["sysbench-cpu"], or a study in based_on')
     for name, parameters in table.get("parameters", {}).items():
         if not isinstance(parameters, dict):

@@ -8,6 +8,7 @@ from typing import Any
 
 from tare_cli.toml_file import KeyTypes, require_keys, require_type
 from tare_cli.workload.definition import Workload, anchor_installable
+from tare_cli.workload.dockerfile import Dockerfile
 from tare_cli.workload.named_images import read_image
 from tare_cli.workload.toolchain import find_toolchain
 from tare_model.benchmark import Better, Metric
@@ -18,6 +19,7 @@ from tare_model.workload import ContainerCommand
 # A [service] has these too.
 ROOT_KEYS: KeyTypes = {
     "image": TEXT,
+    "dockerfile": TEXT,
     "with": LIST,
     "with_nix": LIST,
     "mount": LIST,
@@ -36,9 +38,12 @@ def read_root(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Return the fields of a workload that ROOT_KEYS give."""
     if not 0 < table.get("ready_within", 1) < 1e6:
         raise UsageError("ready_within must be a number of seconds above 0")
+    if "image" in table and "dockerfile" in table:
+        raise UsageError("it has both image and dockerfile. Give one")
+    built = Dockerfile.at(folder.absolute() / table["dockerfile"]) if "dockerfile" in table else None
     mounts, binds = ([(folder / each).resolve() for each in table.get(key, [])] for key in ("mount", "bind"))
     return {
-        "image": read_image(table["image"], folder) if "image" in table else None,
+        "image": read_image(table["image"], folder) if "image" in table else built,
         "packages": table.get("with", []),
         "installables": [anchor_installable(name, folder) for name in table.get("with_nix", [])],
         "mounts": mounts + binds,

@@ -10,6 +10,7 @@ from typing import Any
 from tare_cli.workload.application import define_start_metrics
 from tare_cli.workload.compose import ComposeFile, read_compose
 from tare_cli.workload.definition import Workload, anchor_installable
+from tare_cli.workload.dockerfile import Dockerfile
 from tare_cli.workload.http import hide_header
 from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
 from tare_cli.workload.named_images import ImageName, read_image
@@ -27,7 +28,7 @@ from tare_model.workload import ServiceLoad
 WORKLOAD_SETTINGS = [
     *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load", "failures", "requests")),
     *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "combine")),
-    *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount", "bind", "from_machine")),
+    *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount", "bind", "from_machine", "dockerfile")),
     *(SETTINGS_BY_NAME[name] for name in ("revisions", "label", "setup", "prepare", "env")),
     *HTTP_SETTINGS,
 ]
@@ -52,17 +53,18 @@ def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
         values = [
             setting.parse(text) if setting.metavar else True for flag, _, text in recorded if flag == setting.flag
         ]
-        if values and not getattr(flags, setting.name):
+        is_replaced = setting.name in ("image", "dockerfile") and flags.image_count
+        if values and not getattr(flags, setting.name) and not is_replaced:
             restored[setting.name] = values if setting.repeats else values[0]
     # Other versions need other names.
-    if flags.revisions or flags.command[1:] or flags.image[1:]:
+    if flags.revisions or flags.command[1:] or flags.image_count > 1:
         restored.pop("label", None)
     return replace(flags, **restored)
 
 
 def read_workload_flags(flags: Flags) -> list[Workload]:
     """Return one for each version, or none if the flags describe no workload."""
-    has_workload = bool(flags.command or flags.image or flags.compose)
+    has_workload = bool(flags.command or flags.image_count or flags.compose)
     if flags.revisions and (flags.compose or not has_workload):
         raise UsageError("--revisions needs --command or --image, and no --compose")
     details = {
@@ -94,19 +96,26 @@ def read_workload_flags(flags: Flags) -> list[Workload]:
 
 def read_command_flags(flags: Flags) -> list[Workload]:
     repository = find_repository(flags.workdir) if flags.revisions and flags.workdir else None
-    mounts = [*filter(None, [repository]), *flags.mount, *flags.bind]
+    images: list[Path | ImageName | Dockerfile] = [ImageName(e) if isinstance(e, str) else e for e in flags.image]
+    images += map(Dockerfile.at, flags.dockerfile)
+    mounts, workdir = [*flags.mount, *flags.bind], flags.workdir
+    if not (repository and any(file.is_relative_to(repository) for file in flags.dockerfile)):
+        mounts = [*filter(None, [repository]), *mounts]
+    elif workdir and workdir.is_relative_to(repository) and not any(map(workdir.is_relative_to, mounts)):
+        # Each revision is built into an image, which says where its command starts.
+        workdir = None
     toolchain = find_toolchain(os.environ, mounts) if flags.from_machine else None
     if repository and (outer := [folder for folder in mounts if folder in repository.parents]):
         raise UsageError(f"{outer[0]} holds the repository of --revisions, so its files would be in every revision")
     versions = zip(
         for_each_version(flags.command, "--command", flags),
-        for_each_version(flags.image, "--image", flags),
+        for_each_version(images, "--image", flags),
         for_each_version(flags.revisions, "--revisions", flags),
         strict=True,
     )
     return [
         Workload(
-            image=ImageName(image) if isinstance(image, str) else image,
+            image=image,
             installables=flags.with_nix,
             packages=flags.packages,
             mounts=mounts,
@@ -117,7 +126,7 @@ def read_command_flags(flags: Flags) -> list[Workload]:
             repository=repository,
             commit=commit or "",
             patterns=Patterns(metrics=name_patterns(flags.metric)),
-            workdir=flags.workdir,
+            workdir=workdir,
         )
         for command, image, commit in versions
     ]
@@ -127,8 +136,10 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
     """`details` are the given flags that describe a command, which here is the load."""
     if flags.command:
         raise UsageError("--command cannot be added to --compose. --load runs a command against the services")
-    if flags.bind or flags.from_machine:
-        raise UsageError("--bind and --from-machine cannot be added to --compose, whose file names volumes and images")
+    if flags.bind or flags.from_machine or flags.dockerfile:
+        raise UsageError(
+            "a Compose file says what to mount and build, so it takes no --bind, --from-machine or --dockerfile"
+        )
     if flags.load is None and details:
         raise UsageError(f"with --compose, {details[0]} is for the load generator, so it needs --load")
     if flags.load is not None and not flags.load.strip():
@@ -171,6 +182,7 @@ def resolve_paths(flags: Flags, here: Path) -> Flags:
     return replace(
         flags,
         image=[read_image(image, here) for image in flags.image],
+        dockerfile=[Path(os.path.abspath(here / file)) for file in flags.dockerfile],
         compose=flags.compose and here / flags.compose,
         with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
+from tare_cli.workload.dockerfile import Dockerfile, require_buildable
 from tare_cli.workload.http import HttpLoad
 from tare_cli.workload.named_images import ImageName, require_meant_as_name
 from tare_cli.workload.toolchain import Toolchain
@@ -29,7 +30,7 @@ def anchor_installable(name: str, folder: Path) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Workload:
-    image: Path | ImageName | None
+    image: Path | ImageName | Dockerfile | None
     packages: list[str]
     mounts: list[Path]
     metrics: dict[str, Metric]
@@ -40,6 +41,8 @@ class Workload:
     # Store paths and flake outputs.
     installables: list[str] = field(default_factory=list)
     command: str | None = None
+    # The command as it was typed, before a sweep filled in each {KEY}.
+    template: str | None = None
     setup: str = ""
     prepare: str = ""
     environment: dict[str, str] = field(default_factory=dict)
@@ -83,9 +86,8 @@ class Workload:
         """Refuse what depends on the machine that is measured."""
         if isinstance(self.image, ImageName):
             require_meant_as_name(self.image, arch)
-
-    # The command as it was typed, before a sweep filled in each {KEY}.
-    template: str | None = None
+        if isinstance(self.image, Dockerfile):
+            require_buildable(self.image, arch)
 
     @property
     def name(self) -> str:

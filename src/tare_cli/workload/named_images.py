@@ -114,6 +114,11 @@ def require_registry(name: ImageName, answers: str) -> None:
         raise UsageError(f"{name} is no local image: {answers}")
 
 
+def keeping_cache_in(folder: Path) -> dict[str, str]:
+    """Return variables for skopeo and buildah. Without the first, root's cache would be under /var/lib."""
+    return {"_CONTAINERS_ROOTLESS_UID": str(os.getuid() or 1), "XDG_DATA_HOME": str(folder)}
+
+
 def ask_registry(name: ImageName, arch: str, work: Path, verb: str, *arguments: str) -> str:
     """Run skopeo, which finds the user's logins and certificates where Docker and Podman keep them."""
     digest, tag = name.parts["digest"], name.parts["tag"] or "latest"
@@ -126,9 +131,7 @@ def ask_registry(name: ImageName, arch: str, work: Path, verb: str, *arguments: 
     policy = [] if any(map(os.path.exists, policies)) else ["--insecure-policy"]
     skopeo = nix.build('lab.pkgs.set "skopeo"') / "bin/skopeo"
     command = [str(skopeo), *policy, f"--override-arch={arch}", f"--tmpdir={work}", verb, *tls, source, *arguments]
-    # With the first, root too keeps skopeo's cache in the second, and not under /var/lib.
-    cache = {"_CONTAINERS_ROOTLESS_UID": str(os.getuid() or 1), "XDG_DATA_HOME": str(work)}
-    worked, said = call(command, None if verb == "copy" else ANSWER_SECONDS, **cache)
+    worked, said = call(command, None if verb == "copy" else ANSWER_SECONDS, **keeping_cache_in(work))
     if not worked:
         reason = said.rpartition(' msg="')[2].removesuffix('"').replace('\\"', '"')
         raise UsageError(f"it could not be had from {name.registry}: {reason}")

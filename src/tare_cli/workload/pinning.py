@@ -9,6 +9,7 @@ from tare_cli import temporary
 from tare_cli.backend.installables import build_installable
 from tare_cli.workload.compose_images import copy_services
 from tare_cli.workload.definition import Workload
+from tare_cli.workload.dockerfile import Dockerfile
 from tare_cli.workload.machine_root import add_machine
 from tare_cli.workload.packages import pin_packages
 from tare_cli.workload.private_copy import PrivateCopy, PrivateFolder
@@ -105,8 +106,11 @@ def define_load(workload: Workload, nix_paths: list[str]) -> Process:
 
 def copy_image(workload: Workload, arch: str, nix_paths: list[str], copy: PrivateCopy) -> Process:
     """Copy the workload's one image, and return how a command starts there."""
-    assert workload.image
-    image = copy.folder.copy_image(workload.image, arch)
+    source, repository = workload.image, workload.repository
+    assert source
+    if isinstance(source, Dockerfile) and repository and source.file.is_relative_to(repository):
+        source = source.moved(repository, copy.folder.check_out(repository, workload.commit))
+    image = copy.folder.copy_image(source, arch)
     process = Process.of_image(image.config, nix_paths)
     if workload.command or workload.containers:
         entrypoint = image.config.get("Entrypoint") or []

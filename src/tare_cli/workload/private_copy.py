@@ -10,6 +10,7 @@ from typing import Any
 
 from tare_cli.backend import nix
 from tare_cli.workload.contents import digest_contents
+from tare_cli.workload.dockerfile import Dockerfile, build_image
 from tare_cli.workload.image_archive import Archive, CopiedImage, choose_image
 from tare_cli.workload.layers import Allowance, Layers, list_sparse_files
 from tare_cli.workload.named_images import ImageName, save_image
@@ -36,12 +37,16 @@ class PrivateFolder:
         zstd = nix.build('lab.pkgs.set "decompressor"') / "bin/zstd"
         return Archive(path, self.work / f"archive-{len(list(self.work.glob('archive-*')))}", zstd)
 
-    def copy_only_image(self, source: Path | ImageName, arch: str) -> CopiedImage:
+    def copy_only_image(self, source: Path | ImageName | Dockerfile, arch: str) -> CopiedImage:
         """`copy_image` is this, done once for each source."""
         if isinstance(source, Path):
             archive = self.open_archive(source)
             return archive.copy_image(choose_image(archive.list_images(), arch), self.layers)
-        origin = save_image(source, arch, saved := self.work / "saved.tar")
+        saved, origin = self.work / "saved.tar", ""
+        if isinstance(source, Dockerfile):
+            build_image(source, arch, saved)
+        else:
+            origin = save_image(source, arch, saved)
         image = replace(self.copy_only_image(saved, arch), origin=origin)
         saved.unlink()
         return image

@@ -55,7 +55,7 @@ def name_revisions(revisions: list[str]) -> list[str]:
 
 def resolve_revisions(flags: Flags) -> Flags:
     """Return flags that name commits, and so mean the same when a branch has moved."""
-    if not (flags.revisions and flags.workdir and (flags.command or flags.image)):
+    if not (flags.revisions and flags.workdir and (flags.command or flags.image_count)):
         return flags
     repository = find_repository(flags.workdir)
     commits = [find_commit(repository, revision) for revision in flags.revisions]

@@ -47,7 +47,8 @@ def parse_service(service: Mapping[str, Any], load: Mapping[str, Any], folder: P
             metrics |= parse_latencies(load["latencies"], metrics)
         counting = declare_counts(load.get("failures"), load.get("requests"))
     with errors_in("service"):
-        require_keys(service, SERVICE_KEYS, required=["port"] if "image" in service else ["command", "port"])
+        has_image = "image" in service or "dockerfile" in service
+        require_keys(service, SERVICE_KEYS, required=["port"] if has_image else ["command", "port"])
         if not 0 < service["port"] < 1 << 16:
             raise UsageError(f"port must be from 1 to 65535, and is {service['port']}")
         root = read_root(service, folder)
