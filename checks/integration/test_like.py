@@ -61,7 +61,7 @@ def test_a_study_file_and_a_workload_come_from_the_journal(tmp_path):
     assert journal(tmp_path / "b2", "sample")[0]["values"] == {"value": 41}
     # Any flag of the workload pins it again.
     said = tare("run", "--like", tmp_path / "b", "--unit=points", "--out", tmp_path / "b3").stderr
-    assert journal(tmp_path / "b3", "sample")[0]["values"] == {"value": 42} and "the workload's root" in said
+    assert journal(tmp_path / "b3", "sample")[0]["values"] == {"value": 42} and "mounted files (digest)" in said
 
 
 @pytest.mark.parametrize(
