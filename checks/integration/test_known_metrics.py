@@ -153,6 +153,6 @@ def test_the_p99_of_the_redis_example_is_one_that_redis_benchmark_printed(tmp_pa
     assert len(rounds) == 2 and all(values["p99"] == printed[0] for values, printed in rounds)
 
 
-def test_a_second_command_is_not_dropped_in_silence(tmp_path):
-    said = tare("run", "--command", "sleep 0.3", "--command", "sleep 0.9", "--out", tmp_path / "out", status=2).stderr
-    assert "--command takes one value" in said and not (tmp_path / "out").exists()
+def test_a_second_command_is_not_dropped_in_silence():
+    said = tare("run", "--command", "sleep 0.3", "--command", "sleep 0.9", "--dry-run").stdout
+    assert "native/a" in said and "native/b" in said

@@ -71,17 +71,26 @@ def test_a_neighbour_works_in_a_second_container(tmp_path, scratch, kind, engine
 
 def test_a_neighbour_that_stops_costs_the_value_and_dies_with_the_run(tmp_path, scratch):
     out = tmp_path / "out"
-    options = ["--benchmarks=sysbench-cpu", "--platforms=native", "--rounds=50", "--neighbour=cpu"]
+    options = [
+        "--benchmarks=sysbench-cpu",
+        "--platforms=native",
+        "--rounds=50",
+        "--neighbour=cpu",
+        "--schedule=launches",
+    ]
     command = [CHECKOUT / "tare", "run", *options, "--scratch", scratch, "--out", out]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as run:
 
         def running(words):
             return [pid for pid in descendants(run.pid) if words in proc(pid, "cmdline")]
 
+        def is_competing():
+            return running("tare-neighbour\0start") and running("sysbench\0--threads")
+
         try:
-            wait_for(lambda: running("sysbench\0--threads"))
+            wait_for(is_competing)
             os.kill(running("tare-neighbour\0start")[0], signal.SIGSTOP)
-            wait_for(lambda: journal(out, "failure") and running("sysbench\0--threads"))
+            wait_for(lambda: journal(out, "failure") and is_competing())
             workers = running("tare-neighbour\0start")
         finally:
             run.kill()
