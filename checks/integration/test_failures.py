@@ -18,6 +18,7 @@ ENGINE = """
     description = "A test";
     tools = pkgs.set "shell";
     kind = "container";
+    requires = [ ];
     state = "broken";
     seconds = 1;
     enter = [ ];
