@@ -39,7 +39,12 @@ def test_a_run_is_repeated_whole_by_its_folder_and_by_its_flags(plan, record, tm
 def test_a_flag_outranks_the_earlier_run_which_outranks_its_study(plan, record):
     old = record(plan(*MANY_FLAGS, "--guest-cpus=1").request)
     request = plan("--like", old, "--timeout=5", "--reference=native", "--era=debian-12", "--scale=paper").request
-    assert (request.method.timeout, request.variation.reference, request.era, request.scale) == (5, None, None, "paper")
+    assert (request.method.timeout, request.variation.reference, request.era, request.scale) == (
+        5,
+        "native",
+        None,
+        "paper",
+    )
     assert (request.engine_options.guest_cpus, request.stop.rounds, request.seed) == (1, 3, 0)
 
 
