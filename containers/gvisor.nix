@@ -8,7 +8,7 @@ let
 in
 {
   gvisor = engine // {
-    description = "gVisor as Docker's runtime, on the ptrace platform, which is this version's default";
+    description = "gVisor as Docker's runtime, on the ${pkgs.byEra { debian-12 = "ptrace"; debian-13 = "systrap"; }} platform, which is this version's default";
     tools = pkgs.madeFrom [ dockerd.root runsc ] runtime;
     state = "gvisor";
     seconds = 3;

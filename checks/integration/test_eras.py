@@ -1,4 +1,4 @@
-"""--era. Only the last test needs a file of Debian 13."""
+"""--era, and engines of another era. Only the slow tests need a file of Debian 13."""
 
 import json
 import re
@@ -22,6 +22,16 @@ def test_an_eras_tools_engines_and_guest_are_all_its_own(host, arch):
     for name in ("fio", "podman", "docker.io", "systemd-container", "libgcc-14-dev", qemu, f"linux-image-{arch}"):
         found = re.findall(rf"/\w+-({re.escape(name)}_\S+_{arch}[.]deb)[.]drv", needed)
         assert found == [pins[name]["file"].rpartition("/")[2].replace("~", "-")]
+
+
+def test_only_a_platform_that_names_the_newer_era_needs_its_files():
+    def dockers(platforms):
+        choice = f'{{ benchmarks = [ "ping" ]; platforms = [ {platforms} ]; }}'
+        needed = call("nix-store", "--query", "--requisites", instantiate(f"{LAB}.hosts.x86.manifest {choice}")).stdout
+        return sorted(re.findall(r"-docker[.]io_(\d+)", needed)), re.findall(r"-iputils-ping_\S+", needed)
+
+    (old, old_tools), (both, tools) = dockers('"docker"'), dockers('"docker" "docker:debian-13"')
+    assert (old, both) == (["20"], ["20", "26"]) and len(tools) == 1 and tools == old_tools
 
 
 def test_what_an_era_lacks_is_refused():
@@ -62,3 +72,15 @@ def test_debian_13s_engines_run_its_tools(tmp_path, scratch):
     measured = {(row["platform"], row["benchmark"]) for row in table(tmp_path / "out/samples.csv")}
     assert measured == {(platform, name) for platform in ["native", *platforms] for name in benchmarks}
     assert journal(tmp_path / "out", "run")[0]["manifest"]["engines"]["podman"]["versions"]["podman"].startswith("5.")
+
+
+@needs_root
+@slow
+def test_one_run_has_two_eras_of_an_engine_and_names_their_versions(tmp_path):
+    platforms = ["docker", "docker:debian-13", "gvisor:debian-13"]
+    choice = json.dumps(json.dumps({"benchmarks": ["sysbench-cpu"], "platforms": platforms}))
+    realise(f"{LAB}.hosts.{HOST}.manifest (builtins.fromJSON {choice})")
+    options = ["--benchmarks=sysbench-cpu", f"--platforms={','.join(platforms)}", "--out", tmp_path / "out"]
+    printed = tare("run", "smoke", "--rounds=1", *options).stdout
+    assert {row["platform"] for row in table(tmp_path / "out/samples.csv")} == {"native", *platforms}
+    assert re.search(r"Engines: Docker 20[.\d]+, Docker 26[.\d]+, gVisor 2024", printed)

@@ -84,6 +84,8 @@ let
     inherit (architectures.${arch}) triplet board;
     sets = base.ownSets // ownSets;
 
+    inEra = era: import ./. { inherit system arch era roots triesMirrors; };
+
     # Of values by era, this era's.
     byEra = values: values.${era};
 

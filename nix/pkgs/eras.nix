@@ -6,6 +6,6 @@
     gcc = "14";
     # Folders of benchmarks/, and engines with all their variants.
     tools = [ "bonnie++" "cyclictest" "dbench" "dhrystone" "fio" "hyperfine" "iperf3" "ping" "ramspeed" "sqlite3" "sysbench" "whetstone" ];
-    engines = [ "docker" "kvm" "nspawn" "podman" "tcg" "vm" ];
+    engines = [ "docker" "gvisor" "kvm" "nspawn" "podman" "tcg" "vm" ];
   };
 }

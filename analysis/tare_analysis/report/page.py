@@ -17,6 +17,7 @@ from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
 from tare_analysis.report.answer.names import describe_cases, find_label, label_of
 from tare_analysis.report.answer.sentences import describe_level, describe_subject
+from tare_analysis.report.engine_versions import describe_engines
 from tare_analysis.report.explanation import causes, commands
 from tare_analysis.report.explanation.accounts import Explanation
 from tare_analysis.report.explanation.sentences import describe_account, head_account, list_remedies
@@ -107,7 +108,7 @@ class Page:
         rounds = counted(most, "round") if fewest == most else f"{fewest} to {most} rounds"
         schedule = f" of {request.method.schedule}"
         aim = f", aiming at ±{request.stop.precision:g}%" if request.stop.precision else ""
-        return f"{rounds}{schedule} at {request.scale} scale{aim}."
+        return f"{rounds}{schedule} at {request.scale} scale{aim}. {describe_engines(self.results.journal)}".strip()
 
     @cached_property
     def setting(self) -> str:

@@ -1,6 +1,7 @@
 """The layers of a `--from-machine` workload: the machine's settings, and the places where its folders are mounted."""
 
 import os
+import re
 import stat
 import tarfile
 from dataclasses import replace
@@ -40,12 +41,20 @@ def write_layer(toolchain: Toolchain, layers: Layers) -> str:
     return layer.hash.hexdigest()
 
 
+def read_npm_registries(home: Path) -> dict[str, bytes]:
+    """npm finds a package in its cache by the registry's address. The file's other lines may hold tokens."""
+    file = home / ".npmrc"
+    lines = re.findall(rb"(?m)^(?:@[\w.-]+:)?registry *=.*", file.read_bytes()) if os.access(file, os.R_OK) else []
+    return {str(file.relative_to("/")): b"\n".join(lines)} if lines else {}
+
+
 def add_machine(toolchain: Toolchain, nix_paths: list[str], has_setup: bool, copy: PrivateCopy) -> Process:
     """Return how a command starts in that root."""
     copy.add_layers(MAIN_IMAGE, [write_layer(toolchain, copy.folder.layers)])
-    if has_setup:
-        # What --setup makes depends on files that no layer holds, so no later run may take it over.
-        copy.add_layers(MAIN_IMAGE, [copy.folder.layers.add_files({".tare/pinned": copy.folder.work.name.encode()})])
+    # What --setup makes depends on files that no layer holds, so no later run may take it over.
+    files = {".tare/pinned": copy.folder.work.name.encode()} if has_setup else {}
+    if files := files | read_npm_registries(Path(toolchain.environment["HOME"])):
+        copy.add_layers(MAIN_IMAGE, [copy.folder.layers.add_files(files)])
     copy.contents[PROGRAMS] = digest_programs(toolchain.folders)
     process = Process.of_image({"Env": list(map("=".join, toolchain.environment.items()))}, nix_paths)
     return replace(process, folder="", read_only=list(map(str, toolchain.folders)))

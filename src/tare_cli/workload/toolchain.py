@@ -33,6 +33,7 @@ PLACES = {
 }
 # No other variable is passed on, since it may be a secret that the command would print.
 PASSED = (*PLACES, "LANG", "LC_ALL", "GOFLAGS", "GOTOOLCHAIN", "RUSTUP_TOOLCHAIN", "PYENV_VERSION")
+PASSED += ("npm_config_registry", "NPM_CONFIG_REGISTRY")
 # There is no network, and these would wait for one.
 OFFLINE = {"npm_config_offline": "true", "CARGO_NET_OFFLINE": "true"}
 # Its name among a pinned workload's `contents`.

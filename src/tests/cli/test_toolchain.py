@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tare_cli.workload.machine_root import read_npm_registries
 from tare_cli.workload.toolchain import find_toolchain
 from tare_model.errors import UsageError
 from tare_model.obstacles import folders_obstacle
@@ -47,6 +48,11 @@ def test_only_a_toolchains_variables_are_passed_on(tmp_path):
     given = {"HOME": str(tmp_path), "PATH": "/bin", "GOFLAGS": "-mod=vendor", "GITHUB_TOKEN": "secret"}
     environment = find_toolchain(given, []).environment
     assert environment["GOFLAGS"] == "-mod=vendor" and "secret" not in environment.values()
+
+
+def test_npm_gets_its_registries_and_no_token(tmp_path):
+    (tmp_path / ".npmrc").write_text("registry=https://a/\n//a/:_authToken=secret\n@me:registry = https://b/\n")
+    assert list(read_npm_registries(tmp_path).values()) == [b"registry=https://a/\n@me:registry = https://b/"]
 
 
 def test_the_flags_have_keys_and_are_repeated(plan, study, record, tmp_path):
