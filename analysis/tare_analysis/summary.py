@@ -65,10 +65,6 @@ class Row(NamedTuple):
         return self.verdict if is_speed(self.unit) else WORDS_WITHOUT_SPEED.get(self.verdict, self.verdict)
 
 
-def rows_of(summary: pd.DataFrame) -> list[Row]:
-    return list(map(Row._make, summary.itertuples(index=False)))
-
-
 def group_by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
     groups: dict[tuple[str, str], list[Row]] = {}
     for row in rows:

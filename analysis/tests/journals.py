@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tare_analysis.report.page import Page
 from tare_analysis.results import tabulate
-from tare_analysis.summary import summarise
 from tare_model.journal_file import decode_journals
 from tare_model.request import group_options
 
@@ -91,7 +90,7 @@ def captured_run():
 
 def page(entries, reference=None):
     results = read(entries).against(reference) if reference else read(entries)
-    return Page(results, summarise(results))
+    return Page(results)
 
 
 def fail(entries, platform, rounds, cause="hung after 60 s"):

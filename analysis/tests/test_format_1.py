@@ -39,13 +39,13 @@ def restore(tmp_path, monkeypatch):
 
 
 def page_of(folder):
-    return Page(results := load(folder), summarise(results))
+    return Page(load(folder))
 
 
 def test_it_gives_the_summary_that_it_gave_when_it_was_written(restore):
     results, then = load(restore(".")), pd.read_csv(CAPTURED / "summary.txt")
     pd.testing.assert_frame_equal(summarise(results)[then.columns], then)
-    assert len(results.samples) == 48 and "podman:volume" in render([Page(results, summarise(results))])
+    assert len(results.samples) == 48 and "podman:volume" in render([Page(results)])
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CAPTURED.iterdir() if path.is_dir()))

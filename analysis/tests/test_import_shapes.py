@@ -40,7 +40,7 @@ def values_of(results):
 
 
 def warnings_of(results):
-    return " ".join(Page(results, summarise(results)).warnings)
+    return " ".join(Page(results).warnings)
 
 
 def with_first_column(*cells):

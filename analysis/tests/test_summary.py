@@ -89,21 +89,21 @@ def test_a_value_that_no_run_could_have_written_is_damage(results, value):
 
 def test_an_unfinished_platform_stays_in_the_terminals_table(results, capsys):
     loaded = results(*NATIVE)
-    show_pages([Page(loaded, summarise(loaded))])
+    show_pages([Page(loaded)])
     assert ["box", "0", "unfinished"] in [line.split() for line in capsys.readouterr().out.splitlines()]
 
 
 def test_a_run_with_no_samples_still_has_a_report(results):
     loaded = results()
-    assert "unfinished" in render([Page(loaded, summarise(loaded))])
+    assert "unfinished" in render([Page(loaded)])
 
 
 def test_the_report_has_a_plot_keeps_text_as_text_and_repeats(results):
     loaded = results(*NATIVE, failure("box", 1), sample("box", 3, 61), sample("box", 2, 40))
-    page = render([Page(loaded, summarise(loaded))])
+    page = render([Page(loaded)])
     assert "<svg" in page and "&lt;script&gt;" in page
     assert "<script>" not in page and "<b>work</b>" not in page
-    assert page == render([Page(loaded, summarise(loaded))])
+    assert page == render([Page(loaded)])
 
 
 def test_an_emulated_engine_or_machine_gets_no_other_verdict(results):
@@ -115,4 +115,4 @@ def test_an_emulated_engine_or_machine_gets_no_other_verdict(results):
     table = summarise(loaded)
     assert set(table.verdict) == {"emulated"}
     assert set(table.host) == set(loaded.samples.host) == {"h:emulated"}
-    assert "box (emulated)" in render([Page(loaded, table)])
+    assert "box (emulated)" in render([Page(loaded)])

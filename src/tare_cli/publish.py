@@ -49,10 +49,9 @@ def publish(
         from tare_analysis.report.terminal import show_pages
         from tare_analysis.report.write import write_report
         from tare_analysis.results import load_all
-        from tare_analysis.summary import summarise
 
         runs = [run.against(reference) if reference else run for run in load_all(folder)]
-        pages = [Page(run, summarise(run), run.host, name) for run in runs]
+        pages = [Page(run, run.host, name) for run in runs]
         # The answer does not wait for the files, and a closed pipe does not prevent them.
         try:
             show_pages(pages, table, out)

@@ -15,7 +15,7 @@ from tare_analysis.numerals import amount
 from tare_analysis.report import caveats
 from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Subject, find_subjects
-from tare_analysis.report.answer.names import describe_cases, find_label, label_of
+from tare_analysis.report.answer.names import describe_cases, label_of
 from tare_analysis.report.answer.sentences import describe_level, describe_subject
 from tare_analysis.report.engine_versions import describe_engines
 from tare_analysis.report.explanation import causes, commands
@@ -32,7 +32,7 @@ from tare_analysis.report.sweeps.findings import describe_sweep
 from tare_analysis.report.trust.check import Check, State
 from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
 from tare_analysis.results import EACH_REFERENCE, Results
-from tare_analysis.summary import Row, group_by_metric, list_rows, rows_of
+from tare_analysis.summary import Row, group_by_metric, list_rows
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted
 from tare_model.intervals import Verdict
@@ -56,7 +56,6 @@ class Finding(NamedTuple):
 @dataclass(frozen=True)
 class Page:
     results: Results
-    summary: pd.DataFrame
     # What tells it from the runs beside it.
     label: str = ""
     # The title that `report --name` gives, in place of the run's own.
@@ -64,7 +63,11 @@ class Page:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return rows_of(self.summary)
+        return list_rows(self.results)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        return pd.DataFrame(self.rows, columns=Row._fields)
 
     @cached_property
     def native_rows(self) -> list[Row]:
@@ -265,9 +268,6 @@ class Page:
             usage.build_section(results),
         )
         return [section for section in sections if section.blocks]
-
-    def metric_label(self, benchmark: str, metric: str) -> str:
-        return find_label(self.results, benchmark, metric)
 
     def drawings(self) -> list[Drawing]:
         """Return the figures to export, each with its labels."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from tare_analysis.history.runs import Run, name_runs
 from tare_analysis.report.page import Page
 from tare_analysis.results import Results, load_all
-from tare_analysis.summary import summarise
 from tare_cli.web.folders import Stamp, list_journals, locate_folder
 from tare_cli.web.site import Site
 
@@ -20,11 +19,7 @@ def load_hosts(folder: Path, stamps: Stamps) -> list[Results]:
 
 @functools.lru_cache(maxsize=4)
 def load_pages(name: str, folder: Path, stamps: Stamps) -> list[Page]:
-    return [make_page(run) for run in name_runs(name, load_hosts(folder, stamps))]
-
-
-def make_page(run: Run) -> Page:
-    return Page(run.results, summarise(run.results), run.name)
+    return [Page(run.results, run.name) for run in name_runs(name, load_hosts(folder, stamps))]
 
 
 def stamp_folder(site: Site, name: str) -> tuple[Path, Stamps]:

@@ -12,7 +12,7 @@ from tare_analysis.report.page import Page
 from tare_analysis.results import Results
 from tare_analysis.wording import fold_name
 from tare_cli.web.figures import Figure, build_figures
-from tare_cli.web.reading import make_page, read_hosts, stamp_folder
+from tare_cli.web.reading import read_hosts, stamp_folder
 from tare_cli.web.site import Site
 from tare_model.errors import TareError
 from tare_model.measured import Key
@@ -95,7 +95,7 @@ class Selection:
 
     @cached_property
     def pages(self) -> list[Page]:
-        return list(map(make_page, self.chosen[0]))
+        return [Page(run.results, run.name) for run in self.chosen[0]]
 
     @cached_property
     def figures(self) -> list[Figure]:

@@ -92,14 +92,9 @@ def subject_of(results: Results, benchmark: str) -> str:
     return benchmark
 
 
-def find_label(results: Results, benchmark: str, metric: str) -> str:
-    """Return the metric's readable name, or nothing if it has none."""
-    return results.metric(benchmark, metric).label
-
-
 def label_of(results: Results, benchmark: str, metric: str) -> str:
     """Return what a sentence calls the metric, under its subject's heading."""
-    if not (label := find_label(results, benchmark, metric)):
+    if not (label := results.metric(benchmark, metric).label):
         label = metric.replace("_", " ")
         if is_workload(results, benchmark):
             # A percentile keeps its small letter.
@@ -112,5 +107,5 @@ def label_of(results: Results, benchmark: str, metric: str) -> str:
 
 def full_title(results: Results, benchmark: str, metric: str) -> str:
     """Return the readable name together with the one that the CSV files have."""
-    label, title = find_label(results, benchmark, metric), results.title(benchmark, metric)
+    label, title = results.metric(benchmark, metric).label, results.title(benchmark, metric)
     return f"{label}: {title}" if label else title

@@ -3,7 +3,7 @@
 import math
 
 from tare_analysis.numerals import amount, figure, percent, span
-from tare_analysis.report.answer.names import find_label, full_title, label_of
+from tare_analysis.report.answer.names import full_title, label_of
 from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -51,7 +51,7 @@ def build_overview(results: Results, rows: list[Row]) -> Table:
         cells = {row.case: row for row in group}
         lines.append(
             [
-                label_of(results, *key) if find_label(results, *key) else results.title(*key),
+                label_of(results, *key) if results.metric(*key).label else results.title(*key),
                 *(format_narrow_cell(cells.get(name)) for name in cases),
             ]
         )
