@@ -83,6 +83,11 @@ def study_argument(request: Request) -> str:
     return f"{THIS_FOLDER}/{STUDY_FILE}" if request.study_file else request.study
 
 
+def format_command(header: Header, arguments: Sequence[str]) -> str:
+    needs_sudo = header.machine.privilege == Privilege.ROOT and not header.request.machines.ssh
+    return shlex.join([*(["sudo"] if needs_sudo else []), "./tare", *arguments])
+
+
 def command_to_repeat(header: Header) -> str:
     if header.imported:
         return shlex.join(["tare", "import", header.imported.file, *header.imported.options, "--out", "DIR"])
@@ -90,9 +95,9 @@ def command_to_repeat(header: Header) -> str:
     if header.machine.emulated and request.scale == "smoke":
         # These were the emulated machine's own, and not the user's choice.
         request, scratch = request.with_options(guest_memory=None), ""
-    words = ["./tare", "run", study_argument(request), *arguments_to_repeat(request)]
+    words = ["explain" if request.explain else "run", study_argument(request), *arguments_to_repeat(request)]
     if scratch:
         words.append(f"--scratch={scratch}")
-    if header.machine.privilege == Privilege.ROOT and not request.machines.ssh:
-        words.insert(0, "sudo")
-    return shlex.join(words)
+    if request.explain and request.explain.mechanisms:
+        words.append(f"--mechanisms={','.join(request.explain.mechanisms)}")
+    return format_command(header, words)

@@ -144,10 +144,9 @@ class Page:
     def explanation(self) -> Explanation | None:
         return Explanation(self.results) if self.results.request.explain else None
 
-    @cached_property
+    @property
     def command_to_repeat(self) -> str:
-        command, explain = provenance.command_to_repeat(self.results.header), self.results.request.explain
-        return commands.as_explanation(command, explain) if explain else command
+        return provenance.command_to_repeat(self.results.header)
 
     @cached_property
     def explain_commands(self) -> dict[tuple[str, str], str]:

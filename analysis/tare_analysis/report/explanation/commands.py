@@ -1,23 +1,15 @@
 """The `tare explain` command for each figure that an ordinary run found to be slower."""
 
-import shlex
 from collections.abc import Sequence
 
-from tare_analysis.provenance import study_argument
+from tare_analysis.provenance import format_command, study_argument
 from tare_analysis.results import Results
 from tare_analysis.summary import Row
 from tare_model.engine import Kind
-from tare_model.explain_entries import Explain
 from tare_model.intervals import Verdict
-from tare_model.machine import Privilege
 from tare_model.platform import Platform
 from tare_model.requirement import Need
 from tare_model.settings import DEFAULT_SCRATCH, SETTINGS
-
-
-def as_explanation(command_to_run: str, explain: Explain) -> str:
-    chosen = f" {shlex.quote('--mechanisms=' + ','.join(explain.mechanisms))}" if explain.mechanisms else ""
-    return command_to_run.replace("./tare run", "./tare explain", 1) + chosen
 
 
 def list_unused_settings(results: Results, platforms: Sequence[Platform], benchmark: str) -> set[str]:
@@ -35,7 +27,7 @@ def command_to_explain(results: Results, platform: Platform, reference: Platform
     """It keeps what can move the figure, and leaves the number of rounds to `explain`."""
     header, request = results.header, results.request
     unused = list_unused_settings(results, [platform, reference], benchmark) | {"neighbour"}
-    words = ["./tare", "explain", study_argument(request)]
+    words = ["explain", study_argument(request)]
     words.append(f"--platforms={platform}")
     words += request.variation.workload_flags if request.workload else [f"--benchmarks={benchmark}"]
     for setting in SETTINGS:
@@ -46,9 +38,7 @@ def command_to_explain(results: Results, platform: Platform, reference: Platform
         words.append(f"--reference={reference}")
     if header.scratch not in ("", str(DEFAULT_SCRATCH)):
         words.append(f"--scratch={header.scratch}")
-    return shlex.join(
-        ["sudo", *words] if header.machine.privilege == Privilege.ROOT and not request.machines.ssh else words
-    )
+    return format_command(header, words)
 
 
 def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], str]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from flask import Blueprint, Response, redirect, render_template, url_for
 from werkzeug import Response as Redirect
 
-from tare_analysis.provenance import command_to_repeat
 from tare_analysis.report.labels import describe_scale
 from tare_analysis.report.page import Page
 from tare_analysis.report.write import render
@@ -102,7 +101,6 @@ def show(name: str) -> str:
         build_figures=build_figures,
         describe_scale=describe_scale,
         list_failures=list_failures,
-        command_to_repeat=command_to_repeat,
     )
 
 
