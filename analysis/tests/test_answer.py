@@ -8,9 +8,9 @@ import pytest
 from default_run import default_run
 from journals import fail, header, page, run
 
+from tare_analysis.report.answer.limits import rarest_stall_seen
 from tare_analysis.report.figures.drawing import ORANGE
 from tare_analysis.report.write import render
-from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_model.intervals import Estimate, Verdict
 from tare_model.stop_rule import StopRule
 

@@ -167,7 +167,7 @@ def test_a_number_reads_the_same_with_either_mark(value, form):
 @given(st.text(',;"\n\t.0123456789nativbm -', max_size=60))
 def test_any_text_gives_rows_or_a_cause(text):
     try:
-        assert sheets.read_sheet(f"{HEADER}\n{text}".encode()).rows
+        assert sheets.read_sheet(f"{HEADER}\n{text}".encode(), None, None, sheets.Wanted()).rows
     except TareError as error:
         assert "row" in str(error)
 

@@ -151,7 +151,6 @@ class Benchmark:
     # Factors whose product is the memory that it needs, in MiB.
     memory: list[float | str] = field(default_factory=list)
     application: Application | None = None
-    large: bool = False
     stand_in: str = field(default="", metadata=stored_as("standIn"))
     versions: dict[str, str] = field(default_factory=dict)
     # Only the catalog has these two: the eras that have it, and the parameters that its commands name.

@@ -38,7 +38,6 @@ NAME_THE_ENCODING = (
     "Save it as CSV UTF-8 or xlsx, or name its encoding: --encoding cp1252 for Excel's plain CSV in western languages, "
     "or --encoding utf-16 for its Unicode Text and for PowerShell's output."
 )
-UNSPECIFIED = Wanted()
 Top = list[tuple[int, Sequence[Cell]]]
 
 
@@ -172,9 +171,7 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read_sheet(
-    data: bytes, encoding: str | None = None, sheet: str | None = None, wanted: Wanted = UNSPECIFIED
-) -> Sheet:
+def read_sheet(data: bytes, encoding: str | None, sheet: str | None, wanted: Wanted) -> Sheet:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TareError("it is an xls workbook of the old kind, or has a password. Save it as xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):

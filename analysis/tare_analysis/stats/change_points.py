@@ -96,15 +96,6 @@ def is_better(small: Fit, large: Fit, rate: float, prior: Prior) -> bool:
     return bool(fdtrc(added, freedom, statistic) * choices < rate * share)
 
 
-def choose_fit(fits: Sequence[Fit], rate: float, prior: Prior) -> Fit:
-    """A test may add several moves at once, since one explains a dip that recovers little better than none."""
-    chosen = fits[0]
-    for fit in fits[1:]:
-        if is_better(chosen, fit, rate, prior):
-            chosen = fit
-    return chosen
-
-
 class Fitting:
     """One series, and the fits of its points but the stray ones."""
 
@@ -139,7 +130,12 @@ class Fitting:
         return [at for at in self.strays if at != self.strays[statistics.argmin()]]
 
     def choose_fit(self, prior: Prior) -> Fit:
-        return choose_fit(self.fits, self.share * FALSE_CHANGE_RATE, prior)
+        """A test may add several moves at once, since one explains a dip that recovers little better than none."""
+        chosen = self.fits[0]
+        for fit in self.fits[1:]:
+            if is_better(chosen, fit, self.share * FALSE_CHANGE_RATE, prior):
+                chosen = fit
+        return chosen
 
     def follow(self, fit: Fit) -> Course:
         course = Course(dict(zip(self.places.tolist(), fit.levels, strict=True)))

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tare_cli.publish import private_matplotlib, require_analysis
+from tare_cli.publish import require_analysis
 from tare_model.errors import UsageError, require_known
 from tare_model.folders import require_creatable
 
@@ -22,34 +22,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_analysis("history")
     require_creatable(args.out)
-    with private_matplotlib():
-        make_history(args.folders, args.out, args.absolute, args.reference)
-    return 0
-
-
-def make_history(paths: list[Path], out: Path, absolute: bool, reference: str | None) -> None:
     from tare_analysis.history.runs import choose_reference, expand_folders, name_folders, read_runs
     from tare_analysis.history.traces import build_timelines
     from tare_analysis.history.write import write_history
     from tare_analysis.wording import one_line
 
-    runs, unread = read_runs(name_folders(expand_folders(paths)))
-    if runs and reference:
-        require_known("reference", reference, {name for run in runs for name in run.results.possible_references})
-    runs, lacking = choose_reference(runs, reference)
+    runs, unread = read_runs(name_folders(expand_folders(args.folders)))
+    if runs and args.reference:
+        require_known("reference", args.reference, {name for run in runs for name in run.results.possible_references})
+    runs, lacking = choose_reference(runs, args.reference)
     for note in unread + lacking:
         print(f"warning: {one_line(note)}", file=sys.stderr)
     if not runs:
         raise UsageError("none of the folders holds a run that can be read")
-    timelines = build_timelines(runs, absolute)
+    timelines = build_timelines(runs, args.absolute)
     if not any(timeline.traces for timeline in timelines):
-        hint = "" if absolute else " besides the reference. To follow that itself, use --absolute"
+        hint = "" if args.absolute else " besides the reference. To follow that itself, use --absolute"
         raise UsageError(f"there is nothing to chart: the runs have no values{hint}")
-    write_history(timelines, unread + lacking, out)
+    write_history(timelines, unread + lacking, args.out)
     for timeline in timelines:
         lines = [f"{timeline.title}: {timeline.summarize()}", *(f"  {text}" for text in timeline.list_caveats())]
         for trace, change in timeline.changes:
             lines.append(f"  {trace.side.results.title(*trace.side.key[1:])} on {trace.case}: {change.describe()}")
             lines += [f"    {each.name}: {change.describe_difference(each)}" for each in change.differences]
         print("\n".join(map(one_line, lines)))
-    print(f"history: {out / 'history.html'}")
+    print(f"history: {args.out / 'history.html'}")
+    return 0

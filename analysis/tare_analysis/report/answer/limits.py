@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tare_analysis.numerals import round_to
 from tare_analysis.results import Results
-from tare_analysis.stats.rounds import rarest_stall_seen
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted
 from tare_model.benchmark import Combine
@@ -83,6 +82,11 @@ def describe_open_figures(results: Results, rows: list[Row], efforts: dict[Key, 
     if typical == longest:
         return f"{count} {'It' if len(efforts) == 1 else 'Each'} needs {longest} more."
     return f"{count} A typical one needs {typical} more, and the hardest {longest}."
+
+
+def rarest_stall_seen(trials: int) -> float:
+    """Return the lowest rate at which a stall shows in that many trials, 95 times in 100."""
+    return 1 - math.pow(0.05, 1 / trials)
 
 
 def format_rate(trials: int) -> str:
