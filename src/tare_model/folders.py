@@ -20,7 +20,7 @@ HEADER_OPENING = b'{"type": "run"'
 
 
 def holds_run(folder: Path) -> bool:
-    return (folder / JOURNAL_FILE).exists() or (folder / HOSTS_FILE).exists()
+    return os.path.lexists(folder / JOURNAL_FILE) or os.path.lexists(folder / HOSTS_FILE)
 
 
 def read_hosts(folder: Path) -> list[dict[str, Any]]:

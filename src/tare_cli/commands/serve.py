@@ -11,9 +11,9 @@ from tare_cli.publish import private_matplotlib, require_analysis
 from tare_cli.request.study_file import read_study_file
 from tare_cli.request.target import Target
 from tare_cli.ssh.link import Link
-from tare_cli.web.folders import holds_run
 from tare_cli.web.site import Site
 from tare_model.errors import UsageError
+from tare_model.folders import holds_run
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.sandbox.workspace import require_writable
 

@@ -19,8 +19,8 @@ from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.platforms import choose_platforms, require_guests_fit
 from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.schedule import choose_stop_rule, require_can_judge
-from tare_cli.request.study import ChosenStudy, choose_study
-from tare_cli.request.study_file import STUDY_SETTINGS
+from tare_cli.request.study import choose_study
+from tare_cli.request.study_file import STUDY_SETTINGS, ChosenStudy
 from tare_cli.request.study_flags import fill_from_file
 from tare_cli.request.target import Target
 from tare_cli.workload import pinning

@@ -19,15 +19,12 @@ from tare_runner.schedule.slicing import SHORT_ROUND, has_short_rounds
 OWN_COMMANDS = (["command"], ["service"])
 
 
-def skipped_cases(target: Target, request: Request) -> dict[str, Obstacle]:
-    obstacles = {case.name: target.find_obstacle(case, request) for case in request.select_launched(request.cases)}
-    return {name: obstacle for name, obstacle in obstacles.items() if obstacle and obstacle.skips}
-
-
-def skipped_benchmarks(target: Target, request: Request) -> dict[str, Obstacle]:
+def find_skipped(target: Target, request: Request) -> dict[str, Obstacle]:
+    """Return the cases and the benchmarks that will be skipped, by name."""
     definitions, machine = target.catalog.benchmarks[request.host], target.machine_for(request)
-    obstacles = {name: benchmark_obstacle(definitions[name], machine) for name in request.benchmarks}
-    return {name: obstacle for name, obstacle in obstacles.items() if obstacle and obstacle.skips}
+    obstacles = [(case.name, target.find_obstacle(case, request)) for case in request.select_launched(request.cases)]
+    obstacles += [(name, benchmark_obstacle(definitions[name], machine)) for name in request.benchmarks]
+    return {name: obstacle for name, obstacle in obstacles if obstacle and obstacle.skips}
 
 
 def describe_skipped_pairs(target: Target, request: Request, skipped: Collection[str]) -> list[str]:
@@ -49,7 +46,7 @@ def describe_skipped_pairs(target: Target, request: Request, skipped: Collection
 
 def summarize_plan(target: Target, request: Request) -> str:
     """Return one line. Its counts and its duration leave out what will be skipped."""
-    skipped = skipped_cases(target, request) | skipped_benchmarks(target, request)
+    skipped = find_skipped(target, request)
     cases, stop = [case for case in request.select_launched(request.cases) if case.name not in skipped], request.stop
     # Only a start shows which of an explanation's variants are needed.
     cases, at_most = (with_candidates(cases, request, target), "up to ") if request.explain else (cases, "")
@@ -96,7 +93,7 @@ def describe_needs(target: Target, request: Request) -> str:
 
 
 def describe_dry_run(target: Target, request: Request) -> str:
-    skipped = skipped_cases(target, request) | skipped_benchmarks(target, request)
+    skipped = find_skipped(target, request)
     orders = launch_orders(request.seed, request.select_launched(request.cases))
     lines = [
         summarize_plan(target, request),

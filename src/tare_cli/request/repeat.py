@@ -6,8 +6,15 @@ from typing import Any
 
 from tare_cli.request.platforms import list_platforms
 from tare_cli.request.resume import require_understood
-from tare_cli.request.study import ChosenStudy, choose_host
-from tare_cli.request.study_file import DEFAULT_BASE, KEYS, STUDY_SETTINGS, find_base_folder, parse_workload
+from tare_cli.request.study import choose_host
+from tare_cli.request.study_file import (
+    DEFAULT_BASE,
+    KEYS,
+    STUDY_SETTINGS,
+    ChosenStudy,
+    find_base_folder,
+    parse_workload,
+)
 from tare_cli.request.target import Target
 from tare_cli.toml_file import parse_toml
 from tare_cli.workload.command import has_workload_flags, restore_flags

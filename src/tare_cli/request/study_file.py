@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -41,20 +41,26 @@ PATH_KEYS = ("image", "dockerfile", "mount", "bind", "with_nix", "workdir", "rev
 
 
 @dataclass(frozen=True)
-class StudyFile:
-    text: str
-    # The study that it is based on, with what the file says in its place.
-    study: Study
-    workload: Workload | None
-    flags: Flags
-    names_platforms: bool
+class ChosenStudy:
+    name: str
+    host: str
+    definition: Study
+    # Only a study file has these.
+    text: str | None = None
+    workload: Workload | None = None
+    flags: Flags = field(default_factory=Flags)
+    # The user chose its platforms, so they also hold when workloads are compared.
+    names_platforms: bool = False
+
+    def override(self, **changes: Any) -> "ChosenStudy":
+        return replace(self, definition=replace(self.definition, **changes))
 
 
 def is_file_name(name: str) -> bool:
     return "/" in name or "." in name
 
 
-def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
+def read_study_file(path: Path, catalog: Catalog, host: str) -> ChosenStudy:
     """Read it and check all of it, even a part that a flag replaces."""
     with errors_in(path):
         text = read_text(path)
@@ -68,7 +74,7 @@ def read_study_file(path: Path, catalog: Catalog, host: str) -> StudyFile:
         folder = find_base_folder(table, path)
         flags, names_platforms = read_study_flags(table, folder), "platforms" in table or bool(named)
         text = hide_secrets(anchor_paths(text, table, folder), flags)
-        return StudyFile(text, study, parse_workload(table, folder), flags, names_platforms)
+        return ChosenStudy(path.stem, host, study, text, parse_workload(table, folder), flags, names_platforms)
 
 
 def parse_workload(table: Mapping[str, Any], folder: Path) -> Workload | None:

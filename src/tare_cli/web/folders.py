@@ -12,7 +12,7 @@ from typing import Any
 
 from tare_cli.web.site import THIS_MACHINE, NotServed, Site
 from tare_model.errors import TareError
-from tare_model.folders import HOSTS_FILE, read_hosts
+from tare_model.folders import HOSTS_FILE, holds_run, read_hosts
 from tare_model.format_1 import upgrade_request
 from tare_model.journal import JOURNAL_FILE
 from tare_model.journal_file import read_lines
@@ -50,10 +50,6 @@ class Glance:
     machines: tuple[str, ...] = ()
     # Why it is damaged.
     problem: str = ""
-
-
-def holds_run(folder: Path) -> bool:
-    return os.path.lexists(folder / JOURNAL_FILE) or os.path.lexists(folder / HOSTS_FILE)
 
 
 def find_folders(site: Site, parent: Path | None = None, depth: int = 1) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from tare_cli.web.folders import Glance, State, find_folders, glance_at, holds_run, locate_folder
+from tare_cli.web.folders import Glance, State, find_folders, glance_at, locate_folder
 from tare_cli.web.jobs import Job, JobStore
 from tare_cli.web.site import NotServed, Site
 from tare_cli.writers import Locks
+from tare_model.folders import holds_run
 
 ACTIVE = (State.RUNNING, State.STARTING, State.QUEUED, State.DETACHED)
 

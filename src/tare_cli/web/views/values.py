@@ -4,12 +4,13 @@ from pathlib import Path
 
 from flask import Blueprint, Response, render_template, request, send_file
 
-from tare_cli.web.folders import holds_run, locate_folder
+from tare_cli.web.folders import locate_folder
 from tare_cli.web.raw_values import list_values
 from tare_cli.web.reading import read_pages
 from tare_cli.web.site import NotServed
 from tare_cli.web.views.context import current_queue
 from tare_model.errors import require_known
+from tare_model.folders import holds_run
 
 blueprint = Blueprint("values", __name__)
 SHOWN_BYTES = 1 << 19
