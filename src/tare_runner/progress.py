@@ -17,7 +17,8 @@ PRIOR_SECONDS = 10
 def say(line: str) -> None:
     # A closed pipe, or a terminal that has gone, must not end a long run.
     with contextlib.suppress(OSError):
-        print(printable(line), file=sys.stderr, flush=True)
+        # It is one write, as several machines speak at once.
+        print(f"{printable(line)}\n", end="", file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)

@@ -28,11 +28,7 @@ class Target:
 
     @property
     def host(self) -> str:
-        """The kind of machine that it is."""
-        return self.require_supported()
-
-    def require_supported(self) -> str:
-        """Return its host, or raise an error if Tare has no host of its architecture."""
+        """The kind of machine that it is. It is an error if Tare has no host of its architecture."""
         if not (host := self.catalog.host_of(self.machine)):
             raise TareError(
                 f"{self.machine.destination or 'this machine'} runs a kernel for {self.machine.architecture}. "

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from tare_cli.backend import nix
 from tare_cli.backend.manifests import manifest_argument
-from tare_cli.request.target import Target
 from tare_cli.ssh.link import Link
-from tare_model.catalog import Catalog
 from tare_model.errors import TareError
 from tare_model.machine import Capabilities, Machine
 from tare_model.platform import Platform
@@ -101,11 +99,6 @@ class Board:
             free_mib=int(facts["free_kib"]) >> 10,
             store=frozenset(facts["store"].split()),
         )
-
-    def as_target(self, catalog: Catalog) -> Target:
-        target = Target(catalog, self.machine)
-        target.require_supported()
-        return target
 
     def require_systemd(self) -> None:
         if not self.has_systemd:

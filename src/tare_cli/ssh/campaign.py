@@ -21,9 +21,10 @@ from tare_cli.request.differences import print_differences
 from tare_cli.request.other_machines import resolve_ssh_config
 from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.resume import change_limits
+from tare_cli.request.target import Target
 from tare_cli.ssh.board import Board, build_remote
 from tare_cli.ssh.companions import locate_peer
-from tare_cli.ssh.link import Link, say
+from tare_cli.ssh.link import Link
 from tare_cli.ssh.record import HostEntry, Order, Record, attach
 from tare_cli.ssh.remote_run import RemoteRun
 from tare_model.errors import TareError, UsageError
@@ -35,6 +36,7 @@ from tare_model.manifest import Manifest
 from tare_model.ownership import filling
 from tare_model.plan import guest_memory_mib
 from tare_model.settings import DEFAULT_SCRATCH
+from tare_runner.progress import say
 
 Step = Callable[[RemoteRun], None]
 
@@ -46,7 +48,7 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
     if flags.baseline:
         read_journal(flags.baseline)
     boards, catalog = reach_boards(flags), read_catalog(flags.era)
-    plans = [locate_peer(build_plan(flags, board.as_target(catalog), previous)) for board in boards]
+    plans = [locate_peer(build_plan(flags, Target(catalog, board.machine), previous)) for board in boards]
     if flags.dry_run:
         for plan in plans:
             print(f"on {plan.target.machine.destination}:")
@@ -81,7 +83,7 @@ def resume(folder: Path, flags: Flags) -> int:
 def stop(folder: Path) -> None:
     with attach(folder) as record:
         finish(record, RemoteRun.stop)
-    say("tare", f"stopped. To go on: tare resume {shlex.quote(str(folder))}")
+    say(f"tare: stopped. To go on: tare resume {shlex.quote(str(folder))}")
 
 
 def reach_boards(flags: Flags) -> list[Board]:
@@ -173,7 +175,7 @@ def run_in_parallel(runs: list[RemoteRun], step: Step) -> list[str]:
         except (TareError, OSError) as error:
             failures.append(str(error))
             if len(runs) > 1:
-                say("tare", str(error))
+                say(f"tare: {error}")
         unfinished.remove(run.entry.destination)
 
     # They are daemons, so that Ctrl-C need not wait for them.

@@ -48,12 +48,7 @@ def locate_peer(plan: Plan) -> Plan:
 
 def sandbox_argument(request: Request, scratch: Path | str, needs_disk: bool = False) -> str:
     """Return what the verbs `check`, `lab` and `peer` of tare_runner.remote take."""
-    peer = (
-        {"address": request.machines.peer.address, "subnet": request.machines.peer.subnet}
-        if request.machines.peer
-        else None
-    )
-    return json.dumps({"scratch": str(scratch), "peer": peer, "disk": needs_disk})
+    return json.dumps({"scratch": str(scratch), "peer": encode(request.machines.peer), "disk": needs_disk})
 
 
 def install_peer(target: Target, request: Request) -> tuple[Board, list[str]]:
@@ -61,7 +56,7 @@ def install_peer(target: Target, request: Request) -> tuple[Board, list[str]]:
     assert request.machines.peer
     board = Board.reach(Link(request.machines.peer.destination, request.machines.peer.config))
     benchmarks = target.network_benchmarks(request.host, request.benchmarks)
-    served = replace(request, host=board.as_target(target.catalog).host, benchmarks=benchmarks)
+    served = replace(request, host=Target(target.catalog, board.machine).host, benchmarks=benchmarks)
     build = build_remote(served, [], realtime_limit=True)
     board.install(build)
     return board, build.command("peer", sandbox_argument(request, DEFAULT_SCRATCH))

@@ -7,7 +7,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 import tarfile
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from typing import IO
 
 from tare_cli.backend import nix
 from tare_model.errors import TareError, UsageError
+from tare_runner.progress import say
 from tare_runner.sandbox.channel import last_lines
 from tare_runner.sandbox.ssh import NO_CONNECTION
 
@@ -30,12 +30,6 @@ END_MARK = ".whole"
 
 class Unreachable(TareError):
     """Trying again later may help."""
-
-
-def say(name: str, line: str) -> None:
-    # It is one write, as several machines speak at once. A closed pipe must not end a long run.
-    with contextlib.suppress(OSError):
-        print(f"{name}: {line}\n", end="", file=sys.stderr, flush=True)
 
 
 @functools.cache
@@ -53,7 +47,7 @@ class Link:
             raise UsageError(f"'{self.destination}' is no SSH destination, such as pi@board or ssh://pi@board:2222")
 
     def say(self, line: str) -> None:
-        say(self.destination, line)
+        say(f"{self.destination}: {line}")
 
     def ssh_command(self, keep_alive: bool = True) -> list[str]:
         """Return the command that logs in. What follows it is one line for the remote shell."""

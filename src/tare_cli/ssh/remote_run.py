@@ -10,10 +10,11 @@ from tare_cli.request.target import Target
 from tare_cli.ssh import companions
 from tare_cli.ssh.board import Board, RemoteBuild, build_remote
 from tare_cli.ssh.jobs import Job
-from tare_cli.ssh.link import Link, Unreachable, say
+from tare_cli.ssh.link import Link, Unreachable
 from tare_cli.ssh.record import HostEntry, Record
 from tare_model.errors import TareError
 from tare_model.request import Request
+from tare_runner.progress import say
 
 # Two builds at once would fetch the same packages twice.
 BUILDING = threading.Lock()
@@ -66,7 +67,7 @@ class RemoteRun:
 
     def submit(self) -> None:
         job, board = self.job, Board.reach(self.job.link)
-        target = board.as_target(read_catalog_for(self.request))
+        target = Target(read_catalog_for(self.request), board.machine)
         with BUILDING:
             build = build_remote(self.request, target.platforms_to_fetch(self.request), board.has_realtime_limit)
         board.install(build)
@@ -104,4 +105,4 @@ class RemoteRun:
                 peer_job.ask("forget")
             except Unreachable as error:
                 # The report must not wait for the peer.
-                say("tare", f"{error}. When it is back, run there: systemctl disable --now {peer_job.name}")
+                say(f"tare: {error}. When it is back, run there: systemctl disable --now {peer_job.name}")

@@ -12,6 +12,7 @@ from pathlib import Path
 from tare_model.commands import fill
 from tare_model.errors import TareError
 from tare_model.manifest import Manifest
+from tare_model.other_machines import Peer
 from tare_model.serialization import encode
 from tare_runner.machine.describe import describe_machine
 from tare_runner.sandbox.instance import Instance
@@ -26,17 +27,11 @@ PING_WAIT = 15
 
 
 @dataclass(frozen=True)
-class Link:
-    address: str
-    subnet: int
-
-
-@dataclass(frozen=True)
 class Order:
     """What the near end asks for."""
 
     scratch: str
-    peer: Link | None
+    peer: Peer | None
     # Whether the run has a benchmark that needs a disk.
     disk: bool
 
