@@ -1,12 +1,12 @@
 """Temporary folders that a later command removes, if `kill -9` kept their own from doing so."""
 
 import contextlib
-import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from tare_runner.durable import locked
 from tare_runner.sandbox.workspace import remove_tree
 
 PREFIX = ".tare-temporary-"
@@ -21,17 +21,6 @@ def sweep(parent: Path | None = None) -> None:
                 if not mark.parent.is_symlink() and mark.parent.stat().st_uid == os.geteuid():
                     with locked(mark.parent):
                         remove_tree(mark.parent)
-
-
-@contextlib.contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Hold the folder, or raise BlockingIOError if another command does."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 @contextlib.contextmanager

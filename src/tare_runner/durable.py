@@ -1,17 +1,34 @@
-"""Writes that survive a power cut."""
+"""Writes that survive a power cut, and locks on folders, which no crash leaves behind."""
 
+import contextlib
+import fcntl
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from tare_model.errors import writing_to
 
 
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+@contextlib.contextmanager
+def open_folder(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        os.fsync(descriptor)
+        yield descriptor
     finally:
         os.close(descriptor)
+
+
+@contextlib.contextmanager
+def locked(folder: Path, how: int = fcntl.LOCK_EX | fcntl.LOCK_NB) -> Iterator[None]:
+    """Hold the folder. By default, raise BlockingIOError if another command does."""
+    with open_folder(folder) as descriptor:
+        fcntl.flock(descriptor, how)
+        yield
+
+
+def sync_folder(folder: Path) -> None:
+    with open_folder(folder) as descriptor:
+        os.fsync(descriptor)
 
 
 def write_whole(path: Path, text: str) -> None:

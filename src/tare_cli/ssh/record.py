@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tare_cli.request.resume import require_understood
-from tare_cli.temporary import locked
 from tare_model.errors import TareError
 from tare_model.folders import HOSTS_FILE, read_hosts
 from tare_model.request import Request, list_unknown_options
 from tare_model.serialization import DecodeError, decode, encode
-from tare_runner.durable import write_whole
+from tare_runner.durable import locked, write_whole
 
 
 @dataclass(frozen=True, kw_only=True)

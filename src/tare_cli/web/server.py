@@ -16,7 +16,6 @@ from werkzeug.exceptions import HTTPException
 from tare_analysis import numerals, units, wording
 from tare_analysis.history.chart import draw_trace
 from tare_analysis.history.write import TEMPLATES
-from tare_cli.temporary import locked
 from tare_cli.web import guard
 from tare_cli.web.jobs import JobStore
 from tare_cli.web.listing import list_runs
@@ -24,6 +23,7 @@ from tare_cli.web.queue import Queue
 from tare_cli.web.site import NotServed, Site
 from tare_cli.web.views import compare, runs, schedule, values
 from tare_model.errors import TareError, UsageError
+from tare_runner.durable import locked
 from tare_runner.progress import say
 
 LARGEST_REQUEST = 1 << 20

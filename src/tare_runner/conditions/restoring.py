@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tare_model.errors import TareError
-from tare_runner.durable import write_whole
+from tare_runner.durable import open_folder, write_whole
 from tare_runner.machine.files import boot_id, machine_process, read_text
 from tare_runner.machine.knobs import Change, swap_areas
 from tare_runner.progress import say
@@ -83,8 +83,8 @@ def restore(root: Path, whose: str = "") -> None:
 
 @contextlib.contextmanager
 def locked(root: Path, patience: float) -> Iterator[int]:
-    descriptor, deadline = os.open((root / RECORD).parent, os.O_RDONLY), time.monotonic() + patience
-    try:
+    deadline = time.monotonic() + patience
+    with open_folder((root / RECORD).parent) as descriptor:
         while True:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -94,8 +94,6 @@ def locked(root: Path, patience: float) -> Iterator[int]:
                     raise TareError("another run of Tare has tuned this machine. Wait for it to end.") from None
                 time.sleep(0.05)
         yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 def recover(root: Path = Path("/"), patience: float = 0) -> None:

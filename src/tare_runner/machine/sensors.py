@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tare_runner.machine.cgroups import find_groups_with_quota
+from tare_runner.machine.files import read_text
 from tare_runner.machine.thermometers import find_thermometers
 
 PAGE_MIB = os.sysconf("SC_PAGE_SIZE") / (1 << 20)
@@ -39,10 +40,6 @@ def number_after(text: bytes, name: bytes) -> int:
     """Return the number after a name that starts a line."""
     _, found, rest = (b"\n" + text).partition(b"\n" + name)
     return int(rest.split(None, 1)[0]) if found else 0
-
-
-def read_label(path: Path) -> str:
-    return read_bytes(str(path)).decode(errors="replace").strip()
 
 
 def read_processes(proc: str) -> tuple[int, float] | None:
@@ -82,7 +79,7 @@ def find_meters(root: Path) -> list[Meter]:
     """Return the energy meters. Their domains overlap, so they are never added up."""
     meters = [
         Meter(
-            f"RAPL {read_label(zone / 'name')} ({zone.name.partition(':')[2]})",
+            f"RAPL {read_text(zone / 'name')} ({zone.name.partition(':')[2]})",
             str(zone / "energy_uj"),
             True,
             read_number(str(zone / "max_energy_range_uj")),
@@ -93,8 +90,8 @@ def find_meters(root: Path) -> list[Meter]:
         if match := re.fullmatch(r"((energy|power)\d+)_(input|average)", path.name):
             if match[3] == "average" and path.with_name(f"{match[1]}_input").exists():
                 continue
-            channel = read_label(path.with_name(f"{match[1]}_label")) or match[1]
-            name = f"{read_label(path.with_name('name'))} {channel} ({path.parent.name})"
+            channel = read_text(path.with_name(f"{match[1]}_label")) or match[1]
+            name = f"{read_text(path.with_name('name'))} {channel} ({path.parent.name})"
             meters.append(Meter(name, str(path), match[2] == "energy"))
     return [meter for meter in meters if read_number(meter.path) is not None]
 
@@ -112,12 +109,12 @@ class Sensors:
         self.alarms = [
             path
             for path in paths("sys/class/hwmon/*/in0_lcrit_alarm")
-            if read_label(Path(path).with_name("name")) == "rpi_volt"
+            if read_text(Path(path).with_name("name")) == "rpi_volt"
         ]
         self.thermometers = list(find_thermometers(root)) or paths("sys/class/thermal/thermal_zone*/temp")
         # A kernel that was booted without pressure stall information has files that cannot be read.
         pressures = {name: f"{self.proc}/pressure/{name}" for name in ("cpu", "memory", "io")}
-        self.pressures = {name: path for name, path in pressures.items() if read_label(Path(path))}
+        self.pressures = {name: path for name, path in pressures.items() if read_text(path)}
         self.quotas = [str(group / "cpu.stat") for group in find_groups_with_quota(root)]
         self.descriptors: dict[str, int] = {}
 

@@ -31,7 +31,7 @@ class DistantWorkspace(Workspace):
     def undo_with(self, command: list[str]) -> None:
         pass
 
-    def stop_if_full(self, output: str) -> None:
+    def stop_if_full(self) -> None:
         pass
 
 

@@ -26,7 +26,7 @@ def run_boot_test(sandbox: Sandbox, engine: Engine, name: str) -> str:
         remember_boot_test(name, cause)
         return cause
     if outcome.status:
-        sandbox.workspace.stop_if_full(outcome.output)
+        sandbox.workspace.stop_if_full()
         prefix = "" if outcome.status == CANNOT_RUN_HERE else "a test guest did not boot: "
         return prefix + last_lines(outcome.output)
     remember_boot_test(name, "")

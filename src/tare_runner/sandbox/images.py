@@ -54,7 +54,7 @@ def install_packages(installer: str, image: str, channel: Channel, workspace: Wo
         say(f"installing the {'load generator' if image == LOAD_IMAGE else 'workload'}'s packages")
         outcome = channel.job([installer, "/state/packages.tar"], INSTALL_LIMIT)
         if outcome.status:
-            workspace.stop_if_full(outcome.output)
+            workspace.stop_if_full()
             raise TareError(f"the packages could not be installed: {last_lines(outcome.output, 8)}")
         warnings = re.findall(r"^tare-warning: (.*)", outcome.output, re.MULTILINE)
         layer.with_name("warnings").write_text("\n".join(warnings))

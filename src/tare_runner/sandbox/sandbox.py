@@ -74,7 +74,7 @@ class Sandbox:
             with sandbox.open():
                 return sandbox
         except PlatformBroken as error:
-            workspace.stop_if_full(error.output)
+            workspace.stop_if_full()
             return cls(manifest, workspace, Privilege.NONE, last_lines(error.output) or error.cause)
 
     @property

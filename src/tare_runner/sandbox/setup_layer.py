@@ -28,7 +28,7 @@ def run_setup(command: Command, channel: Channel, workspace: Workspace, layer: P
     channel.job(["renew", HOME], SETUP_LIMIT).require_success("making the home folder")
     outcome = channel.job(["within", HOME, *command], SETUP_LIMIT)
     if outcome.status:
-        workspace.stop_if_full(outcome.output)
+        workspace.stop_if_full()
         said = "\n".join(outcome.output.strip().splitlines()[-15:])[-4000:] or "nothing"
         hint = "It has no network, and only the programs of --with, --with-nix, --from-machine or its image."
         raise TareError(f"--setup ended with status {outcome.status}. {hint} It printed:\n{said}")

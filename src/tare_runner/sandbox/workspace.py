@@ -19,7 +19,7 @@ from tare_model.commands import Command
 from tare_model.errors import DiskFull, UsageError
 from tare_runner.conditions import modules
 from tare_runner.conditions.restoring import recover
-from tare_runner.durable import sync_folder, write_whole
+from tare_runner.durable import locked, open_folder, sync_folder, write_whole
 from tare_runner.machine.cgroups import own_cgroup
 from tare_runner.machine.files import state_folder
 
@@ -73,21 +73,10 @@ def remove(record: Path) -> None:
     record.unlink()
 
 
-@contextlib.contextmanager
-def registry_locked(how: int) -> Iterator[None]:
-    """Lock the registry. It is shared while a record is made, so a sweep can tell that from an abandoned one."""
-    descriptor = os.open(registry(), os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, how)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def sweep() -> int:
     """Undo what dead runs left, and count the runs that live."""
     recover()
-    with contextlib.suppress(OSError), registry_locked(fcntl.LOCK_EX | fcntl.LOCK_NB):
+    with contextlib.suppress(OSError), locked(registry()):
         for unfinished in registry().glob(".tare-*"):
             unfinished.unlink()
     alive = 0
@@ -115,13 +104,11 @@ def spread_subfolders(folder: Path) -> None:
 
     Platforms that shared a group would search past each other's deleted inodes, and so seem more alike than they are.
     """
-    descriptor = os.open(folder, os.O_RDONLY)
     # Other filesystems have no such flag.
-    with contextlib.suppress(OSError):
+    with open_folder(folder) as descriptor, contextlib.suppress(OSError):
         flags = array.array("i", [0])
         fcntl.ioctl(descriptor, GET_FLAGS, flags)
         fcntl.ioctl(descriptor, SET_FLAGS, array.array("i", [flags[0] | TOP_FOLDER]))
-    os.close(descriptor)
 
 
 @dataclass(frozen=True)
@@ -165,14 +152,14 @@ class Workspace:
             inner.reset()
         return inner
 
-    def stop_if_full(self, output: str) -> None:
+    def stop_if_full(self) -> None:
         """End the run if the disk is full. That says nothing about a platform, so it must not make a row.
 
-        Only the disk is asked. The output has no say, since a workload may print anything.
+        Only the disk is asked. A failure's output has no say, since a workload may print anything.
         """
         if self.outer:
             # The message names the folder that the user chose.
-            self.outer.stop_if_full(output)
+            self.outer.stop_if_full()
         elif is_full(self.path):
             raise DiskFull(self.path.parent)
 
@@ -189,7 +176,8 @@ def new_workspace(parent: Path) -> Iterator[Workspace]:
     record = registry() / f"tare-{secrets.token_hex(4)}"
     unfinished = record.with_name(f".{record.name}")
     with modules.unloading(), contextlib.ExitStack() as stack:
-        with registry_locked(fcntl.LOCK_SH):
+        # With this lock, a sweep can tell a record that is being made from an abandoned one.
+        with locked(registry(), fcntl.LOCK_SH):
             file = stack.enter_context(unfinished.open("x"))
             fcntl.flock(file, fcntl.LOCK_EX)
             json.dump({"parent": str(parent.resolve()), "cgroup": str(own_cgroup())}, file)

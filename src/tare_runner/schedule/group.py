@@ -154,7 +154,7 @@ class GroupRunner:
                 result = judge_loads(result, trial, self.launcher.request.method.max_errors or 0)
             output = result.output + (running.instance.read_console() if result.broken else "")
             judged[running.case.name] = replace(result, output=output)
-            running.instance.sandbox.workspace.stop_if_full(output)
+            running.instance.sandbox.workspace.stop_if_full()
             self.progress.done += trial.benchmark.round_seconds
         self.ledger.record(first.round, first_trial.benchmark, judged)
         for (_, trial), result in zip(batch, judged.values(), strict=True):

@@ -146,8 +146,8 @@ class Launcher:
                     running.neighbour.instance.stop()
                 started = instance.sandbox.now() - instance.stopping_seconds
                 instance.stop(at_once=self.request.is_sliced)
-        except PlatformBroken as error:
-            instance.sandbox.workspace.stop_if_full(error.output)
+        except PlatformBroken:
+            instance.sandbox.workspace.stop_if_full()
             instance.sandbox.workspace.reset()
             return
         seconds = instance.sandbox.now() - started
@@ -161,7 +161,7 @@ class Launcher:
     def give_up(self, ready: ReadyCase, round_number: int, instance: Instance | None, error: PlatformBroken) -> None:
         """Skip a case that this machine cannot start. Otherwise, fail what it was to measure in this round."""
         case, output = ready.case, error.output + (instance.read_console() if instance else "")
-        ready.sandbox.workspace.stop_if_full(output)
+        ready.sandbox.workspace.stop_if_full()
         cause = f"{error.cause}: {last_lines(error.output) or 'no output'}"
         is_first_start = case.name not in self.ledger.started_before
         if instance and instance.reached and is_first_start and instance.is_machine_at_fault(error):

@@ -54,7 +54,7 @@ def rehearse(benchmark: ScaledBenchmark, method: Method, sandbox: Sandbox) -> Re
                 leftovers = watch.find_leftovers()
             trial.clear_up()
     except (PlatformBroken, StepFailed) as failure:
-        sandbox.workspace.stop_if_full(failure.output)
+        sandbox.workspace.stop_if_full()
         sandbox.workspace.reset()
         # A server that dies under a later load must get that load in the rounds too, which then say so.
         return Rehearsal(seconds, failure="" if seconds and definition.is_service else failure.cause)
@@ -67,5 +67,5 @@ def calibrate_natively(benchmark: ScaledBenchmark, method: Method, sandbox: Sand
     limit = method.timeout or time_limit(benchmark.whole_seconds)
     with sandbox.open("rehearsal") as channel:
         benchmark = calibrate(Trial(channel, benchmark, sandbox.values, sandbox.working_path, limit, sandbox.now))
-    sandbox.workspace.stop_if_full("")
+    sandbox.workspace.stop_if_full()
     return benchmark
