@@ -14,7 +14,7 @@ from tare_model.case import Case, compare_with, list_references
 from tare_model.contrast import Contrast
 from tare_model.engine import Kind
 from tare_model.entries import Sample, ScheduleNote
-from tare_model.errors import TareError
+from tare_model.errors import TareError, errors_in
 from tare_model.folders import machine_folders, machines_without_results
 from tare_model.journal import Header, Journal
 from tare_model.journal_file import read_journal, read_journals
@@ -217,6 +217,12 @@ def load_all(folder: Path) -> list[Results]:
         absent = tuple(machines_without_results(folder))
         return [replace(tabulate(read_journal(folder / name), name), absent_machines=absent) for name in names]
     return [tabulate(journal) for journal in read_journals(folder)]
+
+
+def load_against(folder: Path, reference: str | None) -> list[Results]:
+    runs = load_all(folder)
+    with errors_in(folder):
+        return [run.against(reference) for run in runs]
 
 
 def load(folder: Path) -> Results:

@@ -50,7 +50,7 @@ def test_it_gives_the_summary_that_it_gave_when_it_was_written(restore):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CAPTURED.iterdir() if path.is_dir()))
 def test_a_new_report_has_the_tables_that_the_old_release_wrote(restore, name):
-    publish(folder := restore(name), folder)
+    publish([load(folder := restore(name))], folder)
     assert not load(folder).whole.damage and not load(folder).header.unknown_settings
     tables = list((CAPTURED / name).glob("*.csv"))
     assert len(tables) >= 3

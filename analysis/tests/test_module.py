@@ -8,6 +8,7 @@ from test_explanation import BOTH, ROOF, WALL, explained
 from varied import varied
 
 import tare
+from tare_analysis.results import load_against
 from tare_cli.publish import publish
 
 LEVELS = {"native": 100, "box": 50}
@@ -27,7 +28,7 @@ def test_the_summary_has_the_reference_of_the_last_report_unless_one_is_named(tm
     folder = save(tmp_path, run({"native": 100, name: 50}, noise=0))
     assert list(tare.summary(folder).relative) == pytest.approx([100, 50])
     assert list(tare.summary(folder, reference=name).relative) == pytest.approx([200, 100])
-    publish(folder, folder, reference=name)
+    publish(load_against(folder, name), folder)
     assert list(tare.summary(folder).relative) == pytest.approx([200, 100])
     assert list(tare.summary(folder, reference="native").relative) == pytest.approx([100, 50])
     with pytest.raises(tare.TareError, match="unknown reference 'vm'"):
@@ -36,7 +37,7 @@ def test_the_summary_has_the_reference_of_the_last_report_unless_one_is_named(tm
 
 def test_an_explanation_has_its_causes_and_its_variants(tmp_path):
     folder = save(tmp_path, explained(LEVELS | {WALL: 100, ROOF: 50, BOTH: 100}))
-    publish(folder, folder, reference="box")
+    publish(load_against(folder, "box"), folder)
     for name, read in {"causes": tare.causes, "samples": tare.load, "summary": tare.summary}.items():
         assert_same(read(folder), folder / f"{name}.csv")
     assert dict(tare.causes(folder)[["mechanism", "verdict"]].to_numpy()) == {"wall": "cause", "roof": "no cause"}
@@ -45,7 +46,7 @@ def test_an_explanation_has_its_causes_and_its_variants(tmp_path):
 
 def test_a_papers_study_has_its_claims(tmp_path):
     folder = save(tmp_path, run({"native": 100, "box": 65}, paper=paper(SIZE)))
-    publish(folder, folder)
+    publish(load_against(folder, None), folder)
     assert_same(tare.claims(folder), folder / "claims.csv")
     assert list(tare.claims(folder).verdict) == ["reproduced"]
 
@@ -64,7 +65,7 @@ def test_a_sweep_of_two_versions_has_its_cases_and_curves_against_any_reference(
     assert list(tare.curves(folder).relative) == pytest.approx([100, 100, 50, 50])
     assert list(tare.curves(folder, "n=1").relative) == pytest.approx([100, 100 / 3, 100, 100 / 3])
     assert set(tare.cases(folder, "native/new/n=3").reference) == {"native/new/n=3"}
-    publish(folder, folder, reference="new")
+    publish(load_against(folder, "new"), folder)
     assert list(tare.curves(folder).relative) == pytest.approx([200, 200, 100, 100])
     assert_same(tare.curves(folder).astype({"value": int}), folder / "curves.csv")
 

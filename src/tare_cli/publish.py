@@ -20,6 +20,7 @@ from tare_model.journal_file import read_journals
 
 if TYPE_CHECKING:
     from tare_analysis.report.page import Page
+    from tare_analysis.results import Results
 
 
 def can_report() -> bool:
@@ -40,17 +41,13 @@ def private_matplotlib() -> Iterator[None]:
         yield
 
 
-def publish(
-    folder: Path, out: Path, *, table: bool = False, reference: str | None = None, name: str | None = None
-) -> "list[Page]":
-    """Write the folder's report into `out`, show it, and return a page for each host."""
+def publish(runs: "list[Results]", out: Path, *, table: bool = False, name: str | None = None) -> "list[Page]":
+    """Write the report of a folder's runs into `out`, show it, and return a page for each host."""
     with private_matplotlib():
         from tare_analysis.report.page import Page
         from tare_analysis.report.terminal import show_pages
         from tare_analysis.report.write import write_report
-        from tare_analysis.results import load_all
 
-        runs = [run.against(reference) if reference else run for run in load_all(folder)]
         pages = [Page(run, run.host, name) for run in runs]
         # The answer does not wait for the files, and a closed pipe does not prevent them.
         try:
@@ -99,7 +96,9 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
         print(f"This installation writes no report. `tare report {folder}` on another machine does.")
     else:
         try:
-            pages = publish(folder, folder, table=table)
+            from tare_analysis.results import load_all
+
+            pages = publish(load_all(folder), folder, table=table)
         except (OSError, KeyboardInterrupt) as error:
             cause = describe_error(error)
             raise TareError(

@@ -2,15 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tare_cli.arguments import as_argument_type
 from tare_cli.publish import require_analysis
-from tare_model.errors import errors_in
 from tare_model.parsing import parse_percentage
-
-if TYPE_CHECKING:
-    from tare_analysis.results import Results
 
 SUMMARY = "exit 1 if NEW has regressed from OLD, and print Markdown or JSON"
 
@@ -34,21 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON in place of Markdown")
 
 
-def load_runs(folder: Path, reference: str | None) -> "list[Results]":
-    from tare_analysis.results import load_all
-
-    runs = load_all(folder)
-    with errors_in(folder):
-        return [run.against(reference) if reference else run for run in runs]
-
-
 def run(args: argparse.Namespace) -> int:
     require_analysis("compare")
     from tare_analysis.gate.comment import write_comment
     from tare_analysis.gate.comparison import Rules, compare_runs
     from tare_analysis.gate.matching import pair_hosts
+    from tare_analysis.results import load_against
 
-    pairs = pair_hosts(load_runs(args.old, args.reference), load_runs(args.new, args.reference))
+    pairs = pair_hosts(load_against(args.old, args.reference), load_against(args.new, args.reference))
     comparison = compare_runs(pairs, Rules(args.max_loss, args.absolute, args.require_held, args.only))
     print(comparison.to_json() if args.json else write_comment(comparison), end="")
     return int(bool(comparison.failing))

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from tare_cli.arguments import add_setting
 from tare_cli.publish import publish, require_analysis
-from tare_model.case import compare_with
-from tare_model.errors import UsageError, errors_in
-from tare_model.folders import holds_run, machine_folders, require_creatable
-from tare_model.journal_file import read_journals
+from tare_model.errors import UsageError
+from tare_model.folders import holds_run, require_creatable
 
 SUMMARY = "write the summary and the report again"
 
@@ -25,14 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for name in ("reference", "name", "table"):
         add_setting(parser, name)
-
-
-def require_reportable(folder: Path, reference: str | None) -> None:
-    for name in machine_folders(folder) or ["."]:
-        for journal in read_journals(folder / name):
-            if reference:
-                with errors_in(folder):
-                    compare_with(journal.series[0].cases, reference)
 
 
 def choose_targets(folders: Sequence[Path], out: Path | None) -> dict[Path, Path]:
@@ -53,10 +43,12 @@ def choose_targets(folders: Sequence[Path], out: Path | None) -> dict[Path, Path
 
 def run(args: argparse.Namespace) -> int:
     require_analysis("report")
-    for folder in args.folders:
-        require_reportable(folder, args.reference)
+    from tare_analysis.report.write import write_page
+    from tare_analysis.results import load_against
+
+    runs = {folder: load_against(folder, args.reference) for folder in args.folders}
     published = {
-        folder: publish(folder, target, table=args.table, reference=args.reference, name=args.name)
+        folder: publish(runs[folder], target, table=args.table, name=args.name)
         for folder, target in choose_targets(args.folders, args.out).items()
     }
     if len(published) == 1:
@@ -64,8 +56,6 @@ def run(args: argparse.Namespace) -> int:
     if not args.out:
         print("With --out DIR, these are also shown side by side.")
         return 0
-    from tare_analysis.report.write import write_page
-
     labelled = [
         replace(page, label=f"{folder.resolve().name} {page.label}" if pages[1:] else folder.resolve().name)
         for folder, pages in published.items()
