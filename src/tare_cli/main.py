@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import re
 import sys
@@ -94,6 +95,9 @@ def main() -> int:
     atexit.register(gc.freeze)
     # Nor need they be searched for cycles again and again while they are imported.
     gc.set_threshold(50_000)
+    # A report has signs such as µ, which the encoding of a locale may lack.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     arguments = sys.argv[1:] or ["--help"]
     try:
         if arguments[0] == NIX_COMMAND:

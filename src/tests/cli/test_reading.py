@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 import shutil
@@ -172,3 +173,10 @@ def test_the_flags_of_compare_reach_the_gate(imported, call):
     assert "improved" in call("compare", "old", "worse", "--max-loss", "3", "--reference", "box")
     call("compare", "old", "edge", "--max-loss", "3")
     assert "not shown to hold" in call("compare", "old", "edge", "--max-loss", "3", "--require-held", status=1)
+
+
+def test_a_locale_that_knows_only_ascii_still_gets_the_answer(call, monkeypatch):
+    Path("times.csv").write_text("native (us),box (us)\n40,80\n41,83\n42,81\n")
+    monkeypatch.setattr(sys, "stdout", output := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    call("import", "times.csv", "--out", "times")
+    assert "native 41 µs" in output.buffer.getvalue().decode()
