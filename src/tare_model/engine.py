@@ -38,7 +38,7 @@ class StockMechanism:
 
 
 @dataclass(frozen=True)
-class Service:
+class Daemon:
     command: Command
     # The text that it prints once it is ready.
     ready: str
@@ -88,7 +88,7 @@ class Engine:
 
     state: str = ""
     enter: Command = field(default_factory=list)
-    services: list[Service] = field(default_factory=list)
+    services: list[Daemon] = field(default_factory=list)
     load: list[Command] = field(default_factory=list)
     # These print facts that cannot be seen from inside, such as the runtime.
     inspect: list[Command] = field(default_factory=list)

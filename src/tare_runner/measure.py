@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command, fill, unknown_names
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
-from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken, last_lines
+from tare_runner.sandbox.channel import Channel, PlatformBroken, Reply, last_lines
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.scoring import Measurement
 
@@ -38,7 +38,7 @@ def failing_if_broken() -> Iterator[None]:
         raise StepFailed.from_broken(error) from None
 
 
-def take_output_or_fail(outcome: Outcome, what: str) -> str:
+def take_output_or_fail(outcome: Reply, what: str) -> str:
     if outcome.status:
         cause = f"{what} ended with status {outcome.status}: {last_lines(outcome.output) or 'no output'}"
         raise StepFailed(cause, outcome.output, status=outcome.status)

@@ -13,7 +13,7 @@ from tare_model.setup import Difference
 
 
 @dataclass(frozen=True)
-class Point:
+class RunPoint:
     run: Run
     # The run's number in its timeline, from 1.
     number: int
@@ -49,9 +49,9 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Change:
+class LevelChange:
     # The points from the first that is off the old level to the first that is on the new. A step has one.
-    points: Sequence[Point]
+    points: Sequence[RunPoint]
     old: float
     new: float
     # The change of performance, which is negative for worse.

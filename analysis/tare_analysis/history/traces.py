@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tare_analysis.gate.matching import list_sides
 from tare_analysis.gate.sides import Side, align_runs
-from tare_analysis.history.points import Change, Point
+from tare_analysis.history.points import LevelChange, RunPoint
 from tare_analysis.history.runs import Run, group_runs
 from tare_analysis.provenance import describe_with_facts
 from tare_analysis.report.answer.names import full_title
@@ -21,7 +21,7 @@ MOST_CAUSES = 3
 
 @dataclass(frozen=True)
 class Trace:
-    points: Sequence[Point]
+    points: Sequence[RunPoint]
     course: Course
 
     @property
@@ -41,17 +41,17 @@ class Trace:
         return len(self.points) >= FEWEST_POINTS
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[LevelChange]:
         changes, express = [], self.points[-1].express
         for shift in self.course.shifts:
             level, points = self.course.levels[shift.first - 1], self.points[shift.first : shift.last + 1]
             # Without logarithms, it is a share of the figure's largest value.
             size = 100 * shift.size if self.side.size else Interval.around(shift.size, 0).relative - 100
-            changes.append(Change(points, express(level), express(level + shift.size), size))
+            changes.append(LevelChange(points, express(level), express(level + shift.size), size))
         return changes
 
     @property
-    def strays(self) -> list[tuple[Point, float]]:
+    def strays(self) -> list[tuple[RunPoint, float]]:
         """Each single run that lies far off its level, with its distance as a change of performance in percent."""
         return [(self.points[at], Interval.around(size, 0).relative - 100) for at, size in self.course.strays.items()]
 
@@ -68,7 +68,7 @@ class Timeline:
     traces: Sequence[Trace]
 
     @property
-    def changes(self) -> list[tuple[Trace, Change]]:
+    def changes(self) -> list[tuple[Trace, LevelChange]]:
         """The worst comes first."""
         changes = [(trace, change) for trace in self.traces for change in trace.changes]
         return sorted(changes, key=lambda pair: pair[1].percent)
@@ -109,9 +109,9 @@ def list_differences(old: Setup, new: Setup, side: Side) -> list[Difference]:
     return sorted(differences, key=lambda difference: list(Topic).index(difference.topic))
 
 
-def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
+def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[RunPoint]]:
     """Return each figure's points. A metric that turned round, or became emulated, begins another figure."""
-    figures: dict[tuple[object, ...], list[Point]] = {}
+    figures: dict[tuple[object, ...], list[RunPoint]] = {}
     set_ups = [{} if run.results.header.imported else describe_with_facts(run.results) for run in runs]
     aligned = align_runs([list_sides(run.results, absolute) for run in runs])
     for number, (run, sides) in enumerate(zip(runs, aligned, strict=True), 1):
@@ -126,7 +126,7 @@ def collect_points(runs: Sequence[Run], absolute: bool) -> list[list[Point]]:
             points = figures.setdefault((*name, *meaning), [])
             before = set_ups[(points[-1].number if points else number) - 1]
             differences = list_differences(before, set_ups[number - 1], side)
-            points.append(Point(run, number, side, estimate, differences))
+            points.append(RunPoint(run, number, side, estimate, differences))
     return list(figures.values())
 
 

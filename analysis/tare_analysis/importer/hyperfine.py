@@ -6,7 +6,7 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 
-from tare_analysis.importer.scans import Timed, name_results
+from tare_analysis.importer.scans import TimedCommand, name_results
 from tare_analysis.importer.table import MOST_ROWS, Cell, Sheet, text_of, too_large
 from tare_analysis.wording import shorten
 from tare_model.errors import TareError
@@ -28,36 +28,38 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Measurement:
+class TimedRun:
     time_wall_clock: Quantity
     exit_code: int | None = 0
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ScanValue:
     value: str
 
 
 @dataclass(frozen=True)
 class Result:
     command: str
-    parameters: dict[str, str | Parameter] = field(default_factory=dict)
+    parameters: dict[str, str | ScanValue] = field(default_factory=dict)
     # Version 1 has these, and puts a command's name in place of the command.
     times: list[float] | None = None
     exit_codes: list[int | None] = field(default_factory=list)
     # Version 2 has these.
     name: str | None = None
-    measurements: list[Measurement] | None = None
+    measurements: list[TimedRun] | None = None
 
-    def to_timed(self) -> Timed:
+    def to_timed(self) -> TimedCommand:
         parameters = {name: each if isinstance(each, str) else each.value for name, each in self.parameters.items()}
         if self.times is not None:
-            return Timed(self.command, parameters, self.times, self.exit_codes)
+            return TimedCommand(self.command, parameters, self.times, self.exit_codes)
         if self.measurements is None:
             raise DecodeError("has neither times nor measurements", ("a result",))
         times = (each.time_wall_clock for each in self.measurements)
         seconds = [scale(time.value, find_factor(time.unit, "s")) for time in times]
-        return Timed(self.name or self.command, parameters, seconds, [each.exit_code for each in self.measurements])
+        return TimedCommand(
+            self.name or self.command, parameters, seconds, [each.exit_code for each in self.measurements]
+        )
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Export:
     results: list[Result]
 
 
-def read_json(text: str) -> list[Timed]:
+def read_json(text: str) -> list[TimedCommand]:
     try:
         document = json.loads(text)
         if (schema := document.get("schema_version", 1)) not in range(1, NEWEST_SCHEMA + 1):
@@ -77,10 +79,10 @@ def read_json(text: str) -> list[Timed]:
         raise TareError(f"its JSON is cut short or damaged, or holds several exports: {error}") from None
 
 
-def read_csv(text: str) -> list[Timed]:
+def read_csv(text: str) -> list[TimedCommand]:
     try:
         return [
-            Timed(row["command"], read_parameters(row), [float(row["mean"])], [])
+            TimedCommand(row["command"], read_parameters(row), [float(row["mean"])], [])
             for row in csv.DictReader(io.StringIO(text, newline=None), restval="", restkey="")
         ]
     except (ValueError, csv.Error):
@@ -91,7 +93,7 @@ def read_parameters(row: dict[str, str]) -> dict[str, str]:
     return {name.removeprefix("parameter_"): value for name, value in row.items() if name.startswith("parameter_")}
 
 
-def to_sheet(results: list[Timed], reference: str) -> Sheet:
+def to_sheet(results: list[TimedCommand], reference: str) -> Sheet:
     if not results:
         raise TareError("hyperfine's export has no results")
     if len(results) > MOST_RESULTS:

@@ -14,7 +14,7 @@ Parameters = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Timed:
+class TimedCommand:
     """One command at one set of parameters."""
 
     command: str
@@ -27,14 +27,14 @@ class Timed:
 class Named:
     platform: str
     benchmark: str
-    timed: Timed
+    timed: TimedCommand
 
 
 def format_parameters(parameters: Parameters, names: Sequence[str]) -> list[str]:
     return [f"{name}={parameters[name]}" for name in names if name in parameters]
 
 
-def find_template(forms: Sequence[Timed], varied: Sequence[str]) -> str:
+def find_template(forms: Sequence[TimedCommand], varied: Sequence[str]) -> str:
     """Return the command as it was typed, with {NAME} for each parameter that varied.
 
     A value such as 1 may also stand in a command by chance, so this takes the form with the fewest of them.
@@ -42,7 +42,7 @@ def find_template(forms: Sequence[Timed], varied: Sequence[str]) -> str:
     if len({form.command for form in forms}) == 1:
         return forms[0].command
 
-    def generalize(form: Timed) -> str:
+    def generalize(form: TimedCommand) -> str:
         names = {form.parameters[name]: name for name in varied if form.parameters.get(name)}
         values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(values, lambda found: f"{{{names[found[0]]}}}", form.command) if names else form.command
@@ -53,7 +53,7 @@ def find_template(forms: Sequence[Timed], varied: Sequence[str]) -> str:
     return bare if re.fullmatch(r"\w[\w+:-]*", bare) else template
 
 
-def name_by_command(results: Sequence[Timed]) -> list[Named]:
+def name_by_command(results: Sequence[TimedCommand]) -> list[Named]:
     """A parameter that only a --prepare or a --setup used tells equal commands apart."""
     counts = Counter(each.command for each in results)
     return [
@@ -64,9 +64,9 @@ def name_by_command(results: Sequence[Timed]) -> list[Named]:
     ]
 
 
-def name_scan(results: Sequence[Timed], reference: str) -> list[Named]:
+def name_scan(results: Sequence[TimedCommand], reference: str) -> list[Named]:
     # The command of hyperfine's --reference has no parameters, and stands beside every set of them.
-    fixed, sets = [each for each in results if not each.parameters], dict[tuple[object, ...], list[Timed]]()
+    fixed, sets = [each for each in results if not each.parameters], dict[tuple[object, ...], list[TimedCommand]]()
     for each in results:
         if each.parameters:
             sets.setdefault(tuple(sorted(each.parameters.items())), []).append(each)
@@ -101,7 +101,7 @@ def name_scan(results: Sequence[Timed], reference: str) -> list[Named]:
     return named
 
 
-def name_results(results: Sequence[Timed], reference: str) -> list[Named]:
+def name_results(results: Sequence[TimedCommand], reference: str) -> list[Named]:
     named = name_scan(results, reference)
     counts = Counter((fold_name(text_of(each.platform)), each.benchmark) for each in named)
     if twice := [name for (name, _), count in counts.items() if count > 1]:

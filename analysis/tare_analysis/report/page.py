@@ -29,7 +29,7 @@ from tare_analysis.report.sections.section import Section
 from tare_analysis.report.sweeps.chart import draw_curves
 from tare_analysis.report.sweeps.findings import build_section as build_curves
 from tare_analysis.report.sweeps.findings import describe_sweep
-from tare_analysis.report.trust.check import Check, State
+from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
 from tare_analysis.results import EACH_REFERENCE, Results
 from tare_analysis.summary import Row, group_by_metric, list_rows
@@ -212,7 +212,7 @@ class Page:
 
     @cached_property
     def doubts(self) -> list[Check]:
-        return [check for check in self.checks if check.state == State.WARNING]
+        return [check for check in self.checks if check.state == Status.WARNING]
 
     @cached_property
     def warnings(self) -> list[str]:

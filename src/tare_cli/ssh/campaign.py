@@ -25,7 +25,7 @@ from tare_cli.request.target import Target
 from tare_cli.ssh.board import Board, build_remote
 from tare_cli.ssh.companions import locate_peer
 from tare_cli.ssh.link import Link
-from tare_cli.ssh.record import HostEntry, Order, Record, attach
+from tare_cli.ssh.record import HostEntry, HostsRecord, RunOrder, attach
 from tare_cli.ssh.remote_run import RemoteRun
 from tare_model.errors import TareError, UsageError
 from tare_model.flags import Flags
@@ -128,7 +128,7 @@ def prepare_host(board: Board, plan: Plan, folder: Path, subfolder: str) -> Host
     require_same_work(request, manifest)
     print_differences(plan, sys.stderr, manifest)
     link.say(f"{summarize_plan(target, request)} Results go to {folder / subfolder}")
-    order = Order(
+    order = RunOrder(
         request=request,
         scratch=str(plan.scratch),
         revision=current_revision(),
@@ -139,7 +139,7 @@ def prepare_host(board: Board, plan: Plan, folder: Path, subfolder: str) -> Host
     return HostEntry(destination=link.destination, config=link.config, job=job, folder=subfolder, order=order)
 
 
-def finish(record: Record, step: Step, table: bool = False) -> int:
+def finish(record: HostsRecord, step: Step, table: bool = False) -> int:
     """Take the step on each machine whose results are not here yet, and then write the report."""
     with detach_on_interrupt(record.folder):
         failures = run_in_parallel([RemoteRun(record, host) for host in record.hosts if not host.collected], step)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tare_cli.ssh.board import HOME, owned_by_root
 from tare_cli.ssh.link import END_MARK, Link, Unreachable
-from tare_cli.ssh.record import Order
+from tare_cli.ssh.record import RunOrder
 from tare_model.errors import TareError
 from tare_model.journal import JOURNAL_FILE
 from tare_model.serialization import encode
@@ -51,7 +51,7 @@ def exec_line(words: list[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Job:
+class RemoteJob:
     link: Link
     name: str
 
@@ -85,7 +85,7 @@ class Job:
                 time.sleep(PAUSE_SECONDS)
 
     def submit(
-        self, description: str, command: list[str], order: Order | None = None, results: Path | None = None
+        self, description: str, command: list[str], order: RunOrder | None = None, results: Path | None = None
     ) -> None:
         """A run has an `order`, and goes on from what is in `results`. A peer has neither."""
         unit = UNIT.format(

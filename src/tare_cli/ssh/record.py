@@ -16,7 +16,7 @@ from tare_runner.durable import locked, write_whole
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class RunOrder:
     """What tare_runner.remote reads from a job's job.json."""
 
     request: Request
@@ -37,13 +37,13 @@ class HostEntry:
     job: str
     # Where its results go, within the run's folder.
     folder: str
-    order: Order
+    order: RunOrder
     # Whether its results are on this disk.
     collected: bool = False
 
 
 @dataclass(frozen=True)
-class Record:
+class HostsRecord:
     folder: Path
     hosts: list[HostEntry]
     # Each machine has a thread, and each thread saves.
@@ -66,7 +66,7 @@ def read_entries(folder: Path) -> list[HostEntry]:
 
 
 @contextlib.contextmanager
-def attach(folder: Path, new_hosts: list[HostEntry] | None = None) -> Iterator[Record]:
+def attach(folder: Path, new_hosts: list[HostEntry] | None = None) -> Iterator[HostsRecord]:
     """Hold the folder against other commands. Begin its record if hosts are given, and otherwise open it."""
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as stack:
@@ -76,7 +76,7 @@ def attach(folder: Path, new_hosts: list[HostEntry] | None = None) -> Iterator[R
             raise TareError(
                 f"another command is attached to {folder}. End that with Ctrl-C; the run goes on."
             ) from None
-        record = Record(folder, new_hosts or read_entries(folder))
+        record = HostsRecord(folder, new_hosts or read_entries(folder))
         if new_hosts:
             record.save()
         yield record

@@ -9,9 +9,9 @@ from tare_cli.request.resume import read_catalog_for
 from tare_cli.request.target import Target
 from tare_cli.ssh import companions
 from tare_cli.ssh.board import Board, RemoteBuild, build_remote
-from tare_cli.ssh.jobs import Job
+from tare_cli.ssh.jobs import RemoteJob
 from tare_cli.ssh.link import Link, Unreachable
-from tare_cli.ssh.record import HostEntry, Record
+from tare_cli.ssh.record import HostEntry, HostsRecord
 from tare_model.errors import TareError
 from tare_model.request import Request
 from tare_runner.progress import say
@@ -22,7 +22,7 @@ BUILDING = threading.Lock()
 
 @dataclass(frozen=True)
 class RemoteRun:
-    record: Record
+    record: HostsRecord
     entry: HostEntry
 
     @property
@@ -34,13 +34,13 @@ class RemoteRun:
         return self.record.folder / self.entry.folder
 
     @property
-    def job(self) -> Job:
-        return Job(Link(self.entry.destination, self.entry.config), f"tare-run-{self.entry.job}")
+    def job(self) -> RemoteJob:
+        return RemoteJob(Link(self.entry.destination, self.entry.config), f"tare-run-{self.entry.job}")
 
     @property
-    def peer_job(self) -> Job | None:
+    def peer_job(self) -> RemoteJob | None:
         peer = self.request.machines.peer
-        return Job(Link(peer.destination, peer.config), f"tare-peer-{self.entry.job}") if peer else None
+        return RemoteJob(Link(peer.destination, peer.config), f"tare-peer-{self.entry.job}") if peer else None
 
     def run_to_end(self) -> None:
         job = self.job
@@ -75,7 +75,7 @@ class RemoteRun:
             self.start_peer(peer_job, target, build)
         job.submit(str(self.folder.resolve()), build.command("run", job.folder), self.entry.order, self.folder)
 
-    def start_peer(self, peer_job: Job, target: Target, build: RemoteBuild) -> None:
+    def start_peer(self, peer_job: RemoteJob, target: Target, build: RemoteBuild) -> None:
         if peer_job.ask("state") == "absent":
             board, command = companions.install_peer(target, self.request)
             board.require_systemd()

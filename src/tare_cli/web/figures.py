@@ -15,7 +15,7 @@ from tare_model.intervals import Verdict
 
 
 @dataclass(frozen=True)
-class Figure:
+class Chart:
     title: str
     runs: list[tuple[Page, list[Row]]]
 
@@ -52,11 +52,11 @@ class Figure:
         return [sheet.with_footer(labels) for sheet in sheets]
 
 
-def build_figures(pages: Sequence[Page], wanted: Callable[[Page, Row], bool] = lambda page, row: True) -> list[Figure]:
-    figures: dict[str, Figure] = {}
+def build_figures(pages: Sequence[Page], wanted: Callable[[Page, Row], bool] = lambda page, row: True) -> list[Chart]:
+    figures: dict[str, Chart] = {}
     for page in pages:
         for key, cells in page.cells.items():
             if rows := [row for row in cells.values() if row.verdict != Verdict.SKIPPED and wanted(page, row)]:
                 title = full_title(page.results, *key)
-                figures.setdefault(title, Figure(title, [])).runs.append((page, rows))
+                figures.setdefault(title, Chart(title, [])).runs.append((page, rows))
     return list(figures.values())

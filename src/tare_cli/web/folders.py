@@ -25,7 +25,7 @@ MILESTONE = re.compile(rb'\n\{"type": "(failure|resume|end)"')
 Stamp = tuple[int, int]
 
 
-class State(StrEnum):
+class Stage(StrEnum):
     QUEUED = "queued"
     STARTING = "starting"
     RUNNING = "running"
@@ -41,7 +41,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Glance:
-    state: State
+    state: Stage
     title: str = ""
     started: str = ""
     host: str = ""
@@ -88,7 +88,7 @@ def title_request(request: Any) -> str:
     return f"{subject}, explained" if request.get("explain") is not None else subject
 
 
-def describe_request(request: Any, state: State, started: str = "", emulated: bool = False) -> Glance:
+def describe_request(request: Any, state: Stage, started: str = "", emulated: bool = False) -> Glance:
     return Glance(
         state=state,
         title=title_request(request),
@@ -96,7 +96,7 @@ def describe_request(request: Any, state: State, started: str = "", emulated: bo
         host=f"{request['host']}:emulated" if emulated else str(request["host"]),
         scale=str(request["scale"]),
         platforms=tuple(map(str, request["variation"]["platforms"])),
-        machines=() if state == State.IMPORTED else (str(request["machines"].get("ssh") or THIS_MACHINE),),
+        machines=() if state == Stage.IMPORTED else (str(request["machines"].get("ssh") or THIS_MACHINE),),
     )
 
 
@@ -106,8 +106,8 @@ def glance_at_journal(path: Path, _: Stamp) -> Glance:
     header = json.loads(data[: data.find(b"\n") + 1])
     # A resumed run tries its failures again, so only those since then are left.
     latest = b" ".join(MILESTONE.findall(data)).rpartition(b"resume")[2]
-    state = State.STOPPED if b"end" not in latest else State.FAILURES if b"failure" in latest else State.FINISHED
-    state = State.IMPORTED if header.get("imported") else state
+    state = Stage.STOPPED if b"end" not in latest else Stage.FAILURES if b"failure" in latest else Stage.FINISHED
+    state = Stage.IMPORTED if header.get("imported") else state
     return describe_request(
         upgrade_request(header["request"]), state, str(header.get("started", "")), header["machine"].get("emulated")
     )
@@ -116,11 +116,11 @@ def glance_at_journal(path: Path, _: Stamp) -> Glance:
 def glance_at_remote(folder: Path, journals: list[Glance]) -> Glance:
     hosts, states = read_hosts(folder), {journal.state for journal in journals}
     if not all(host.get("collected") for host in hosts):
-        state = State.DETACHED
-    elif State.STOPPED in states or len(journals) < len(hosts):
-        state = State.STOPPED
+        state = Stage.DETACHED
+    elif Stage.STOPPED in states or len(journals) < len(hosts):
+        state = Stage.STOPPED
     else:
-        state = State.FAILURES if State.FAILURES in states else State.FINISHED
+        state = Stage.FAILURES if Stage.FAILURES in states else Stage.FINISHED
     first = describe_request(hosts[0]["order"]["request"], state, min((each.started for each in journals), default=""))
     kinds = dict.fromkeys([each.host for each in journals] or [first.host])
     return replace(first, host=", ".join(kinds), machines=tuple(str(host["destination"]) for host in hosts))
@@ -132,8 +132,8 @@ def glance_at(site: Site, folder: Path) -> Glance:
         journals = [glance_at_journal(*item) for item in list_journals(site, folder).items()]
         if (folder / HOSTS_FILE).is_file():
             return glance_at_remote(folder, journals)
-        return journals[0] if journals else Glance(state=State.NO_RESULTS)
+        return journals[0] if journals else Glance(state=Stage.NO_RESULTS)
     except (TareError, OSError) as error:
-        return Glance(state=State.DAMAGED, problem=str(error))
+        return Glance(state=Stage.DAMAGED, problem=str(error))
     except (ValueError, LookupError, TypeError, AttributeError):
-        return Glance(state=State.DAMAGED, problem="its journal does not begin with the header of a run")
+        return Glance(state=Stage.DAMAGED, problem="its journal does not begin with the header of a run")

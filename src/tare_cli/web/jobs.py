@@ -22,21 +22,21 @@ def hash_name(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Process:
+class JobProcess:
     """A process's number alone may be another's after it has ended."""
 
     pid: int = 0
     birth: str = ""
 
     @classmethod
-    def find(cls, pid: int) -> "Process":
+    def find(cls, pid: int) -> "JobProcess":
         """Return it with its boot and its start time, or without them if it has ended."""
         fields = read_text(f"/proc/{pid}/stat").rpartition(")")[2].split()
         return cls(pid, f"{boot_id()} {fields[19]}" if fields and fields[0] != "Z" else "")
 
     @property
     def is_alive(self) -> bool:
-        return bool(self.birth) and self == Process.find(self.pid)
+        return bool(self.birth) and self == JobProcess.find(self.pid)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,7 @@ class Job:
     due: float
     title: str = ""
     # It has one from the moment that it is begun.
-    process: Process | None = None
+    process: JobProcess | None = None
     # A second signal would cut short the clearing up that the first one began.
     is_stopping: bool = False
 

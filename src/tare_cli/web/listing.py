@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from tare_cli.web.folders import Glance, State, find_folders, glance_at, locate_folder
+from tare_cli.web.folders import Glance, Stage, find_folders, glance_at, locate_folder
 from tare_cli.web.jobs import Job, JobStore
 from tare_cli.web.site import NotServed, Site
 from tare_cli.writers import Locks
 from tare_model.folders import holds_run
 
-ACTIVE = (State.RUNNING, State.STARTING, State.QUEUED, State.DETACHED)
+ACTIVE = (Stage.RUNNING, Stage.STARTING, Stage.QUEUED, Stage.DETACHED)
 
 
 def format_time(seconds: float) -> str:
@@ -24,14 +24,14 @@ class Listed:
     is_written_to: bool
 
     @property
-    def state(self) -> State:
+    def state(self) -> Stage:
         if self.is_written_to:
-            return State.RUNNING
+            return Stage.RUNNING
         if self.job and self.job.is_waiting:
-            return State.QUEUED
+            return Stage.QUEUED
         if self.job and self.job.is_running:
             # After the journal's end, the command still writes the report.
-            return State.RUNNING if self.glance.state in (State.FINISHED, State.FAILURES) else State.STARTING
+            return Stage.RUNNING if self.glance.state in (Stage.FINISHED, Stage.FAILURES) else Stage.STARTING
         return self.glance.state
 
     @property
@@ -40,11 +40,11 @@ class Listed:
 
     @property
     def can_resume(self) -> bool:
-        return self.state in (State.STOPPED, State.FAILURES, State.DETACHED)
+        return self.state in (Stage.STOPPED, Stage.FAILURES, Stage.DETACHED)
 
     @property
     def has_results(self) -> bool:
-        return self.glance.state not in (State.NO_RESULTS, State.DAMAGED)
+        return self.glance.state not in (Stage.NO_RESULTS, Stage.DAMAGED)
 
     @property
     def title(self) -> str:

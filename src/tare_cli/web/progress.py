@@ -14,7 +14,7 @@ TAIL_BYTES = 1 << 14
 
 
 @dataclass(frozen=True)
-class Progress:
+class ShownProgress:
     percent: int
     doing: str
     # It is empty until there is a pace to go by.
@@ -30,12 +30,12 @@ def read_tail(path: Path, lines: int) -> str:
         return ""
 
 
-def read_progress(log: str) -> Progress | None:
+def read_progress(log: str) -> ShownProgress | None:
     lines = PROGRESS_LINE.findall(log)
-    return Progress(int(lines[-1][0]), *lines[-1][1:]) if lines else None
+    return ShownProgress(int(lines[-1][0]), *lines[-1][1:]) if lines else None
 
 
-def estimate_progress(journal: Journal) -> Progress:
+def estimate_progress(journal: Journal) -> ShownProgress:
     """Count the planned values that are there. The time left assumes that the rest take as long as these did."""
     request = journal.header.request
     # A resumed run tries its failures and skips again.
@@ -58,7 +58,7 @@ def estimate_progress(journal: Journal) -> Progress:
     spent = sum(entry.seconds for entry in journal.select(TimedEntry))
     current = max((entry.round for entry in journal.select(CaseEntry)), default=0)
     left = f"{format_duration(spent * (len(planned) - done) / done)} left" if done else ""
-    return Progress(100 * done // max(len(planned), 1), f"round {current}" if current else "preparing", left)
+    return ShownProgress(100 * done // max(len(planned), 1), f"round {current}" if current else "preparing", left)
 
 
 def describe_budget(journal: Journal) -> str:

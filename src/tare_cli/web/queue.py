@@ -9,8 +9,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from tare_cli.web.folders import State, glance_at
-from tare_cli.web.jobs import Job, JobStore, Process
+from tare_cli.web.folders import Stage, glance_at
+from tare_cli.web.jobs import Job, JobProcess, JobStore
 from tare_cli.web.listing import find_run, list_runs
 from tare_cli.web.permission import require_may_continue
 from tare_cli.web.site import THIS_MACHINE, Site
@@ -62,7 +62,7 @@ class Queue:
         folder = self.site.root / name
         with self.changing:
             run = find_run(self.site, self.store, name)
-            job, is_remote = run.job, run.glance.state == State.DETACHED and (folder / HOSTS_FILE).is_file()
+            job, is_remote = run.job, run.glance.state == Stage.DETACHED and (folder / HOSTS_FILE).is_file()
             if job and not job.is_running and (job.is_waiting or not run.is_active):
                 self.store.remove(name)
                 return
@@ -84,7 +84,7 @@ class Queue:
 
     def begin(self, job: Job) -> None:
         # If the server dies in the middle of this, the job must not begin twice.
-        self.store.save(replace(job, process=Process()))
+        self.store.save(replace(job, process=JobProcess()))
         with self.store.log_of(job.folder).open("wb") as log:
             try:
                 command = [*self.site.program, *job.arguments]
@@ -95,7 +95,7 @@ class Queue:
                 log.write(f"tare: the command could not be started: {error}\n".encode())
                 return
         self.children.append(child)
-        self.store.save(replace(job, process=Process.find(child.pid)))
+        self.store.save(replace(job, process=JobProcess.find(child.pid)))
 
     def find_obstacle(self, job: Job) -> str:
         """Return what has one of the job's machines, or nothing if it can begin."""
@@ -104,8 +104,8 @@ class Queue:
             if other.is_running and set(other.machines) & set(job.machines):
                 return f"{other.folder} has the machine"
         for run in list_runs(self.site, self.store):
-            is_elsewhere = run.glance.state == State.DETACHED and run.name != job.folder
-            is_going = run.state in (State.RUNNING, State.STARTING)
+            is_elsewhere = run.glance.state == Stage.DETACHED and run.name != job.folder
+            is_going = run.state in (Stage.RUNNING, Stage.STARTING)
             if (is_going or is_elsewhere) and (run.name == job.folder or set(run.machines) & set(job.machines)):
                 return f"{run.name} has the machine"
         if self.store.list_machines_in_use() & set(job.machines) or (THIS_MACHINE in job.machines and sweep()):
@@ -131,7 +131,7 @@ class Queue:
 
     def is_complete(self, job: Job) -> bool:
         """Return whether the folder says all that there is to say. Otherwise the job's log has the cause."""
-        return glance_at(self.site, self.site.root / job.folder).state == State.FINISHED
+        return glance_at(self.site, self.site.root / job.folder).state == Stage.FINISHED
 
     def work(self) -> None:
         while True:

@@ -11,7 +11,7 @@ from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.page import Page
 from tare_analysis.results import Results
 from tare_analysis.wording import fold_name
-from tare_cli.web.figures import Figure, build_figures
+from tare_cli.web.figures import Chart, build_figures
 from tare_cli.web.reading import read_hosts, stamp_folder
 from tare_cli.web.site import Site
 from tare_model.errors import TareError
@@ -98,7 +98,7 @@ class Selection:
         return [Page(run.results, run.name) for run in self.chosen[0]]
 
     @cached_property
-    def figures(self) -> list[Figure]:
+    def figures(self) -> list[Chart]:
         return build_figures(self.pages, lambda page, row: self.is_wanted(page.results, row.key))
 
     @cached_property

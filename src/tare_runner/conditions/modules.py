@@ -31,7 +31,7 @@ PATIENCE, PAUSE = 10.0, 0.1
 
 
 @dataclass(frozen=True)
-class State:
+class Snapshot:
     modules: list[str]
     interfaces: list[str]
 
@@ -61,7 +61,7 @@ def delete_module(name: str) -> None:
     ctypes.CDLL(None).delete_module(name.encode(), os.O_NONBLOCK)
 
 
-def find_ours(before: State, users: dict[str, set[str]]) -> set[str]:
+def find_ours(before: Snapshot, users: dict[str, set[str]]) -> set[str]:
     new = users.keys() - set(before.modules)
     ours = {name for name in new if re.fullmatch(FOR_ENGINES, name)}
     while needed := {name for name in new - ours if users[name] & ours}:
@@ -69,7 +69,7 @@ def find_ours(before: State, users: dict[str, set[str]]) -> set[str]:
     return ours
 
 
-def unload(root: Path, before: State) -> None:
+def unload(root: Path, before: Snapshot) -> None:
     ours, deadline = find_ours(before, read_users(root)), time.monotonic() + PATIENCE
     while ours and time.monotonic() < deadline:
         has_new_interfaces = bool(list_interfaces(root) - set(before.interfaces))
@@ -87,7 +87,7 @@ def restore(root: Path, record: int) -> None:
         fcntl.flock(record, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if os.fstat(record).st_nlink:
             with contextlib.suppress(ValueError):
-                unload(root, State(**json.loads((root / RECORD).read_text())))
+                unload(root, Snapshot(**json.loads((root / RECORD).read_text())))
             (root / RECORD).unlink()
 
 
@@ -115,7 +115,7 @@ def join_record(root: Path) -> int:
         # The last run removed it meanwhile.
         os.close(record)
     if not status.st_size:
-        os.write(record, json.dumps(asdict(State(sorted(read_users(root)), sorted(list_interfaces(root))))).encode())
+        os.write(record, json.dumps(asdict(Snapshot(sorted(read_users(root)), sorted(list_interfaces(root))))).encode())
     return record
 
 

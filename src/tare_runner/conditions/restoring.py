@@ -12,7 +12,7 @@ from pathlib import Path
 from tare_model.errors import TareError
 from tare_runner.durable import open_folder, write_whole
 from tare_runner.machine.files import boot_id, machine_process, read_text
-from tare_runner.machine.knobs import Change, swap_areas
+from tare_runner.machine.knobs import Tweak, swap_areas
 from tare_runner.progress import say
 
 # One for the machine, whoever runs Tare. A lock on its folder is held for as long as the machine is tuned.
@@ -39,7 +39,7 @@ def switch_swap(path: str, options: str) -> None:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
-def write_setting(root: Path, change: Change, value: str) -> None:
+def write_setting(root: Path, change: Tweak, value: str) -> None:
     if change.swap:
         if any(area.path == change.path for area in swap_areas(root)) == (value == "off"):
             switch_swap(change.path, value)
@@ -49,22 +49,22 @@ def write_setting(root: Path, change: Change, value: str) -> None:
             raise OSError(0, f"the kernel kept '{kept}'")
 
 
-def remember(root: Path, changes: list[Change]) -> None:
+def remember(root: Path, changes: list[Tweak]) -> None:
     write_whole(root / RECORD, json.dumps({"boot": boot_id(root), "changes": list(map(asdict, changes))}))
 
 
-def recorded_changes(root: Path) -> list[Change]:
+def recorded_changes(root: Path) -> list[Tweak]:
     """Return what a run has changed since this boot. A reboot has set everything afresh."""
     try:
         record = json.loads(read_text(root / RECORD))
     except ValueError:
         return []
-    return [Change(**change) for change in record["changes"]] if record["boot"] == boot_id(root) else []
+    return [Tweak(**change) for change in record["changes"]] if record["boot"] == boot_id(root) else []
 
 
 def restore(root: Path, whose: str = "") -> None:
     """Put the settings back, while holding the lock. What fails stays in the record, for the next command."""
-    changes, failed = recorded_changes(root), list[Change]()
+    changes, failed = recorded_changes(root), list[Tweak]()
     for change in reversed(changes):
         try:
             write_setting(root, change, change.old)

@@ -12,7 +12,7 @@ from tare_runner.conditions import restoring
 from tare_runner.conditions.guardian import guarded
 from tare_runner.conditions.restoring import RECORD
 from tare_runner.machine import knobs
-from tare_runner.machine.knobs import Change, LeftAlone
+from tare_runner.machine.knobs import LeftAlone, Tweak
 from tare_runner.progress import say
 
 # For the guardian of a run that has just been killed.
@@ -52,7 +52,7 @@ def require_untuned(root: Path) -> None:
 
 def apply_knobs(root: Path, names: Sequence[str]) -> list[str]:
     plans = {name: list(find(root)) for name, find in knobs.KNOBS.items() if name in names}
-    changes = [(name, step) for name, plan in plans.items() for step in plan if isinstance(step, Change)]
+    changes = [(name, step) for name, plan in plans.items() for step in plan if isinstance(step, Tweak)]
     before = knobs.describe_knobs(root)
     restoring.remember(root, [change for _, change in changes])
     for name, change in changes:

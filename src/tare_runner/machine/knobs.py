@@ -11,7 +11,7 @@ CPU = "sys/devices/system/cpu"
 
 
 @dataclass(frozen=True)
-class Change:
+class Tweak:
     """A file's value. With `new` equal to `old`, it is one that the kernel changes along with another."""
 
     path: str
@@ -28,14 +28,14 @@ class LeftAlone:
     reason: str
 
 
-def change_to(path: Path, new: str) -> Iterator[Change]:
+def change_to(path: Path, new: str) -> Iterator[Tweak]:
     if (old := read_text(path)) not in ("", new):
-        yield Change(str(path), old, new)
+        yield Tweak(str(path), old, new)
 
 
-def side_effects(root: Path, pattern: str) -> list[Change]:
+def side_effects(root: Path, pattern: str) -> list[Tweak]:
     """Return the files that the kernel changes along with another, so that they are restored too."""
-    return [Change(str(path), old, old) for path in sorted(root.glob(pattern)) if (old := read_text(path))]
+    return [Tweak(str(path), old, old) for path in sorted(root.glob(pattern)) if (old := read_text(path))]
 
 
 def policies(root: Path) -> list[Path]:
@@ -43,7 +43,7 @@ def policies(root: Path) -> list[Path]:
     return [path.parent for path in sorted(root.glob(f"{CPU}/cpufreq/policy*/scaling_governor")) if read_text(path)]
 
 
-def plan_governor(root: Path) -> Iterator[Change | LeftAlone]:
+def plan_governor(root: Path) -> Iterator[Tweak | LeftAlone]:
     for policy in policies(root):
         if changes := list(change_to(policy / "scaling_governor", "performance")):
             # intel_pstate and amd-pstate force the first with this governor, and `userspace` forgets the second.
@@ -60,7 +60,7 @@ def turbo_switches(root: Path) -> dict[Path, str]:
     return {}
 
 
-def plan_turbo(root: Path) -> Iterator[Change | LeftAlone]:
+def plan_turbo(root: Path) -> Iterator[Tweak | LeftAlone]:
     for path, off in turbo_switches(root).items():
         for change in change_to(path, off):
             if path.parent.name == "cpufreq":
@@ -68,7 +68,7 @@ def plan_turbo(root: Path) -> Iterator[Change | LeftAlone]:
             yield change
 
 
-def plan_smt(root: Path) -> Iterator[Change | LeftAlone]:
+def plan_smt(root: Path) -> Iterator[Tweak | LeftAlone]:
     control = root / CPU / "smt/control"
     if read_text(root / CPU / "smt/active") != "1" or not re.fullmatch(r"on|\d+", read_text(control)):
         return
@@ -84,7 +84,7 @@ def numa_nodes(root: Path) -> int:
     return len(list(root.glob("sys/devices/system/node/node[0-9]*")))
 
 
-def plan_numa(root: Path) -> Iterator[Change | LeftAlone]:
+def plan_numa(root: Path) -> Iterator[Tweak | LeftAlone]:
     if numa_nodes(root) > 1:
         yield from change_to(root / "proc/sys/kernel/numa_balancing", "0")
 
@@ -112,7 +112,7 @@ def discard_options(root: Path, area: SwapArea) -> list[str]:
     return []
 
 
-def plan_swap(root: Path) -> Iterator[Change | LeftAlone]:
+def plan_swap(root: Path) -> Iterator[Tweak | LeftAlone]:
     # The lowest first: they come back in reverse, and the kernel then numbers those without a priority as before.
     areas = sorted(swap_areas(root), key=lambda area: area.priority)
     if not areas:
@@ -127,14 +127,14 @@ def plan_swap(root: Path) -> Iterator[Change | LeftAlone]:
         elif used > free / 2:
             left.append(f"{area.path} stays on, since swap holds {used} MiB and only {free} MiB of memory are free")
         else:
-            yield Change(area.path, ",".join([f"pri={area.priority}", *discard_options(root, area)]), "off", swap=True)
+            yield Tweak(area.path, ",".join([f"pri={area.priority}", *discard_options(root, area)]), "off", swap=True)
     if left:
         yield from map(LeftAlone, left)
         yield from change_to(root / "proc/sys/vm/swappiness", "0")
 
 
 # In the order of changing. A governor cannot be set once SMT has taken its CPU away.
-KNOBS: dict[str, Callable[[Path], Iterator[Change | LeftAlone]]] = {
+KNOBS: dict[str, Callable[[Path], Iterator[Tweak | LeftAlone]]] = {
     "governor": plan_governor,
     "turbo": plan_turbo,
     "smt": plan_smt,

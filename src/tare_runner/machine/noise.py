@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tare_runner.machine import knobs
 from tare_runner.machine.files import read_text
-from tare_runner.machine.knobs import CPU, Change, LeftAlone
+from tare_runner.machine.knobs import CPU, LeftAlone, Tweak
 from tare_runner.machine.sensors import Sensors
 from tare_runner.machine.thermometers import hottest
 
@@ -26,30 +26,30 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Remark:
     state: State
     finding: str
     remedy: str = ""
 
 
-def judge_knob(root: Path, name: str, text: str, by_hand: str) -> Finding:
+def judge_knob(root: Path, name: str, text: str, by_hand: str) -> Remark:
     plan = list(knobs.KNOBS[name](root))
     if left := [step.reason for step in plan if isinstance(step, LeftAlone)]:
-        return Finding(State.NOISY, text, f"As root, {by_hand}. With --tune, {'; '.join(left)}.")
-    if any(isinstance(step, Change) for step in plan):
-        return Finding(State.NOISY, text, f"Run with --tune, or as root {by_hand}.")
-    return Finding(State.OK, text)
+        return Remark(State.NOISY, text, f"As root, {by_hand}. With --tune, {'; '.join(left)}.")
+    if any(isinstance(step, Tweak) for step in plan):
+        return Remark(State.NOISY, text, f"Run with --tune, or as root {by_hand}.")
+    return Remark(State.OK, text)
 
 
-def governor(root: Path) -> Finding:
+def governor(root: Path) -> Remark:
     if not (policies := knobs.policies(root)):
         remedy = "The firmware or a hypervisor sets the frequency. Choose a fixed one there."
-        return Finding(State.UNKNOWN, "Linux has no frequency driver here.", remedy)
+        return Remark(State.UNKNOWN, "Linux has no frequency driver here.", remedy)
     text = f"{knobs.describe_knobs(root)['governor']}, with the driver {read_text(policies[0] / 'scaling_driver')}."
     return judge_knob(root, "governor", text, f"write performance to /{CPU}/cpufreq/policy*/scaling_governor")
 
 
-def turbo(root: Path) -> Finding:
+def turbo(root: Path) -> Remark:
     if switches := knobs.turbo_switches(root):
         path, off = next(iter(switches.items()))
         others = " and to the other policies'" if len(switches) > 1 else ""
@@ -57,73 +57,73 @@ def turbo(root: Path) -> Finding:
         by_hand = f"write {off} to /{path.relative_to(root)}{others}"
         return judge_knob(root, "turbo", text[knobs.describe_knobs(root)["turbo"]], by_hand)
     if "Raspberry Pi" in read_text(root / "proc/device-tree/model"):
-        return Finding(State.OK, "A Pi has no boost beyond the fixed arm_freq of its config.txt.")
+        return Remark(State.OK, "A Pi has no boost beyond the fixed arm_freq of its config.txt.")
     remedy = "If the CPU has it, turn it off in the firmware."
     if any("amd" in read_text(policy / "scaling_driver") for policy in knobs.policies(root)):
         remedy = "Boot with amd_pstate=passive or Linux 6.11, or turn Core Performance Boost off in the firmware."
-    return Finding(State.UNKNOWN, "Linux shows no switch for it.", remedy)
+    return Remark(State.UNKNOWN, "Linux shows no switch for it.", remedy)
 
 
-def smt(root: Path) -> Finding:
+def smt(root: Path) -> Remark:
     active, control = (read_text(root / CPU / "smt" / name) for name in ("active", "control"))
     if active == "1":
         finding = judge_knob(root, "smt", "On, so threads share cores.", f"write off to /{CPU}/smt/control")
-        return finding if finding.remedy else Finding(State.NOISY, finding.finding, "Turn it off in the firmware.")
+        return finding if finding.remedy else Remark(State.NOISY, finding.finding, "Turn it off in the firmware.")
     siblings = [read_text(path) for path in root.glob(f"{CPU}/cpu[0-9]*/topology/thread_siblings_list")]
     if any(threads and not threads.isdigit() for threads in siblings):
-        return Finding(State.NOISY, "On, and Linux cannot turn it off here.", "Turn it off in the firmware.")
+        return Remark(State.NOISY, "On, and Linux cannot turn it off here.", "Turn it off in the firmware.")
     if control in ("off", "forceoff"):
-        return Finding(State.OK, "Off.")
+        return Remark(State.OK, "Off.")
     if active or siblings:
-        return Finding(State.OK, "Each core shows one thread.")
-    return Finding(State.UNKNOWN, "Linux does not say.", "Look in the firmware's settings.")
+        return Remark(State.OK, "Each core shows one thread.")
+    return Remark(State.UNKNOWN, "Linux does not say.", "Look in the firmware's settings.")
 
 
-def cores(root: Path) -> Finding:
+def cores(root: Path) -> Remark:
     # Intel's hybrid CPUs have a performance monitor for each kind of core, and ARM's kernel rates each core.
     kinds = [read_text(path) for path in sorted(root.glob("sys/devices/cpu_*/cpus"))]
     capacities = {read_text(path) for path in root.glob(f"{CPU}/cpu[0-9]*/cpu_capacity")}
     if len(kinds) < 2 and len(capacities) < 2:
-        return Finding(State.OK, "Linux shows one kind of core.")
+        return Remark(State.OK, "Linux shows one kind of core.")
     remedy = "Start Tare under `taskset` with cores of one kind. `lscpu --extended` lists them."
-    return Finding(State.NOISY, "There are fast and slow cores, and a benchmark may run on either.", remedy)
+    return Remark(State.NOISY, "There are fast and slow cores, and a benchmark may run on either.", remedy)
 
 
-def numa(root: Path) -> Finding:
+def numa(root: Path) -> Remark:
     if (nodes := knobs.numa_nodes(root)) < 2:
-        return Finding(State.OK, "One memory node.")
+        return Remark(State.OK, "One memory node.")
     confine = "To keep to one node, start Tare under `numactl --cpunodebind=0 --membind=0`."
     text = f"{nodes} nodes, and the kernel moves pages between them."
     finding = judge_knob(root, "numa", text, "write 0 to /proc/sys/kernel/numa_balancing")
     if finding.remedy:
-        return Finding(finding.state, text, f"{finding.remedy} {confine}")
-    return Finding(State.NOTE, f"{nodes} nodes, without balancing. Memory may be near or far.", confine)
+        return Remark(finding.state, text, f"{finding.remedy} {confine}")
+    return Remark(State.NOTE, f"{nodes} nodes, without balancing. Memory may be near or far.", confine)
 
 
-def mitigations(root: Path) -> Finding:
+def mitigations(root: Path) -> Remark:
     states = {path.name: read_text(path) for path in sorted(root.glob(f"{CPU}/vulnerabilities/*"))}
     if not any(states.values()):
-        return Finding(State.UNKNOWN, "Linux does not list them.", "Look for mitigations= in /proc/cmdline.")
+        return Remark(State.UNKNOWN, "Linux does not list them.", "Look for mitigations= in /proc/cmdline.")
     if not (active := [name for name, text in states.items() if "Mitigation" in text]):
-        return Finding(State.OK, "None is active.")
+        return Remark(State.OK, "None is active.")
     remedy = (
         "They slow system calls and guests, so keep them as they are where your workload will run. To measure "
         "without, boot with mitigations=off, on a machine that runs no untrusted code. --tune cannot change them."
     )
-    return Finding(State.NOTE, f"Active: {', '.join(active)}.", remedy)
+    return Remark(State.NOTE, f"Active: {', '.join(active)}.", remedy)
 
 
-def swap(root: Path) -> Finding:
+def swap(root: Path) -> Remark:
     if not (areas := knobs.swap_areas(root)):
-        return Finding(State.OK, "None.")
+        return Remark(State.OK, "None.")
     text = ", ".join(f"{area.path} ({area.used_mib} of {area.size_mib} MiB used)" for area in areas)
     return judge_knob(root, "swap", f"On: {text}.", "run `swapoff -a`")
 
 
-def load(root: Path) -> Finding:
+def load(root: Path) -> Remark:
     """Watch the CPUs for a moment, since the load average would count Tare's own start."""
     if not (sensors := Sensors.if_readable(root)):
-        return Finding(State.UNKNOWN, "The kernel's counters cannot be read.", "Run Tare outside any sandbox.")
+        return Remark(State.UNKNOWN, "The kernel's counters cannot be read.", "Run Tare outside any sandbox.")
     before = sensors.cpu()
     time.sleep(0.5)
     total, busy, waiting, stolen = (new - old for old, new in zip(before, sensors.cpu(), strict=True))
@@ -132,21 +132,21 @@ def load(root: Path) -> Finding:
     text = "CPUs in use: {:.2f}, waiting for disks: {:.2f}, stolen: {:.2f}.".format(*shares)
     text += f" The load average is {read_text(root / 'proc/loadavg').partition(' ')[0] or 'unknown'}."
     if sum(shares) > BUSY:
-        return Finding(State.NOISY, text, "Stop what `top` shows, or boot a host image.")
-    return Finding(State.OK, text)
+        return Remark(State.NOISY, text, "Stop what `top` shows, or boot a host image.")
+    return Remark(State.OK, text)
 
 
-def temperature(root: Path) -> Finding:
+def temperature(root: Path) -> Remark:
     if not (reading := hottest(root)):
         remedy = "On bare metal, load the module coretemp (Intel) or k10temp (AMD). --cool-down needs it."
-        return Finding(State.UNKNOWN, "The CPUs show no thermometer.", remedy)
+        return Remark(State.UNKNOWN, "The CPUs show no thermometer.", remedy)
     text = f"{reading[0]:.0f} °C, by {reading[1]}."
     if reading[0] > WARM:
-        return Finding(State.NOISY, text, "Cool the machine better, or let runs wait with --cool-down.")
-    return Finding(State.OK, text)
+        return Remark(State.NOISY, text, "Cool the machine better, or let runs wait with --cool-down.")
+    return Remark(State.OK, text)
 
 
-def throttling(root: Path) -> Finding:
+def throttling(root: Path) -> Remark:
     sensors = Sensors(root)
     now, earlier = sensors.throttled_now(), sensors.throttle_counts()
     text = [
@@ -157,16 +157,16 @@ def throttling(root: Path) -> Finding:
     if causes := [cause for cause, state in (*now.items(), *earlier.items()) if state]:
         remedies = {"under-voltage": "Use a stronger power supply and a shorter cable.", "CPU quota": "Lift the quota."}
         advice = (remedies.get(cause, "Fit a better cooler, or use --cool-down.") for cause in causes)
-        return Finding(State.NOISY, " ".join(text), " ".join(dict.fromkeys(advice)))
+        return Remark(State.NOISY, " ".join(text), " ".join(dict.fromkeys(advice)))
     if "Raspberry Pi" in read_text(root / "proc/device-tree/model") and not sensors.firmware_bits(0):
         seen = "No under-voltage, but this" if now else "This"
         remedy = "Keep it under 80 °C with --cool-down. On Raspberry Pi OS, `vcgencmd get_throttled` tells."
-        return Finding(State.UNKNOWN, f"{seen} kernel does not pass on the firmware's throttling.", remedy)
+        return Remark(State.UNKNOWN, f"{seen} kernel does not pass on the firmware's throttling.", remedy)
     if not now and not earlier:
-        return Finding(State.UNKNOWN, "This machine does not report it.", "Watch the report's Drift check.")
-    return Finding(State.OK, f"No sign of: {', '.join(now | earlier)}.")
+        return Remark(State.UNKNOWN, "This machine does not report it.", "Watch the report's Drift check.")
+    return Remark(State.OK, f"No sign of: {', '.join(now | earlier)}.")
 
 
-def findings(root: Path = Path("/")) -> dict[str, Finding]:
+def findings(root: Path = Path("/")) -> dict[str, Remark]:
     looks = (governor, turbo, smt, cores, numa, mitigations, swap, load, temperature, throttling)
     return {look.__name__: look(root) for look in looks}

@@ -19,7 +19,7 @@ SHORTEST_STEP = 0.1
 
 
 @dataclass(frozen=True)
-class Reading:
+class HostReading:
     time: float
     cpu: tuple[int, int, int, int]
     memory: float
@@ -29,8 +29,8 @@ class Reading:
     stalls: dict[str, float] = field(default_factory=dict)
 
 
-def take_reading(sensors: Sensors, proc: str | None) -> Reading:
-    return Reading(
+def take_reading(sensors: Sensors, proc: str | None) -> HostReading:
+    return HostReading(
         time.monotonic(),
         sensors.cpu(),
         sensors.memory_mib(),
@@ -41,7 +41,7 @@ def take_reading(sensors: Sensors, proc: str | None) -> Reading:
     )
 
 
-def series(readings: list[Reading]) -> dict[str, list[float]]:
+def series(readings: list[HostReading]) -> dict[str, list[float]]:
     """Return a point for each step between readings. CPU is in percent of all CPUs, and memory in MiB."""
     # The tool has ended by the last reading, so the one before it has a say in the last step's memory.
     last_memory = max((reading.platform[1] for reading in readings[-2:] if reading.platform), default=0)
@@ -66,7 +66,7 @@ def series(readings: list[Reading]) -> dict[str, list[float]]:
     return points
 
 
-def energy(sensors: Sensors, readings: list[Reading]) -> dict[str, float]:
+def energy(sensors: Sensors, readings: list[HostReading]) -> dict[str, float]:
     joules = {}
     for place, meter in enumerate(sensors.meters):
         steps = [
@@ -79,7 +79,7 @@ def energy(sensors: Sensors, readings: list[Reading]) -> dict[str, float]:
 
 
 def summarise(
-    sensors: Sensors, readings: list[Reading], swapped_before: int, throttle_counts_before: dict[str, int]
+    sensors: Sensors, readings: list[HostReading], swapped_before: int, throttle_counts_before: dict[str, int]
 ) -> Usage:
     throttled = {
         cause: count > throttle_counts_before.get(cause, count) for cause, count in sensors.throttle_counts().items()

@@ -27,7 +27,7 @@ PING_WAIT = 15
 
 
 @dataclass(frozen=True)
-class Order:
+class SandboxOrder:
     """What the near end asks for."""
 
     scratch: str
@@ -37,7 +37,7 @@ class Order:
 
 
 @contextlib.contextmanager
-def make_sandbox(manifest: Manifest, order: Order, linked: bool, at_peer: bool = False) -> Iterator[Sandbox]:
+def make_sandbox(manifest: Manifest, order: SandboxOrder, linked: bool, at_peer: bool = False) -> Iterator[Sandbox]:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with new_workspace(Path(order.scratch)) as workspace:
@@ -48,7 +48,7 @@ def make_sandbox(manifest: Manifest, order: Order, linked: bool, at_peer: bool =
         yield replace(sandbox, link=link)
 
 
-def check_machine(manifest: Manifest, order: Order, _: list[str]) -> None:
+def check_machine(manifest: Manifest, order: SandboxOrder, _: list[str]) -> None:
     """Print what this machine is, once a sandbox has opened and the peer has answered."""
     with make_sandbox(manifest, order, linked=True) as sandbox, sandbox.open() as channel:
         machine = describe_machine(sandbox.workspace.path)
@@ -63,7 +63,7 @@ def check_machine(manifest: Manifest, order: Order, _: list[str]) -> None:
     print(json.dumps(encode(machine)))
 
 
-def lend_sandbox(manifest: Manifest, order: Order, options: list[str]) -> None:
+def lend_sandbox(manifest: Manifest, order: SandboxOrder, options: list[str]) -> None:
     """Pass this connection's input and output to a new sandbox, and remove the sandbox when the input ends.
 
     The options are the name of the run, then `cable` for the link to the peer, and the `files` of a workload.
@@ -85,7 +85,7 @@ def lend_sandbox(manifest: Manifest, order: Order, options: list[str]) -> None:
                     data = data[os.write(destinations[source], data) :]
 
 
-def serve_as_peer(manifest: Manifest, order: Order, options: list[str]) -> None:
+def serve_as_peer(manifest: Manifest, order: SandboxOrder, options: list[str]) -> None:
     """Serve until stopped. With the option `tied`, also stop when the input ends."""
     with make_sandbox(manifest, order, linked=True, at_peer=True) as sandbox, sandbox.open() as channel:
         Instance(sandbox, channel, []).start_peers(list(manifest.benchmarks.values()), list)

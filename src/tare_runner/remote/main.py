@@ -22,7 +22,7 @@ def main() -> int:
         sweep()
         if verb != "sweep":
             verbs = {"check": ends.check_machine, "lab": ends.lend_sandbox, "peer": ends.serve_as_peer}
-            verbs[verb](manifest, decode(ends.Order, json.loads(argument)), more)
+            verbs[verb](manifest, decode(ends.SandboxOrder, json.loads(argument)), more)
     except PlatformBroken as error:
         print(f"{error.cause}: {last_lines(error.output)}".rstrip(": "), file=sys.stderr)
         return 1

@@ -28,7 +28,7 @@ class PlatformBroken(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Reply:
     status: int
     output: str
     # The job has more to do, and waits for its next turn.
@@ -57,7 +57,7 @@ class Channel:
         # The agent puts this in its reports. It is chosen with the first line that goes to a live agent.
         self.seal = ""
 
-    def job(self, command: Sequence[str], limit: float) -> Outcome:
+    def job(self, command: Sequence[str], limit: float) -> Reply:
         """Run a command to its end."""
         return self.call(["job", *command], "finished", limit)
 
@@ -65,11 +65,11 @@ class Channel:
         """Start a job that works only in the turns that `give_turn` gives it."""
         self.send_words(["pausing", *command])
 
-    def give_turn(self, limit: float) -> Outcome:
+    def give_turn(self, limit: float) -> Reply:
         """Let that job run until it pauses or ends. If it never reads this line, the agent does, and does nothing."""
         return self.call([":"], "finished", limit)
 
-    def serve(self, command: Sequence[str], ready: str, limit: float) -> Outcome:
+    def serve(self, command: Sequence[str], ready: str, limit: float) -> Reply:
         """Start a daemon, and wait until it prints the text `ready`."""
         return self.call(["serve", ready, *command], "finished", limit)
 
@@ -82,7 +82,7 @@ class Channel:
         self.call(["leave"], "left", limit)
         self.depth -= 1
 
-    def call(self, words: Sequence[str], answer: str, limit: float) -> Outcome:
+    def call(self, words: Sequence[str], answer: str, limit: float) -> Reply:
         self.send_words(words)
         return self.expect(answer, limit)
 
@@ -124,7 +124,7 @@ class Channel:
                 return report
         return None
 
-    def expect(self, answer: str, limit: float) -> Outcome:
+    def expect(self, answer: str, limit: float) -> Reply:
         deadline = read_running_clock() + limit
         searched = 0
         while not (report := self.find_report(answer, searched)):
@@ -134,10 +134,10 @@ class Channel:
         output = self.unread[: report.start()].decode(errors="replace")
         del self.unread[: report.end()]
         if (kind, answer) == ("paused", "finished"):
-            return Outcome(status, output, is_paused=True)
+            return Reply(status, output, is_paused=True)
         if kind != answer:
             raise PlatformBroken(f"the platform ended with status {status}", output, status)
-        return Outcome(status, output)
+        return Reply(status, output)
 
     def broken(self, cause: str) -> PlatformBroken:
         return PlatformBroken(cause, self.unread.decode(errors="replace"))

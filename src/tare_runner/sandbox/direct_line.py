@@ -11,14 +11,14 @@ import struct
 from pathlib import Path
 
 from tare_runner.machine.sensors import read_bytes
-from tare_runner.sandbox.channel import Channel, Outcome
+from tare_runner.sandbox.channel import Channel, Reply
 from tare_runner.stops import read_running_clock
 
 # The tool's descriptors.
 CALLS, REPORTS = 200, 201
 # A call is the length of the turn, in microseconds.
 CALL = struct.Struct("I")
-PAUSED = Outcome(0, "", is_paused=True)
+PAUSED = Reply(0, "", is_paused=True)
 
 
 def find_paused_tool(proc: str) -> Path | None:
@@ -51,7 +51,7 @@ class DirectLine:
                 return cls(channel, calls, open_pipe(folder / str(REPORTS), os.O_RDONLY))
         return None
 
-    def give_turn(self, seconds: float, limit: float) -> Outcome:
+    def give_turn(self, seconds: float, limit: float) -> Reply:
         """Let the tool run until it pauses or ends. Its output comes through the agent, and is returned at the end."""
         deadline = read_running_clock() + limit
         try:

@@ -12,7 +12,7 @@ from tare_model.commands import Command
 from tare_runner.machine.describe import CPU_FOLDER
 from tare_runner.machine.sensors import read_number
 from tare_runner.measure import StepFailed, Trial, take_output_or_fail
-from tare_runner.sandbox.channel import Outcome, PlatformBroken
+from tare_runner.sandbox.channel import PlatformBroken, Reply
 from tare_runner.sandbox.direct_line import DirectLine
 
 
@@ -75,11 +75,11 @@ class PausedSlice:
             trial.seconds += seconds
         self.outputs.append(outcome.output)
         if not outcome.is_paused:
-            whole = Outcome(outcome.status, "".join(self.outputs))
+            whole = Reply(outcome.status, "".join(self.outputs))
             trial.outputs.append(take_output_or_fail(whole, trial.benchmark.definition.tool))
         return outcome.is_paused
 
-    def let_run(self) -> Outcome:
+    def let_run(self) -> Reply:
         channel, limit = self.trial.channel, self.trial.limit
         if not self.outputs:
             channel.start_pausing(self.command)

@@ -5,13 +5,13 @@ import json
 import pytest
 
 from tare_cli.ssh.campaign import name_folders
-from tare_cli.ssh.record import HostEntry, Order, attach
+from tare_cli.ssh.record import HostEntry, RunOrder, attach
 from tare_model.errors import TareError
 
 
 @pytest.fixture
 def host(plan, tmp_path):
-    order = Order(request=plan().request, scratch="/var/tmp", revision="", guests={"kvm": 512}, shown="out")
+    order = RunOrder(request=plan().request, scratch="/var/tmp", revision="", guests={"kvm": 512}, shown="out")
     entry = HostEntry(destination="board.invalid", config=None, job="1a", folder=".", order=order)
     with attach(tmp_path, [entry]):
         return entry

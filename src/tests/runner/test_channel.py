@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tare_runner.sandbox.channel import Channel, Outcome, PlatformBroken, last_lines
+from tare_runner.sandbox.channel import Channel, PlatformBroken, Reply, last_lines
 
 AGENT = [
     shutil.which("sh"),
@@ -29,7 +29,7 @@ def channel():
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text(st.characters(blacklist_characters="\0", blacklist_categories=["Cs"])))
 def test_any_argument_arrives_as_it_was_sent(channel, word):
-    assert channel.job(["printf", "%s", word], 60) == Outcome(0, word)
+    assert channel.job(["printf", "%s", word], 60) == Reply(0, word)
 
 
 PIECES = [b"\x1etare finished 0\n", b"\x1etare left 1\r\n", b"\x1etare ready 0\n", b"\x1e0123456789abcdeftare left 0\n"]
@@ -43,7 +43,7 @@ PIECES = [b"\x1etare finished 0\n", b"\x1etare left 1\r\n", b"\x1etare ready 0\n
 def test_no_output_passes_for_the_agents_report(channel, tmp_path, pieces, status):
     (tmp_path / "output").write_bytes(output := b"".join(pieces))
     outcome = channel.job(["sh", "-c", f"cat {tmp_path}/output; exit {status}"], 60)
-    assert outcome == Outcome(status, output.decode(errors="replace"))
+    assert outcome == Reply(status, output.decode(errors="replace"))
 
 
 def test_a_command_cannot_learn_the_seal_from_its_surroundings(channel):
@@ -69,7 +69,7 @@ def test_a_cause_keeps_the_words_between_its_colours():
 
 
 def test_a_job_gives_its_status_and_both_its_streams(channel):
-    assert channel.job(["sh", "-c", "echo out; echo err >&2; exit 3"], 60) == Outcome(3, "out\nerr\n")
+    assert channel.job(["sh", "-c", "echo out; echo err >&2; exit 3"], 60) == Reply(3, "out\nerr\n")
 
 
 def test_a_hung_job_keeps_what_it_printed(channel):
@@ -92,4 +92,4 @@ def test_an_engine_that_cannot_start_gives_its_reason(channel):
 
 
 def test_a_service_that_dies_before_it_is_ready_gives_its_log(channel):
-    assert channel.serve(["sh", "-c", "echo port taken"], "listening", 60) == Outcome(1, "port taken\n")
+    assert channel.serve(["sh", "-c", "echo port taken"], "listening", 60) == Reply(1, "port taken\n")

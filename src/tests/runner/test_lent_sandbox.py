@@ -31,5 +31,5 @@ def test_the_vm_undoes_what_an_engine_left_there_under_the_near_ends_name(
     with open(os.devnull) as ended:
         channel = Channel(ended.fileno(), ended.fileno())
         monkeypatch.setattr(Sandbox, "open", lambda _: contextlib.nullcontext(channel))
-        ends.lend_sandbox(manifest, ends.Order(str(tmp_path), None, False), sent[sent.index("lab") + 1 :])
+        ends.lend_sandbox(manifest, ends.SandboxOrder(str(tmp_path), None, False), sent[sent.index("lab") + 1 :])
     assert not left.exists()

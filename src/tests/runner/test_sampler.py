@@ -4,7 +4,7 @@ import time
 import pytest
 
 from tare_runner.machine import sampler
-from tare_runner.machine.sampler import Reading, series
+from tare_runner.machine.sampler import HostReading, series
 from tare_runner.machine.sensors import PAGE_MIB, Meter, Sensors, read_processes
 
 RAPL = "sys/class/powercap/intel-rapl:0"
@@ -29,7 +29,7 @@ def watch(root, before, after):
 
 
 def reading(seconds, cpu, platform=None):
-    return Reading(seconds, cpu, 500, platform, [], {})
+    return HostReading(seconds, cpu, 500, platform, [], {})
 
 
 def test_a_machine_without_sensors_claims_nothing(tmp_path):

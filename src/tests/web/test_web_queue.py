@@ -8,7 +8,7 @@ import journals
 
 from harness import wait_for
 from tare_cli.main import parse_arguments
-from tare_cli.web.jobs import Job, JobStore, Process
+from tare_cli.web.jobs import Job, JobProcess, JobStore
 from tare_cli.web.queue import Queue
 
 
@@ -59,7 +59,7 @@ def test_a_server_of_another_folder_waits_for_the_machine(queue, tmp_path):
 
 
 def test_another_process_with_the_same_number_is_not_the_job():
-    assert Process.find(1).is_alive and not replace(Process.find(1), birth="another boot").is_alive
+    assert JobProcess.find(1).is_alive and not replace(JobProcess.find(1), birth="another boot").is_alive
 
 
 def test_a_run_from_the_command_line_shows_holds_the_queue_and_can_be_stopped(queue, client, root):

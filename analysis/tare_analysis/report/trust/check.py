@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class State(StrEnum):
+class Status(StrEnum):
     OK = "ok"
     WARNING = "warning"
     UNKNOWN = "not checked"
@@ -13,6 +13,6 @@ class State(StrEnum):
 @dataclass(frozen=True)
 class Check:
     name: str
-    state: State
+    state: Status
     finding: str
     advice: str = ""

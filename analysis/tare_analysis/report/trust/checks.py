@@ -9,7 +9,7 @@ from scipy.special import bdtrc, stdtr
 from tare_analysis import provenance
 from tare_analysis.numerals import change
 from tare_analysis.report.trust import conditions, disturbances
-from tare_analysis.report.trust.check import Check, State
+from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.results import Results
 from tare_analysis.stats.outliers import outliers
 from tare_analysis.summary import Row
@@ -58,16 +58,16 @@ def check_control(results: Results, rows: list[Row]) -> Check:
     own = [row for row in rows if row.is_control and results.compare(row.key).rounds]
     if not own:
         return Check(
-            "Control", State.UNKNOWN, "Native was not measured against itself.", f"Add the platform {CONTROL}."
+            "Control", Status.UNKNOWN, "Native was not measured against itself.", f"Add the platform {CONTROL}."
         )
     differing = sum(row.verdict in (Verdict.SLOWER, Verdict.FASTER) for row in own)
     said = f"Native differs from itself in {differing} of {counted(len(own), 'metric')}. By chance, 1 in 20 does."
     if differing and bdtrc(differing - 1, len(own), 0.05) < 0.051:
-        return Check("Control", State.WARNING, said, "Distrust verdicts of that size, and repeat on an idle machine.")
+        return Check("Control", Status.WARNING, said, "Distrust verdicts of that size, and repeat on an idle machine.")
     if far := sum(abs(row.relative - 100) > 10 for row in own):
         noisy = f"This run is noisy: native is over 10% from itself in {far} of {counted(len(own), 'metric')}."
-        return Check("Control", State.WARNING, noisy, "Add rounds, or use --precision.")
-    return Check("Control", State.OK, said)
+        return Check("Control", Status.WARNING, noisy, "Add rounds, or use --precision.")
+    return Check("Control", Status.OK, said)
 
 
 def fit_trend(logs: ByRound) -> tuple[float, float]:
@@ -89,20 +89,20 @@ def check_drift(results: Results) -> Check:
             courses[f"the ratio of {key[0]} in {title}"] = results.compare(key).logs
     trends = {name: fit_trend(logs) for name, logs in courses.items() if len(logs) >= 4}
     if not trends:
-        return Check("Drift", State.UNKNOWN, "A trend needs four rounds.", "Add rounds.")
+        return Check("Drift", Status.UNKNOWN, "A trend needs four rounds.", "Add rounds.")
     least = math.log1p(results.request.stop.margin / 100)
     found = sorted(
         ((size, name) for name, (size, p) in trends.items() if abs(size) > least and p < 0.05 / len(trends)),
         key=lambda pair: -abs(pair[0]),
     )
     if not found:
-        return Check("Drift", State.OK, "No trend over the rounds stands out from the noise.")
+        return Check("Drift", Status.OK, "No trend over the rounds stands out from the noise.")
     named = listed(f"{name} ({change(100 * math.exp(min(size, 700)))})" for size, name in found)
     advice = (
         "Pairing by round cancels a drift that all platforms share. A ratio that drifts has no one true value. "
         "Let the machine warm up, and look for heat or a disk that fills."
     )
-    return Check("Drift", State.WARNING, f"From the first round to the last there is a trend in {named}.", advice)
+    return Check("Drift", Status.WARNING, f"From the first round to the last there is a trend in {named}.", advice)
 
 
 def find_outliers(results: Results) -> list[Outlier]:
@@ -117,13 +117,13 @@ def find_outliers(results: Results) -> list[Outlier]:
 
 def check_outliers(results: Results, far: list[Outlier]) -> Check:
     if all(len(values) < 4 for values in results.series.values()):
-        return Check("Outliers", State.UNKNOWN, "An outlier needs four rounds to stand out from.", "Add rounds.")
+        return Check("Outliers", Status.UNKNOWN, "An outlier needs four rounds to stand out from.", "Add rounds.")
     if not far:
-        return Check("Outliers", State.OK, "No value lies far from its fellows.")
+        return Check("Outliers", Status.OK, "No value lies far from its fellows.")
     where = listed(results.title(key[1]) for key, *_ in far)
     said = f"Outliers: {len(far):,} of {counted(len(results.samples), 'value')}, in {where}."
     advice = "They are kept, and widen their intervals. If they share a round, look for what else ran then."
-    return Check("Outliers", State.WARNING, said, advice)
+    return Check("Outliers", Status.WARNING, said, advice)
 
 
 def comparable(name: str, value: str) -> object:
@@ -145,7 +145,7 @@ def check_set_ups(results: Results) -> Check:
     if not seen:
         return Check(
             "Set-ups",
-            State.UNKNOWN,
+            Status.UNKNOWN,
             "Nothing was recorded from inside the platforms.",
             "Make sure that they had the same tools, CPUs, memory and kernel.",
         )
@@ -161,11 +161,11 @@ def check_set_ups(results: Results) -> Check:
             unequal.append(name)
     if not unequal:
         said = "The platforms differ only in how they isolate, and in the limits you set."
-        return Check("Set-ups", State.OK, said if results.compares_platforms else "The cases were set up alike.")
+        return Check("Set-ups", Status.OK, said if results.compares_platforms else "The cases were set up alike.")
     who = "platforms" if results.compares_platforms else "cases"
     about = {ADVICE.get(name, DETAIL_ADVICE): name.replace("_", " ") for name in reversed(unequal)}
     advice = " ".join(f"({name}) " * (len(about) > 1) + text for text, name in reversed(about.items()))
-    return Check("Set-ups", State.WARNING, f"The {who} differ in {', '.join(unequal).replace('_', ' ')}.", advice)
+    return Check("Set-ups", Status.WARNING, f"The {who} differ in {', '.join(unequal).replace('_', ' ')}.", advice)
 
 
 def check_audits(results: Results) -> list[Check]:
@@ -178,8 +178,8 @@ def check_audits(results: Results) -> list[Check]:
     ]
     if not compared:
         advice = "A longer run has time for that. --schedule launches uses only whole runs."
-        return [Check("Slices", State.UNKNOWN, "No slices were held against whole runs.", advice)]
-    return [Check("Slices", State.OK, f"Slices and whole runs differed by no more than chance: {listed(compared)}.")]
+        return [Check("Slices", Status.UNKNOWN, "No slices were held against whole runs.", advice)]
+    return [Check("Slices", Status.OK, f"Slices and whole runs differed by no more than chance: {listed(compared)}.")]
 
 
 def run_checks(results: Results, rows: list[Row], far: list[Outlier]) -> list[Check]:

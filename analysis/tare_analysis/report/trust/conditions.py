@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from tare_analysis.numerals import amount
-from tare_analysis.report.trust.check import Check, State
+from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.results import Results
 from tare_analysis.wording import counted
 from tare_model.entries import CoolDown, Resume
@@ -39,27 +39,27 @@ def neighbour_work(results: Results, kind: str) -> Check:
             rates.setdefault(entry.case, []).append(work.rate)
             unit = work.unit
     if not rates:
-        return Check("Neighbour", State.UNKNOWN, "No measurement was finished beside it.")
+        return Check("Neighbour", Status.UNKNOWN, "No measurement was finished beside it.")
     medians = {name: statistics.median(rates[name]) for name in results.cases if name in rates}
     each = ", ".join(f"{amount(rate)} beside {name}" for name, rate in medians.items())
     said = f"The {kind} neighbour's median work, in {unit}: {each}."
     if max(medians.values()) > 2 * min(medians.values()):
         advice = "A platform may look better because its neighbour got less done. Read the two together."
-        return Check("Neighbour", State.WARNING, said, advice)
-    return Check("Neighbour", State.OK, said)
+        return Check("Neighbour", Status.WARNING, said, advice)
+    return Check("Neighbour", Status.OK, said)
 
 
 def cooling(results: Results, wanted: float) -> Check:
     if not (waits := list(results.journal.select(CoolDown))):
-        return Check("Cooling", State.UNKNOWN, "No measurement was begun.")
+        return Check("Cooling", Status.UNKNOWN, "No measurement was begun.")
     if hot := [entry.celsius for entry in waits if entry.celsius > wanted]:
         said = (
             f"{len(hot)} of {counted(len(waits), 'measurement')} began above {wanted:g} °C, at up to {max(hot):g} °C."
         )
-        return Check("Cooling", State.WARNING, said, "Cool the machine better, or raise --cool-limit.")
+        return Check("Cooling", Status.WARNING, said, "Cool the machine better, or raise --cool-limit.")
     seconds = sum(entry.seconds for entry in waits)
     return Check(
-        "Cooling", State.OK, f"Every measurement began at {wanted:g} °C or less, after {seconds:.0f} s in all."
+        "Cooling", Status.OK, f"Every measurement began at {wanted:g} °C or less, after {seconds:.0f} s in all."
     )
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from tare_analysis.report.sections import usage
 from tare_analysis.report.sections.usage import Watched
-from tare_analysis.report.trust.check import Check, State
+from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.results import Results
 from tare_analysis.wording import counted, listed
 
@@ -36,20 +36,20 @@ class Readings:
         degrees = [entry.usage.celsius for entry in self.entries if entry.usage.celsius is not None]
         heat = f" The hottest reading was {max(degrees):.0f} °C." if degrees else ""
         if not states:
-            return Check("Throttling", State.UNKNOWN, f"This machine does not report it.{heat}", "Watch for drift.")
+            return Check("Throttling", Status.UNKNOWN, f"This machine does not report it.{heat}", "Watch for drift.")
         if where := self.where(lambda entry: any(entry.usage.throttled.values())):
             said = f"The CPUs were held back ({listed((cause for cause, state in states if state), 9)}) {where}.{heat}"
             advice = "Cool the machine or use --cool-down, use a stronger power supply, or lift the quota."
-            return Check("Throttling", State.WARNING, said, advice)
-        return Check("Throttling", State.OK, f"No sign of: {listed((cause for cause, _ in states), 9)}.{heat}")
+            return Check("Throttling", Status.WARNING, said, advice)
+        return Check("Throttling", Status.OK, f"No sign of: {listed((cause for cause, _ in states), 9)}.{heat}")
 
     def steal(self) -> Check:
         # In under a second, one tick is already a few percent.
         if where := self.where(lambda e: usage.statistics([e], "steal")[0] * min(1, e.usage.seconds) > 2):
             said = f"The hypervisor took over 2% of the CPUs' time {where}."
-            return Check("Steal", State.WARNING, said, "Use bare metal, or a VM with CPUs of its own.")
+            return Check("Steal", Status.WARNING, said, "Use bare metal, or a VM with CPUs of its own.")
         return Check(
-            "Steal", State.OK, f"Steal was {usage.statistics(self.entries, 'steal')[0]:.1f}% of the CPUs' time."
+            "Steal", Status.OK, f"Steal was {usage.statistics(self.entries, 'steal')[0]:.1f}% of the CPUs' time."
         )
 
     def other_work(self) -> Check:
@@ -61,20 +61,20 @@ class Readings:
             for e in self.entries
         ]
         if not (rest := [share for share in rest if not math.isnan(share)]):
-            return Check(name, State.UNKNOWN, "The platform's processes could not be told from the rest.")
+            return Check(name, Status.UNKNOWN, "The platform's processes could not be told from the rest.")
         # The median, since the kernel's own threads work for the disk and network tests.
         cores = max(0, statistics.median(rest)) * cpus / 100
         besides = ", besides the neighbour," * bool(self.results.header.neighbours)
         said = f"Other processes{besides} typically used {cores:.0%} of a CPU."
         if cores > 0.25:
-            return Check(name, State.WARNING, said, "Stop them, or measure on a host image.")
-        return Check(name, State.OK, said)
+            return Check(name, Status.WARNING, said, "Stop them, or measure on a host image.")
+        return Check(name, Status.OK, said)
 
     def swap(self) -> Check:
         if where := self.where(lambda entry: entry.usage.swapped_pages):
             advice = "Turn swap off, as --tune does, or give guests less with --guest-memory."
-            return Check("Swap", State.WARNING, f"The host swapped {where}.", advice)
-        return Check("Swap", State.OK, "The host did not swap.")
+            return Check("Swap", Status.WARNING, f"The host swapped {where}.", advice)
+        return Check("Swap", Status.OK, "The host did not swap.")
 
     def growth(self) -> Check:
         name, found = "Memory growth", []
@@ -91,13 +91,13 @@ class Readings:
             advice = (
                 "Look for a leak. A guest also grows as it first touches its memory, and the kernel as files are made."
             )
-            return Check(name, State.WARNING, " ".join(found), advice)
+            return Check(name, Status.WARNING, " ".join(found), advice)
         long = sum(len(entry.usage.series["seconds"]) >= 10 for entry in self.entries)
         looked = [f"over the {len(rounds)} rounds"] * (len(rounds) >= 5)
         looked += [f"within the {counted(long, 'measurement')} of ten seconds or more"] * bool(long)
         if not looked:
-            return Check(name, State.UNKNOWN, "It needs five rounds, or a measurement of ten seconds.", "Add rounds.")
-        return Check(name, State.OK, f"No steady growth {', or '.join(looked)}.")
+            return Check(name, Status.UNKNOWN, "It needs five rounds, or a measurement of ten seconds.", "Add rounds.")
+        return Check(name, Status.OK, f"No steady growth {', or '.join(looked)}.")
 
 
 def run_checks(results: Results) -> Iterator[Check]:
@@ -106,4 +106,4 @@ def run_checks(results: Results) -> Iterator[Check]:
         yield from (watched.throttling(), watched.steal(), watched.other_work(), watched.swap(), watched.growth())
     else:
         advice = "`tare run` takes them at quick and paper scale, unless the machine is emulated."
-        yield Check("Throttling, steal, swap, memory", State.UNKNOWN, "There are no readings of the host.", advice)
+        yield Check("Throttling, steal, swap, memory", Status.UNKNOWN, "There are no readings of the host.", advice)

@@ -9,9 +9,9 @@ from tare_analysis.report.labels import describe_scale
 from tare_analysis.report.page import Page
 from tare_analysis.report.write import render
 from tare_cli.web.figures import build_figures
-from tare_cli.web.folders import State
+from tare_cli.web.folders import Stage
 from tare_cli.web.listing import Listed, find_run, list_runs
-from tare_cli.web.progress import Progress, describe_budget, estimate_progress, read_progress, read_tail
+from tare_cli.web.progress import ShownProgress, describe_budget, estimate_progress, read_progress, read_tail
 from tare_cli.web.reading import read_hosts, read_pages
 from tare_cli.web.site import NotServed
 from tare_cli.web.views.context import current_queue
@@ -45,10 +45,10 @@ def find_last_words(run: Listed) -> str:
     return line if line.startswith("tare: ") and not line.startswith("tare: stopped") else ""
 
 
-def find_progress(run: Listed) -> Progress | None:
+def find_progress(run: Listed) -> ShownProgress | None:
     """The journal of a run on another machine is there until the run ends, so only its log can tell."""
     site = current_queue().site
-    if run.state != State.RUNNING:
+    if run.state != Stage.RUNNING:
         return None
     if run.job and run.job.is_running and (progress := read_progress(read_log(run))):
         return progress
@@ -88,12 +88,12 @@ def show(name: str) -> str:
         pages, problem = read_pages(queue.site, name), ""
     except (TareError, OSError) as error:
         # A journal is empty for a moment when its run begins.
-        pages, problem = [], "" if run.state == State.RUNNING else str(error)
+        pages, problem = [], "" if run.state == Stage.RUNNING else str(error)
     return render_template(
         "run.html.j2",
         run=run,
         pages=pages,
-        problems=[problem or (run.glance.problem if run.state == State.DAMAGED else ""), find_last_words(run)],
+        problems=[problem or (run.glance.problem if run.state == Stage.DAMAGED else ""), find_last_words(run)],
         log=read_log(run),
         progress=find_progress(run),
         budget=describe_budget(pages[0].results.journal) if pages else "",
