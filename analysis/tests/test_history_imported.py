@@ -1,13 +1,14 @@
 """`tare history` on imported tables that each hold one value."""
 
 import csv
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
 from tare_analysis.history.order import order_names
 from tare_analysis.importer.conversion import convert_table
-from tare_cli.commands.history import make_history
+from tare_cli.commands import history
 
 HISTORIES = Path(__file__).with_name("histories")
 
@@ -23,7 +24,7 @@ def import_values(parent, values):
 
 def follow(paths, out):
     """Return the change at each run, and then the distance of each stray run."""
-    make_history(paths, out, absolute=True, reference=None)
+    history.run(Namespace(folders=paths, out=out, absolute=True, reference=None))
     tables = (csv.DictReader((out / name).read_text().splitlines()) for name in ("changes.csv", "strays.csv"))
     return [{int(row["run"].removeprefix("run-")): float(row["change"]) for row in rows} for rows in tables]
 
