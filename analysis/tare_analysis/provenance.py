@@ -95,9 +95,12 @@ def command_to_repeat(header: Header) -> str:
     if header.machine.emulated and request.scale == "smoke":
         # These were the emulated machine's own, and not the user's choice.
         request, scratch = request.with_options(guest_memory=None), ""
-    words = ["explain" if request.explain else "run", study_argument(request), *arguments_to_repeat(request)]
+    command = "explain" if request.explain else "size" if request.sizing else "run"
+    words = [command, study_argument(request), *arguments_to_repeat(request)]
     if scratch:
         words.append(f"--scratch={scratch}")
+    if request.sizing:
+        words += [*(f"--target={goal.text}" for goal in request.sizing.goals), f"--find={request.sizing.find}"]
     if request.explain and request.explain.mechanisms:
         words.append(f"--mechanisms={','.join(request.explain.mechanisms)}")
     return format_command(header, words)

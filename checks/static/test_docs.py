@@ -50,7 +50,7 @@ def test_the_table_of_commands_has_each_with_its_flags():
     for name in COMMANDS.keys() - {"run"}:
         parser = argparse.ArgumentParser(add_help=False)
         COMMANDS[name].add_arguments(parser)
-        of_run = {setting.flag for setting in SETTINGS} if name == "explain" else set()
+        of_run = {setting.flag for setting in SETTINGS} if name in ("explain", "size") else set()
         assert flags_in(usages[name]) == flags_in(parser.format_usage()) - of_run, name
 
 

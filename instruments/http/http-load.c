@@ -1,4 +1,4 @@
-/* Usage: http-load PLAN [SECONDS]
+/* Usage: http-load PLAN [seconds=N] [rate=N]
  * Sends one HTTP request again and again to $TARE_HOST:$TARE_PORT, and prints the latencies and the statuses.
  *
  * PLAN is a file with the line "RATE CONNECTIONS SECONDS", and then the request's bytes. With a rate, requests are due at
@@ -183,9 +183,9 @@ static void read_plan(const char *path) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 2 || !getenv("TARE_HOST") || !getenv("TARE_PORT")) errx(2, "usage: http-load PLAN [SECONDS]");
+  if (argc < 2 || !getenv("TARE_HOST") || !getenv("TARE_PORT")) errx(2, "usage: http-load PLAN [seconds=N] [rate=N]");
   read_plan(argv[1]);
-  if (argc > 2) seconds = atof(argv[2]);
+  for (int i = 2; i < argc; i++) sscanf(argv[i], "seconds=%lf", &seconds), sscanf(argv[i], "rate=%lf", &rate);
   server.sin_addr.s_addr = inet_addr(getenv("TARE_HOST")), server.sin_port = htons(atoi(getenv("TARE_PORT")));
   idle = calloc(most_connections, sizeof *idle), retries = calloc(most_connections, sizeof *retries);
   struct rlimit files;

@@ -46,8 +46,8 @@ let
     inherit (given) port;
     requestPort = 5310;
     load = if isHttp then [ "${import ../http { inherit pkgs; }}/bin/http-load" "/.tare/http" ] else startIn bases.load "command" shell;
-    # Tare's own load warms up for a second.
-    warmUp = if given.service.warmUp then optionals isHttp [ "1" ] else null;
+    arguments = optionals given.service.takesRate [ "rate=$rate" ];
+    warmUp = if given.service.warmUp then generator.arguments ++ optionals isHttp [ "seconds=1" ] else null;
     enterPeer = [ (isolation.script "enter-load-root" ./load-root.sh) chroot images.program ];
   };
 

@@ -26,6 +26,7 @@ from tare_cli.commands import (
     resume,
     run,
     serve,
+    size,
     stop,
 )
 from tare_cli.sudo import helper
@@ -37,6 +38,7 @@ from tare_runner.sandbox.workspace import sweep
 COMMANDS: dict[str, ModuleType] = {
     "run": run,
     "explain": explain,
+    "size": size,
     "resume": resume,
     "stop": stop,
     "report": report,

@@ -17,6 +17,7 @@ from tare_model.errors import TareError, describe_error
 from tare_model.folders import machine_folders
 from tare_model.journal import Journal
 from tare_model.journal_file import read_journals
+from tare_model.sizing import Sized
 
 if TYPE_CHECKING:
     from tare_analysis.report.page import Page
@@ -107,5 +108,9 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
     journals = [journal for name in machine_folders(folder) or ["."] for journal in read_journals(folder / name)]
     if not partial and not any(map(has_samples, journals)):
         raise TareError("nothing was measured")
+    # Steps that fail are part of a search.
+    if any(journal.header.request.sizing for journal in journals):
+        answers = [{each.platform: each.holds for each in journal.select(Sized)} for journal in journals]
+        return int(not all(each and all(each.values()) for each in answers))
     has_lost = any(page.results.request.stop.max_loss is not None for page in pages) and exceeds_max_loss(pages, folder)
     return int(has_lost or any(map(has_failures, journals)))

@@ -91,6 +91,9 @@ class Flags:
 
     # The command `explain` sets it. It is no flag of `run`.
     explain: Explain | None = None
+    # And `size` sets these.
+    targets: list[str] = field(default_factory=list)
+    find: str = ""
 
     @property
     def image_count(self) -> int:

@@ -11,6 +11,7 @@ from tare_model.explain_entries import Explain
 from tare_model.other_machines import OtherMachines
 from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
+from tare_model.sizing import Sizing
 from tare_model.stop_rule import StopRule
 from tare_model.study import Paper
 from tare_model.workload import PinnedWorkload
@@ -106,6 +107,7 @@ class Request:
     # An imported table has no seed.
     seed: int = 0
     explain: Explain | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    sizing: Sizing | None = field(default=None, metadata=OMIT_IF_EMPTY)
     variation: Variation
     stop: StopRule
     method: Method = field(default_factory=Method)

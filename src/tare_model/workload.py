@@ -63,6 +63,8 @@ class ServiceLoad:
     # A line of shell. Tare's own HTTP load has a description here instead.
     load: str
     is_http: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # Each case gives that load its rate, as a parameter.
+    takes_rate: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     warm_up: bool = field(default=True, metadata=stored_as("warmUp"))
     # The Debian packages that the user named for it, and the pins of its whole root.
     packages: list[str] = field(default_factory=list)

@@ -32,6 +32,7 @@ from tare_runner.sandbox.workspace import new_workspace, sweep
 from tare_runner.schedule.conductor import Conductor
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.placement import choose_sandbox
+from tare_runner.size.sizer import size
 
 
 def timestamp() -> str:
@@ -149,6 +150,8 @@ def execute(
                 conductor = Conductor(request, engines, machine, sandbox, ledger, conditions, progress)
                 if request.explain:
                     explain(conductor)
+                elif request.sizing:
+                    size(conductor, request.sizing)
                 else:
                     conductor.measure()
             writer.append(End(ended=timestamp()))

@@ -24,7 +24,7 @@ from tare_analysis.report.explanation.sentences import describe_account, head_ac
 from tare_analysis.report.explanation.waterfall import draw_waterfall
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.labels import list_labels
-from tare_analysis.report.sections import applications, benchmarks, latency, layers, paper, usage
+from tare_analysis.report.sections import applications, benchmarks, latency, layers, paper, sizing, usage
 from tare_analysis.report.sections.section import Section
 from tare_analysis.report.sweeps.chart import draw_curves
 from tare_analysis.report.sweeps.findings import build_section as build_curves
@@ -104,6 +104,8 @@ class Page:
         if origin:
             scale = "" if request.scale == "imported" else f", measured at {request.scale} scale"
             return f"{counted(len(self.results.samples), 'value')} from {origin.file}{scale}."
+        if request.sizing:
+            return f"A search of {counted(len(self.results.whole.series) - 1, 'step')}."
         # After the pilot, a benchmark may sit out some rounds and take part in later ones.
         measured = {(sample.benchmark, sample.round) for sample in self.results.measurements}
         counts = Counter(benchmark for benchmark, _ in measured).values()
@@ -130,7 +132,7 @@ class Page:
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
-        return list(find_sweeps(self.results, self.rows))
+        return [] if self.results.request.sizing else list(find_sweeps(self.results, self.rows))
 
     @cached_property
     def leading_sweeps(self) -> list[Sweep]:
@@ -178,6 +180,8 @@ class Page:
     @cached_property
     def further_findings(self) -> list[str]:
         """What else belongs to the answer: the findings of the sections, and what the first screen has no room for."""
+        if self.results.request.sizing:
+            return sizing.describe_answers(self.results)
         sentences = [section.finding for section in self.sections if section.finding]
         if all(case.is_reference for case in self.results.cases.values()) and not self.sweeps:
             sentences += [describe_level(self.results, row) for row in self.rows if row.n][:MOST_SUBJECTS]
@@ -258,6 +262,7 @@ class Page:
         results, against_native = self.results, self.results.against_native()
         sections = (
             *([causes.build_section(self.explanation)] if self.explanation else []),
+            sizing.build_section(results),
             build_curves(results, self.sweeps),
             paper.build_section(against_native, self.native_rows, self.claim_scores),
             layers.build_section(against_native),

@@ -14,6 +14,7 @@ from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.page import MOST_NOTES, Page
 from tare_analysis.report.side_by_side import SideBySide
+from tare_analysis.sizing import tabulate_sizing
 from tare_analysis.tables import Table, csv_text
 
 # Embedding the font is most of a PDF's cost, so more figures than this become the pages of one.
@@ -87,6 +88,8 @@ def write_report(pages: Sequence[Page], folder: Path) -> None:
             replace(folder / page.results.machine_folder / "claims.csv", csv_text(tabulate_scores(scores)))
         if page.explanation:
             replace(folder / page.results.machine_folder / "causes.csv", csv_text(tabulate_causes(page.explanation)))
+        if page.results.request.sizing:
+            replace(folder / page.results.machine_folder / "sizing.csv", csv_text(tabulate_sizing(page.results)))
         if study := page.results.request.study_file:
             replace(folder / provenance.STUDY_FILE, study)
     write_page(pages, folder)

@@ -40,7 +40,13 @@ def describe_for_nix(workload: PinnedWorkload) -> dict[str, object]:
         "hasImage": bool(workload.image or workload.machine_folders),
         "hasShell": bool(workload.command or workload.parts),
         "port": workload.definition.port,
-        "service": service and {"warmUp": service.warm_up, "pins": service.pins, "isHttp": service.is_http},
+        "service": service
+        and {
+            "warmUp": service.warm_up,
+            "pins": service.pins,
+            "isHttp": service.is_http,
+            "takesRate": service.takes_rate,
+        },
         "parts": [{"name": part.name, "ready": part.ready} for part in workload.parts],
         "compose": encode(workload.compose),
         "devices": workload.devices,

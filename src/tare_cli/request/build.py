@@ -19,6 +19,7 @@ from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.platforms import choose_platforms, require_guests_fit
 from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.schedule import choose_stop_rule, require_can_judge
+from tare_cli.request.sizing import DEFAULT_PLATFORM, make_search
 from tare_cli.request.study import choose_study
 from tare_cli.request.study_file import STUDY_SETTINGS, ChosenStudy
 from tare_cli.request.study_flags import fill_from_file
@@ -71,8 +72,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     flags = flags if pinned else resolve_revisions(flags)
     unpinned = {} if pinned else choose_workloads(flags, study)
     labels = list_labels(pinned or unpinned)
-    if labels[1:] and not study.names_platforms:
-        study = study.override(platforms=[NATIVE])
+    if (labels[1:] or flags.targets) and not study.names_platforms:
+        study = study.override(platforms=[DEFAULT_PLATFORM if flags.targets else NATIVE])
     if previous:
         flags = repeat.fit_to_platforms(flags, previous, study.definition, target, labels)
     if workloads := pinned or {key: workload.outline for key, workload in unpinned.items()}:
@@ -89,6 +90,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     if previous:
         request = repeat.apply_previous_parameters(request, previous, target.catalog)
     request = replace(request, stop=choose_stop_rule(request, flags, study.definition, target))
+    if flags.targets:
+        request = make_search(request, flags, target)
     if request.explain:
         require_explainable(request, flags, target)
     if flags.max_loss is not None:

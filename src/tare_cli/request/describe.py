@@ -77,6 +77,8 @@ def summarize_plan(target: Target, request: Request) -> str:
     ]
     if request.explain:
         sentences.append("The remedies' fresh rounds and the counting come after that.")
+    if request.sizing:
+        sentences.append("The search comes after that, in about 25 launches for each platform.")
     if request.variation.reference:
         sentences.append(f"Ratios are taken against {request.variation.reference}.")
     if kinds := request.variation.neighbour:

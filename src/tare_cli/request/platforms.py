@@ -18,7 +18,7 @@ LEAST_GUEST_MIB = 256
 
 def list_platforms(flags: Flags, study: Study, target: Target, labels: Sequence[str] = ()) -> list[Platform]:
     """Return the valid platforms of the run, each once. Native is among them, unless workloads are compared."""
-    names = [*([] if labels[1:] else [NATIVE]), *(flags.platforms or study.platforms)]
+    names = [*([] if labels[1:] or flags.targets else [NATIVE]), *(flags.platforms or study.platforms)]
     platforms = list(map(Platform, dict.fromkeys(names)))
     for platform in platforms:
         platform.validate(target.catalog.engines)

@@ -114,6 +114,8 @@ def take_workloads(flags: Flags, previous: PreviousRun) -> tuple[Flags, Previous
     has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
     fits = has_same_lock and flags.host == old.host and flags.sweep == old.variation.sweep
     fits = fits and not has_workload_flags(flags) and has_same_programs(workload)
+    # A search for the rate has a load that no other run can use.
+    fits = fits and not (old.sizing or flags.targets)
     workloads = old.workloads if fits and all(map(has_files, old.workloads.values())) else {}
     return restore_flags(flags, old.variation.workload_flags), replace(previous, workloads=workloads)
 

@@ -17,6 +17,8 @@ METRICS = {
 # With a rate, connections are opened as they are needed, and a load is long enough to hold a stall of a second or so.
 CLOSED_CONNECTIONS, OPEN_CONNECTIONS, CLOSED_SECONDS, OPEN_SECONDS = 16, 1000, 2, 5
 MOST_RATE, MOST_CONNECTIONS, MOST_SECONDS, MOST_BODY_MIB = 1_000_000, 20_000, 600, 16
+# The rate of a load whose cases each give their own.
+ANY_RATE = "any number of"
 TOKEN = r"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 # The value of any other header may be a secret.
 PUBLIC_HEADER = re.compile(
@@ -91,7 +93,9 @@ class HttpLoad:
             raise UsageError(f"--method takes a word, such as POST, and is {self.method!r:.40}")
         if (self.seconds or 0) > MOST_SECONDS:
             raise UsageError(f"--duration is that of each load, and may be up to {MOST_SECONDS} s")
-        rate = read_number(self.rate, "--rate", MOST_RATE, r"[0-9]*\.?[0-9]+") if self.rate else 0
+        rate = float(self.rate == ANY_RATE)
+        if self.rate not in ("", ANY_RATE):
+            rate = read_number(self.rate, "--rate", MOST_RATE, r"[0-9]*\.?[0-9]+")
         connections = self.connections or str(OPEN_CONNECTIONS if rate else CLOSED_CONNECTIONS)
         seconds, body = self.seconds or (OPEN_SECONDS if rate else CLOSED_SECONDS), self.read_body()
         plan = f"{rate} {read_number(connections, '--connections', MOST_CONNECTIONS):.0f} {seconds}\n"

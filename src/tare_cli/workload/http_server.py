@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from tare_cli.request.sweeps import read_sweeps
 from tare_cli.workload.definition import Workload
-from tare_cli.workload.http import METRICS, HttpLoad
+from tare_cli.workload.http import ANY_RATE, METRICS, HttpLoad
 from tare_model.benchmark import Patterns
 from tare_model.errors import UsageError
 from tare_model.flags import Flags
 from tare_model.settings import HTTP_SETTINGS
+from tare_model.sizing import RATE
 from tare_model.workload import ServiceLoad
 
 
@@ -38,6 +39,10 @@ def put_under_load(workload: Workload, flags: Flags) -> Workload:
         )
     sweeps = read_sweeps(flags.sweep)
     numbers = {"rate": flags.rate or "", "connections": flags.connections or ""}
+    if flags.find == RATE:
+        if flags.rate:
+            raise UsageError("--find rate chooses the rate, so leave out --rate")
+        numbers["rate"] = ANY_RATE
     load = HttpLoad(
         path=flags.http or "/",
         method=flags.http_method or "",
@@ -46,7 +51,7 @@ def put_under_load(workload: Workload, flags: Flags) -> Workload:
         seconds=flags.duration,
         **{name: f"{{{name}}}" if name in sweeps else value for name, value in numbers.items()},
     )
-    service = replace(workload.service or ServiceLoad(load=""), is_http=True)
+    service = replace(workload.service or ServiceLoad(load=""), is_http=True, takes_rate=flags.find == RATE)
     return replace(
         workload, http=load, service=service, port=choose_port(workload, flags), metrics=METRICS, patterns=Patterns()
     )

@@ -108,7 +108,9 @@ class Player:
 
     def take_long_turn(self) -> None:
         """Run all the slices in a row. Between short turns a quota would fill up again, and seem to cost nothing."""
-        self.trial.spend_saved_quota()
+        # A service's warm-up has done that.
+        if not self.trial.benchmark.definition.is_service:
+            self.trial.spend_saved_quota()
         self.trial.start_counting()
         while sum(self.slice_seconds) < LONG_TURN and sum(map(len, self.trial.outputs)) < MOST_OUTPUT:
             self.slice_seconds.append(self.trial.run_slice())

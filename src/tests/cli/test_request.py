@@ -13,7 +13,12 @@ from tare_model.settings import SETTINGS
 
 
 def test_each_setting_has_a_field_and_each_field_a_setting():
-    assert {setting.name for setting in SETTINGS} == {field.name for field in fields(Flags)} - {"study", "explain"}
+    assert {setting.name for setting in SETTINGS} == {field.name for field in fields(Flags)} - {
+        "study",
+        "explain",
+        "targets",
+        "find",
+    }
 
 
 def test_with_no_flags_the_quick_study_runs_on_this_host(plan):

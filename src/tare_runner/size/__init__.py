@@ -1,0 +1,1 @@
+"""`tare size`: searches for the smallest limits, or the highest rate, that hold a target."""

@@ -1,0 +1,64 @@
+"""The search of `tare size`, on simulated servers whose needs are known."""
+
+import math
+import random
+
+import pytest
+
+from tare_model.entries import Sample
+from tare_model.sizing import Attempt, Goal
+from tare_runner.size.search import ROUNDS, Search
+
+GOAL = Goal(text="p99<20", metric="p99", limit=20, is_ceiling=True)
+LADDERS = {
+    "cpus": ["4", "3", "2", "1.5", "1", "0.75", "0.5", "0.25", "0.1"],
+    "memory": [f"{16 << n}m" for n in range(8)][::-1],
+}
+
+
+def simulate(seed, noise, steepness, least_cpus=None):
+    """Return the answer, and the smallest values that truly hold."""
+    chance, rounds = random.Random(seed), {}
+    cpus, mib = least_cpus or math.exp(chance.uniform(-1.5, 0.3)), math.exp(chance.uniform(3, 6))
+
+    def measure(point, series):
+        if int(point.get("memory", "9999m")[:-1]) < mib:
+            return Attempt([], "killed")
+        typical, keys = GOAL.limit * (cpus / float(point["cpus"])) ** steepness, [(str(point), each) for each in series]
+        for key in keys:
+            rounds.setdefault(key, [typical * chance.lognormvariate(0, noise) for _ in range(ROUNDS[key[1]])])
+        values = [value for key in keys for value in rounds[key]]
+        return Attempt([Sample(round=1, case="", benchmark="", values={"p99": value}) for value in values], "")
+
+    needs = {"cpus": cpus, "memory": mib}
+    truth = {
+        key: [each for each in values if float(each.removesuffix("m")) >= needs[key]] for key, values in LADDERS.items()
+    }
+    return Search([GOAL], LADDERS, measure).find(), {key: len(values) - 1 for key, values in truth.items()}
+
+
+def count_spare_steps(answer, truth):
+    return [truth[key] - LADDERS[key].index(value) for key, value in answer.point.items()]
+
+
+@pytest.mark.parametrize(("noise", "steepness"), [(0.05, 1), (0.3, 1), (0.3, 4), (0.6, 1)])
+def test_at_most_one_recommendation_in_twenty_fails_its_target(noise, steepness):
+    spare = [
+        count_spare_steps(answer, truth)
+        for answer, truth in (simulate(n, noise, steepness) for n in range(300))
+        if answer.holds
+    ]
+    assert len(spare) > 200 and sum(min(each) < 0 for each in spare) <= 0.05 * len(spare)
+
+
+def test_with_little_noise_it_lands_within_one_step_and_names_the_next():
+    for seed in range(100):
+        answer, truth = simulate(seed, 0.05, 1)
+        assert answer.holds and all(-1 <= steps <= 1 for steps in count_spare_steps(answer, truth))
+        assert (
+            LADDERS["cpus"].index(answer.next_steps["cpus"]["cpus"]) == LADDERS["cpus"].index(answer.point["cpus"]) + 1
+        )
+
+
+def test_no_setting_holds_what_needs_more_than_the_machine_has():
+    assert not simulate(1, 0.05, 1, least_cpus=5)[0].holds
