@@ -1,5 +1,6 @@
 """Sorts the cases of a sweep into curves, finds the best point of each, and makes curves.csv."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -12,10 +13,13 @@ from tare_analysis.results import Results
 from tare_analysis.summary import Level, Row, estimate_level, group_by_metric
 from tare_model.benchmark import Better
 from tare_model.case import join_name, spell_out
+from tare_model.combining import find_rank
 from tare_model.intervals import Verdict
+from tare_model.sizing import RATE
 
 COLUMNS = ["host", "curve", "benchmark", "metric", "unit", "key", "value", "n", "level", "level_low", "level_high"]
 COLUMNS += ["relative", "ci_low", "ci_high", "verdict", "reference", "best", "case"]
+BEND_FACTOR = 2
 
 
 class Point(NamedTuple):
@@ -71,6 +75,22 @@ def find_leaders(results: Results, points: Sequence[Point]) -> list[Point]:
         return lead.low > 100 and point.row.key[:2] not in results.measured.saturated
 
     return [best, *(point for point in others if not is_beaten(point))]
+
+
+def is_latency_by_rate(results: Results, sweep: Sweep) -> bool:
+    metric = results.metric(sweep.benchmark, sweep.metric)
+    return sweep.key == RATE and find_rank(sweep.metric, metric) is not None
+
+
+def find_bend(results: Results, points: Sequence[Point]) -> Point | None:
+    """Return the rate from which every point fails, or surely has over twice the latency of the lowest rate."""
+
+    def is_bent(point: Point) -> bool:
+        gain = results.contrast(*point.row.key[1:], {points[0].row.case: 1, point.row.case: -1}).estimate.interval()
+        return gain.low > 100 * BEND_FACTOR or results.has_failed(*point.row.key[:2])
+
+    bent = list(itertools.takewhile(is_bent, reversed(points[1:]))) if points[0].row.n else []
+    return bent[-1] if bent else None
 
 
 def make_sweep(results: Results, key: str, rows: Sequence[Row]) -> Sweep:

@@ -14,7 +14,7 @@ MACHINE = {"virtual": False, "cpu": "Some CPU", "cpus": 2, "memory_gib": 1, "ker
 
 def header(platforms, metrics=("rate",), rounds=6, benchmark=None, machine=None, engines=None, **request):
     defined = {
-        name: {"unit": "s", "better": "lower"} if name == "time" else {"unit": "1/s", "better": "higher"}
+        name: {"unit": "s", "better": "lower"} if name in ("time", "p99") else {"unit": "1/s", "better": "higher"}
         for name in metrics
     }
     work = {"description": "Work", "versions": {"tool": "1"}, "metrics": defined, "scales": {"quick": {}}}

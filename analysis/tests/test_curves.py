@@ -116,3 +116,17 @@ def test_a_platform_that_was_not_stock_is_named_once_and_not_for_each_point():
     first, *rest = varied(LIMITS)
     launches = [{"type": "launch", "round": 1, "case": name, "without": ["runc"]} for name in list(LIMITS)[1:]]
     assert "Not stock on this machine: docker ran without runc." in page([first, *launches, *rest]).caveats
+
+
+def test_latency_bends_where_it_stays_surely_above_twice_that_of_the_lowest_rate():
+    # One high point before the end is no bend.
+    levels = {"native": [1, 3, 1.2, 1.9], "docker": [1, 1.5, 2.2, 40]}
+    cases = {f"{name}/rate={100 << n}": level for name, some in levels.items() for n, level in enumerate(some)}
+    (finding,) = page(varied(cases, metrics=["p99"])).findings
+    assert finding.sentence.startswith(
+        "For native, it is not seen to bend up to 800 requests a second. For docker, it bends between 200 and 400"
+    )
+    assert (
+        sum(isinstance(shape, Line) and shape.width == 0.5 and shape.colour == ORANGE for shape in finding.chart.shapes)
+        == 1
+    )

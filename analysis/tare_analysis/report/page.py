@@ -37,6 +37,7 @@ from tare_analysis.tables import Table
 from tare_analysis.wording import counted
 from tare_model.intervals import Verdict
 from tare_model.measured import Key
+from tare_model.sizing import RATE
 
 # The first screen has room for this many subjects, and this many notes.
 MOST_SUBJECTS, MOST_NOTES = 6, 3
@@ -136,8 +137,9 @@ class Page:
 
     @cached_property
     def leading_sweeps(self) -> list[Sweep]:
-        """Those that belong to the answer. A part of another metric does not."""
-        return [each for each in self.sweeps if not self.results.metric(each.benchmark, each.metric).part]
+        """Those that belong to the answer. A part of another metric does not, and against a rate, two latencies do."""
+        latencies = [each for each in self.sweeps if each.key == RATE and each.metric in ("p50", "p99")]
+        return latencies or [each for each in self.sweeps if not self.results.metric(each.benchmark, each.metric).part]
 
     def head_sweep(self, sweep: Sweep) -> str:
         return f"{label_of(self.results, sweep.benchmark, sweep.metric)}, by {sweep.key}"

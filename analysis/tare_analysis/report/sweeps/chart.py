@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from tare_analysis.curves import Point, Sweep, read_number
+from tare_analysis.curves import Point, Sweep, find_bend, is_latency_by_rate, read_number
 from tare_analysis.report.answer.comparisons import find_factor
 from tare_analysis.report.answer.names import full_title, shorten_case
 from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, LETTER_WIDTH, ORANGE, QUIET, Axis, Drawing, Line
@@ -76,6 +76,9 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     bottom = PANEL * (2 if compared else 1)
     shapes = list(across.across(bottom, shorten(sweep.key, 40), choose_ticks(across, places)))
     up = choose_axis([*(point.level for point in points), *levels], [0], PANEL)
+    for (_, some), colour in zip(curves, COLOURS, strict=False) if is_latency_by_rate(results, sweep) else []:
+        if bend := find_bend(results, some):
+            lines.append(Line([(places[bend.value], up.low), (places[bend.value], up.high)], colour, 0.5))
     title = f"{shorten(metric.unit, 20) or 'value'}, {metric.better} is better"
     shapes += up.plot(across, title, [*lines, *list_lines(lambda point: point.level)])
     if compared:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tare_analysis.curves import Curve, Point, Sweep
+from tare_analysis.curves import Curve, Point, Sweep, find_bend, is_latency_by_rate
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.answer.comparisons import SURE, describe_briefly, describe_comparison, describe_size
 from tare_analysis.report.answer.costs import Standing, make_cost
@@ -33,6 +33,17 @@ def describe_leaders(results: Results, sweep: Sweep) -> Iterator[str]:
             yield f"{best} is {sweep.key}={values[0]}, at {levels}."
 
 
+def describe_bends(results: Results, sweep: Sweep) -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for name, points, _ in sweep.curves:
+        words = f"is not seen to bend up to {points[-1].value}"
+        if bend := find_bend(results, points):
+            words = f"bends between {points[points.index(bend) - 1].value} and {bend.value}"
+        groups.setdefault(words, []).append(shorten_case(results, name))
+    for words, names in list(groups.items())[:MOST_SENTENCES]:
+        yield f"For {name_few(names)}, it {words} requests a second."
+
+
 def describe_costs(results: Results, sweep: Sweep) -> Iterator[str]:
     metric = results.metric(sweep.benchmark, sweep.metric)
     costs = [make_cost(results, point.row) for point in sweep.points if not point.row.is_reference]
@@ -50,7 +61,8 @@ def describe_costs(results: Results, sweep: Sweep) -> Iterator[str]:
 
 
 def describe_sweep(results: Results, sweep: Sweep) -> str:
-    sentences = [*describe_leaders(results, sweep), *describe_costs(results, sweep)]
+    describe_shape = describe_bends if is_latency_by_rate(results, sweep) else describe_leaders
+    sentences = [*describe_shape(results, sweep), *describe_costs(results, sweep)]
     if failed := [point.row.case for point in sweep.points if results.has_failed(*point.row.key[:2])]:
         sentences.append(f"Rounds failed in {listed(shorten_case(results, name) for name in failed)}.")
     return " ".join(sentences) or "No point can be called the best."
