@@ -23,7 +23,6 @@ OTHER_WORK = 2
 
 class Role(Enum):
     LABEL = auto()
-    PLATFORM = auto()
     # Its cells become a part of the benchmark's name.
     NAME = auto()
     COUNTER = auto()
