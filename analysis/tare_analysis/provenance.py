@@ -59,7 +59,8 @@ def describe_with_facts(run: Results) -> Setup:
         for case, value in row.items():
             topic = Topic.KERNEL if name == "kernel" and value != run.header.machine.kernel else Topic.INCIDENTAL
             setup[f"{name} in {case}"] = Item(topic, value, case)
-    for case in dict.fromkeys(launch.case for launch in run.journal.select(Launch)):
+    # A launch that does not tell of its cgroup did not look for what it lacks.
+    for case in dict.fromkeys(launch.case for launch in run.journal.select(Launch) if "own_cgroup" in launch.facts):
         setup[f"what {case} ran without"] = Item(Topic.ENGINE, ", ".join(missing.get(case, ["nothing"])), case)
     lists = {"platforms": sorted(run.cases), "benchmarks": sorted(run.request.benchmarks), "reference": run.references}
     return setup | make_items(Topic.INCIDENTAL, {name: ", ".join(items) for name, items in lists.items()})
