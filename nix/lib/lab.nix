@@ -71,6 +71,8 @@ let
       })
       hosts);
 
+    oneUser = pkgs.compile "one-user" { sources = [ ../../instruments/workloads/one-user.c ]; };
+
     workloadPackages = import ../../instruments/workloads/packages.nix;
 
     composeReader = import ../../instruments/compose/reader.nix { inherit pkgs; };

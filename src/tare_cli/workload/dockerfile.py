@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from tare_cli.backend import nix
 from tare_cli.workload.named_images import REFERENCE, ImageName, keeping_cache_in, save_image
 from tare_model.errors import UsageError, errors_in
 from tare_model.saved_text import decode_text
+from tare_runner.machine.describe import has_all_users
 from tare_runner.sandbox.images import ARCHITECTURES
 
 MOST_BYTES = 1 << 20
@@ -94,11 +96,18 @@ def replace_bases(text: str, arguments: dict[str, str], locate: Callable[[ImageN
     return FROM.sub(rewrite, text)
 
 
+def has_subordinate_users() -> bool:
+    """Return whether buildah can make namespaces of its own, in which a build without root has more than one user."""
+    return os.geteuid() != 0 and has_all_users() and bool(shutil.which("newuidmap"))
+
+
 def run_buildah(work: Path, *arguments: str) -> int:
     buildah, namespaces = (nix.build(f'lab.pkgs.set "{name}"') / "bin" for name in ("buildah", "namespaces"))
-    # Any other user's buildah makes namespaces of its own.
-    unshare = [str(namespaces / "unshare"), "--mount", "--pid", "--kill-child", "--mount-proc"]
-    private = [] if os.geteuid() else [*unshare, "sh", "-ec", HIDE_RUN_FOLDERS, str(namespaces / "mount")]
+    as_root = ["--map-root-user"] if os.geteuid() else []
+    unshare = [str(namespaces / "unshare"), *as_root, "--mount", "--pid", "--kill-child", "--mount-proc"]
+    private = [] if has_subordinate_users() else [*unshare, "sh", "-ec", HIDE_RUN_FOLDERS, str(namespaces / "mount")]
+    if not has_subordinate_users() and (os.geteuid() or not has_all_users()):
+        private.append(str(nix.build("lab.oneUser") / "bin/one-user"))
     # vfs works on every filesystem. A user with no subordinate IDs cannot give a file its owner.
     storage = ["--storage-driver=vfs", "--storage-opt=vfs.ignore_chown_errors=true"]
     places = [f"--root={work}/storage", f"--runroot={work}/run", f"--registries-conf={work}/registries.conf"]
@@ -136,7 +145,7 @@ def build_image(dockerfile: Dockerfile, arch: str, archive: Path) -> None:
             status = run_buildah(work, "build", *options, "--tag=docker-archive:built.tar", str(dockerfile.context))
         finally:
             # Only buildah can remove the files that it has given to subordinate users.
-            if os.geteuid():
+            if has_subordinate_users():
                 run_buildah(work, "unshare", "rm", "-rf", f"{work}/storage")
         if status:
             raise UsageError(f"it did not build; the reason is above. If it needs BuildKit, {ELSEWHERE}")
