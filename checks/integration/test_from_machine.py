@@ -1,13 +1,19 @@
 """A command runs in the user's project with the user's own tools, and changes neither."""
 
+import functools
+import gzip
+import json
 import os
 import shutil
+import threading
 import uuid
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from harness import CHECKOUT, call, journal, needs_root, slow, table
+from image_builder import tar
 from probe_image import outputs
 
 pytestmark = needs_root
@@ -98,6 +104,28 @@ def test_a_changed_toolchain_is_not_resumed_and_like_names_it(user):
     assert "programs of --from-machine have changed" in user.tare("resume", user.out, status=1).stderr
     again = user.tare("run", "--like", user.out, "--out", user.out.with_name("again"))
     assert "programs (digest)" in again.stderr and outputs(user.out.with_name("again")) == {"native": ["hello"]}
+
+
+@slow
+@pytest.mark.skipif(not Path("/usr/bin/npm").exists(), reason="needs npm")
+def test_npm_installs_from_the_users_cache(user):
+    """The lock file names no address, so npm must look the package up in its cache."""
+    package = tar({"package/package.json": b'{"name": "dep", "version": "1.0.0"}'})
+    (served := user.out.with_name("served")).mkdir()
+    (served / "dep.tgz").write_bytes(gzip.compress(package))
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=served)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/"
+        version = {"name": "dep", "version": "1.0.0", "dist": {"tarball": f"{address}dep.tgz"}}
+        (served / "dep").write_text(json.dumps({"name": "dep", "versions": {"1.0.0": version}}))
+        (user.home / ".npmrc").write_text(f"registry={address}\naudit=false\nupdate-notifier=false\n")
+        (user.project / "package.json").write_text('{"dependencies": {"dep": "1.0.0"}}')
+        script = "npm install --omit-lockfile-registry-resolved && npm ci && rm -r node_modules"
+        call("env", "-i", f"HOME={user.home}", "PATH=/usr/bin:/bin", "sh", "-c", script, cwd=user.project)
+        server.shutdown()
+    user.run("--from-machine", "--bind=.", "--command=npm ci --silent; ls node_modules", "--platforms=native", *ONCE)
+    assert outputs(user.out) == {"native": ["dep"]}
 
 
 @slow

@@ -10,7 +10,7 @@ from pathlib import Path
 from tare_cli.workload.layers import Layers, describe_folder
 from tare_cli.workload.private_copy import PrivateCopy
 from tare_cli.workload.process import Process
-from tare_cli.workload.toolchain import PROGRAMS, Toolchain, digest_programs, list_system_links
+from tare_cli.workload.toolchain import NPM_PACKAGES, PROGRAMS, Toolchain, digest_programs, list_system_links
 from tare_model.workload import MAIN_IMAGE
 
 
@@ -32,12 +32,16 @@ def add_public(archive: tarfile.TarFile, path: Path, layers: Layers) -> None:
 
 
 def write_layer(toolchain: Toolchain, layers: Layers) -> str:
-    places = [Path("/var/tmp"), Path(toolchain.environment["HOME"]), *toolchain.folders]
+    home = Path(toolchain.environment["HOME"])
+    places = [Path("/var/tmp"), home, *toolchain.folders]
     with layers.new_layer() as layer, tarfile.open(fileobj=layer, mode="w|") as archive:  # type: ignore[arg-type]
         for path in [Path("/etc"), *list_system_links()]:
             add_public(archive, path, layers)
         for folder in sorted({each for place in places for each in (place, *place.parents)} - {Path("/")}):
             archive.addfile(describe_folder(folder))
+        # npm rewrites the index of its cache at each look-up, and finds nothing if it cannot.
+        if home / NPM_PACKAGES in places and (index := (home / NPM_PACKAGES).with_name("index-v5")).is_dir():
+            archive.add(index, filter=give_to_root)
     return layer.hash.hexdigest()
 
 

@@ -20,9 +20,10 @@ PLATFORMS_OWN = [Path("/", name) for name in ("dev", "etc", "proc", "scratch", "
 TOO_WIDE = [Path("/", name) for name in ("", "home", "mnt", "nix", "run", "tmp", "var", "var/tmp")]
 # Many programs keep their files in each of these, so none stands for one toolchain.
 SHARED_IN_HOME = (".cache", ".config", ".local")
+NPM_PACKAGES = ".npm/_cacache/content-v2"
 # What toolchains load from the home folder, though no PATH leads there.
 IN_HOME = (
-    *(".cargo", ".rustup", "go/pkg/mod", ".npm/_cacache", ".m2/repository"),
+    *(".cargo", ".rustup", "go/pkg/mod", NPM_PACKAGES, ".m2/repository"),
     *(".local/lib", ".local/share/gem", ".local/share/mise"),
 )
 # By the variables that move a toolchain, the part of that folder which it needs.

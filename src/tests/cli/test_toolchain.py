@@ -1,12 +1,15 @@
 """Which of the machine's folders --from-machine gives a workload."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from tare_cli.request.build import build_plan
 from tare_cli.workload.machine_root import read_npm_registries
 from tare_cli.workload.toolchain import find_toolchain
 from tare_model.errors import UsageError
+from tare_model.flags import Flags
 from tare_model.obstacles import folders_obstacle
 
 
@@ -70,6 +73,13 @@ def test_a_platform_that_cannot_mount_them_is_not_fetched(plan):
     planned = plan("--command=make", "--from-machine", "--platforms=kvm")
     assert planned.target.platforms_to_fetch(planned.request) == ["native"]
     assert "programs" in folders_obstacle([planned.target.catalog.engines["kvm"]], planned.request).cause
+
+
+def test_another_machine_is_refused(plan):
+    target = plan().target
+    target = replace(target, machine=replace(target.machine, destination="board"))
+    with pytest.raises(UsageError, match="cannot go with --ssh"):
+        build_plan(Flags(command=["make"], from_machine=True), target)
 
 
 @pytest.mark.parametrize(
