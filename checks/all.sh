@@ -78,6 +78,8 @@ check_types() {
   for program in instruments/applications/supervisor containers/pods; do
     pinned_python -m mypy --cache-dir "$cache/${program##*/}" "$program"/*.py || status=1
   done
+  MYPYPATH=instruments/applications/supervisor pinned_python -m mypy --config-file=/dev/null --strict \
+    --cache-dir "$cache/compose" instruments/compose/supervisor/*.py || status=1
   return $status
 }
 

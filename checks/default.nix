@@ -50,7 +50,7 @@ perHost "smoke" smoke // perHost "boot" (import ./boot lab) // perHost "loops" e
   template = import ./template.nix lab;
 
   unit = over "unit" "python-dev" ".*[.](py|toml|json|txt|j2|sh|c|md|nix|yml|csv|png)|LICENSE|run" "python3 -B -m pytest src analysis benchmarks checks --ignore=checks/integration";
-  mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy; for program in instruments/applications/supervisor containers/pods; do python3 -B -m mypy $program/*.py; done";
+  mypy = over "mypy" "python-dev" ".*[.](py|toml)" "python3 -B -m mypy; for program in instruments/applications/supervisor containers/pods; do python3 -B -m mypy $program/*.py; done; MYPYPATH=instruments/applications/supervisor python3 -B -m mypy --config-file=/dev/null --strict instruments/compose/supervisor/*.py";
   shellcheck = over "shellcheck" "shellcheck" ".*[.]sh|tare|run" "shellcheck -x tare .ci/run $(find . -name '*.sh')";
 
   empty-root = pkgs.run "empty-root"

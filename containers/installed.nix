@@ -53,6 +53,7 @@ let
       run = [ script "call" program "run" "--interactive" "--pull=never" ] ++ label ++ options ++ [ "$options" "$devices" image ];
       undo = [ script "undo" program "$run" ];
       client = program;
+      ociOptions = true;
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       volume = volume "$source" "$target";

@@ -83,6 +83,7 @@ let
       # With --rm, Podman mounts the layer as volatile, and fsync does nothing.
       run = podman ++ [ "run" "--name=tare$instance" "--replace" "--interactive" "--pull=never" ] ++ options ++ [ "$options" "$devices" "$tag" ];
       client = "podman";
+      ociOptions = true;
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       volume = "--volume=$source:$target";

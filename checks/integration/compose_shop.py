@@ -37,6 +37,83 @@ volumes:
 CACHE = "sleep 0.3; echo $WORD $(id -u) >>/data/state; exec httpd -f -p 7000 -h /data"
 PAGE = "seeded\nmigrated\ndotenv 1000\nthrift\n"
 LOAD = "--load=exec 3<>/dev/tcp/$TARE_HOST/$TARE_PORT; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3"
+# `one` and `two` rewrite the same file of their image, and listen on a port that the file does not declare.
+HARDENED = """
+services:
+  web:
+    image: shop/web:1
+    user: "1000"
+    read_only: true
+    cap_drop: [ALL]
+    tmpfs: ["/site:mode=1777,size=4m"]
+    shm_size: 128mb
+    ulimits: {nofile: {soft: 2000, hard: 3000}}
+    security_opt: ["no-new-privileges:true"]
+    logging: {driver: json-file, options: {max-size: 10m}}
+    extra_hosts: ["far:10.1.2.3"]
+    secrets: [word, motto]
+    configs: [conf]
+    networks: [front, back]
+    ports: ["8080:8000", "53:5353/udp"]
+    depends_on: {one: &healthy {condition: service_healthy}, two: *healthy, side: {condition: service_started}}
+    command:
+      - sh
+      - -c
+      - |
+        (id -u; echo $(cat /run/secrets/word) $(cat /run/secrets/motto); cat /conf
+        wget -qO- one:6379/state; wget -qO- two:6379/state; echo files $(ulimit -n); df /dev/shm /site | tr -s ' '
+        cat /proc/self/status /etc/hosts; touch /etc/new
+        ) >/site/index.html 2>&1
+        exec httpd -f -p 8000 -h /site
+  one: &store
+    image: shop/cache
+    networks: [back]
+    environment: {NAME: one}
+    command: sh -c 'echo $$NAME >/data/state; exec httpd -f -p 6379 -h /data'
+    healthcheck: {test: "wget -qO- localhost:6379/state"}
+  two: {<<: *store, environment: {NAME: two}}
+  other: {image: "shop/web:1", command: "sleep 1000", ports: ["8081:8000"]}
+  side:
+    image: shop/web:1
+    network_mode: service:other
+    command: sh -c 'echo from the side >/tmp/index.html; exec httpd -f -p 8000 -h /tmp'
+  job: {image: "shop/web:1", command: "echo done"}
+networks: {front: , back: {internal: true}}
+secrets: {motto: {file: ./motto}, word: {environment: WORD}}
+configs: {conf: {content: "conf\\n"}}
+"""
+POD = """
+kind: ConfigMap
+metadata: {name: words}
+data: {WORD: hello}
+---
+kind: Deployment
+spec:
+  template:
+    spec:
+      volumes: [{name: site, emptyDir: {}}]
+      initContainers:
+        - name: init
+          image: shop/web:1
+          envFrom: [{configMapRef: {name: words}}]
+          command: [sh, -c, "echo $(WORD) from init >/site/index.html"]
+          volumeMounts: [{name: site, mountPath: /site}]
+      containers:
+        - name: front
+          image: shop/web:1
+          command: [sh, -c, "until wget -qO /tmp/index.html 127.0.0.1:81; do sleep 0.1; done; exec httpd -f -h /tmp"]
+          ports: [{containerPort: 80}]
+        - name: back
+          image: shop/web:1
+          command: [httpd, -f, -p, "81", -h, /site]
+          volumeMounts: [{name: site, mountPath: /site, readOnly: true}]
+"""
+# `slow` takes 3 s only under its own limit on open files.
+LIMITED = """
+services:
+  slow: {image: "shop/web:1", ulimits: {nofile: 777}, command: "sh -c '[ $$(ulimit -n) != 777 ] || sleep 3'"}
+  next: {image: "shop/web:1", command: "true", depends_on: {slow: {condition: service_completed_successfully}}}
+"""
 
 
 def write_shop(tmp_path):

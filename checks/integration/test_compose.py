@@ -2,12 +2,13 @@
 
 import pytest
 
-from compose_shop import FILE, LOAD, PAGE, platforms_with_page, write_shop
-from harness import journal, needs_root, slow, table, tare
+from compose_shop import FILE, HARDENED, LIMITED, LOAD, PAGE, POD, platforms_with_page, write_shop
+from harness import LAB, fetch, instantiate, journal, needs_root, slow, table, tare
 
 
 @pytest.fixture
 def shop(tmp_path):
+    fetch(instantiate(f"{LAB}.composeReader"))
     return write_shop(tmp_path)
 
 
@@ -74,24 +75,12 @@ def test_limits_are_in_force_in_a_guest_and_an_engine_that_has_none_is_skipped(s
     assert [row["cause"] for row in table(out / "problems.csv")] == ["nspawn cannot limit the cpus of web"]
 
 
+@slow
 @pytest.mark.parametrize(
     ("old", "new", "said"),
-    [
-        (
-            "    ports:",
-            "    privileged: true\n    shm_size: 1g\n    ports:",
-            "services.web.privileged, services.web.shm_size",
-        ),
-        ("    ports:", "    deploy: {replicas: 2}\n    ports:", "services.web.deploy.replicas"),
-        ("  state:\n", "  state: {external: true}\n", "volumes.state.external"),
-        ("${WORD}", "${OTHER}", "the variable OTHER is not set"),
-        ("    ports:", "    prots:", "'prots'"),
-        ("    ports:", "\tports:", "line 11"),
-        ("./site:/site", "/dev:/site", "a part of the machine"),
-        ("    networks:", '    ports: ["81:80"]\n    networks:', "both listen on 80"),
-    ],
+    [("    ports:", "    prots:", "prots"), ("    ports:", "\tports:", "line 11")],
 )
-def test_a_file_that_cannot_be_followed_is_refused_with_the_cause(shop, tmp_path, old, new, said):
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(shop, tmp_path, old, new, said):
     edit(tmp_path, old, new)
     assert said in tare("run", *shop, "--dry-run", status=2).stderr
 
@@ -102,7 +91,89 @@ def test_the_plan_says_which_engine_cannot_enforce_a_limit(shop, tmp_path):
     assert "nspawn cannot limit the memory" in tare("run", *shop, "--platforms=nspawn", "--dry-run").stdout
 
 
-def test_a_missing_image_and_a_load_for_localhost_are_refused(shop, tmp_path):
-    said = tare("run", *shop[:-2], "--platforms=native", "--rounds=1", "--out", tmp_path / "out", status=2).stderr
-    assert "no --image holds shop/cache:latest. They hold shop/web:1" in said
+def test_a_dry_run_names_every_problem_at_once(shop, tmp_path):
+    more = "  gpu: {image: localhost/absent:1, runtime: nvidia}\n  built: {build: ./nowhere, secrets: [key]}\n"
+    edit(tmp_path, "volumes:\n  state:", f"{more}secrets: {{key: {{file: ./key}}}}\nvolumes:\n  state:")
+    # No engine of the machine is asked for the image.
+    nobody = {"DOCKER_HOST": f"unix://{tmp_path}/none", "CONTAINER_HOST": f"unix://{tmp_path}/none"}
+    said = tare("run", *shop, "--dry-run", status=2, env=nobody).stderr
+    for problem in (
+        "runtime is nvidia",
+        "key does not exist",
+        "holds absent:1",
+        "nowhere/Dockerfile: it is not a file",
+    ):
+        assert problem in said
+    assert "The archives hold shop/cache:latest, shop/web:1" in said
+
+
+def test_aliases_that_stand_for_gigabytes_are_refused_in_one_line(shop, tmp_path):
+    levels = (f"x-{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(9))
+    (tmp_path / "compose.yml").write_text("x-0: &a0 [x]\n" + "".join(levels) + FILE)
+    assert "more than 200,000 values" in tare("run", *shop, "--dry-run", status=2).stderr.splitlines()[-1]
+
+
+@slow
+def test_a_load_for_localhost_is_refused(shop):
     assert "$TARE_HOST:$TARE_PORT" in tare("run", *shop, "--load=curl localhost:8080", "--dry-run", status=2).stderr
+
+
+def run_hardened(shop, tmp_path, platform):
+    (tmp_path / "compose.yml").write_text(HARDENED)
+    load = f"--load=for TARE_PORT in $TARE_PORT $TARE_PORT_OTHER; do {LOAD.partition('=')[2]}; done"
+    options = [f"--platforms={platform}", "--rounds=1", "--schedule=launches", "--out", tmp_path / "out"]
+    said = tare("run", *shop, load, *options).stdout
+    return said, {name: (tmp_path / f"out/raw/{name}.service.1.txt").read_text() for name in ("native", platform)}
+
+
+@needs_root
+@pytest.mark.parametrize("platform", ["docker", pytest.param("podman", marks=slow)])
+def test_every_setting_takes_effect_and_services_may_share_a_port_and_an_image(shop, tmp_path, platform):
+    said, pages = run_hardened(shop, tmp_path, platform)
+    for page in pages.values():
+        assert "1000\ndotenv thrift\nconf\none\ntwo\n" in page and "tmpfs 4096" in page and "10.1.2.3" in page
+        assert "from the side" in page
+    for line in ("files 2000", "shm 131072", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1", "Read-only"):
+        assert line in pages[platform]
+    assert said.count("do not apply on native: cap_drop, logging, networks") == 1
+    assert "dotenv" not in (tmp_path / "out/journal.jsonl").read_text()
+
+
+@slow
+@needs_root
+def test_a_docker_run_line_is_timed_to_its_end_and_its_variables_stay_private(shop, tmp_path):
+    check = 'test "$KEY" = "$(echo uhfu | tr a-z n-za-m)" && test -f /etc/motto && sleep 1'
+    line = [
+        "docker",
+        "run",
+        "--rm",
+        "-e",
+        "KEY=hush",
+        "-v",
+        f"{tmp_path}/motto:/etc/motto:ro",
+        "shop/web:1",
+        "sh",
+        "-c",
+        check,
+    ]
+    tare("run", *shop[2:], "--platforms=docker", "--rounds=1", "--out", out := tmp_path / "out", "--", *line)
+    assert [each["values"]["main_rerun"] > 1 for each in journal(out, "sample")] == [True, True]
+    assert "hush" not in (out / "journal.jsonl").read_text()
+
+
+@slow
+@needs_root
+def test_the_containers_of_a_pod_share_its_network_and_follow_its_init_container(shop, tmp_path):
+    (tmp_path / "pod.yaml").write_text(POD)
+    options = ["--platforms=docker", "--rounds=1", "--schedule=launches", "--out", out := tmp_path / "out"]
+    tare("run", "--manifest", tmp_path / "pod.yaml", *shop[2:], LOAD, *options)
+    assert ["hello from init" in (out / each["raw"]).read_text() for each in journal(out, "sample")] == [True, True]
+
+
+@slow
+@needs_root
+def test_explain_turns_the_files_own_options_off(shop, tmp_path):
+    (tmp_path / "compose.yml").write_text(LIMITED)
+    tare("explain", *shop, "--platforms=docker", "--mechanisms=options", "--rounds=2", "--out", out := tmp_path / "out")
+    slowed = {each["case"]: each["values"]["slow_rerun"] > 3 for each in journal(out, "sample")}
+    assert slowed == {"native": False, "docker": True, "docker:options=default": False}

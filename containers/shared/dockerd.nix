@@ -40,6 +40,7 @@ rec {
       inspect = shared.inspect { engine = docker; inherit options; fields = shared.dockerFields; } ++ [ shared.readBridgeFilter ];
       run = docker ++ [ "run" "--rm" "--interactive" "--pull=never" ] ++ options ++ [ "$options" "$devices" "$tag" ];
       client = "docker";
+      ociOptions = true;
       realtime = [ "--cap-add=SYS_NICE" ];
       device = "--device=$path";
       volume = "--volume=$source:$target";

@@ -4,19 +4,23 @@ let
   inherit (builtins) attrNames toJSON;
   python = pkgs.set "python-runner";
   group = pkgs.compile "tare-group" { sources = [ ./group.c ./usage.c ]; flags = [ "-I${../descendants}" ]; };
-  code = builtins.path {
+  code = withoutCaches ./supervisor;
+  withoutCaches = path: builtins.path {
+    inherit path;
     name = "supervisor";
-    path = ./supervisor;
     filter = path: _: baseNameOf path != "__pycache__";
   };
 in
 rec {
   dds = import ./dds { inherit pkgs; };
 
-  # bin/NAME, which runs a file of the supervisor's folder, or with no `entry` the folder itself.
-  supervisor = name: entry: programs:
-    let files = pkgs.closure (pkgs.join name (programs ++ [ group ])); in
-    pkgs.madeFrom (programs ++ [ python group ]) (pkgs.program name { } [ "${python}/bin/python3" "-B" "-Es" "${code}${entry}" "${group}/bin/tare-group" files ]);
+  # bin/NAME, which runs the supervisor's folder, or the file `main` of a `folder` whose modules are laid over it.
+  supervisor = name: { folder ? null, main ? "", environment ? { } }: programs:
+    let
+      files = pkgs.closure (pkgs.join name (programs ++ [ group ]));
+      entry = if folder == null then code else pkgs.run "${name}-supervisor" { } "mkdir $out && cp ${code}/*.py ${withoutCaches folder}/*.py $out" + "/${main}";
+    in
+    pkgs.madeFrom (programs ++ [ python group ]) (pkgs.program name environment [ "${python}/bin/python3" "-B" "-Es" "${entry}" "${group}/bin/tare-group" files ]);
 
   # The fields of a benchmark that runs `parts` through `steps`. `programs` hold what the parts' commands name.
   # With `together`, the parts of one container start at once, as those of several do.
@@ -26,7 +30,7 @@ rec {
       spec = { inherit parts splits steps environment together; ready_within = readyWithin; };
     in
     {
-      tools = supervisor name "" programs;
+      tools = supervisor name { } programs;
       command = [ name (toJSON spec) "$split" "$launcher" ];
       application = { inherit devices shares; splits = attrNames splits; };
       large = true;

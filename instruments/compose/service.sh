@@ -1,49 +1,56 @@
 #!/bin/sh
-# Usage, in a service's container: compose-service run PORT|completes|- HOSTS-LINE...
-#                                  compose-service fill [VOLUME ORIGIN]...
-#                                  compose-service probe PORT
-# `run` starts the service, prints "tare-ready" once it is, and ends when it does. `fill` gives volumes their first files.
+# Usage, in a service's container:
+#   compose-service enter engine|file COMMAND...   runs the command with the service's log as descriptor 3
+#   compose-service run NAME PORT|- must|may|never open|closed
+#   compose-service fill [VOLUME ORIGIN]...        gives volumes their first files
+#   compose-service probe PORT
+# `run` starts the service, prints "tare-ready" once it is, and ends when it does. Its last two arguments say whether
+# the service ends by itself, and whether its input stays open.
 # shellcheck disable=SC2086,SC2153 # default.nix sets the variables in capitals, which are command lines.
 set -eu
-verb=$1
+verb=$1 log=/.tare/log
 shift
 
-if [ "$verb" = probe ]; then
+case $verb in
+enter)
+  if [ "$1" = engine ]; then exec 3>&2; else
+    $RESTORE_RUN
+    : >$log && chmod 666 $log && exec 3>>$log
+  fi
+  shift
+  exec "$@"
+  ;;
+probe)
   if "$CONTROL" reach 127.0.0.1 "$1"; then echo open; else echo closed; fi
   exit
-fi
-
-if [ "$verb" = fill ]; then
+  ;;
+fill)
   while [ $# != 0 ]; do
-    find "$1" -mindepth 1 -maxdepth 1 -exec rm -rf {} +
-    if [ -d "$2" ]; then cp -a "$2/." "$1"; fi
+    rm -rf "$1"
+    if [ -f "$2" ]; then cp -p "$2" "$1"; else
+      mkdir "$1"
+      [ ! -d "$2" ] || cp -a "$2/." "$1"
+    fi
     shift 2
   done
   exit
-fi
+  ;;
+esac
 
-ready=$1 log=/.tare/log
-shift
-printf '%s\n' "$@" >>/etc/hosts
-# A file that the service has a bind mount for waits here, at its own path.
-[ ! -d /.tare/files ] || find /.tare/files -type f | while IFS= read -r file; do
-  target=${file#/.tare/files}
-  mkdir -p "${target%/*}/" && cp -a "$file" "$target"
-done
-
-: >$log
-chmod 666 $log
-env -i $START >>$log 2>&1 &
+settings=/.tare/services/$1 port=$2 ending=$3
+# Nothing is ever typed at this script's terminal.
+if [ "$4" = open ]; then exec 4<&1; else exec 4</dev/null; fi
+env -i "$START" "$settings/command" <&4 >&3 2>&3 3>&- 4<&- &
 service=$!
 
 finish() {
   status=0
   wait $service 2>/dev/null || status=$?
-  if [ $status = 0 ] && [ "$ready" = completes ]; then
+  if [ $status = 0 ] && [ "$ending" != never ]; then
     echo tare-ready
     exec sleep 2147483647
   fi
-  tail -n 20 $log
+  [ ! -e $log ] || tail -n 20 $log
   exit $status
 }
 
@@ -59,9 +66,9 @@ await() {
   done
 }
 
-if [ "$ready" != completes ]; then
-  [ "$ready" = - ] || await 0.01 "$CONTROL" reach 127.0.0.1 "$ready"
-  [ ! -e /.tare/health ] || await 0.05 timeout 30 env -i $HEALTH
+if [ "$ending" != must ]; then
+  [ "$port" = - ] || await 0.01 "$CONTROL" reach 127.0.0.1 "$port"
+  [ ! -e "$settings/health" ] || await 0.05 timeout 30 env -i "$START" "$settings/health"
   echo tare-ready
 fi
 finish

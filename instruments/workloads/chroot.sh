@@ -43,7 +43,8 @@ while :; do
     volume=${1#*=}
     # A link on the way to the target leads to a place inside the root.
     # shellcheck disable=SC2016 # The inner shell expands it.
-    target=$(busybox chroot . sh -c 'mkdir -p "$0" && cd "$0" && pwd -P' "${volume#*:}")
+    target=$(busybox chroot . sh -c 'if [ "$1" ]; then mkdir -p "${0%/*}/" && : >>"$0"; else mkdir -p "$0"; fi && realpath "$0"' \
+      "${volume#*:}" "$([ -d "${volume%%:*}" ] || echo file)")
     # A folder that is read-only outside stays so.
     mount --rbind "${volume%%:*}" ".$target"
     ;;

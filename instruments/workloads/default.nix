@@ -17,8 +17,8 @@ let
   isHttp = hasLoad && given.service.isHttp;
   composed = given.compose;
   ownImage = { layers = [ ]; installer = null; versions = { }; environment = { }; };
-  # By the name of each image, what lies below the user's layers. Each service of a Compose file has an image.
-  bases = (if composed == [ ] then { main = if given.hasImage then ownImage else debianWith given.pins; } else genAttrs (map (service: service.image) composed) (_: ownImage))
+  # By the name of each image, what lies below the user's layers.
+  bases = (if composed == [ ] then { main = if given.hasImage then ownImage else debianWith given.pins; } else genAttrs composed (_: ownImage))
     // (if hasLoad then { load = if isHttp then ownImage else debianWith given.service.pins; } else { });
 
   script = text: [
@@ -27,10 +27,11 @@ let
   ];
   # Without pipefail, `missing | wc` would be timed as a success.
   shell = [ "${pkgs.set "bash"}/bin/bash" "-o" "pipefail" "-c" ];
+  start = "${pkgs.compile "start" { sources = [ ./start.c ]; }}/bin/start";
   # Naming the Nix packages brings their closures in.
   startIn = base: settings: words: script ([ "# ${toString (map builtins.storePath given.nixPaths)}" ]
     ++ mapAttrsToList (key: value: "export ${key}=${commandLine [ value ]}") base.environment
-    ++ [ ''exec ${pkgs.compile "start" { sources = [ ./start.c ]; }}/bin/start /.tare/${settings} "$@" ${commandLine words}'' ]);
+    ++ [ ''exec ${start} /.tare/${settings} "$@" ${commandLine words}'' ]);
   starting = settings: startIn bases.main settings (optionals given.hasShell shell);
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../stopwatch/stopwatch.c ]; };
@@ -68,7 +69,7 @@ let
   };
   own =
     if composed == [ ] then kinds.${given.name}
-    else import ../compose { inherit pkgs; inImage = startIn ownImage; } { services = composed; generator = if hasLoad then generator else null; };
+    else import ../compose { inherit pkgs start; restoreRun = script [ ]; } { generator = if hasLoad then generator else null; };
   peerImage = if hasLoad then "load" else "main";
 in
 rec {
@@ -82,13 +83,12 @@ rec {
     tools = own.tools // { inherit (bases.main) versions; };
   });
 
-  adapt = images.adapt peerImage;
+  adapt = engine: images.adapt peerImage (if composed == [ ] then engine else import ../compose/engine.nix { inherit pkgs; } engine);
   paths = images.paths // { peer_tree = "$state/${peerImage}.tar"; };
 
   # What the runner needs to make the images: a WorkloadImages of tare_model.
   imagesWith = payload: {
     inherit (images) program;
-    compose = composed;
     setup = optionals (composed == [ ] && given.parts == [ ]) [ images.program "setup" chroot "$devices" "${setup}/bin/tare-setup" ];
     mountMachine = isolation.script "machine-folders" ./machine-folders.sh;
     machinePlace = pkgs.run "machine" { } "mkdir $out";

@@ -65,7 +65,8 @@ static bool write_map(const char *file, unsigned id) {
 }
 
 static void become(const Account *account) {
-  if (!account->uid && !account->gid) return;
+  /* The engine may have started the container as that user, with no capability to become anyone. */
+  if ((!account->uid && !account->gid) || (account->uid == geteuid() && account->gid == getegid())) return;
   /* The scratch folder is the command's own, and it must be able to open its output by name. */
   bool is_known = !chown("/scratch/work", account->uid, account->gid) || errno != EINVAL;
   fchmod(1, 0666);

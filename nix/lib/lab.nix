@@ -75,7 +75,7 @@ let
 
     workloadPackages = import ../../instruments/workloads/packages.nix;
 
-    composeReader = import ../../instruments/compose/reader.nix { inherit pkgs; };
+    composeReader = import ../../instruments/compose/reader.nix { inherit pkgs newer; };
 
     node = import ../../containers/node { inherit pkgs; };
 

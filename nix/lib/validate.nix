@@ -138,6 +138,7 @@ in
       stock = { };
       inspect = [ ];
       client = "";
+      ociOptions = false;
       publish = [ ];
       onMachine = false;
       undo = [ ];

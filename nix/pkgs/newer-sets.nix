@@ -13,6 +13,11 @@ in
 
   inherit (older) linux guest-system;
 
+  # The parser of Compose files, in every era.
+  compose.packages = [ "docker-compose" ];
+
+  inherit (older) podman-dns;
+
   # For unpacking its kernel.
   zstd = {
     packages = [ "zstd" ];

@@ -166,7 +166,25 @@ in
     programs = inBin [ "umoci" "tar" "cp" "find" "xargs" ];
   };
 
-  compose = python [ "docker-compose" ];
+  # Podman's DNS server, which only the networks of a Compose file need.
+  podman-dns = {
+    packages = [ "aardvark-dns" ];
+    without = [ "netavark" ];
+    programs.aardvark-dns = "usr/lib/podman/aardvark-dns";
+  };
+
+  # Natively, it leads a published port to a service that has a network of its own.
+  nft = {
+    packages = [ "nftables" ];
+    programs = inSbin [ "nft" ];
+  };
+
+  # For Kubernetes manifests. Its parser in plain Python runs on any of the sets above.
+  yaml = {
+    packages = [ "python3-yaml" ];
+    without = [ "python3" ];
+    keep = [ "usr/lib/python3/dist-packages/yaml/*.py" ];
+  };
 
   strace = {
     packages = [ "strace" ];

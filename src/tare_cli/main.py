@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import re
+import shlex
 import sys
 from types import ModuleType
 
@@ -76,6 +77,9 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     """Parse them as argparse does, but answer a mistyped command or flag with the nearest known one."""
     if not arguments[0].startswith("-"):
         require_known("command", arguments[0], COMMAND_NAMES)
+    if arguments[0] in ("run", "explain", "size") and "--" in arguments[:-2]:
+        place = arguments.index("--")
+        arguments = [*arguments[:place], f"--container={shlex.join(arguments[place + 1 :])}"]
     parser = build_parser()
     args, unknown = parser.parse_known_args(arguments)
     for flag in (word.partition("=")[0] for word in unknown if re.match(r"--\w", word)):

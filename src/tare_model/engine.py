@@ -101,6 +101,8 @@ class Engine:
     undo: Command = field(default_factory=list)
     # The name of the process that only attaches to an instance, and that a detached one would not have.
     client: str = ""
+    # Its `run` takes the options of Docker's, and its program also has `network` and `logs`.
+    oci_options: bool = field(default=False, metadata=stored_as("ociOptions"))
     device: str | None = None
     # The option that shows the folder $source at $target inside.
     volume: str | None = None

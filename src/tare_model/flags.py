@@ -48,7 +48,9 @@ class Flags:
     setup: list[str] = field(default_factory=list)
     prepare: list[str] = field(default_factory=list)
     env: list[str] = field(default_factory=list)
-    compose: Path | None = None
+    compose: list[Path] = field(default_factory=list)
+    manifest: Path | None = None
+    container: str | None = None
     port: int | None = None
     http: str | None = None
     rate: str | None = None
@@ -94,6 +96,11 @@ class Flags:
     # And `size` sets these.
     targets: list[str] = field(default_factory=list)
     find: str = ""
+
+    @property
+    def names_images(self) -> bool:
+        """Whether a file or a line names the workload's images, so that --image only supplies them."""
+        return bool(self.compose or self.manifest or self.container)
 
     @property
     def image_count(self) -> int:

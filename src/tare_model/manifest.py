@@ -71,6 +71,7 @@ class Manifest:
         engines = add_named_platforms(self.engines, request.variation.named_platforms)
         if (images := self.workload_images) and workload:
             images = replace(images, binds=workload.binds, machine_folders=workload.machine_folders)
+            images = replace(images, compose=workload.compose)
         return replace(self, benchmarks=benchmarks, engines=engines, workload_images=images)
 
     def stack(self, platform: Platform) -> list[Engine]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tare_model.benchmark import Benchmark
+from tare_model.container import Container
 from tare_model.serialization import OMIT_IF_EMPTY, stored_as
 
 # The image that a platform starts from, and that of a service's load generator.
@@ -14,36 +15,6 @@ MAIN_IMAGE, LOAD_IMAGE = "main", "load"
 class PinnedImage:
     file: str
     digest: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Volume:
-    # Services that share a volume have the same name for it.
-    name: str
-    target: str
-    # The folder of the service's image that it starts as a copy of, or nothing if another service fills it.
-    origin: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ComposeService:
-    """What a run needs to know of one service. Its command, user and variables are in a private layer of its image."""
-
-    name: str
-    image: str
-    # Every name that the others may call it by.
-    host_names: list[str]
-    # The TCP ports inside it that are published.
-    ports: list[int] = field(default_factory=list)
-    volumes: list[Volume] = field(default_factory=list)
-    # Its limits, as settings of an engine.
-    limits: dict[str, str] = field(default_factory=dict)
-    # The services that must have been started before it, and those that must be ready.
-    after_start: list[str] = field(default_factory=list)
-    after_ready: list[str] = field(default_factory=list)
-    # It is ready once it has ended well.
-    completes: bool = False
-    ready_within: float = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +60,7 @@ class PinnedWorkload:
     parts: list[ContainerCommand] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     ready_within: float = field(default=60, metadata=stored_as("readyWithin"))
-    compose: list[ComposeService] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    compose: list[Container] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # The working folder, or nothing.
     folder: str = ""
     image: PinnedImage | None = None
@@ -136,7 +107,7 @@ class WorkloadImages:
     images: dict[str, ImageLayers]
     # It runs --setup in the image /state/setup, and adds what has changed to that as a layer.
     setup: list[str] = field(default_factory=list)
-    compose: list[ComposeService] = field(default_factory=list)
+    compose: list[Container] = field(default_factory=list)
     # instruments/workloads/machine-folders.sh, and the empty folder that it mounts them below.
     mount_machine: str = field(default="", metadata=stored_as("mountMachine"))
     machine_place: str = field(default="", metadata=stored_as("machinePlace"))

@@ -83,7 +83,8 @@ class Start:
         rows = [row for row in self.usage() if begin <= row[0] <= end]
         if len(rows) < 2:
             return {}
-        cpu = 100 * (rows[-1][1] - rows[0][1]) / (rows[-1][0] - rows[0][0])
+        # The time of a process that has ended is rounded down to ticks, so an idle application's total can fall.
+        cpu = 100 * max(0, rows[-1][1] - rows[0][1]) / (rows[-1][0] - rows[0][0])
         return {"cpu": cpu, "memory": sum(row[2] for row in rows) / len(rows)}
 
 

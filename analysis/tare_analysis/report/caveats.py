@@ -10,7 +10,7 @@ from tare_analysis.results import Results, native_machine
 from tare_analysis.summary import Row
 from tare_analysis.units import is_time, quantity_range
 from tare_analysis.wording import join_with_and, listed
-from tare_model.compose import wants_limits
+from tare_model.compose import LIMITS, describe_differences, wants_limits
 from tare_model.entries import Launch, Resume, Sample, ScheduleNote
 from tare_model.intervals import Verdict
 
@@ -29,13 +29,20 @@ def describe_missing_mechanisms(results: Results) -> Iterator[str]:
 
 def describe_dropped_limits(results: Results) -> Iterator[str]:
     services = results.request.workload.compose if results.request.workload else []
-    if not any(service.limits for service in services):
+    if not any(name in service.limits for service in services for name in LIMITS):
         return
     engines = results.header.manifest.engines
     measured = {sample.case: results.cases[sample.case].platform for sample in results.measurements}
     innermost = {case: platform.stack(engines)[-1] for case, platform in measured.items() if platform.layers}
     if free := [name for name, engine in innermost.items() if engine.is_virtual_machine or not wants_limits(engine)]:
         yield f"The Compose file's limits on CPU and memory did not apply on {join_with_and(free)}."
+
+
+def describe_changed_settings(results: Results) -> Iterator[str]:
+    if results.request.workload and (services := results.request.workload.compose):
+        asked = {case.name for case in results.request.cases}
+        measured = {each.case: results.cases[each.case].platform for each in results.measurements if each.case in asked}
+        yield from describe_differences(services, measured, results.header.manifest.engines)
 
 
 def describe_short_runs_under_quota(results: Results) -> Iterator[str]:
@@ -68,6 +75,7 @@ def list_grave_warnings(results: Results) -> Iterator[str]:
         yield f"The figures of {', '.join(emulated)} are emulated. They are not hardware performance."
     yield from describe_tools_warnings(results)
     yield from describe_dropped_limits(results)
+    yield from describe_changed_settings(results)
     yield from describe_missing_mechanisms(results)
     yield from describe_short_runs_under_quota(results)
     if not results.journal.finished:

@@ -7,7 +7,7 @@ import select
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 
 from memory import HiddenMemory
@@ -123,22 +123,30 @@ class Containers:
             raise Failed(" ".join((done.stdout + done.stderr).split()))
         return done.stdout.split()
 
-    def launch(self, commands: list[list[str]], names: list[str] | None = None) -> list[Place]:
-        count = len(commands)
-        self.names = names or [f"container-{number}" for number in range(count)]
+    def launch(
+        self, commands: list[list[str]], names: list[str] | None = None, waits: Container[int] = ()
+    ) -> list[Place]:
+        """Those whose numbers are in `waits` are launched only once all before them are up."""
+        self.names = names or [f"container-{number}" for number in range(len(commands))]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        self.processes = [
-            subprocess.Popen([word.replace("$instance", f"-{number}") for word in command], **pipes)  # type: ignore[call-overload]
-            for number, command in enumerate(commands)
-        ]
-        self.unread, self.last_words, self.ended = dict.fromkeys(range(count), b""), {}, set()
-        self.memory, places = HiddenMemory(), {}
-        for event in self.follow(time.monotonic() + LAUNCH_LIMIT):
+        self.processes, self.unread, self.last_words, self.ended = [], {}, {}, set()
+        self.memory, places = HiddenMemory(), dict[int, Place]()
+        for number, command in enumerate(commands):
+            if number in waits:
+                self.until_up(places)
+            words = [word.replace("$instance", f"-{number}") for word in command]
+            self.processes.append(subprocess.Popen(words, **pipes))  # type: ignore[call-overload]
+            self.unread[number] = b""
+        self.until_up(places)
+        return [places[number] for number in range(len(commands))]
+
+    def until_up(self, places: dict[int, Place]) -> None:
+        events, count = self.follow(time.monotonic() + LAUNCH_LIMIT), len(self.processes)
+        while len(places) < count:
+            if not (event := next(events, None)):
+                raise Failed(f"only {len(places)} of {count} containers started within {LAUNCH_LIMIT} s")
             if event.kind == "up":
                 places[event.container] = Place(event.name, event.text)
-            if len(places) == count:
-                return [places[number] for number in range(count)]
-        raise Failed(f"only {len(places)} of {count} containers started within {LAUNCH_LIMIT} s")
 
     def until_ready(self, names: list[str], limit: float, on_ready: Callable[[str], None] = lambda _: None) -> None:
         """The limit is for each part, from its own start."""

@@ -11,7 +11,6 @@ from tare_cli.sudo.helper import as_root
 from tare_model.manifest import Manifest
 from tare_model.platform import Platform
 from tare_model.request import Request
-from tare_model.serialization import encode
 from tare_model.workload import PinnedWorkload
 
 # The file is in the store, so it never changes.
@@ -48,7 +47,7 @@ def describe_for_nix(workload: PinnedWorkload) -> dict[str, object]:
             "takesRate": service.takes_rate,
         },
         "parts": [{"name": part.name, "ready": part.ready} for part in workload.parts],
-        "compose": encode(workload.compose),
+        "compose": sorted({container.image for container in workload.compose}),
         "devices": workload.devices,
         "readyWithin": workload.ready_within,
         "nixPaths": workload.nix_paths,

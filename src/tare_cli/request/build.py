@@ -32,6 +32,7 @@ from tare_cli.workload.revisions import resolve_revisions
 from tare_cli.workload.versions import list_workloads
 from tare_model.benchmark import SCALES
 from tare_model.case import list_labels
+from tare_model.compose import lend_settings
 from tare_model.errors import UsageError, errors_in, require_known
 from tare_model.flags import Flags
 from tare_model.platform import NATIVE
@@ -86,6 +87,10 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
             raise UsageError("--from-machine copies no programs, so it cannot go with --ssh. Run Tare on that machine.")
         target = target.with_benchmark(first.name, first.definition)
         study = study.override(benchmarks=[first.name], parameters={})
+        if first.compose and flags.explain:
+            lent = lend_settings(first.compose, target.catalog.engines.values())
+            study = study.override(named_platforms=lent | study.definition.named_platforms)
+            target = target.with_named_platforms(study.definition.named_platforms)
     request = build_request(flags, study, target, workloads)
     if previous:
         request = repeat.apply_previous_parameters(request, previous, target.catalog)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tare_cli.request.explanation import describe_candidates, with_candidates
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
+from tare_model.compose import describe_differences
 from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
 from tare_model.parsing import format_duration, format_limit
 from tare_model.plan import launch_orders, round_seconds
@@ -83,6 +84,9 @@ def summarize_plan(target: Target, request: Request) -> str:
         sentences.append(f"Ratios are taken against {request.variation.reference}.")
     if kinds := request.variation.neighbour:
         sentences.append(f"Each platform is also measured beside a {' and a '.join(kinds)} neighbour.")
+    if request.workload and request.workload.compose:
+        platforms = {case.name: case.platform for case in cases if case in request.cases}
+        sentences += describe_differences(request.workload.compose, platforms, target.catalog.engines)
     return " ".join(sentences)
 
 

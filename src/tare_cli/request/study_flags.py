@@ -17,7 +17,7 @@ from tare_model.setting import Setting
 from tare_model.settings import AMOUNT, SETTINGS_BY_NAME, SWITCH
 
 # A study file describes servers by its tables.
-OF_SERVERS = ("compose", "load", "failures", "requests")
+OF_SERVERS = ("compose", "container", "load", "failures", "requests")
 SETTINGS_BY_KEY = {
     setting.flag.removeprefix("--").replace("-", "_"): setting
     for setting in [*WORKLOAD_SETTINGS, *(SETTINGS_BY_NAME[name] for name in ("sweep", "neighbour", "max_loss"))]

@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from tare_cli.workload.application import define_start_metrics
-from tare_cli.workload.compose import ComposeFile, read_compose
+from tare_cli.workload.compose import ComposeFile, parse_project
+from tare_cli.workload.compose_networks import list_moved
+from tare_cli.workload.compose_parser import read_project
 from tare_cli.workload.definition import Workload, anchor_installable
+from tare_cli.workload.docker_run import hide_values, read_line
 from tare_cli.workload.dockerfile import Dockerfile
 from tare_cli.workload.http import hide_header
+from tare_cli.workload.kubernetes_manifest import read_manifest
 from tare_cli.workload.metrics import compile_number_pattern, define_printed_metric
 from tare_cli.workload.named_images import ImageName, read_image
 from tare_cli.workload.revisions import find_repository
@@ -19,7 +23,7 @@ from tare_cli.workload.service import declare_counts
 from tare_cli.workload.toolchain import find_toolchain
 from tare_cli.workload.versions import for_each_version
 from tare_model.benchmark import Better, Metric, Patterns
-from tare_model.errors import UsageError
+from tare_model.errors import UsageError, errors_in
 from tare_model.flags import Flags
 from tare_model.settings import HTTP_SETTINGS, SETTINGS_BY_NAME
 from tare_model.workload import ServiceLoad
@@ -27,6 +31,7 @@ from tare_model.workload import ServiceLoad
 # A request records these as a pinned workload, and not one by one.
 WORKLOAD_SETTINGS = [
     *(SETTINGS_BY_NAME[name] for name in ("command", "image", "compose", "load", "failures", "requests")),
+    *(SETTINGS_BY_NAME[name] for name in ("manifest", "container")),
     *(SETTINGS_BY_NAME[name] for name in ("metric", "workdir", "unit", "better", "combine")),
     *(SETTINGS_BY_NAME[name] for name in ("packages", "with_nix", "mount", "bind", "from_machine", "dockerfile")),
     *(SETTINGS_BY_NAME[name] for name in ("revisions", "label", "setup", "prepare", "env")),
@@ -40,7 +45,9 @@ def has_workload_flags(flags: Flags) -> bool:
 
 def record_flags(flags: Flags) -> list[str]:
     flags = replace(flags, env=[variable.partition("=")[0] for variable in flags.env])
-    flags = replace(flags, header=list(map(hide_header, flags.header)))
+    flags = replace(
+        flags, header=list(map(hide_header, flags.header)), container=flags.container and hide_values(flags.container)
+    )
     values = ((setting, getattr(flags, setting.name)) for setting in WORKLOAD_SETTINGS)
     return [word for setting, value in values if value for word in setting.as_arguments(value)]
 
@@ -64,8 +71,8 @@ def restore_flags(flags: Flags, arguments: Iterable[str]) -> Flags:
 
 def read_workload_flags(flags: Flags) -> list[Workload]:
     """Return one for each version, or none if the flags describe no workload."""
-    has_workload = bool(flags.command or flags.image_count or flags.compose)
-    if flags.revisions and (flags.compose or not has_workload):
+    has_workload = bool(flags.command or flags.image_count or flags.names_images)
+    if flags.revisions and (flags.names_images or not has_workload):
         raise UsageError("--revisions needs --command or --image, and no --compose")
     details = {
         "--with": flags.packages,
@@ -78,7 +85,7 @@ def read_workload_flags(flags: Flags) -> list[Workload]:
     }
     if not has_workload and (stray := [flag for flag, value in details.items() if value]):
         raise UsageError(f"{stray[0]} needs --command or --image")
-    if flags.load is not None and not flags.compose:
+    if flags.load is not None and not flags.names_images:
         raise UsageError("--load needs --compose. For a single server, a study file has [service] and [load]")
     if (flags.failures or flags.requests) and flags.load is None:
         raise UsageError("--failures and --requests need --load. In a study file they are keys of [load]")
@@ -88,9 +95,9 @@ def read_workload_flags(flags: Flags) -> list[Workload]:
         raise UsageError("--combine needs --metric")
     if not has_workload:
         return []
-    if flags.compose:
+    if flags.names_images:
         given = [flag for flag, value in (details | {"--env": flags.env}).items() if value]
-        return [read_compose_flags(flags, flags.compose, given)]
+        return [read_compose_flags(flags, given)]
     return read_command_flags(flags)
 
 
@@ -132,7 +139,20 @@ def read_command_flags(flags: Flags) -> list[Workload]:
     ]
 
 
-def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload:
+def read_containers(flags: Flags) -> ComposeFile:
+    if len(list(filter(None, [flags.compose, flags.manifest, flags.container]))) > 1:
+        raise UsageError("give only one of --compose, --manifest and a `docker run` line")
+    source = "the line" if flags.container else str(flags.manifest or flags.compose[0])
+    if flags.container:
+        with errors_in(source):
+            project = read_line(flags.container, Path.cwd())
+    else:
+        project = read_manifest(flags.manifest) if flags.manifest else read_project(flags.compose)
+    with errors_in(source):
+        return parse_project(project, source, list(map(Path, flags.image)))
+
+
+def read_compose_flags(flags: Flags, details: list[str]) -> Workload:
     """`details` are the given flags that describe a command, which here is the load."""
     if flags.command:
         raise UsageError("--command cannot be added to --compose. --load runs a command against the services")
@@ -144,9 +164,7 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
         raise UsageError(f"with --compose, {details[0]} is for the load generator, so it needs --load")
     if flags.load is not None and not flags.load.strip():
         raise UsageError("--load is empty")
-    if not flags.image:
-        raise UsageError("--compose needs the services' images, as --image FILE. `docker save -o FILE IMAGE` makes one")
-    compose = read_compose(path, list(map(Path, flags.image)))
+    compose = read_containers(flags)
     if flags.load:
         require_inner_ports(flags.load, compose)
     return Workload(
@@ -167,10 +185,10 @@ def read_compose_flags(flags: Flags, path: Path, details: list[str]) -> Workload
 
 def require_inner_ports(load: str, compose: ComposeFile) -> None:
     """Refuse a load that would look for a service where `docker compose up` puts it."""
-    if not compose.port:
-        raise UsageError(f"--load needs a service with `ports`, and {compose.path} has none")
-    ports = [port for service in compose.services for port in service.table.get("ports", [])]
-    moved = {port["published"] for port in ports} - {port["target"] for port in ports}
+    if not compose.port and not compose.problems:
+        raise UsageError(f"--load needs a service with `ports`, and {compose.source} has none")
+    moved = {outer for service in compose.services for outer, _ in list_moved(service.table)}
+    moved -= {outer for service in compose.services for outer in service.public.published.values()}
     if named := re.search("|".join([r"(localhost|127\.0\.0\.1):\d+", *(rf":{port}\b" for port in moved)]), load):
         raise UsageError(f"--load names {named[0]}. It finds the service at $TARE_HOST:$TARE_PORT, in single quotes")
 
@@ -183,7 +201,8 @@ def resolve_paths(flags: Flags, here: Path) -> Flags:
         flags,
         image=[read_image(image, here) for image in flags.image],
         dockerfile=[Path(os.path.abspath(here / file)) for file in flags.dockerfile],
-        compose=flags.compose and here / flags.compose,
+        compose=[here / file for file in flags.compose],
+        manifest=flags.manifest and here / flags.manifest,
         with_nix=[anchor_installable(name, here) for name in flags.with_nix],
         packages=[name.strip() for names in flags.packages for name in names.split(",")],
         mount=mounts,

@@ -1,166 +1,177 @@
-"""Reads a Compose file into the services that a run starts."""
+"""Makes the containers that a run starts from a Compose project. A `docker run` line and a manifest become one too."""
 
-import json
+import graphlib
 import re
-import subprocess
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from tare_cli.backend import nix
-from tare_cli.workload.compose_keys import require_supported
-from tare_model.errors import UsageError, errors_in
-from tare_model.workload import MAIN_IMAGE, ComposeService, Volume
+from tare_cli.workload import compose_networks as networking
+from tare_cli.workload.compose_mounts import Mounts
+from tare_cli.workload.compose_options import Options
+from tare_cli.workload.compose_parser import Project, Table
+from tare_model.container import Container
+from tare_model.errors import UsageError
+from tare_model.workload import MAIN_IMAGE
 
-MOST_BYTES, MOST_SERVICES, READ_LIMIT = 1 << 20, 50, 60
-NANOSECONDS = 1e9
-SIZE_UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
-# In a service's image, the folders that its bind mounts start from, and the files that it has bind mounts for.
-BOUND_FOLDERS, BOUND_FILES = "/.tare/binds", "/.tare/files"
+MOST_SERVICES = 50
+# A job that is the whole workload has the time limit of a command.
+JOB_SECONDS = 600
+SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 
 
 @dataclass(frozen=True)
 class Service:
     # What the result folder records. The rest may hold secrets.
-    public: ComposeService
+    public: Container
     # As Compose's parser gives it.
-    table: Mapping[str, Any]
-    # The user's files, by where their copies go in the service's image.
+    table: Table
+    # The user's files, and the texts of secrets and configs, by where they go in the service's image.
     copies: dict[str, Path]
+    texts: dict[str, str]
 
 
 @dataclass(frozen=True)
 class ComposeFile:
-    path: Path
+    # What a message calls it.
+    source: str
     project: str
     # Each comes after those that it depends on.
     services: list[Service]
-    archives: list[Path] = field(default_factory=list)
+    archives: list[Path]
+    # The service that a load is for.
+    front: str
+    # They are refused together with the images that cannot be had.
+    problems: list[str]
 
     @property
     def port(self) -> int | None:
-        """The port that a load is for: the first of a service that no other depends on, or else the first of all."""
-        public = [service.public for service in self.services]
-        needed = {name for each in public for name in (*each.after_start, *each.after_ready)}
-        return next(
-            (each.ports[0] for each in sorted(public, key=lambda each: each.name in needed) if each.ports), None
-        )
+        return next((each.public.ports[0] for each in self.services if each.public.name == self.front), None)
 
     @property
     def port_variables(self) -> dict[str, str]:
-        public = (service.public for service in self.services if service.public.ports)
-        return {f"TARE_PORT_{re.sub('[^A-Z0-9]', '_', each.name.upper())}": str(each.ports[0]) for each in public}
+        public = (service.public for service in self.services if service.public.published)
+        ports = {
+            each.name: each.published[f"{each.ports[0]}/tcp" if each.ports else min(each.published)] for each in public
+        }
+        return {f"TARE_PORT_{re.sub('[^A-Z0-9]', '_', name.upper())}": str(port) for name, port in ports.items()}
 
 
-def read_compose(path: Path, archives: list[Path]) -> ComposeFile:
-    with errors_in(path):
-        if not path.is_file() or path.stat().st_size > MOST_BYTES:
-            raise UsageError(f"it must be a file of at most {MOST_BYTES >> 20} MiB")
-        reader = nix.build("lab.composeReader") / "bin/read-compose"
-        try:
-            done = subprocess.run([reader, path], capture_output=True, text=True, timeout=READ_LIMIT, check=False)
-        except subprocess.TimeoutExpired:
-            raise UsageError(f"Compose's parser had not read it after {READ_LIMIT} s") from None
-        # Its one warning is of a variable that has no value, and with an empty one the services would be others.
-        if unset := re.search(r"The (\S+) variable is not set", done.stderr):
-            raise UsageError(f"the variable {unset[1]} is not set. Put it in the file .env beside it")
-        if done.returncode:
-            raise UsageError(re.sub(r"^[\w.]+Error: ", "", " ".join(done.stderr.split())))
-        return parse_compose(json.loads(done.stdout), path, archives)
+def read_seconds(text: str) -> float:
+    """Go writes a duration as 1m30s."""
+    return sum(float(number) * SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(ms|µs|ns|h|m|s)", text))
 
 
-def parse_compose(file: dict[str, Any], path: Path, archives: list[Path]) -> ComposeFile:
-    # A service of a profile starts only when that is asked for.
-    tables = [table for table in file["services"] if not table.get("profiles")]
-    if not 0 < len(tables) <= MOST_SERVICES:
-        raise UsageError(f"it must have from 1 to {MOST_SERVICES} services outside any profile, and has {len(tables)}")
-    require_supported(file | {"services": tables})
-    volume_names: dict[str, str] = {}
-    services = []
-    for table in tables:
-        with errors_in(f"services.{table['name']}"):
-            services.append(parse_service(table, tables, volume_names))
-    listeners: dict[int, str] = {}
-    for service in (each.public for each in services):
-        for port in service.ports:
-            if (other := listeners.setdefault(port, service.name)) != service.name:
-                raise UsageError(f"{other} and {service.name} both listen on {port}, and native has only one network")
-    return ComposeFile(path, file["name"], services, archives)
+def list_replicas(services: dict[str, Table]) -> dict[str, list[str]]:
+    counts = {name: table.get("scale", table.get("deploy", {}).get("replicas", 1)) for name, table in services.items()}
+    if not 0 < (total := sum(counts.values())) <= MOST_SERVICES:
+        raise UsageError(f"it must start from 1 to {MOST_SERVICES} containers, and starts {total}")
+    return {name: [name] if count == 1 else [f"{name}-{n + 1}" for n in range(count)] for name, count in counts.items()}
 
 
-def parse_service(table: dict[str, Any], tables: list[dict[str, Any]], volume_names: dict[str, str]) -> Service:
-    name, links = table["name"], [link.partition(":") for other in tables for link in other.get("links", [])]
-    conditions = {link.partition(":")[0]: "service_started" for link in table.get("links", [])} | list_conditions(table)
-    if absent := conditions.keys() - {other["name"] for other in tables}:
-        raise UsageError(f"it depends on {min(absent)}, which starts only in a profile")
-    aliases = [alias for network in table.get("networks", {}).values() for alias in (network or {}).get("aliases", [])]
-    aliases += [alias for linked, _, alias in links if linked == name]
-    aliases += [table[key] for key in ("container_name", "hostname") if key in table]
-    host_names = [each for each in dict.fromkeys([name, *aliases]) if each]
+def expand_replicas(services: dict[str, Table]) -> dict[str, Table]:
+    """Return a table for each container, with its `service`, after those that it depends on."""
+    replicas, tables = list_replicas(services), dict[str, Table]()
+    for service, table in services.items():
+        needs = {
+            name: how["condition"]
+            for other, how in table.get("depends_on", {}).items()
+            for name in replicas.get(other, [])
+        }
+        tables |= {name: table | {"depends_on": needs, "x-service": service} for name in replicas[service]}
+    if len(tables) < sum(map(len, replicas.values())):
+        raise UsageError("a replica has the name of another service")
+    order = graphlib.TopologicalSorter({name: table["depends_on"] for name, table in tables.items()}).static_order()
+    return {name: tables[name] for name in order}
+
+
+def list_names(name: str, tables: dict[str, Table]) -> list[str]:
+    table, links = tables[name], (link.partition(":") for other in tables.values() for link in other.get("links", []))
+    aliases = [alias for linked, _, alias in links if linked == table["x-service"]]
+    names = [name, table["x-service"], *aliases, table.get("container_name"), table.get("hostname")]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def parse_service(name: str, tables: dict[str, Table], options: Options, mounts: Mounts) -> Container:
+    table, names = tables[name], list_names(name, tables)
+    options.read(table)
+    mounts.read(table)
+    networks = networking.read_networks(table, mounts.project.table.get("networks", {}), names, options)
+    host_names = list(dict.fromkeys([*names, *(alias for network in networks for alias in network.aliases)]))
     if odd := [each for each in host_names if not re.fullmatch(r"[\w.-]+", each, re.ASCII)]:
         raise UsageError(f"{odd[0]!r} is not a host name")
-    volumes, copies = parse_volumes(table, volume_names)
-    health = table.get("healthcheck", {})
-    patience = health.get("start_period", 0) + health.get("retries", 3) * health.get("interval", 0)
-    number = tables.index(table)
-    public = ComposeService(
-        name=name,
-        image=f"service{number}" if number else MAIN_IMAGE,
-        host_names=host_names,
-        ports=list(dict.fromkeys(port["target"] for port in table.get("ports", []))),
-        volumes=volumes,
-        limits=parse_limits(table),
-        after_start=[other for other, condition in conditions.items() if condition == "service_started"],
-        after_ready=[other for other, condition in conditions.items() if condition != "service_started"],
-        completes=any(list_conditions(other).get(name) == "service_completed_successfully" for other in tables),
-        ready_within=max(ComposeService.ready_within, patience / NANOSECONDS),
+    mode, ports = networking.read_mode(table, options), networking.list_ports(table)
+    if absent := set(options.joins.values()) - tables.keys():
+        raise UsageError(f"it shares a namespace of {min(absent)}, which is not one container")
+    awaited = {other["depends_on"].get(name) for other in tables.values()}
+    health, is_job = table.get("healthcheck", {}), bool(table.get("x-job"))
+    patience = read_seconds(health.get("start_period", "")) + health.get("retries", 3) * read_seconds(
+        health.get("interval", "")
     )
-    return Service(public, table, copies)
+    stays = ports or table.get("restart") in ("always", "unless-stopped") or "service_healthy" in awaited
+    return Container(
+        name=name,
+        image=MAIN_IMAGE,
+        host_names=host_names,
+        ports=[int(port.partition("/")[0]) for port in ports if port.endswith("/tcp")],
+        listens=list(dict.fromkeys([*ports, *networking.list_exposed(table.get("expose", []))])),
+        volumes=list(mounts.volumes.values()),
+        tmpfs=mounts.tmpfs,
+        limits=options.limits,
+        # A dollar sign of the user's names nothing of Tare's.
+        options=[word.replace("$", "$$") for word in options.needed],
+        networks=networks,
+        network_mode=mode,
+        joins=options.joins,
+        extra_hosts=networking.list_extra_hosts(table),
+        engine_keys=sorted(options.engine_keys),
+        changes=options.changes,
+        after_start=[other for other, condition in table["depends_on"].items() if condition == "service_started"],
+        after_ready=[other for other, condition in table["depends_on"].items() if condition != "service_started"],
+        completes="service_completed_successfully" in awaited or is_job,
+        may_end=not stays,
+        keeps_input_open=bool(table.get("stdin_open") or table.get("tty")),
+        ready_within=max(JOB_SECONDS if is_job else Container.ready_within, patience),
+    )
 
 
-def list_conditions(table: Mapping[str, Any]) -> dict[str, str]:
-    return {name: wanted["condition"] for name, wanted in table.get("depends_on", {}).items()}
+def choose_front(services: Sequence[Service], order: list[str]) -> str:
+    """Return the first with a port that no other depends on, or else the first with a port."""
+    needed = {name for each in services for name in each.table["depends_on"]}
+    in_order = sorted(services, key=lambda each: order.index(each.table["x-service"]))
+    return min((each.public.name for each in in_order if each.public.ports), key=needed.__contains__, default="")
 
 
-def is_part_of_machine(path: Path) -> bool:
-    """Return whether it is no folder of files, as Docker's socket is."""
-    return (path.exists() and not path.is_dir()) or path.parts[1:2] in [(), ("dev",), ("proc",), ("sys",)]
+def add_ports(services: list[Service], front: str) -> list[Service]:
+    published = networking.publish({each.public.name: each.table for each in services}, filter(None, [front]))
+    taken = {f"{outer}/{port.partition('/')[2]}" for each in published.values() for port, outer in each.items()}
+    # Nothing else could tell at which numbers the ports are published.
+    is_seen = any(
+        each.public.network_mode == "host" or "host-gateway" in str(each.public.extra_hosts) for each in services
+    )
+    with_ports = []
+    for service, old in ((each, each.public) for each in services):
+        is_moved = is_seen and old.network_mode != "host"
+        more = list(networking.publish_as_written(service.table, taken)) if is_moved else []
+        keys = [*old.engine_keys, *(["the outer numbers of ports"] if more else [])]
+        new = replace(old, published=published[old.name], options=[*old.options, *more], engine_keys=keys)
+        with_ports.append(replace(service, public=new))
+    return with_ports
 
 
-def parse_volumes(table: Mapping[str, Any], names: dict[str, str]) -> tuple[list[Volume], dict[str, Path]]:
-    """`names` holds those of the volumes so far, by their sources. The first service to have one fills it."""
-    volumes, copies = [], {}
-    for mount in table.get("volumes", []):
-        target, source = mount["target"].rstrip("/"), mount["source"] or f"{table['name']}:{mount['target']}"
-        if not re.fullmatch(r"(/(?!\.\.(/|$))[^/:$\n]+)+", target):
-            raise UsageError(f"a volume cannot be put at {mount['target']!r}")
-        bound = Path(source).resolve() if mount["type"] == "bind" else None
-        if bound and bound.is_file():
-            copies[f"{BOUND_FILES}{target}"] = bound
-            continue
-        if bound and is_part_of_machine(bound):
-            raise UsageError(f"{source} is a part of the machine, and a bind mount is a copy of files")
-        is_first = source not in names
-        name = names.setdefault(source, str(len(names)))
-        origin = f"{BOUND_FOLDERS}/{name}" if bound else target
-        volumes.append(Volume(name=name, target=target, origin=origin if is_first else ""))
-        # Docker makes an empty folder for a source that does not exist.
-        if is_first and bound and bound.exists():
-            copies[origin] = bound
-    return volumes, copies
-
-
-def parse_limits(table: Mapping[str, Any]) -> dict[str, str]:
-    deployed = table.get("deploy", {}).get("resources", {}).get("limits", {})
-    limits = {"cpuset": str(table["cpuset"])} if table.get("cpuset") else {}
-    if cpus := str(table.get("cpus") or deployed.get("cpus") or ""):
-        if not (number := re.fullmatch(r"\d{0,3}(\.\d{1,2})?(?:(?<=\.\d\d)0*)?", cpus)):
-            raise UsageError(f"cpus must be a number in steps of 0.01, and is {cpus}")
-        limits |= {"cpus": f"{float(number[0]):g}"} if float(cpus) else {}
-    if memory := str(table.get("mem_limit") or deployed.get("memory") or ""):
-        size = re.fullmatch(r"(\d+\.?\d*) ?([kmg]?)i?b?", memory.lower())
-        if not size or (mib := float(size[1]) * SIZE_UNITS[size[2]] / SIZE_UNITS["m"]) < 1:
-            raise UsageError(f"the limit of memory must be a size such as 256m, and is {memory}")
-        limits["memory"] = f"{round(mib)}m"
-    return limits
+def parse_project(project: Project, source: str, archives: list[Path]) -> ComposeFile:
+    tables, volume_names = expand_replicas(project.table.get("services") or {}), dict[str, str]()
+    services, problems = [], []
+    for name, table in tables.items():
+        options = Options(name, changes=list(project.changes))
+        mounts = Mounts(project, options, volume_names)
+        try:
+            public = parse_service(name, tables, options, mounts)
+        except UsageError as error:
+            options.problems.append(str(error))
+            public = Container(name=name, image=MAIN_IMAGE, host_names=[name])
+            table = table | {"ports": []}
+        services.append(Service(public, table, mounts.copies, mounts.texts))
+        problems += [f"{table['x-service']}: {problem}" for problem in options.problems]
+    front = choose_front(services, list(project.table["services"]))
+    return ComposeFile(source, project.table["name"], add_ports(services, front), archives, front, problems)

@@ -1,17 +1,31 @@
-"""Finds the image of each service of a Compose file among the user's archives, and says how the service starts."""
+"""Finds the image of each service: among the user's archives, by its Dockerfile, or by its name."""
 
+import json
+import os
 import re
-import shlex
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import PurePosixPath
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
 
-from tare_cli.workload.compose import ComposeFile, Service, list_conditions
-from tare_cli.workload.image_archive import CopiedImage, choose_image
-from tare_cli.workload.private_copy import PrivateCopy
-from tare_cli.workload.process import Process
+from tare_cli.backend import nix
+from tare_cli.workload.compose import ComposeFile, Service
+from tare_cli.workload.dockerfile import Dockerfile, require_buildable
+from tare_cli.workload.image_archive import (
+    MOST_JSON_BYTES,
+    NAME_ANNOTATIONS,
+    CopiedImage,
+    choose_image,
+    refusing_damage,
+)
+from tare_cli.workload.layers import decompressed, read_members
+from tare_cli.workload.named_images import ImageName, require_image
+from tare_cli.workload.private_copy import PrivateFolder
 from tare_model.errors import UsageError, errors_in
+
+# Keys of `build` that do not change what the image holds, or that Tare's builder follows.
+BUILD_KEYS = {
+    *("args", "cache_from", "cache_to", "context", "dockerfile", "labels", "network", "no_cache", "platforms"),
+    *("pull", "shm_size", "tags", "target"),
+}
 
 
 def normalize_tag(tag: str) -> str:
@@ -24,78 +38,75 @@ def list_tags(service: Service, project: str) -> list[str]:
     """A service that is built and has no `image` is named after its project, in one of two ways."""
     if "image" in service.table:
         return [normalize_tag(service.table["image"])]
-    return [normalize_tag(f"{project}{joint}{service.public.name}".lower()) for joint in "-_"]
+    return [normalize_tag(f"{project}{joint}{service.table['x-service']}".lower()) for joint in "-_"]
 
 
-def split_command(command: str | list[str] | None) -> list[str]:
-    try:
-        return shlex.split(command) if isinstance(command, str) else list(map(str, command or []))
-    except ValueError as error:
-        raise UsageError(f"its command cannot be split into words: {str(error).lower()}") from None
+def list_offered(archive: Path) -> Iterator[str]:
+    """Yield the names of its images. Nothing is written, so a dry run can ask."""
+    zstd = nix.build('lab.pkgs.set "decompressor"') / "bin/zstd"
+    with errors_in(archive), refusing_damage(), decompressed(archive, zstd) as stream:
+        for member, contents in read_members(stream, "r|*"):
+            if contents and (name := os.path.normpath(member.name)) in ("manifest.json", "index.json"):
+                listing = json.loads(contents.read(MOST_JSON_BYTES))
+                for entry in listing if name == "manifest.json" else listing["manifests"]:
+                    yield from entry.get("RepoTags") or []
+                    yield from filter(None, map(entry.get("annotations", {}).get, NAME_ANNOTATIONS))
 
 
-def define_processes(table: Mapping[str, Any], config: dict[str, Any]) -> dict[str, Process]:
-    """Return the service's `command`, and its `health` check if it has one. The file outranks the image."""
-    if table.get("entrypoint") is not None:
-        config = config | {"Entrypoint": split_command(table["entrypoint"]), "Cmd": []}
-    if table.get("command") is not None:
-        config = config | {"Cmd": split_command(table["command"])}
-    images = Process.of_image(config)
-    variables = {name: str(value) for name, value in table.get("environment", {}).items() if value is not None}
-    process = replace(
-        images,
-        user=str(table.get("user", images.user)),
-        folder=table.get("working_dir", images.folder),
-        environment=images.environment | variables,
-    )
-    if not process.after:
-        raise UsageError("neither it nor its image has a command")
-    kind, *words = table.get("healthcheck", {}).get("test") or (config.get("Healthcheck") or {}).get("Test") or ["NONE"]
-    if kind == "NONE":
-        return {"command": process}
-    check = ["/bin/sh", "-c", *words] if kind == "CMD-SHELL" else words
-    return {"command": process, "health": replace(process, after=check)}
+def find_source(service: Service) -> ImageName | Dockerfile:
+    """Return where its image comes from if no archive has it."""
+    if not (build := service.table.get("build")):
+        return ImageName(service.table["image"])
+    if unknown := sorted(build.keys() - BUILD_KEYS):
+        raise UsageError(f"Tare cannot build it with {', '.join(unknown)}")
+    arguments = tuple((name, value) for name, value in build.get("args", {}).items() if value is not None)
+    context = Path(build["context"])
+    return Dockerfile(context / build.get("dockerfile", "Dockerfile"), context, arguments, build.get("target", ""))
 
 
-def copy_images(compose: ComposeFile, arch: str, copy: PrivateCopy) -> dict[str, CopiedImage]:
+def require_startable(compose: ComposeFile, arch: str) -> None:
+    """Refuse a file with all of its problems at once, among them the images that cannot be had."""
+    offered = {normalize_tag(tag) for archive in dict.fromkeys(compose.archives) for tag in list_offered(archive)}
+    # Of the services with one image, one that builds it comes last, and so speaks for all.
+    services = sorted(compose.services, key=lambda each: "build" in each.table)
+    wanted = ((list_tags(each, compose.project), each) for each in services)
+    problems, lacking = list(dict.fromkeys(compose.problems)), []
+    for name, service in {tags[0]: each for tags, each in wanted if offered.isdisjoint(tags)}.items():
+        try:
+            if isinstance(source := find_source(service), Dockerfile):
+                require_buildable(source, arch)
+            else:
+                require_image(source, arch)
+        except UsageError as error:
+            problems.append(f"{service.table['x-service']}: no --image holds {name}, and {error}")
+            lacking.append(name)
+    if lacking:
+        held = f"The archives hold {', '.join(sorted(offered)) or 'no image with a name'}. " if compose.archives else ""
+        problems[-1] += f"\n{held}`docker save -o images.tar {' '.join(lacking)}` makes one for --image."
+    if problems:
+        raise UsageError(f"{compose.source} cannot be started:" + "".join(f"\n  {each}" for each in problems))
+
+
+def copy_images(compose: ComposeFile, arch: str, folder: PrivateFolder) -> dict[str, CopiedImage]:
     """Return the image of each service, by the service's name."""
     found: dict[str, CopiedImage] = {}
     copied: dict[str, CopiedImage] = {}
-    offered: set[str] = set()
     for path in dict.fromkeys(compose.archives):
         with errors_in(path):
-            archive = copy.folder.open_archive(path)
+            archive = folder.open_archive(path)
             tagged = [(image, set(map(normalize_tag, image.tags))) for image in archive.list_images()]
-            offered = offered.union(*(tags for _, tags in tagged))
             for service in compose.services:
                 wanted = list_tags(service, compose.project)
                 if fitting := [image for image, tags in tagged if not tags.isdisjoint(wanted)]:
                     image = choose_image(fitting, arch)
                     if image.digest not in copied:
-                        copied[image.digest] = archive.copy_image(image, copy.folder.layers)
+                        copied[image.digest] = archive.copy_image(image, folder.layers)
                     if found.setdefault(service.public.name, copied[image.digest]).digest != image.digest:
                         raise UsageError(f"another of the archives has a different image that is named {wanted[0]}")
-    if lacking := [list_tags(each, compose.project)[0] for each in compose.services if each.public.name not in found]:
-        names = " ".join(dict.fromkeys(lacking))
-        raise UsageError(
-            f"no --image holds {names}. They hold {', '.join(sorted(offered)) or 'no image with a name'}. "
-            f"`docker save -o images.tar {names}` makes an archive."
-        )
+    # A service may run the image that another one builds.
+    builders = {list_tags(each, compose.project)[0]: each for each in compose.services if "build" in each.table}
+    for service in (each for each in compose.services if each.public.name not in found):
+        source = find_source(builders.get(list_tags(service, compose.project)[0], service))
+        with errors_in(source):
+            found[service.public.name] = folder.copy_image(source, arch)
     return found
-
-
-def copy_services(compose: ComposeFile, arch: str, copy: PrivateCopy) -> None:
-    images = copy_images(compose, arch, copy)
-    for service in compose.services:
-        name, image = service.public.name, images[service.public.name]
-        with errors_in(f"{compose.path}: services.{name}"):
-            processes = define_processes(service.table, image.config)
-            awaited = any(list_conditions(other.table).get(name) == "service_healthy" for other in compose.services)
-            if awaited and "health" not in processes:
-                raise UsageError("another service waits for it to be healthy, and it has no health check")
-        copy.add_image(service.public.image, image)
-        copy.add_processes(service.public.image, processes)
-        copy.record_contents("services", repr([processes, list(service.copies)]))
-        copy.digests[f"the image of {name}"] = image.digest
-        for target, source in service.copies.items():
-            copy.add_copy([service.public.image], source, PurePosixPath(target))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tare_cli.workload.compose import ComposeFile
+from tare_cli.workload.compose_images import require_startable
 from tare_cli.workload.dockerfile import Dockerfile, require_buildable
 from tare_cli.workload.http import HttpLoad
 from tare_cli.workload.named_images import ImageName, require_meant_as_name
@@ -88,6 +89,8 @@ class Workload:
             require_meant_as_name(self.image, arch)
         if isinstance(self.image, Dockerfile):
             require_buildable(self.image, arch)
+        if self.compose:
+            require_startable(self.compose, arch)
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from tare_cli import temporary
 from tare_cli.backend.installables import build_installable
-from tare_cli.workload.compose_images import copy_services
+from tare_cli.workload.compose_copy import copy_services
 from tare_cli.workload.definition import Workload
 from tare_cli.workload.dockerfile import Dockerfile
 from tare_cli.workload.machine_root import add_machine
@@ -54,6 +54,7 @@ def pin_workloads(workloads: Mapping[str, Workload], arch: str, scratch: Path, e
             service=workload.service and shared.service and replace(workload.service, pins=shared.service.pins),
             image=PinnedImage(file=str(workload.image), digest=copy.digests["image"]) if workload.image else None,
             files=files,
+            compose=copy.containers,
             nix_paths=shared.nix_paths,
             pins=shared.pins,
             snapshot=shared.snapshot,
@@ -69,7 +70,7 @@ def copy_workload(
 ) -> PrivateCopy:
     copy, process = PrivateCopy(folder), Process.in_debian(nix_paths)
     if workload.compose:
-        copy_services(workload.compose, arch, copy)
+        copy.containers = copy_services(workload.compose, arch, copy)
     elif workload.image:
         with errors_in(workload.image):
             process = copy_image(workload, arch, nix_paths, copy)

@@ -16,6 +16,7 @@ from tare_cli.workload.layers import Allowance, Layers, list_sparse_files
 from tare_cli.workload.named_images import ImageName, save_image
 from tare_cli.workload.process import Process
 from tare_cli.workload.revisions import export_commit
+from tare_model.container import Container
 from tare_model.errors import errors_in
 from tare_model.workload import MAIN_IMAGE
 from tare_runner.private_files import workloads_folder
@@ -88,6 +89,8 @@ class PrivateCopy:
     digests: dict[str, str] = field(default_factory=dict)
     # What becomes `PinnedWorkload.contents`.
     contents: dict[str, str] = field(default_factory=dict)
+    # Those of a Compose file, with what their images add.
+    containers: list[Container] = field(default_factory=list)
 
     def add_layers(self, image: str, digests: Iterable[str]) -> None:
         self.index.setdefault(image, {"layers": []})["layers"] += digests

@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 def count_versions(flags: Flags) -> int:
     """The images of a Compose file are its services', and no versions."""
-    return max(1, len(flags.command), len(flags.revisions), 0 if flags.compose else flags.image_count)
+    return max(1, len(flags.command), len(flags.revisions), 0 if flags.names_images else flags.image_count)
 
 
 def for_each_version(values: Sequence[Item], flag: str, flags: Flags) -> list[Item | None]:

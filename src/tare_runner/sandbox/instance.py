@@ -1,6 +1,5 @@
 """One launch of a platform: starts it layer by layer, and stops it again."""
 
-import functools
 import json
 import re
 import shlex
@@ -9,12 +8,15 @@ from dataclasses import dataclass, field, replace
 
 from tare_model.benchmark import Application, Benchmark
 from tare_model.commands import Command, expand, fill
+from tare_model.compose import configure
+from tare_model.container import Container
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
+from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.request import EngineOptions
 from tare_model.serialization import encode_fields
-from tare_model.workload import MAIN_IMAGE, ComposeService
+from tare_model.workload import MAIN_IMAGE
 from tare_runner.sandbox.channel import Channel, PlatformBroken
-from tare_runner.sandbox.compose import ServiceLauncher, encode_launchers
+from tare_runner.sandbox.compose import ServiceLaunchers
 from tare_runner.sandbox.keeper import start_keeper
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.volumes import list_volume_options, renew_binds
@@ -51,6 +53,9 @@ class Instance:
     engines: list[Engine]
     # What the engines' commands may name.
     settings: Mapping[str, object] = field(default_factory=lambda: engine_values(EngineOptions()))
+    # The platform's name, whose settings outrank those of a Compose file, and the run's own names for engines.
+    platform: Platform = NATIVE
+    named_platforms: Mapping[str, NamedPlatform] = field(default_factory=dict)
     # The layer that was started last.
     reached: Engine | None = None
     is_inside: bool = True
@@ -190,8 +195,7 @@ class Instance:
         innermost = self.engines[-1] if self.engines else None
         if innermost and (workload := self.sandbox.manifest.workload_images) and workload.compose:
             self.step_outside()
-            launchers = [self.prepare_service(innermost, *each) for each in enumerate(workload.compose)]
-            self.values["launcher"] = encode_launchers(launchers)
+            self.values["launcher"] = self.prepare_services(innermost, workload.compose).describe()
             return None
         if benchmark.application:
             commands = {}
@@ -213,16 +217,21 @@ class Instance:
             return None
         return self.sandbox.working_path
 
-    def prepare_service(self, engine: Engine, number: int, service: ComposeService) -> ServiceLauncher:
-        """Return the launcher of a Compose file's service, once its limits have been seen from inside."""
-        fill_in = functools.partial(self.fill_in, instance=f"-{number}", image=service.image)
-        launcher = ServiceLauncher(service, engine, fill_in, self.fill_in(engine, ["$state/volumes"])[0])
-        if (limited := launcher.limited_engine) != engine:
-            inside = [self.sandbox.manifest.program("env"), f"PATH={self.sandbox.manifest.program('')}", "tare-facts"]
-            text = self.channel.job([*launcher.command(limited, {}), *inside], self.limit).require_success(service.name)
-            if cause := replace(limited, settings=service.limits).find_ineffective_setting(parse_facts(text)):
-                raise PlatformBroken(f"the limits of {service.name} are not in force", cause)
-        return launcher
+    def prepare_services(self, engine: Engine, services: Sequence[Container]) -> ServiceLaunchers:
+        """Return the launchers of a Compose file's services, once their settings have been seen from inside."""
+        configured = [configure(service, engine, self.platform, self.named_platforms) for service in services]
+        launchers = ServiceLaunchers(services, engine, configured, self.fill_in)
+        inside = [self.sandbox.manifest.program("env"), f"PATH={self.sandbox.manifest.program('')}", "tare-facts"]
+        verified = [engine.settings]
+        for service, own in zip(launchers.services, launchers.configured, strict=True):
+            if own.settings not in verified:
+                verified.append(own.settings)
+                command = launchers.command(own, len(launchers.services), [], service.image)
+                text = self.channel.job([*command, *inside], self.limit).require_success(service.name)
+                settings = {name: value for name, value in own.settings.items() if name in service.limits}
+                if cause := replace(own, settings=settings).find_ineffective_setting(parse_facts(text)):
+                    raise PlatformBroken(f"the limits of {service.name} are not in force", cause)
+        return launchers
 
     def idle_launch(self, engine: Engine | None) -> str:
         """Return a line of shell that starts an instance, named by $instance, which waits for its input to end."""

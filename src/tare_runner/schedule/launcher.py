@@ -102,6 +102,7 @@ class Launcher:
             try:
                 channel = resources.enter_context(sandbox.open(f"round {round_number} {case.name}"))
                 instance = Instance(sandbox, channel, stack, self.settings_for(sandbox, benchmarks))
+                instance.platform, instance.named_platforms = case.platform, self.request.variation.named_platforms
                 instance.inspection = self.inspections.get(case.platform)
                 instance.start([benchmark.definition for benchmark in benchmarks])
                 self.inspections[case.platform] = instance.inspection or {}
