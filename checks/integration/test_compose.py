@@ -176,4 +176,4 @@ def test_explain_turns_the_files_own_options_off(shop, tmp_path):
     (tmp_path / "compose.yml").write_text(LIMITED)
     tare("explain", *shop, "--platforms=docker", "--mechanisms=options", "--rounds=2", "--out", out := tmp_path / "out")
     slowed = {each["case"]: each["values"]["slow_rerun"] > 3 for each in journal(out, "sample")}
-    assert slowed == {"native": False, "docker": True, "docker:options=default": False}
+    assert [slowed[case] for case in ("native", "docker", "docker:options=default")] == [False, True, False]

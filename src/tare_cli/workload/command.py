@@ -27,6 +27,7 @@ from tare_model.errors import UsageError, errors_in
 from tare_model.flags import Flags
 from tare_model.settings import HTTP_SETTINGS, SETTINGS_BY_NAME
 from tare_model.workload import ServiceLoad
+from tare_runner.machine.ulimits import read_ceilings
 
 # A request records these as a pinned workload, and not one by one.
 WORKLOAD_SETTINGS = [
@@ -149,7 +150,7 @@ def read_containers(flags: Flags) -> ComposeFile:
     else:
         project = read_manifest(flags.manifest) if flags.manifest else read_project(flags.compose)
     with errors_in(source):
-        return parse_project(project, source, list(map(Path, flags.image)))
+        return parse_project(project, source, list(map(Path, flags.image)), {} if flags.ssh else read_ceilings())
 
 
 def read_compose_flags(flags: Flags, details: list[str]) -> Workload:

@@ -2,7 +2,7 @@
 
 import graphlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -159,11 +159,11 @@ def add_ports(services: list[Service], front: str) -> list[Service]:
     return with_ports
 
 
-def parse_project(project: Project, source: str, archives: list[Path]) -> ComposeFile:
+def parse_project(project: Project, source: str, archives: list[Path], ceilings: Mapping[str, int]) -> ComposeFile:
     tables, volume_names = expand_replicas(project.table.get("services") or {}), dict[str, str]()
     services, problems = [], []
     for name, table in tables.items():
-        options = Options(name, changes=list(project.changes))
+        options = Options(name, ceilings, changes=list(project.changes))
         mounts = Mounts(project, options, volume_names)
         try:
             public = parse_service(name, tables, options, mounts)

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,6 +62,8 @@ class Options:
     """What one service's keys come to."""
 
     name: str
+    # By ulimit, the most that the machine allows, where it has such a bound.
+    ceilings: Mapping[str, int]
     settings: dict[str, str] = field(default_factory=dict)
     tuning: list[str] = field(default_factory=list)
     needed: list[str] = field(default_factory=list)
@@ -113,8 +115,7 @@ class Options:
                 self.tuning.append(f"--memory-swap={value}")
             case "ulimits":
                 for name, limit in value.items():
-                    both = f"{limit.get('soft', 0)}:{limit.get('hard', 0)}" if isinstance(limit, dict) else limit
-                    self.tuning.append(f"--ulimit={name}={both}")
+                    self.read_ulimit(name, limit)
             case "logging":
                 self.read_logging(value.get("driver", ""), value.get("options", {}))
             case "security_opt":
@@ -134,6 +135,16 @@ class Options:
                 self.problems.append(f"{key} is {value}, which is not among the things that Tare starts")
             case _:
                 self.leave_out(key)
+
+    def read_ulimit(self, name: str, limit: int | dict[str, int]) -> None:
+        wanted = [limit.get("soft", 0), limit.get("hard", 0)] if isinstance(limit, dict) else [limit]
+        most = self.ceilings.get(name)
+        allowed = [each if most is None or 0 <= each <= most else most for each in wanted]
+        if allowed != wanted:
+            self.changes.append(
+                f"the ulimit {name} of {self.name} is at most {most}, which is all that this machine allows"
+            )
+        self.tuning.append(f"--ulimit={name}={':'.join(map(str, allowed))}")
 
     def read_memory(self, size: int) -> None:
         if size % (1 << 20):

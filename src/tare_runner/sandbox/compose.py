@@ -5,21 +5,17 @@ instruments/compose/supervisor reads what `describe` returns.
 
 import base64
 import json
-import resource
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from pathlib import Path
 
 from tare_model.commands import Command, expand, fill
 from tare_model.compose import find_network_owner, list_clashing, makes_networks, shares_network
 from tare_model.container import VOLUMES, Container, Network
 from tare_model.engine import Engine
 from tare_model.serialization import encode
-
-CAP_SYS_RESOURCE = 1 << 24
-INHERITED_LIMITS = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
+from tare_runner.machine.ulimits import read_ceilings
 
 
 def complete_ulimits(engine: Engine) -> list[str]:
@@ -30,9 +26,8 @@ def complete_ulimits(engine: Engine) -> list[str]:
     given = [word.split("=")[1] for word in engine.run_command if word.startswith("--ulimit=")]
     if engine.services or engine.on_machine or not given:
         return []
-    capabilities = Path("/proc/self/status").read_text().partition("CapEff:")[2].split()[0]
-    hard = {name: resource.getrlimit(kind)[1] for name, kind in INHERITED_LIMITS.items() if name not in given}
-    return [] if int(capabilities, 16) & CAP_SYS_RESOURCE else [f"--ulimit={name}={n}:{n}" for name, n in hard.items()]
+    ceilings = {name: n for name, n in read_ceilings().items() if name in ("nofile", "nproc") and name not in given}
+    return [f"--ulimit={name}={n}:{n}" for name, n in ceilings.items()]
 
 
 @dataclass(frozen=True)

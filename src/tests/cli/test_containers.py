@@ -14,7 +14,8 @@ from tare_model.errors import UsageError
 
 
 def parse(**services):
-    return parse_project(Project({"name": "shop", "services": services}, Path("/shop"), []), "compose.yaml", [])
+    project = Project({"name": "shop", "services": services}, Path("/shop"), [])
+    return parse_project(project, "compose.yaml", [], {"nofile": 1000, "memlock": 64})
 
 
 def port(inner, outer="", protocol="tcp"):
@@ -28,6 +29,12 @@ def test_settings_that_fit_a_parameter_become_one_and_the_rest_are_options():
     assert web.limits == {"cpus": "0.5", "memory": "256m", "seccomp": "off", "options": options}
     assert web.options == ["--cap-add=NET_ADMIN"]
     assert list_lacking([web], None) == ["cap_add", "cpus", "mem_limit", "security_opt", "ulimits"]
+
+
+def test_a_ulimit_that_the_machine_cannot_give_is_lowered_and_listed():
+    web = parse(web={"ulimits": {"nofile": {"soft": 500, "hard": 5000}, "memlock": -1, "nproc": -1}}).services[0].public
+    assert web.limits == {"options": "--ulimit=nofile=500:1000 --ulimit=memlock=64 --ulimit=nproc=-1"}
+    assert len(web.changes) == 2 and "nofile of web is at most 1000" in web.changes[0]
 
 
 def test_what_no_platform_can_have_is_listed():
