@@ -58,13 +58,21 @@ class Services:
         self.files.renew()
         self.networks.create()
 
+    def list_waiting(self) -> set[int]:
+        """Return the containers that need an earlier one's namespace, or that could take its fixed address."""
+        is_fixed = [any(network["addresses"] for network in each["networks"]) for each in self.services]
+        return {
+            number
+            for number, each in enumerate(self.services)
+            if self.plan["client"] and (each["joins"] or (any(is_fixed[:number]) and not is_fixed[number]))
+        }
+
     def start(self, phase: str) -> None:
         containers, names = self.containers, [service["name"] for service in self.services]
         containers.note("launch", phase, str(len(names)))
         entry = [self.program, "enter", "engine" if self.plan["client"] else "file", self.group]
         commands = [[*self.networks.prefix(service), *service["run"], *entry] for service in self.services]
-        waits = {number for number, each in enumerate(self.services) if each.get("joins") and self.plan["client"]}
-        self.networks.connect(containers.launch(commands, names, waits))
+        self.networks.connect(containers.launch(commands, names, self.list_waiting()))
         containers.note("go", phase)
         started, ready = set[str](), set[str]()
 
