@@ -62,6 +62,14 @@ def test_a_clear_answer_ends_the_run_within_its_pilot(tmp_path):
     assert table(tmp_path / "problems.csv") == []
 
 
+def test_a_launch_that_has_had_no_rehearsal_is_not_taken_for_one_that_the_command_changed(tmp_path):
+    # The seed starts the control last, and so without reading its facts.
+    flags = ["--command=sleep 0.3", "--platforms=native:control", "--rounds=1", "--seed=1"]
+    tare("run", *flags, "--out", tmp_path)
+    assert [launch["case"] for launch in journal(tmp_path, "launch")] == ["native", "native:control"]
+    assert journal(tmp_path, "withdrawal") == []
+
+
 @pytest.mark.parametrize(
     "change",
     ["echo >>/etc/debian_version", "rm /usr/bin/yes", "touch /tmp/left", "chmod 700 /tmp", "chmod u+s /usr/bin/yes"],

@@ -91,7 +91,7 @@ class PairedGate:
                 yield f"{problem.case}, {problem.status}: {shorten(problem.cause, 300)}"
 
     def write_comment(self) -> str:
-        headings = ["Metric", "Case", "Value", "Reference", "Value", "Time for the same work", "Interval", "Outcome"]
+        headings = ["Metric", "Case", "Value", "Reference", "Value", "Cost", "Interval", "Outcome"]
         rows = [each.as_row(with_host=len(self.runs) > 1) for each in self.judgements[:MOST_ROWS]]
         left_out = len(self.judgements[MOST_ROWS:])
         notes = [f"Not shown: {left_out} more, none of them worse."] if left_out else []
@@ -99,7 +99,7 @@ class PairedGate:
         parts = [
             f"### Tare: {self.heading}\n",
             f"The allowed loss is {self.max_loss:g}%, at which the same work takes {longer}% longer. "
-            "The intervals hold together at 95%.\n",
+            "A positive cost is worse, and the intervals hold together at 95%.\n",
             Table("gate", headings, "llrlrrrl", rows, notes).markdown(),
             "".join(f"- {markdown_text(line)}\n" for line in dict.fromkeys(self.list_cautions())),
         ]

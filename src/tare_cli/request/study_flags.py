@@ -11,6 +11,7 @@ from tare_cli.toml_file import STRING_OR_COMMENT, KeyTypes
 from tare_cli.workload.command import WORKLOAD_SETTINGS, resolve_paths
 from tare_cli.workload.http import hide_header
 from tare_cli.workload.service import HTTP_KEYS
+from tare_cli.workload.versions import hide_value
 from tare_model.errors import errors_in, require_known
 from tare_model.flags import Flags
 from tare_model.setting import Setting
@@ -53,7 +54,7 @@ def fill_from_file(flags: Flags, of_file: Flags) -> Flags:
 
 def hide_secrets(text: str, flags: Flags) -> str:
     """Return the file's text with only the names of its variables and headers, since a result folder keeps it."""
-    hidden = {each: each.partition("=")[0] for each in flags.env} | {each: hide_header(each) for each in flags.header}
+    hidden = {each: hide_value(each) for each in flags.env} | {each: hide_header(each) for each in flags.header}
 
     def hide(token: str) -> str:
         value = "" if token.startswith("#") else tomllib.loads(f"value = {token}")["value"]

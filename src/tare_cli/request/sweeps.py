@@ -36,6 +36,8 @@ def read_sweeps(texts: Iterable[str]) -> Sweeps:
         key, values = key.strip(), [value.strip() for value in listed.split(",")]
         if not re.fullmatch(r"[A-Za-z_][\w-]*", key) or not all(values) or not text.isprintable():
             raise UsageError(f"--sweep takes a key and its values, as in threads=1,2,4, and is {text!r:.60}")
+        if re.fullmatch(r"\d+\.\.\d+", listed):
+            raise UsageError(f"--sweep takes no range. List each value of {key}, with commas between them")
         if key in sweeps:
             raise UsageError(f"--sweep has {key} twice. Give all its values at once, with commas between them")
         if len({spell_out({key: value})[0] for value in values}) < len(values):
@@ -101,8 +103,12 @@ def choose_setter(key: str, in_workload: Sequence[str], request: Request, target
         ("the number of containers", of_splits, set_containers),
     ]
     found = {kind: setter for kind, keys, setter in kinds if key in keys}
+    if not found and (owners := [name for name, engine in engines.items() if key in engine.parameters]):
+        raise UsageError(f"--sweep {key} needs a platform that has that parameter, such as {owners[0]}")
+    if not found and key in ("rate", "connections") and request.benchmarks == ["command"]:
+        raise UsageError(f"--sweep {key} needs --port, for Tare's own HTTP load, or a {{{key}}} in the command")
     if not found and request.workloads:
-        raise UsageError(f"--sweep {key} changes nothing: the command has no {{{key}}}, and no engine that parameter")
+        raise UsageError(f"--sweep {key} would change nothing, since the command has no {{{key}}}")
     require_known("key for --sweep", key, dict.fromkeys(name for _, keys, _ in kinds for name in keys))
     if len(found) > 1:
         advice = "Give it another name in the command" if key in in_workload else "Set one of them in a study file"

@@ -21,7 +21,7 @@ from tare_cli.workload.named_images import ImageName, read_image
 from tare_cli.workload.revisions import find_repository
 from tare_cli.workload.service import declare_counts
 from tare_cli.workload.toolchain import find_toolchain
-from tare_cli.workload.versions import for_each_version
+from tare_cli.workload.versions import for_each_version, hide_value
 from tare_model.benchmark import Better, Metric, Patterns
 from tare_model.errors import UsageError, errors_in
 from tare_model.flags import Flags
@@ -45,7 +45,7 @@ def has_workload_flags(flags: Flags) -> bool:
 
 
 def record_flags(flags: Flags) -> list[str]:
-    flags = replace(flags, env=[variable.partition("=")[0] for variable in flags.env])
+    flags = replace(flags, env=list(map(hide_value, flags.env)))
     flags = replace(
         flags, header=list(map(hide_header, flags.header)), container=flags.container and hide_values(flags.container)
     )

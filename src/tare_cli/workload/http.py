@@ -11,7 +11,10 @@ from tare_runner.http_load import RANKS
 
 METRICS = {
     "throughput": Metric("req/s", Better.HIGHER, combine=Combine.RATE),
-    **{name: Metric("ms", Better.LOWER, label=f"p{rank:g}", combine=Combine.HISTOGRAM) for name, rank in RANKS.items()},
+    **{
+        name: Metric("ms", Better.LOWER, label=f"Latency, p{rank:g}", combine=Combine.HISTOGRAM)
+        for name, rank in RANKS.items()
+    },
     "errors": Metric("%", Better.LOWER, combine=Combine.PLAIN, may_be_zero=True),
 }
 # With a rate, connections are opened as they are needed, and a load is long enough to hold a stall of a second or so.

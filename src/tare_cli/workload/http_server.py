@@ -39,6 +39,8 @@ def put_under_load(workload: Workload, flags: Flags) -> Workload:
         )
     sweeps = read_sweeps(flags.sweep)
     numbers = {"rate": flags.rate or "", "connections": flags.connections or ""}
+    if both := [name for name, value in numbers.items() if value and name in sweeps]:
+        raise UsageError(f"--sweep {both[0]} takes the place of --{both[0]}, so leave one out")
     if flags.find == RATE:
         if flags.rate:
             raise UsageError("--find rate chooses the rate, so leave out --rate")

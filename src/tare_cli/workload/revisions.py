@@ -40,6 +40,7 @@ def find_commit(repository: Path, revision: str) -> str:
     except UsageError:
         is_shallow = run_git(repository, "rev-parse", "--is-shallow-repository") == "true"
         hint = ". It is a shallow clone, so `git fetch --unshallow` may bring it" if is_shallow else ""
+        hint = ". Put a comma between two, as in main,HEAD" if ".." in revision else hint
         raise UsageError(f"{repository} has no revision {revision!r:.80}{hint}") from None
 
 

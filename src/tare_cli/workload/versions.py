@@ -37,13 +37,18 @@ def choose_labels(flags: Flags) -> list[str]:
     if not flags.label:
         return list(string.ascii_lowercase[:count]) if count > 1 else [""]
     if len(flags.label) != count:
-        raise UsageError(f"--label names each workload in order, so this run needs {count}, and has {len(flags.label)}")
+        raise UsageError(f"give --label once for each workload: this run needs {count}, and has {len(flags.label)}")
     for label in flags.label:
         if not (re.fullmatch(r"[^/=\s]([^/=]{0,58}[^/=\s])?", label) and label.isprintable()):
             raise UsageError(f"{label!r:.70} cannot be a label, which has 1 to 60 letters, and no / or =")
         if flags.label.count(label) > 1:
             raise UsageError(f"two workloads have the label {label}")
     return flags.label
+
+
+def hide_value(setting: str) -> str:
+    """Return what a result folder may keep of one --env. A {KEY} by itself is no secret."""
+    return setting if re.fullmatch(r"[^=]+=\{[\w-]+\}", setting) else setting.partition("=")[0]
 
 
 def read_environment(settings: Sequence[str]) -> dict[str, str]:
@@ -56,6 +61,11 @@ def read_environment(settings: Sequence[str]) -> dict[str, str]:
             )
         if not mark and name not in os.environ:
             raise UsageError(f"--env {name} takes its value from this shell, which has none. Give --env {name}=VALUE")
+        if name in environment:
+            sweep = f"--env '{name}={{value}}' --sweep value=A,B"
+            raise UsageError(
+                f"--env has {name} twice, and each variable is for all workloads. To compare, give {sweep}"
+            )
         environment[name] = value if mark else os.environ[name]
     return environment
 

@@ -176,10 +176,14 @@ class Instance:
         if not self.engines:
             self.channel.enter(agent, self.limit)
 
-    def read_facts(self) -> dict[str, str]:
-        """Return what the platform looks like from inside."""
+    def make_working_folder(self) -> str:
         folder = self.sandbox.working_path
         self.channel.job(["renew", folder], self.limit).require_success("making the working folder")
+        return folder
+
+    def read_facts(self) -> dict[str, str]:
+        """Return what the platform looks like from inside."""
+        folder = self.make_working_folder()
         text = self.channel.job(["within", folder, "tare-facts"], self.limit).require_success("reading the facts")
         return parse_facts(text)
 

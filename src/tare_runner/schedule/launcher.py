@@ -124,7 +124,10 @@ class Launcher:
         """Native has no engine that could set it up in another way, and a user's command has many short rounds."""
         if not (case.platform.is_native and self.request.benchmarks == ["command"]):
             return instance.read_facts()
-        if not self.native_facts:
+        if self.native_facts:
+            # If it appeared later, it would count as the command's change.
+            instance.make_working_folder()
+        else:
             self.native_facts.update(instance.read_facts())
         return self.native_facts
 

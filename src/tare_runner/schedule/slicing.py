@@ -30,9 +30,10 @@ def as_plan(benchmark: ScaledBenchmark) -> WorkPlan:
 def make_way_for(leftovers: Leftovers, works: Sequence[ScaledBenchmark]) -> tuple[list[WorkPlan], str]:
     """Return the plans for a command that leaves something behind, and the reason in words."""
     plans = [as_plan(replace(each, pacing=Pacing(each.turns if each.is_warm else 0, alone=True))) for each in works]
+    what = "The command or its --prepare" if works[0].is_prepared_each_time else "The command"
     if works[0].is_warm:
-        return plans, f"The command {leftovers}, so one platform is up at a time."
-    return plans, f"The command {leftovers}, so each run has a fresh container. --warm measures its repeats in one."
+        return plans, f"{what} {leftovers}, so one platform is up at a time."
+    return plans, f"{what} {leftovers}, so each run has a fresh container. --warm measures its repeats in one."
 
 
 def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal, request: Request) -> ScaledBenchmark:

@@ -83,6 +83,13 @@ def test_a_variables_value_is_not_in_the_request(plan, study, text):
         assert not re.search(r"KEY=se|secret", str(encode(planned.request)))
 
 
+def test_a_variable_that_only_passes_a_swept_value_on_can_be_repeated(plan):
+    flags = plan(
+        "--command=true", "--env=N={n}", "--env=URL=secret/{n}", "--sweep=n=1,2"
+    ).request.variation.workload_flags
+    assert flags[-2:] == ["--env=N={n}", "--env=URL"]
+
+
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
@@ -96,6 +103,10 @@ def test_a_variables_value_is_not_in_the_request(plan, study, text):
         (["--setup=make"], "--setup needs --command"),
         (["--revisions=a,b"], "--revisions"),
         (["--command=true", "--env=TARE_NEVER_SET"], "which has none"),
+        ([*TWO, "--env=A=1", "--env=A=2"], "--env has A twice"),
+        (["--command=true", "--sweep=rate=1,2"], "needs --port"),
+        (["--sweep=cpus=1,2"], "such as kvm"),
+        (["--sweep=files=1..5"], "no range"),
         (["--command=true", "--env=A =1"], "NAME=VALUE"),
         (["--command=true", "--sweep=n=1,2"], "the command has no {n}"),
         (["--command=make -j{cpus}", "--platforms=kvm", "--sweep=cpus=1,2"], "could mean two things"),

@@ -34,9 +34,9 @@ def describe_attempt(results: Results, name: str, goals: list[Goal]) -> str:
         level, unit = attempt.level(goal), results.metric(results.request.benchmarks[0], goal.metric).unit
         span = "" if math.isnan(level.low) else f" ({amount(level.low)} to {amount(level.high)})"
         facts.append(f"{goal.metric} is {amount(level.relative)} {unit}".rstrip() + span)
-    throttled = sum(sample.cgroup.get("throttled", 0) for sample in attempt.samples)
-    if throttled and (share := throttled / sum(sample.seconds for sample in attempt.samples)) >= 0.01:
-        facts.append(f"it is throttled for {min(share, 1):.0%} of the time")
+    throttled = sum(sample.cgroup.get("throttled", 0) for sample in attempt.samples) / max(1, len(attempt.samples))
+    if throttled >= 0.1:
+        facts.append(f"it is throttled for {throttled:.1f} s in each round")
     if any(sample.saturated for sample in attempt.samples) and not attempt.holds(goals):
         facts.append("the load generator had no time to spare")
     return join_with_and(facts)
@@ -58,7 +58,7 @@ def describe_answer(results: Results, answer: Sized, goals: list[Goal]) -> Itera
     cases, target = results.whole.cases, join_with_and([name_goal(results, goal) for goal in goals])
     point, where = cases[answer.case].point, answer.platform + " (emulated)" * results.is_emulated(answer.case)
     workload, found = results.request.workload, describe_attempt(results, answer.case, goals)
-    load = f", for {workload.service.load}," if workload and workload.service and workload.service.is_http else ""
+    load = f" with {workload.service.load}" if workload and workload.service and workload.service.is_http else ""
     if not answer.holds:
         tried = name_values(point) if point else "no limits"
         yield f"On {where}, no setting was shown to hold {target}. With {tried}, {found}."
@@ -66,7 +66,7 @@ def describe_answer(results: Results, answer: Sized, goals: list[Goal]) -> Itera
     if RATE in point:
         yield f"On {where}, {target} holds up to {name_values(point)}. There, {found}."
     else:
-        yield f"On {where}, {target}{load} needs {name_values(point)}. With that, {found}."
+        yield f"On {where}{load}, {target} needs {name_values(point)}. With that, {found}."
     for key, name in answer.next_steps.items():
         attempt = Attempt.of(results.whole.entries, name)
         verb = "fails" if any(attempt.judge(goal) == FAILS for goal in goals) else "is not shown to hold"
