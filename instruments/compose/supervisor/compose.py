@@ -10,7 +10,6 @@ import contextlib
 import json
 import os
 import signal
-import subprocess
 import sys
 import time
 import zlib
@@ -19,8 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from caches import evict_application
-from containers import Containers, Failed
+from containers import Failed
 from service_files import Files
+from service_logs import LoggedContainers
 from service_networks import Networks
 
 WATCH_SECONDS = 2
@@ -32,20 +32,10 @@ SETTLING_SECONDS = 0.5
 SERVER_FAILED = 75
 
 
-class LoggedContainers(Containers):
-    """Under Docker and Podman a service's output goes to the log driver, so its last words are asked for."""
-
-    def __init__(self, plan: dict[str, Any]) -> None:
-        super().__init__()
-        names = {each["name"]: each["container"] for each in plan["services"] if plan["client"]}
-        self.logs = {name: [*plan["client"], "logs", "--tail=1000", container] for name, container in names.items()}
-
-    def said_by(self, name: str) -> str:
-        if name not in self.logs or self.last_words.get(name):
-            return super().said_by(name)
-        done = subprocess.run(self.logs[name], stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        lines = [] if done.returncode else done.stderr.decode(errors="replace").strip().splitlines()
-        return " | ".join(line.strip()[:110] for line in lines[-2:]) or "nothing"
+def announce_failure() -> None:
+    """control.sh takes any output as the sign of a failure, and then waits for the cause. A stop must not lose that."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    print("a service has failed", flush=True)
 
 
 class Services:
@@ -175,11 +165,11 @@ class Services:
         for output in (1, 2):
             os.dup2(log, output)
         self.containers.log.clear()
+        self.containers.before_asking = announce_failure
         try:
             self.keep_until_stopped()
         except Failed as first:
-            # control.sh takes any output as the sign of a failure, and then waits for the cause.
-            print("a service has failed", flush=True)
+            announce_failure()
             raise Failed("; ".join([str(first), *self.containers.list_further_ends(DYING_SECONDS)])) from None
         self.containers.stop()
         if changed := self.files.learn_changes():
