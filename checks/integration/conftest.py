@@ -11,6 +11,7 @@ os.environ["TARE_USER_NIX_CONFIG"] = f"{os.environ.get('NIX_CONFIG', '')}\nsubst
 
 # Begun last, one of these would leave the other CPU idle for minutes.
 LONGEST = [
+    "test_debian_13.py",
     "test_arm_builder.py",
     "test_years_later.py",
     "test_real_limits.py",
