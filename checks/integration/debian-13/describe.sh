@@ -16,6 +16,7 @@ grep -r '^' --include=cgroup.subtree_control --include=cgroup.type /sys/fs/cgrou
 { ip -brief address; ip route; } | list network
 counters='^(fs\.(dentry-state|file-nr|inode-|quota|aio-nr)|kernel\.(random\.|ns_last_pid|pty\.nr|perf_event_max_sample_rate)|.*nf_conntrack_count)'
 sysctl --all 2>/dev/null | grep -Ev "$counters" | list sysctl
+# shellcheck disable=SC2009 # This lists every process but its own.
 ps --no-headers -o user,comm --deselect --ppid 2 | grep -Ev 'udev-worker| (ps|grep|sort|sed|sh)$' | list process
 find / /run /run/lock /tmp /var/tmp /var/lib /etc /root /root/.local/* /home/user -mindepth 1 -maxdepth 1 2>/dev/null | list file
 sed -n 's/^Package: //p' /var/lib/dpkg/status | list package
