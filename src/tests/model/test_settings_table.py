@@ -9,7 +9,7 @@ from tare_model.settings import SETTINGS, arguments_to_repeat, describe_settings
 
 
 def test_each_flag_has_one_row_and_each_row_has_a_field():
-    names = {field.name for field in fields(Flags)} - {"study", "explain"}
+    names = {field.name for field in fields(Flags)} - {"study", "explain", "targets", "find"}
     assert sorted(setting.name for setting in SETTINGS) == sorted(names)
 
 
