@@ -3,6 +3,7 @@
 It needs wrk on PATH, and two CPUs.
 """
 
+import json
 import os
 import re
 import signal
@@ -24,8 +25,8 @@ uwsgi_temp_path .; scgi_temp_path .; server {{ listen 127.0.0.1:{PORT}; return 2
 
 
 def build(attribute: str) -> Path:
-    command = ["./tare", "nix", "build", "--no-link", "--print-out-paths", f".#tools.{attribute}"]
-    return Path(subprocess.check_output(command, text=True).strip(), "bin", attribute)
+    command = ["./tare", "nix", "build", "--no-link", "--json", f".#tools.{attribute}"]
+    return Path(json.loads(subprocess.check_output(command))[0]["outputs"]["out"], "bin", attribute)
 
 
 def run_on_second_cpu(*command: object) -> tuple[str, float]:
