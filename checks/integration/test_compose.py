@@ -26,6 +26,15 @@ def test_a_load_reaches_services_that_found_each_other_and_every_round_starts_af
     assert "dotenv" not in (out / "journal.jsonl").read_text()
 
 
+@slow
+@needs_root
+def test_tares_own_load_reaches_the_published_service(shop, tmp_path):
+    load = ["--http=/", "--rate=20", "--duration=1"]
+    tare("run", *shop, *load, "--platforms=docker", "--rounds=1", "--out", out := tmp_path / "out")
+    values = {(row["case"], row["metric"]): float(row["value"]) for row in table(out / "samples.csv")}
+    assert all(values[case, "errors"] == 0 and values[case, "throughput"] > 10 for case in ("native", "docker"))
+
+
 @needs_root
 def test_a_run_is_resumed_and_repeated_after_the_users_files_have_gone(shop, tmp_path):
     tare("run", *shop, LOAD, "--platforms=nspawn", "--rounds=1", "--out", out := tmp_path / "out")

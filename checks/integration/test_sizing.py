@@ -34,6 +34,16 @@ def test_a_server_gets_the_cpu_and_memory_that_it_needs(tmp_path):
     assert (holding(tmp_path / "out", "cpus")["0.25"], holding(tmp_path / "out", "memory")["64m"]) == ("fails", "fails")
 
 
+def test_a_command_gets_its_memory_and_an_impossible_target_gets_nothing(tmp_path):
+    # dd fills a buffer of the whole block.
+    command = ["--command=dd if=/dev/zero of=/dev/null bs=38M count=1 && sleep 1", "--platforms=podman:cpus=1"]
+    tare("run", command[0], "--platforms=podman", "--rounds=1", "--out", tmp_path / "outside")
+    size = shlex.join(["tare", "size", *command])
+    said = run_in_machine(f"{size} --target='time<20s' --out=out; ! {size} --target='time<10ms' --out=none", tmp_path)
+    assert "needs 48 MiB" in said and "32 MiB fails: it is killed" in said
+    assert "no setting was shown to hold time under 0.01 s. With no limits" in said
+
+
 @needs_root
 def test_the_highest_rate_is_that_at_which_the_queue_stays_short(tmp_path):
     # It can answer about 22 requests a second.
