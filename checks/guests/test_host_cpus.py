@@ -1,6 +1,7 @@
 """What a guest is told of its host's CPUs, and the facts that compare the two, on mock /proc and /sys trees."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -55,7 +56,9 @@ class MockMachine:
 @pytest.fixture
 def machine(tmp_path: Path) -> MockMachine:
     machine = MockMachine(tmp_path)
-    machine.write({"bin/tare-list-cpus": (CHECKOUT / "nix/sandbox/list-cpus.sh").read_text(), "proc/cpuinfo": ""})
+    # Nix's sandbox may have no /bin/sh.
+    script = f"#!{shutil.which('sh')}\n{(CHECKOUT / 'nix/sandbox/list-cpus.sh').read_text()}"
+    machine.write({"bin/tare-list-cpus": script, "proc/cpuinfo": ""})
     (tmp_path / "bin/tare-list-cpus").chmod(0o755)
     machine.set_cpus([])
     return machine

@@ -1,5 +1,6 @@
 """What --image takes for a file, and what for the name of an image."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from tare_cli.workload.named_images import ImageName, read_image
 from tare_model.errors import UsageError
 
 DIGEST = f"sha256:{'a' * 64}"
+# Nix's sandbox may have no /bin/sh.
+SHELL = shutil.which("sh")
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +48,7 @@ def test_what_may_be_a_mistyped_file_is_sent_nowhere(plan):
 
 
 def test_a_local_image_needs_no_tag_if_it_is_for_the_measured_machine(plan, tmp_path):
-    (tmp_path / "podman").write_text('#!/bin/sh\necho "${4#for-} 12ab"\n')
+    (tmp_path / "podman").write_text(f'#!{SHELL}\necho "${{4#for-}} 12ab"\n')
     (tmp_path / "podman").chmod(0o755)
     assert plan("--image=for-amd64").request.variation.workload_flags == ["--image=for-amd64"]
     with pytest.raises(UsageError, match="podman has it only for arm64"):

@@ -20,7 +20,8 @@ def find(tmp_path):
             (tmp_path / entry).mkdir(parents=True, exist_ok=True)
         variables |= {"HOME": str(tmp_path), "PATH": ":".join([".", *(str(tmp_path / each) for each in entries)])}
         folders = find_toolchain(variables, [tmp_path / each for each in copied]).folders
-        assert Path("/usr") in folders and not any(map(tmp_path.is_relative_to, folders))
+        # Nix's sandbox has no /usr.
+        assert (Path("/usr") in folders) == Path("/usr").exists() and not any(map(tmp_path.is_relative_to, folders))
         return [str(each.relative_to(tmp_path)) for each in folders if each.is_relative_to(tmp_path)]
 
     return in_home
@@ -61,7 +62,7 @@ def test_npm_gets_its_registries_and_no_token(tmp_path):
 def test_the_flags_have_keys_and_are_repeated(plan, study, record, tmp_path):
     (tmp_path / "src").mkdir()
     first = plan(study('command = "make"\nfrom_machine = true\nbind = ["src"]')).request
-    assert first.workload.binds == [str(tmp_path / "src")] and "/usr" in first.workload.machine_folders
+    assert first.workload.binds == [str(tmp_path / "src")] and first.workload.machine_folders
     again = plan("--like", record(first), "--command=make test").request
     assert (again.workload.binds, again.workload.machine_folders) == (
         first.workload.binds,
