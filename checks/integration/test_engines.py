@@ -46,9 +46,10 @@ def test_every_benchmark_scores_on_every_engine(runs):
 
 
 def test_the_tables_have_the_documented_columns(runs):
-    assert ",".join(table(runs / "variants/samples.csv")[0]) == "host,platform,benchmark,metric,unit,better,round,value"
+    samples = table(runs / "variants/samples.csv")
+    assert ",".join(samples[0]) == "host,platform,benchmark,metric,unit,better,round,value,case"
     summary = table(runs / "variants/summary.csv")
-    columns = "host,platform,benchmark,metric,unit,n,mean,relative,ci_low,ci_high,verdict,reference,without"
+    columns = "host,platform,benchmark,metric,unit,n,mean,relative,ci_low,ci_high,verdict,reference,without,case"
     assert ",".join(summary[0]) == columns
     assert all(float(row["ci_low"]) <= float(row["relative"]) for row in summary if row["platform"] != "native")
 

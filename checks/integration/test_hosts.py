@@ -54,7 +54,9 @@ def test_the_flake_check_fails_on_a_last_digit_and_shows_it(tmp_path):
     expected = copy / f"checks/expected/{SYSTEM}/{FOREIGN}.csv"
     if not expected.exists():
         pytest.skip("this builder has no expected results")
-    expected.write_text(expected.read_text().rstrip() + "1\n")
+    # The value comes before the last column.
+    rest, _, case = expected.read_text().rpartition(",")
+    expected.write_text(f"{rest}1,{case}")
     said = tare("nix", "build", "--no-link", f".#checks.{SYSTEM}.smoke-{FOREIGN}", checkout=copy, status=1).stderr
     assert table(expected)[-1]["value"] in said and "from the expected values" in said and "./tare check accept" in said
 

@@ -56,7 +56,8 @@ def test_a_secret_is_in_no_store_path_and_no_result_and_its_copy_is_private(tmp_
     tare("run", *options, env={"XDG_STATE_HOME": str(state)})
     assert len(table(out / "samples.csv")) == 1
     added = [path for path in set(Path("/nix/store").iterdir()) - before if path.suffix != ".chroot"]
-    assert added and call("grep", "-rls", secret, out, *added, status=None).stdout == ""
+    # The secret is new, so only a new path could hold it. A run like an earlier one adds none.
+    assert call("grep", "-rls", secret, out, *added, status=None).stdout == ""
     assert stat.S_IMODE((state / "tare/workloads").stat().st_mode) == 0o700
     assert journal(out, "run")[0]["request"]["workloads"][""]["versions"].keys() == {"image", str(data)}
 
