@@ -74,10 +74,7 @@ def group_by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
 
 def estimate_level(results: Results, key: Key) -> Level:
     """Return the geometric mean, which goes with the ratios. With a value of zero or below, it is the plain mean."""
-    if not (contrast := results.level(key)).has_ratio:
-        return Level(*contrast.difference_in_unit())
-    found = Interval.around(contrast.sign * contrast.ratio.mean, contrast.ratio.half_width())
-    return Level(found.relative / 100, found.low / 100, found.high / 100)
+    return Level(*results.level(key).level_in_unit())
 
 
 def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from tare_model import rounding
-from tare_model.intervals import Estimate
+from tare_model.intervals import Estimate, Interval
 from tare_model.statistics import NO_PILOT, ByRound, Pilot, have_ratios
 
 
@@ -108,3 +108,10 @@ class Contrast:
         estimate = self.estimate_share(self.size)
         mean, half = estimate.mean * self.size * self.sign, estimate.half_width() * self.size
         return mean, mean - half, mean + half
+
+    def level_in_unit(self) -> tuple[float, float, float]:
+        """Return one case's geometric mean and its 95% interval. With a value of zero or below, the mean is plain."""
+        if not self.has_ratio:
+            return self.difference_in_unit()
+        found = Interval.around(self.sign * self.ratio.mean, self.ratio.half_width())
+        return found.relative / 100, found.low / 100, found.high / 100

@@ -73,11 +73,7 @@ class Attempt:
         """Return the metric's typical value in a round, in its own unit, with its 95% interval."""
         if not (values := self.values(goal)):
             return Interval()
-        contrast = Contrast([Term(1, dict(enumerate(values)))])
-        if not contrast.has_ratio:
-            return Interval(*contrast.difference_in_unit())
-        interval = contrast.estimate.interval()
-        return Interval(interval.relative / 100, interval.low / 100, interval.high / 100)
+        return Interval(*Contrast([Term(1, dict(enumerate(values)))]).level_in_unit())
 
     def judge(self, goal: Goal) -> str:
         if self.cause:
