@@ -151,3 +151,16 @@ def test_copying_up_an_images_files_costs_what_a_stopwatch_around_docker_run_sho
     truth = statistics.median(seconds[1::2]) - statistics.median(seconds[::2])
     # A disk's speed wanders, but without the copying the figure is twenty times too small.
     assert truth / 2 < statistics.median(values(out, "docker")) < truth * 2
+
+
+@pytest.mark.parametrize("folder", [pytest.param("/srv", marks=slow), "/scratch/work"])
+def test_on_ext4_a_rounds_files_do_not_get_the_inodes_that_the_last_round_freed(measure, scratch, folder):
+    if call("stat", "--file-system", "--format=%T", scratch).stdout.strip() != "ext2/ext3":
+        pytest.skip("the scratch folder is not on ext4")
+    command = f"cd {folder} && touch $(seq 20) && stat -c 'found %i' 20"
+    out = measure(command, *METRIC, f"--scratch={scratch}", platforms="docker,podman", rounds=4)
+    assert not is_sliced(out)
+    for platform in (*BOTH, "podman"):
+        # The first root is made before there is anything to avoid.
+        inodes = values(out, platform)[1:]
+        assert max(inodes) - min(inodes) > 1000, platform

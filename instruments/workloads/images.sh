@@ -40,8 +40,10 @@ renew_root() {
   if [ -s used ]; then
     (cd original && xargs --null cp -a --parents --remove-destination --target-directory=../root) <used
   else
-    rm -rf root
-    cp -a original root
+    # On ext4, a new name takes it away from the inodes that are deleted here. See sandbox/block_groups.py.
+    rm -rf root root.*
+    cp -aT original "$(mktemp -d root.XXXXXX)"
+    mv root.* root
   fi
   : >copied
   # The first measurement must not pay for writing these files out.

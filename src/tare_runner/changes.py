@@ -58,6 +58,8 @@ class ChangeWatch:
                 changed = trial.run_step([PROGRAM, self.mark], "looking for changes", trial.limit).strip()
         except StepFailed:
             changed = "its platform so that Tare cannot look at the files"
+        if not changed and trial.has_filled_folder:
+            changed = "many files in its working folder"
         return Leftovers(changed, any(map(has_left_process, [*trial.outputs, trial.prepared])))
 
 

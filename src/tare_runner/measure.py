@@ -4,14 +4,19 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.commands import Command, fill, unknown_names
+from tare_runner.sandbox.block_groups import move_to_new_groups
 from tare_runner.sandbox.cgroup import QUOTA_PERIOD, Cgroup
 from tare_runner.sandbox.channel import Channel, PlatformBroken, Reply, last_lines
 from tare_runner.sandbox.instance import time_limit
 from tare_runner.scoring import Measurement
 
+# Emptying the folder of this many files would slow the next run. See sandbox/block_groups.py.
+MANY_FILES = 16
+LIST_FILES = f'find "$0" -mindepth 1 2>/dev/null | head -n {MANY_FILES}'
 NEWLINE = "\n"
 # A step of a service ends with one of these when a server has failed, or was not found. Its last line then says how.
 SERVER_FAILED = (75, 127)
@@ -58,11 +63,15 @@ class Trial:
     limit: float
     clock: Callable[[], float]
     cgroup: Cgroup | None = None
+    # Where the folder is on this machine's disk, unless the platform has a disk or a layer of its own.
+    folder_outside: Path | None = None
     # The time that its steps have taken, and what each run of the tool has printed.
     seconds: float = 0
     outputs: list[str] = field(default_factory=list)
     # What --prepare printed last.
     prepared: str = ""
+    # Whether the first run of a user's command left many files in the folder.
+    has_filled_folder: bool = False
 
     def in_folder(self, command: Command) -> Command:
         words = fill(command, {**self.values, **self.benchmark.parameters})
@@ -94,6 +103,8 @@ class Trial:
             raise StepFailed(f"its command names ${unknown[0]}, which is no parameter. A dollar sign is $$", "")
         if self.folder:
             self.run_chore(["renew", self.folder], "preparing")
+            if self.folder_outside and definition.is_users_own:
+                move_to_new_groups(self.folder_outside)
         for command in definition.prepare:
             self.run_chore(self.in_folder(command), "preparing")
         if self.benchmark.is_warm:
@@ -124,6 +135,9 @@ class Trial:
         definition = self.benchmark.definition
         is_prepared = definition.prepare or self.benchmark.is_warm
         if self.folder and not is_prepared and (definition.disk or definition.is_users_own):
+            if definition.is_users_command and len(self.outputs) == 1:
+                files = self.run_chore(["sh", "-c", LIST_FILES, self.folder], "clearing up")
+                self.has_filled_folder = len(files.splitlines()) >= MANY_FILES
             self.run_chore(["tidy", self.folder], "clearing up")
 
     def spend_saved_quota(self) -> None:

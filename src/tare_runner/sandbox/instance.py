@@ -15,6 +15,7 @@ from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.request import EngineOptions
 from tare_model.serialization import encode_fields
 from tare_model.workload import MAIN_IMAGE
+from tare_runner.sandbox.block_groups import spread_launches
 from tare_runner.sandbox.channel import Channel, PlatformBroken
 from tare_runner.sandbox.compose import ServiceLaunchers
 from tare_runner.sandbox.keeper import start_keeper
@@ -141,6 +142,8 @@ class Instance:
                 loaded.require_success(f"preparing {engine.name}")
         for step in renew_binds(workload, engine):
             self.channel.job(self.fill_in(engine, step), LOAD_LIMIT).require_success("copying the folders of --bind")
+        if workload:
+            spread_launches(self.sandbox.workspace.state / engine.state)
 
     def enter_layer(self, engine: Engine, ports: Iterable[int]) -> None:
         """Start the engine with an agent in it. A guest then gets the workload's images, which its system lacks."""

@@ -1,6 +1,5 @@
 """A run's scratch space and engine state, and their removal even after a crash."""
 
-import array
 import contextlib
 import fcntl
 import json
@@ -19,14 +18,13 @@ from tare_model.commands import Command
 from tare_model.errors import DiskFull, UsageError
 from tare_runner.conditions import modules
 from tare_runner.conditions.restoring import recover
-from tare_runner.durable import locked, open_folder, sync_folder, write_whole
+from tare_runner.durable import locked, sync_folder, write_whole
 from tare_runner.machine.cgroups import own_cgroup
 from tare_runner.machine.files import state_folder
+from tare_runner.sandbox.block_groups import spread_subfolders
 
 # A disk with fewer bytes or files to spare than this counts as full.
 NEARLY_FULL, FEWEST_FILES = 8 << 20, 16
-# From linux/fs.h: FS_IOC_GETFLAGS, FS_IOC_SETFLAGS and FS_TOPDIR_FL.
-GET_FLAGS, SET_FLAGS, TOP_FOLDER = 0x80086601, 0x40086602, 0x20000
 
 
 def registry() -> Path:
@@ -99,18 +97,6 @@ def is_full(path: Path) -> bool:
     return disk.f_bavail * disk.f_frsize < NEARLY_FULL or (disk.f_files > 0 and disk.f_favail < FEWEST_FILES)
 
 
-def spread_subfolders(folder: Path) -> None:
-    """Have ext4 put each new subfolder in block groups of its own, as `chattr +T` does.
-
-    Platforms that shared a group would search past each other's deleted inodes, and so seem more alike than they are.
-    """
-    # Other filesystems have no such flag.
-    with open_folder(folder) as descriptor, contextlib.suppress(OSError):
-        flags = array.array("i", [0])
-        fcntl.ioctl(descriptor, GET_FLAGS, flags)
-        fcntl.ioctl(descriptor, SET_FLAGS, array.array("i", [flags[0] | TOP_FOLDER]))
-
-
 @dataclass(frozen=True)
 class Workspace:
     path: Path
@@ -147,6 +133,7 @@ class Workspace:
         """Return one for a sandbox that is open beside this one's. It lies in this one's state, and goes with it."""
         inner = Workspace(self.state / f"{self.path.name}-{suffix}", self)
         if not inner.path.exists():
+            # Platforms that shared block groups would seem more alike than they are.
             spread_subfolders(self.state)
             inner.path.mkdir()
             inner.reset()

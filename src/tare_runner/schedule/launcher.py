@@ -73,7 +73,9 @@ class RunningCase:
         adapted = replace(benchmark, definition=instance.adapt(benchmark.definition))
         # From outside, the agent is in neither the platform's cgroup nor its quota.
         cgroup = Cgroup(instance.channel, limit, self.facts if folder and instance.sandbox.IS_INTERACTIVE else {})
-        return Trial(instance.channel, adapted, instance.values, folder, limit, instance.sandbox.now, cgroup)
+        sandbox = instance.sandbox
+        outside = sandbox.workspace.scratch / "work"
+        return Trial(instance.channel, adapted, instance.values, folder, limit, sandbox.now, cgroup, outside)
 
 
 @dataclass(frozen=True)
