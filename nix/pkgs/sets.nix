@@ -191,6 +191,14 @@ in
     programs = inBin [ "strace" ];
   };
 
+  # `tare explain` profiles with it, from outside the platform.
+  perf = {
+    packages = [ "linux-perf" ];
+    # Only its scripts need them.
+    without = [ "python3" "perl" ];
+    programs = inBin [ "perf" ];
+  };
+
   bash = {
     packages = [ "bash" ];
     programs = inBin [ "bash" ];
