@@ -96,7 +96,7 @@ def command_to_repeat(header: Header) -> str:
     if header.machine.emulated and request.scale == "smoke":
         # These were the emulated machine's own, and not the user's choice.
         request, scratch = request.with_options(guest_memory=None), ""
-    command = "explain" if request.explain else "size" if request.sizing else "run"
+    command = "explain" if request.explain or request.tries_remedies else "size" if request.sizing else "run"
     words = [command, study_argument(request), *arguments_to_repeat(request)]
     if scratch:
         words.append(f"--scratch={scratch}")

@@ -44,15 +44,16 @@ let
   flowing = times: [ "hear" "command-gate" "chain " times ];
 
   # `steps` come while the stack runs, and before it is watched.
-  stackWith = steps: applications.make
+  stackWith = steps: stackThat ([ [ "evict" ] [ "start" "first" ] [ "stop" ] [ "start" "rerun" ] ] ++ steps ++ watched ++ [ [ "restart" "location" ] (flowing 6) ]);
+  watched = [ (flowing 3) [ "watch" "$time" ] ];
+  stackThat = steps: applications.make
     {
       name = "driving-stack";
       programs = [ program ];
-      inherit splits;
+      inherit splits steps;
       # As `ros2 launch` starts them, and as several containers do.
       together = true;
       parts = genList part (length processes);
-      steps = [ [ "evict" ] [ "start" "first" ] [ "stop" ] [ "start" "rerun" ] ] ++ steps ++ [ (flowing 3) [ "watch" "$time" ] [ "restart" "location" ] (flowing 6) ];
     } // {
     standIn = "Autoware";
     memory = [ 700 ];
@@ -70,6 +71,11 @@ in
   driving-stack = stackWith [ ] // {
     description = "197 DDS nodes in 26 processes, shaped like Autoware: start-up, latency, load and recovery";
     scales = scalesWith { inherit metrics; load = 0; };
+  };
+  driving-stack-deadlines = stackThat ([ [ "start" "rerun" ] ] ++ watched) // {
+    description = "The same stack, started once: the share of its scans that lead to no command within 200 ms";
+    metrics.missed = { label = "Missed deadlines"; unit = "%"; better = "lower"; mayBeZero = true; };
+    scales = builtins.mapAttrs (_: time: { inherit time; seconds = time + 4; load = 0; }) { smoke = 1; quick = 4; paper = 120; };
   };
   driving-stack-loaded = stackWith [ [ "signal" ] ] // {
     description = "The same stack while it keeps most of the machine busy: its latency, and the commands that arrive";

@@ -1,5 +1,6 @@
 """The supervisor's log of the stand-in for Autoware."""
 
+import math
 from statistics import fmean
 
 from tare_runner import application_log
@@ -7,6 +8,9 @@ from tare_runner.application_log import Start, start_times, starts
 from tare_runner.parsers import Metrics, ParseError, histogram, percentiles
 
 timeline = application_log.timeline
+# In seconds: the lidar's period in stack.toml, and how soon a scan must lead to a command.
+# The chain's timers alone take up to 0.142.
+PERIOD, DEADLINE = 0.1, 0.2
 
 
 def commands(start: Start) -> list[list[float]]:
@@ -35,6 +39,21 @@ def latencies(start: Start) -> dict[str, list[float]]:
     return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
 
 
+def count_missed(chains: list[tuple[float, float]], begin: float, end: float) -> float:
+    """Return the percentage of the scans that were due, of which neither it nor a newer one reached the gate in time.
+
+    Each chain is the time of a scan and of its command. A scan that a late sensor never took counts too.
+    """
+    # The sensor's timer keeps its phase, and the scan that was least late shows that.
+    phase = min(scan - round((scan - chains[0][0]) / PERIOD) * PERIOD for scan, _ in chains)
+    ticks = range(math.ceil((begin - phase) / PERIOD), math.ceil((end - DEADLINE - phase) / PERIOD))
+    if not (times := [phase + tick * PERIOD for tick in ticks]):
+        raise ParseError("the stack was watched too briefly for any deadline")
+    return 100 * fmean(
+        not any(scan > due - PERIOD / 2 and command <= due + DEADLINE for scan, command in chains) for due in times
+    )
+
+
 def parse(text: str) -> Metrics:
     rerun = starts(text)["rerun"]
     begin, end = (rerun.first("watch", name).time for name in ("begin", "end"))
@@ -42,7 +61,9 @@ def parse(text: str) -> Metrics:
     if whole := latencies(rerun).get("latency"):
         metrics |= {"latency_p99": percentiles((each, 1) for each in whole)["p99"], "latency_max": max(whole)}
         metrics["delivered"] = sum(begin <= times[-1] <= end for times in commands(rerun)) / (end - begin)
-    killed = max(one.time for one in rerun.events if one.kind == "killed")
+    killed = max((one.time for one in rerun.events if one.kind == "killed"), default=math.inf)
+    if killed == math.inf:
+        metrics["missed"] = count_missed([(times[0], times[-1]) for times in commands(rerun)], begin, end)
     if later := [times[-1] for times in commands(rerun) if times[0] > killed]:
         metrics["recovery"] = min(later) - rerun.first("kill").time
     return metrics | rerun.load(begin, end)

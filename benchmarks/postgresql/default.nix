@@ -19,17 +19,17 @@ in
       readyWithin = 300;
       load = [ "${program "run-pgbench" ./load.sh}/bin/run-pgbench" ];
       warmUp = [ "fill" ];
-      arguments = [ "$time" ];
+      arguments = [ "$time" "$rate" ];
     } // {
     inherit tools;
-    description = "PostgreSQL commits pgbench's simple updates for 4 connections";
+    description = "PostgreSQL commits pgbench's simple updates for 4 connections, at once or at a given rate";
     large = true;
     disk = true;
     metrics = { throughput = { label = "Transactions"; unit = "1/s"; better = "higher"; }; } // services.latencies "Latency";
     scales = {
-      smoke = { seconds = 4; time = 1; megabytes = 200; };
-      quick = { seconds = 5; time = 2; megabytes = 200; };
-      paper = { seconds = 64; time = 60; megabytes = 1500; };
+      smoke = { seconds = 4; time = 1; rate = 0; megabytes = 200; };
+      quick = { seconds = 5; time = 2; rate = 0; megabytes = 200; };
+      paper = { seconds = 64; time = 60; rate = 0; megabytes = 1500; };
     };
   };
 }

@@ -15,19 +15,20 @@ in
       inherit server;
       port = 6379;
       requestPort = 5311;
-      load = load ''redis-benchmark ${target} -c 10 -r 10000 -t "$1" -n "$2"'';
+      load = [ "${pkgs.program "load-redis" { PATH = pkgs.path [ tools services.pacedLoad pkgs.shell ]; } ./load.sh}/bin/load-redis" ];
       # The warm-up also fills the keys.
       warmUp = [ "set" "$keys" ];
-      arguments = [ "get" "$requests" ];
+      arguments = [ "get" "$requests" "$rate" "$time" ];
     } // {
     inherit tools;
-    description = "Redis answers GET for 10 connections of redis-benchmark";
+    description = "Redis answers GET for 10 connections of redis-benchmark, or at a given rate";
     large = true;
     metrics = { throughput = { label = "Requests"; unit = "1/s"; better = "higher"; }; } // services.latencies "Latency";
+    # With a rate, `time` takes the place of `requests`.
     scales = {
-      smoke = { seconds = 0.5; keys = 100; requests = 1000; };
-      quick = { seconds = 2; keys = 30000; requests = 100000; };
-      paper = { seconds = 40; keys = 100000; requests = 3000000; };
+      smoke = { seconds = 0.5; keys = 100; requests = 1000; rate = 0; time = 1; };
+      quick = { seconds = 2; keys = 30000; requests = 100000; rate = 0; time = 2; };
+      paper = { seconds = 40; keys = 100000; requests = 3000000; rate = 0; time = 30; };
     };
   };
 

@@ -1,4 +1,4 @@
-"""redis-benchmark's report of one test, or the time until redis-cli had its first answer."""
+"""redis-benchmark's report of one test, that of Tare's own load, or the time until redis-cli had its first answer."""
 
 import re
 
@@ -14,7 +14,10 @@ def is_start_up(text: str) -> bool:
 
 
 def parse(text: str) -> Metrics:
-    output = Timed.read(text).output
+    timed = Timed.read(text)
+    if report := timed.http_report:
+        return report.measure()
+    output = timed.output
     if answered := only_match(rf"^answered after {NUMBER} s$", text):
         if "PONG" not in output.split():
             raise ParseError(f"Redis did not answer its first request: {output.strip()}")
@@ -28,6 +31,10 @@ def parse(text: str) -> Metrics:
     p999 = next(float(latency) for percent, latency in listed if float(percent) >= 99.9)
     latencies: dict[str, str | float] = {"p50": summary[1], "p99": summary[2], "p999": p999}
     return {"throughput": float(rate[1])} | {name: Reading(ms, step=STEP) for name, ms in latencies.items()}
+
+
+def distributions(text: str) -> dict[str, list[tuple[float, int]]]:
+    return {"p50": report.latencies} if (report := Timed.read(text).http_report) else {}
 
 
 def warnings(text: str) -> list[str]:

@@ -119,6 +119,7 @@ def test_a_quota_throttles_a_short_command_for_half_of_its_time(tmp_path, schedu
     (sample,) = (each for each in journal(tmp_path, "sample") if each["case"] == limited)
     # The long turn lasts 3 s. These are the guest kernel's own counters.
     assert sample["slices"] > 1 and 1.2 < sample["cgroup"]["throttled"] < 2.2
+    assert 0.7 < sample["cgroup"]["throttled_periods"] / sample["cgroup"]["periods"] <= 1
 
 
 @slow

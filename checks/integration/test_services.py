@@ -43,6 +43,20 @@ def test_redis_and_nginx_answer_from_inside_each_kind_of_network(tmp_path):
         assert not any("failed" in text for text in sample.get("warnings", []))
 
 
+@pytest.mark.parametrize("benchmarks", ["redis,nginx", pytest.param("postgresql", marks=slow)])
+def test_a_rate_opens_the_loop_and_each_tail_gets_an_interval_in_its_unit(tmp_path, benchmarks):
+    options = [f"--benchmarks={benchmarks}", "--platforms=native", "--sweep=rate=100,400", "--out", tmp_path]
+    tare("run", "--scale=smoke", "--rounds=2", *options)
+    assert table(tmp_path / "problems.csv") == []
+    for sample in journal(tmp_path, "sample"):
+        # A load lasts one second. pgbench's times are random, and it drops what is still waiting at the end.
+        count, rate = sum(count for _, count in sample["distributions"]["p50"]), int(sample["case"].split("=")[1])
+        assert count == rate if sample["benchmark"] != "postgresql" else count < 1.5 * rate
+    tails = [row for row in table(tmp_path / "curves.csv") if row["metric"] == "p99"]
+    assert len(tails) == 2 * len(benchmarks.split(","))
+    assert all(float(row["level_low"]) <= float(row["level"]) <= float(row["level_high"]) for row in tails)
+
+
 @needs_debian_mirror
 def test_the_redis_example_gives_throughput_and_p99_and_can_be_resumed(tmp_path):
     example = CHECKOUT / "docs/examples/redis.toml"

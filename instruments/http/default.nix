@@ -3,5 +3,5 @@
 pkgs.compile "http-load" {
   sources = [ ./http-load.c ];
   packages = [ "libhttp-parser-dev" ];
-  flags = [ "-I${builtins.path { name = "include"; path = ./.; filter = path: _: baseNameOf path == "histogram.h"; }}" "-lhttp_parser" ];
+  flags = [ "-I${builtins.path { name = "include"; path = ./.; filter = path: _: builtins.match ".*[.]h" path != null; }}" "-lhttp_parser" ];
 }

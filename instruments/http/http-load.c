@@ -3,7 +3,8 @@
  *
  * PLAN is a file with the line "RATE CONNECTIONS SECONDS", and then the request's bytes. With a rate, requests are due at
  * even times, and each is timed from then, however long it waits for a connection. With 0, each connection asks again
- * once it has its answer. src/tare_runner/http_load.py reads the output. */
+ * once it has its answer. A request that begins with * is a command of Redis.
+ * src/tare_runner/http_load.py reads the output. */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <err.h>
@@ -11,6 +12,7 @@
 #include <http_parser.h>
 #include <math.h>
 #include <netinet/tcp.h>
+#include <redis.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
@@ -34,6 +36,7 @@ typedef struct {
   size_t sent;
   bool is_busy, has_reply, is_answered, keeps_open, waits_to_write;
   http_parser parser;
+  RedisReply reply;
 } Connection;
 
 static double rate, seconds, began, last_answer, dialled;
@@ -120,14 +123,22 @@ static int note_answer(http_parser *parser) {
   return 0;
 }
 
-static void receive(Connection *connection) {
+/* Returns whether the bytes were understood. */
+static bool follow_reply(Connection *connection, const char *bytes, size_t length) {
   static const http_parser_settings callbacks = {.on_headers_complete = has_no_body, .on_message_complete = note_answer};
+  if (*request != '*') return http_parser_execute(&connection->parser, &callbacks, bytes, length) == length;
+  connection->parser.status_code = follow_redis_reply(&connection->reply, bytes, length);
+  connection->is_answered = connection->keeps_open = connection->parser.status_code != UNFINISHED;
+  return true;
+}
+
+static void receive(Connection *connection) {
   static char buffer[1 << 16];
   ssize_t length = recv(connection->socket, buffer, sizeof buffer, 0);
   if (length < 0 && errno == EAGAIN) return;
   if (length < 0 || !connection->is_busy) return lose(connection);
   connection->has_reply |= length > 0;
-  bool is_whole = http_parser_execute(&connection->parser, &callbacks, buffer, length) == length;
+  bool is_whole = follow_reply(connection, buffer, length);
   if (!connection->is_answered) return is_whole && length ? (void)0 : lose(connection);
   end_request(connection->parser.status_code % STATUSES, connection->due);
   connection->is_busy = false, connection->answers++;

@@ -10,6 +10,7 @@ rec {
 
   # For the scripts of load generators.
   tools = pkgs.program "count-latencies" { } ./count-latencies.sh;
+  pacedLoad = pkgs.program "paced-load" { HTTP_LOAD = "${import ../http { inherit pkgs; }}/bin/http-load"; } ./paced-load.sh;
 
   # The fields of a benchmark.
   #   server, port   the command that listens, and where

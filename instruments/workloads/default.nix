@@ -35,6 +35,7 @@ let
   starting = settings: startIn bases.main settings (optionals given.hasShell shell);
 
   stopwatch = pkgs.compile "stopwatch" { sources = [ ../stopwatch/stopwatch.c ]; };
+  repeat = import ../neighbour { inherit pkgs; };
   # It starts as a command does, so that what the start itself copies is not taken for the command's change.
   changes = pkgs.program "tare-changes" { } (script [ ''exec ${pkgs.compile "changes" { sources = [ ../stopwatch/changes.c ]; }}/bin/changes "$@"'' ]);
   # The stopwatch tells whether it has left a process running.
@@ -58,6 +59,10 @@ let
       command = starting "command" ++ [ "${stopwatch}/bin/stopwatch" ];
     };
     service = { tools = pkgs.madeFrom [ stopwatch ] (pkgs.join "service" [ stopwatch setup ]); } // services.make (generator // { inherit (given) readyWithin; server = starting "command"; });
+    neighbour = {
+      tools = pkgs.madeFrom [ repeat ] (pkgs.join "neighbour" [ repeat setup ]);
+      command = [ "tare-repeat" "start" ] ++ starting "command";
+    };
     application = applications.make {
       name = "application";
       programs = [ ];

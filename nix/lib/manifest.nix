@@ -1,6 +1,6 @@
 # What the runner executes, for a choice of benchmarks and platforms. Only that choice gets fetched and built.
 { pkgs, host, isolation, ... }@all:
-{ benchmarks, platforms, workload ? null, realtimeLimit ? true, counts ? false, ... }:
+{ benchmarks, platforms, workload ? null, realtimeLimit ? true, counts ? false, neighbours ? { }, ... }:
 let
   inherit (builtins) any attrValues concatMap filter head mapAttrs tail toJSON;
   inherit (import ./engine.nix) isVirtualMachine;
@@ -43,6 +43,9 @@ let
   unused = [ "tools" "folder" "paths" "realtime" ] ++ optionals (pinned == null) [ "readOnlyVolume" ];
   recorded = definition: removeAttrs definition unused // { inherit (definition.tools) versions; };
 
+  # The user's own neighbour has another root than what is measured, and so a manifest of its own.
+  ofNeighbour = own: (import ./manifest.nix all { inherit platforms; benchmarks = [ ]; workload = own; }).data;
+
   data = {
     inherit host payload;
     inherit (isolation) lab;
@@ -53,6 +56,7 @@ let
     # Two runs with the same name here had the same files.
     root = if pinned == null then null else builtins.hashString "sha256" (toJSON workloadImages);
     rootEngine = pinned.engineName or null;
-  } // (if pinned == null then { } else { inherit workloadImages; });
+  } // (if pinned == null then { } else { inherit workloadImages; })
+  // (if neighbours == { } then { } else { neighbours = mapAttrs (_: ofNeighbour) neighbours; });
 in
 pkgs.file "manifest.json" (toJSON data) // { inherit data payload; }

@@ -75,12 +75,13 @@ in
     "needs `jobs` to be a positive integer" = builtins.isInt host.jobs && host.jobs > 0;
   });
 
-  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; budget = null; paper = null; atPaperScale = { }; dom0_cpus = null; guest_cpus = null; max_errors = null; } (study: {
+  study = shape "study" [ "description" "benchmarks" "platforms" "scale" "rounds" ] { margin = 3; budget = null; paper = null; atPaperScale = { }; parameters = { }; neighbour = [ ]; dom0_cpus = null; guest_cpus = null; max_errors = null; } (study: {
     "needs `scale` to be one of ${toString scales}" = elem study.scale scales;
     "needs `rounds` to be a positive integer" = builtins.isInt study.rounds && study.rounds > 0;
     "needs `budget` to be a positive number of seconds" = study.budget == null || isPositive study.budget;
     "needs `dom0_cpus` and `guest_cpus` to be positive integers" = all (cpus: cpus == null || builtins.isInt cpus && cpus > 0) [ study.dom0_cpus study.guest_cpus ];
     "needs `max_errors` to be a percentage" = elem study.max_errors [ null 0 ] || isPositive study.max_errors && study.max_errors <= 100;
+    "needs `neighbour` to list only cpu, memory, disk and network" = all (kind: elem kind [ "cpu" "memory" "disk" "network" ]) study.neighbour;
     "needs the platform `native`, which the others are compared with" = elem "native" study.platforms;
   });
 

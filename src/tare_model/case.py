@@ -36,7 +36,7 @@ class Case:
     workload: str = field(default="", metadata=OMIT_IF_EMPTY)
     # These take the place of its benchmarks' own parameters.
     parameters: Parameters = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
-    # The kind of work that competes with it.
+    # The kind of work that competes with it, with that one's limits.
     neighbour: str = field(default="", metadata=OMIT_IF_EMPTY)
     # If it has any, it runs only these of the run's benchmarks.
     benchmarks: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)

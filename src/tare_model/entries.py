@@ -141,6 +141,8 @@ class NeighbourWork:
     unit: str
     # How many of the machine's CPUs it kept busy, if that could be read.
     cpus: float = field(default=0, metadata=OMIT_IF_EMPTY)
+    # How often the user's command ended, and was started again.
+    repeats: int = field(default=0, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,6 +175,7 @@ class Sample(BenchmarkEntry):
     saturated: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     usage: Usage | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # If the platform has a cgroup of its own: the seconds that it was `throttled`, and waited for each resource.
+    # Under a quota, also the numbers of `periods` and `throttled_periods`.
     cgroup: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     neighbour: NeighbourWork | None = field(default=None, metadata=OMIT_IF_EMPTY)
 

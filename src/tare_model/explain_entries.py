@@ -42,6 +42,28 @@ class Survey(TimedEntry):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One cost of a neighbour, and the names of the cases in its fresh rounds."""
+
+    case: str
+    benchmark: str
+    metric: str
+    alone: str
+    beside: str
+    # By limit, the case whose neighbour has it, or why that cannot be tried.
+    remedies: dict[str, str]
+    untried: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trials(Entry):
+    """What the latest series of cases is to show."""
+
+    TYPE = "trials"
+    trials: list[Trial]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Remedy:
     case: str
     benchmark: str

@@ -87,6 +87,9 @@ class Flags:
     cool_down: float | None = None
     cool_limit: float | None = None
     neighbour: list[str] = field(default_factory=list)
+    neighbour_command: list[str] = field(default_factory=list)
+    neighbour_image: list[Path | str] = field(default_factory=list)
+    neighbour_limits: list[str] = field(default_factory=list)
 
     like: Path | None = None
     without: list[str] | None = None
@@ -101,6 +104,10 @@ class Flags:
     def names_images(self) -> bool:
         """Whether a file or a line names the workload's images, so that --image only supplies them."""
         return bool(self.compose or self.manifest or self.container)
+
+    @property
+    def has_neighbours(self) -> bool:
+        return bool(self.neighbour or self.neighbour_command or self.neighbour_image)
 
     @property
     def image_count(self) -> int:

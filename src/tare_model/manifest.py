@@ -11,7 +11,7 @@ from tare_model.engine import Engine, name_engines
 from tare_model.platform import Platform, add_named_platforms
 from tare_model.request import Request
 from tare_model.serialization import NOT_STORED, decode_fields, stored_as
-from tare_model.workload import WorkloadImages, describe_workloads
+from tare_model.workload import PinnedWorkload, WorkloadImages, describe_workloads
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,8 @@ class Manifest:
     root: str | None = None
     root_engine: str | None = field(default=None, metadata=stored_as("rootEngine"))
     workload_images: WorkloadImages | None = field(default=None, metadata=stored_as("workloadImages"))
+    # By kind, what each of the user's own neighbours runs in.
+    neighbours: dict[str, "Manifest"] = field(default_factory=dict)
     # The JSON as Nix wrote it. A result folder records all of it, and not only what this release reads.
     source: dict[str, Any] = field(default_factory=dict, compare=False, metadata=NOT_STORED)
 
@@ -68,11 +70,18 @@ class Manifest:
             description = describe_workloads(request.workloads)
             versions = workload.versions | built.versions
             benchmarks[workload.name] = replace(built, description=description, versions=versions, **own)
+        neighbours = {
+            kind: built.with_users_settings(request, request.neighbours.get(kind))
+            for kind, built in self.neighbours.items()
+        }
+        return replace(self.with_users_settings(request, workload), benchmarks=benchmarks, neighbours=neighbours)
+
+    def with_users_settings(self, request: Request, workload: PinnedWorkload | None) -> "Manifest":
         engines = add_named_platforms(self.engines, request.variation.named_platforms)
         if (images := self.workload_images) and workload:
             images = replace(images, binds=workload.binds, machine_folders=workload.machine_folders)
             images = replace(images, compose=workload.compose)
-        return replace(self, benchmarks=benchmarks, engines=engines, workload_images=images)
+        return replace(self, engines=engines, workload_images=images)
 
     def stack(self, platform: Platform) -> list[Engine]:
         """Return all the engines that start a platform, with the one that enters the workload's root if need be."""

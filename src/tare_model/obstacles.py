@@ -1,7 +1,8 @@
 """Why a case or benchmark cannot run on a machine. `doctor`, `--dry-run` and the run all ask here."""
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from tare_model.benchmark import Benchmark
@@ -9,7 +10,7 @@ from tare_model.case import Case
 from tare_model.compose import find_unmet_need
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
 from tare_model.machine import Machine
-from tare_model.neighbour import NeighbourLoad
+from tare_model.neighbour import Neighbour, NeighbourLoad
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.requirement import Need, Requirement
@@ -69,7 +70,10 @@ def find_case_obstacles(
     if unknown := [name for name in platform.launched_names(engines) if name not in engines]:
         yield Obstacle(f"this installation has no {unknown[0]}", INSTALL_REMEDY)
         return
-    if not (stack := platform.stack(engines)):
+    stack = platform.stack(engines)
+    if case.neighbour and (obstacle := neighbour_obstacle(Neighbour.parse(case.neighbour), stack, machine, request)):
+        yield obstacle
+    if not stack:
         return
     if obstacle := folders_obstacle(stack, request):
         yield obstacle
@@ -89,8 +93,6 @@ def find_case_obstacles(
         yield Obstacle(
             "--baseline is only for platforms that cannot take turns with native", "Measure it in a run without it."
         )
-    if case.neighbour and (obstacle := neighbour_obstacle(case.neighbour, stack, machine, request)):
-        yield obstacle
 
 
 def folders_obstacle(stack: list[Engine], request: Request) -> Obstacle | None:
@@ -150,11 +152,30 @@ def own_boot_obstacle(requirement: Requirement, remedy: str, machine: Machine, r
     return None
 
 
-def neighbour_obstacle(kind: str, stack: list[Engine], machine: Machine, request: Request) -> Obstacle | None:
+def has_own_weight(stack: list[Engine], request: Request) -> bool:
+    services = request.workload.compose if request.workload else []
+    settings = [*(engine.settings for engine in stack), *(service.limits for service in services)]
+    return any(re.search(r"--cpu-shares|(^|\s)-c[\s=\d]", each.get("options", "")) for each in settings if stack)
+
+
+def neighbour_obstacle(
+    neighbour: Neighbour, stack: list[Engine], machine: Machine, request: Request
+) -> Obstacle | None:
     # What the user names, and the boot of the machine, exist only once.
     if any(engine.needs(Need.SETTING) or engine.needs_own_boot or engine.on_machine for engine in stack):
         return Obstacle("Tare cannot start a second one for the neighbour", "Measure it without --neighbour.")
-    if not (neighbour_mib := NeighbourLoad.for_machine(kind, machine).guest_mib(stack)):
+    if has_own_weight(stack, request):
+        return Obstacle(
+            "its CPU shares would not count against a neighbour, which is in another sandbox",
+            "Leave them out, and give the neighbour less than 100, as with --neighbour-limits weight=25.",
+        )
+    if (limits := neighbour.list_cgroup_limits(stack)) and (problem := machine.capabilities.cgroup_problem):
+        remedy = "Cgroups need root, systemd and cgroup v2. A neighbour's cpuset works without them."
+        return Obstacle(f"the neighbour's {limits[0]} needs a cgroup, and {problem}", remedy)
+    own = request.neighbours.get(neighbour.kind)
+    if own and (obstacle := folders_obstacle(stack, replace(request, workloads={"": own}))):
+        return obstacle
+    if not (neighbour_mib := NeighbourLoad.for_machine(neighbour.kind, machine).guest_mib(stack, neighbour.memory_mib)):
         return None
     total_mib = machine.capabilities.memory_mib
     if (request.engine_options.guest_memory or total_mib * GUEST_MEMORY_PERCENT / 100) > total_mib - neighbour_mib:

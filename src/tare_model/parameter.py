@@ -40,14 +40,18 @@ class Format(StrEnum):
     WORDS = "words"
 
 
-def normalize_cpu_list(text: str) -> str:
-    """Return a list such as 2,0,1 in the kernel's form, 0-2."""
+def read_cpu_list(text: str) -> set[int]:
     cpus: set[int] = set()
     for part in text.split(","):
         first, last = int(part.partition("-")[0]), int(part.rpartition("-")[2])
         if first > last:
             raise ValueError(f"{part} runs backwards")
         cpus.update(range(first, last + 1))
+    return cpus
+
+
+def write_cpu_list(cpus: set[int]) -> str:
+    """Return them in the kernel's form, such as 0-2."""
     firsts, lasts = (sorted(cpu for cpu in cpus if cpu + step not in cpus) for step in (-1, 1))
     return ",".join(str(low) if low == high else f"{low}-{high}" for low, high in zip(firsts, lasts, strict=True))
 
@@ -59,7 +63,7 @@ def normalize(value: str, form: Format) -> str:
         case Format.MEBIBYTES:
             return str(int(re.sub(r"\D", "", value)) * (1024 if "g" in value.lower() else 1))
         case Format.CPU_LIST:
-            return normalize_cpu_list(value)
+            return write_cpu_list(read_cpu_list(value))
     return value
 
 

@@ -33,6 +33,9 @@ class Variation:
     # Each is KEY=VALUE,VALUE...
     sweep: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     neighbour: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    neighbour_command: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    neighbour_image: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    neighbour_limits: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # The flags that ask for the user's own workloads again.
     workload_flags: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
 
@@ -102,12 +105,16 @@ class Request:
     parameters: dict[str, Parameters] = field(default_factory=dict)
     # The user's own, by the key that cases have for them. They are all of one kind, and have the same metrics.
     workloads: dict[str, PinnedWorkload] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # The user's own neighbours, by kind.
+    neighbours: dict[str, PinnedWorkload] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
     # Left empty, it gets one case for each platform.
     cases: list[Case] = field(default_factory=list)
     # An imported table has no seed.
     seed: int = 0
     explain: Explain | None = field(default=None, metadata=OMIT_IF_EMPTY)
     sizing: Sizing | None = field(default=None, metadata=OMIT_IF_EMPTY)
+    # It is what `explain` makes of a run with neighbours.
+    tries_remedies: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     variation: Variation
     stop: StopRule
     method: Method = field(default_factory=Method)
@@ -134,6 +141,11 @@ class Request:
     def workload(self) -> PinnedWorkload | None:
         """The first of the user's own workloads, for what all of them share."""
         return next(iter(self.workloads.values()), None)
+
+    @property
+    def pinned(self) -> list[PinnedWorkload]:
+        """All that has private files: the user's workloads and neighbours."""
+        return [*self.workloads.values(), *self.neighbours.values()]
 
     @property
     def platforms(self) -> list[Platform]:

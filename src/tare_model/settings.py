@@ -6,6 +6,7 @@ A new option is a row here, a field of `Flags` and of a part of `Request`, and t
 from pathlib import Path
 
 from tare_model import parsing
+from tare_model.neighbour import KINDS, parse_limits
 from tare_model.request import DEFAULT_ERA, LAUNCHES, SLICES, Request
 from tare_model.setting import Reuse, Setting
 
@@ -169,9 +170,14 @@ SETTINGS = (
             label="cool-down", unit=" °C"),
     Setting("cool_limit", "TIME", "the longest that each such wait lasts (default: 10m)",
             parsing.parse_duration, toml=AMOUNT, reuse=TAKE, qualifies="cool_down", unit=" s"),
-    Setting("neighbour", "cpu|memory|disk", "also measure each platform beside this competing work; may be repeated",
-            choices=("cpu", "memory", "disk"), repeats=True, toml=(str, list), reuse=TAKE, droppable=True,
-            provenance=True),
+    Setting("neighbour", "|".join(KINDS), "also measure each platform beside this competing work; may be repeated",
+            choices=KINDS, repeats=True, toml=(str, list), reuse=TAKE, droppable=True, provenance=True),
+    Setting("neighbour_command", "CMD", "as --neighbour, for this line of shell, which runs again whenever it ends",
+            repeats=True, reuse=TAKE, droppable=True, provenance=True),
+    Setting("neighbour_image", "NAME|FILE", "as --neighbour, for this image's command, or --neighbour-command in it",
+            repeats=True, reuse=TAKE, droppable=True, provenance=True),
+    Setting("neighbour_limits", "KEY=VALUE:...", "a neighbour's cpus, memory, weight or cpuset; repeat it to compare",
+            parse_limits, repeats=True, reuse=TAKE, droppable=True, provenance=True),
 
     # Repeating a run.
     Setting("like", "DIR", "repeat this result folder's run, and list what differs", Path),

@@ -151,6 +151,8 @@ def describe_conditions(header: Header) -> dict[str, object]:
         conditions[f"the {load.kind} neighbour's load"] = f"workers={load.workers}" + f", mib={load.mib}" * bool(
             load.mib
         )
+    for kind, neighbour in header.request.neighbours.items():
+        conditions[f"the {kind} neighbour's files"] = format_pairs(neighbour.versions)
     if baseline := header.request.machines.baseline:
         conditions["the baseline's machine"] = format_pairs(encode(baseline.machine), "=")
     return conditions

@@ -84,7 +84,8 @@ class Study:
     budget: float | None = None
     paper: Paper | None = None
     at_paper_scale: PaperScale = field(default_factory=PaperScale, metadata=stored_as("atPaperScale"))
-    # By benchmark, what a study file sets in place of the scale's own parameters.
+    neighbour: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    # By benchmark, what it sets in place of the scale's own parameters.
     parameters: dict[str, Parameters] = field(default_factory=dict)
     # Only a study file has these.
     named_platforms: dict[str, NamedPlatform] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)

@@ -18,8 +18,10 @@ from tare_model.manifest import Manifest
 from tare_model.obstacles import benchmark_obstacle
 from tare_model.request import Request
 from tare_runner.conditions.conditions import Conditions
+from tare_runner.conditions.neighbour import place_neighbour
 from tare_runner.conditions.tuning import Tuning, hold_tuning
 from tare_runner.explain.explanation import explain
+from tare_runner.explain.neighbour_remedies import try_remedies
 from tare_runner.journal_writer import open_journal
 from tare_runner.machine import knobs
 from tare_runner.machine.describe import describe_machine, kernel_tuning
@@ -84,7 +86,11 @@ def require_space(request: Request, machine: Machine, sandbox: Sandbox) -> None:
     for case in {case.workload: case for case in request.cases}.values() if request.workloads else []:
         with (own := choose_sandbox(sandbox, request, case)).open():
             image_mib = max(image_mib, own.image_mib)
-    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, image_mib * copies)
+    needed_mib = image_mib * copies
+    for kind in request.neighbours:
+        with (own := place_neighbour(sandbox, request, kind)).open():
+            needed_mib += own.image_mib * len(set(stores))
+    require_disk(benchmarks, request.scale, sandbox.workspace.path.parent, needed_mib)
 
 
 def make_header(request: Request, machine: Machine, sandbox: Sandbox, conditions: Conditions, tuning: Tuning) -> Header:
@@ -150,6 +156,8 @@ def execute(
                 conductor = Conductor(request, engines, machine, sandbox, ledger, conditions, progress)
                 if request.explain:
                     explain(conductor)
+                elif request.tries_remedies:
+                    try_remedies(conductor)
                 elif request.sizing:
                     size(conductor, request.sizing)
                 else:

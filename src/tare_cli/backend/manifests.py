@@ -66,6 +66,7 @@ def manifest_argument(
         "platforms": [platform.without_names(request.variation.named_platforms) for platform in platforms],
         "era": request.era,
         "workload": request.workload and describe_for_nix(request.workload),
+        "neighbours": {kind: describe_for_nix(own) | {"name": "neighbour"} for kind, own in request.neighbours.items()},
         "counts": bool(request.explain),
         "realtimeLimit": as_root(has_realtime_limit) if realtime_limit is None else realtime_limit,
     }

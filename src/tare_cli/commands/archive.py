@@ -54,4 +54,4 @@ def build_archived_request(flags: Flags, target: Target) -> Request:
     if flags.platforms:
         study = study.override(platforms=list(map(Platform, flags.platforms)))
     target = target.with_named_platforms(study.definition.named_platforms)
-    return build_request(replace(flags, platforms=None), study, target, {})
+    return build_request(replace(flags, platforms=None), study, target, {}, {})

@@ -1,5 +1,6 @@
 """Builds the request for one machine. A flag outranks --like, which outranks the study, which outranks a default."""
 
+import functools
 import secrets
 import time
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,8 @@ from tare_cli.request.engine_options import choose_engine_options
 from tare_cli.request.era import require_in_era
 from tare_cli.request.explanation import require_explainable
 from tare_cli.request.method import choose_method
+from tare_cli.request.neighbour_remedies import make_trial_of_remedies
+from tare_cli.request.neighbours import define_own_neighbours, without_root_flags
 from tare_cli.request.other_machines import choose_other_machines
 from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.platforms import choose_platforms, require_guests_fit
@@ -54,13 +57,16 @@ class Plan:
     previous: PreviousRun | None
     # Pinning copies the user's files, so it waits until the run is sure to begin. Until then, the request has outlines.
     unpinned_workloads: dict[str, Workload]
+    unpinned_neighbours: dict[str, Workload]
 
     def pin_workloads(self, local_scratch: Path) -> "Plan":
-        if not self.unpinned_workloads:
-            return self
-        arch, era = self.target.catalog.hosts[self.request.host].arch, self.request.era or DEFAULT_ERA
-        workloads = pinning.pin_workloads(self.unpinned_workloads, arch, local_scratch, era)
-        return replace(self, request=replace(self.request, workloads=workloads), unpinned_workloads={})
+        request = self.request
+        arch, era = self.target.catalog.hosts[request.host].arch, request.era or DEFAULT_ERA
+        pin = functools.partial(pinning.pin_workloads, arch=arch, scratch=local_scratch, era=era)
+        request = replace(request, workloads=pin(self.unpinned_workloads)) if self.unpinned_workloads else request
+        for kind, own in self.unpinned_neighbours.items():
+            request = replace(request, neighbours=request.neighbours | pin({kind: own}, what="the neighbour"))
+        return replace(self, request=request, unpinned_workloads={}, unpinned_neighbours={})
 
 
 def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None) -> Plan:
@@ -69,41 +75,58 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     require_host(target, study.host)
     target = target.with_named_platforms(study.definition.named_platforms)
     flags = fill_from_file(resolve_paths(flags, Path.cwd()), study.flags)
+    flags = flags if flags.has_neighbours else replace(flags, neighbour=study.definition.neighbour)
     pinned = previous.workloads if previous else {}
     flags = flags if pinned else resolve_revisions(flags)
     unpinned = {} if pinned else choose_workloads(flags, study)
+    neighbours = previous.neighbours if previous else {}
+    own = {} if neighbours else define_own_neighbours(flags, unpinned)
+    neighbours = neighbours or {kind: each.outline for kind, each in own.items()}
     labels = list_labels(pinned or unpinned)
     if (labels[1:] or flags.targets) and not study.names_platforms:
         study = study.override(platforms=[DEFAULT_PLATFORM if flags.targets else NATIVE])
     if previous:
         flags = repeat.fit_to_platforms(flags, previous, study.definition, target, labels)
-    if workloads := pinned or {key: workload.outline for key, workload in unpinned.items()}:
-        if installed_manifest() or not target.is_host(study.host):
-            raise UsageError("a workload of your own needs Nix and the real machine. Use ./tare on it, or --ssh.")
-        for workload in unpinned.values():
-            workload.require_possible(target.catalog.hosts[study.host].arch)
-        first = next(iter(workloads.values()))
-        if first.machine_folders and target.machine.destination:
-            raise UsageError("--from-machine copies no programs, so it cannot go with --ssh. Run Tare on that machine.")
+    workloads = pinned or {key: workload.outline for key, workload in unpinned.items()}
+    require_can_run([*workloads.values(), *neighbours.values()], target, study.host)
+    for workload in [*unpinned.values(), *own.values()]:
+        workload.require_possible(target.catalog.hosts[study.host].arch)
+    if first := next(iter(workloads.values()), None):
         target = target.with_benchmark(first.name, first.definition)
         study = study.override(benchmarks=[first.name], parameters={})
         if first.compose and flags.explain:
             lent = lend_settings(first.compose, target.catalog.engines.values())
             study = study.override(named_platforms=lent | study.definition.named_platforms)
             target = target.with_named_platforms(study.definition.named_platforms)
-    request = build_request(flags, study, target, workloads)
+    request = build_request(flags, study, target, workloads, neighbours)
     if previous:
         request = repeat.apply_previous_parameters(request, previous, target.catalog)
     request = replace(request, stop=choose_stop_rule(request, flags, study.definition, target))
     if flags.targets:
         request = make_search(request, flags, target)
+    if request.explain and flags.has_neighbours:
+        request = make_trial_of_remedies(request, flags, previous)
     if request.explain:
         require_explainable(request, flags, target)
     if flags.max_loss is not None:
         require_can_judge(request)
     request = apply_baseline(request, flags.baseline, target)
     scratch = flags.scratch or DEFAULT_SCRATCH
-    return Plan(target=target, request=request, scratch=scratch, previous=previous, unpinned_workloads=unpinned)
+    return Plan(
+        target=target,
+        request=request,
+        scratch=scratch,
+        previous=previous,
+        unpinned_workloads=unpinned,
+        unpinned_neighbours=own,
+    )
+
+
+def require_can_run(workloads: Sequence[PinnedWorkload], target: Target, host: str) -> None:
+    if workloads and (installed_manifest() or not target.is_host(host)):
+        raise UsageError("a workload of your own needs Nix and the real machine. Use ./tare on it, or --ssh.")
+    if target.machine.destination and any(workload.machine_folders for workload in workloads):
+        raise UsageError("--from-machine copies no programs, so it cannot go with --ssh. Run Tare on that machine.")
 
 
 def require_host(target: Target, host: str) -> None:
@@ -115,6 +138,9 @@ def require_host(target: Target, host: str) -> None:
 
 
 def choose_workloads(flags: Flags, study: ChosenStudy) -> dict[str, Workload]:
+    has_workload = flags.command or flags.image_count or flags.names_images or study.workload
+    if flags.neighbour_command and not (has_workload or flags.neighbour_image):
+        flags = without_root_flags(flags)
     command = read_workload_flags(flags)
     if command and (study.definition.paper or study.workload):
         raise UsageError(f"--command and --image cannot be added to {flags.study or study.name}")
@@ -143,7 +169,13 @@ def fill_from_study(flags: Flags, study: Study) -> Flags:
     )
 
 
-def build_request(flags: Flags, study: ChosenStudy, target: Target, workloads: Mapping[str, PinnedWorkload]) -> Request:
+def build_request(
+    flags: Flags,
+    study: ChosenStudy,
+    target: Target,
+    workloads: Mapping[str, PinnedWorkload],
+    neighbours: Mapping[str, PinnedWorkload],
+) -> Request:
     """Return what to measure, with a fixed number of rounds."""
     settings, host = fill_from_study(flags, study.definition), study.host
     assert settings.scale is not None and settings.benchmarks is not None and settings.rounds is not None
@@ -155,13 +187,16 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target, workloads: M
         raise UsageError("--max-errors is a share of a load's requests, and this run has no service under a load")
     if settings.warm and not any(definitions[name].is_users_command for name in benchmarks):
         raise UsageError("--warm repeats a command of your own, so it needs --command or --image")
-    is_native_by_default = not (flags.neighbour or list_labels(workloads)[1:])
+    is_native_by_default = not (flags.has_neighbours or list_labels(workloads)[1:])
     variation = Variation(
         platforms=choose_platforms(flags, study.definition, target, list_labels(workloads)),
         named_platforms=study.definition.named_platforms,
         reference=None if flags.reference == NATIVE and is_native_by_default else flags.reference,
         sweep=flags.sweep,
         neighbour=list(dict.fromkeys(flags.neighbour)),
+        neighbour_command=flags.neighbour_command,
+        neighbour_image=list(map(str, flags.neighbour_image)),
+        neighbour_limits=list(dict.fromkeys(flags.neighbour_limits)),
         workload_flags=record_flags(flags),
     )
     with errors_in(flags.study or study.name):
@@ -178,6 +213,7 @@ def build_request(flags: Flags, study: ChosenStudy, target: Target, workloads: M
         benchmarks=benchmarks,
         parameters={name: values for name, values in parameters.items() if name in benchmarks},
         workloads=dict(workloads),
+        neighbours=dict(neighbours),
         seed=choose_seed(target, host) if flags.seed is None else flags.seed,
         explain=flags.explain,
         variation=variation,

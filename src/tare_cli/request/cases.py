@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import replace
 
+from tare_cli.request.neighbours import list_neighbours
 from tare_cli.request.sweeps import (
     CONTAINERS,
     choose_setter,
@@ -45,7 +46,7 @@ def list_cases(request: Request, target: Target) -> list[Case]:
     variation, cases = request.variation, list_cases_alone(request, target)
     beside = [
         replace(case, name=join_name(case.name, f"beside={kind}"), reference=case.name, neighbour=kind)
-        for kind in variation.neighbour
+        for kind in list_neighbours(request)
         for case in cases
         if not case.is_control
     ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.request.explanation import describe_candidates, with_candidates
+from tare_cli.request.neighbours import describe_neighbours
 from tare_cli.request.target import Target
 from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.compose import describe_differences
@@ -82,8 +83,7 @@ def summarize_plan(target: Target, request: Request) -> str:
         sentences.append("The search comes after that, in about 25 launches for each platform.")
     if request.variation.reference:
         sentences.append(f"Ratios are taken against {request.variation.reference}.")
-    if kinds := request.variation.neighbour:
-        sentences.append(f"Each platform is also measured beside a {' and a '.join(kinds)} neighbour.")
+    sentences += describe_neighbours(request)
     if request.workload and request.workload.compose:
         platforms = {case.name: case.platform for case in cases if case in request.cases}
         sentences += describe_differences(request.workload.compose, platforms, target.catalog.engines)

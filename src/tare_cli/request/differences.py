@@ -58,9 +58,9 @@ def foresee_header(plan: Plan, old: Header, manifest: Manifest | None) -> Header
             sizes=machine.capabilities.sizes,
             tuning=kernel_tuning() if old.tuning else {},
         )
-    if plan.unpinned_workloads:
+    if plan.unpinned_workloads or plan.unpinned_neighbours:
         unchanged = replace(request, benchmarks=old.request.benchmarks, workloads=old.request.workloads)
-        return replace(header, request=unchanged)
+        return replace(header, request=replace(unchanged, neighbours=old.request.neighbours))
     manifest = manifest or evaluate_manifest(request, plan.target.platforms_to_fetch(request))
     return replace(header, manifest=manifest.for_request(request))
 
@@ -103,10 +103,11 @@ def list_notes(plan: Plan, previous: PreviousRun) -> list[str]:
         notes.append(f"The machine is compared afterwards, by `tare report {shlex.quote(str(previous.folder))} NEW`.")
     if plan.request.method.tune:
         notes.append("This machine's tuning is as it stands before --tune.")
-    if plan.unpinned_workloads:
+    if plan.unpinned_workloads or plan.unpinned_neighbours:
         notes.append(
             "The workload is pinned only by a real run, so its files, the tools and the engines are not compared."
         )
     if flags := plan.request.variation.workload_flags:
         notes.append(f"It runs the workload {shlex.join(flags)}")
+    notes += [f"It runs the neighbour {own.definition.description}" for own in plan.request.neighbours.values()]
     return notes

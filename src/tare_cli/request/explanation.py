@@ -14,8 +14,8 @@ from tare_model.switches import is_set_on, list_chosen_switches, list_explained,
 def require_explainable(request: Request, flags: Flags, target: Target) -> None:
     if not target.is_host(request.host):
         raise UsageError(f"this machine is not {request.host}, and only the real one can be explained. Use --ssh.")
-    if len({case.work for case in request.cases}) > 1 or request.variation.sweep or request.variation.neighbour:
-        raise UsageError("explain takes one workload, with no sweep or neighbour. `tare run` compares those.")
+    if len({case.work for case in request.cases}) > 1 or request.variation.sweep:
+        raise UsageError("explain takes one workload, with no sweep. `tare run` compares those.")
     if flags.baseline:
         raise UsageError("explain measures native in the same rounds as each variant, so it cannot take --baseline")
     if not (explained := list_explained(request.cases)):

@@ -28,7 +28,7 @@ def choose_method(flags: Flags, host: str, target: Target) -> Method:
     knobs = choose_knobs(flags)
     if flags.cool_limit and not flags.cool_down:
         raise UsageError("--cool-limit limits the wait of --cool-down, so it needs --cool-down")
-    for flag, value in {"--tune": knobs, "--cool-down": flags.cool_down, "--neighbour": flags.neighbour}.items():
+    for flag, value in {"--tune": knobs, "--cool-down": flags.cool_down, "--neighbour": flags.has_neighbours}.items():
         if value and not target.is_host(host):
             raise UsageError(f"this machine is not {host}, and {flag} does not apply to its stand-in in QEMU")
     if knobs and not target.machine.capabilities.is_root and not flags.dry_run:

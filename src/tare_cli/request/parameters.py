@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tare_cli.toml_file import require_type
+from tare_cli.workload.http import MOST_RATE
 from tare_model.benchmark import Benchmark, Parameters, estimate_seconds
 from tare_model.errors import UsageError, errors_in, require_known
 from tare_model.study import Study
@@ -44,5 +45,7 @@ def require_in_range(name: str, benchmark: Benchmark, overrides: Parameters) -> 
     may_be_zero = any(scale.get(name) == 0 for scale in benchmark.scales.values())
     may_be_zero = may_be_zero and (name != "time" or any(overrides.values()))
     value = overrides[name]
+    if name == "rate" and benchmark.is_service and value > MOST_RATE:
+        raise UsageError(f"rate must be at most {MOST_RATE:,}, and is {value}")
     if not (0 < value < 1e15 or (value == 0 and may_be_zero)):
         raise UsageError(f"{name} must be {'0 or more' if may_be_zero else 'above 0'} and below 1e15, and is {value}")

@@ -27,7 +27,7 @@ def list_platforms(flags: Flags, study: Study, target: Target, labels: Sequence[
             Platform(flags.reference).validate(target.catalog.engines)
         except UsageError:
             # It may be a label or another part of a case's name, which is known once the cases are.
-            if not (any(labels) or flags.sweep or flags.neighbour):
+            if not (any(labels) or flags.sweep or flags.has_neighbours):
                 raise
         else:
             platforms += [] if flags.reference in labels else [Platform(flags.reference)]

@@ -27,6 +27,7 @@ from tare_model.flags import Flags
 from tare_model.folders import machine_folders
 from tare_model.journal import Journal
 from tare_model.journal_file import read_journal
+from tare_model.neighbour import NEIGHBOUR_SETTINGS
 from tare_model.request import DEFAULT_ERA, SLICES, Request
 from tare_model.requirement import Need
 from tare_model.setting import Reuse, Setting
@@ -42,6 +43,7 @@ class PreviousRun:
     journal: Journal
     # Its workloads as they were pinned, if those very bytes can run again.
     workloads: dict[str, PinnedWorkload] = field(default_factory=dict)
+    neighbours: dict[str, PinnedWorkload] = field(default_factory=dict)
 
     @property
     def request(self) -> Request:
@@ -81,7 +83,8 @@ def dropped_settings(flags: Flags) -> list[str]:
     droppable = {setting.flag.removeprefix("--"): setting.name for setting in SETTINGS if setting.droppable}
     for name in flags.without or []:
         require_known("setting for --without", name, droppable)
-    return [droppable[name] for name in flags.without or []]
+    dropped = [droppable[name] for name in flags.without or []]
+    return [*dropped, *NEIGHBOUR_SETTINGS] if "neighbour" in dropped else dropped
 
 
 def take_settings(flags: Flags, old: Request) -> Flags:
@@ -109,15 +112,20 @@ def take_settings(flags: Flags, old: Request) -> Flags:
 def take_workloads(flags: Flags, previous: PreviousRun) -> tuple[Flags, PreviousRun]:
     """Take the flags that ask for them, and their very bytes if those are still here and still fit."""
     old, workload = previous.request, previous.request.workload
-    if not workload or flags.benchmarks not in (None, [workload.name]):
+    own = (flags.neighbour_command, list(map(str, flags.neighbour_image)))
+    # With no workload, those flags made the root of the neighbour's command.
+    if not (flags.benchmarks in (None, [workload.name]) if workload else any(own)):
         return flags, previous
-    has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not workload.snapshot
+    has_same_lock = (flags.era or DEFAULT_ERA) == (old.era or DEFAULT_ERA) or not any(e.snapshot for e in old.pinned)
     fits = has_same_lock and flags.host == old.host and flags.sweep == old.variation.sweep
-    fits = fits and not has_workload_flags(flags) and has_same_programs(workload)
+    fits = fits and not has_workload_flags(flags) and all(map(has_same_programs, old.pinned))
+    # Another neighbour is made from the workload's flags.
+    fits = fits and own in (([], []), (old.variation.neighbour_command, old.variation.neighbour_image))
     # A search for the rate has a load that no other run can use.
     fits = fits and not (old.sizing or flags.targets)
-    workloads = old.workloads if fits and all(map(has_files, old.workloads.values())) else {}
-    return restore_flags(flags, old.variation.workload_flags), replace(previous, workloads=workloads)
+    if fits and all(map(has_files, old.pinned)):
+        previous = replace(previous, workloads=old.workloads, neighbours=old.neighbours if any(own) else {})
+    return restore_flags(flags, old.variation.workload_flags), previous
 
 
 def recall_study(previous: PreviousRun, flags: Flags, target: Target) -> ChosenStudy:
@@ -131,7 +139,7 @@ def recall_study(previous: PreviousRun, flags: Flags, target: Target) -> ChosenS
         table = parse_toml(old.study_file or "", KEYS)
         study = replace(study, parameters=table.get("parameters", {}))
         if base := target.catalog.studies.get(table.get("based_on", DEFAULT_BASE) if old.study_file else old.study):
-            study = replace(study, at_paper_scale=base.at_paper_scale)
+            study = replace(study, parameters=base.parameters | study.parameters, at_paper_scale=base.at_paper_scale)
     workload = None
     # A service or an application whose copy is gone is pinned again, from the files that its study names.
     if old.workload and not previous.workloads and flags.benchmarks in (None, [old.workload.name]):

@@ -33,7 +33,8 @@ def read_catalog_for(request: Request, way_back: str = "") -> Catalog:
     require_in_era(request, catalog)
     if workload := request.workload:
         catalog = catalog.with_benchmark(workload.name, workload.definition)
-        if not all(map(has_files, request.workloads.values())):
+    for workload in request.pinned:
+        if not has_files(workload):
             raise TareError(
                 "the copy of the workload's files is gone. Begin a new run, or repeat this one with --like."
             )

@@ -9,6 +9,7 @@ from tare_model.benchmark import Better, Metric
 from tare_model.case import Case
 from tare_model.errors import UsageError, errors_in, require_known
 from tare_model.flags import Flags
+from tare_model.neighbour import NEIGHBOUR_SETTINGS
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.sizing import RATE, Goal, Sizing
@@ -20,7 +21,7 @@ DEFAULT_PLATFORM = Platform("docker")
 # These rounds, with no limit or at a low rate, show whether a search is worth its time.
 FIRST_ROUNDS, FIRST_RATE = 2, "10"
 # The search decides these for itself.
-REFUSED = ("sweep", "neighbour", "max_loss", "precision", "budget", "baseline", "reference")
+REFUSED = ("sweep", *NEIGHBOUR_SETTINGS, "max_loss", "precision", "budget", "baseline", "reference")
 
 
 def parse_goal(text: str, metrics: Mapping[str, Metric]) -> Goal:

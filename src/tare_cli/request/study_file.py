@@ -37,7 +37,7 @@ OWN_KEYS: KeyTypes = {
 }
 KEYS: KeyTypes = {**OWN_KEYS, **FLAG_KEYS}
 DEFAULT_BASE = "quick"
-PATH_KEYS = ("image", "dockerfile", "mount", "bind", "with_nix", "workdir", "revisions")
+PATH_KEYS = ("image", "dockerfile", "mount", "bind", "with_nix", "workdir", "revisions", "neighbour_image")
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def find_base_folder(table: Mapping[str, Any], path: Path) -> Path:
 
 def anchor_paths(text: str, table: Mapping[str, Any], folder: Path) -> str:
     """Return a text that means the same in any folder, since the report's command runs a copy of it."""
-    root = table.get("service") or table.get("application") or table
-    if "paths_from" in table or root.keys().isdisjoint(PATH_KEYS):
+    keys = {*table, *table.get("service", {}), *table.get("application", {})}
+    if "paths_from" in table or keys.isdisjoint(PATH_KEYS):
         return text
     return f"paths_from = {json.dumps(str(folder.absolute()), ensure_ascii=False)}\n{text}"
 
@@ -146,11 +146,12 @@ def merge_with_base(table: Mapping[str, Any], studies: Mapping[str, Study]) -> S
     base_name = table.get("based_on", DEFAULT_BASE)
     require_known("study", base_name, studies)
     base = studies[base_name]
+    inherited = {name: each for name, each in base.parameters.items() if name in table.get("benchmarks", [name])}
     study = replace(
         base,
         description=table.get("description", base.description),
         margin=table.get("margin", base.margin),
-        parameters=table.get("parameters", base.parameters),
+        parameters=inherited | table.get("parameters", {}),
         **{each.name: parse_setting(each, table[each.name]) for each in STUDY_SETTINGS if each.name in table},
     )
     if "margin" in table:

@@ -14,6 +14,7 @@ from tare_cli.workload.service import HTTP_KEYS
 from tare_cli.workload.versions import hide_value
 from tare_model.errors import errors_in, require_known
 from tare_model.flags import Flags
+from tare_model.neighbour import NEIGHBOUR_SETTINGS
 from tare_model.setting import Setting
 from tare_model.settings import AMOUNT, SETTINGS_BY_NAME, SWITCH
 
@@ -21,7 +22,10 @@ from tare_model.settings import AMOUNT, SETTINGS_BY_NAME, SWITCH
 OF_SERVERS = ("compose", "container", "load", "failures", "requests")
 SETTINGS_BY_KEY = {
     setting.flag.removeprefix("--").replace("-", "_"): setting
-    for setting in [*WORKLOAD_SETTINGS, *(SETTINGS_BY_NAME[name] for name in ("sweep", "neighbour", "max_loss"))]
+    for setting in [
+        *WORKLOAD_SETTINGS,
+        *(SETTINGS_BY_NAME[name] for name in ("sweep", *NEIGHBOUR_SETTINGS, "max_loss")),
+    ]
     if setting.name not in OF_SERVERS
 }
 FLAG_KEYS: KeyTypes = dict.fromkeys(SETTINGS_BY_KEY, (str, list)) | {"workdir": (str,), "body": (str,)}

@@ -29,8 +29,8 @@ class RemoteBuild:
     program: str
     script: str
     manifest: str
-    # The name of the private folder with the workloads' files, or nothing.
-    files: str
+    # The names of the private folders with the files of the workloads and the neighbours.
+    files: set[str]
 
     def command(self, *arguments: str) -> list[str]:
         return ["/bin/sh", f"{HOME}/store/{Path(self.script).name}", "enter", self.program, *arguments]
@@ -38,7 +38,7 @@ class RemoteBuild:
 
 def build_remote(request: Request, platforms: Sequence[Platform], realtime_limit: bool | None = None) -> RemoteBuild:
     path = nix.build("lab.hosts.${given.host}.remote given", manifest_argument(request, platforms, realtime_limit))
-    files = request.workload.files.partition("/")[0] if request.workload else ""
+    files = {each.files.partition("/")[0] for each in request.pinned}
     return RemoteBuild(path, files=files, **json.loads(path.read_text()))
 
 
@@ -110,8 +110,7 @@ class Board:
         """Copy the store paths, and the workload's files, that the machine does not have from earlier runs."""
         closure = nix.query_store("--requisites", build.path)
         sizes = dict(zip(closure, map(int, nix.query_store("--size", *closure)), strict=True))
-        if build.files:
-            folder = find_files(build.files)
+        for folder in map(find_files, build.files):
             sizes[str(folder)] = sum(file.stat().st_size for file in folder.iterdir())
         sizes = {path: size for path, size in sizes.items() if Path(path).name not in self.store}
         total_mib = sum(sizes.values()) >> 20

@@ -19,7 +19,7 @@ from tare_model.request import Request
 def has_own_commands(request: Request) -> bool:
     """Return whether it has a workload, or options that go to an engine as they are."""
     typed = [key for platform in request.platforms for layer in platform.layers for key, _ in layer.settings]
-    return bool(request.workload or request.variation.named_platforms or "options" in typed)
+    return bool(request.pinned or request.variation.named_platforms or "options" in typed)
 
 
 def find_objection(site: Site, folder: Path) -> str:

@@ -201,6 +201,7 @@ def resolve_paths(flags: Flags, here: Path) -> Flags:
     return replace(
         flags,
         image=[read_image(image, here) for image in flags.image],
+        neighbour_image=[read_image(image, here) for image in flags.neighbour_image],
         dockerfile=[Path(os.path.abspath(here / file)) for file in flags.dockerfile],
         compose=[here / file for file in flags.compose],
         manifest=flags.manifest and here / flags.manifest,

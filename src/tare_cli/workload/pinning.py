@@ -38,8 +38,10 @@ def pin_programs(workload: Workload, arch: str, era: str) -> PinnedWorkload:
     )
 
 
-def pin_workloads(workloads: Mapping[str, Workload], arch: str, scratch: Path, era: str) -> dict[str, PinnedWorkload]:
-    print("tare: pinning the workload", file=sys.stderr, flush=True)
+def pin_workloads(
+    workloads: Mapping[str, Workload], arch: str, scratch: Path, era: str, what: str = "the workload"
+) -> dict[str, PinnedWorkload]:
+    print(f"tare: pinning {what}", file=sys.stderr, flush=True)
     shared = pin_programs(first := next(iter(workloads.values())), arch, era)
     if first.repository:
         warn_of_edits(first.repository)

@@ -1,15 +1,17 @@
 """The conditions that one run asked for, and whether this machine can provide them."""
 
+import os
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.errors import TareError
+from tare_model.errors import TareError, UsageError
 from tare_model.machine import Machine
-from tare_model.neighbour import NeighbourLoad
+from tare_model.neighbour import Neighbour, NeighbourLoad
 from tare_model.obstacles import NAMESPACES_REMEDY
+from tare_model.parameter import read_cpu_list, write_cpu_list
 from tare_model.request import Request
 from tare_runner.conditions.cooling import DEFAULT_LIMIT, Cooling
 from tare_runner.conditions.tuning import Tuning
@@ -27,7 +29,12 @@ class Conditions:
 
     @classmethod
     def for_request(cls, request: Request, machine: Machine, tuning: Tuning) -> "Conditions":
-        method, kinds = request.method, (case.neighbour for case in request.cases if case.neighbour)
+        method, kinds = (
+            request.method,
+            (Neighbour.parse(case.neighbour).kind for case in request.cases if case.neighbour),
+        )
+        for case in request.cases:
+            require_neighbours_cpus(Neighbour.parse(case.neighbour))
         cooling = Cooling(method.cool_down, method.cool_limit or DEFAULT_LIMIT) if method.cool_down else None
         return cls(tuning, cooling, {kind: NeighbourLoad.for_machine(kind, machine) for kind in kinds})
 
@@ -53,6 +60,11 @@ class Conditions:
             require_room_for_neighbour(load, benchmarks, machine, scratch)
         if self.cooling:
             self.cooling.require_reachable(say)
+
+
+def require_neighbours_cpus(neighbour: Neighbour) -> None:
+    if (cpus := neighbour.limits.get("cpuset")) and not read_cpu_list(cpus) <= (allowed := os.sched_getaffinity(0)):
+        raise UsageError(f"the neighbour cannot have cpuset={cpus}, since Tare has the CPUs {write_cpu_list(allowed)}")
 
 
 def require_room_for_neighbour(

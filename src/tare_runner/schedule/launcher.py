@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.case import Case
 from tare_model.entries import Launch, NeighbourLaunch, Stop
-from tare_model.neighbour import NeighbourLoad
+from tare_model.neighbour import Neighbour, NeighbourLoad
 from tare_model.obstacles import Obstacle
 from tare_model.request import Request
 from tare_model.settings import SETTINGS
-from tare_runner.conditions.neighbour import Neighbour, start_neighbour
+from tare_runner.conditions.neighbour import RunningNeighbour, place_neighbour, start_neighbour
 from tare_runner.measure import Trial
 from tare_runner.sandbox.cgroup import Cgroup
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
@@ -52,7 +52,7 @@ class RunningCase:
     # Closing this kills the sandbox, and the neighbour's.
     resources: contextlib.ExitStack
     facts: dict[str, str]
-    neighbour: Neighbour | None = None
+    neighbour: RunningNeighbour | None = None
     # It cannot take another benchmark.
     is_broken: bool = False
 
@@ -133,11 +133,11 @@ class Launcher:
             self.native_facts.update(instance.read_facts())
         return self.native_facts
 
-    def start_neighbour(self, launch: Launch, instance: Instance, resources: contextlib.ExitStack) -> Neighbour:
-        started, load = instance.sandbox.now(), self.neighbours[self.ledger.journal.cases[launch.case].neighbour]
-        # Its own link would have the platform's address.
-        sandbox = replace(instance.sandbox, link=None)
-        neighbour = resources.enter_context(start_neighbour(sandbox, instance.engines, load))
+    def start_neighbour(self, launch: Launch, instance: Instance, resources: contextlib.ExitStack) -> RunningNeighbour:
+        started, wanted = instance.sandbox.now(), Neighbour.parse(self.ledger.journal.cases[launch.case].neighbour)
+        sandbox = place_neighbour(instance.sandbox, self.request, wanted.kind)
+        stack = sandbox.manifest.stack(instance.platform)
+        neighbour = resources.enter_context(start_neighbour(sandbox, stack, wanted, self.neighbours[wanted.kind]))
         seconds = instance.sandbox.now() - started
         self.ledger.writer.append(
             NeighbourLaunch(round=launch.round, case=launch.case, inside=neighbour.facts, seconds=seconds)

@@ -7,7 +7,7 @@ import pytest
 
 from fake_machine import MACHINE, FakeChannel, FakeSandbox, World, make_manifest, make_request, run
 from tare_model.machine import Capabilities, Privilege
-from tare_model.neighbour import NeighbourLoad
+from tare_model.neighbour import Neighbour, NeighbourLoad
 from tare_model.platform import Platform
 from tare_runner.conditions.neighbour import start_neighbour
 from tare_runner.sandbox.workspace import Workspace
@@ -30,5 +30,5 @@ def test_a_neighbours_guest_may_not_pin_its_cpus(tmp_path: Path, monkeypatch: py
     engines = [replace(guest, run=["guest", "--may-pin=$guest_may_pin"])]
     sandbox = FakeSandbox(manifest, Workspace(tmp_path), Privilege.ROOT, sizes={}, emulated=False)
     sandbox.workspace.reset()
-    with start_neighbour(sandbox, engines, NeighbourLoad.for_machine("cpu", MACHINE)):
+    with start_neighbour(sandbox, engines, Neighbour.parse("cpu"), NeighbourLoad.for_machine("cpu", MACHINE)):
         assert any("--may-pin=no" in line for line in lines)

@@ -7,6 +7,7 @@ from tare_analysis.results import Results
 from tare_analysis.summary import Row
 from tare_model.engine import Kind
 from tare_model.intervals import Verdict
+from tare_model.neighbour import NEIGHBOUR_SETTINGS
 from tare_model.platform import Platform
 from tare_model.requirement import Need
 from tare_model.settings import DEFAULT_SCRATCH, SETTINGS
@@ -26,7 +27,7 @@ def list_unused_settings(results: Results, platforms: Sequence[Platform], benchm
 def command_to_explain(results: Results, platform: Platform, reference: Platform, benchmark: str) -> str:
     """It keeps what can move the figure, and leaves the number of rounds to `explain`."""
     header, request = results.header, results.request
-    unused = list_unused_settings(results, [platform, reference], benchmark) | {"neighbour"}
+    unused = list_unused_settings(results, [platform, reference], benchmark) | {*NEIGHBOUR_SETTINGS}
     words = ["explain", study_argument(request)]
     words.append(f"--platforms={platform}")
     words += request.variation.workload_flags if request.workload else [f"--benchmarks={benchmark}"]

@@ -34,9 +34,11 @@ def describe_attempt(results: Results, name: str, goals: list[Goal]) -> str:
         level, unit = attempt.level(goal), results.metric(results.request.benchmarks[0], goal.metric).unit
         span = "" if math.isnan(level.low) else f" ({amount(level.low)} to {amount(level.high)})"
         facts.append(f"{goal.metric} is {amount(level.relative)} {unit}".rstrip() + span)
-    throttled = sum(sample.cgroup.get("throttled", 0) for sample in attempt.samples) / max(1, len(attempt.samples))
-    if throttled >= 0.1:
-        facts.append(f"it is throttled for {throttled:.1f} s in each round")
+    periods, throttled = (
+        sum(sample.cgroup.get(name, 0) for sample in attempt.samples) for name in ("periods", "throttled_periods")
+    )
+    if percent := round(100 * throttled / max(1, periods)):
+        facts.append(f"it is throttled in {percent}% of periods")
     if any(sample.saturated for sample in attempt.samples) and not attempt.holds(goals):
         facts.append("the load generator had no time to spare")
     return join_with_and(facts)

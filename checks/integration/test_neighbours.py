@@ -1,0 +1,73 @@
+"""The user's own neighbours, their limits, and the remedies that `explain` tries."""
+
+import os
+import shlex
+
+from harness import journal, machine_state, needs_root, slow, table, tare
+from image_builder import busybox_layer, oci_archive, zstd
+from user_mode import needs_user_mode_linux, run_in_machine
+
+pytestmark = needs_root
+ONCE = ["--rounds=1", "--schedule=launches"]
+SPIN = "while :; do :; done"
+
+
+def work_beside(out):
+    return {sample["case"]: sample["neighbour"] for sample in journal(out, "sample") if "neighbour" in sample}
+
+
+def samples_seconds(out, case):
+    return sum(sample["seconds"] for sample in journal(out, "sample") if sample["case"] == case)
+
+
+def test_a_command_that_ends_well_runs_again_and_one_that_fails_costs_the_value(tmp_path):
+    # The last one fails during the measurement, in a process that it has left behind.
+    commands = ["sleep 0.05 &", "echo early; exit 3", "(sleep 1.3; echo late >&2; exit 4) & exit"]
+    flags = [f"--neighbour-command={command}" for command in commands]
+    tare("run", "--command=sleep 2", "--platforms=native", *ONCE, *flags, "--out", tmp_path, status=None)
+    ((case, work),) = work_beside(tmp_path).items()
+    assert case == "native/beside=command" and 1 <= work["repeats"] <= 25 * (samples_seconds(tmp_path, case) + 5)
+    assert {row["case"]: row["cause"] for row in table(tmp_path / "problems.csv")} == {
+        "native/beside=command2": "the neighbour failed: its command ended with status 3: early",
+        "native/beside=command3": "the neighbour failed: its command ended with status 4: late",
+    }
+
+
+def test_an_image_and_the_network_compete_on_their_cpus_and_can_be_repeated(tmp_path, scratch):
+    before, image, out, cpu = machine_state(), tmp_path / "hog.tar", tmp_path / "out", max(os.sched_getaffinity(0))
+    image.write_bytes(
+        oci_archive([busybox_layer()], {"User": "app", "Cmd": ["sh", "-ec", f"[ $(id -u) = 1000 ]; {SPIN}"]}, [zstd])
+    )
+    neighbours = [f"--neighbour-image={image}", "--neighbour=network", f"--neighbour-limits=cpuset={cpu}"]
+    work = ["--benchmarks=cyclictest", "--platforms=podman", "--scale=smoke", "--scratch", scratch]
+    tare("run", *work, *ONCE, *neighbours, "--out", out)
+    rates = {case: work["rate"] for case, work in work_beside(out).items()}
+    assert len(rates) == 4 and min(rates.values()) > 0, rates
+    assert {entry["inside"]["allowed_cpus"] for entry in journal(out, "neighbour")} == {str(cpu)}
+    assert os.listdir(scratch) == [] and machine_state() == before
+    # Its pinned copy serves from here on.
+    image.unlink()
+    tare("resume", out)
+    assert "Nothing that Tare records differs" in tare("run", "--like", out, "--dry-run").stdout
+
+
+@slow
+@needs_user_mode_linux[0]
+def test_limits_are_in_force_and_explain_offers_those_that_help(tmp_path):
+    work = ["--command=for ((i = 0; i < 100000; i++)); do :; done", "--schedule=launches"]
+    limited = [*work, "--rounds=1", "--platforms=podman", f"--neighbour-command={SPIN}"]
+    # This fetches and builds the roots, which the machine could not.
+    tare("run", *limited, "--out", tmp_path / "outside")
+    limits = "--neighbour-limits=cpus=0.3:memory=96m:weight=50"
+    explain = [*work, "--rounds=4", "--platforms=native", "--neighbour=cpu", "--out=out"]
+    script = [shlex.join(["tare", "run", *limited, limits, "--out=limits"]), shlex.join(["tare", "explain", *explain])]
+    said = run_in_machine("\n".join(script), tmp_path, timeout=1800)
+    (tmp_path / "said").write_text(said)
+    used = [work["cpus"] for work in work_beside(tmp_path / "limits").values()]
+    assert len(used) == 2 and all(0.1 < cpus < 0.45 for cpus in used), used
+    inside = next(entry["inside"] for entry in journal(tmp_path / "limits", "neighbour") if "podman" in entry["case"])
+    assert (inside["cpu_limit"], inside["memory_limit"]) == ("0.3", "96 MiB")
+    # The machine has one CPU, of which the neighbour takes half unless it is held back.
+    (trial,) = journal(tmp_path / "out", "trials")[-1]["trials"]
+    assert trial["remedies"].keys() == {"weight", "cpus"} and trial["untried"].keys() == {"cpuset"}
+    assert "--cpu-shares=2" in said

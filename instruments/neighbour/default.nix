@@ -1,0 +1,2 @@
+{ pkgs }:
+pkgs.compile "tare-repeat" { sources = [ ./repeat.c ]; flags = [ "-I${../descendants}" ]; }

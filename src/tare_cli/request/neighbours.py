@@ -1,0 +1,75 @@
+"""Reads the flags of neighbours. One of the user's own is a workload, which is pinned and built as any other."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from tare_cli.workload.command import read_workload_flags
+from tare_cli.workload.definition import Workload
+from tare_cli.workload.named_images import ImageName
+from tare_cli.workload.versions import list_workloads
+from tare_model.errors import UsageError, errors_in
+from tare_model.flags import Flags
+from tare_model.neighbour import KINDS, Neighbour
+from tare_model.request import Request
+
+# The flags that make a root. In a run of Tare's own benchmarks, they are for --neighbour-command.
+ROOT_FLAGS = ("packages", "with_nix", "mount", "bind", "from_machine", "workdir", "env", "setup")
+
+
+def without_root_flags(flags: Flags) -> Flags:
+    return replace(flags, **{name: getattr(Flags(), name) for name in ROOT_FLAGS})
+
+
+def define_in_root(command: str, flags: Flags, workloads: Mapping[str, Workload]) -> Workload:
+    """It has the files of the first workload, unless that has several images."""
+    first = next(iter(workloads.values()), None)
+    if not first or first.compose:
+        own = replace(Flags(command=[command]), **{name: getattr(flags, name) for name in ROOT_FLAGS if not first})
+        (first,) = list_workloads(read_workload_flags(own), own).values()
+    root = {name: getattr(first, name) for name in ("binds", "toolchain", "installables", "setup", "environment")}
+    root |= {name: getattr(first, name) for name in ("image", "packages", "mounts", "repository", "commit", "workdir")}
+    return Workload(command=command, metrics={}, **root)
+
+
+def define_in_image(image: Path | str, command: str | None) -> Workload:
+    with errors_in("--neighbour-image"):
+        source: Path | ImageName = image if isinstance(image, Path) else ImageName(image)
+        return Workload(image=source, command=command, packages=[], mounts=[], metrics={})
+
+
+def define_own_neighbours(flags: Flags, workloads: Mapping[str, Workload]) -> dict[str, Workload]:
+    """Return them by kind: command, command2 and so on, or for an image that runs its own command, image."""
+    commands, images = flags.neighbour_command, flags.neighbour_image
+    if not all(str(each).strip() for each in [*commands, *images]):
+        raise UsageError("--neighbour-command or --neighbour-image is empty")
+    if commands and len(images) not in (0, 1, len(commands)):
+        raise UsageError(
+            f"there are {len(commands)} of --neighbour-command and {len(images)} of --neighbour-image. "
+            "Give one image for all the commands, or one for each"
+        )
+    if not commands:
+        own = [define_in_image(image, None) for image in images]
+    elif images:
+        own = list(map(define_in_image, images * len(commands), commands))
+    else:
+        own = [define_in_root(command, flags, workloads) for command in commands]
+    return {f"{'command' if commands else 'image'}{n if n > 1 else ''}": each for n, each in enumerate(own, 1)}
+
+
+def list_neighbours(request: Request) -> list[str]:
+    """Return each kind under each set of limits."""
+    kinds, limits = [*request.variation.neighbour, *request.neighbours], request.variation.neighbour_limits
+    if limits and not kinds:
+        raise UsageError("--neighbour-limits needs --neighbour, --neighbour-command or --neighbour-image")
+    return [f"{kind}:{each}" for kind in kinds for each in limits] or kinds
+
+
+def describe_neighbours(request: Request) -> list[str]:
+    if not (names := list(dict.fromkeys(case.neighbour for case in request.cases if case.neighbour))):
+        return []
+    named = (f"a {name}" if Neighbour.parse(name).kind in KINDS else f"your {name}" for name in names)
+    sentences = [f"Each platform is also measured beside {' and '.join(named)} neighbour."]
+    if request.tries_remedies:
+        sentences.append("Where a neighbour surely has a cost, the remedies' fresh rounds come after that.")
+    return sentences
