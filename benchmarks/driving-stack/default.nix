@@ -72,7 +72,7 @@ in
     description = "197 DDS nodes in 26 processes, shaped like Autoware: start-up, latency, load and recovery";
     scales = scalesWith { inherit metrics; load = 0; };
   };
-  driving-stack-deadlines = stackThat ([ [ "start" "rerun" ] ] ++ watched) // {
+  driving-stack-deadlines = stackThat ([ [ "start" "rerun" ] [ "signal" ] ] ++ watched) // {
     description = "The same stack, started once: the share of its scans that lead to no command within 200 ms";
     metrics.missed = { label = "Missed deadlines"; unit = "%"; better = "lower"; mayBeZero = true; };
     scales = builtins.mapAttrs (_: time: { inherit time; seconds = time + 4; load = 0; }) { smoke = 1; quick = 4; paper = 120; };

@@ -7,10 +7,13 @@ from tare_analysis.numerals import amount
 from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.results import Results
 from tare_analysis.wording import counted
-from tare_model.entries import CoolDown, Resume
+from tare_model.entries import CoolDown, NeighbourWork, Resume
+from tare_model.neighbour import KINDS, Neighbour
 
 # Of the header's `tuning`: what changes the speed of the CPUs outright.
 SPEED = ("governor", "boost", "no_turbo", "smt")
+# A neighbour of the user's may not do what was meant if it uses fewer CPUs, or starts more often in a second.
+IDLE_CPUS, MOST_REPEATS = 0.02, 25
 
 
 def list_warnings(results: Results) -> Iterator[str]:
@@ -31,18 +34,32 @@ def list_warnings(results: Results) -> Iterator[str]:
             yield f"The borrowed native was tuned otherwise ({', '.join(unlike) or '--tune'}), and that counts as cost."
 
 
+def doubt_own_neighbour(kind: str, works: list[tuple[NeighbourWork, float]]) -> str:
+    """Each work comes with the seconds of its measurement."""
+    if Neighbour.parse(kind).kind in KINDS:
+        return ""
+    if statistics.median(work.cpus for work, _ in works) < IDLE_CPUS:
+        return "It was nearly idle, so a busy one may cost more. Give it work to do."
+    if statistics.median(work.repeats / (seconds or 1) for work, seconds in works) > MOST_REPEATS:
+        return "Its command ends almost at once, so this is mostly the cost of starting it again and again."
+    return ""
+
+
 def neighbour_work(results: Results, kind: str) -> Check:
     rates: dict[str, list[float]] = {}
-    unit = ""
+    unit, works = "", []
     for entry in results.measurements:
         if (work := entry.neighbour) and results.cases[entry.case].neighbour == kind:
             rates.setdefault(entry.case, []).append(work.rate)
+            works.append((work, entry.seconds))
             unit = work.unit
     if not rates:
         return Check("Neighbour", Status.UNKNOWN, "No measurement was finished beside it.")
     medians = {name: statistics.median(rates[name]) for name in results.cases if name in rates}
     each = ", ".join(f"{amount(rate)} beside {name}" for name, rate in medians.items())
     said = f"The {kind} neighbour's median work, in {unit}: {each}."
+    if doubt := doubt_own_neighbour(kind, works):
+        return Check("Neighbour", Status.WARNING, said, doubt)
     if max(medians.values()) > 2 * min(medians.values()):
         advice = "A platform may look better because its neighbour got less done. Read the two together."
         return Check("Neighbour", Status.WARNING, said, advice)
@@ -64,7 +81,7 @@ def cooling(results: Results, wanted: float) -> Check:
 
 
 def run_checks(results: Results) -> Iterator[Check]:
-    for kind in results.request.variation.neighbour:
+    for kind in dict.fromkeys(case.neighbour for case in results.cases.values() if case.neighbour):
         yield neighbour_work(results, kind)
     if results.request.method.cool_down:
         yield cooling(results, results.request.method.cool_down)
