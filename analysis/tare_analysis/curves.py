@@ -11,6 +11,7 @@ import pandas as pd
 
 from tare_analysis.results import Results
 from tare_analysis.summary import Level, Row, estimate_level, group_by_metric
+from tare_analysis.wording import join_with_and
 from tare_model.benchmark import Better
 from tare_model.case import join_name, spell_out
 from tare_model.combining import find_rank
@@ -40,14 +41,18 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    """One metric against one key."""
+    """One metric against one key, or against each combination of several."""
 
-    key: str
+    keys: list[str]
     benchmark: str
     metric: str
     # In the order of their numbers, or if some are words, as they were typed.
     values: list[str]
     curves: list[Curve]
+
+    @property
+    def key(self) -> str:
+        return join_with_and(self.keys)
 
     @property
     def points(self) -> list[Point]:
@@ -93,24 +98,46 @@ def find_bend(results: Results, points: Sequence[Point]) -> Point | None:
     return bent[-1] if bent else None
 
 
-def make_sweep(results: Results, key: str, rows: Sequence[Row]) -> Sweep:
+def sort_values(results: Results, key: str, rows: Sequence[Row]) -> list[str]:
     values = list(dict.fromkeys(results.cases[row.case].point[key] for row in rows))
-    if not any(math.isnan(read_number(value)) for value in values):
-        values.sort(key=read_number)
+    return values if any(math.isnan(read_number(value)) for value in values) else sorted(values, key=read_number)
+
+
+def make_sweep(results: Results, keys: Sequence[str], rows: Sequence[Row]) -> Sweep:
+    orders = {key: sort_values(results, key, rows) for key in keys}
+
+    def find_place(row: Row) -> list[int]:
+        return [values.index(results.cases[row.case].point[key]) for key, values in orders.items()]
+
     curves: dict[str, list[Point]] = {}
-    for row in sorted(rows, key=lambda row: values.index(results.cases[row.case].point[key])):
-        value = results.cases[row.case].point[key]
-        name = join_name(*(part for part in row.case.split("/") if part not in spell_out({key: value})))
-        curves.setdefault(name, []).append(Point(value, row, estimate_level(results, row.key)))
+    values = []
+    for row in sorted(rows, key=find_place):
+        point = {key: results.cases[row.case].point[key] for key in keys}
+        name = join_name(*(part for part in row.case.split("/") if part not in spell_out(point)))
+        values.append(", ".join(point.values()))
+        curves.setdefault(name, []).append(Point(values[-1], row, estimate_level(results, row.key)))
     judged = [Curve(name, points, find_leaders(results, points)) for name, points in curves.items()]
-    return Sweep(key, rows[0].benchmark, rows[0].metric, values, judged)
+    return Sweep(list(keys), rows[0].benchmark, rows[0].metric, list(dict.fromkeys(values)), judged)
+
+
+def merge_keys(results: Results, sweeps: Sequence[Sweep]) -> list[Sweep]:
+    """Return one sweep for each metric. With several keys, each of its points has a value of every key."""
+    groups: dict[tuple[str, str], list[Sweep]] = {}
+    for sweep in sweeps:
+        groups.setdefault((sweep.benchmark, sweep.metric), []).append(sweep)
+    merged = []
+    for group in groups.values():
+        keys = [sweep.key for sweep in group]
+        rows = [point.row for point in group[0].points if results.cases[point.row.case].point.keys() >= set(keys)]
+        merged += [make_sweep(results, keys, rows)] if keys[1:] and rows else group
+    return merged
 
 
 def find_sweeps(results: Results, rows: list[Row]) -> Iterator[Sweep]:
     rows = [row for row in rows if row.verdict != Verdict.SKIPPED and not row.is_control]
     for key in dict.fromkeys(key for case in results.cases.values() for key in case.point):
         swept = [row for row in rows if key in results.cases[row.case].point]
-        yield from (make_sweep(results, key, group) for group in group_by_metric(swept).values())
+        yield from (make_sweep(results, [key], group) for group in group_by_metric(swept).values())
 
 
 def tabulate_curves(results: Results, rows: list[Row]) -> pd.DataFrame:

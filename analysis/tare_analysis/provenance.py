@@ -66,9 +66,10 @@ def describe_with_facts(run: Results) -> Setup:
     return setup | make_items(Topic.INCIDENTAL, {name: ", ".join(items) for name, items in lists.items()})
 
 
-def list_differences(runs: Sequence[Results]) -> list[list[str]]:
+def list_differences(runs: Sequence[Results], leave_out: Topic | None = None) -> list[list[str]]:
     """Return a row for each thing that is not the same in all runs: its name, and its value in each."""
-    return [[each.name, *each.values] for each in compare_setups(list(map(describe_with_facts, runs)))]
+    differences = compare_setups(list(map(describe_with_facts, runs)))
+    return [[each.name, *each.values] for each in differences if each.topic != leave_out]
 
 
 def list_workload_changes(old: Results, new: Results) -> list[str]:

@@ -192,7 +192,9 @@ class Results:
 
     def level(self, key: Key) -> Contrast:
         """Return a figure by itself."""
-        return self.contrast(*key[1:], {key[0]: 1})
+        if (key, "") not in self.contrasts:
+            self.contrasts[key, ""] = self.contrast(*key[1:], {key[0]: 1})
+        return self.contrasts[key, ""]
 
 
 def with_printed_unit(metric: Metric, units: dict[str, dict[str, str]], benchmark: str, name: str) -> Metric:

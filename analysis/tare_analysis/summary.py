@@ -73,8 +73,20 @@ def group_by_metric(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:
 
 
 def estimate_level(results: Results, key: Key) -> Level:
-    """Return the geometric mean, which goes with the ratios. With a value of zero or below, it is the plain mean."""
-    return Level(*results.level(key).level_in_unit())
+    """Return the one value that is shown of a figure: its reference's value at its ratio, so that the three agree.
+
+    If both have the same rounds, that is its geometric mean. With a value of zero or below, it is the plain mean.
+    """
+    own, case = Level(*results.level(key).level_in_unit()), results.cases[key[0]]
+    if case.is_reference or not (contrast := results.compare(key)).logs:
+        return own
+    base = estimate_level(results, (case.reference, *key[1:]))
+    typical = base.typical * math.exp(contrast.sign * contrast.ratio.mean)
+    if math.isclose(typical, own.typical) or not results.level((case.reference, *key[1:])).has_ratio:
+        return own
+    # Its error is at most the sum of the two errors.
+    spread = base.high / base.typical * math.exp(min(contrast.ratio.half_width(), 700))
+    return Level(typical, typical / spread, typical * spread)
 
 
 def judge(results: Results, key: Key) -> tuple[Interval, Verdict]:

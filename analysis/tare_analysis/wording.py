@@ -1,5 +1,6 @@
 """How names and lists are written for people."""
 
+import os.path
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -27,6 +28,17 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     """The first few, each once."""
     unique = list(dict.fromkeys(names))
     return ", ".join(unique[:most]) + (f" and {len(unique) - most:,} more" if len(unique) > most else "")
+
+
+def cut_to_difference(old: str, new: str, most: int = 100) -> list[str]:
+    """Return two values without the items of a list that both have, and without the digests of store paths."""
+    items = [text.split(", ") for text in (old, new)]
+    old, new = (", ".join(item for item in own if item not in other) for own, other in (items, items[::-1]))
+    if not (old or new):
+        old, new = map(", ".join, items)
+    old, new = (re.sub(r"/nix/store/(\w{7})\w{25}-", r"\1…", text) for text in (old, new))
+    start = max(0, len(os.path.commonprefix([old, new])) - 20) if max(len(old), len(new)) > most else 0
+    return [("…" if start else "") + shorten(text[start:], most) for text in (old, new)]
 
 
 def join_with_and(words: Sequence[str]) -> str:

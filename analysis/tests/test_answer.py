@@ -2,12 +2,12 @@
 
 import math
 import random
-import re
 
 import pytest
 from default_run import default_run
 from journals import fail, header, page, run
 
+from tare_analysis.factors import TIMES
 from tare_analysis.report.answer.limits import rarest_stall_seen
 from tare_analysis.report.figures.drawing import ORANGE
 from tare_analysis.report.write import render
@@ -29,7 +29,7 @@ def test_the_default_run_has_a_finding_for_each_subject_and_then_the_caveats():
     report = page(default_run())
     assert [finding.heading for finding in report.findings] == ["CPU", "Memory", "Disk", "Network", "Start-up"]
     disk = report.findings[2].sentence
-    assert disk.startswith("Creating files (native 4") and re.search(r"server's work: worst on \S+, (19|2[01])%", disk)
+    assert disk.startswith("Creating files (native 4") and "more metric" not in disk
     assert "control" not in " ".join(finding.sentence + finding.chart.text() for finding in report.findings)
     html = render([report])
     assert html.rindex('class="finding"') < html.index("not bare metal") < html.index("<table")
@@ -38,12 +38,12 @@ def test_the_default_run_has_a_finding_for_each_subject_and_then_the_caveats():
 @pytest.mark.parametrize(
     ("native", "box", "unit", "better", "expected"),
     [
-        (42000, 27300, "1/s", "higher", "(native 42,000/s): 35% slower on box (27,300/s)"),
-        (40e9, 44e9, "bit/s", "higher", "(native 40 Gbit/s): 10% faster on box (44 Gbit/s)"),
-        (0.03, 0.056, "ms", "lower", "(native 30 µs): 87% longer on box (26 µs more)"),
-        (0.0015, 0.4015, "s", "lower", "(native 1.5 ms): 0.4 s more on box"),
-        (200, 250, "MiB", "lower", "(native 200 MiB): 25% more on box (50 MiB more)"),
-        (1000, 2.55, "1/s", "higher", "(native 1,000/s): 99.7% slower on box (2.55/s)"),
+        (42000, 27300, "1/s", "higher", f"(native 42,000/s): 1.54{TIMES} as long on box (27,300/s)"),
+        (40e9, 44e9, "bit/s", "higher", "(native 40 Gbit/s): 9.1% less time on box (44 Gbit/s)"),
+        (0.03, 0.056, "ms", "lower", f"(native 30 µs): 1.87{TIMES} as long on box (56 µs)"),
+        (0.0015, 0.402, "s", "lower", f"(native 1.5 ms): 268{TIMES} as long on box (0.402 s)"),
+        (200, 250, "MiB", "lower", "(native 200 MiB): 25% higher on box (250 MiB)"),
+        (1000, 2.55, "1/s", "higher", f"(native 1,000/s): 392{TIMES} as long on box (2.55/s)"),
         (100, 99.25, "1/s", "higher", "(native 100/s): no cost on box, within 0.8%"),
     ],
 )
@@ -53,13 +53,13 @@ def test_a_cost_is_given_in_one_direction_with_its_real_size(native, box, unit, 
 
 def test_platforms_share_a_clause_only_when_their_costs_are_alike():
     assert sentence(measured({"native": 100, "a": 50, "b": 52, "c": 90})) == (
-        "Work (native 100/s): 48 to 50% slower on a and b (50 to 52/s); 10% slower on c (90/s)."
+        f"Work (native 100/s): 1.92 to 2.00{TIMES} as long on a and b (50 to 52/s); 11% longer on c (90/s)."
     )
 
 
 def test_another_reference_is_called_by_its_own_name():
-    said = sentence(measured({"native": 80, "docker": 50, "podman": 50}), "docker")
-    assert said == "Work (docker 50/s): 60% faster on native (80/s); no difference on podman, within 0.1%."
+    said = sentence(measured({"native": 62.5, "docker": 50, "podman": 50}), "docker")
+    assert said == "Work (docker 50/s): 20% less time on native (62.5/s); no difference on podman, within 0.1%."
 
 
 def test_memory_is_never_slower_in_prose_but_keeps_its_verdict_in_the_summary():
@@ -88,17 +88,18 @@ def test_a_workload_is_titled_by_what_it_runs_unless_the_run_has_a_name():
     definition = header([], ["time"])["manifest"]["benchmarks"]["work"] | {"description": "make -j2"}
     workloads = {"": {"name": "work", "definition": definition}}
     report = page(run({"native": 1, "box": 2}, metrics=["time"], workloads=workloads))
-    assert (report.title, report.findings[0].heading) == ("make -j2 on x86", "Your workload")
+    assert (report.title, report.findings[0].heading) == ("make -j2: box against native on x86", "Your workload")
     assert (
         page(run({"native": 1, "box": 2}, metrics=["time"], workloads=workloads, name="Our build")).title == "Our build"
     )
 
 
-@pytest.mark.parametrize(("peer", "expected"), [(None, "Work: 26 µs more on box."), ({"destination": "pi"}, "to pi.")])
-def test_the_link_of_a_network_test_is_named_with_the_added_time(peer, expected):
-    entries = measured({"native": 0.03, "box": 0.056}, "ms", "lower", benchmark={"peer": {}}, peer=peer)
-    (note,) = (note for note in page(entries).caveats if "network" in note)
-    assert note.endswith(expected) and ("veth" in note) == (peer is None)
+@pytest.mark.parametrize(
+    ("box", "peer", "expected"), [(2, None, ["smaller costs."]), (2, {"destination": "pi"}, ["to pi."]), (1, None, [])]
+)
+def test_the_link_of_a_network_test_is_named_where_it_bears_on_a_cost(box, peer, expected):
+    entries = measured({"native": 1, "box": box}, "ms", "lower", benchmark={"peer": {}}, peer=peer)
+    assert [" ".join(note.split()[-2:]) for note in page(entries).list_notes() if "network" in note] == expected
 
 
 def test_a_note_of_the_schedule_is_a_caveat_once():
@@ -130,7 +131,7 @@ def test_an_open_figure_says_how_long_it_would_take_to_settle():
     report = page(run({"native": 100, "box": 100}, 0.1, more=lambda *_: {"seconds": 15}))
     (effort,) = report.efforts.values()
     assert effort.rounds > 10 and effort.seconds == 30 * effort.rounds and str(effort).endswith(" min")
-    assert f"Not settled: 1 of 1 figure. It needs {effort} more." in report.caveats
+    assert f"1 of 1 figure is not settled. It needs {effort} more." in report.caveats
     assert f"to settle: {effort}" in render([report])
 
 
@@ -145,4 +146,4 @@ def test_the_bars_of_the_first_screen_share_one_scale():
         return end - start
 
     disk, network, start_up = map(measure_bar, page(default_run()).findings[2:])
-    assert network / disk == pytest.approx(87 / 35, rel=0.15) and start_up > network
+    assert network / disk == pytest.approx(87 / 54, rel=0.15) and start_up > 1.3 * network

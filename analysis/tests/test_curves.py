@@ -8,6 +8,7 @@ from journals import fail, page, read, run
 from varied import varied
 
 from tare_analysis.curves import find_sweeps, read_number
+from tare_analysis.factors import TIMES
 from tare_analysis.report.figures.drawing import ORANGE, Line
 from tare_analysis.report.terminal import format_answer
 from tare_analysis.report.write import write_report
@@ -39,10 +40,27 @@ def test_the_answer_names_the_best_point_and_the_largest_cost_and_has_a_table():
     report = page(varied(THREADS | {"docker/threads=8": 1500}, 0, ["rate"]))
     lines = [line.plain for line in format_answer(report, 80, 22)]
     assert report.findings[0].sentence.startswith(
-        "The fastest for native and docker is threads=4, at 2,560 to 3,200/s. With threads=8, docker takes 66.7% longer"
+        "The fastest for native and docker is threads=4, at 2,560 to 3,200/s."
     )
-    assert lines[0].startswith("s on x86, by threads: cost against native.")
-    assert "  4        3,200/s ±0.0%  2,560/s ±0.0%, 25.0% longer" in lines
+    assert report.answer.startswith(f"With threads=8, docker takes 1.67{TIMES} as long as native")
+    assert lines[0].startswith("work: docker against native on x86, by threads.")
+    assert "  4        3,200/s ±0.0%  2,560/s ±0.0%, 25% longer" in lines
+
+
+def test_two_keys_have_one_finding_one_best_point_and_one_table():
+    shares = {("native", 1): 1, ("native", 4): 1, ("docker", 1): 0.9, ("docker", 4): 0.8}
+    levels = {
+        f"{name}/n={n}/size={size}": 1000 * share * n / size for (name, size), share in shares.items() for n in (1, 2)
+    }
+    report = page(varied(levels | {"docker/n=1/size=4": 125}, 0, ["rate"]))
+    (finding,) = report.findings
+    assert report.answer.startswith(f"With n=1 and size=4, docker takes 2.00{TIMES} as long as native")
+    assert report.beyond_answer(finding) == (
+        "The fastest for native and docker is n=2 with size=1, at 1,800 to 2,000/s. "
+        f"All 4 points have a sure cost: 1.11 to 2.00{TIMES} as long."
+    )
+    rows = [line.plain.split("  ")[1] for line in format_answer(report, 80, 22) if "±" in line.plain]
+    assert rows == ["1, 1", "1, 4", "2, 1", "2, 4"]
 
 
 def test_many_curves_fit_a_terminal_and_each_has_a_colour_of_its_own():

@@ -7,6 +7,7 @@ import shlex
 import journals
 import pytest
 
+from tare_analysis.factors import TIMES
 from tare_analysis.report.explanation.points import Costs
 from tare_analysis.report.explanation.waterfall import list_bars
 from tare_analysis.report.write import render, write_report
@@ -73,8 +74,8 @@ def sentence_of(entries):
 def test_the_sentences_give_the_cost_the_cause_and_the_fresh_figure():
     (finding,) = journals.page(explained(ONE_CAUSE, {"native": 100, WALL: 91}, noise=0.0005)).findings
     assert finding.sentence == (
-        "35% slower on box than on native (35 to 35). The wall causes 33 points of that (33 to 33). Ruled out: roof. "
-        "Remove the wall: measured at 91% of native (91 to 91) in 6 fresh rounds."
+        f"1.54{TIMES} as long on box as on native (1.54 to 1.54). The wall costs 52% of native's time (52 to 52). "
+        "Ruled out: roof. Remove the wall: measured at 9.9% longer than on native (9.8 to 9.9) in 6 fresh rounds."
     )
     assert finding.remedies == ["To remove the wall: `--no-wall`. The price: <rain>."]
 
@@ -101,19 +102,19 @@ def test_causes_csv_has_the_gain_in_percent_of_the_platform(tmp_path):
 
 def test_times_that_add_up_have_no_interaction():
     sentence = sentence_of(explained({"native": 1, "box": 1.8, WALL: 1.3, ROOF: 1.5, BOTH: 1}, metrics=["time"]))
-    assert sentence.startswith("80% longer") and "wall causes 50 points" in sentence and "roof causes 30" in sentence
+    assert sentence.startswith("1.80") and "wall costs 50%" in sentence and "roof costs 30%" in sentence
     assert "add up" not in sentence and "none explains" not in sentence
 
 
 def test_gains_that_do_not_add_up_and_a_remainder_are_said():
     sentence = sentence_of(explained({"native": 100, "box": 50, WALL: 60, ROOF: 60, BOTH: 90}))
-    assert "do not add up: turning all off wins 20 points more" in sentence and "still 10% slower" in sentence
+    assert "do not add up: turning all off wins 22 points more" in sentence and "still 11% longer" in sentence
 
 
 def test_a_cost_of_many_times_the_reference_is_given_in_its_unit():
     levels = {"native": 0.001, "box": 0.301, WALL: 0.101, ROOF: 0.3015, BOTH: 0.101}
     sentence = sentence_of(explained(levels, metrics=["time"]))
-    assert sentence.startswith("0.3 s more on box than on native (0.3 s to 0.3 s). The wall causes 0.2 s of that")
+    assert sentence.startswith(f"301{TIMES} as long on box as on native (300 to 302). The wall costs 0.2 s")
 
 
 def test_a_remedy_that_leads_to_the_reference_is_no_measurement():
@@ -169,14 +170,14 @@ def test_the_waterfall_leads_from_the_reference_to_the_platform(metric, seed):
     first, *steps, last = list_bars(explanation.results, explanation.accounts[0])
     assert [step.start for step in steps] == [first.value, *(step.value for step in steps[:-1])]
     assert steps[-1].value == pytest.approx(last.value) and last.value == pytest.approx(
-        100 * levels["box"] / levels["native"], rel=0.1
+        (levels["box"] / levels["native"]) ** (1 if metric == "time" else -1), rel=0.1
     )
 
 
 def test_the_interval_of_points_holds_the_truth():
     runs = (journals.read(journals.run({"native": 100, "box": 65, WALL: 98}, 0.08, seed)) for seed in range(400))
     points = [Costs(results, "work", "rate").combine(["box"], [WALL]) for results in runs]
-    assert 0.92 < sum(each.low < 33 < each.high for each in points) / len(points) < 0.98
+    assert 0.92 < sum(each.low < 1e4 / 65 - 1e4 / 98 < each.high for each in points) / len(points) < 0.98
 
 
 def test_an_emulated_explanation_says_so_everywhere(tmp_path):

@@ -46,7 +46,7 @@ def test_the_overview_has_the_references_value_and_no_column_that_a_paper_would_
     entries = run({"native": 2000, "native:control": 2000, "box": 1600, "vm": 1000}, noise=0)
     overview = page(fail(entries, "vm", range(1, 7))).tables()[0]
     assert overview.headings == ["Metric", "native", "box", "vm"]
-    assert overview.rows == [["work rate", "2,000/s", "80.0 (80.0\u201380.0)", "failed"]]
+    assert overview.rows == [["work rate", "2,000/s", "+25% (+25 to +25%)", "failed"]]
     assert "Rounds that failed are left out, on vm." in overview.latex()
 
 

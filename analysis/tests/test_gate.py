@@ -69,9 +69,9 @@ def test_a_gate_that_could_not_fail_does_not_pass(new, options):
 def test_the_comment_leads_with_the_regression_and_lists_what_changed():
     both = pairs({"native": 100, "box": 60}, machine={"kernel": "6.2|<b>"}, benchmark={"versions": {"tool": "2"}})
     lines = [" ".join(line.split()) for line in write_comment(compare_runs(both, Rules(3))).splitlines()]
-    assert lines[0] == "### Tare: 1 regression"
+    assert lines[0] == "### Tare: 1 regression" and lines[2].startswith("work rate: box takes 33% longer than before (")
     assert r"| kernel | 6.1 | 6.2\|\<b\> |" in lines and "| work: versions | tool 1 | tool 2 |" in lines
-    assert any(line.startswith("| work rate | box | 80.") and "| -25." in line for line in lines)
+    assert any(line.startswith("| work rate | box | +25% |") and "| +33% |" in line for line in lines)
 
 
 def compare(old, new, **rules):

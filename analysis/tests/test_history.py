@@ -48,7 +48,7 @@ def test_steady_runs_have_a_chart_for_each_figure_and_no_change(history, tmp_pat
 
 def test_a_slide_is_one_change_from_its_first_run(history, tmp_path):
     rows, page = history(*save_runs(tmp_path, [98] * 8 + [98 * (68 / 98) ** (day / 12) for day in range(1, 13)]))
-    assert rows == [("box", "work", "rate", "day-9", about(-30.6))] and "% slide" in page
+    assert rows == [("box", "work", "rate", "day-9", about(-30.6))] and "% longer</span><small>a slide" in page
 
 
 def test_a_dip_that_recovers_is_two_steps_whatever_the_order_of_the_folders(history, tmp_path):

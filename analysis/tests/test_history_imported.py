@@ -34,7 +34,7 @@ def test_a_step_among_eight_bad_runs_is_found_and_the_bad_runs_are_named(tmp_pat
     changes, strays = follow([runs], tmp_path)
     assert changes == {41: pytest.approx(-10, abs=0.2)}
     assert strays == dict.fromkeys([6, 14, 23, 32, 48, 57, 65, 74], pytest.approx(-45, abs=0.5))
-    said = "8 single runs far off the level: run-6 (-45.0%)"
+    said = "8 single runs far off the level: run-6 (45% lower)"
     assert said in capsys.readouterr().out and said in (tmp_path / "history.html").read_text()
 
 

@@ -9,6 +9,7 @@ from journals import fail, page, read, run, usage
 from scipy import stats
 
 from tare_analysis import provenance
+from tare_analysis.factors import TIMES
 from tare_analysis.report.sections import energy
 from tare_analysis.report.sections.latency import Distribution
 from tare_analysis.report.sections.usage import Watched, statistics
@@ -68,10 +69,10 @@ def test_our_own_kind_of_host_comes_first_and_a_stand_in_is_named_in_every_table
     assert all("stand-in for Relic" in text for text in [*texts, found.findings[0].sentence])
 
 
-@pytest.mark.parametrize(("stack", "verdict"), [(72, "they multiply"), (60, "costs more"), (85, "costs less")])
+@pytest.mark.parametrize(("stack", "verdict"), [(72, "they multiply"), (68, "costs more"), (80, "costs less")])
 def test_a_stack_is_held_against_the_product_of_its_layers(stack, verdict):
-    (row,) = rows(run({"native": 100, "vm": 90, "box": 80, "vm+box": stack}), "layers vm+box")
-    assert (float(row[2]), float(row[3]), row[-1]) == (pytest.approx(stack, 0.01), pytest.approx(72, 0.01), verdict)
+    (row,) = rows(run({"native": 100, "vm": 90, "box": 80, "vm+box": stack}, 0), "layers vm+box")
+    assert (row[2], row[3], row[-1]) == (f"{100 / stack - 1:+.0%}", "+39%", verdict)
 
 
 def test_a_stack_needs_its_layers_and_start_up_is_no_product():
@@ -114,13 +115,13 @@ def test_energy_is_shown_by_meter_and_never_added_up():
 
 
 @pytest.mark.parametrize(("metric", "box"), [("rate", 50), ("time", 200)])
-def test_half_the_speed_at_a_quarter_more_power_is_two_fifths_of_the_work_for_each_joule(metric, box):
+def test_half_the_speed_at_a_quarter_more_power_takes_two_and_a_half_times_the_energy(metric, box):
     joules = {"native": 24, "box": 30}
     entries = run(
         {"native": 100, "box": box}, 0, metrics=[metric], more=lambda name, _: usage(joules={"package": joules[name]})
     )
-    found = [(row[2], float(row[4]), float(row[5])) for row in rows(entries, "energy for the same work")]
-    assert found == [("native", 8, 100), ("box", 20, 40)]
+    found = [(row[2], float(row[4]), row[5]) for row in rows(entries, "energy for the same work")]
+    assert found == [("native", 8, ""), ("box", 20, f"2.50{TIMES}")]
 
 
 def test_the_energy_for_the_same_work_names_the_platforms_whose_rounds_failed():
@@ -141,7 +142,7 @@ def test_an_interval_without_width_is_warned_of(box):
 
 def test_a_long_time_is_given_in_its_unit_and_a_platform_without_figures_is_named():
     (finding,) = page(run({"native": 1, "box": 401, "gone": None}, noise=0, metrics=["time"])).findings
-    assert finding.sentence == "time (native 1 s): 400 s more on box; not measured on gone."
+    assert finding.sentence == f"time (native 1 s): 401{TIMES} as long on box (401 s); not measured on gone."
 
 
 def test_the_command_that_repeats_a_run_has_all_its_settings():

@@ -27,12 +27,18 @@ def show(capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_a_terminal_gets_every_finding_and_the_first_caveat_on_one_screen(show, name):
+def test_a_terminal_gets_the_answer_the_findings_and_the_first_note_on_one_screen(show, name):
     lines, report = show(RUNS[name], is_terminal=True), page(RUNS[name])
-    assert len(lines) <= 22 and max(map(len, lines)) <= 80
+    assert (
+        sum(-(-len(line) // 80) for line in lines) <= 22
+        and max(len(line) for line in lines if "./tare" not in line) <= 80
+    )
     text = " ".join(" ".join(lines).split())
-    assert all(f"{finding.heading}. {finding.sentence}" in text for finding in report.findings)
-    assert text.index(report.findings[-1].sentence) < text.index(report.caveats[0][:25])
+    assert report.answer in text
+    left_out = [each.heading for each in report.findings if f"{each.heading}. {each.sentence}" not in text]
+    # A long failure takes the place of the last finding, which the answer has named.
+    assert left_out == (["Start-up"] if name == "failing" else []) and ("1 more finding" in text) == bool(left_out)
+    assert all(text.index(report.findings[0].sentence) < text.index(note[:25]) for note in report.list_notes()[:1])
     assert "95% interval" not in text and "\x1b" not in text
 
 
@@ -41,7 +47,7 @@ def test_a_pipe_and_the_flag_get_the_whole_table_and_then_the_answer(show, is_te
     lines = show(RUNS["large"], is_terminal, table=is_terminal)
     text = " ".join(" ".join(lines).split())
     assert text.count(f"{LONG_NAMES[-1]} 6 ") == 40
-    assert text.index("work metric_39") < text.index("cost against native")
+    assert text.index("work metric_39") < text.index(page(RUNS["large"]).answer)
     assert not is_terminal or max(map(len, lines)) <= 80
 
 

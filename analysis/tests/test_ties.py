@@ -75,7 +75,7 @@ def test_runs_that_printed_different_units_are_compared_in_one():
     )
     assert (row_of(old).unit, set(read(new).samples.unit)) == ("ms", {"s"})
     change = compare_runs([(read(old), read(new))], Rules(5, absolute=True)).failing[0]
-    assert (change.unit, change.old, change.new) == ("ms", pytest.approx(900, abs=2), pytest.approx(1207, abs=5))
+    assert change.definition.unit == "ms" and (change.old, change.new) == pytest.approx((900, 1207), abs=4)
 
 
 def test_a_known_step_is_the_whole_width_of_a_tie():

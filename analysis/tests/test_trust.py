@@ -81,8 +81,8 @@ def test_a_precision_that_was_not_reached_is_said():
     assert not page(run(CALM, 0.001, precision=1)).warnings
 
 
-def test_a_noisy_machine_is_noted_before_the_caveats_that_every_run_has():
+def test_a_noisy_machine_is_noted_first_and_what_every_run_has_is_no_note():
     entries = run(CALM, more=lambda _, number: usage(host_cpu=[90] * 3, host_memory=[900 + 50 * number] * 3))
     report = page(entries)
     other_work, growth = (check.finding for check in report.doubts)
-    assert report.caveats and report.list_notes() == [other_work, *report.caveats, growth]
+    assert report.caveats and report.list_notes() == [other_work, growth]

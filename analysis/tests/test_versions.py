@@ -23,18 +23,18 @@ def say(entries, reference=None):
     ("old", "new", "unit", "better", "expected"),
     [
         (1, 1.041, "s", "lower", "new takes 4.1% longer than old (4.1 to 4.1): 1.04 s against 1 s."),
-        (1, 0.8, "s", "lower", "new takes 20.0% less time than old (20.0 to 20.0): 0.8 s against 1 s."),
+        (1, 0.8, "s", "lower", "new takes 20% less time than old (20 to 20): 0.8 s against 1 s."),
         (1, 2.5, "s", "lower", f"new takes 2.50{TIMES} as long as old (2.50 to 2.50): 2.5 s against 1 s."),
-        (1, 1.005, "s", "lower", "new takes as long as old (+0.5% to +0.5%)."),
+        (1, 1.005, "s", "lower", "new takes as long as old (+0.5 to +0.5%)."),
         (
             50,
             40,
             "1/s",
             "higher",
-            "new takes 25.0% longer than old for the same work (25.0 to 25.0): 40/s against 50/s.",
+            "new takes 25% longer than old for the same work (25 to 25): 40/s against 50/s.",
         ),
-        (20, 25, "MiB", "lower", "new is 25.0% higher than old (25.0 to 25.0): 25 MiB against 20 MiB."),
-        (50, 40, "", "higher", "new is 20.0% lower than old (20.0 to 20.0): 40 against 50."),
+        (20, 25, "MiB", "lower", "new is 25% higher than old (25 to 25): 25 MiB against 20 MiB."),
+        (50, 40, "", "higher", "new is 20% lower than old (20 to 20): 40 against 50."),
         (lambda _: 0, 3, "", "lower", "new is 3 higher than old (3): 3 against 0."),
     ],
 )
@@ -44,7 +44,7 @@ def test_a_version_is_compared_in_one_sentence(old, new, unit, better, expected)
 
 def test_the_interval_of_the_sentence_is_that_of_the_summary():
     report = page(varied({"native/old": 1, "native/new": 1.2}, 0.03))
-    low, high = (f"{1e4 / end - 100:.1f}" for end in (report.rows[1].ci_high, report.rows[1].ci_low))
+    low, high = (f"{1e4 / end - 100:.0f}" for end in (report.rows[1].ci_high, report.rows[1].ci_low))
     assert f"longer than old ({low} to {high})" in report.findings[0].sentence
 
 
@@ -76,10 +76,16 @@ def test_the_title_says_which_command_each_label_is():
 @pytest.mark.parametrize(
     ("reference", "expected"),
     [
-        (None, ["On docker, new takes 50.0% longer than old", "On native, new takes 20.0% longer than old"]),
-        ("new", ["On docker, old takes 33.3% less time than new"]),
-        ("native", ["(native/old 1 s): 100% longer on docker/old", "(native/new 1.2 s): 150% longer on docker/new"]),
-        ("native/new", ["On native, old takes 16.7% less time than new", "150% longer on docker/new"]),
+        (None, [f"On docker, new takes 1.50{TIMES} as long as old", "On native, new takes 20% longer than old"]),
+        ("new", ["On docker, old takes 33% less time than new"]),
+        (
+            "native",
+            [
+                f"(native/old 1 s): 2.00{TIMES} as long on docker/old",
+                f"(native/new 1.2 s): 2.50{TIMES} as long on docker/new",
+            ],
+        ),
+        ("native/new", ["On native, old takes 17% less time than new", f"2.50{TIMES} as long on docker/new"]),
     ],
 )
 def test_any_label_platform_or_case_can_be_the_reference(reference, expected):
@@ -89,15 +95,15 @@ def test_any_label_platform_or_case_can_be_the_reference(reference, expected):
 
 def test_a_neighbours_cost_comes_first_and_is_against_the_same_platform_alone():
     report = page(varied({"native": 1, "docker": 1.1, "native/beside=cpu": 1.5, "docker/beside=cpu": 1.98}, 0))
-    assert report.title == "s on x86, alone and beside a neighbour"
+    assert report.title == "work: docker against native on x86, alone and beside a neighbour"
     assert [finding.heading for finding in report.findings] == ["work, beside a neighbour", "work, against native"]
-    assert "Beside the cpu neighbour, docker takes 80.0% longer than alone" in report.findings[0].sentence
+    assert f"Beside the cpu neighbour, docker takes 1.80{TIMES} as long as alone" in report.findings[0].sentence
 
 
 def test_a_run_of_native_alone_gives_its_value_and_only_a_skipped_platform_is_missed():
-    assert page(varied({"native": 2}, 0)).further_findings == ["time: 2 s on native (2 s)."]
+    assert page(varied({"native": 2}, 0)).answer == "time: 2 s on native (2 s)."
     skip = {"type": "skip", "case": "box", "benchmark": None, "cause": "no", "remedy": ""}
-    assert page([*run({"native": 2, "box": None}), skip]).further_findings[0].startswith("No platform was measured")
+    assert page([*run({"native": 2, "box": None}), skip]).answer.startswith("No platform was measured")
 
 
 def test_versions_may_differ_in_what_their_tool_says_but_not_in_their_surroundings():

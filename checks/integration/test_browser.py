@@ -16,7 +16,7 @@ from serving import build_browser
 NASTY = "<img src=x onerror=document.title=1>"
 PLATFORMS = ["native", "native:control", "vm", "box", "vm+box", NASTY, *(f"engine:variant-{n}" for n in range(8))]
 DEFAULT_RUN = CHECKOUT / "analysis/tests/default-run/journal.txt"
-SCREENS = [(1440, 900), (390, 844)]
+SCREENS = [(1280, 900), (390, 844)]
 # The report may run no script, so one beside it looks in through a frame of the size under test.
 PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; height: %dpx; border: 0"></iframe>
 <script>onload = () => {
@@ -31,15 +31,17 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
       bars: one.querySelectorAll("svg path[stroke-width='7']").length,
       bottom: one.getBoundingClientRect().bottom,
     })),
-    firstCaveat: {top: box(".notes li").top, bottom: box(".notes li").bottom},
-    smallestText: Math.min(...all(".finding text").map(text => text.getBoundingClientRect().height)),
+    firstCaveat: box(".answer + *").top,
+    lead: {text: page.querySelector(".lead").innerText, bottom: box(".lead").bottom},
     matrixHidden: box(".matrix").right - view.innerWidth,
     brokenLinks: all("a").filter(link => !page.getElementById(link.hash.slice(1))).length,
   };
-  all(".matrix tbody a").at(-1).click();
+  all(".matrix tbody th a").at(-1).click();
   found.clicked = {top: box(":target").top, text: page.querySelector(":target").innerText};
   all("details").forEach(one => one.open = true);
   found.overflow = page.documentElement.scrollWidth - page.documentElement.clientWidth;
+  found.scrolling = all(".wide").filter(one => one.scrollWidth > one.clientWidth + 1).length;
+  found.smallestText = Math.min(...all("svg text").map(text => text.getBoundingClientRect().height));
   found.figures = all("svg").length;
   found.clipped = all("svg text").filter(text => {
     const own = text.getBBox(), whole = text.ownerSVGElement.viewBox.baseVal;
@@ -74,14 +76,14 @@ def measure_page(browser, pages, state, width, height):
     done = call(browser, state, pages, *flags, "file:///scratch/probe.html", timeout=120)
     found = json.loads(html.unescape(re.search(r"<body>found (.*)</body>", done.stdout)[1]))
     assert (found["overflow"], found["brokenLinks"], found["clipped"], found["foreign"]) == (0, 0, [], 0)
-    assert found["matrixHidden"] <= 0 and found["findings"][-1]["bottom"] <= found["firstCaveat"]["top"]
+    assert found["matrixHidden"] <= 0 and found["findings"][-1]["bottom"] <= found["firstCaveat"]
+    assert found["lead"]["bottom"] < height / 3 and round(found["smallestText"]) >= 11
+    assert width > 1000 or found["scrolling"] == 0
     return found
 
 
 @pytest.mark.parametrize(("width", "height"), SCREENS)
-def test_the_first_screen_of_a_default_run_has_every_subject_and_then_a_caveat(
-    browser, tmp_path_factory, width, height
-):
+def test_the_first_screen_of_a_default_run_has_the_answer_and_every_subject(browser, tmp_path_factory, width, height):
     pages = tmp_path_factory.mktemp("default")
     (pages / "out").mkdir()
     shutil.copy(DEFAULT_RUN, pages / "out/journal.jsonl")
@@ -89,17 +91,17 @@ def test_the_first_screen_of_a_default_run_has_every_subject_and_then_a_caveat(
     found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), width, height)
     subjects = [(finding["heading"], finding["bars"]) for finding in found["findings"]]
     assert subjects == [(heading, 4) for heading in ("CPU.", "Memory.", "Disk.", "Network.", "Start-up.")]
-    assert found["firstCaveat"]["bottom"] < height and found["smallestText"] >= 11
+    assert found["findings"][-1]["bottom"] < height and found["lead"]["text"].startswith("The largest cost is in")
 
 
 @pytest.mark.parametrize(("width", "height"), SCREENS)
 def test_a_large_report_can_be_read(browser, pages, tmp_path, width, height):
     found = measure_page(browser, pages, tmp_path, width, height)
-    assert found["title"] == "Tare: study on imported" and NASTY in found["text"]
+    assert found["title"] == "Tare: 12 platforms against native" and NASTY in found["text"]
     assert (len(found["findings"]), found["figures"]) == (6, 6 + 23)
     assert 0 <= round(found["clicked"]["top"]) < height
     assert re.search(r"metric_65\s+native\s+4\s+10\d.*ms", found["clicked"]["text"])
-    assert found["findings"][3]["bottom"] < height
+    assert found["findings"][2]["bottom"] < height
 
 
 def test_the_curves_of_a_sweep_fit_a_phone(browser, tmp_path_factory):
@@ -109,4 +111,12 @@ def test_the_curves_of_a_sweep_fit_a_phone(browser, tmp_path_factory):
     tare("report", pages / "out")
     found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), *SCREENS[1])
     assert [finding["heading"] for finding in found["findings"]] == ["rate, by threads."]
-    assert round(found["smallestText"]) >= 11
+
+
+def test_the_causes_of_an_explanation_fit_a_phone(browser, tmp_path_factory):
+    pages = tmp_path_factory.mktemp("explanation")
+    (pages / "out").mkdir()
+    shutil.copy(CHECKOUT / "analysis/tests/format-1/explanation/journal.txt", pages / "out/journal.jsonl")
+    tare("report", pages / "out")
+    found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), *SCREENS[1])
+    assert "the container's own network" in found["lead"]["text"]

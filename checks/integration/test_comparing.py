@@ -29,7 +29,7 @@ def test_two_revisions_are_set_up_once_and_a_loss_fails_the_gate(tmp_path):
     done = run_in(project, *flags, "--rounds=2", "--max-loss=5", f"--out={out}", status=1)
     assert values_by_case(out) == {"native/HEAD~1": {100}, "native/HEAD": {150}}
     assert done.stderr.count("running --setup") == 2 and "not committed" in done.stderr
-    assert re.search(r"1 regression.*\+50\.0%", (out / "comment.md").read_text(), re.DOTALL)
+    assert re.search(r"1 regression.*1\.50", (out / "comment.md").read_text(), re.DOTALL)
     assert sorted(path.name for path in project.iterdir()) == [".git", ".gitattributes", "source"]
 
     # The repeat measures the same commits, although the branch has moved.

@@ -16,6 +16,7 @@ from selenium.webdriver.common.by import By
 
 from harness import CHECKOUT, journal, slow, table, tare, wait_for
 from serving import PHONE, ask, browsing, resize, schedule, serving
+from tare_analysis.factors import Factor
 
 WORK = {"study": "smoke", "benchmarks": "sysbench-cpu", "platforms": "native:control"}
 FLAGS = ["smoke", "--benchmarks=sysbench-cpu", "--platforms=native:control"]
@@ -82,7 +83,7 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_p
 
         await_text(driver, "finished", "h1")
         control = table(root / "mine/summary.csv")[1]
-        assert f"{float(control['relative']):.1f}%" in read(driver, ".figure") and control["n"] == "2"
+        assert Factor(100 / float(control["relative"])).short in read(driver, ".figure") and control["n"] == "2"
         assert journal(root / "mine", "run")[0]["request"]["parameters"]["sysbench-cpu"].keys() > {"seconds"}
         tab_to(driver, "Raw values", Keys.ENTER)
         await_text(driver, "order of measurement")
@@ -94,7 +95,7 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_p
         driver.get(f"{server.origin}/compare?run=mine")
         tab_to(driver, "reference", "native:")
         tab_to(driver, "Show", Keys.ENTER)
-        await_text(driver, f"{1e4 / float(control['relative']):.1f}%", ".figure .number")
+        await_text(driver, re.escape(Factor(float(control["relative"]) / 100).short), ".figure .number")
         shared, shown = driver.current_url, read(driver)
         driver.delete_all_cookies()
         driver.refresh()
@@ -169,7 +170,7 @@ def test_every_page_fits_a_phone_names_its_controls_and_loads_only_from_the_serv
             driver.get(server.origin + address)
             driver.execute_script("document.querySelectorAll('details').forEach(it => it.open = true)")
             assert driver.execute_script(measure) == [0, 0, 0], address
-        assert "% step" in read(driver) and driver.get_log("browser") == []
+        assert "a step" in read(driver) and driver.get_log("browser") == []
 
 
 def test_the_server_listens_on_loopback_alone_and_offers_only_what_it_was_given(root, tmp_path):

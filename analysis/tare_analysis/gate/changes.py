@@ -11,9 +11,11 @@ from enum import StrEnum
 
 from scipy.stats import fisher_exact
 
+from tare_analysis.factors import TIME, Factor
 from tare_analysis.gate.matching import Match, Pair, match_figures
 from tare_analysis.gate.shared_loss import estimate_shared, group_by_case
 from tare_analysis.gate.sides import Side
+from tare_model.benchmark import Metric
 from tare_model.intervals import Estimate, Interval, Position
 
 
@@ -46,7 +48,8 @@ class Change:
     outcome: Outcome
     # Whether the values themselves were judged, and not their ratios to the reference.
     absolute: bool
-    unit: str
+    # The metric. A shared loss counts as a time.
+    definition: Metric
     # These are in percent of the reference, or with `absolute` in that unit.
     old: float
     new: float
@@ -59,6 +62,11 @@ class Change:
     # The cause of each round of the new run that failed, and how many rounds were tried.
     failures: dict[int, str]
     rounds: int
+
+    @property
+    def factor(self) -> Factor:
+        """How many times as long the same work takes as in the old run."""
+        return Factor.of(self.interval, self.definition)
 
     def fails(self, require_held: bool = False) -> bool:
         is_open = self.outcome in (Outcome.UNSURE, Outcome.DROPPED) or bool(self.failures)
@@ -119,7 +127,7 @@ def judge_figure(match: Match, comparisons: int, max_loss: float) -> Change | No
         is_emulated=side.results.is_emulated(case),
         outcome=outcome,
         absolute=side.absolute,
-        unit=side.metric.unit,
+        definition=side.metric,
         old=side.express(old),
         new=side.express(new),
         is_difference=side.is_difference,
@@ -147,7 +155,7 @@ def find_shared_losses(matches: Sequence[Match], max_loss: float) -> list[Change
                 is_emulated=side.results.is_emulated(side.key[0]),
                 outcome=Outcome.REGRESSED,
                 absolute=side.absolute,
-                unit="",
+                definition=TIME,
                 old=old.interval().relative,
                 new=new.interval().relative,
                 interval=interval,

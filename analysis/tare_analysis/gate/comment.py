@@ -1,18 +1,25 @@
 """The gate's result as Markdown, for a pull request."""
 
 import math
-import os.path
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from tare_analysis import numerals
+from tare_analysis.factors import Factor, find_factor, format_percent
 from tare_analysis.gate.changes import Change, Outcome
 from tare_analysis.gate.comparison import Comparison
+from tare_analysis.report.explanation.commands import list_commands
+from tare_analysis.results import Results
+from tare_analysis.summary import list_rows
 from tare_analysis.tables import Table, markdown_text
-from tare_analysis.wording import counted, join_with_and, listed, shorten
+from tare_analysis.units import quantity
+from tare_analysis.wording import counted, cut_to_difference, join_with_and, listed, one_line, shorten
+from tare_model.intervals import Interval
+from tare_model.setup import Topic
 
 # The tables fit in a comment on GitHub with this many rows each.
 MOST_ROWS, MOST_FAILURE_ROWS = 100, 20
+MOST_NOTES = 3
+LEGEND = "In the table, +3% is 3% longer. The intervals hold together at 95%."
 
 
 def name_case(change: Change) -> str:
@@ -25,17 +32,18 @@ def name_metric(change: Change, comparison: Comparison) -> str:
 
 def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
     has_values = any(change.absolute or change.is_difference for change in changes)
-    unit = "" if has_values else f", % of {comparison.reference}"
+    unit = "" if has_values else f", against {comparison.reference}"
 
     def show(change: Change, number: float) -> str:
         if math.isnan(number):
             return ""
         if change.is_difference:
-            gap = f"{numerals.amount(abs(number))} {change.unit}".rstrip()
+            gap = quantity(abs(number), change.definition.unit)
             return f"{gap} {'less' if number < 0 else 'more'} than {comparison.reference}"
         if change.absolute:
-            return f"{numerals.amount(number)} {change.unit}".rstrip()
-        return numerals.percent(number) + (f"% of {comparison.reference}" if has_values else "")
+            return quantity(number, change.definition.unit)
+        factor = Factor.of(Interval(number), change.definition)
+        return f"{factor.words} {factor.link} {comparison.reference}" if has_values else factor.short
 
     rows = [
         [
@@ -43,8 +51,8 @@ def format_changes(changes: Sequence[Change], comparison: Comparison) -> str:
             name_case(change),
             show(change, change.old),
             show(change, change.new),
-            numerals.change(change.interval.relative),
-            numerals.change_span(change.interval.low, change.interval.high),
+            change.factor.short,
+            change.factor.span,
             change.outcome.value,
         ]
         for change in changes[:MOST_ROWS]
@@ -69,18 +77,53 @@ def format_failures(comparison: Comparison) -> list[str]:
     return ["#### Failures in the new run\n", table.markdown()]
 
 
-def cut_to_difference(old: str, new: str) -> list[str]:
-    """Return two texts, cut down to where they begin to differ if they are long."""
-    start = max(0, len(os.path.commonprefix([old, new])) - 20) if max(len(old), len(new)) > 100 else 0
-    return [("…" if start else "") + shorten(text[start:], 100) for text in (old, new)]
-
-
 def format_set_up(comparison: Comparison) -> str:
-    if not (rows := [[name, *cut_to_difference(*values)] for name, *values in comparison.list_set_up_changes()]):
-        return "None was recorded.\n"
+    """What only follows from another change, such as a command's store paths, is left to the report."""
+    changes = comparison.list_set_up_changes(leave_out=Topic.INCIDENTAL)
+    if not (rows := [[name, *cut_to_difference(old, new)] for name, old, new in changes]):
+        return "No change in the set-up was recorded.\n"
     left_out = len(rows[MOST_ROWS:])
     notes = [f"Not shown: {left_out} more. tare report OLD NEW --out DIR has all."] if left_out else []
-    return Table("set-up", ["What", "Old", "New"], "lll", rows[:MOST_ROWS], notes).markdown()
+    table = Table("set-up", ["What", "Old", "New"], "lll", rows[:MOST_ROWS], notes)
+    return fold(f"{counted(len(rows), 'change')} in the set-up", table.markdown())
+
+
+def fold(summary: str, text: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{text}\n</details>\n"
+
+
+def format_notes(notes: Iterable[str]) -> str:
+    lines = [f"- {markdown_text(note)}\n" for note in dict.fromkeys(notes)]
+    rest = lines[MOST_NOTES:]
+    return "".join(lines[:MOST_NOTES]) + ("\n" + fold(counted(len(rest), "more note"), "".join(rest)) if rest else "")
+
+
+def format_way_to_cause(results: Results, case: str, benchmark: str | None) -> str:
+    command = list_commands(results, list_rows(results)).get((case, benchmark or ""))
+    # An indented block is code whatever it holds.
+    return f"To find the cause:\n\n    {one_line(command)}\n" if command else ""
+
+
+def describe_limit(max_loss: float) -> str:
+    longer = format_percent(100 * find_factor(100 - max_loss) - 100)
+    return f"The allowed loss is {max_loss:g}%, at which the same work takes {longer}% longer."
+
+
+def describe_worst(comparison: Comparison) -> list[str]:
+    """Return a sentence for the largest regression, and the way to its cause."""
+    changes = [each for each in comparison.changes if each.outcome == Outcome.REGRESSED and each.factor.words]
+    if not (worst := min(changes, key=lambda change: change.interval.high, default=None)):
+        return []
+    verb, new = (
+        "takes" if worst.factor.is_time else "is",
+        next(new for _, new in comparison.pairs if new.host == worst.host),
+    )
+    scale = "" if worst.absolute else f", relative to {comparison.reference}"
+    sentence = f"{name_metric(worst, comparison)}: {name_case(worst)} {verb} {worst.factor.against('before')}{scale}."
+    return [
+        f"{markdown_text(sentence)}\n",
+        "" if worst.absolute else format_way_to_cause(new, worst.case, worst.benchmark),
+    ]
 
 
 def write_heading(comparison: Comparison, figures: int) -> str:
@@ -98,20 +141,18 @@ def write_heading(comparison: Comparison, figures: int) -> str:
 
 def write_comment(comparison: Comparison) -> str:
     counts = Counter(change.outcome for change in comparison.changes if change.benchmark is not None)
-    failing = comparison.failing
+    failing, outcomes = comparison.failing, ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
     others = [change for change in comparison.changes if not change.fails(comparison.rules.require_held)]
     parts = [
         f"### Tare: {write_heading(comparison, counts.total())}\n",
-        f"Allowed loss: {comparison.rules.max_loss:g}%. Of {counted(counts.total(), 'figure')}: "
-        f"{', '.join(f'{count} {outcome}' for outcome, count in counts.items())}. "
-        "A negative change is worse, and the intervals hold together at 95%.\n",
+        *describe_worst(comparison),
+        f"Of {counted(counts.total(), 'figure')}: {outcomes}. {describe_limit(comparison.rules.max_loss)} {LEGEND}\n",
+        format_changes(failing, comparison) if failing else "",
+        format_notes(comparison.list_cautions()),
+        *format_failures(comparison),
     ]
-    if failing:
-        parts.append(format_changes(failing, comparison))
-    if lines := [f"- {markdown_text(line)}\n" for line in comparison.list_cautions()]:
-        parts.append("".join(lines))
-    parts += format_failures(comparison)
     if others:
-        opening = f"<details><summary>{counted(len(others), 'other figure' if failing else 'figure')}</summary>"
-        parts.append(f"{opening}\n\n{format_changes(others, comparison)}\n</details>\n")
-    return "\n".join([*parts, "#### Changes in the set-up\n", format_set_up(comparison)])
+        parts.append(
+            fold(counted(len(others), "other figure" if failing else "figure"), format_changes(others, comparison))
+        )
+    return "\n".join(filter(None, [*parts, format_set_up(comparison)]))

@@ -15,6 +15,7 @@ from tare_analysis.report.caveats import describe_tools_warnings
 from tare_analysis.results import Results
 from tare_analysis.wording import counted, join_with_and, listed
 from tare_model.errors import UsageError
+from tare_model.setup import Topic
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ class Comparison:
     def count(self, outcome: Outcome) -> int:
         return sum(change.outcome == outcome for change in self.changes)
 
-    def list_set_up_changes(self) -> list[list[str]]:
+    def list_set_up_changes(self, leave_out: Topic | None = None) -> list[list[str]]:
         """Return the name, the old value and the new value of each."""
         return [
             [f"{new.host}: {name}" if self.pairs[1:] else name, *values]
             for old, new in self.pairs
-            for name, *values in provenance.list_differences([old, new])
+            for name, *values in provenance.list_differences([old, new], leave_out)
         ]
 
     def list_cautions(self) -> Iterator[str]:

@@ -5,12 +5,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tare_analysis import numerals
+from tare_analysis.factors import Factor
 from tare_analysis.gate.changes import FAILING, Outcome, judge
-from tare_analysis.gate.comment import MOST_FAILURE_ROWS, MOST_ROWS
+from tare_analysis.gate.comment import (
+    LEGEND,
+    MOST_FAILURE_ROWS,
+    MOST_ROWS,
+    describe_limit,
+    format_notes,
+    format_way_to_cause,
+)
+from tare_analysis.report.answer.names import name_comparison
 from tare_analysis.report.caveats import describe_tools_warnings
 from tare_analysis.results import Results
+from tare_analysis.summary import estimate_level
 from tare_analysis.tables import Table, markdown_text
+from tare_analysis.units import quantity
 from tare_analysis.wording import counted, join_with_and, shorten
 from tare_model.intervals import Interval
 from tare_model.measured import Key
@@ -28,27 +38,32 @@ class Judgement:
     def reference(self) -> str:
         return self.results.cases[self.key[0]].reference
 
-    def show_mean(self, case: str) -> str:
-        """It is the mean of the rounds that both cases have, so that it agrees with their ratio."""
+    @property
+    def factor(self) -> Factor:
+        has_ratio = self.results.compare(self.key).has_ratio
+        return Factor.of(self.interval if has_ratio else Interval(), self.results.metric(*self.key[1:]))
+
+    def show_value(self, case: str) -> str:
         key, unit = (case, *self.key[1:]), self.results.metric(*self.key[1:]).unit
-        values, contrast = self.results.series.get(key, {}), self.results.compare(self.key)
-        paired = [values[number] for number in contrast.batches[0][0] if number in values]
-        return f"{numerals.amount(math.fsum(paired) / len(paired))} {unit}".rstrip() if paired else ""
+        return quantity(estimate_level(self.results, key).typical, unit) if self.results.series.get(key) else ""
+
+    def describe(self) -> str:
+        results, verb = self.results, "takes" if self.factor.is_time else "is"
+        names = name_comparison(results, self.key[0])
+        who = " ".join(filter(None, [names.who, names.where]))
+        values = f"{self.show_value(self.key[0])} against {self.show_value(self.reference)}"
+        return f"{results.title(*self.key[1:])}: {who} {verb} {self.factor.against(names.whom)}: {values}."
 
     def as_row(self, with_host: bool) -> list[str]:
-        results, interval, has_ratio = self.results, self.interval, self.results.compare(self.key).has_ratio
-        # The same work takes as many times as long as the performance is lower.
-        longer, least, most = (
-            1e4 / each if has_ratio else math.nan for each in (interval.relative, interval.high, interval.low)
-        )
+        results = self.results
         return [
             f"{results.host}: " * with_host + results.title(*self.key[1:]),
             results.case_title(self.key[0]),
-            self.show_mean(self.key[0]),
+            self.show_value(self.key[0]),
             self.reference,
-            self.show_mean(self.reference),
-            numerals.change(longer),
-            numerals.change_span(least, most),
+            self.show_value(self.reference),
+            self.factor.short,
+            self.factor.span,
             self.outcome.value,
         ]
 
@@ -95,13 +110,15 @@ class PairedGate:
         rows = [each.as_row(with_host=len(self.runs) > 1) for each in self.judgements[:MOST_ROWS]]
         left_out = len(self.judgements[MOST_ROWS:])
         notes = [f"Not shown: {left_out} more, none of them worse."] if left_out else []
-        longer = numerals.percent(1e4 / (100 - self.max_loss) - 100)
+        regressions = [each for each in self.judgements if each.outcome == Outcome.REGRESSED and each.factor.words]
+        worst = min(regressions, key=lambda each: each.interval.high, default=None)
         parts = [
             f"### Tare: {self.heading}\n",
-            f"The allowed loss is {self.max_loss:g}%, at which the same work takes {longer}% longer. "
-            "A positive cost is worse, and the intervals hold together at 95%.\n",
+            f"{markdown_text(worst.describe())}\n" if worst else "",
+            format_way_to_cause(worst.results, *worst.key[:2]) if worst else "",
+            f"{describe_limit(self.max_loss)} {LEGEND}\n",
             Table("gate", headings, "llrlrrrl", rows, notes).markdown(),
-            "".join(f"- {markdown_text(line)}\n" for line in dict.fromkeys(self.list_cautions())),
+            format_notes(self.list_cautions()),
         ]
         return "\n".join(filter(None, parts))
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from tare_analysis.factors import name_scale
 from tare_analysis.history.traces import Trace
-from tare_analysis.report.figures.drawing import BLUE, INK, ORANGE, QUIET, Axis, Drawing, Label, Line, Shape
+from tare_analysis.report.figures.drawing import BLUE, INK, ORANGE, QUIET, WIDTH, Axis, Drawing, Label, Line, Shape
 from tare_analysis.wording import shorten
 
-WIDTH = 280
 LEFT, RIGHT, TOP, BOTTOM = 44, 270, 14, 110
 WORSE, BETTER = "#fbe4da", "#deebfa"
 MARK = "#8a5a00"
@@ -54,10 +54,12 @@ def draw_trace(trace: Trace, runs: int) -> Drawing:
     for change in trace.changes:
         left, right = change.points[0].number - 0.5, change.points[-1].number + 0.5
         shapes.append(across.band(left, right, TOP, BOTTOM, WORSE if change.percent < 0 else BETTER))
-    scale = f"{side.metric.unit}, {side.metric.better} is better" if side.absolute else f"% of {side.results.reference}"
+    scale = name_scale([side.metric], side.results.reference)
+    if side.absolute:
+        scale = f"{side.metric.unit or 'value'}, {side.metric.better} is better"
     if side.is_difference:
         scale = f"{side.metric.unit or 'units'} more than {side.results.reference}"
     shapes += across.across(BOTTOM, "run", {tick: f"{tick:g}" for tick in across.ticks() if round(tick, 6) % 1 == 0})
-    shapes += choose_axis(trace).plot(across, shorten(f"{trace.case}, in {scale}", 48), list_lines(trace, runs))
+    shapes += choose_axis(trace).plot(across, shorten(scale, 48), list_lines(trace, runs))
     drawing = Drawing(f"{trace.metric} on {trace.case}", WIDTH, BOTTOM + 25, [*shapes, *draw_set_up(trace, across)])
-    return drawing.with_title(shorten(trace.metric, 56))
+    return drawing.with_title(f"{shorten(trace.metric, 56)}, on {shorten(trace.case, 50)}")

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tare_analysis.history.order import order_names
@@ -18,6 +18,12 @@ from tare_model.journal import JOURNAL_FILE
 class Run:
     name: str
     results: Results
+    # The name of the result folder that it is in, which has one run for each host.
+    folder: str = ""
+
+    @property
+    def date(self) -> str:
+        return self.results.header.started[:10]
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:
@@ -44,7 +50,7 @@ def name_folders(folders: Sequence[Path]) -> dict[str, Path]:
 
 
 def name_runs(name: str, hosts: Sequence[Results]) -> list[Run]:
-    return [Run(f"{name}/{each.machine_folder or each.host}" if hosts[1:] else name, each) for each in hosts]
+    return [Run(f"{name}/{each.machine_folder or each.host}" if hosts[1:] else name, each, name) for each in hosts]
 
 
 def hash_journals(folder: Path) -> bytes:
@@ -72,14 +78,28 @@ def read_runs(folders: dict[str, Path]) -> tuple[list[Run], list[str]]:
     return runs, notes
 
 
+def find_why_unmeasured(results: Results, reference: str) -> str:
+    """Return why the reference has no value at all, or nothing if it has one."""
+    cases = [name for name, case in results.cases.items() if reference in (name, *case.parts)]
+    if any(key[0] in cases for key in results.series):
+        return ""
+    problems = results.problems[results.problems["case"].isin(cases)]
+    causes = (
+        f"it {'failed' if row.status == 'failed' else 'was skipped'}: {row.cause}" for row in problems.itertuples()
+    )
+    return next(causes, "the run has not come to it").rstrip(".")
+
+
 def choose_reference(runs: Iterable[Run], reference: str | None) -> tuple[list[Run], list[str]]:
     """Return the runs that have that reference, with their ratios against it, and a sentence for each of the rest."""
     kept, notes = [], []
     for run in runs:
-        if not reference or reference in run.results.possible_references:
-            kept.append(Run(run.name, run.results.against(reference)))
-        else:
+        if reference and reference not in run.results.possible_references:
             notes.append(f"{run.name} is left out: it has no platform, label or case {reference}.")
+        elif cause := reference and find_why_unmeasured(run.results.against(reference), reference):
+            notes.append(f"{run.name} is left out: {reference} has no value there, since {cause}.")
+        else:
+            kept.append(replace(run, results=run.results.against(reference)))
     return kept, notes
 
 

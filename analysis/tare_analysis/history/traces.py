@@ -56,7 +56,7 @@ class Trace:
         return [(self.points[at], Interval.around(size, 0).relative - 100) for at, size in self.course.strays.items()]
 
     def describe_strays(self) -> str:
-        runs = ", ".join(f"{point.run.name} ({percent:+.1f}%)" for point, percent in self.strays)
+        runs = ", ".join(f"{point.run.name} ({point.describe_change(percent)})" for point, percent in self.strays)
         title = self.side.results.title(*self.side.key[1:])
         return f"{title} on {self.case}: {counted(len(self.strays), 'single run')} far off the level: {runs}."
 

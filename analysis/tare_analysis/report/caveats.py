@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from tare_analysis.report.answer.costs import Standing, compares_platforms, list_figures
+from tare_analysis.report.answer.costs import compares_platforms
 from tare_analysis.report.answer.names import name_platform
 from tare_analysis.report.interval_caveats import describe_intervals
 from tare_analysis.report.trust import conditions
 from tare_analysis.results import Results, native_machine
 from tare_analysis.summary import Row
-from tare_analysis.units import is_time, quantity_range
 from tare_analysis.wording import join_with_and, listed
 from tare_model.compose import LIMITS, describe_differences, wants_limits
 from tare_model.entries import Launch, Resume, Sample, ScheduleNote
@@ -92,15 +91,10 @@ def describe_link(results: Results, rows: list[Row]) -> Iterator[str]:
         yield f"The network tests crossed a real link, to {peer.destination}."
         return
     compared = [row for row in rows if row.n and not row.is_control and compares_platforms(results, row)]
-    if not (crossing := [row for row in compared if results.definition(row.benchmark).peer]):
-        return
-    sentence = "The network is a veth that costs almost nothing, so a real link would show smaller percentages."
-    for figure in list_figures(results, [row for row in crossing if is_time(row.unit)]):
-        if worse := figure.select(Standing.WORSE):
-            added = quantity_range([cost.value - figure.reference_value for cost in worse], figure.metric.unit, 2)
-            sentence += f" {figure.label}: {added} more on {listed(cost.case for cost in worse)}."
-            break
-    yield sentence
+    crossing = [row for row in compared if results.definition(row.benchmark).peer]
+    # Where the network shows no cost, a real link would show none either.
+    if any(row.verdict == Verdict.SLOWER for row in crossing):
+        yield "The network is a virtual link with almost no delay of its own, so a real one would show smaller costs."
 
 
 def describe_machines(results: Results, rows: list[Row]) -> Iterator[str]:
@@ -128,7 +122,6 @@ def describe_import(results: Results) -> Iterator[str]:
 
 
 def list_warnings(results: Results, rows: list[Row]) -> Iterator[str]:
-    yield from describe_import(results)
     yield from describe_link(results, rows)
     yield from dict.fromkeys(note.text for note in results.journal.select(ScheduleNote))
     yield from describe_machines(results, rows)

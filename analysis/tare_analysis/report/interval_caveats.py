@@ -22,16 +22,19 @@ def name_figures(results: Results, rows: list[Row]) -> str:
     return listed(f"{results.title(row.benchmark, row.metric)} on {row.case}" for row in rows)
 
 
-def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
-    advice = "Measure more rounds." if results.header.imported else "Use more --rounds."
-    if results.request.stop.rounds < 2:
-        yield f"One round gives no interval. {advice}"
-    judged = [row for row in rows if not math.isnan(row.ci_low) and row.verdict != Verdict.EMULATED]
+def describe_chance(results: Results, rows: list[Row]) -> Iterator[str]:
     if (count := len(list_judged(results, rows))) >= 40:
         yield (
             f"Each of these {count} intervals is at 95%. If nothing differed, about {count // 20} would "
             "still show a cost or a gain."
         )
+
+
+def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
+    advice = "Measure more rounds." if results.header.imported else "Use more --rounds."
+    if results.request.stop.rounds < 2:
+        yield f"One round gives no interval. {advice}"
+    judged = [row for row in rows if not math.isnan(row.ci_low) and row.verdict != Verdict.EMULATED]
     if tied := [row for row in judged if looks_tied(row)]:
         yield (
             f"Every round gave nearly the same ratio for {name_figures(results, tied)}. Rounded values do that, and "

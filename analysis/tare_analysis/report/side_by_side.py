@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tare_analysis import provenance
+from tare_analysis.report.answer.costs import Cost
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.page import Page
 from tare_analysis.report.sections.benchmarks import format_cell
-from tare_analysis.summary import Row
 from tare_analysis.tables import Table
 
 
@@ -27,11 +27,11 @@ class SideBySide:
         return references.pop() if len(references) == 1 else "each run's baseline"
 
     @cached_property
-    def lines(self) -> dict[str, list[tuple[Page, dict[str, Row]]]]:
+    def lines(self) -> dict[str, list[tuple[Page, dict[str, Cost]]]]:
         """By the metric's title, each run that has it, with its cells by case."""
-        lines: dict[str, list[tuple[Page, dict[str, Row]]]] = {}
+        lines: dict[str, list[tuple[Page, dict[str, Cost]]]] = {}
         for page in self.pages:
-            for key, cells in page.cells.items():
+            for key, cells in page.costs.items():
                 lines.setdefault(page.results.title(*key), []).append((page, cells))
         return lines
 
@@ -47,7 +47,7 @@ class SideBySide:
             for title, runs in self.lines.items()
             for page, cells in runs
         ]
-        headings = [f"% of {self.reference} (95% interval)", "Run", *compared]
+        headings = [f"Cost against {self.reference} (95% interval)", "Run", *compared]
         notes = [f"{page.label}: {label}" for page in self.pages for label in list_labels(page.results)]
         matrix = Table("side by side", headings, "ll" + "r" * len(compared), rows, notes)
         return [matrix, replace(self.differences, notes=notes)]

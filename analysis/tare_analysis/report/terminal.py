@@ -11,10 +11,11 @@ from rich.console import Console
 from rich.text import Text
 
 from tare_analysis.curves import Sweep
-from tare_analysis.numerals import amount, percent, span
 from tare_analysis.provenance import THIS_FOLDER
 from tare_analysis.report.answer.names import full_title
+from tare_analysis.report.notes import MINOR_CHECKS
 from tare_analysis.report.page import MOST_NOTES, Page
+from tare_analysis.report.sections.benchmarks import explain_costs
 from tare_analysis.report.sweeps.findings import list_columns
 from tare_analysis.wording import counted, one_line, shorten
 from tare_model.intervals import Verdict
@@ -25,15 +26,9 @@ COLOURS: dict[str, str] = {
     Verdict.EQUIVALENT: "green",
     Verdict.FAILED: "bold red",
 }
-LEGEND = (
-    "Below 100 is worse, in any unit. The percentage is the geometric mean of each round's ratio. Go by it and not "
-    "by the means, which may be of different rounds."
-)
 # A screen has 24 lines, of which the report's path and the prompt take two.
 COLUMNS, SCREEN_LINES = 80, 22
-# These lines are kept for the gravest caveats, however long the findings are.
-LEAST_CAVEAT_LINES = 3
-CASE_COLUMNS = 24
+CASE_COLUMNS = 20
 
 
 def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> list[Text]:
@@ -45,30 +40,32 @@ def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> lis
     return [Text(line, style) for line in lines]
 
 
+def format_command(command: str, folder: Path) -> Text:
+    """It is never broken into lines, so that it can be copied."""
+    return Text(f"  {one_line(command.replace(THIS_FOLDER, shlex.quote(str(folder)), 1))}")
+
+
 def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
     longest = max((len(one_line(name)) for name in page.cases), default=0)
     name_width = max(8, min(longest, CASE_COLUMNS) if width else longest)
-    columns = "  {:<" + str(name_width) + "} {:>4} {:>9} {:>7} {:>17}  "
-    yield from wrap(f"Performance as a percentage of {page.results.reference}", width, style="bold")
-    yield Text(columns.format("case", "n", "mean", "%", "95% interval") + "verdict", "dim")
-    for key, cells in page.cells.items():
-        unit = next(iter(cells.values())).unit
-        yield from wrap(full_title(page.results, *key) + (f" ({unit})" if unit else ""), width, style="bold")
-        for row in (cells[name] for name in page.cases if name in cells):
-            name = one_line(row.case)
+    columns = "  {:<" + str(name_width) + "} {:>3} {:>14} {:>7} {:>16}  "
+    yield from wrap(f"Cost against {page.results.reference}", width, style="bold")
+    yield Text(columns.format("case", "n", "value", "cost", "95% interval") + "verdict", "dim")
+    for key, costs in page.costs.items():
+        yield from wrap(full_title(page.results, *key), width, style="bold")
+        for cost in (costs[name] for name in page.cases if name in costs):
+            name, row = one_line(cost.case), cost.row
             if len(name) > name_width:
                 yield Text(f"  {name}")
                 name = ""
-            figures = columns.format(
-                name, row.n, amount(row.mean), percent(row.relative), span(row.ci_low, row.ci_high)
-            )
+            factor = ("", "") if row.is_reference else (cost.factor.short, cost.factor.span)
+            figures = columns.format(name, cost.rounds, one_line(cost.amount), *factor)
             yield Text.assemble(figures, (row.verdict_in_words, COLOURS.get(row.verdict, "dim")))
-    yield from wrap(LEGEND, width, style="dim")
+    legend = f"{explain_costs(page.costs, page.results.reference)} It is from the n rounds that both have."
+    yield from wrap(legend, width, style="dim")
     if page.explain_commands:
         yield Text("To find out why a figure is slower:", "bold")
-        # A command is never broken into lines, so that it can be copied.
-        for command in page.explain_commands.values():
-            yield Text(f"  {one_line(command.replace(THIS_FOLDER, shlex.quote(str(folder)), 1))}")
+        yield from (format_command(command, folder) for command in page.explain_commands.values())
     yield Text()
 
 
@@ -82,18 +79,20 @@ def format_sweep(page: Page, sweep: Sweep, width: int | None) -> Iterator[list[T
             tables.append(values)
         tables[-1] = [line + cell for line, cell in zip(tables[-1], column, strict=True)]
     for head, *lines in tables:
-        title = wrap(f"{page.head_sweep(sweep)}, with 95% intervals:", width, style="bold")
+        title = wrap(f"{page.screen.head_sweep(sweep)}, with 95% intervals:", width, style="bold")
         yield [*title, Text(head.rstrip(), "dim"), *(Text(line.rstrip()) for line in lines)]
 
 
 def format_findings(page: Page, width: int | None) -> list[list[Text]]:
     paragraphs = []
     for finding in page.findings:
-        lines = wrap(f"{finding.heading}. {finding.sentence}", width, "  ")
+        if not (sentence := page.beyond_answer(finding)):
+            continue
+        lines = wrap(f"{finding.heading}. {sentence}", width, "  ")
         lines[0].stylize("bold", 0, len(finding.heading) + 1)
         paragraphs.append(lines + [line for text in finding.remedies for line in wrap(f"- {text}", width, "  ")])
     paragraphs += [wrap(sentence, width, "  ") for sentence in page.further_findings]
-    return paragraphs + [lines for sweep in page.leading_sweeps for lines in format_sweep(page, sweep, width)]
+    return paragraphs + [lines for sweep in page.screen.leading_sweeps for lines in format_sweep(page, sweep, width)]
 
 
 def take_what_fits(paragraphs: list[list[Text]], room: float) -> tuple[list[Text], int]:
@@ -106,23 +105,39 @@ def take_what_fits(paragraphs: list[list[Text]], room: float) -> tuple[list[Text
     return lines, 0
 
 
-def format_answer(page: Page, width: int | None, room: float) -> list[Text]:
-    """Return the findings and then the caveats, as far as they fit in that many lines."""
+def format_way_to_cause(page: Page, folder: Path) -> list[Text]:
+    place = next((place for place in page.screen.largest_costs if place in page.explain_commands), None)
+    return (
+        [Text.assemble(("To find the cause:", "dim"), format_command(page.explain_commands[place], folder)[1:])]
+        if place
+        else []
+    )
+
+
+def format_answer(page: Page, width: int | None, room: float, folder: Path = Path(THIS_FOLDER)) -> list[Text]:
+    """Return the answer, the findings and then the notes, as far as they fit in that many lines."""
     title = page.title if page.label in page.title else f"{page.label}: {page.title}"
-    lines = wrap(f"{title}{page.scope and f': cost {page.scope}'}. {page.subtitle}", width, "  ", "bold")
+    lines = [*wrap(f"{title}. {page.subtitle}", width, "  ", "dim"), *wrap(page.answer, width, style="bold")]
     notes = page.list_notes(with_advice=True)
     paragraphs = [wrap(note if note in page.problems else f"note: {note}", width, "  ", "yellow") for note in notes]
-    if width:
+    if math.isinf(room):
+        minor = [f"{check.finding} {check.advice}" for check in page.doubts if check.name in MINOR_CHECKS]
+        paragraphs += [wrap(f"note: {note}", width, "  ", "yellow") for note in [*minor, *page.notes.routine]]
+    else:
         # One long cause, such as a tool's output, must not crowd out the other caveats.
         paragraphs = [[*note[:2], Text("  ...", "yellow")] if len(note) > 3 else note for note in paragraphs]
-    # The last line says what was left out.
-    room -= len(lines) + 1
-    kept = min(LEAST_CAVEAT_LINES, sum(map(len, paragraphs)))
+    # The last line says what was left out, and the gravest note is shown however long the findings are.
+    room, kept = room - len(lines) - 1, sum(map(len, paragraphs[:1]))
     findings, findings_left = take_what_fits(format_findings(page, width), room - kept)
+    way = format_way_to_cause(page, folder)
+    way_lines = sum(math.ceil(len(line) / (width or len(line))) for line in way)
+    # With no limit, the table has every command already.
+    if math.isinf(room) or len(findings) + kept + way_lines > room:
+        way, way_lines = [], 0
     shown = paragraphs if math.isinf(room) else paragraphs[:MOST_NOTES]
-    caveats, caveats_left = take_what_fits(shown, room - len(findings))
+    caveats, caveats_left = take_what_fits(shown, room - len(findings) - way_lines)
     caveats_left += len(paragraphs) - len(shown)
-    lines += findings + caveats
+    lines += findings + caveats + way
     left_out = [
         counted(count, f"more {noun}") for count, noun in ((findings_left, "finding"), (caveats_left, "note")) if count
     ]
@@ -142,7 +157,7 @@ def show_pages(pages: Sequence[Page], table: bool = False, folder: Path = Path(T
             lines += wrap(page.label, width, style="bold") if pages[1:] else []
             lines += format_table(page, width, folder)
     for page in pages:
-        lines += format_answer(page, width, room)
+        lines += format_answer(page, width, room, folder)
     if width:
         console.print(Text("\n").join(lines), soft_wrap=True)
     else:

@@ -6,13 +6,14 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from tare_analysis import numerals, provenance
+from tare_analysis import provenance
 from tare_analysis.claims import tabulate_scores
 from tare_analysis.curves import tabulate_curves
 from tare_analysis.files import replace, stems
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.page import MOST_NOTES, Page
+from tare_analysis.report.sections.benchmarks import explain_costs
 from tare_analysis.report.side_by_side import SideBySide
 from tare_analysis.sizing import tabulate_sizing
 from tare_analysis.tables import Table, csv_text
@@ -28,9 +29,7 @@ def render(pages: Sequence[Page]) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    environment.globals.update(
-        percent=numerals.percent, span=numerals.span, amount=numerals.amount, provenance=provenance
-    )
+    environment.globals.update(provenance=provenance, explain_costs=explain_costs)
     return environment.get_template("report.html.j2").render(
         pages=pages, most_notes=MOST_NOTES, beside=SideBySide(pages) if pages[1:] else None
     )

@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from tare_analysis.history.write import write_history
     from tare_analysis.wording import one_line
 
-    runs, unread = read_runs(name_folders(expand_folders(args.folders)))
+    runs, unread = read_runs(folders := name_folders(expand_folders(args.folders)))
     if runs and args.reference:
         require_known("reference", args.reference, {name for run in runs for name in run.results.possible_references})
     runs, lacking = choose_reference(runs, args.reference)
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if not any(timeline.traces for timeline in timelines):
         hint = "" if args.absolute else " besides the reference. To follow that itself, use --absolute"
         raise UsageError(f"there is nothing to chart: the runs have no values{hint}")
-    write_history(timelines, unread + lacking, args.out)
+    write_history(timelines, unread + lacking, args.out, folders)
     for timeline in timelines:
         lines = [f"{timeline.title}: {timeline.summarize()}", *(f"  {text}" for text in timeline.list_caveats())]
         for trace, change in timeline.changes:

@@ -1,15 +1,17 @@
 """One metric on several platforms and runs, as the page's rows and as a drawing to download."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from tare_analysis.factors import name_scale
+from tare_analysis.report.answer.costs import Cost
 from tare_analysis.report.answer.names import full_title
-from tare_analysis.report.figures.drawing import Axis, Drawing
-from tare_analysis.report.figures.interval_plot import Ratio, choose_axis, draw_interval_plots
+from tare_analysis.report.figures.drawing import Drawing
+from tare_analysis.report.figures.interval_plot import Ratio, Scale, choose_scale, draw_interval_plots
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.page import Page
+from tare_analysis.report.sections.benchmarks import make_ratio
 from tare_analysis.summary import Row
 from tare_model.intervals import Verdict
 
@@ -17,7 +19,7 @@ from tare_model.intervals import Verdict
 @dataclass(frozen=True)
 class Chart:
     title: str
-    runs: list[tuple[Page, list[Row]]]
+    runs: list[tuple[Page, list[Cost]]]
 
     @property
     def margin(self) -> float:
@@ -28,26 +30,25 @@ class Chart:
     def marks(self) -> dict[str, list[Ratio]]:
         return {
             f"{page.label}, against {page.results.reference}": [
-                Ratio(row.case, row.interval, row.verdict)
-                for row in rows
-                if row.case != row.reference and not math.isnan(row.relative)
+                make_ratio(cost) for cost in costs if cost.factor.short and not cost.row.is_reference
             ]
-            for page, rows in self.runs
+            for page, costs in self.runs
         }
 
     @cached_property
-    def axis(self) -> Axis:
-        """It gives places in percent of a row's width."""
-        marks = [mark for some in self.marks.values() for mark in some]
-        return replace(choose_axis(marks, self.margin), start=2, end=98)
-
-    def place(self, relative: float) -> str:
-        return f"{self.axis(relative):.1f}%"
+    def scale(self) -> Scale:
+        """Its axis gives places in percent of a row's width."""
+        scale = choose_scale([mark for some in self.marks.values() for mark in some], self.margin)
+        return replace(scale, axis=replace(scale.axis, start=2, end=98))
 
     def draw(self) -> list[Drawing]:
         """Each carries its labels, since it will be seen without the page."""
-        labels = [f"{page.label}: {text}" for page, _ in self.runs for text in list_labels(page.results, self.title)]
-        across = "% of the reference (below 100 is worse)"
+        labels = [
+            f"{page.label}: {text}"
+            for page, costs in self.runs
+            for text in list_labels(page.results, self.title, {cost.case for cost in costs})
+        ]
+        across = name_scale([self.runs[0][1][0].metric], "the reference")
         sheets = draw_interval_plots(self.title, self.title, across, self.marks, self.margin)
         return [sheet.with_footer(labels) for sheet in sheets]
 
@@ -55,8 +56,10 @@ class Chart:
 def build_figures(pages: Sequence[Page], wanted: Callable[[Page, Row], bool] = lambda page, row: True) -> list[Chart]:
     figures: dict[str, Chart] = {}
     for page in pages:
-        for key, cells in page.cells.items():
-            if rows := [row for row in cells.values() if row.verdict != Verdict.SKIPPED and wanted(page, row)]:
+        for key, costs in page.costs.items():
+            if shown := [
+                each for each in costs.values() if each.row.verdict != Verdict.SKIPPED and wanted(page, each.row)
+            ]:
                 title = full_title(page.results, *key)
-                figures.setdefault(title, Chart(title, [])).runs.append((page, rows))
+                figures.setdefault(title, Chart(title, [])).runs.append((page, shown))
     return list(figures.values())

@@ -10,11 +10,12 @@ import time
 
 import jinja2
 import waitress
-from flask import Flask, Response, g, render_template
+from flask import Flask, Response, g, render_template, url_for
 from werkzeug.exceptions import HTTPException
 
 from tare_analysis import numerals, units, wording
 from tare_analysis.history.chart import draw_trace
+from tare_analysis.history.points import describe_values
 from tare_analysis.history.write import TEMPLATES
 from tare_cli.web import guard
 from tare_cli.web.jobs import JobStore
@@ -64,6 +65,9 @@ def create_app(queue: Queue) -> Flask:
         "loader": jinja2.ChoiceLoader([app.create_global_jinja_loader(), jinja2.FileSystemLoader(TEMPLATES)]),
     }
     app.jinja_env.globals.update(site=site, numerals=numerals, units=units, wording=wording, draw_trace=draw_trace)
+    app.jinja_env.globals.update(
+        describe_values=describe_values, link_to_run=lambda name: url_for("runs.show", name=name)
+    )
     app.response_class = TextResponse
     app.before_request(start_timing)
     app.after_request(report_timing)

@@ -75,7 +75,7 @@ def test_several_folders_get_a_report_each_and_one_side_by_side(imported, call, 
     imported("a", {"pc": 0.5})
     imported("b", {"pc": 0.9})
     call("report", "a", "b", "--out", "both")
-    assert re.search(r"a +\| +50\.0.*\n.*b +\| +(90\.0|89\.9)", (tmp_path / "both/tables/side-by-side.md").read_text())
+    assert re.search(r"a +\| +2\.00.*\n.*b +\| +\+11%", (tmp_path / "both/tables/side-by-side.md").read_text())
     assert files(tmp_path / "both/a").items() < files(tmp_path / "a").items()
     before = files(tmp_path / "a")
     assert "never overwritten" in call("report", "a", "b", "--out", "a", status=2)
@@ -98,7 +98,7 @@ def test_compare_exits_with_1_only_on_a_regression(imported, call):
     for name, ratio in (("old", 0.8), ("same", 0.79), ("worse", 0.7)):
         imported(name, {"pc": ratio})
     assert "no regression" in call("compare", "old", "same", "--max-loss", "3")
-    assert "-12.5%" in call("compare", "old", "worse", "--max-loss", "3%", status=1)
+    assert "| +14% |" in " ".join(call("compare", "old", "worse", "--max-loss", "3%", status=1).split())
     call("compare", "old", "worse", "--max-loss", "15")
     assert "not a result folder" in call("compare", "old", "nowhere", "--max-loss", "3", status=2)
 
@@ -135,9 +135,9 @@ def captured(call, tmp_path):
 
 def test_a_report_takes_any_platform_as_its_reference_and_any_title(captured, call):
     printed = call("report", "run", "--reference", "docker", "--name", "Podman <or> Docker", "--out", "other")
-    assert "Podman <or> Docker: cost against docker" in printed
+    assert "Podman <or> Docker. " in printed and "Cost against docker" in printed
     page = (captured.parent / "other/report.html").read_text()
-    assert "<title>Tare: Podman &lt;or&gt; Docker</title>" in page and "percentage of docker" in page
+    assert "<title>Tare: Podman &lt;or&gt; Docker</title>" in page and "Cost against docker" in page
     with open("other/summary.csv", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["metric"] == "seq_create"]
     assert {row["reference"] for row in rows} == {"docker"}
@@ -151,7 +151,7 @@ def test_a_report_takes_any_platform_as_its_reference_and_any_title(captured, ca
 
 def test_an_import_with_another_baseline_keeps_true_labels(captured, call):
     printed = call("import", "run/samples.csv", "--baseline", "docker", "--out", "again")
-    assert "cost against docker" in printed
+    assert "Cost against docker" in printed
     verdicts = tare.summary("again").query("metric == 'seq_create'").set_index("platform").verdict
     assert (verdicts["docker"], verdicts["native"], verdicts["nspawn"]) == ("baseline", "faster", "emulated")
     for name in ("tables/matrix.md", "tables/overview.tex", "figures/overview.svg", "figures/relative-bonnie++.svg"):

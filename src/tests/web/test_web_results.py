@@ -95,7 +95,7 @@ def test_a_view_has_its_reference_and_filters_in_every_download(client, root):
     page = client.get(
         "/compare?run=a&run=b&run=lacking&run=board&machine=x86&reference=box&platform=jar&filter=RAT"
     ).text
-    assert "lacking is left out: it has no platform, label or case box" in page and page.count("<b>50.0%</b>") == 2
+    assert "lacking is left out: it has no platform, label or case box" in page and page.count("<b>2.00") == 2
     (summary,), (samples,), (svg,), (pdf,) = (
         links(page, kind) for kind in ("summary.csv", "samples.csv", ".svg", ".pdf")
     )
@@ -117,7 +117,7 @@ def test_the_history_is_that_of_the_command(client, root):
     assert re.fullmatch(
         r"platform,benchmark,metric,run,change\nbox,work,rate,day-5,-2[45]\.\d+\n", client.get(changes).text
     )
-    assert "box, in % of native" in client.get(svg).text
+    assert "times as long as native" in client.get(svg).text
 
 
 def test_the_list_names_a_users_command_and_marks_an_explanation(client, root):

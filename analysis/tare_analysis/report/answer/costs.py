@@ -1,19 +1,15 @@
-"""Turns the summary's rows into costs, and groups them by subject.
-
-A cost is the change in the metric's own unit, in percent of the reference, and is positive when it is for the worse.
-So a rate that falls from 100 to 65 costs 35%, and a time that rises from 100 to 187 costs 87%.
-Between versions, and beside a neighbour, a rate counts as the time for the same work.
-"""
+"""Turns the summary's rows into costs, and groups them by subject. Every view shows a figure by its cost."""
 
 import math
 from dataclasses import dataclass
 from enum import Enum
 
+from tare_analysis.factors import Factor, find_factor
 from tare_analysis.report.answer.names import SUBJECTS, Names, has_named_metrics, label_of, name_comparison, subject_of
 from tare_analysis.results import Results
 from tare_analysis.summary import Row, estimate_level
-from tare_analysis.units import is_speed
-from tare_model.benchmark import Better, Metric
+from tare_analysis.units import quantity
+from tare_model.benchmark import Metric
 from tare_model.intervals import Verdict
 from tare_model.platform import NATIVE
 
@@ -50,20 +46,42 @@ class Cost:
     row: Row
     names: Names
     standing: Standing
-    # The cost and its 95% interval.
-    percent: float
-    low: float
-    high: float
-    # The platform's value in the metric's unit, as the reference's typical value and the ratio give it.
+    metric: Metric
+    factor: Factor
+    # The rounds that it shares with its reference, or if it shares none, its own.
+    rounds: int
+    # In the metric's unit.
     value: float
     reference_value: float
     has_failed: bool
-    # With no ratio, the percentages are NaN, and this is how much more it has than the reference, with its interval.
+    # With no ratio, the factor is NaN, and this is how much more it has than the reference, with its interval.
     difference: tuple[float, float, float] | None = None
 
     @property
     def case(self) -> str:
         return self.row.case
+
+    @property
+    def amount(self) -> str:
+        return quantity(self.value, self.metric.unit) if self.row.n else ""
+
+    @property
+    def percent(self) -> float:
+        """How much longer the same work takes. Like the ends of its interval, it is above zero for the worse."""
+        return 100 * find_factor(self.row.relative) - 100
+
+    @property
+    def low(self) -> float:
+        return 100 * find_factor(self.row.ci_high) - 100
+
+    @property
+    def high(self) -> float:
+        return 100 * find_factor(self.row.ci_low) - 100
+
+    @property
+    def size(self) -> float:
+        """How far it is from the reference, either way, as a logarithm."""
+        return self.sure_size if self.difference else abs(math.log(find_factor(self.row.relative) or 1e-99))
 
     @property
     def sameness(self) -> str:
@@ -111,6 +129,19 @@ class Subject:
     headline: Figure
     others: list[Figure]
 
+    @property
+    def costs(self) -> list[Cost]:
+        return [cost for figure in (self.headline, *self.others) for cost in figure.costs]
+
+    def find_largest(self, standing: Standing) -> tuple[Figure, Cost] | None:
+        """Return its largest sure cost or gain. That is the headline's, unless another is surely larger."""
+
+        def rank(pair: tuple[Figure, Cost]) -> float:
+            return pair[1].size if pair[0] is self.headline else pair[1].sure_size
+
+        found = [(figure, cost) for figure in (self.headline, *self.others) for cost in figure.select(standing)]
+        return max(found, key=rank) if found else None
+
 
 def find_standing(row: Row, has_failed: bool, is_saturated: bool, low: float) -> Standing:
     if row.verdict in STANDINGS:
@@ -130,18 +161,15 @@ def compares_platforms(results: Results, row: Row) -> bool:
 
 def make_cost(results: Results, row: Row) -> Cost:
     metric, contrast = results.metric(row.benchmark, row.metric), results.compare(row.key)
-    reference_value = estimate_level(results, (row.reference, row.benchmark, row.metric)).typical
-    ratios = [max(relative, 1e-99) / 100 for relative in (row.relative, row.ci_high, row.ci_low)]
-    is_rate = metric.better == Better.HIGHER
-    is_share = is_rate and (compares_platforms(results, row) or not is_speed(metric.unit))
-    percent, low, high = (100 * (1 - ratio if is_share else 1 / ratio - 1) for ratio in ratios)
-    value, difference = reference_value * (ratios[0] if is_rate else 1 / ratios[0]), None
-    if not contrast.has_ratio:
-        value, difference = row.mean, contrast.difference_in_unit()
+    value, reference_value = (
+        estimate_level(results, (name, *row.key[1:])).typical for name in (row.case, row.reference)
+    )
+    difference = None if contrast.has_ratio else contrast.difference_in_unit()
     has_failed, is_saturated = results.has_failed(*row.key[:2]), results.is_saturated(*row.key[:2])
     standing = find_standing(row, has_failed, is_saturated, difference[1] if difference else row.ci_low)
     names = name_comparison(results, row.case)
-    return Cost(row, names, standing, percent, low, high, value, reference_value, has_failed, difference)
+    factor, rounds = Factor.of(row.interval, metric), contrast.rounds or row.n
+    return Cost(row, names, standing, metric, factor, rounds, value, reference_value, has_failed, difference)
 
 
 def list_figures(results: Results, rows: list[Row]) -> list[Figure]:

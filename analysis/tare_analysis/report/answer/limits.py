@@ -78,10 +78,11 @@ def describe_open_figures(results: Results, rows: list[Row], efforts: dict[Key, 
     if not efforts:
         return ""
     typical, longest = str(statistics.median_high(efforts.values())), str(max(efforts.values()))
-    count = f"Not settled: {len(efforts)} of {counted(len(list_judged(results, rows)), 'figure')}."
+    count = f"{len(efforts)} of {counted(len(list_judged(results, rows)), 'figure')}"
+    opening = f"{count} {'is' if len(efforts) == 1 else 'are'} not settled."
     if typical == longest:
-        return f"{count} {'It' if len(efforts) == 1 else 'Each'} needs {longest} more."
-    return f"{count} A typical one needs {typical} more, and the hardest {longest}."
+        return f"{opening} {'It' if len(efforts) == 1 else 'Each'} needs {longest} more."
+    return f"{opening} A typical one needs {typical} more, and the hardest {longest}."
 
 
 def rarest_stall_seen(trials: int) -> float:

@@ -6,10 +6,16 @@ from typing import NamedTuple
 from tare_analysis.results import Results
 from tare_analysis.wording import join_with_and, one_line, shorten
 from tare_model.case import join_name, list_labels
+from tare_model.platform import NATIVE
+from tare_model.units import parse_unit
 from tare_model.workload import describe_workloads
 
 SUBJECTS = ("CPU", "processes", "memory", "disk", "network", "start-up")
 MOST_NAMES = 3
+# What a single --metric is called in the files.
+UNNAMED_METRIC = "value"
+# A title counts the platforms whose names have more letters than this.
+LONGEST_NAMES = 44
 
 
 def describe_workload_in_full(results: Results) -> str:
@@ -23,20 +29,38 @@ def name_few(names: list[str]) -> str:
     return join_with_and(names)
 
 
+def describe_platforms(results: Results) -> str:
+    """Return the platforms that are compared and their reference, or those that ran if none are."""
+    cases = [case for case in results.cases.values() if not case.is_control] or list(results.cases.values())
+    # An explanation adds variants, and a platform that was skipped is not compared.
+    asked = {case.name for case in results.request.cases} & {key[0] for key in results.series}
+    cases = [case for case in cases if case.name in asked] or cases
+    compared = (case for case in cases if case.platform != results.cases[case.reference].platform)
+    references = {name_platform(results, case.reference) for case in compared}
+    names = [
+        name for name in dict.fromkeys(name_platform(results, case.name) for case in cases) if name not in references
+    ]
+    text = join_with_and(names) if len("".join(names)) <= LONGEST_NAMES or not names[1:] else f"{len(names)} platforms"
+    against = name_few([shorten(name, 40) for name in sorted(references)])
+    return " against ".join(filter(None, [shorten(text, 60), against]))
+
+
 def describe_cases(results: Results) -> str:
-    """Return what ran and what varied, such as "make: new against old on x86" or "quick on x86, by threads"."""
-    workloads, cases = results.request.workloads, results.cases.values()
+    """Return what ran and what was compared, such as "make: new against old on x86"."""
+    workloads, cases, benchmarks = results.request.workloads, results.cases.values(), results.request.benchmarks
     texts: dict[str, str] = {}
     for key, workload in workloads.items():
         texts.setdefault(list_labels([key])[0], one_line(workload.definition.description))
     is_one = len(set(texts.values())) < 2
-    title = shorten(next(iter(texts.values()), ""), 60) or results.request.study
+    what = shorten(next(iter(texts.values()), "" if benchmarks[1:] else "".join(benchmarks)), 60) if is_one else ""
+    compared = describe_platforms(results)
     if len(texts) > 1:
         named = {label: label if is_one else f"{label} ({shorten(text, 30)})" for label, text in texts.items()}
         reference = named.pop(results.reference, "")
         labels = name_few(list(named.values())) + (f" against {reference}" if reference else "")
-        title = f"{title}: {labels}" if is_one else labels
-    title += f" on {results.host}"
+        compared = labels if compared == NATIVE else f"{labels}, in {compared}"
+    title = ": ".join(filter(None, [what, compared]))
+    title += "" if results.header.imported and results.host == "imported" else f" on {results.host}"
     if keys := list(dict.fromkeys(key for case in cases for key in case.point)):
         title += f", by {join_with_and(keys)}"
     has_neighbours = any(case.neighbour != results.neighbour for case in cases)
@@ -69,7 +93,8 @@ def name_comparison(results: Results, name: str) -> Names:
     if case.neighbour and len(who) == 1 and not whom and not results.cases[case.reference].neighbour:
         return Names(shorten_case(results, case.reference), "alone", f"beside the {case.neighbour} neighbour")
     shared = [part for part in own if part in other and part not in results.common_parts]
-    where = " ".join(f"{'on' if part == own[0] else 'with'} {part}" for part in shared)
+    platform, values = ([part for part in shared if (part == own[0]) == is_first] for is_first in (True, False))
+    where = " ".join(f"{word} {join_with_and(parts)}" for word, parts in (("on", platform), ("with", values)) if parts)
     return Names(join_name(*who) or name, join_name(*whom) or case.reference, where)
 
 
@@ -96,6 +121,9 @@ def label_of(results: Results, benchmark: str, metric: str) -> str:
     """Return what a sentence calls the metric, under its subject's heading."""
     if not (label := results.metric(benchmark, metric).label):
         label = metric.replace("_", " ")
+        if metric == UNNAMED_METRIC and is_workload(results, benchmark):
+            unit = parse_unit(results.metric(benchmark, metric).unit)
+            label = "throughput" if unit.is_rate else "time" if unit.is_time else label
         if is_workload(results, benchmark):
             # A percentile keeps its small letter.
             label = label if re.match(r"p\d", label) else label.capitalize()

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import geometric_mean
 
-from tare_analysis.report.answer.sentences import LARGEST_PERCENT
 from tare_analysis.report.explanation.points import Costs, Points
 from tare_analysis.results import Results, tabulate
 from tare_analysis.units import quantity
@@ -13,6 +12,10 @@ from tare_model.gains import Blame, Gain, count_comparisons, find_gains, last_re
 from tare_model.intervals import Interval, Verdict
 from tare_model.mechanism import Mechanism
 from tare_model.switches import mechanism_of
+from tare_model.units import parse_unit
+
+# Nobody can picture the shares of a larger cost as percentages.
+LARGEST_PERCENT = 400
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,8 @@ class Account:
 
     @property
     def is_in_units(self) -> bool:
-        """Whether the cost is too large to picture in percent, and so is given in the metric's unit."""
-        return self.cost.size > LARGEST_PERCENT
+        """Whether the cost is so large that its shares are given in the metric's unit."""
+        return self.cost.size > LARGEST_PERCENT and not parse_unit(self.unit).is_rate
 
     def in_units(self, points: float) -> str:
         return ("-" if points < 0 else "") + quantity(abs(points) * self.reference_value / 100, self.unit, 2)

@@ -1,11 +1,13 @@
-"""Splits a cost into points. A cost is the change for the worse in the metric's unit, in percent of the reference."""
+"""Splits a cost into points. A cost is how much longer the same work takes, in percent of the reference's time."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tare_analysis.factors import Factor, is_score
 from tare_analysis.results import Results
-from tare_model.benchmark import Better
+from tare_analysis.units import is_speed
+from tare_model.benchmark import Metric
 from tare_model.intervals import Estimate
 
 
@@ -20,6 +22,12 @@ class Points:
     @property
     def is_known(self) -> bool:
         return not math.isnan(self.size)
+
+    def as_factor(self, metric: Metric) -> Factor:
+        """Return a whole cost as every other view has it."""
+        sign = -1 if is_score(metric) else 1
+        low, high = sorted(1 + sign * end / 100 for end in (self.low, self.high))
+        return Factor(1 + sign * self.size / 100, low, high, is_speed(metric.unit))
 
     def stands_out(self, margin: float) -> bool:
         """Return whether it is surely not zero, and may be larger than the margin."""
@@ -36,7 +44,8 @@ class Costs:
 
     @property
     def sign(self) -> int:
-        return 1 if self.results.metric(self.benchmark, self.metric).better == Better.HIGHER else -1
+        """It is 1 for a score, whose cost is how much lower it is."""
+        return 1 if is_score(self.results.metric(self.benchmark, self.metric)) else -1
 
     def from_log(self, log: float) -> float:
         return -self.sign * 100 * math.expm1(min(self.sign * log, 700))

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.answer.names import label_of
-from tare_analysis.report.answer.sentences import choose_comparative
 from tare_analysis.report.explanation.accounts import Account, Share
 from tare_analysis.report.explanation.points import Points
 from tare_analysis.results import Results
+from tare_analysis.units import is_speed
 from tare_analysis.wording import counted, join_with_and
-from tare_model.benchmark import Better
 from tare_model.gains import Blame
 from tare_model.intervals import Verdict
 from tare_model.mechanism import Mechanism
@@ -32,13 +31,10 @@ def format_points(account: Account, points: Points, after: str = "") -> str:
 
 
 def describe_cost(results: Results, account: Account, cost: Points, where: str = "") -> str:
-    """Return words such as "35% slower on docker (33 to 37)"."""
-    if account.is_in_units:
-        return format_points(account, cost, f" more{where}")
-    is_worse = cost.size >= 0
-    comparative = choose_comparative(results.metric(account.benchmark, account.metric), is_worse)
-    ends = (cost.low, cost.high) if is_worse else (-cost.high, -cost.low)
-    return f"{rough_percent(abs(cost.size))}% {comparative}{where}{format_range(*ends)}"
+    """Return words such as "35% longer on docker than on native (33 to 37)"."""
+    factor = cost.as_factor(results.metric(account.benchmark, account.metric))
+    against = f"{where} {factor.link} on {account.reference}"
+    return factor.words + against + (f" ({factor.ends})" if factor.ends else "")
 
 
 def head_account(results: Results, account: Account) -> str:
@@ -53,7 +49,7 @@ def describe_total(results: Results, account: Account) -> str:
     platform, margin = results.case_title(account.case), results.request.stop.margin
     if account.verdict == Verdict.EQUIVALENT:
         return f"No difference between {platform} and {account.reference}, within {margin:g}%."
-    words = describe_cost(results, account, account.cost, f" on {platform} than on {account.reference}")
+    words = describe_cost(results, account, account.cost, f" on {platform}")
     return f"Perhaps {words}." if account.verdict == Verdict.INCONCLUSIVE else f"{words}."
 
 
@@ -65,10 +61,9 @@ def describe_layers(account: Account) -> Iterator[str]:
 
 def describe_causes(account: Account) -> Iterator[str]:
     for share in account.causes:
-        # With noise, or with a gain elsewhere, one mechanism can cost more than the whole.
-        is_part = account.verdict == Verdict.SLOWER and share.points.size <= account.cost.size
-        verb, after = ("causes", " of that") if is_part else ("costs", "")
-        yield f"{begin_sentence(share.title)} {verb} {format_points(account, share.points, after)}."
+        size, points = "time" if is_speed(account.unit) else "value", share.points
+        words = f"{rough_percent(points.size)}% of {account.reference}'s {size}{format_range(points.low, points.high)}"
+        yield f"{begin_sentence(share.title)} costs {format_points(account, points) if account.is_in_units else words}."
     if not account.shares:
         yield "It has no mechanism that could be turned off."
     elif not account.causes:
@@ -117,14 +112,7 @@ def describe_outcome(results: Results, account: Account) -> str:
         return f"{advice}, which makes it {account.reference}."
     if not outcome or not outcome.rounds:
         return f"{advice}: {'that failed in the fresh rounds' if outcome and outcome.has_failed else 'not measured'}."
-    # It is on the scale of the waterfall, where a longer time is above 100.
-    if results.metric(account.benchmark, account.metric).better == Better.HIGHER:
-        interval = outcome.interval
-        figure = (
-            f"{rough_percent(interval.relative)}% of {account.reference}{format_range(interval.low, interval.high)}"
-        )
-    else:
-        figure = describe_cost(results, account, outcome.cost, f" than {account.reference}")
+    figure = describe_cost(results, account, outcome.cost)
     failures = ", and it failed in others" if outcome.has_failed else ""
     return f"{advice}: measured at {figure} in {counted(outcome.rounds, 'fresh round')}{failures}."
 

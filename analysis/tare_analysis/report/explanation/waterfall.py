@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
+from tare_analysis.factors import name_scale
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.explanation.accounts import Account
 from tare_analysis.report.explanation.points import Costs, Points
-from tare_analysis.report.figures.drawing import GREEN, ORANGE, Axis, Drawing
-from tare_analysis.report.figures.rows import Mark, draw_rows
+from tare_analysis.report.figures.drawing import GREEN, ORANGE, WIDTH, Axis, Drawing
+from tare_analysis.report.figures.rows import Mark, draw_rows, make_room
 from tare_analysis.results import Results
 from tare_analysis.units import quantity
 from tare_analysis.wording import shorten
 
-WIDTH, BARS_START, BARS_END, PITCH = 360, 136, 298, 15
+BARS_START, BARS_END, PITCH = 116, 232, 14
 LEVEL, CAUSE, OTHER = "#8b9bb0", ORANGE, "#c9c9c9"
 KEY = {"measured": LEVEL, "a cause": CAUSE, "no sure cause": OTHER, "remedied": GREEN}
 
@@ -33,21 +34,20 @@ def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]
 
 
 def list_bars(results: Results, account: Account) -> Iterator[Mark]:
-    """Their places are in percent of the reference's value."""
-    # A cost lowers a rate, and raises a time.
+    """Their places are factors, so the reference is at 1."""
+    # A cost lowers a score, and raises a time.
     direction = -Costs(results, account.benchmark, account.metric).sign
 
     def level_bar(label: str, cost: Points, colour: str) -> Mark:
-        level, *ends = (100 + direction * points for points in (cost.size, cost.low, cost.high))
-        text = account.in_units(level) if account.is_in_units else f"{rough_percent(level)}%"
-        return Mark(label, colour, level, (ends[0], ends[1]), 0, text)
+        factor = cost.as_factor(results.metric(account.benchmark, account.metric))
+        return Mark(label, colour, factor.times, (factor.low, factor.high), 0, factor.short if cost.size else "")
 
     yield level_bar(account.reference, Points(0), LEVEL)
-    level = 100.0
+    level = 1.0
     for label, points, colour in list_steps(account, results.request.stop.margin):
-        end, *ends = (level + direction * size for size in (points.size, points.low, points.high))
+        end, *ends = (level + direction * size / 100 for size in (points.size, points.low, points.high))
         sign = "+" if end >= level else "\N{MINUS SIGN}"
-        size = account.in_units(abs(points.size)) if account.is_in_units else rough_percent(abs(points.size))
+        size = account.in_units(abs(points.size)) if account.is_in_units else f"{rough_percent(abs(points.size))}%"
         yield Mark(label, colour, end, (ends[0], ends[1]), level, sign + size)
         level = end
     yield level_bar(results.case_title(account.case), account.cost, LEVEL)
@@ -58,8 +58,10 @@ def list_bars(results: Results, account: Account) -> Iterator[Mark]:
 def draw_waterfall(results: Results, account: Account, title: str = "") -> Drawing:
     bars = list(list_bars(results, account))
     axis = Axis(min(0, *(bar.value for bar in bars)), 1.12 * max(bar.value for bar in bars), BARS_START, BARS_END)
+    bars, metric = make_room(bars, BARS_START), results.metric(account.benchmark, account.metric)
     emulated = ", emulated" if results.is_emulated(account.case) else ""
-    across = f"% of {shorten(account.reference, 18)} ({quantity(account.reference_value, account.unit)}){emulated}"
+    value = quantity(account.reference_value, account.unit)
+    across = f"{name_scale([metric], shorten(account.reference, 14))} ({value}){emulated}"
     shapes = [*axis.across(PITCH * len(bars), across), *draw_rows(bars, axis, PITCH)]
     name = f"waterfall {account.case} {account.benchmark} {account.metric}"
     drawing = Drawing(name, WIDTH, PITCH * len(bars) + 27, shapes)

@@ -19,6 +19,8 @@ ORANGE, BLUE, GREEN, YELLOW = "#c8551f", "#1f62b0", "#1d7a4a", "#e0b84f"
 FONT_SIZE, LINE_HEIGHT = 8, 10
 # A little more than the mean, in points, for ordinary text.
 LETTER_WIDTH = 4.8
+# A figure of this width fits a phone and a paper's column, with letters that can be read on both.
+WIDTH = 280
 
 
 class Line(NamedTuple):
@@ -85,10 +87,15 @@ class Axis:
 
     def across(self, bottom: float, title: str, ticks: Mapping[float, str] | None = None) -> Iterator[Shape]:
         """Draw it under a plot: its grid, numbers and title."""
-        yield Label((self.start + self.end) / 2, bottom + 22, title, QUIET, 0.5)
+        middle = min((self.start + self.end) / 2, max(WIDTH, self.end) - LETTER_WIDTH * len(title) / 2)
+        yield Label(middle, bottom + 22, title, QUIET, 0.5)
+        free = 0.0
         for tick, text in (ticks or {tick: amount(tick) for tick in self.ticks()}).items():
             yield self.band(tick, tick, 0, bottom, FAINT)
-            yield Label(self(tick), bottom + 10, text if title else "", QUIET, 0.5)
+            # A number that would run into the one before is left out.
+            if title and self(tick) - (half := LETTER_WIDTH * len(text) / 2 + 1) > free:
+                yield Label(self(tick), bottom + 10, text, QUIET, 0.5)
+                free = self(tick) + half
 
     def plot(self, across: "Axis", title: str, lines: Iterable[Line]) -> Iterator[Shape]:
         """Draw it upright, with lines whose points are values. A line breaks where a value is NaN."""

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, ORANGE, QUIET, YELLOW, Axis, Drawing, Shape
-from tare_analysis.report.figures.rows import Mark, draw_rows
+from tare_analysis.factors import Factor
+from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, ORANGE, QUIET, WIDTH, YELLOW, Axis, Drawing, Shape
+from tare_analysis.report.figures.rows import Mark, draw_rows, make_room
 from tare_analysis.wording import shorten
+from tare_model.benchmark import Metric
 from tare_model.intervals import Interval, Verdict
 
 COLOURS: dict[str, str] = {Verdict.SLOWER: ORANGE, Verdict.FASTER: BLUE, Verdict.EQUIVALENT: GREEN}
 KEY = {"worse": ORANGE, "better": BLUE, "the same": GREEN, "no verdict": QUIET}
-WIDTH, LEFT, PITCH = 420, 154, 13
+LEFT, PITCH = 100, 12
 # About two pages' worth.
 MOST_LINES = 100
 
@@ -23,33 +26,51 @@ class Ratio(NamedTuple):
     verdict: str = ""
     # The ends of a range to draw behind it.
     published: tuple[float, ...] = ()
+    # With its metric, it is drawn as a factor. Without, it is a percentage of the reference, as in the papers.
+    metric: Metric | None = None
 
     @property
     def mark(self) -> Mark:
-        label = f"{shorten(self.label, 20)} (emulated)" if self.verdict == Verdict.EMULATED else self.label
+        label = f"{shorten(self.label, 44)} (emulated)" if self.verdict == Verdict.EMULATED else self.label
         colour = self.verdict and COLOURS.get(self.verdict, QUIET)
-        return Mark(label, colour, self.interval.relative, (self.interval.low, self.interval.high))
+        if not self.metric:
+            return Mark(label, colour, self.interval.relative, (self.interval.low, self.interval.high))
+        factor = Factor.of(self.interval, self.metric)
+        return Mark(label, colour, factor.times, (factor.low, factor.high))
 
 
-def choose_axis(ratios: list[Ratio], margin: float) -> Axis:
-    points = [100 - min(margin, 50), 100 + margin]
-    points += [value for each in ratios if each.verdict for value in (each.interval.relative, *each.published)]
+@dataclass(frozen=True)
+class Scale:
+    axis: Axis
+    # The place of the reference, and the ends of the margin around it.
+    centre: float
+    margin: tuple[float, float]
+
+
+def choose_scale(ratios: list[Ratio], margin: float) -> Scale:
+    centre = 1 if any(each.metric for each in ratios) else 100
+    band = centre * (1 - min(margin, 50) / 100), centre * (1 + margin / 100)
+    points = [*band, *(value for each in ratios if each.verdict for value in (each.mark.value, *each.published))]
     ends = [end for each in ratios for end in each.mark.interval if not math.isnan(end)]
     # One wild interval must not squeeze the others into a dot.
     low, high = max(min(points + ends), min(points) / 3, 1e-9), min(max(points + ends), max(points) * 3, 1e12)
     if high > 8 * low:
-        return Axis(low / 1.15, high * 1.15, LEFT, WIDTH - 16, logarithmic=True)
-    return Axis(low - (high - low) / 25, high + (high - low) / 25, LEFT, WIDTH - 16)
+        return Scale(Axis(low / 1.15, high * 1.15, LEFT, WIDTH - 22, logarithmic=True), centre, band)
+    return Scale(Axis(low - (high - low) / 25, high + (high - low) / 25, LEFT, WIDTH - 16), centre, band)
 
 
 def draw_sheet(name: str, title: str, across: str, ratios: list[Ratio], margin: float) -> Drawing:
-    axis, bottom, key = choose_axis(ratios, margin), PITCH * len(ratios) + 2, dict(KEY)
-    shapes: list[Shape] = [axis.band(100 - margin, 100 + margin, 0, bottom, "#e8eee9"), *axis.across(bottom, across)]
-    for row, ends in ((row, each.published) for row, each in enumerate(ratios) if each.published):
-        key["published"] = YELLOW
-        band = axis.band(ends[0], ends[1], PITCH * row + 1.5, PITCH * (row + 1) - 1.5, YELLOW)
-        shapes.append(band._replace(width=band.width + 2))
-    shapes += [axis.band(100, 100, 0, bottom, INK), *draw_rows([each.mark for each in ratios], axis, PITCH)]
+    scale, key = choose_scale(ratios, margin), dict(KEY)
+    axis, marks, bands = scale.axis, list[Mark](), []
+    for each in ratios:
+        marks += make_room([each.mark], LEFT)
+        if ends := each.published:
+            key["published"] = YELLOW
+            band = axis.band(ends[0], ends[1], PITCH * (len(marks) - 1) + 1.5, PITCH * len(marks) - 1.5, YELLOW)
+            bands.append(band._replace(width=band.width + 2))
+    bottom = PITCH * len(marks) + 2
+    shapes: list[Shape] = [axis.band(*scale.margin, 0, bottom, "#e8eee9"), *axis.across(bottom, across), *bands]
+    shapes += [axis.band(scale.centre, scale.centre, 0, bottom, INK), *draw_rows(marks, axis, PITCH)]
     return Drawing(name, WIDTH, bottom + 28, shapes).with_title(f"{title}, with 95% intervals", key)
 
 

@@ -4,29 +4,40 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tare_analysis.report.figures.drawing import INK, LETTER_WIDTH, QUIET, Axis, Label, Line, Shape
+from tare_analysis.report.figures.drawing import INK, LETTER_WIDTH, QUIET, WIDTH, Axis, Label, Line, Shape
 from tare_analysis.wording import shorten
 
 
 class Mark(NamedTuple):
     label: str
-    # One with no colour is a heading.
+    # One with no colour is a heading, or the label of the next.
     colour: str = ""
     value: float = math.nan
     interval: Sequence[float] = (math.nan, math.nan)
     # With a start, it is a bar from there to its value.
     start: float = math.nan
     text: str = ""
+    is_heading: bool = True
+
+
+def make_room(marks: Sequence[Mark], left: float) -> list[Mark]:
+    """Give a label that would not fit left of the axis a row of its own, above its mark."""
+    rows = []
+    for mark in marks:
+        is_long = mark.colour and len(mark.label) > (left - 4) / LETTER_WIDTH
+        rows += [Mark(mark.label, is_heading=False), mark._replace(label="")] if is_long else [mark]
+    return rows
 
 
 def draw_rows(marks: Sequence[Mark], axis: Axis, pitch: float) -> Iterator[Shape]:
     """An arrow marks whatever runs off the axis."""
-    for row, (label, colour, value, interval, start, text) in enumerate(marks):
-        y, room = pitch * (row + 0.5), axis.start - 4 if colour else axis.end
+    for row, (label, colour, value, interval, start, text, is_heading) in enumerate(marks):
+        y, room = pitch * (row + 0.5), axis.start - 4 if colour else max(axis.end, WIDTH - 8)
         if not colour:
             # No line of the grid may strike through a heading.
             yield Line([(0, y), (axis.end + 1, y)], "#ffffff", pitch)
-        yield Label(6 if colour else 2, y + 3, shorten(label, int(room / LETTER_WIDTH)), QUIET if colour else INK)
+        indent, ink = (2, INK) if is_heading and not colour else (6, QUIET)
+        yield Label(indent, y + 3, shorten(label, int(room / LETTER_WIDTH)), ink)
         yield Label(axis.end + 5, y + 3, text)
         if not math.isnan(start + value):
             yield Line([(axis(start), y), (axis(value) + math.copysign(0.5, value - start), y)], colour, 7)

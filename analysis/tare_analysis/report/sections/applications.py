@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from tare_analysis.numerals import amount, percent, round_to, span
-from tare_analysis.report.figures.drawing import BLUE, GREEN, Axis, Drawing, Line
+from tare_analysis.factors import Factor
+from tare_analysis.numerals import amount, round_to
+from tare_analysis.report.figures.drawing import BLUE, GREEN, WIDTH, Axis, Drawing, Line
 from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -18,7 +19,7 @@ from tare_model.measured import Key
 
 PHASES = {"first": "first run", "rerun": "re-run"}
 COLOURS = {"first": BLUE, "rerun": GREEN}
-WIDTH, LEFT, PITCH, PANEL = 620, 90, 8, 70
+LEFT, PITCH, PANEL = 90, 8, 70
 # By phase, as application_log.timeline gives them.
 Timeline = dict[str, dict[str, Any]]
 
@@ -37,7 +38,7 @@ def gantt(name: str, rounds: Sequence[Timeline]) -> Drawing:
 
 def load(name: str, rounds: Sequence[Timeline]) -> Drawing:
     series = [one["rerun"]["usage"] for one in rounds]
-    across = Axis(0, max((point[0] for points in series for point in points), default=1), LEFT, WIDTH - 12)
+    across = Axis(0, max((point[0] for points in series for point in points), default=1), LEFT / 2, WIDTH - 12)
     shapes = list(across.across(2 * PANEL, "seconds of the re-run, with a line for each round"))
     for column, title in enumerate(("CPU, % of a core", "Memory, MiB"), 1):
         lines = [Line([(point[0], point[column]) for point in points], GREEN) for points in series]
@@ -56,8 +57,7 @@ def best_split(results: Results, benchmark: str, platforms: list[str], phase: st
     totals = {one: results.series[one, benchmark, f"total_{phase}"] for one in platforms}
     best, second = sorted(totals, key=lambda one: fmean(map(math.log, totals[one].values())))[:2]
     lead = results.contrast(benchmark, f"total_{phase}", {best: 1, second: -1}).ratio.interval()
-    against = f"{percent(lead.relative)}% of the speed of {second}"
-    against += f" ({span(lead.low, lead.high)})" * (not math.isnan(lead.low))
+    against = Factor.of(lead).against(second)
     doubt = "" if lead.low > 100 else ", which does not tell the two apart"
     time = seconds(results, (best, benchmark, f"total_{phase}"))
     return f"on the {PHASES[phase]}, {best} starts soonest, in {time} s: {against}{doubt}"

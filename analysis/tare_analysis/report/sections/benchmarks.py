@@ -1,105 +1,115 @@
-"""The matrix as a table, and each benchmark's absolute values."""
+"""The matrix as a table, and each benchmark's values."""
 
-import math
+from collections.abc import Mapping
 
-from tare_analysis.numerals import amount, figure, percent, span
+from tare_analysis.factors import TIMES, name_scale
+from tare_analysis.report.answer.costs import Cost
 from tare_analysis.report.answer.names import full_title, label_of
 from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
-from tare_analysis.summary import Row, group_by_metric
 from tare_analysis.tables import Table
-from tare_analysis.units import quantity
 from tare_analysis.wording import shorten
 from tare_model.benchmark import Better
 from tare_model.intervals import Verdict
 
-DIRECTION = "Below 100 is worse, in any unit."
+# By benchmark and metric, and then by case.
+Cells = Mapping[tuple[str, str], Mapping[str, Cost]]
 
 
-def format_cell(row: Row | None) -> str:
-    return f"{figure(row.relative, row.ci_low, row.ci_high)} {row.verdict_in_words}".strip() if row else ""
+def explain_costs(cells: Cells, reference: str) -> str:
+    """Return the key to a table of costs."""
+    kinds = {cost.factor.is_time for costs in cells.values() for cost in costs.values()}
+    text = f"A cost is how long the same work takes against {reference}: +3% is 3% longer, and 2{TIMES} twice as long."
+    if False not in kinds:
+        return text
+    return f"{text} For what is neither a time nor a rate, it is how high the value is."
 
 
-def build_matrix(results: Results, rows: list[Row]) -> Table:
-    reference = results.reference
+def format_cell(cost: Cost | None) -> str:
+    if not cost or (cost.row.is_reference and cost.row.n):
+        return cost.amount if cost else ""
+    return f"{cost.factor} {cost.row.verdict_in_words}".strip()
+
+
+def build_matrix(results: Results, cells: Cells) -> Table:
     cases = [name for name, case in results.cases.items() if not case.is_reference]
-    lines = []
-    for key, group in group_by_metric(rows).items():
-        cells = {row.case: row for row in group}
-        figures = (format_cell(cells.get(name)) for name in cases)
-        lines.append([full_title(results, *key), *figures])
-    headings = [f"% of {reference} (95% interval)", *cases]
-    return Table("matrix", headings, "l" + "r" * len(cases), lines, [DIRECTION])
+    lines = [
+        [full_title(results, *key), *(format_cell(costs.get(name)) for name in cases)] for key, costs in cells.items()
+    ]
+    headings = [f"Cost against {results.reference} (95% interval)", *cases]
+    return Table("matrix", headings, "l" + "r" * len(cases), lines, [explain_costs(cells, results.reference)])
 
 
-def format_narrow_cell(row: Row | None) -> str:
-    if not row or row.is_reference or math.isnan(row.relative):
-        return (quantity(row.mean, row.unit) if row.n else row.verdict) if row else ""
-    interval = span(row.ci_low, row.ci_high).replace(" to ", "\u2013") if row.ci_high <= 1000 * row.ci_low else ""
-    return f"{percent(row.relative)} ({interval or 'no interval'})"
+def format_narrow_cell(cost: Cost | None) -> str:
+    if not cost or cost.row.is_reference or not cost.factor.short:
+        return (cost.amount or cost.row.verdict) if cost else ""
+    return f"{cost.factor.short} ({cost.factor.span or 'no interval'})"
 
 
-def build_overview(results: Results, rows: list[Row]) -> Table:
+def build_overview(results: Results, cells: Cells) -> Table:
     """Return the matrix as a paper would print it: with the reference's values, and without verdicts or the control."""
+    rows = (cost.row for costs in cells.values() for cost in costs.values())
     measured = {row.case for row in rows if row.verdict != Verdict.SKIPPED and not row.is_control}
     cases = sorted(
         (name for name in results.cases if name in measured), key=lambda name: not results.cases[name].is_reference
     )
-    lines = []
-    for key, group in group_by_metric(rows).items():
-        cells = {row.case: row for row in group}
-        lines.append(
-            [
-                label_of(results, *key) if results.metric(*key).label else results.title(*key),
-                *(format_narrow_cell(cells.get(name)) for name in cases),
-            ]
-        )
-    notes = [f"Performance in percent of {results.reference}, with its 95% interval. {DIRECTION}"]
+    lines = [
+        [
+            label_of(results, *key) if results.metric(*key).label else results.title(*key),
+            *(format_narrow_cell(costs.get(name)) for name in cases),
+        ]
+        for key, costs in cells.items()
+    ]
+    notes = [f"{explain_costs(cells, results.reference)} The ranges are 95% intervals."]
     if failed := [name for name in cases if any(name == platform for platform, _ in results.failed_benchmarks)]:
         notes.append(f"Rounds that failed are left out, on {', '.join(failed)}.")
     return Table("overview", ["Metric", *cases], "l" + "r" * len(cases), lines, notes)
 
 
-def build_block(results: Results, benchmark: str, metrics: dict[str, list[Row]]) -> Block:
-    definition, reference = results.definition(benchmark), results.reference
+def make_ratio(cost: Cost) -> Ratio:
+    return Ratio(cost.case, cost.row.interval, cost.row.verdict, metric=cost.metric)
+
+
+def build_block(results: Results, benchmark: str, metrics: dict[str, list[Cost]]) -> Block:
+    definition = results.definition(benchmark)
     marks = {
-        full_title(results, benchmark, metric): [
-            Ratio(row.case, row.interval, row.verdict) for row in rows if not row.is_reference
-        ]
-        for metric, rows in metrics.items()
+        full_title(results, benchmark, metric): [make_ratio(cost) for cost in costs if not cost.row.is_reference]
+        for metric, costs in metrics.items()
     }
     lines = [
         [
             results.title(benchmark, metric) if definition.stand_in else metric,
-            row.case,
-            str(row.n),
-            amount(row.mean),
-            row.unit,
-            percent(row.relative),
-            span(row.ci_low, row.ci_high),
-            row.verdict_in_words,
+            cost.case,
+            str(cost.rounds),
+            cost.amount,
+            *(("", "") if cost.row.is_reference else (cost.factor.short, cost.factor.span)),
+            cost.row.verdict_in_words,
         ]
-        for metric, rows in metrics.items()
-        for row in rows
+        for metric, costs in metrics.items()
+        for cost in costs
     ]
-    headings = ["Metric", "Case", "n", "Mean", "Unit", f"% of {reference}", "95% interval", "Verdict"]
+    headings = ["Metric", "Case", "Rounds", "Value", "Cost", "95% interval", "Verdict"]
     lower = [metric for metric in metrics if definition.metrics[metric].better == Better.LOWER]
-    direction = f"Lower is better for {', '.join(lower)}, and higher for the rest."
+    direction = f"A lower value is better for {', '.join(lower)}, and a higher one for the rest."
     if len(lower) in (0, len(metrics)):
-        direction = "Lower is better." if lower else "Higher is better."
-    title, across = results.title(benchmark), f"% of {shorten(reference, 24)} (below 100 is worse)"
+        direction = f"A {'lower' if lower else 'higher'} value is better."
+    title = results.title(benchmark)
+    across = name_scale([costs[0].metric for costs in metrics.values()], shorten(results.reference, 18))
     return Block(
         title,
         f"{definition.description}. {direction}".lstrip(". "),
         draw_interval_plots(f"relative {benchmark}", title, across, marks, results.request.stop.margin),
-        [Table(f"values {benchmark}", headings, "llrrlrrl", lines)],
+        [Table(f"values {benchmark}", headings, "llrrrrl", lines)],
     )
 
 
-def build_section(results: Results, rows: list[Row]) -> Section:
-    benchmarks: dict[str, dict[str, list[Row]]] = {}
-    for (benchmark, metric), group in group_by_metric(rows).items():
-        benchmarks.setdefault(benchmark, {})[metric] = group
-    text = "The green band is the margin. An arrow marks an interval that runs off the plot."
+def build_section(results: Results, cells: Cells) -> Section:
+    benchmarks: dict[str, dict[str, list[Cost]]] = {}
+    for (benchmark, metric), costs in cells.items():
+        benchmarks.setdefault(benchmark, {})[metric] = list(costs.values())
+    text = (
+        "A cost is from the rounds that a case shares with its reference, and its value is the reference's geometric "
+        "mean at that cost. The green band is the margin. An arrow marks an interval that runs off the plot."
+    )
     return Section("values", "Each benchmark", text, [build_block(results, *item) for item in benchmarks.items()])

@@ -2,14 +2,15 @@
 
 import math
 
-from tare_analysis.numerals import amount, percent, span
+from tare_analysis.factors import Factor
+from tare_analysis.numerals import amount
 from tare_analysis.report.sections.section import Block
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_model.benchmark import Better
 from tare_model.intervals import Estimate
 
-HEADINGS = ["Metric", "Meter", "Case", "n", "Energy, J", "Work for each joule, %", "95% interval"]
+HEADINGS = ["Metric", "Meter", "Case", "n", "Energy, J", "Against the reference", "95% interval"]
 # By benchmark, meter and case: the logarithm of each round's mean power.
 Powers = dict[tuple[str, str], dict[str, dict[int, float]]]
 
@@ -50,11 +51,11 @@ def build_block(results: Results) -> Block | None:
             if not joules:
                 continue
             gains = {number: reference[number] - level for number, level in joules.items()}
-            ratio = Estimate.of(gains, results.request.stop.pilot).interval()
-            interval = "" if results.cases[case].is_reference else span(ratio.low, ratio.high)
+            factor = Factor.of(Estimate.of(gains, results.request.stop.pilot).interval())
+            cost = ["", ""] if results.cases[case].is_reference else [factor.short, factor.span]
             mean = amount(math.exp(Estimate.of(joules).mean))
             titles = [results.title(benchmark, metric), meter, results.case_title(case)]
-            lines.append([*titles, str(len(joules)), mean, percent(ratio.relative), interval])
+            lines.append([*titles, str(len(joules)), mean, *cost])
     text = (
         f"The unit of work is what {results.reference} does in one second. Its energy is the mean power over the whole "
         "run of the tool, times the time that the platform needs for that work."

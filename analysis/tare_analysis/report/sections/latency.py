@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tare_analysis.numerals import amount
-from tare_analysis.report.figures.drawing import INK, Axis, Drawing, Line
+from tare_analysis.report.figures.drawing import INK, QUIET, WIDTH, Axis, Drawing, Label, Line
 from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -16,7 +16,7 @@ from tare_analysis.tables import Table
 from tare_analysis.wording import shorten
 
 HEADINGS = ["Platform", "Samples", "Minimum", "Q1", "Median", "Q3", "P99", "Maximum", "Kurtosis"]
-WIDTH, LEFT, PITCH, BINS = 420, 140, 30, 56
+LEFT, PITCH, BINS = 16, 36, 56
 KEY = {"samples": "#a9bfdc", "median and quartiles": INK}
 
 
@@ -72,19 +72,20 @@ def histograms(name: str, title: str, found: dict[str, Distribution]) -> Drawing
     values = np.concatenate([one.values for one in found.values()])
     high, least = float(values.max()), float(values[values > 0].min(initial=math.inf))
     if high > 20 * least:
-        axis = Axis(least / 1.1, high * 1.1, LEFT, WIDTH - 16, logarithmic=True)
+        axis = Axis(least / 1.1, high * 1.1, LEFT, WIDTH - 20, logarithmic=True)
     else:
         pad = (high - values.min()) / 25 or high / 10 or 1
-        axis = Axis(max(0, values.min() - pad), high + pad, LEFT, WIDTH - 16)
+        axis = Axis(max(0, values.min() - pad), high + pad, LEFT, WIDTH - 20)
     shapes, marks = list(axis.across(PITCH * len(found), shorten(title, 54))), []
     for row, (case, one) in enumerate(found.items(), 1):
         floor = PITCH * row - 4
         heights, edges = np.histogram(list(map(axis, one.values)), BINS, (axis.start, axis.end), weights=one.counts)
         # On a linear scale the tail, which is what matters, would not show.
-        tops, width = floor - (PITCH - 8) * np.log1p(heights) / np.log1p(heights.max()), edges[1] - edges[0]
+        tops, width = floor - (PITCH - 16) * np.log1p(heights) / np.log1p(heights.max()), edges[1] - edges[0]
         bars = zip(edges[1:] - width / 2, tops, strict=True)
         shapes += [Line([(x, floor), (x, top)], KEY["samples"], width) for x, top in bars if top < floor]
-        marks.append(Mark(case, INK, one.percentile(50), (one.percentile(25), one.percentile(75))))
+        shapes.append(Label(2, floor - PITCH + 13, shorten(case, 54), QUIET))
+        marks.append(Mark("", INK, one.percentile(50), (one.percentile(25), one.percentile(75))))
     shapes += draw_rows(marks, axis, PITCH)
     return Drawing(name, WIDTH, PITCH * len(found) + 28, shapes).with_title(f"Latencies: {title}", KEY)
 

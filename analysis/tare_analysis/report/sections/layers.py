@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from tare_analysis.numerals import change, change_span, percent
+from tare_analysis.factors import Factor, name_scale
 from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -60,17 +60,16 @@ def build_block(results: Results, case: Case) -> tuple[Block, list[Verdict]]:
             continue
         gap = found.difference
         verdict = Verdict.EMULATED if results.is_emulated(stack) else gap.verdict(margin)
-        figures = [
-            percent(found.measured),
-            percent(found.predicted),
-            change(gap.relative),
-            change_span(gap.low, gap.high),
-        ]
+        definition = results.metric(benchmark, metric)
+        measured, predicted = (Factor.of(Interval(each), definition) for each in (found.measured, found.predicted))
+        difference = Factor.of(gap, definition)
+        figures = [measured.short, predicted.short, difference.short, difference.span]
         lines.append([results.title(benchmark, metric), str(found.rounds), *figures, WORDS.get(verdict, verdict.value)])
-        marks.setdefault(results.title(benchmark), []).append(Ratio(metric, gap, verdict))
+        marks.setdefault(results.title(benchmark), []).append(Ratio(metric, gap, verdict, metric=definition))
     if not lines:
         return Block(stack, "No round has a value for the stack and for each of its layers."), []
-    drawings = draw_interval_plots(f"layers {stack}", stack, "% of its layers' product", marks, margin)
+    across = name_scale([mark.metric for some in marks.values() for mark in some if mark.metric], "the product")
+    drawings = draw_interval_plots(f"layers {stack}", stack, across, marks, margin)
     table = Table(f"layers {stack}", HEADINGS, "lrrrrrl", lines)
     return Block(stack, "", drawings, [table]), [Verdict(mark.verdict) for some in marks.values() for mark in some]
 
@@ -88,7 +87,7 @@ def build_section(results: Results) -> Section:
         f"{verdicts.count(Verdict.FASTER)}. Inconclusive: {verdicts.count(Verdict.INCONCLUSIVE)}."
     )
     text = (
-        "If a guest keeps 90% of native and a container 80%, the container in the guest should keep 72%. The "
-        "difference is the measured figure against that product, in percent of the product."
+        "If work takes 10% longer in a guest and 20% longer in a container, it should take 32% longer in the container "
+        "in the guest. The difference is the measured cost against that product."
     )
     return Section("layers", "Do layers multiply?", text, [one for one, _ in found], finding if verdicts else "")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tare_analysis.numerals import amount
-from tare_analysis.report.figures.drawing import BLUE, INK, ORANGE, YELLOW, Axis, Drawing, Line
+from tare_analysis.report.figures.drawing import BLUE, INK, ORANGE, WIDTH, YELLOW, Axis, Drawing, Line
 from tare_analysis.report.sections.energy import build_block as compare_energy
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -37,7 +37,7 @@ PANELS = {
     COLUMNS["host_memory"]: {"host_memory": INK},
     COLUMNS["platform_memory"]: {"platform_memory": BLUE},
 }
-WIDTH, LEFT, PANEL, MOST_POINTS = 620, 40, 72, 400
+LEFT, PANEL, MOST_POINTS = 40, 72, 200
 
 
 class Watched(NamedTuple):

@@ -4,15 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from tare_analysis.curves import Point, Sweep, find_bend, is_latency_by_rate, read_number
-from tare_analysis.report.answer.comparisons import find_factor
+from tare_analysis.factors import find_factor, name_scale
 from tare_analysis.report.answer.names import full_title, shorten_case
-from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, LETTER_WIDTH, ORANGE, QUIET, Axis, Drawing, Line
+from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, ORANGE, QUIET, WIDTH, Axis, Drawing, Line
 from tare_analysis.results import Results
 from tare_analysis.summary import estimate_level
-from tare_analysis.units import is_speed
 from tare_analysis.wording import shorten
 
-WIDTH, LEFT, RIGHT, PANEL = 280, 44, 262, 92
+LEFT, RIGHT, PANEL = 44, 262, 92
 # More curves than these have another figure.
 COLOURS = (INK, ORANGE, BLUE, GREEN, "#9a4fb5", "#b08900", "#d6589c", "#2aa3b8")
 # A value with the ends of its interval.
@@ -28,16 +27,6 @@ def place_values(values: Sequence[str]) -> tuple[Axis, dict[str, float], bool]:
     if high >= 8 * low > 0:
         return Axis(low / 1.1, high * 1.1, LEFT, RIGHT, logarithmic=True), places, True
     return Axis(low - (high - low) / 25, high + (high - low) / 25, LEFT, RIGHT), places, True
-
-
-def choose_ticks(across: Axis, places: dict[str, float]) -> dict[float, str]:
-    """Return the values as they were typed, without those that would run into the one before."""
-    ticks, free = {}, 0.0
-    for value, place in places.items():
-        half = LETTER_WIDTH * len(text := shorten(value, 12)) / 2
-        if across(place) - half > free:
-            ticks[place], free = text, across(place) + half
-    return ticks
 
 
 def choose_axis(estimates: Sequence[Estimated], held: Sequence[float], bottom: float) -> Axis:
@@ -56,6 +45,8 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     metric, (across, places, is_joined) = results.metric(sweep.benchmark, sweep.metric), place_values(sweep.values)
 
     def find_ratio(point: Point) -> Estimated:
+        if point.row.is_reference:
+            return [math.nan] * 3
         return [find_factor(each, metric) for each in (point.row.relative, point.row.ci_low, point.row.ci_high)]
 
     def list_lines(estimate: Callable[[Point], Estimated]) -> Iterator[Line]:
@@ -74,7 +65,9 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     lines = [Line([(across.low, level.typical), (across.high, level.typical)], "#aaaaaa", 1.5) for level in levels]
     compared = [point for point in points if not point.row.is_reference]
     bottom = PANEL * (2 if compared else 1)
-    shapes = list(across.across(bottom, shorten(sweep.key, 40), choose_ticks(across, places)))
+    shapes = list(
+        across.across(bottom, shorten(sweep.key, 40), {place: shorten(value, 12) for value, place in places.items()})
+    )
     up = choose_axis([*(point.level for point in points), *levels], [0], PANEL)
     for (_, some), colour in zip(curves, COLOURS, strict=False) if is_latency_by_rate(results, sweep) else []:
         if bend := find_bend(results, some):
@@ -82,7 +75,7 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     title = f"{shorten(metric.unit, 20) or 'value'}, {metric.better} is better"
     shapes += up.plot(across, title, [*lines, *list_lines(lambda point: point.level)])
     if compared:
-        title = f"times as {'long' if is_speed(metric.unit) else 'high'} as {shorten(results.reference, 28)}"
+        title = name_scale([metric], shorten(results.reference, 28))
         lines = [Line([(across.low, 1), (across.high, 1)], QUIET), *list_lines(find_ratio)]
         shapes += choose_axis(list(map(find_ratio, compared)), [0.97, 1.03], bottom).plot(across, title, lines)
     key = {shorten_case(results, name): colour for (name, _), colour in zip(curves, COLOURS, strict=False)}

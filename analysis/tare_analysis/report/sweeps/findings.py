@@ -1,36 +1,56 @@
 """Says where a sweep is best and where it costs most, and tabulates its points."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from tare_analysis.curves import Curve, Point, Sweep, find_bend, is_latency_by_rate
+from tare_analysis.factors import describe_factors
 from tare_analysis.numerals import rough_percent
-from tare_analysis.report.answer.comparisons import SURE, describe_briefly, describe_comparison, describe_size
+from tare_analysis.report.answer.comparisons import SURE, describe_briefly, describe_comparison, describe_ends
 from tare_analysis.report.answer.costs import Standing, make_cost
-from tare_analysis.report.answer.names import full_title, name_few, shorten_case
+from tare_analysis.report.answer.names import MOST_NAMES, full_title, name_few, shorten_case
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.report.sweeps.chart import draw_curves
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.units import is_speed, quantity, quantity_range
-from tare_analysis.wording import counted, listed
+from tare_analysis.wording import listed
 
 MOST_SENTENCES = 3
+NO_BEST = "No point can be called the best."
+
+
+def name_points(results: Results, sweep: Sweep, points: Sequence[Point]) -> str:
+    """Return words such as "n=2 or 3", or of several keys, "n=2 with m=1, or n=3 with m=1"."""
+    if not sweep.keys[1:]:
+        *others, last = (point.value for point in points)
+        return f"{sweep.key}={', '.join(others)} or {last}" if others else f"{sweep.key}={last}"
+    if points[MOST_SENTENCES:]:
+        return f"one of {len(points)} points"
+    settings = (results.cases[point.row.case].point for point in points)
+    return ", or ".join(" with ".join(f"{key}={each[key]}" for key in sweep.keys) for each in settings)
+
+
+def name_curves(results: Results, sweep: Sweep, curves: Sequence[Curve]) -> str:
+    if len(curves) == len(sweep.curves) > MOST_NAMES:
+        return "every curve"
+    return name_few([shorten_case(results, curve.name) for curve in curves])
 
 
 def describe_leaders(results: Results, sweep: Sweep) -> Iterator[str]:
     """Curves that have the same best points share a sentence."""
     unit, groups = results.metric(sweep.benchmark, sweep.metric).unit, dict[tuple[str, ...], list[Curve]]()
     for curve in (curve for curve in sweep.curves if curve.leaders):
-        leaders = [point.value for point in curve.leaders]
-        groups.setdefault(tuple(value for value in sweep.values if value in leaders), []).append(curve)
+        groups.setdefault(tuple(point.value for point in curve.points if point in curve.leaders), []).append(curve)
     for values, curves in list(groups.items())[:MOST_SENTENCES]:
         best = "The fastest" if is_speed(unit) else "The best"
-        best += f" for {name_few([shorten_case(results, curve.name) for curve in curves])}" if sweep.curves[1:] else ""
+        best += f" for {name_curves(results, sweep, curves)}" if sweep.curves[1:] else ""
+        points = name_points(results, sweep, [point for point in curves[0].points if point.value in values])
         if values[1:]:
-            yield f"{best} is {sweep.key}={', '.join(values[:-1])} or {values[-1]}, which cannot be told apart."
+            yield f"{best} is {points}, which cannot be told apart."
         else:
             levels = quantity_range([curve.leaders[0].level.typical for curve in curves], unit)
-            yield f"{best} is {sweep.key}={values[0]}, at {levels}."
+            yield f"{best} is {points}, at {levels}."
 
 
 def describe_bends(results: Results, sweep: Sweep) -> Iterator[str]:
@@ -45,19 +65,27 @@ def describe_bends(results: Results, sweep: Sweep) -> Iterator[str]:
 
 
 def describe_costs(results: Results, sweep: Sweep) -> Iterator[str]:
-    metric = results.metric(sweep.benchmark, sweep.metric)
     costs = [make_cost(results, point.row) for point in sweep.points if not point.row.is_reference]
     if sure := [cost for cost in costs if cost.standing in SURE]:
         # The near end of each interval counts, so that noise does not lead. A loss comes before a gain.
         largest = max(sure, key=lambda cost: (cost.standing == Standing.WORSE, cost.sure_size))
-        yield f"{describe_comparison(largest, metric)}."
-        if sure[1:]:
+        yield describe_comparison(largest)
+        if (alike := [cost for cost in sure if cost.standing == largest.standing])[1:]:
             kind = "cost" if largest.standing == Standing.WORSE else "gain"
-            yield f"That is the largest {kind}, and {len(sure)} of {counted(len(costs), 'point')} surely differ."
+            where = f"All {len(costs)} points" if len(alike) == len(costs) else f"{len(alike)} of {len(costs)} points"
+            has_ratios = not any(cost.difference for cost in alike)
+            sizes = f": {describe_factors([cost.factor for cost in alike])}" if has_ratios else ""
+            yield f"{where} have a sure {kind}{sizes}."
     elif costs and all(cost.standing == Standing.SAME for cost in costs):
         yield f"No point differs from {results.reference} by over {results.request.stop.margin:g}%."
     elif any(cost.standing == Standing.OPEN for cost in costs):
         yield f"No point surely differs from {results.reference}."
+
+
+def answer_sweep(results: Results, sweep: Sweep) -> str:
+    """Under a load, that is where the latency bends. Otherwise it is the largest cost, or else the best point."""
+    bends = describe_bends(results, sweep) if is_latency_by_rate(results, sweep) else ()
+    return next(itertools.chain(bends, describe_costs(results, sweep), describe_leaders(results, sweep)), NO_BEST)
 
 
 def describe_sweep(results: Results, sweep: Sweep) -> str:
@@ -65,7 +93,7 @@ def describe_sweep(results: Results, sweep: Sweep) -> str:
     sentences = [*describe_shape(results, sweep), *describe_costs(results, sweep)]
     if failed := [point.row.case for point in sweep.points if results.has_failed(*point.row.key[:2])]:
         sentences.append(f"Rounds failed in {listed(shorten_case(results, name) for name in failed)}.")
-    return " ".join(sentences) or "No point can be called the best."
+    return " ".join(sentences) or NO_BEST
 
 
 def format_point(results: Results, point: Point | None) -> str:
@@ -75,12 +103,12 @@ def format_point(results: Results, point: Point | None) -> str:
     text = quantity(typical, metric.unit)
     if typical and high >= low:
         text += f" ±{rough_percent(100 * (high - typical) / abs(typical))}%"
-    return text if point.row.is_reference else f"{text}, {describe_briefly(make_cost(results, point.row), metric)}"
+    return text if point.row.is_reference else f"{text}, {describe_briefly(make_cost(results, point.row))}"
 
 
 def list_columns(results: Results, sweep: Sweep) -> list[list[str]]:
     """Return the terminal's table: the swept values, and then a column for each curve. Each begins with its heading."""
-    columns = [[sweep.key, *sweep.values]]
+    columns = [[", ".join(sweep.keys), *sweep.values]]
     for curve in sweep.curves:
         points = {point.value: point for point in curve.points}
         columns.append(
@@ -93,13 +121,20 @@ def build_block(results: Results, sweep: Sweep) -> Block:
     metric, lines = results.metric(sweep.benchmark, sweep.metric), []
     for name, (value, row, level) in ((curve.name, point) for curve in sweep.curves for point in curve.points):
         cost = make_cost(results, row)
-        words = "" if row.is_reference else describe_briefly(cost, metric)
-        words += f" ({describe_size(cost, metric)[2]})" if cost.standing in SURE else ""
+        words = "" if row.is_reference else describe_briefly(cost)
+        words += f" ({describe_ends(cost)})" if cost.standing in SURE else ""
         typical = quantity(level.typical, metric.unit) if row.n else row.verdict
         ends = quantity_range([level.low, level.high], metric.unit) if level.high >= level.low else ""
-        lines.append([name, value, str(row.n), typical, ends, words])
+        lines.append([name, value, str(cost.rounds), typical, ends, words])
     title = f"{full_title(results, sweep.benchmark, sweep.metric)}, by {sweep.key}"
-    headings = [results.title(sweep.benchmark), sweep.key, "n", "Value", "95% interval", f"Against {results.reference}"]
+    headings = [
+        results.title(sweep.benchmark),
+        sweep.key,
+        "Rounds",
+        "Value",
+        "95% interval",
+        f"Against {results.reference}",
+    ]
     table = Table(f"curves {sweep.benchmark} {sweep.metric} by {sweep.key}", headings, "lrrrrl", lines)
     return Block(title, describe_sweep(results, sweep), draw_curves(results, sweep), [table])
 
