@@ -5,5 +5,6 @@
   platforms = [ "native" "native:control" "docker" "docker@many" "docker:network=host@many" "native@many" ];
   scale = "quick";
   rounds = 5;
+  budget = 1200;
   atPaperScale.rounds = 10;
 }

@@ -6,4 +6,5 @@
   platforms = [ "native" "native:control" "kvm" "xen:2-2" "xen:2-4" "xen:4-4" ];
   scale = "quick";
   rounds = 5;
+  budget = 1200;
 }

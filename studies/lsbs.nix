@@ -23,6 +23,7 @@ in
   platforms = [ "native" "native:control" "docker" "kubernetes" "kvm" "kvm+docker" "kvm+kubernetes" ];
   scale = "quick";
   rounds = 5;
+  budget = 1200;
   atPaperScale = {
     rounds = 20;
     parameters = { iperf3-send = plain; iperf3-receive = plain; iperf3-udp = plain; };

@@ -10,4 +10,5 @@
     ++ [ "kvm+kubernetes@10" "kubernetes:own@10" ];
   scale = "quick";
   rounds = 5;
+  budget = 1200;
 }

@@ -4,7 +4,7 @@ in
 earlier // {
   description = "Wen et al. 2024: the same, with containers inside KVM and the stack in up to 26 containers";
   paper = import ./published/wen-2024.nix;
-  platforms = earlier.platforms ++ [ "kvm+podman" "kvm+nspawn" ]
-  ++ builtins.concatMap (split: [ "docker@${split}" "kubernetes@${split}" ]) [ "5" "17" "26" ];
+  # The paper's sweep has the other splits. A published figure stands beside this one.
+  platforms = builtins.filter (name: name != "docker@10") earlier.platforms ++ [ "kvm+podman" "kvm+nspawn" "kubernetes@17" ];
   atPaperScale.rounds = 10;
 }

@@ -135,6 +135,9 @@ def merge_keys(results: Results, sweeps: Sequence[Sweep]) -> list[Sweep]:
 
 def find_sweeps(results: Results, rows: list[Row]) -> Iterator[Sweep]:
     rows = [row for row in rows if row.verdict != Verdict.SKIPPED and not row.is_control]
+    # A paper's own sweep asks about some metrics only.
+    if (paper := results.request.paper) and paper.sweep and not results.request.variation.sweep:
+        rows = [row for row in rows if row.metric in paper.sweep.metrics]
     for key in dict.fromkeys(key for case in results.cases.values() for key in case.point):
         swept = [row for row in rows if key in results.cases[row.case].point]
         yield from (make_sweep(results, [key], group) for group in group_by_metric(swept).values())

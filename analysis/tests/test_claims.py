@@ -1,9 +1,12 @@
 import random
+import re
 
+import pandas as pd
 import pytest
 from journals import page, read, run
 
 from tare_analysis.claims import COLUMNS, score_claims
+from tare_analysis.report.sections.scorecard import describe_next_steps
 from tare_analysis.report.write import render, write_report
 
 COST = {"of": ["box"], "against": ["native"], "high": 99}
@@ -69,4 +72,49 @@ def test_a_report_has_the_scorecard_and_claims_csv(tmp_path):
     assert "1 claim: 1 reproduced, 0 contradicted" in render([found])
     write_report([found], tmp_path)
     header, row = (tmp_path / "claims.csv").read_text().splitlines()
-    assert header.split(",") == COLUMNS and row.startswith("A box costs,Table 1,65%,6") and row.endswith("reproduced")
+    assert header.split(",") == COLUMNS and row.startswith("A box costs,Table 1,65%,6") and row.endswith("reproduced,")
+
+
+def test_each_open_claim_says_what_it_needs_and_the_scorecard_ends_with_the_command(tmp_path):
+    claims = {
+        "noisy": SIZE,
+        "guest": COST | {"of": ["kvm:partition"]},
+        "card": COST | {"needsLink": True},
+        "graphics": COST | {"differs": "there is no GPU"},
+    }
+    published = {"claims": [paper(claim | {"text": text})["claims"][0] for text, claim in claims.items()]}
+    needs, left_out = {"kvm:partition": ["partition", "kvm"]}, {"guest": "no guest boots"}
+    agenda = {"claims": ["noisy"], "left_out": left_out, "needs": needs, "full_budget": 4300}
+    found = page(run({"native": 100, "box": 65}, 0.5, paper=published, agenda=agenda, budget=1200))
+    write_report([found], tmp_path)
+    noisy, guest, card, graphics = pd.read_csv(tmp_path / "claims.csv")["reason"]
+    assert re.fullmatch(r"the interval reaches beyond the claim. It needs about \d+ more rounds", noisy)
+    assert guest == "no guest boots. It needs working KVM and an empty partition"
+    assert "--peer" in card and graphics == "there is no GPU"
+    never, here, there = describe_next_steps(found.results, found.claim_scores)
+    assert "1 claim" in never and here.endswith("1 claim: `./tare resume THIS-FOLDER --budget 40m`.")
+    assert there.startswith("A machine with working KVM, an empty partition and a link to a second machine can judge 2")
+    assert "<code>sudo ./tare run s --partition DEVICE --peer HOST --budget 80m</code>" in render([found])
+
+
+def test_a_platform_that_the_run_skipped_gives_its_cause_and_its_engines_needs():
+    engines = {"box": {"requires": [{"need": "root"}, {"need": "boot-test", "name": "kvm"}]}}
+    entries = run({"native": 100, "box": None}, paper=paper(COST), engines=engines)
+    entries.insert(1, {"type": "skip", "case": "box", "benchmark": None, "cause": "it hung", "remedy": ""})
+    assert score_claims(read(entries))[0].reason == "box was not measured: it hung. It needs working KVM"
+
+
+def test_a_scorecard_with_every_claim_decided_asks_for_nothing():
+    found = page(run({"native": 100, "box": 65}, paper=paper(SIZE)))
+    assert not list(describe_next_steps(found.results, found.claim_scores))
+
+
+def test_a_papers_sweep_names_the_best_number_of_containers_in_its_own_metric_alone():
+    levels = {"native": 100, "box/containers=1": 80, "box/containers=5": 95, "box/containers=26": 60}
+    cases = [{"name": "native", "platform": "native", "reference": "native"}] + [
+        {"name": f"box/containers={n}", "platform": f"box@{n}", "reference": "native", "point": {"containers": n}}
+        for n in ("1", "5", "26")
+    ]
+    sweep = {"benchmark": "work", "metrics": ["rate"], "platforms": ["box"], "containers": ["1", "5", "26"]}
+    found = page(run(levels, metrics=["rate", "other"], cases=cases, paper={"sweep": sweep}))
+    assert [each.metric for each in found.sweeps] == ["rate"] and "is containers=5, at" in render([found])

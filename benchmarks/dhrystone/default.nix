@@ -18,6 +18,7 @@ in
     tools = pkgs.madeFrom [ archive program ] program;
     command = [ "dhrystone" "$loops" ];
     metrics.dhrystones = { unit = "1/s"; better = "higher"; };
+    slices = import ../short-slices.nix "dhrystone" 2000000;
     scales = {
       smoke = { seconds = 0.1; loops = 10000; };
       quick = { seconds = 1; loops = 30000000; };

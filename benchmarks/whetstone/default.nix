@@ -4,6 +4,7 @@
     tools = pkgs.compile "whetstone" { sources = [ ./whetstone.c ]; flags = [ "-fno-tree-vectorize" ]; };
     command = [ "whetstone" "$loops" ];
     metrics.mwips = { unit = "MWIPS"; better = "higher"; };
+    slices = import ../short-slices.nix "whetstone" 2500;
     # A loop is 100,000 Whetstone instructions.
     scales = {
       smoke = { seconds = 0.1; loops = 10; };

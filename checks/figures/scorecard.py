@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tare_analysis.claims import Score, score_claims
 from tare_analysis.numerals import figure
-from tare_analysis.report.sections.scorecard import describe_claim, describe_range, sum_up
+from tare_analysis.report.sections.scorecard import describe_claim, describe_next_steps, describe_range, sum_up
 from tare_analysis.results import Results, load
 
 
@@ -23,4 +23,5 @@ if __name__ == "__main__":
     print(sum_up(scores), end="\n\n")
     print("| Claim | Published | Holds if, in % | Ours, with its 95% interval | Verdict |")
     print("|---|---|--:|--:|---|")
-    print(*(format_row(results, score) for score in scores), sep="\n")
+    print(*(format_row(results, score) for score in scores), sep="\n", end="\n\n")
+    print(*describe_next_steps(results, scores), sep="\n")

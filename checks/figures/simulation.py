@@ -3,12 +3,15 @@
 The runner's own schedule orders the launches and decides when to stop, and the analysis judges the journal.
 """
 
+import itertools
 import math
 import random
 import sys
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tare_analysis.claims import ClaimVerdict, score_claims
 from tare_analysis.gate.changes import FAILING, find_changes
 from tare_analysis.results import Results, tabulate
 from tare_cli.request.schedule import PILOT_ROUNDS, SHORT_PILOT_ROUNDS
@@ -18,6 +21,7 @@ from tare_model.machine import Machine
 from tare_model.manifest import Manifest
 from tare_model.platform import NATIVE, Platform
 from tare_model.request import Request
+from tare_model.study import Agenda, Claim, Paper
 from tare_runner.journal_writer import JournalWriter, MemoryWriter
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.rounds import schedule_rounds
@@ -101,6 +105,42 @@ def coverage_of_rivals(noise: tuple[float, float], trials: int, pilot: int) -> d
     return {truth: 100 * count / trials for truth, count in held.items()}
 
 
+def judge_claim(request: Request, truth: float, noise: tuple[float, float], trials: int) -> tuple[float, float, float]:
+    """The percentages of runs that reproduce and contradict "it costs under 5%", and their mean number of rounds."""
+    claim = Claim(
+        text="c",
+        source="",
+        published="",
+        benchmark="work",
+        metrics=["m"],
+        of=[Platform("box")],
+        against=[NATIVE],
+        low=95,
+        high=105,
+    )
+    request = replace(request, paper=Paper(claims=[claim]), agenda=Agenda(claims=["c"] if request.stop.budget else []))
+    machine, verdicts, rounds = SimulatedMachine(random.Random(4), noise, {"m": truth}), Counter[ClaimVerdict](), 0
+    for _ in range(trials):
+        results = machine.run(request)
+        verdicts[score_claims(results)[0].verdict] += 1
+        rounds += len(results.series["box", "work", "m"])
+    reproduced, contradicted = (100 * verdicts[each] / trials for each in (ClaimVerdict.REPRODUCED, ClaimVerdict.CONTRADICTED))
+    return reproduced, contradicted, rounds / trials
+
+
+def print_claims(trials: int) -> None:
+    """A truth on the claim's very edge is the worst case, since either verdict would be chance."""
+    requests = {
+        "6 rounds": REQUEST.with_options(rounds=6),
+        "a pilot of 6, up to 40 rounds": REQUEST.with_options(rounds=6, budget=81),
+        "a pilot of 10, up to 40 rounds": REQUEST.with_options(budget=81),
+    }
+    for (name, request), truth in itertools.product(requests.items(), (0.95, 0.98)):
+        reproduced, contradicted, rounds = judge_claim(request, truth, (0.02, 0.04), trials)
+        verdicts = f"{reproduced:.1f}% reproduced, {contradicted:.1f}% contradicted"
+        print(f"A claim of 95 to 105%, {name}, at {truth:.0%}: {verdicts}, in {rounds:.0f} rounds", flush=True)
+
+
 def alarms(request: Request, losses: list[float], most_loss: float, noise: tuple[float, float], trials: int) -> float:
     """The percentage of comparisons that fail, when each metric has truly lost its percentage."""
     chance = random.Random(2)
@@ -111,6 +151,7 @@ def alarms(request: Request, losses: list[float], most_loss: float, noise: tuple
 
 
 def main(trials: int = 4000) -> None:
+    print_claims(trials // 2)
     requests = {f"{rounds} rounds": REQUEST.with_options(rounds=rounds) for rounds in (4, 10, 30)} | {
         "--precision 1%": REQUEST.with_options(precision=1, budget=1e6),
         "--precision 1%, cut short by the budget": REQUEST.with_options(precision=1, budget=41),

@@ -39,6 +39,20 @@ def test_a_paused_tool_scores_what_it_does_in_a_whole_run(scratch, name):
     require_agreement(measure_pair, 1.3, fewest_pairs=3 if name in PAUSED else 1)
 
 
+@slow
+@needs_steady_governor
+@pytest.mark.parametrize("name", ["dhrystone", "whetstone"])
+def test_a_short_form_scores_what_the_whole_one_does(scratch, name):
+    flags = [f"--benchmarks={name}", "--platforms=bubblewrap"]
+
+    def measure_pair(number):
+        sliced = read_scores(run_rounds(scratch / f"sliced-{number}", *flags), is_sliced=True)
+        whole = read_scores(run_rounds(scratch / f"whole-{number}", *flags, "--schedule=launches"), is_sliced=False)
+        return divide(sliced, whole, ["native", "bubblewrap"])
+
+    require_agreement(measure_pair, 1.1)
+
+
 @needs_slow_disk
 def test_on_a_slow_disk_a_slice_times_a_flush_only_where_a_long_run_would_feel_it(scratch):
     flags = ["--benchmarks=sysbench-fsync,bonnie++,dbench", "--platforms=native"]

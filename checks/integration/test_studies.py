@@ -25,7 +25,9 @@ def test_each_published_figure_has_its_source_and_something_to_stand_beside(name
 @pytest.mark.parametrize("name", PAPERS)
 def test_each_claim_is_about_what_the_study_measures(name):
     study = PAPERS[name]
-    assert study["paper"]["claims"]
+    # A run knows a claim by its text.
+    texts = [claim["text"] for claim in study["paper"]["claims"]]
+    assert texts and len(set(texts)) == len(texts)
     for claim in study["paper"]["claims"]:
         assert {*claim["of"], *claim["against"]} <= set(study["platforms"]), claim["text"]
         assert claim["source"] and claim["benchmark"] in study["benchmarks"]
@@ -70,6 +72,15 @@ def test_paper_scale_brings_the_papers_rounds_and_parameters(tmp_path):
     options = ["--benchmarks=iperf3-send", "--platforms=native", "--dry-run"]
     assert "rounds: 20. Duration: about 4 min" in tare("run", "lsbs", "--scale=paper", *options).stdout
     assert "rounds: 5. Duration: about 15 min" in tare("run", "wen-2023", "--scale=paper", *options).stdout
+
+
+def test_a_study_plans_only_what_its_claims_and_its_sweep_need():
+    lines = tare("run", "wen-2024", "--dry-run").stdout.splitlines()
+    assert "until its claims are decided" in lines[0] and "within a budget of 20 min" in lines[0]
+    assert "dhrystone" in lines[1] and "kernel-build" not in lines[1] and "iperf3" not in lines[1]
+    assert "podman" in lines[3] and "partition" not in lines[3] and "kubernetes@" not in lines[3]
+    swept = tare("run", "wen-2024", "--platforms=docker", "--benchmarks=driving-stack", "--rounds=2", "--dry-run")
+    assert set(re.findall(r"docker/containers=(\d+)", swept.stdout)) == {"1", "5", "10", "17", "26"}
 
 
 def test_a_study_file_sets_what_runs_and_is_recorded_and_resumed(tmp_path):

@@ -24,8 +24,9 @@ let
   engines = pick (concatMap (stack: stack ++ launched stack) stacks) known // rootEngines;
   inner = pick (map insideGuest (concatMap tail stacks)) known // rootEngines;
 
-  # A command may name files of the store that are not among its tools.
-  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter (part: part != null) [ benchmark.slices benchmark.published ] ++ benchmark.finish) chosen)) ];
+  # A command may name files of the store that are not among its tools. Slices that name none leave the payload as it is.
+  namesFiles = part: builtins.hasContext (toJSON part);
+  named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter namesFiles [ benchmark.slices ] ++ filter (part: part != null) [ benchmark.published ] ++ benchmark.finish) chosen)) ];
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]
     ++ optionals counts [ (import ../../instruments/counting { inherit pkgs; }) ]);
   images = import ../../containers/image { inherit pkgs; };

@@ -11,8 +11,9 @@ from tare_cli.backend.manifests import build_manifest
 from tare_cli.backend.revision import current_revision
 from tare_cli.publish import conclude
 from tare_cli.request import baseline, preflight
+from tare_cli.request.boot_tests import run_boot_tests
 from tare_cli.request.build import Plan, build_plan, default_folder
-from tare_cli.request.describe import describe_dry_run, summarize_plan
+from tare_cli.request.describe import describe_dry_run, describe_left_out, summarize_plan
 from tare_cli.request.differences import print_differences
 from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.resume import change_limits, read_catalog_for, require_understood
@@ -34,9 +35,13 @@ from tare_runner.sandbox.workspace import require_writable
 
 def begin(flags: Flags, previous: PreviousRun | None) -> int:
     target = Target.this_machine(read_catalog(flags.era), flags.scratch or DEFAULT_SCRATCH)
-    plan = locate_peer(build_plan(flags, offer_sudo_for_run(flags, target, previous), previous))
+    plan = build_plan(flags, offer_sudo_for_run(flags, target, previous), previous)
     if flags.out:
         require_unused(flags.out)
+    if not flags.dry_run and (tried := run_boot_tests(plan)):
+        plan = build_plan(flags, tried, previous)
+    plan = locate_peer(plan)
+    if flags.out:
         return begin_in(flags.out, plan, flags)
     folder = default_folder([plan.request])
     require_creatable(folder)
@@ -83,7 +88,8 @@ def measure(plan: Plan, folder: Path, clearing_up: contextlib.ExitStack) -> None
     manifest = build_manifest(plan.request, target.platforms_to_fetch(plan.request))
     baseline.require_same_work(plan.request, manifest)
     print_differences(plan, sys.stderr, manifest)
-    print(f"{summarize_plan(target, plan.request)} Results go to {folder}", file=sys.stderr, flush=True)
+    summary = f"{summarize_plan(target, plan.request)} Results go to {folder}"
+    print(summary, *describe_left_out(plan.request), sep="\n", file=sys.stderr, flush=True)
     with connect_companions(target, plan.request, plan.scratch) as request:
         revision, engines = current_revision(), target.catalog.engines
         run = functools.partial(execute, revision=revision, known_engines=engines)

@@ -31,16 +31,23 @@ def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float
     return sum(engines[name].seconds for name in platform.launched_names(engines) if name in engines)
 
 
+def cell_seconds(
+    request: Request, case: Case, name: str, benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
+) -> float:
+    """Return how long a case should take over one benchmark in a round."""
+    if not (case.runs(name) and benchmarks[name].has_split(case.platform.container_split)):
+        return 0
+    whole = request.scale_benchmark(name, benchmarks[name], case)
+    return (whole.as_slice() if request.can_slice(whole, engines) else whole).round_seconds
+
+
 def round_seconds(
     request: Request, cases: Sequence[Case], benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
 ) -> float:
     """Return how long one round of these cases should take, by the definitions' own estimates."""
     seconds = sum(starting_seconds(case.platform, engines) for case in cases)
-    for case, name in itertools.product(cases, request.benchmarks):
-        if benchmarks[name].has_split(case.platform.container_split):
-            whole = request.scale_benchmark(name, benchmarks[name], case)
-            seconds += (whole.as_slice() if request.can_slice(whole, engines) else whole).round_seconds
-    return seconds
+    cells = itertools.product(cases, request.benchmarks)
+    return seconds + sum(cell_seconds(request, case, name, benchmarks, engines) for case, name in cells)
 
 
 def outermost_guest_mib(request: Request, machine: Machine) -> int:

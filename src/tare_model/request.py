@@ -13,7 +13,7 @@ from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
 from tare_model.sizing import Sizing
 from tare_model.stop_rule import StopRule
-from tare_model.study import Paper
+from tare_model.study import Agenda, Claim, Paper
 from tare_model.workload import PinnedWorkload
 
 # A request with no era means this one, in every release.
@@ -94,6 +94,7 @@ class Request:
     # The text of the user's own study, and the published figures of a paper's.
     study_file: str | None = None
     paper: Paper | None = None
+    agenda: Agenda | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # The title of the report.
     name: str | None = None
     host: str
@@ -146,6 +147,12 @@ class Request:
     def pinned(self) -> list[PinnedWorkload]:
         """All that has private files: the user's workloads and neighbours."""
         return [*self.workloads.values(), *self.neighbours.values()]
+
+    @property
+    def pursued_claims(self) -> list[Claim]:
+        """Those that the run's rounds are spent on."""
+        claims = self.paper.claims if self.paper else []
+        return [each for each in claims if self.agenda and each.text in self.agenda.claims]
 
     @property
     def platforms(self) -> list[Platform]:

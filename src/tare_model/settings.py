@@ -190,7 +190,10 @@ SETTINGS_BY_NAME = {setting.name: setting for setting in SETTINGS}
 def arguments_to_repeat(request: Request) -> list[str]:
     """Return the flags of `run` that ask for this request again. The study and --scratch are not among them."""
     values = ((setting, setting.value_in(request)) for setting in SETTINGS if setting.is_recorded)
-    arguments = [word for setting, value in values if value is not None for word in setting.as_arguments(value)]
+    # A paper's study chooses its own lists, and would measure all of one that is given.
+    chosen = {"platforms", "benchmarks"}.difference(request.agenda.named) if request.agenda else set()
+    given = ((setting, value) for setting, value in values if value is not None and setting.name not in chosen)
+    arguments = [word for setting, value in given for word in setting.as_arguments(value)]
     return arguments + request.variation.workload_flags
 
 

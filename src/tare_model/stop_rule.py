@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tare_model.intervals import Estimate
@@ -64,11 +65,17 @@ class StopRule:
         distance, room = abs(estimate.mean), math.log1p(self.margin / 100)
         # The interval must either leave out the reference or fit within the margin.
         enough = min(max(distance, room - distance), SAFE_SHARE_OF_MARGIN * room)
-        enough = max(enough, SAFE_SHARE_OF_DISTANCE * distance)
+        return self.count_rounds_to_reach(estimate, rounds, max(enough, SAFE_SHARE_OF_DISTANCE * distance))
 
+    def count_rounds_to_clear(self, estimate: Estimate, rounds: int, limits: Iterable[float]) -> int:
+        """Return how many more rounds would safely show on which side of each of these limits it lies."""
+        distance = min((abs(estimate.mean - limit) for limit in limits), default=math.inf)
+        return self.count_rounds_to_reach(estimate, rounds, SAFE_SHARE_OF_DISTANCE * distance)
+
+    def count_rounds_to_reach(self, estimate: Estimate, rounds: int, half_width: float) -> int:
         def is_enough(more: int) -> bool:
             # After a pilot, the interval keeps the pilot's degrees of freedom.
             freedom = estimate.freedom + (0 if self.pilot.rounds else more)
-            return t_quantile(freedom) * estimate.error * math.sqrt(rounds / (rounds + more)) <= enough
+            return t_quantile(freedom) * estimate.error * math.sqrt(rounds / (rounds + more)) <= half_width
 
         return bisect.bisect_left(range(MOST_ROUNDS), True, key=is_enough)

@@ -1,5 +1,6 @@
 """A study: what to measure, and the figures that a paper published for it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,6 +54,26 @@ class Claim:
     # Whether it may be about what cgroups do, which an engine that is not stock lacks.
     needs_cgroups: bool = field(default=False, metadata=stored_as("needsCgroups"))
 
+    @property
+    def platforms(self) -> list[Platform]:
+        return list(dict.fromkeys([*self.of, *self.against]))
+
+    @property
+    def limits(self) -> list[float]:
+        """The ends of its range, as logarithms of a ratio."""
+        return [math.log(end / 100) for end in (self.low, self.high) if end and end > 0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperSweep:
+    """A question that the paper leaves to experiment: into how many containers an application is best split."""
+
+    benchmark: str
+    metrics: list[str]
+    # A run has the sweep on those of these that it has.
+    platforms: list[Platform]
+    containers: list[str]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Paper:
@@ -62,6 +83,24 @@ class Paper:
     # Published figures that are no percentage of native. They are recorded, and nothing is compared with them.
     other: list[Any] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    sweep: PaperSweep | None = field(default=None, metadata=OMIT_IF_EMPTY)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agenda:
+    """What one run makes of its paper's claims. A claim is known by its text."""
+
+    # The run has only what this machine can run, and if there are claims here, it goes on until they are decided.
+    is_narrowed: bool = False
+    claims: list[str] = field(default_factory=list)
+    # Why each of the others is not among them.
+    left_out: dict[str, str] = field(default_factory=dict)
+    # Which of `platforms` and `benchmarks` the user chose.
+    named: list[str] = field(default_factory=list)
+    # By platform, the names of what it needs of a machine.
+    needs: dict[str, list[str]] = field(default_factory=dict)
+    # The seconds in which every claim would fit, if the study's own budget is too short for that.
+    full_budget: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +119,7 @@ class Study:
     rounds: int
     description: str = ""
     margin: float = 3
-    # Under slices, and unless the user gives the rounds, more are added for up to this many seconds.
+    # Unless the user gives the rounds, more are added for up to this many seconds: for its claims, if it has any.
     budget: float | None = None
     paper: Paper | None = None
     at_paper_scale: PaperScale = field(default_factory=PaperScale, metadata=stored_as("atPaperScale"))

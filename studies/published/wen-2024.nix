@@ -45,6 +45,9 @@ in
     (claim "Section IV-E" "Docker in KVM loses over 40% in dbench" [ "dbench" "throughput" ] (ratioOf "kvm+docker" "native" // { published = "below 60%"; high = 60; }))
   ];
 
+  # They found 17 containers best on their machines, and say that the number must be found by experiment.
+  sweep = { benchmark = "driving-stack"; metrics = [ "total_first" ]; platforms = [ "docker" "kubernetes" ]; containers = [ "1" "5" "10" "17" "26" ]; };
+
   other = [
     { source = "Section V-B"; what = "Autoware's mean use of CPU on amd64, against bare metal"; unit = "% more"; values = { KVM = 23; "Containers, at most" = -3; "Containers, at least" = -10; }; }
     { source = "Section V-B"; what = "Autoware's mean use of memory on arm64, against bare metal"; unit = "% more"; values = { Docker = 20; KVM = 10; }; }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tare_cli.backend.manifests import installed_manifest
 from tare_cli.request import repeat
+from tare_cli.request.agenda import set_agenda
 from tare_cli.request.baseline import apply_baseline
 from tare_cli.request.cases import list_cases
 from tare_cli.request.engine_options import choose_engine_options
@@ -101,6 +102,7 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     request = build_request(flags, study, target, workloads, neighbours)
     if previous:
         request = repeat.apply_previous_parameters(request, previous, target.catalog)
+    request = set_agenda(request, flags, study.definition, target, previous.request if previous else None)
     request = replace(request, stop=choose_stop_rule(request, flags, study.definition, target))
     if flags.targets:
         request = make_search(request, flags, target)

@@ -11,6 +11,7 @@ from tare_cli.request.sweeps import (
     move_to_point,
     read_sweeps,
     require_few_cases,
+    set_containers,
 )
 from tare_cli.request.target import Target
 from tare_model.case import Case, compare_with, join_name, list_labels, spell_out
@@ -42,8 +43,24 @@ def list_cases_alone(request: Request, target: Target) -> list[Case]:
     return list(cases.values())
 
 
+def list_cases_of_paper(request: Request) -> list[Case]:
+    """Return the cases of a paper's own sweep. A question of the user's takes its place."""
+    sweep = request.paper.sweep if request.paper else None
+    has_own_question = request.variation.sweep or list_neighbours(request) or request.explain
+    if not sweep or has_own_question or sweep.benchmark not in request.benchmarks:
+        return []
+    platforms = [each for each in sweep.platforms if each in request.variation.platforms]
+    cases = []
+    for platform, value in itertools.product(platforms, sweep.containers):
+        case, point = set_containers(Case.of_platform(platform, NATIVE), value), {CONTAINERS: value}
+        cases.append(
+            replace(case, name=join_name(platform, *spell_out(point)), point=point, benchmarks=[sweep.benchmark])
+        )
+    return cases
+
+
 def list_cases(request: Request, target: Target) -> list[Case]:
-    variation, cases = request.variation, list_cases_alone(request, target)
+    variation, cases = request.variation, list_cases_alone(request, target) + list_cases_of_paper(request)
     beside = [
         replace(case, name=join_name(case.name, f"beside={kind}"), reference=case.name, neighbour=kind)
         for kind in list_neighbours(request)

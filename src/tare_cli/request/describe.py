@@ -1,6 +1,6 @@
 """Says what a run will do, and how long it will take."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +35,7 @@ def describe_skipped_pairs(target: Target, request: Request, skipped: Collection
     platforms_by_loss: dict[tuple[str, Obstacle], list[str]] = defaultdict(list)
     for case in (each for each in request.select_launched(request.cases) if each.name not in skipped):
         stack, lost = case.platform.stack(target.catalog.engines), defaultdict(list)
-        for name in (each for each in request.benchmarks if each not in skipped):
+        for name in (each for each in request.benchmarks if each not in skipped and case.runs(each)):
             if obstacle := pair_obstacle(case.platform, stack, definitions[name], request):
                 lost[obstacle].append(name)
         for obstacle, names in lost.items():
@@ -68,7 +68,7 @@ def summarize_plan(target: Target, request: Request) -> str:
     rounds = str(stop.rounds)
     if stop.budget:
         goal = f"until each interval is within ±{stop.precision:g}%" if stop.precision else "for what is still open"
-        rounds += f", and more {goal}"
+        rounds += ", and more until its claims are decided" if request.pursued_claims else f", and more {goal}"
         duration += f" for the first {stop.rounds} rounds, within a budget of {format_limit(stop.budget)}"
     what = "platforms" if all(case.name == case.platform for case in cases) else "cases"
     sentences = [
@@ -77,6 +77,9 @@ def summarize_plan(target: Target, request: Request) -> str:
         f"Duration: {at_most}{duration}.",
         f"The {what} take turns at slices." if request.takes_turns else f"The {what} run one at a time.",
     ]
+    if request.paper and request.agenda and request.agenda.is_narrowed:
+        counts = f"{len(request.agenda.claims) or 'none'} of the paper's {len(request.paper.claims)} claims"
+        sentences.append(f"It can judge {counts} here.")
     if request.explain:
         sentences.append("The remedies' fresh rounds and the counting come after that.")
     if request.sizing:
@@ -98,6 +101,12 @@ def describe_needs(target: Target, request: Request) -> str:
     return f"the most that one benchmark needs: {disk_mib} MiB of scratch space, {memory_mib} MiB of memory"
 
 
+def describe_left_out(request: Request) -> list[str]:
+    """Return a line for each reason that claims are left out."""
+    counts = Counter(request.agenda.left_out.values() if request.agenda else [])
+    return [f"{count} of the claims will stay open: {reason}" for reason, count in counts.items()]
+
+
 def describe_dry_run(target: Target, request: Request) -> str:
     skipped = find_skipped(target, request)
     orders = launch_orders(request.seed, request.select_launched(request.cases))
@@ -109,6 +118,7 @@ def describe_dry_run(target: Target, request: Request) -> str:
         *(f"round {n}: {', '.join(case.name for case in next(orders))}" for n in range(1, request.stop.rounds + 1)),
         *(f"{name} will be skipped: {obstacle.cause}. {obstacle.remedy}".strip() for name, obstacle in skipped.items()),
         *describe_skipped_pairs(target, request, skipped),
+        *describe_left_out(request),
     ]
     if request.method.cool_down and not target.machine.destination and not hottest(Path("/")):
         lines.append("--cool-down will be refused: this machine shows no thermometer for its CPUs")

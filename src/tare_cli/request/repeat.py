@@ -101,9 +101,9 @@ def take_settings(flags: Flags, old: Request) -> Flags:
             taken[setting.name] = value
     taken.pop("guest_memory", None)
     # A budget that went with a precision is left out with it. One that stood alone yields to a number of rounds.
-    is_still_sliced = (flags.schedule or taken.get("schedule")) == SLICES
+    can_add_rounds = (flags.schedule or taken.get("schedule")) == SLICES or old.pursued_claims
     has_precision = flags.precision or taken.get("precision")
-    if not has_precision and (old.stop.precision or flags.rounds or not is_still_sliced):
+    if not has_precision and (old.stop.precision or flags.rounds or not can_add_rounds):
         taken.pop("budget", None)
     # As a flag, the number of rounds also outranks those of a paper's scale and of a pilot.
     return replace(flags, rounds=flags.rounds or old.stop.rounds, **taken)

@@ -54,6 +54,8 @@ def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Targe
     """Make the request's rounds a pilot if the user, or else the study, gives a precision or a budget."""
     stop, has_ratios = request.stop, not all(case.is_reference for case in request.cases)
     is_own = bool(request.workloads) and not request.explain
+    if request.pursued_claims:
+        return choose_rule_for_claims(request, flags, study, target)
     # A budget that --like recalled goes with the slices that it was for.
     budget = None if flags.schedule == SLICES and not request.is_sliced and not flags.precision else flags.budget
     if flags.precision or budget:
@@ -62,7 +64,8 @@ def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Targe
         stop = replace(stop, rounds=rounds, precision=flags.precision, budget=budget)
         return replace(stop, ends_early=is_own and not (flags.precision or flags.rounds))
     is_open_ended = request.is_sliced and request.scale == "quick" and has_ratios and not flags.baseline
-    if not (study.budget and is_open_ended) or flags.rounds:
+    # A paper's budget is for its claims alone.
+    if not (study.budget and is_open_ended) or flags.rounds or request.agenda:
         return stop
     # A slow workload still gets the study's rounds, since nobody asked for this budget.
     pilot = max(choose_pilot(request, study.budget, target), stop.rounds)
@@ -73,6 +76,19 @@ def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Targe
     return replace(stop, budget=min(study.budget, share), least_rounds=max(stop.least_rounds, LEAST_EXPLAINING_ROUNDS))
 
 
+def choose_rule_for_claims(request: Request, flags: Flags, study: Study, target: Target) -> StopRule:
+    stop, budget = request.stop, flags.budget or study.budget
+    assert budget
+    require_pilot("--budget", flags)
+    pilot = flags.rounds or max(choose_pilot(request, budget, target), stop.rounds)
+    return replace(stop, rounds=pilot, budget=budget, least_rounds=2 if flags.budget else max(2, stop.rounds))
+
+
+def require_pilot(flag: str, flags: Flags) -> None:
+    if flags.rounds == 1:
+        raise UsageError(f"{flag} needs at least 2 rounds to begin with, to see the noise")
+
+
 def require_can_add_rounds(request: Request, flags: Flags, target: Target, has_ratios: bool) -> None:
     flag = "--precision" if flags.precision else "--budget"
     if flags.baseline:
@@ -81,8 +97,7 @@ def require_can_add_rounds(request: Request, flags: Flags, target: Target, has_r
         raise UsageError("under launches, --budget limits the rounds that --precision adds, so it needs --precision")
     if not target.is_host(request.host):
         raise UsageError(f"this machine is not {request.host}, and emulated figures have no noise for {flag}")
-    if flags.rounds == 1:
-        raise UsageError(f"{flag} needs at least 2 rounds to begin with, to see the noise")
+    require_pilot(flag, flags)
     if not has_ratios:
         raise UsageError(f"{flag} needs something to compare: two workloads, or a platform besides native")
 

@@ -1,11 +1,16 @@
 """Finds out whether a hypervisor works by booting a guest. Its device can open on a machine where every guest hangs."""
 
+from pathlib import Path
+
 from tare_model.engine import Engine
+from tare_model.manifest import Manifest
+from tare_model.platform import Platform
 from tare_model.request import EngineOptions
 from tare_runner.machine.capabilities import remember_boot_test
 from tare_runner.sandbox.channel import PlatformBroken, last_lines
 from tare_runner.sandbox.instance import CANNOT_RUN_HERE, Instance, engine_values
 from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.workspace import new_workspace
 
 LIMIT, EMULATED_LIMIT = 30, 300
 # With all of a large machine's memory, even a sound boot could miss the limit. A raw file stands in for a partition.
@@ -31,3 +36,9 @@ def run_boot_test(sandbox: Sandbox, engine: Engine, name: str) -> str:
         return prefix + last_lines(outcome.output)
     remember_boot_test(name, "")
     return ""
+
+
+def run_boot_test_alone(manifest: Manifest, platform: Platform, name: str, scratch: Path) -> str:
+    """Run it before there is a run, in a workspace of its own."""
+    with new_workspace(scratch) as workspace:
+        return run_boot_test(Sandbox.best(manifest, workspace), platform.stack(manifest.engines)[0], name)

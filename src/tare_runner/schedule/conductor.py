@@ -22,8 +22,11 @@ from tare_runner.schedule.launcher import Launcher, ReadyCase
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.pacer import Pacer
 from tare_runner.schedule.placement import choose_sandbox
+from tare_runner.schedule.pursuit import skip_what_no_claim_needs
 from tare_runner.schedule.rounds import Round, schedule_rounds
+from tare_runner.schedule.tally import Tally
 from tare_runner.schedule.together import choose_together
+from tare_runner.schedule.verdicts import Announcer
 
 
 @dataclass
@@ -48,6 +51,7 @@ class Conductor:
     def size_benchmarks(self, cases: Sequence[Case]) -> list[ScaledBenchmark]:
         """Skip what cannot run, and return each benchmark with its pacing, once for each work."""
         self.admission.skip_what_cannot_run(cases)
+        skip_what_no_claim_needs(self.ledger)
         return self.pacer.pace_benchmarks()
 
     def make_ready(self, case: Case, benchmarks: Sequence[ScaledBenchmark], is_together: bool) -> ReadyCase:
@@ -74,7 +78,7 @@ class Conductor:
         planned = (self.expect_seconds(number, list(ready.values())) for number in range(1, series.stop.rounds + 1))
         progress.total, progress.countdown = progress.done + sum(planned), None
         runner = replace(self.runner, paced=benchmarks)
-        auditor = Auditor(runner, self.pacer, series, ready)
+        auditor, announcer = Auditor(runner, self.pacer, series, ready), Announcer(Tally(ledger.journal, series))
         for round_ in schedule_rounds(series, ledger, self.sandbox.now):
             chosen = [ready[case.name].only(round_.list_benchmarks(case)) for case in round_.cases]
             self.show_progress(series, round_, chosen)
@@ -90,6 +94,9 @@ class Conductor:
                     auditor.compare_with_whole_runs()
             if ledger.withdrawals > withdrawals:
                 return
+            skip_what_no_claim_needs(ledger)
+            for line in announcer.list_news(round_.number):
+                progress.say(line)
         progress.countdown = None
         auditor.finish()
 

@@ -34,7 +34,7 @@ class Pacer:
         return [each.with_parameters(sizes | each.parameters) for each in scaled if each.name == name]
 
     def list_cases(self, benchmark: ScaledBenchmark) -> list[Case]:
-        cases = (case for case in self.request.cases if case.work == benchmark.work)
+        cases = (case for case in self.request.cases if case.work == benchmark.work and case.runs(benchmark.name))
         return [case for case in cases if self.ledger.can_run(case.name, benchmark.name)]
 
     def native_sandbox(self, benchmark: ScaledBenchmark) -> Sandbox:

@@ -33,7 +33,8 @@ def test_cells_share_their_launches_and_their_reference():
 )
 def test_the_cheapest_verdicts_come_first_and_one_that_is_out_of_reach_gets_no_time(seconds, chosen):
     needs = {(JAR, "b"): 5000, (BOX, "b"): 10, (JAR, "a"): 12, (BOX, "a"): 10, (BOX, "c"): 0}
-    assert list(choose_affordable(needs, PRICES, seconds)) == chosen
+    goals = {(cell,): rounds for cell, rounds in needs.items()}
+    assert [cell for (cell,) in choose_affordable(goals, PRICES, seconds)] == chosen
 
 
 @pytest.mark.parametrize(

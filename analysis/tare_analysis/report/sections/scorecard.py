@@ -1,13 +1,18 @@
 """The scorecard of a paper's claims."""
 
+import math
 from collections import Counter
+from collections.abc import Iterator
 
 from tare_analysis.claims import ClaimVerdict, Score
+from tare_analysis.needs import command_elsewhere, name_needs
 from tare_analysis.numerals import percent, span
+from tare_analysis.provenance import THIS_FOLDER, format_command
 from tare_analysis.report.sections.section import Block
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted
+from tare_model.entries import TimedEntry
 from tare_model.study import Claim
 
 HEADINGS = ["Claim", "Source", "Published", "Holds if", "Ours", "95% interval", "Verdict"]
@@ -29,6 +34,32 @@ def describe_claim(results: Results, claim: Claim) -> str:
     return f"{claim.text} (with a stand-in for {original})" if original else claim.text
 
 
+def describe_machine_needed(scores: list[Score]) -> str:
+    """Return a sentence on the claims that only another run can decide, or nothing if there are none."""
+    if not (elsewhere := [score for score in scores if score.needs_other_run]):
+        return ""
+    needs = name_needs([need for score in elsewhere for need in score.needs])
+    return f"{f'A machine with {needs}' if needs else 'A full run on real hardware'} can judge {len(elsewhere)} more."
+
+
+def describe_next_steps(results: Results, scores: list[Score]) -> Iterator[str]:
+    """Yield what would decide the claims that are left."""
+    if differing := sum(bool(score.claim.differs) for score in scores):
+        yield f"No machine can judge {counted(differing, 'claim')}, since Tare's set-up differs from the paper's."
+    if noisy := sum(score.verdict == ClaimVerdict.UNDECIDED and not score.needs_other_run for score in scores):
+        way = "a run with no --rounds adds them"
+        if results.request.pursued_claims and results.request.stop.budget:
+            # A resumed run may have had more than the journal's own budget.
+            spent = max(results.request.stop.budget, sum(each.seconds for each in results.whole.select(TimedEntry)))
+            way = (
+                f"`{format_command(results.header, ['resume', THIS_FOLDER, '--budget', f'{math.ceil(spent / 30)}m'])}`"
+            )
+        yield f"More rounds on this machine may decide {counted(noisy, 'claim')}: {way}."
+    if sentence := describe_machine_needed(scores):
+        needs = [need for score in scores for need in score.needs]
+        yield f"{sentence} There, run `{command_elsewhere(results, needs)}`."
+
+
 def build_scorecard(results: Results, scores: list[Score]) -> Block:
     lines = []
     for score in scores:
@@ -37,10 +68,11 @@ def build_scorecard(results: Results, scores: list[Score]) -> Block:
         verdict = f"{score.verdict}: {score.reason}" if score.reason else str(score.verdict)
         ours = [percent(interval.relative), span(interval.low, interval.high)]
         lines.append([text, claim.source, claim.published, describe_range(claim), *ours, verdict])
-    return Block("Scorecard", METHOD, tables=[Table("claims", HEADINGS, "lllrrrl", lines)])
+    table = Table("claims", HEADINGS, "lllrrrl", lines)
+    return Block("Scorecard", METHOD, tables=[table], closing=list(describe_next_steps(results, scores)))
 
 
 def sum_up(scores: list[Score]) -> str:
     counts = Counter(score.verdict for score in scores)
     parts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ClaimVerdict)
-    return f"Of the paper's {counted(len(scores), 'claim')}: {parts}."
+    return f"Of the paper's {counted(len(scores), 'claim')}: {parts}. {describe_machine_needed(scores)}".strip()

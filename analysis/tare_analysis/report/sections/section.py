@@ -13,6 +13,8 @@ class Block:
     drawings: list[Drawing] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     folded: bool = False
+    # Sentences that come after the tables. What stands between backticks is set as code.
+    closing: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
