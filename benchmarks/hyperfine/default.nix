@@ -13,6 +13,8 @@
       label = "Starting and stopping";
       unit = "s";
       better = "lower";
+      # Natively `true` takes under a millisecond, and the noise in that would be all of a ratio's interval.
+      byDifference = true;
     };
     scales = {
       smoke = {

@@ -124,7 +124,9 @@ def judge_claim(request: Request, truth: float, noise: tuple[float, float], tria
         results = machine.run(request)
         verdicts[score_claims(results)[0].verdict] += 1
         rounds += len(results.series["box", "work", "m"])
-    reproduced, contradicted = (100 * verdicts[each] / trials for each in (ClaimVerdict.REPRODUCED, ClaimVerdict.CONTRADICTED))
+    reproduced, contradicted = (
+        100 * verdicts[each] / trials for each in (ClaimVerdict.REPRODUCED, ClaimVerdict.CONTRADICTED)
+    )
     return reproduced, contradicted, rounds / trials
 
 

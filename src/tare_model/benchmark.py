@@ -49,6 +49,8 @@ class Metric:
     histogram: str = field(default="", metadata=OMIT_IF_EMPTY)
     # Zero and below are values, as for a count of errors. From most tools, zero means that nothing was timed.
     may_be_zero: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("mayBeZero"))
+    # Native's value is next to nothing, so a platform's cost is what it adds to that, in the metric's unit.
+    by_difference: bool = field(default=False, metadata=OMIT_IF_EMPTY | stored_as("byDifference"))
 
 
 @dataclass(frozen=True)

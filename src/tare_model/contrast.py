@@ -33,11 +33,17 @@ class Contrast:
     pilot: Pilot = NO_PILOT
     # The values are times, which a clock may have counted in ticks.
     is_time: bool = False
+    # Its verdict rests on the difference even if there is a ratio.
+    prefers_difference: bool = False
 
     @functools.cached_property
     def has_ratio(self) -> bool:
         """With a value of zero or below, the differences are judged instead."""
         return have_ratios(*(term.values for term in self.terms))
+
+    @property
+    def is_judged_by_ratio(self) -> bool:
+        return self.has_ratio and not self.prefers_difference
 
     @functools.cached_property
     def batches(self) -> list[tuple[list[int], list[Term]]]:
@@ -100,8 +106,8 @@ class Contrast:
 
     @functools.cached_property
     def estimate(self) -> Estimate:
-        """What its verdict rests on: the ratio if there is one, and otherwise the difference."""
-        return self.ratio if self.has_ratio else self.estimate_share(self.size)
+        """What its verdict rests on: the ratio, or else the difference."""
+        return self.ratio if self.is_judged_by_ratio else self.estimate_share(self.size)
 
     def difference_in_unit(self) -> tuple[float, float, float]:
         """Return the weighted sum of the means, with the ends of its 95% interval."""

@@ -1,6 +1,7 @@
 """A journal's values by figure and round, and the contrasts between its cases. The runner and the report share it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from tare_model.benchmark import Better, Combine
 from tare_model.combining import choose_combine
@@ -60,5 +61,14 @@ class Measured:
         is_time = choose_combine(metric, definition) in (Combine.TIME, Combine.PERCENTILE)
         return Contrast(terms, 1 if definition.better == Better.HIGHER else -1, self.pilot, is_time)
 
+    def prefers_difference(self, key: Key, reference: str) -> bool:
+        header, cases = self.journal.header, self.journal.cases
+        # A precision and a limit are percentages of the reference.
+        asks_for_ratio = header.request.stop.fixed_goal or header.request.stop.max_loss is not None
+        if asks_for_ratio or not header.manifest.benchmarks[key[1]].metrics[key[2]].by_difference:
+            return False
+        return [name in cases and cases[name].platform.is_native for name in (key[0], reference)] == [False, True]
+
     def compare(self, key: Key, reference: str) -> Contrast:
-        return self.contrast(*key[1:], {key[0]: 0} if key[0] == reference else {key[0]: 1, reference: -1})
+        contrast = self.contrast(*key[1:], {key[0]: 0} if key[0] == reference else {key[0]: 1, reference: -1})
+        return replace(contrast, prefers_difference=self.prefers_difference(key, reference))

@@ -58,7 +58,7 @@ def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
             if len(name) > name_width:
                 yield Text(f"  {name}")
                 name = ""
-            factor = ("", "") if row.is_reference else (cost.factor.short, cost.factor.span)
+            factor = ("", "") if row.is_reference else cost.cell
             figures = columns.format(name, cost.rounds, one_line(cost.amount), *factor)
             yield Text.assemble(figures, (row.verdict_in_words, COLOURS.get(row.verdict, "dim")))
     legend = f"{explain_costs(page.costs, page.results.reference)} It is from the n rounds that both have."

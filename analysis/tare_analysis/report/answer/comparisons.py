@@ -16,11 +16,11 @@ SURE = (Standing.WORSE, Standing.BETTER)
 
 
 def describe_size(cost: Cost) -> str:
-    """Return words such as "4.1% longer". A figure that has no ratio gives its difference."""
+    """Return words such as "4.1% longer". A figure that is judged by its difference gives that."""
     if not cost.difference:
         return cost.factor.words
-    gap = cost.difference[0]
-    return f"{quantity(abs(gap), cost.metric.unit)} {'higher' if gap > 0 else 'lower'}"
+    gap, (more, less) = cost.difference[0], ("higher", "lower") if cost.lacks_ratio else ("longer", "shorter")
+    return f"{quantity(abs(gap), cost.metric.unit)} {more if gap > 0 else less}"
 
 
 def describe_ends(cost: Cost) -> str:

@@ -8,7 +8,7 @@ from tare_analysis.factors import Factor, find_factor
 from tare_analysis.report.answer.names import SUBJECTS, Names, has_named_metrics, label_of, name_comparison, subject_of
 from tare_analysis.results import Results
 from tare_analysis.summary import Row, estimate_level
-from tare_analysis.units import quantity
+from tare_analysis.units import quantity, quantity_range
 from tare_model.benchmark import Metric
 from tare_model.intervals import Verdict
 from tare_model.platform import NATIVE
@@ -54,7 +54,7 @@ class Cost:
     value: float
     reference_value: float
     has_failed: bool
-    # With no ratio, the factor is NaN, and this is how much more it has than the reference, with its interval.
+    # If it is judged by that, how much more it has than the reference, with the interval. The factor may then be NaN.
     difference: tuple[float, float, float] | None = None
 
     @property
@@ -64,6 +64,19 @@ class Cost:
     @property
     def amount(self) -> str:
         return quantity(self.value, self.metric.unit) if self.row.n else ""
+
+    @property
+    def lacks_ratio(self) -> bool:
+        return bool(self.difference) and math.isnan(self.row.relative)
+
+    @property
+    def cell(self) -> tuple[str, str]:
+        """Its size and its interval, for a table."""
+        if not self.difference or self.lacks_ratio:
+            return self.factor.short, self.factor.span
+        gap, low, high = self.difference
+        ends = quantity_range([low, high], self.metric.unit) if high >= low else ""
+        return "+" * (gap > 0) + quantity(gap, self.metric.unit), ends
 
     @property
     def percent(self) -> float:
@@ -81,7 +94,7 @@ class Cost:
     @property
     def size(self) -> float:
         """How far it is from the reference, either way, as a logarithm."""
-        return self.sure_size if self.difference else abs(math.log(find_factor(self.row.relative) or 1e-99))
+        return self.sure_size if self.lacks_ratio else abs(math.log(find_factor(self.row.relative) or 1e-99))
 
     @property
     def sameness(self) -> str:
@@ -91,7 +104,7 @@ class Cost:
     @property
     def sure_size(self) -> float:
         """The logarithm of its interval's near end. A difference with no ratio, such as errors, counts as a halving."""
-        ends = (50,) if self.difference else (self.row.ci_low, self.row.ci_high)
+        ends = (50,) if self.lacks_ratio else (self.row.ci_low, self.row.ci_high)
         return min(abs(math.log(max(end, 1e-99) / 100)) for end in ends)
 
 
@@ -164,7 +177,7 @@ def make_cost(results: Results, row: Row) -> Cost:
     value, reference_value = (
         estimate_level(results, (name, *row.key[1:])).typical for name in (row.case, row.reference)
     )
-    difference = None if contrast.has_ratio else contrast.difference_in_unit()
+    difference = None if contrast.is_judged_by_ratio else contrast.difference_in_unit()
     has_failed, is_saturated = results.has_failed(*row.key[:2]), results.is_saturated(*row.key[:2])
     standing = find_standing(row, has_failed, is_saturated, difference[1] if difference else row.ci_low)
     names = name_comparison(results, row.case)

@@ -44,7 +44,7 @@ def build_matrix(results: Results, cells: Cells) -> Table:
 def format_narrow_cell(cost: Cost | None) -> str:
     if not cost or cost.row.is_reference or not cost.factor.short:
         return (cost.amount or cost.row.verdict) if cost else ""
-    return f"{cost.factor.short} ({cost.factor.span or 'no interval'})"
+    return f"{cost.cell[0]} ({cost.cell[1] or 'no interval'})"
 
 
 def build_overview(results: Results, cells: Cells) -> Table:
@@ -83,7 +83,7 @@ def build_block(results: Results, benchmark: str, metrics: dict[str, list[Cost]]
             cost.case,
             str(cost.rounds),
             cost.amount,
-            *(("", "") if cost.row.is_reference else (cost.factor.short, cost.factor.span)),
+            *(("", "") if cost.row.is_reference else cost.cell),
             cost.row.verdict_in_words,
         ]
         for metric, costs in metrics.items()
