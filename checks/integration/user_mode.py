@@ -13,7 +13,7 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pytest
@@ -29,7 +29,9 @@ needs_user_mode_linux = [
 ]
 
 
-def run_in_machine(script: str, folder: Path, memory_mib: int = 2048, timeout: float = 900) -> str:
+def run_in_machine(
+    script: str, folder: Path, memory_mib: int = 2048, timeout: float = 900, kernel_arguments: Sequence[str] = ()
+) -> str:
     """Run a script by `sh -e`, with systemd, Docker, Podman and `tare`, and return its output. It must succeed.
 
     It starts in /work, which is `folder`. The machine has no network, and sees the store as it is now.
@@ -38,7 +40,7 @@ def run_in_machine(script: str, folder: Path, memory_mib: int = 2048, timeout: f
     with new_machine(parts, "systemd.sh") as machine:
         (machine / "root/parts").write_text("".join(f"{name}={shlex.quote(path)}\n" for name, path in parts.items()))
         copy_nix_database(machine / "root")
-        return boot(parts, machine, script, folder, memory_mib, timeout)
+        return boot(parts, machine, script, folder, memory_mib, timeout, kernel_arguments)
 
 
 def run_in_bare_machine(script: str, folder: Path, memory_mib: int = 2048, timeout: float = 900) -> str:
@@ -90,7 +92,15 @@ def find_current_cpu() -> str:
     return Path("/proc/self/stat").read_text().rpartition(")")[2].split()[36]
 
 
-def boot(parts: dict[str, str], machine: Path, script: str, folder: Path, memory_mib: int, timeout: float) -> str:
+def boot(
+    parts: dict[str, str],
+    machine: Path,
+    script: str,
+    folder: Path,
+    memory_mib: int,
+    timeout: float,
+    kernel_arguments: Sequence[str] = (),
+) -> str:
     script_file, output, status = (machine / "outside" / name for name in ("script", "output", "status"))
     script_file.write_text(script)
     output.touch()
@@ -119,6 +129,7 @@ def boot(parts: dict[str, str], machine: Path, script: str, folder: Path, memory
     command += [parts["shell"], "sh", "-c", 'ulimit -c 0; /usr/bin/linux.uml "$@"; exit', "sh", f"mem={memory_mib}M"]
     command += ["ubd0=/state/disk", "root=/dev/ubda", "rw", "rootfstype=ext4", "rootflags=noinit_itable", "quiet"]
     command += ["init=/init", "con=null", "ssl=null", "con0=null,fd:1", "uml_dir=/tmp", "security=apparmor"]
+    command += kernel_arguments
     with (machine / "console").open("w") as console, contextlib.suppress(subprocess.TimeoutExpired):
         # When it ends, it signals its whole process group.
         options = {"stdin": subprocess.DEVNULL, "stdout": console, "stderr": console, "start_new_session": True}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tare_cli import main as command_line
 
-WITHOUT_NIX = ("report", "compare", "history", "import", "parse")
+WITHOUT_NIX = ("report", "compare", "history", "import", "parse", "inspect")
 SHIPPED_FLAKE = "share/tare/flake.nix"
 
 

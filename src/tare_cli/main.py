@@ -19,6 +19,7 @@ from tare_cli.commands import (
     explain,
     history,
     import_table,
+    inspect_running,
     list_definitions,
     lock,
     node,
@@ -39,6 +40,7 @@ from tare_runner.sandbox.workspace import sweep
 COMMANDS: dict[str, ModuleType] = {
     "run": run,
     "explain": explain,
+    "inspect": inspect_running,
     "size": size,
     "resume": resume,
     "stop": stop,
@@ -111,7 +113,9 @@ def main() -> int:
         if arguments[0] == helper.ARGUMENT:
             return helper.serve(arguments[1])
         args = parse_arguments(arguments)
-        remove_leftovers()
+        # It promises to change nothing.
+        if args.run_command is not inspect_running.run:
+            remove_leftovers()
         return int(args.run_command(args))
     except BrokenPipeError:
         # Python would otherwise complain again when it flushes the output at exit.

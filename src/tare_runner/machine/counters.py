@@ -27,8 +27,11 @@ REASONS = {
 def open_event(event: tuple[int, int], cpu: int) -> int:
     """Begin to count the event on one CPU, for every process."""
     # This is the first 64 bytes of perf_event_attr, which every kernel takes.
-    attributes = struct.pack("=IIQQQQ24x", event[0], 64, event[1], 0, 0, READ_TIMES)
-    number, *others = map(ctypes.c_long, (PERF_EVENT_OPEN[os.uname().machine], -1, cpu, -1, CLOSE_ON_EXEC))
+    return open_perf_event(struct.pack("=IIQQQQ24x", event[0], 64, event[1], 0, 0, READ_TIMES), -1, cpu)
+
+
+def open_perf_event(attributes: bytes, thread: int, cpu: int) -> int:
+    number, *others = map(ctypes.c_long, (PERF_EVENT_OPEN[os.uname().machine], thread, cpu, -1, CLOSE_ON_EXEC))
     descriptor: int = ctypes.CDLL(None, use_errno=True).syscall(number, attributes, *others)
     if descriptor < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
