@@ -12,7 +12,7 @@ OUTGROWS = "while :; do dd if=/dev/zero of=/dev/null bs=64M count=1; sleep 0.5; 
 PLANTED = {
     "throttled": ("docker", "--cpus=0.1", SPINS),
     "killed": ("docker", "--memory=16m", OUTGROWS),
-    "healthy": ("docker", "--cpus=0.5 --memory=64m", "while :; do sleep 1; done"),
+    "healthy": ("docker", "--cpus=0.5 --memory=64m", "exec sleep 600"),
     "throttled-in-podman": ("podman", "--cpus=0.1", SPINS),
     "killed-in-podman": ("podman", "--memory=16m", OUTGROWS),
 }

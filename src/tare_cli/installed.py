@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tare_cli import main as command_line
 
-WITHOUT_NIX = ("report", "compare", "history", "import", "parse", "inspect")
+WITHOUT_NIX = ("report", "compare", "history", "import", "parse", "inspect", "score")
 SHIPPED_FLAKE = "share/tare/flake.nix"
 
 

@@ -32,7 +32,7 @@ unlisted=$(cd "$archive" && "$busybox" find flake pins nix tare-seed -type f |
 [ -z "$unlisted" ] || die "the archive is damaged: $unlisted is not in SHA256SUMS. $again"
 
 case ${1:-} in
-archive | lock | check) die "\`$1\` needs a checkout and the network, and this is an archive. Its source is in $archive/flake." ;;
+archive | pack | lock | check) die "\`$1\` needs a checkout and the network, and this is an archive. Its source is in $archive/flake." ;;
 esac
 
 uid=$("$busybox" id -u) gid=$("$busybox" id -g)

@@ -54,7 +54,7 @@ offer_store() {
       sudo -- install -d -m 755 -o "$(id -u)" -g "$(id -g)" /nix || true
     fi
   else
-    case ${1:-} in run | explain | resume | archive | lock | check | nix) ;; *) return 0 ;; esac
+    case ${1:-} in run | explain | resume | archive | pack | lock | check | nix) ;; *) return 0 ;; esac
     if agrees_to_sudo "/nix is not yours, and this machine refuses user namespaces, so only root can build." \
       "Use sudo for the whole command?"; then
       exec sudo -- env TARE_MIRROR="${TARE_MIRROR:-}" sh "$here/tare" "$@"

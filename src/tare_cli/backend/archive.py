@@ -48,7 +48,9 @@ def command_to_run(request: Request, arguments: Sequence[str]) -> str:
     return shlex.join(["sudo", f"{TOP_FOLDER}/tare", "run", study, *arguments])
 
 
-def pack(out: Path, request: Request, platforms: Sequence[Platform], command: str, with_image: bool) -> int:
+def pack(
+    out: Path, request: Request, platforms: Sequence[Platform], command: str, with_image: bool, more: Contents
+) -> int:
     """Write the archive, and return the number of pinned files in it."""
     source, templates, revision = list_source(), nix.source_tree() / "nix/pkgs/archive", current_revision()
     pins = fetch_pins(instantiate_needs(request, platforms, with_image))
@@ -66,6 +68,7 @@ def pack(out: Path, request: Request, platforms: Sequence[Platform], command: st
         "tare": templates / "start.sh",
         "facts": f"machine={architecture}\ntools={tools}\nrevision={shlex.quote(revision)}\n".encode(),
         **({f"studies/{study_name(request)}": request.study_file.encode()} if request.study_file else {}),
+        **more,
         **dict(list_tree(nix.build("lab.pkgs.seed"), "tare-seed")),
         **dict(list_tree(tools, "nix")),
         **source,

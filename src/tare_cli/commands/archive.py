@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     values = {name: getattr(replace(flags, host=request.host), name) for name in SHARED_SETTINGS}
     arguments = [SETTINGS_BY_NAME[name].as_argument(value) for name, value in values.items() if value is not None]
     command = archive.command_to_run(request, arguments)
-    pin_count = archive.pack(args.out, request, target.platforms_to_fetch(request), command, args.with_image)
+    pin_count = archive.pack(args.out, request, target.platforms_to_fetch(request), command, args.with_image, {})
     print(f"{args.out}: {pin_count} pinned files, {args.out.stat().st_size >> 20} MiB. To use it:", file=sys.stderr)
     print(f"tar -xf {shlex.quote(str(args.out))} && {command}")
     return 0

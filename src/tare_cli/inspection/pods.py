@@ -5,6 +5,7 @@ k3s, MicroK8s or kind keep it.
 """
 
 import contextlib
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,7 +35,7 @@ def is_monitor(pid: int) -> bool:
 def list_bundles(monitor: int) -> Iterator[tuple[str, Path, Path]]:
     """Yield the ID, the bundle and the file with the PID, of each container that the monitor may have started."""
     words = read_text(f"/proc/{monitor}/cmdline").split("\0")
-    options = dict(zip(words, words[1:], strict=False))
+    options = dict(itertools.pairwise(words))
     if options.get("-namespace") == "k8s.io":
         # One shim serves a whole pod. It works in the sandbox's bundle, and the others are beside that.
         for bundle in Path(f"/proc/{monitor}/cwd/..").iterdir():
