@@ -72,7 +72,7 @@ def find_container(name: str) -> Subject:
 
 def find_identifier(pid: int) -> str:
     """Return the ID of the container that the process is in, from its cgroup or else from its monitor."""
-    found = IDENTIFIER.findall(read_text(f"/proc/{pid}/cgroup"))
+    found: list[str] = IDENTIFIER.findall(read_text(f"/proc/{pid}/cgroup"))
     while not found and (task := read_task(f"/proc/{pid}")):
         pid = task.parent
         if pods.is_monitor(pid):

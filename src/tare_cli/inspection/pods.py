@@ -52,7 +52,7 @@ def list_pids(pid: int) -> list[str]:
 
 def read_name(bundle: Path) -> str:
     annotations = json.loads((bundle / "config.json").read_bytes()).get("annotations", {})
-    parts = next(([annotations[key] for key in keys] for keys in NAMES if annotations.keys() >= set(keys)), [])
+    parts = [annotations[key] for keys in NAMES if annotations.keys() >= set(keys) for key in keys]
     return "" if SANDBOX in parts else "/".join(parts)
 
 

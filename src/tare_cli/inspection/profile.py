@@ -68,7 +68,7 @@ class Profile:
             began = time.monotonic()
             time.sleep(BURST_SECONDS)
             self.samples += (sample for ring in rings for sample in read_ring(ring))
-            return time.monotonic() - began
+        return time.monotonic() - began
 
     def name_functions(self) -> list[frozenset[str]]:
         """Return the kernel's functions on the stack of each sample."""

@@ -34,7 +34,7 @@ def list_settings(settings: Table) -> Iterator[str]:
 
 
 def list_mounts(mounts: list[Table]) -> Iterator[str]:
-    for mount in sorted(mounts, key=lambda mount: mount["Destination"]):
+    for mount in sorted(mounts, key=lambda mount: str(mount["Destination"])):
         if mount["Type"] in ("bind", "volume"):
             source = mount.get("Name") or mount["Source"]
             yield f"--volume={source}:{mount['Destination']}{'' if mount['RW'] else ':ro'}"
