@@ -13,7 +13,7 @@ from tare_cli.publish import conclude
 from tare_cli.request import baseline, preflight
 from tare_cli.request.boot_tests import run_boot_tests
 from tare_cli.request.build import Plan, build_plan, default_folder
-from tare_cli.request.describe import describe_dry_run, describe_left_out, summarize_plan
+from tare_cli.request.describe import describe_left_out, print_dry_run, summarize_plan
 from tare_cli.request.differences import print_differences
 from tare_cli.request.repeat import PreviousRun
 from tare_cli.request.resume import change_limits, read_catalog_for, require_understood
@@ -57,7 +57,7 @@ def begin_in(folder: Path, plan: Plan, flags: Flags) -> int:
         return run_emulated(plan, folder, flags)
     if flags.dry_run:
         print_differences(plan, sys.stdout)
-        print(describe_dry_run(plan.target, plan.request))
+        print_dry_run(plan.target, plan.request)
     preflight.require_installed(plan.request)
     preflight.require_reference(plan.target, plan.request)
     preflight.require_room(plan.target, plan.request, plan.scratch)
@@ -75,7 +75,7 @@ def run_emulated(plan: Plan, folder: Path, flags: Flags) -> int:
     print(emulate.describe_emulation(plan.request, plan.target.host), file=sys.stderr)
     if flags.dry_run:
         print_differences(plan, sys.stdout)
-        print(describe_dry_run(plan.target, plan.request))
+        print_dry_run(plan.target, plan.request)
         return 0
     print_differences(plan, sys.stderr)
     with filling(folder):

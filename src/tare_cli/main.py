@@ -38,6 +38,7 @@ from tare_model.errors import TareError, describe_error, require_known
 from tare_model.flag_parser import FlagParser
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.sandbox.workspace import sweep
+from tare_runner.status import post
 
 COMMANDS: dict[str, ModuleType] = {
     "run": run,
@@ -120,11 +121,16 @@ def main() -> int:
         # It promises to change nothing.
         if args.run_command is not inspect_running.run:
             remove_leftovers()
-        return int(args.run_command(args))
+        status = int(args.run_command(args))
+        post(has_ended=True)
+        return status
     except BrokenPipeError:
         # Python would otherwise complain again when it flushes the output at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (TareError, OSError, KeyboardInterrupt) as error:
         print(f"tare: {describe_error(error)}", file=sys.stderr)
+        about = list(error.about) if isinstance(error, TareError) else []
+        was_interrupted = any(isinstance(each, KeyboardInterrupt) for each in (error, error.__context__))
+        post(has_ended=True, error=describe_error(error), about=about, was_interrupted=was_interrupted)
         return error.status if isinstance(error, TareError) else 1

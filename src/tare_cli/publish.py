@@ -18,10 +18,13 @@ from tare_model.folders import machine_folders
 from tare_model.journal import Journal
 from tare_model.journal_file import read_journals
 from tare_model.sizing import Sized
+from tare_runner.ticker import ticking
 
 if TYPE_CHECKING:
     from tare_analysis.report.page import Page
     from tare_analysis.results import Results
+
+REPORTING_STEP = "writing the report"
 
 
 def can_report() -> bool:
@@ -54,7 +57,8 @@ def publish(runs: "list[Results]", out: Path, *, table: bool = False, name: str 
         try:
             show_pages(pages, table, out)
         finally:
-            write_report(pages, out)
+            with ticking(REPORTING_STEP):
+                write_report(pages, out)
     print(f"report: {out / 'report.html'}")
     return pages
 

@@ -10,6 +10,9 @@ from tare_model.text import printable
 
 class TareError(Exception):
     status = 1
+    # The settings that may be at fault, with the likeliest first. "benchmark.NAME" stands for a benchmark's
+    # parameters, and "platform.NAME" for a platform's.
+    about: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         """Return the message, which may quote a file or a workload, as text that is safe for a terminal."""
@@ -61,9 +64,20 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
 
 
 @contextlib.contextmanager
+def concerning(*settings: str) -> Iterator[None]:
+    """Say what an error is about, unless it already says. As a decorator, it covers a whole function."""
+    try:
+        yield
+    except TareError as error:
+        error.about = error.about or settings
+        raise
+
+
+@contextlib.contextmanager
 def errors_in(place: object) -> Iterator[None]:
     """Put the place of a mistake, such as a file's name, before the message of a UsageError."""
     try:
         yield
     except UsageError as error:
-        raise UsageError(f"{place}: {error}") from None
+        with concerning(*error.about):
+            raise UsageError(f"{place}: {error}") from None

@@ -11,6 +11,8 @@ from tare_model.serialization import OMIT_IF_EMPTY
 
 LIMITS, RATE = "limits", "rate"
 HOLDS, FAILS, UNSURE = "holds", "fails", "unsure"
+# A search takes about this many launches of each platform.
+LAUNCHES_OF_SEARCH = 25
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,17 +1,22 @@
 """Shows how far a run is: a bar on a terminal, and plain lines elsewhere."""
 
 import contextlib
+import json
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tare_model.parsing import format_duration
 from tare_model.text import printable
+from tare_runner.status import Headway
+from tare_runner.ticker import CLOCK_COLUMNS
 
 # The first few seconds say little about the pace, so it starts as if this many had gone as expected.
 PRIOR_SECONDS = 10
+# In the log of a run on another machine, this begins a line of JSON (RFC 7464). `say` never prints it.
+RECORD_MARK = "\x1e"
 
 
 def say(line: str) -> None:
@@ -19,6 +24,12 @@ def say(line: str) -> None:
     with contextlib.suppress(OSError):
         # It is one write, as several machines speak at once.
         print(f"{printable(line)}\n", end="", file=sys.stderr, flush=True)
+
+
+def describe_time_left(headway: Headway) -> str:
+    if headway.seconds_left is None:
+        return ""
+    return f"{'up to ' if headway.is_at_most else ''}{format_duration(headway.seconds_left)} left"
 
 
 @dataclass(frozen=True)
@@ -34,26 +45,32 @@ class Progress:
 
     def __init__(self, bar: Any = None) -> None:
         self.done, self.total, self.started = 0.0, 0.0, time.monotonic()
+        # The seconds that a resumed run had already spent.
+        self.earlier = 0.0
         self.countdown: Countdown | None = None
         self.bar = bar
-        self.task = bar.add_task("starting", left="") if bar else None
+        self.task = bar.add_task(f"{'':{CLOCK_COLUMNS}}starting", left="") if bar else None
 
     def count_down(self, budget: float, seconds_left: float) -> None:
         self.countdown = Countdown(budget, time.monotonic() + seconds_left)
 
-    def estimate(self) -> tuple[float, str]:
-        """Return the share of the run that is done, and the words for the time that is left."""
+    def estimate(self, label: str) -> Headway:
         if self.countdown:
-            seconds = max(0, self.countdown.end - time.monotonic())
-            return 1 - seconds / self.countdown.budget, f"up to {format_duration(seconds)} left"
-        pace = (time.monotonic() - self.started + PRIOR_SECONDS) / (self.done + PRIOR_SECONDS)
-        total = max(self.total, self.done)
-        return self.done / total if total > 0 else 1, f"{format_duration((total - self.done) * pace)} left"
+            left = max(0, self.countdown.end - time.monotonic())
+            return Headway(share=1 - left / self.countdown.budget, doing=label, seconds_left=left, is_at_most=True)
+        spent = time.monotonic() - self.started
+        left = max(0, self.total - self.done) * (spent + PRIOR_SECONDS) / (self.done + PRIOR_SECONDS)
+        spent += self.earlier
+        return Headway(share=spent / (spent + left) if left else 1, doing=label, seconds_left=left)
 
     def begin(self, label: str) -> None:
-        share, left = self.estimate()
+        self.show(self.estimate(label))
+
+    def show(self, headway: Headway) -> None:
+        share, label, left = headway.share, headway.doing, describe_time_left(headway)
         if self.bar:
-            self.bar.update(self.task, description=f"{label:<48}", total=1, completed=share, left=left, refresh=True)
+            description = f"{'':{CLOCK_COLUMNS}}{label:<41}"
+            self.bar.update(self.task, description=description, total=1, completed=share, left=left, refresh=True)
         else:
             self.say(f"[{share:4.0%}] {label} ({left})")
 
@@ -69,10 +86,19 @@ class SilentProgress(Progress):
         pass
 
 
+class RecordedProgress(Progress):
+    """The command that follows the log from another machine gets the progress as data too."""
+
+    def show(self, headway: Headway) -> None:
+        super().show(headway)
+        with contextlib.suppress(OSError):
+            print(RECORD_MARK + json.dumps(asdict(headway)), file=sys.stderr, flush=True)
+
+
 @contextlib.contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress(is_followed: bool = False) -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield Progress()
+        yield RecordedProgress() if is_followed else Progress()
         return
     # Only the command line has a terminal, and only it has this library.
     from rich import progress

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tare_model.engine import Engine
-from tare_model.entries import End, Resume
+from tare_model.entries import End, Resume, TimedEntry
 from tare_model.errors import DiskFull, Stopped, TareError, is_disk_full
 from tare_model.journal import JOURNAL_FILE, Header
 from tare_model.journal_file import read_journal
@@ -35,6 +35,7 @@ from tare_runner.schedule.conductor import Conductor
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.placement import choose_sandbox
 from tare_runner.size.sizer import size
+from tare_runner.ticker import ticking
 
 
 def timestamp() -> str:
@@ -117,6 +118,7 @@ def execute(
     revision: str = "",
     known_engines: Mapping[str, Engine] | None = None,
     clearing_up: contextlib.ExitStack | None = None,
+    is_followed: bool = False,
 ) -> None:
     """Measure into a result folder. `known_engines` are the catalog's, which say why the manifest lacks some.
 
@@ -130,6 +132,7 @@ def execute(
     with (
         claim_partition(request.engine_options.partition, manifest),
         resumable(folder),
+        ticking(),
         hold_tuning(request.method.tune, other_runs) as tuning,
         contextlib.ExitStack() as removal,
     ):
@@ -151,7 +154,8 @@ def execute(
                 writer.append(
                     Resume(started=header.started, other_runs=other_runs, knobs=header.knobs, revision=revision)
                 )
-            with show_progress() as progress:
+            with show_progress(is_followed) as progress:
+                progress.earlier = sum(entry.seconds for entry in writer.journal.select(TimedEntry))
                 ledger = Ledger(writer, progress.say)
                 conductor = Conductor(request, engines, machine, sandbox, ledger, conditions, progress)
                 if request.explain:

@@ -10,6 +10,7 @@ from typing import Any
 
 from tare_cli import temporary
 from tare_model.errors import TareError
+from tare_runner.ticker import ticking
 
 LOCKS = "nix/pkgs/locks"
 
@@ -47,6 +48,7 @@ def list_mirrors() -> list[str]:
     return mirrors
 
 
+@ticking("asking Nix")
 def instantiate(expression: str, argument: object = None, *options: str) -> str:
     """Run nix-instantiate on an expression, in which `lab` is all definitions and `given` is the argument."""
     if "TARE_LAB" not in os.environ:
@@ -89,6 +91,7 @@ def keep(path: Path) -> Path:
     return path
 
 
+@ticking("fetching and building")
 def build(expression: str, argument: object = None) -> Path:
     derivation = instantiate(expression, argument)
     output = Path(query_store("--outputs", derivation)[0])

@@ -12,9 +12,12 @@ from tare_cli.request.study_file import read_study_file
 from tare_cli.request.target import Target
 from tare_cli.ssh.link import Link
 from tare_cli.web.site import Site
+from tare_cli.workload.command import resolve_paths
+from tare_cli.workload.named_images import ImageName
 from tare_model.errors import UsageError
+from tare_model.flags import Flags
 from tare_model.folders import holds_run
-from tare_model.settings import DEFAULT_SCRATCH
+from tare_model.settings import DEFAULT_SCRATCH, SETTINGS_BY_NAME
 from tare_runner.sandbox.workspace import require_writable
 
 SUMMARY = "a web page to schedule, watch, check and compare runs"
@@ -45,9 +48,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the port on 127.0.0.1, or 0 for any free one (default: {DEFAULT_PORT})",
     )
     add("--study", metavar="FILE", type=Path, action="append", help="offer this study file too; may be repeated")
+    add_setting(parser, "command", "offer this line of shell as a workload; may be repeated")
+    add_setting(parser, "image", "offer this image, by its name or archive; may be repeated")
+    add_setting(parser, "dockerfile", "offer the image that this file builds; may be repeated")
     add_setting(parser, "ssh", "offer this machine, reached over SSH; may be repeated")
     add_setting(parser, "ssh_config")
     add_setting(parser, "scratch", f"a folder on this machine's disk to measure (default: {DEFAULT_SCRATCH})")
+
+
+def offer_workloads(args: argparse.Namespace) -> dict[str, str]:
+    """A job starts in another folder, so each path is made absolute."""
+    given = Flags(command=args.command or [], image=args.image or [], dockerfile=args.dockerfile or [])
+    flags, offers = resolve_paths(given, Path.cwd()), {}
+    for name in ("command", "image", "dockerfile"):
+        for typed, value in zip(getattr(given, name), getattr(flags, name), strict=True):
+            if isinstance(value, Path) and not value.exists():
+                raise UsageError(f"--{name} {typed}: there is no such file")
+            # From another folder, a bare name could be taken for a file.
+            text = f"docker://{value}" if isinstance(value, ImageName) and "/" in value else value
+            offers[f"{name} {typed}"] = SETTINGS_BY_NAME[name].as_argument(text)
+    return offers
 
 
 def describe_site(args: argparse.Namespace) -> Site:
@@ -72,6 +92,7 @@ def describe_site(args: argparse.Namespace) -> Site:
         program=find_own_command(),
         target=target,
         study_files=files,
+        workloads=offer_workloads(args),
         destinations=[Link(destination).destination for destination in dict.fromkeys(args.ssh or [])],
         ssh_config=args.ssh_config and args.ssh_config.resolve(),
         scratch=args.scratch and args.scratch.resolve(),

@@ -15,11 +15,12 @@ from tare_cli.request.sweeps import (
 )
 from tare_cli.request.target import Target
 from tare_model.case import Case, compare_with, join_name, list_labels, spell_out
-from tare_model.errors import UsageError
+from tare_model.errors import UsageError, concerning
 from tare_model.platform import CONTROL, NATIVE
 from tare_model.request import Request
 
 
+@concerning("sweep")
 def list_cases_alone(request: Request, target: Target) -> list[Case]:
     """Return one for each platform, label and point of the sweeps."""
     sweeps, labels = read_sweeps(request.variation.sweep), list_labels(request.workloads)
@@ -59,6 +60,7 @@ def list_cases_of_paper(request: Request) -> list[Case]:
     return cases
 
 
+@concerning("reference", "sweep", "neighbour")
 def list_cases(request: Request, target: Target) -> list[Case]:
     variation, cases = request.variation, list_cases_alone(request, target) + list_cases_of_paper(request)
     beside = [

@@ -14,8 +14,10 @@ from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
 from tare_model.parsing import format_duration, format_limit
 from tare_model.plan import launch_orders, round_seconds
 from tare_model.request import Request
+from tare_model.sizing import LAUNCHES_OF_SEARCH
 from tare_runner.machine.thermometers import hottest
 from tare_runner.schedule.slicing import SHORT_ROUND, has_short_rounds
+from tare_runner.status import DryRun, post
 
 # Nothing is known of how long these take.
 OWN_COMMANDS = (["command"], ["service"])
@@ -83,7 +85,7 @@ def summarize_plan(target: Target, request: Request) -> str:
     if request.explain:
         sentences.append("The remedies' fresh rounds and the counting come after that.")
     if request.sizing:
-        sentences.append("The search comes after that, in about 25 launches for each platform.")
+        sentences.append(f"The search comes after that, in about {LAUNCHES_OF_SEARCH} launches for each platform.")
     if request.variation.reference:
         sentences.append(f"Ratios are taken against {request.variation.reference}.")
     sentences += describe_neighbours(request)
@@ -107,19 +109,25 @@ def describe_left_out(request: Request) -> list[str]:
     return [f"{count} of the claims will stay open: {reason}" for reason, count in counts.items()]
 
 
-def describe_dry_run(target: Target, request: Request) -> str:
+def describe_dry_run(target: Target, request: Request) -> DryRun:
     skipped = find_skipped(target, request)
     orders = launch_orders(request.seed, request.select_launched(request.cases))
-    lines = [
-        summarize_plan(target, request),
+    details = [
         f"benchmarks: {', '.join(request.benchmarks)}",
         describe_needs(target, request),
         *(describe_candidates(request, target) if request.explain else []),
         *(f"round {n}: {', '.join(case.name for case in next(orders))}" for n in range(1, request.stop.rounds + 1)),
+    ]
+    warnings = [
         *(f"{name} will be skipped: {obstacle.cause}. {obstacle.remedy}".strip() for name, obstacle in skipped.items()),
         *describe_skipped_pairs(target, request, skipped),
         *describe_left_out(request),
     ]
     if request.method.cool_down and not target.machine.destination and not hottest(Path("/")):
-        lines.append("--cool-down will be refused: this machine shows no thermometer for its CPUs")
-    return "\n".join(lines)
+        warnings.append("--cool-down will be refused: this machine shows no thermometer for its CPUs")
+    return DryRun(summary=summarize_plan(target, request), details=details, warnings=warnings)
+
+
+def print_dry_run(target: Target, request: Request) -> None:
+    print(plan := describe_dry_run(target, request))
+    post(plan=plan)

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from tare_model.benchmark import Benchmark
 from tare_model.catalog import Catalog
 from tare_model.engine import Engine
-from tare_model.errors import UsageError
+from tare_model.errors import UsageError, concerning
 from tare_model.request import Request
 
 
+@concerning("era")
 def require_in_era(request: Request, catalog: Catalog) -> None:
     if not (era := request.era):
         return

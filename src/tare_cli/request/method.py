@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 
 from tare_cli.request.schedule import choose_schedule
 from tare_cli.request.target import Target
-from tare_model.errors import UsageError, require_known
+from tare_model.errors import UsageError, concerning, require_known
 from tare_model.flags import Flags
 from tare_model.request import Method
 from tare_model.settings import KNOB_NAMES
@@ -23,6 +23,7 @@ def choose_knobs(flags: Flags) -> list[str] | None:
     return knobs
 
 
+@concerning("tune", "neighbour")
 def choose_method(flags: Flags, host: str, target: Target) -> Method:
     """Only the flags are checked here. The runner looks at the knobs and thermometers, on the measured machine."""
     knobs = choose_knobs(flags)

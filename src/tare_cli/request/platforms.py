@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tare_cli.request.target import Target
 from tare_model.engine import Engine, Kind
-from tare_model.errors import UsageError
+from tare_model.errors import UsageError, concerning
 from tare_model.flags import Flags
 from tare_model.machine import Machine
 from tare_model.plan import list_guest_sizes
@@ -34,6 +34,7 @@ def list_platforms(flags: Flags, study: Study, target: Target, labels: Sequence[
     return platforms
 
 
+@concerning("platforms", "reference")
 def choose_platforms(flags: Flags, study: Study, target: Target, labels: Sequence[str] = ()) -> list[Platform]:
     platforms = list_platforms(flags, study, target, labels)
     # An explanation's variants that change nothing show the noise, so a study's control would only take time.
@@ -64,6 +65,7 @@ def check_partition(flags: Flags, engines: list[Engine], named_engines: list[Eng
             raise UsageError(f"{engine.name} needs --partition DEVICE, which it will overwrite")
 
 
+@concerning("guest_memory", "guest_cpus")
 def check_guest_sizes(flags: Flags, engines: list[Engine], machine: Machine) -> None:
     if (flags.guest_cpus or flags.guest_memory) and not any(engine.kind == Kind.GUEST for engine in engines):
         raise UsageError("no platform of this run is a guest, so --guest-cpus and --guest-memory would do nothing")
@@ -76,7 +78,8 @@ def check_guest_sizes(flags: Flags, engines: list[Engine], machine: Machine) -> 
 def require_guests_fit(platforms: Sequence[Platform], target: Target) -> None:
     for platform in platforms:
         for mib in filter(None, list_guest_sizes(platform, target.catalog.engines)):
-            require_guest_fits(f"the memory of {platform}", mib, target.machine)
+            with concerning(f"platform.{platform}"):
+                require_guest_fits(f"the memory of {platform}", mib, target.machine)
 
 
 def require_guest_fits(what: str, mib: int, machine: Machine) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tare_cli.backend.manifests import installed_manifest
 from tare_cli.request.target import Target
-from tare_model.errors import TareError
+from tare_model.errors import TareError, concerning
 from tare_model.plan import guest_memory_mib
 from tare_model.request import Request
 from tare_runner.machine.resources import require_disk, require_memory
@@ -20,6 +20,7 @@ def require_installed(request: Request) -> None:
         )
 
 
+@concerning("reference")
 def require_reference(target: Target, request: Request) -> None:
     for case in (case for case in request.cases if case.is_reference and request.variation.reference):
         if (obstacle := target.find_obstacle(case, request)) and obstacle.skips:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tare_cli.publish import require_analysis
 from tare_cli.request.target import Target
-from tare_model.errors import UsageError
+from tare_model.errors import UsageError, concerning
 from tare_model.flags import Flags
 from tare_model.journal_file import read_journal
 from tare_model.plan import round_seconds
@@ -31,6 +31,7 @@ def find_obstacle_to_slices(flags: Flags, host: str, target: Target) -> str:
     return "with --peer, the platforms take the same address on the link to the peer" if flags.peer else ""
 
 
+@concerning("schedule")
 def choose_schedule(flags: Flags, host: str, target: Target) -> str:
     obstacle = find_obstacle_to_slices(flags, host, target)
     # A schedule that --like only recalled yields to the flags that were typed.
@@ -50,6 +51,7 @@ def choose_pilot(request: Request, budget: float, target: Target) -> int:
     return PILOT_ROUNDS if PILOT_ROUNDS * seconds <= MOST_PILOT_SHARE * budget else SHORT_PILOT_ROUNDS
 
 
+@concerning("precision", "budget")
 def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Target) -> StopRule:
     """Make the request's rounds a pilot if the user, or else the study, gives a precision or a budget."""
     stop, has_ratios = request.stop, not all(case.is_reference for case in request.cases)
@@ -102,6 +104,7 @@ def require_can_add_rounds(request: Request, flags: Flags, target: Target, has_r
         raise UsageError(f"{flag} needs something to compare: two workloads, or a platform besides native")
 
 
+@concerning("max_loss")
 def require_can_judge(request: Request) -> None:
     """Refuse a --max-loss that could not fail."""
     require_analysis("run --max-loss")

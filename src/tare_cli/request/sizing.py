@@ -7,7 +7,7 @@ from dataclasses import replace
 from tare_cli.request.target import Target
 from tare_model.benchmark import Better, Metric
 from tare_model.case import Case
-from tare_model.errors import UsageError, errors_in, require_known
+from tare_model.errors import UsageError, concerning, errors_in, require_known
 from tare_model.flags import Flags
 from tare_model.neighbour import NEIGHBOUR_SETTINGS
 from tare_model.platform import Platform
@@ -24,6 +24,7 @@ FIRST_ROUNDS, FIRST_RATE = 2, "10"
 REFUSED = ("sweep", *NEIGHBOUR_SETTINGS, "max_loss", "precision", "budget", "baseline", "reference")
 
 
+@concerning("target")
 def parse_goal(text: str, metrics: Mapping[str, Metric]) -> Goal:
     if not (found := re.fullmatch(r"\s*([\w.]+)\s*([<>])=?\s*([0-9]*\.?[0-9]+)\s*([^\d\s,.].*?)?\s*", text)):
         raise UsageError(f"--target takes a metric and its limit, as in 'p99<20ms', and is {text!r:.60}")
@@ -44,6 +45,7 @@ def parse_goal(text: str, metrics: Mapping[str, Metric]) -> Goal:
     return Goal(text=text.strip(), metric=name, limit=limit, is_ceiling=is_ceiling)
 
 
+@concerning("platforms")
 def require_can_limit(case: Case, request: Request, flags: Flags, target: Target) -> None:
     engines, stack = target.catalog.engines, case.platform.stack(target.catalog.engines)
     ladders = list_ladders(case, flags.find, target.machine, engines)
@@ -56,7 +58,8 @@ def require_can_limit(case: Case, request: Request, flags: Flags, target: Target
 
 def make_search(request: Request, flags: Flags, target: Target) -> Request:
     if refused := [name for name in REFUSED if getattr(flags, name) not in (None, [])]:
-        raise UsageError(f"size chooses its own cases and rounds, so leave out --{refused[0].replace('_', '-')}")
+        with concerning(*refused):
+            raise UsageError(f"size chooses its own cases and rounds, so leave out --{refused[0].replace('_', '-')}")
     if len(request.workloads) != 1 or not (workload := request.workload) or workload.compose or workload.parts:
         raise UsageError(
             "size takes one command or one server of your own: --command or --image, and for a server --port"

@@ -98,6 +98,13 @@ def anchor_paths(text: str, table: Mapping[str, Any], folder: Path) -> str:
     return f"paths_from = {json.dumps(str(folder.absolute()), ensure_ascii=False)}\n{text}"
 
 
+def read_anchored_text(path: Path) -> str:
+    """Return the file's text for a copy that is run in its place."""
+    with errors_in(path):
+        table = parse_toml(text := read_text(path), KEYS)
+        return anchor_paths(text, table, find_base_folder(table, path))
+
+
 def require_consistent(table: Mapping[str, Any]) -> None:
     for platform in table.get("platform", {}).values():
         if isinstance(platform, dict) and (misplaced := sorted(platform.keys() & OWN_KEYS.keys())):

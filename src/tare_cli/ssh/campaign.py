@@ -16,7 +16,7 @@ from tare_cli.backend.revision import current_revision
 from tare_cli.publish import conclude
 from tare_cli.request.baseline import require_same_work
 from tare_cli.request.build import Plan, build_plan, default_folder
-from tare_cli.request.describe import describe_dry_run, summarize_plan
+from tare_cli.request.describe import print_dry_run, summarize_plan
 from tare_cli.request.differences import print_differences
 from tare_cli.request.other_machines import resolve_ssh_config
 from tare_cli.request.repeat import PreviousRun
@@ -27,7 +27,7 @@ from tare_cli.ssh.companions import locate_peer
 from tare_cli.ssh.link import Link
 from tare_cli.ssh.record import HostEntry, HostsRecord, RunOrder, attach
 from tare_cli.ssh.remote_run import RemoteRun
-from tare_model.errors import TareError, UsageError
+from tare_model.errors import TareError, UsageError, concerning
 from tare_model.flags import Flags
 from tare_model.folders import claim_folder, require_unused
 from tare_model.journal import JOURNAL_FILE
@@ -37,6 +37,7 @@ from tare_model.ownership import filling
 from tare_model.plan import guest_memory_mib
 from tare_model.settings import DEFAULT_SCRATCH
 from tare_runner.progress import say
+from tare_runner.ticker import ticking
 
 Step = Callable[[RemoteRun], None]
 
@@ -53,7 +54,7 @@ def begin(flags: Flags, previous: PreviousRun | None) -> int:
         for plan in plans:
             print(f"on {plan.target.machine.destination}:")
             print_differences(plan, sys.stdout)
-            print(describe_dry_run(plan.target, plan.request))
+            print_dry_run(plan.target, plan.request)
         return 0
     names = name_folders([board.link.destination for board in boards])
     wanted = default_folder([plan.request for plan in plans])
@@ -86,6 +87,7 @@ def stop(folder: Path) -> None:
     say(f"tare: stopped. To go on: tare resume {shlex.quote(str(folder))}")
 
 
+@concerning("ssh")
 def reach_boards(flags: Flags) -> list[Board]:
     if flags.ssh and flags.vm:
         raise UsageError("--vm needs Tare to run on the VM's own host, or --baseline, so it cannot go with --ssh")
@@ -141,7 +143,7 @@ def prepare_host(board: Board, plan: Plan, folder: Path, subfolder: str) -> Host
 
 def finish(record: HostsRecord, step: Step, table: bool = False) -> int:
     """Take the step on each machine whose results are not here yet, and then write the report."""
-    with detach_on_interrupt(record.folder):
+    with detach_on_interrupt(record.folder), ticking():
         failures = run_in_parallel([RemoteRun(record, host) for host in record.hosts if not host.collected], step)
     status = 1
     if any((record.folder / host.folder / JOURNAL_FILE).exists() for host in record.hosts):

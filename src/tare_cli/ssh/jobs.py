@@ -1,5 +1,6 @@
 """A job is a systemd unit on another machine, with a folder there. It outlives the link, and a power cut."""
 
+import contextlib
 import io
 import json
 import tarfile
@@ -14,8 +15,10 @@ from tare_cli.ssh.link import END_MARK, Link, Unreachable
 from tare_cli.ssh.record import RunOrder
 from tare_model.errors import TareError
 from tare_model.journal import JOURNAL_FILE
-from tare_model.serialization import encode
+from tare_model.serialization import decode, encode
 from tare_runner.durable import write_whole
+from tare_runner.progress import RECORD_MARK
+from tare_runner.status import Headway, post
 
 Answer = TypeVar("Answer")
 PAUSE_SECONDS = 3
@@ -104,6 +107,14 @@ class RemoteJob:
                 for path in [results / JOURNAL_FILE, *sorted(results.glob("raw/*.txt"))]:
                     archive.add(path, f"results/{path.relative_to(results)}", filter=owned_by_root)
 
+    def pass_on(self, line: str) -> None:
+        if not line.startswith(RECORD_MARK):
+            self.link.say(line)
+            return
+        # A power cut may have torn it.
+        with contextlib.suppress(ValueError):
+            post(headway=decode(Headway, json.loads(line.removeprefix(RECORD_MARK))))
+
     def follow(self) -> str:
         """Show its log until it no longer runs, and return its state then."""
         seen, state = 0, "running"
@@ -114,7 +125,7 @@ class RemoteJob:
                 seen = int(source.readline() or seen)
                 for line in source:
                     seen += len(line)
-                    self.link.say(line.decode(errors="replace").strip("\0\n"))
+                    self.pass_on(line.decode(errors="replace").strip("\0\n"))
 
         while state == "running":
             self.retry(listen)

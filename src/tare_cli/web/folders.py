@@ -29,9 +29,13 @@ class Stage(StrEnum):
     QUEUED = "queued"
     STARTING = "starting"
     RUNNING = "running"
+    STOPPING = "stopping"
+    REPORTING = "writing its report"
     # It was sent to another machine, and no command here is following it.
     DETACHED = "detached"
     STOPPED = "stopped"
+    # Its command ended with an error, or was killed.
+    CUT_SHORT = "cut short"
     FINISHED = "finished"
     FAILURES = "has failures"
     IMPORTED = "imported"
@@ -107,6 +111,8 @@ def glance_at_journal(path: Path, _: Stamp) -> Glance:
     # A resumed run tries its failures again, so only those since then are left.
     latest = b" ".join(MILESTONE.findall(data)).rpartition(b"resume")[2]
     state = Stage.STOPPED if b"end" not in latest else Stage.FAILURES if b"failure" in latest else Stage.FINISHED
+    # Steps that fail are part of a search.
+    state = Stage.FINISHED if state == Stage.FAILURES and header["request"].get("sizing") else state
     state = Stage.IMPORTED if header.get("imported") else state
     return describe_request(
         upgrade_request(header["request"]), state, str(header.get("started", "")), header["machine"].get("emulated")

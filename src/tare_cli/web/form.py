@@ -9,49 +9,30 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from tare_cli.request.parameters import resolve_parameters, settable_parameters
+from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.study import DEFAULT_STUDY, choose_study
+from tare_cli.web.offers import (
+    FURTHER_SETTINGS,
+    LOAD_SETTINGS,
+    MAIN_SETTINGS,
+    list_choices,
+    offer_engines,
+    offer_numbers,
+    offer_parameters,
+)
 from tare_cli.web.site import Site
-from tare_model.benchmark import SCALES, Benchmark, Parameters
-from tare_model.engine import Engine
+from tare_model.benchmark import SCALES, Parameters
 from tare_model.errors import UsageError, require_known
 from tare_model.flags import Flags
-from tare_model.parameter import Format, Parameter
 from tare_model.platform import CONTROL, NATIVE, Platform
-from tare_model.requirement import Need
 from tare_model.settings import SETTINGS_BY_NAME
 from tare_model.study import Study
 
-# These are all the settings that the page can give. None of them takes a path, a machine or a command.
-MAIN_SETTINGS = ("name", "scale", "rounds")
-FURTHER_SETTINGS = (
-    *("precision", "budget", "reference", "schedule", "neighbour", "era"),
-    *("guest_cpus", "guest_memory", "timeout", "seed", "tune"),
-)
 FOLDER_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}")
 LONGEST_VALUE = 500
-
-
-def offer_engines(site: Site) -> dict[str, Engine]:
-    """Return those that get a box to tick. A variant can be typed, or made of its engine's parameters."""
-    engines = site.target.catalog.engines
-    return {name: engine for name, engine in engines.items() if ":" not in name and not engine.needs(Need.SETTING)}
-
-
-def offer_parameters(engine: Engine) -> dict[str, Parameter]:
-    """Words that go to the engine as they are could mount or run anything, so they are for a study file."""
-    return {name: parameter for name, parameter in engine.parameters.items() if parameter.format != Format.WORDS}
-
-
-def offer_numbers(site: Site, benchmark: Benchmark) -> list[str]:
-    sizes = site.target.machine.capabilities.sizes
-    return sorted(
-        {name for scale in benchmark.scales for name in settable_parameters(benchmark, scale, sizes)} - {"seconds"}
-    )
-
-
-def list_choices(site: Site, setting: str) -> Sequence[str]:
-    return {"scale": SCALES, "era": site.target.catalog.eras}.get(setting, SETTINGS_BY_NAME[setting].choices)
+# An error that is about no field of the form has this name.
+WHOLE_FORM = "plan"
+FIELDS_OF = {"ssh": ["machines"], "platforms": ["platforms", "more_platforms"]}
 
 
 def parse_amount(text: str) -> float:
@@ -85,6 +66,21 @@ class Form:
         except UsageError as error:
             self.errors.setdefault(name, str(error))
 
+    def list_fields(self, about: str) -> list[str]:
+        """Return the fields that the user filled in for a setting, as `TareError.about` names it."""
+        kind, _, name = about.partition(".")
+        if kind == "platform" and name in self.text("more_platforms"):
+            return ["more_platforms"]
+        group = {"benchmark": f"benchmark.{name}.", "platform": f"engine.{name.partition(':')[0]}."}.get(kind)
+        if not group:
+            return [each for each in FIELDS_OF.get(about, [about]) if self.text(each)]
+        filled = [each for each in self.fields if each.startswith(group) and self.text(each)]
+        # Of several, any may be at fault.
+        return [f"{kind}s.{group.split('.')[1]}"] if filled[1:] else filled
+
+    def find_field(self, about: Sequence[str]) -> str:
+        return next((field for each in about for field in self.list_fields(each)), WHOLE_FORM)
+
     def read_ticked(self, name: str, kind: str, known: Collection[str]) -> list[str]:
         for value in self.fields.get(name, []):
             with self.blame(name):
@@ -95,14 +91,11 @@ class Form:
     def study_name(self) -> str:
         return self.text("study") or DEFAULT_STUDY
 
-    @property
-    def study_argument(self) -> str:
-        return str(self.site.study_files.get(self.study_name, self.study_name))
-
     def read_study(self) -> Study:
         with self.blame("study"):
             require_known("study", self.study_name, self.site.studies)
-            return choose_study(Flags(study=self.study_argument), self.site.target).definition
+            argument = str(self.site.study_files.get(self.study_name, self.study_name))
+            return choose_study(Flags(study=argument), self.site.target).definition
         return self.site.target.catalog.studies[DEFAULT_STUDY]
 
     def require_platform(self, name: str, study: Study) -> None:
@@ -135,7 +128,7 @@ class Form:
 
     def read_settings(self, study: Study) -> list[str]:
         arguments = []
-        for name in (*MAIN_SETTINGS, *FURTHER_SETTINGS):
+        for name in (*MAIN_SETTINGS, *LOAD_SETTINGS, *FURTHER_SETTINGS):
             setting, text = SETTINGS_BY_NAME[name], self.text(name)
             if not text:
                 continue
@@ -144,7 +137,12 @@ class Form:
                     raise UsageError(f"it must be one line of at most {LONGEST_VALUE} characters")
                 if choices := list_choices(self.site, name):
                     require_known(name, text, choices)
-                if name == "reference":
+                if name in ("rate", "connections") and not parse_amount(text) > 0:
+                    raise UsageError("it must be above 0")
+                if name == "http" and not text.startswith("/"):
+                    raise UsageError("a path begins with /")
+                # A label, such as b, has none of a platform's settings.
+                if name == "reference" and "=" in text:
                     self.require_platform(text, study)
                 setting.parse(text)
                 arguments.append(setting.as_argument(text if setting.metavar else True))
@@ -160,8 +158,13 @@ class Form:
                     with self.blame(f"benchmark.{name}.{key}"):
                         if self.study_name in self.site.study_files:
                             raise UsageError(f"{self.study_name} is a file, so its parameters are set in it")
-                        numbers.setdefault(name, {})[key] = parse_amount(text)
-                        resolve_parameters(replace(study, parameters={name: numbers[name]}), definitions, scale, sizes)
+                        number = parse_amount(text)
+                        # Each is tried with only the good ones before it, so that it is not blamed for another.
+                        tried = numbers.get(name, {}) | {key: number}
+                        # Whether no time is allowed depends on the others, so the command judges that.
+                        if number or key != "time":
+                            resolve_parameters(replace(study, parameters={name: tried}), definitions, scale, sizes)
+                        numbers[name] = tried
         return numbers
 
     def write_study(self, study: Study, benchmarks: Sequence[str]) -> str:

@@ -1,6 +1,10 @@
 """Lets in only the user who started the server. Whoever gets in can start programs as that user, who may be root."""
 
 import hmac
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qs
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Response, abort, make_response, render_template, request
 
@@ -27,6 +31,22 @@ def is_token(site: Site, text: str) -> bool:
     return hmac.compare_digest(text.encode(errors="replace"), site.token.encode())
 
 
+def under_prefix(site: Site, application: WSGIApplication) -> WSGIApplication:
+    """Serve each page under any prefix, and under the site's own for whoever shows the token.
+
+    A browser sends a cookie to every port of a host, but only for its path. No other server learns the prefix.
+    """
+
+    def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if found := re.match(r"/~[0-9a-f]+(?=/)", environ["PATH_INFO"]):
+            environ["SCRIPT_NAME"], environ["PATH_INFO"] = found[0], environ["PATH_INFO"][found.end() :]
+        if is_token(site, parse_qs(environ.get("QUERY_STRING", "")).get("token", [""])[0]):
+            environ["SCRIPT_NAME"] = site.prefix
+        return application(environ, start_response)
+
+    return serve
+
+
 def refuse(status: int, message: str, asks_token: bool = False) -> None:
     abort(make_response(render_template("refused.html.j2", message=message, asks_token=asks_token), status))
 
@@ -44,13 +64,14 @@ def check_request(site: Site) -> None:
     if not any(
         is_token(site, text) for text in (request.args.get("token", ""), request.cookies.get(name_cookie(), ""))
     ):
-        refuse(401, "This page needs the token that `tare serve` printed when it last started.", asks_token=True)
+        opening = "That token is wrong. " if "token" in request.args else ""
+        refuse(401, f"{opening}This page needs the token that `tare serve` printed when it last started.", True)
 
 
 def protect_response(site: Site, response: Response) -> Response:
     if is_token(site, request.args.get("token", "")):
         # Lax lets a shared link work. No request that it allows from another site changes anything.
-        response.set_cookie(name_cookie(), site.token, httponly=True, samesite="Lax")
+        response.set_cookie(name_cookie(), site.token, path=f"{site.prefix}/", httponly=True, samesite="Lax")
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     return response

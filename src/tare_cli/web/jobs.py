@@ -49,6 +49,10 @@ class Job:
     # It begins no earlier than this, in seconds since the epoch. The jobs that are due begin in this order.
     due: float
     title: str = ""
+    # That of a new run.
+    seed: int | None = None
+    # Its command is being started, and has no process yet.
+    is_beginning: bool = False
     # It has one from the moment that it is begun.
     process: JobProcess | None = None
     # A second signal would cut short the clearing up that the first one began.
@@ -66,7 +70,7 @@ class Job:
 
     @property
     def is_running(self) -> bool:
-        return self.process is not None and self.process.is_alive
+        return self.is_beginning or (self.process is not None and self.process.is_alive)
 
 
 @dataclass(frozen=True)
@@ -82,12 +86,26 @@ class JobStore:
     def log_of(self, folder: str) -> Path:
         return self.path / f"{hash_name(folder)}.log"
 
+    def status_of(self, folder: str) -> Path:
+        # It is written by way of a file of the same stem, as the job's own is.
+        return self.path / f"{hash_name(folder)}-command.status"
+
+    def mark_of(self, folder: str, seed: int) -> Path:
+        return self.path / f"{hash_name(f'{folder} {seed}')}.queued"
+
+    def has_queued(self, folder: str, seed: int) -> bool:
+        """Return whether that run began on the page, which then took only what the server was given."""
+        return self.mark_of(folder, seed).exists()
+
     def save(self, job: Job) -> None:
+        if job.seed is not None:
+            self.mark_of(job.folder, job.seed).touch()
         write_whole(self.log_of(job.folder).with_suffix(".json"), json.dumps(encode(job)))
 
     def remove(self, folder: str) -> None:
         for suffix in (".json", ".log"):
             self.log_of(folder).with_suffix(suffix).unlink(missing_ok=True)
+        self.status_of(folder).unlink(missing_ok=True)
 
     def read(self) -> dict[str, Job]:
         """Return the jobs by their folder, in the order in which they are due."""

@@ -1,5 +1,6 @@
-"""An order is a job that is not queued yet, with its plan. The plan is what `tare run --dry-run` prints."""
+"""An order is a job that is not queued yet, with its plan. The plan is that of the command's --dry-run."""
 
+import os
 import re
 import secrets
 import subprocess
@@ -7,15 +8,17 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tare_cli.web.form import FOLDER_NAME, FURTHER_SETTINGS, MAIN_SETTINGS, Form
+from tare_cli import temporary
+from tare_cli.request.study_file import read_anchored_text
+from tare_cli.web import questions
+from tare_cli.web.form import FOLDER_NAME, Form
 from tare_cli.web.jobs import Job, hash_name
 from tare_cli.web.queue import Queue
 from tare_cli.web.site import THIS_MACHINE, Site
 from tare_model.settings import SETTINGS_BY_NAME
+from tare_runner.status import VARIABLE, DryRun, read_status
 
 PLAN_SECONDS = 120
-FIELD_OF_FLAG = {SETTINGS_BY_NAME[name].flag: name for name in (*MAIN_SETTINGS, *FURTHER_SETTINGS, "benchmarks", "out")}
-FIELD_OF_FLAG |= dict.fromkeys(["--platforms", "--partition", "--kubeconfig", "--vm", "--baseline"], "platforms")
 
 
 @dataclass(frozen=True)
@@ -37,19 +40,11 @@ class Order:
     job: Job
     # The text of the study file that the form was turned into, if it needed one.
     study_text: str
-    plan: list[str]
-
-    @property
-    def skips(self) -> list[str]:
-        return [line for line in self.plan if " will be " in line]
-
-    @property
-    def details(self) -> list[str]:
-        return [line for line in self.plan[1:] if line not in self.skips]
+    plan: DryRun
 
 
 def fingerprint(orders: list[Order], form: Form) -> str:
-    """Return what tells whether the form is still the one whose plan was shown."""
+    """Return what tells whether the form, and its study file, are still those whose plan was shown."""
     return hash_name(repr([[order.job.arguments for order in orders], form.text("start")]))
 
 
@@ -78,28 +73,40 @@ def name_folder(form: Form, draw: Draw, machine: str, queue: Queue) -> str:
     return name
 
 
-def ask_for_plan(form: Form, job: Job) -> list[str]:
-    """Return the plan's lines. A refusal goes to the field whose flag it names."""
-    try:
-        done = subprocess.run(
-            [*form.site.program, *job.arguments, "--dry-run"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=PLAN_SECONDS,
-            # Without a terminal, SSH fails where it would ask for a password or about a host key.
-            start_new_session=True,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        form.errors["machines"] = f"{job.machines[0]} gave no plan within {PLAN_SECONDS} s"
-        return []
-    if done.returncode:
-        message = done.stderr.strip().rpartition("\n")[2].removeprefix("tare: ") or "the plan could not be made"
-        fields = (FIELD_OF_FLAG[flag] for flag in re.findall(r"--[a-z-]+", message) if flag in FIELD_OF_FLAG)
-        form.errors.setdefault(next(fields, "machines" if job.machines[0] in message else "study"), message)
-    return [line for line in done.stdout.splitlines() if line != f"on {job.machines[0]}:"]
+def ask_for_plan(form: Form, job: Job) -> DryRun | None:
+    """A refusal goes to the field that it is about."""
+    with temporary.folder() as folder:
+        try:
+            done = subprocess.run(
+                [*form.site.program, *job.arguments, "--dry-run"],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=PLAN_SECONDS,
+                cwd="/",
+                env=os.environ | {VARIABLE: str(folder / "status")},
+                # Without a terminal, SSH fails where it would ask for a password or about a host key.
+                start_new_session=True,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            form.errors["machines"] = f"{job.machines[0]} gave no plan within {PLAN_SECONDS} s"
+            return None
+        status = read_status(folder / "status")
+    if done.returncode or not status.plan:
+        message = status.error or f"the plan could not be made: {done.stderr.strip()[-500:]}"
+        form.errors.setdefault(form.find_field(status.about), message)
+    return status.plan
+
+
+def freeze_study(form: Form, own_text: str, queue: Queue) -> str:
+    """Return the study's argument. A file is copied, so that an edit changes no run that has been planned."""
+    path = form.site.study_files.get(form.study_name)
+    if not (path or own_text):
+        return form.study_name
+    name, text = (path.stem, read_anchored_text(path)) if path else (form.study_name, own_text)
+    return str(queue.store.keep_study(name, text))
 
 
 def build_orders(form: Form, draw: Draw, queue: Queue) -> list[Order]:
@@ -107,20 +114,22 @@ def build_orders(form: Form, draw: Draw, queue: Queue) -> list[Order]:
     site, study = form.site, form.read_study()
     benchmarks = form.read_ticked("benchmarks", "benchmark", site.target.catalog.benchmarks[site.target.host])
     lists = {"benchmarks": benchmarks, "platforms": form.read_platforms(study)}
-    flags = [SETTINGS_BY_NAME[name].as_argument(names) for name, names in lists.items() if names]
-    flags += [*form.read_settings(study), *([] if form.text("seed") else [f"--seed={draw.seed}"])]
+    command, *flags = questions.read_question(form)
+    flags += [SETTINGS_BY_NAME[name].as_argument(names) for name, names in lists.items() if names]
+    flags += [*questions.read_workloads(form), *questions.read_sweeps(form), *form.read_settings(study)]
+    flags += [] if form.text("seed") else [f"--seed={draw.seed}"]
     study_text, due = form.write_study(study, benchmarks), form.read_start()
     folders = {machine: name_folder(form, draw, machine, queue) for machine in form.read_machines()}
     if len(set(folders.values())) < len(folders):
         form.errors["machines"] = "two of these would get folders of the same name. Queue them one by one."
     if form.errors:
         return []
-    study_argument = str(queue.store.keep_study(form.study_name, study_text)) if study_text else form.study_argument
-    orders = []
+    study_argument, orders = freeze_study(form, study_text, queue), []
+    title = form.text("name") or "; ".join(form.fields.get("workloads", [])) or form.study_name
     for machine, folder in folders.items():
-        arguments = ["run", study_argument, *flags, *place_arguments(site, machine), f"--out={site.root / folder}"]
-        job = Job(
-            folder=folder, arguments=arguments, machines=[machine], due=due, title=form.text("name") or form.study_name
-        )
-        orders.append(Order(job, study_text, ask_for_plan(form, job)))
+        arguments = [command, study_argument, *flags, *place_arguments(site, machine), f"--out={site.root / folder}"]
+        seed = int(form.text("seed") or draw.seed)
+        job = Job(folder=folder, arguments=arguments, machines=[machine], due=due, title=title, seed=seed)
+        if plan := ask_for_plan(form, job):
+            orders.append(Order(job, study_text, plan))
     return [] if form.errors else orders

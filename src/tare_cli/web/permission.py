@@ -3,12 +3,15 @@
 A result folder names machines, devices and commands, and `tare resume` obeys it. Such a folder may be anyone's.
 """
 
+import contextlib
 import os
 import shlex
 from pathlib import Path
 
+from tare_cli.request.study_file import read_study_file
 from tare_cli.ssh.record import read_entries
 from tare_cli.web.folders import list_journals
+from tare_cli.web.jobs import JobStore
 from tare_cli.web.site import Site
 from tare_model.errors import UsageError
 from tare_model.folders import HOSTS_FILE
@@ -22,7 +25,17 @@ def has_own_commands(request: Request) -> bool:
     return bool(request.pinned or request.variation.named_platforms or "options" in typed)
 
 
-def find_objection(site: Site, folder: Path) -> str:
+def compare_study(site: Site, request: Request) -> bool | None:
+    """Return whether the served file of the run's study is still as it was, or None if there is no such file."""
+    paths = [path for path in site.study_files.values() if request.study_file and path.stem == request.study]
+    for path in paths:
+        with contextlib.suppress(UsageError):
+            if read_study_file(path, site.target.catalog, site.target.host).text == request.study_file:
+                return True
+    return False if paths else None
+
+
+def find_objection(site: Site, store: JobStore, folder: Path) -> str:
     files = [folder, *list_journals(site, folder), *folder.glob(HOSTS_FILE)]
     if any(path.stat().st_uid != os.geteuid() for path in files):
         return "it belongs to another user"
@@ -34,17 +47,19 @@ def find_objection(site: Site, folder: Path) -> str:
         requests = [entry.order.request for entry in entries]
     else:
         requests = [read_journal(folder).header.request]
-    offered = [path.read_text() for path in site.study_files.values()]
     for request in requests:
         if any(map(request.option, ("peer", "vm", "partition", "kubeconfig", "baseline"))):
             return "it uses a peer, a managed VM, a partition, a cluster or a baseline"
-        if has_own_commands(request) and request.study_file not in offered:
-            return "it has commands or options of its own, and the server was not started with its study"
+        if has_own_commands(request) and not store.has_queued(str(folder.relative_to(site.root)), request.seed):
+            if (is_same := compare_study(site, request)) is None:
+                return "it has commands or options of its own, and the server was not started with its study"
+            if not is_same:
+                return "it has commands or options of its own, and its study file has changed since it began"
     return ""
 
 
-def require_may_continue(site: Site, folder: Path) -> None:
-    if objection := find_objection(site, folder):
+def require_may_continue(site: Site, store: JobStore, folder: Path) -> None:
+    if objection := find_objection(site, store, folder):
         name = shlex.quote(str(folder))
         raise UsageError(
             f"the page leaves this run alone, since {objection}. Use `tare resume {name}`, or `tare stop`."

@@ -1,24 +1,13 @@
-"""How far a run is, from the runner's own last line or else from its journal."""
+"""How far a run is, from its journal."""
 
-import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from tare_model.entries import CaseEntry, Extension, Failure, Resume, Sample, Skip, TimedEntry
 from tare_model.journal import Journal
-from tare_model.parsing import format_duration
+from tare_model.sizing import LAUNCHES_OF_SEARCH
+from tare_runner.status import Headway
 
-# Over SSH, the machine's name comes first.
-PROGRESS_LINE = re.compile(r"^(?:\S+: )?\[ *(\d+)%\] (.*) \((.* left)\)$", re.MULTILINE)
 TAIL_BYTES = 1 << 14
-
-
-@dataclass(frozen=True)
-class ShownProgress:
-    percent: int
-    doing: str
-    # It is empty until there is a pace to go by.
-    left: str
 
 
 def read_tail(path: Path, lines: int) -> str:
@@ -30,13 +19,8 @@ def read_tail(path: Path, lines: int) -> str:
         return ""
 
 
-def read_progress(log: str) -> ShownProgress | None:
-    lines = PROGRESS_LINE.findall(log)
-    return ShownProgress(int(lines[-1][0]), *lines[-1][1:]) if lines else None
-
-
-def estimate_progress(journal: Journal) -> ShownProgress:
-    """Count the planned values that are there. The time left assumes that the rest take as long as these did."""
+def count_cells(journal: Journal) -> tuple[int, int]:
+    """Return how many of the planned measurements have been made, and how many there are."""
     request = journal.header.request
     # A resumed run tries its failures and skips again.
     resumed = max((place for place, entry in enumerate(journal.entries) if isinstance(entry, Resume)), default=0)
@@ -54,16 +38,17 @@ def estimate_progress(journal: Journal) -> ShownProgress:
         if skipped.isdisjoint([(case, None), (None, name), (case, name)])
     }
     tried = [*journal.select(Sample), *latest.select(Failure)]
-    done = len(planned & {(entry.round, entry.case, entry.benchmark) for entry in tried})
+    # A search plans one step at a time.
+    foreseen = len(request.cases) * (request.stop.rounds + LAUNCHES_OF_SEARCH) if request.sizing else 0
+    return len(planned & {(entry.round, entry.case, entry.benchmark) for entry in tried}), max(len(planned), foreseen)
+
+
+def estimate_progress(journal: Journal) -> Headway:
+    """The rest of the planned measurements are taken to last as long as those so far. A budget may add more."""
+    (done, planned), budget = count_cells(journal), journal.header.request.stop.budget
     spent = sum(entry.seconds for entry in journal.select(TimedEntry))
     current = max((entry.round for entry in journal.select(CaseEntry)), default=0)
-    left = f"{format_duration(spent * (len(planned) - done) / done)} left" if done else ""
-    return ShownProgress(100 * done // max(len(planned), 1), f"round {current}" if current else "preparing", left)
-
-
-def describe_budget(journal: Journal) -> str:
-    """Return what may follow the rounds that the bar counts, if anything."""
-    if not (budget := journal.header.request.stop.budget):
-        return ""
-    left = budget - sum(entry.seconds for entry in journal.select(TimedEntry))
-    return f"More rounds may follow, within the {format_duration(left)} that is left of its budget." if left > 0 else ""
+    doing, left = f"round {current}" if current else "preparing", spent * (planned - done) / done if done else None
+    if budget and budget - spent > (left or 0):
+        return Headway(share=spent / budget, doing=doing, seconds_left=budget - spent, is_at_most=True)
+    return Headway(share=done / max(planned, 1), doing=doing, seconds_left=left)

@@ -47,7 +47,7 @@ def list_values(page: Page, benchmark: str) -> list[MetricValues]:
     results, outliers = page.results, {(each.key, each.round) for each in page.outliers}
     prefix = f"{results.machine_folder}/" if results.machine_folder else ""
     metrics: dict[str, list[Value]] = {}
-    for entry in results.journal.entries:
+    for entry in results.whole.entries:
         if isinstance(entry, Sample | Failure) and entry.benchmark == benchmark:
             for metric in entry.values if isinstance(entry, Sample) else entry.metrics:
                 amount = entry.values[metric] if isinstance(entry, Sample) else None

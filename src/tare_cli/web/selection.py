@@ -1,5 +1,6 @@
 """What a comparison shows. All of it is in the address, so that the view can be shared."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -86,12 +87,14 @@ class Selection:
     def notes(self) -> list[str]:
         return self.chosen[1]
 
-    def is_wanted(self, results: Results, key: Key) -> bool:
-        """The filter's words are alternatives, and each may be any part of the metric's title."""
-        platforms, title = self.several("platform"), fold_name(full_title(results, *key[1:]))
+    def is_wanted(self, results: Results, key: Key, with_references: bool = True) -> bool:
+        """The filter's words are alternatives. Each begins a word of the metric's title or subject, and takes *."""
+        platforms, subject = self.several("platform"), results.definition(key[1]).subject
+        title = fold_name(f"{full_title(results, *key[1:])} {subject or ''}")
+        beginnings = [title[found.start() :] for found in re.finditer(r"(?<![^\W_])\S", title)]
         words = fold_name(self.one("filter")).replace(",", " ").split() or [""]
-        is_shown = not platforms or key[0] in platforms or (key[0] in results.references and self.view == "figures")
-        return is_shown and any(fnmatchcase(title, f"*{word}*") for word in words)
+        is_shown = not platforms or key[0] in platforms or (with_references and key[0] in results.references)
+        return is_shown and any(fnmatchcase(text, f"{word}*") for word in words for text in beginnings)
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -106,7 +109,10 @@ class Selection:
         """The filters only hide figures. Were they searched alone, a filter could make a change appear."""
         timelines = build_timelines(self.chosen[0], self.view == "values")
         shown = [
-            replace(each, traces=[trace for trace in each.traces if self.is_wanted(trace.side.results, trace.side.key)])
+            replace(
+                each,
+                traces=[trace for trace in each.traces if self.is_wanted(trace.side.results, trace.side.key, False)],
+            )
             for each in timelines
         ]
         return [timeline for timeline in shown if timeline.traces]

@@ -25,7 +25,7 @@ from tare_cli.web.site import NotServed, Site
 from tare_cli.web.views import compare, runs, schedule, values
 from tare_model.errors import TareError, UsageError
 from tare_runner.durable import locked
-from tare_runner.progress import say
+from tare_runner.progress import describe_time_left, say
 
 LARGEST_REQUEST = 1 << 20
 
@@ -68,6 +68,8 @@ def create_app(queue: Queue) -> Flask:
     app.jinja_env.globals.update(
         describe_values=describe_values, link_to_run=lambda name: url_for("runs.show", name=name)
     )
+    app.jinja_env.globals.update(describe_time_left=describe_time_left)
+    app.wsgi_app = guard.under_prefix(site, app.wsgi_app)  # type: ignore[assignment]
     app.response_class = TextResponse
     app.before_request(start_timing)
     app.after_request(report_timing)

@@ -1,5 +1,6 @@
 """What the server was started with. The page can offer nothing beyond it."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +26,8 @@ class Site:
     target: Target
     # These are by the name under which the page offers them.
     study_files: Mapping[str, Path] = field(default_factory=dict)
+    # The flag of each command, image and Dockerfile that is offered.
+    workloads: Mapping[str, str] = field(default_factory=dict)
     destinations: Sequence[str] = ()
     ssh_config: Path | None = None
     scratch: Path | None = None
@@ -32,6 +35,11 @@ class Site:
     @property
     def machines(self) -> list[str]:
         return [THIS_MACHINE, *self.destinations]
+
+    @property
+    def prefix(self) -> str:
+        """The path that the page's addresses begin with. It follows from the token, and does not give it away."""
+        return f"/~{hashlib.sha256(self.token.encode()).hexdigest()[:16]}"
 
     @property
     def studies(self) -> list[str]:

@@ -6,7 +6,7 @@ from tare_cli.request.sweeps import read_sweeps
 from tare_cli.workload.definition import Workload
 from tare_cli.workload.http import ANY_RATE, METRICS, HttpLoad
 from tare_model.benchmark import Patterns
-from tare_model.errors import UsageError
+from tare_model.errors import UsageError, concerning
 from tare_model.flags import Flags
 from tare_model.settings import HTTP_SETTINGS
 from tare_model.sizing import RATE
@@ -17,6 +17,7 @@ def list_http_flags(flags: Flags) -> list[str]:
     return [setting.flag for setting in HTTP_SETTINGS if getattr(flags, setting.name) not in (None, [])]
 
 
+@concerning("port")
 def choose_port(workload: Workload, flags: Flags) -> int:
     own = workload.compose.port if workload.compose else workload.port
     if not (port := flags.port or own):

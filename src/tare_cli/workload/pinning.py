@@ -18,6 +18,7 @@ from tare_cli.workload.revisions import warn_of_edits
 from tare_model.errors import UsageError, errors_in
 from tare_model.workload import LOAD_IMAGE, MAIN_IMAGE, PinnedImage, PinnedWorkload
 from tare_runner.private_files import remove_unused, workloads_folder
+from tare_runner.ticker import ticking
 
 SETUP_FOLDER = "/work"
 
@@ -38,6 +39,7 @@ def pin_programs(workload: Workload, arch: str, era: str) -> PinnedWorkload:
     )
 
 
+@ticking("pinning the workload")
 def pin_workloads(
     workloads: Mapping[str, Workload], arch: str, scratch: Path, era: str, what: str = "the workload"
 ) -> dict[str, PinnedWorkload]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tare_model.benchmark import ScaledBenchmark
-from tare_model.errors import TareError
+from tare_model.errors import TareError, concerning
 from tare_runner.machine.describe import machine_sizes
 from tare_runner.machine.memory import available_memory_mib
 
@@ -18,10 +18,11 @@ def require_disk(benchmarks: Iterable[ScaledBenchmark], scale: str, scratch: Pat
     for benchmark in sorted(benchmarks, key=lambda benchmark: -benchmark.disk_mib(sizes)):
         if (needed := benchmark.disk_mib(sizes)) + images_mib > free:
             besides = f" and the engines' images {images_mib} MiB" if images_mib else ""
-            raise TareError(
-                f"{benchmark.name} needs {needed} MiB at {scale} scale{besides}, and {scratch} has {free} MiB free. "
-                "Free some space, or choose another folder with --scratch."
-            )
+            with concerning(f"benchmark.{benchmark.name}", "scale"):
+                raise TareError(
+                    f"{benchmark.name} needs {needed} MiB at {scale} scale{besides}, and {scratch} has {free} MiB "
+                    "free. Free some space, or choose another folder with --scratch."
+                )
 
 
 def require_memory(
@@ -34,7 +35,8 @@ def require_memory(
         for place, free in places.items():
             if (needed := benchmark.memory_mib(sizes)) > free:
                 remedy = "Raise --guest-memory" if place in guests else "Free some memory"
-                raise TareError(
-                    f"{benchmark.name} needs {needed} MiB of memory at {scale} scale, and {place} has {free} MiB free. "
-                    f"{remedy}, choose a smaller scale, or leave it out with --benchmarks."
-                )
+                lack = f"needs {needed} MiB of memory at {scale} scale, and {place} has {free} MiB free"
+                with concerning(f"benchmark.{benchmark.name}", f"platform.{place}", "guest_memory", "scale"):
+                    raise TareError(
+                        f"{benchmark.name} {lack}. {remedy}, choose a smaller scale, or leave it out with --benchmarks."
+                    )

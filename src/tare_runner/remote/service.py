@@ -49,7 +49,7 @@ def measure(manifest: Manifest, folder: Path) -> None:
     if begun:
         print("going on from the last finished sample", file=sys.stderr, flush=True)
     try:
-        execute(request, manifest, results, Path(job["scratch"]), resume=begun, revision=job["revision"])
+        execute(request, manifest, results, Path(job["scratch"]), begun, job["revision"], is_followed=True)
     except TareError as error:
         if isinstance(error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None

@@ -9,7 +9,7 @@ from tare_model.plan import launch_orders
 
 
 def dry_run(planned):
-    return describe_dry_run(planned.target, planned.request)
+    return str(describe_dry_run(planned.target, planned.request))
 
 
 def skipped(planned):

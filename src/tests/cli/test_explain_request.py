@@ -34,10 +34,10 @@ def test_it_has_a_budget_of_its_own_and_no_control(explain):
 
 def test_the_dry_run_lists_the_mechanisms_that_are_on(explain):
     plan = explain(platforms=["podman", "podman:seccomp=off"])
-    lines = describe_dry_run(plan.target, plan.request).splitlines()
+    lines = str(describe_dry_run(plan.target, plan.request)).splitlines()
     assert [line.rpartition(": ")[2] for line in lines if line.startswith("mechanisms of")] == ["seccomp", "none"]
     plan = explain(platforms=["podman"])
-    assert "platforms: up to 3," in describe_dry_run(plan.target, plan.request)
+    assert "platforms: up to 3," in describe_dry_run(plan.target, plan.request).summary
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_like_takes_the_neighbour_with_its_root_or_leaves_all_of_it_out(plan, re
 def test_only_a_cpu_set_works_without_cgroups(plan):
     limits = ["--neighbour-limits=weight=5", "--neighbour-limits=cpuset=0"]
     planned = plan("--platforms=native", "--neighbour=cpu", *limits, cgroup_problem="there is no systemd")
-    (skipped,) = (line for line in describe_dry_run(planned.target, planned.request).split("\n") if "skipped" in line)
+    (skipped,) = (line for line in describe_dry_run(planned.target, planned.request).warnings if "skipped" in line)
     assert skipped.startswith("native/beside=cpu:weight=5 will be skipped: the neighbour's weight needs a cgroup")
 
 

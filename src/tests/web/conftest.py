@@ -1,5 +1,6 @@
 """A served folder with a small catalog, and Flask's client for it. No socket is opened."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -39,11 +40,13 @@ def root(tmp_path):
 @pytest.fixture
 def queue(root, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
     site = Site(
         root=root,
         token="secret",
-        program=[sys.executable, "-S", str(Path(__file__).with_name("stand_in.py"))],
+        program=[sys.executable, str(Path(__file__).with_name("stand_in.py"))],
         target=Target(Catalog.from_json(CATALOG), Machine(architecture="x86_64")),
+        workloads={"command old": "--command=old", "command new": "--command=new"},
         destinations=["pi"],
     )
     queue = Queue(site, JobStore.for_root(root))
@@ -61,6 +64,6 @@ def stranger(queue):
 
 @pytest.fixture
 def client(stranger):
-    stranger.get("/style.css?token=secret")
+    stranger.set_cookie("localhost", "tare-80", "secret")
     stranger.environ_base["HTTP_ORIGIN"] = "http://localhost"
     return stranger

@@ -78,8 +78,7 @@ def test_a_run_from_the_command_line_shows_holds_the_queue_and_can_be_stopped(qu
 def test_the_page_resumes_and_stops_a_run_and_takes_a_job_out_of_the_queue(queue, client, root):
     journals.save(root / "run", journals.run({"native": 1})[:3])
     assert client.post("/resume/run").status_code == 303 and advance(queue) == {"run"}
-    assert "40%, round 2/5 box work, about 3 min left" in client.get("/run/run").text
-    assert client.post("/resume/run").status_code == 409
+    assert client.post("/resume/run").status_code == 303 and advance(queue) == {"run"} and len(queue.children) == 1
     add(queue, "unwanted")
     assert client.post("/stop/unwanted").location == "/"
     client.post("/stop/run")

@@ -46,8 +46,8 @@ def test_a_form_that_changed_after_its_plan_is_planned_again(client, queue):
 
 def test_a_second_click_queues_nothing_more(client, queue):
     fields = HERE | confirm(client.post("/new", data=HERE).text)
-    assert [client.post("/new", data=fields).status_code for _ in range(2)] == [303, 422]
-    assert len(queue.store.read()) == 1
+    assert len({client.post("/new", data=fields).location for _ in range(2)} - {None}) == 1
+    assert len(queue.store.read()) == 1 and client.post("/new", data=fields).status_code == 303
 
 
 def test_each_machine_gets_a_job_at_the_set_time(client, queue):

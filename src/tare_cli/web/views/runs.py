@@ -1,6 +1,7 @@
 """Watching: the list of runs, one run as it goes, and stopping and resuming it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from flask import Blueprint, Response, redirect, render_template, url_for
 from werkzeug import Response as Redirect
@@ -9,15 +10,18 @@ from tare_analysis.report.labels import describe_scale
 from tare_analysis.report.page import Page
 from tare_analysis.report.write import render
 from tare_cli.web.figures import build_figures
-from tare_cli.web.folders import Stage
+from tare_cli.web.folders import Stage, locate_folder
 from tare_cli.web.listing import Listed, find_run, list_runs
-from tare_cli.web.progress import ShownProgress, describe_budget, estimate_progress, read_progress, read_tail
+from tare_cli.web.permission import compare_study
+from tare_cli.web.progress import estimate_progress, read_tail
 from tare_cli.web.reading import read_hosts, read_pages
 from tare_cli.web.site import NotServed
 from tare_cli.web.views.context import current_queue
 from tare_cli.web.views.values import locate_output
+from tare_model.entries import Failure, Sample
 from tare_model.errors import TareError
 from tare_model.folders import HOSTS_FILE
+from tare_runner.status import Headway
 
 blueprint = Blueprint("runs", __name__)
 LOG_LINES, OUTPUT_LINES, MOST_FAILURES = 40, 12, 10
@@ -37,40 +41,38 @@ def read_log(run: Listed) -> str:
     return read_tail(current_queue().store.log_of(run.name), LOG_LINES) if run.job and not run.job.is_waiting else ""
 
 
-def find_last_words(run: Listed) -> str:
-    """Return the error with which the run's command ended, unless the user ended it."""
-    if not run.job or run.job.is_running or run.job.is_stopping or run.is_written_to:
-        return ""
-    line = read_log(run).rpartition("\n")[2]
-    return line if line.startswith("tare: ") and not line.startswith("tare: stopped") else ""
-
-
-def find_progress(run: Listed) -> ShownProgress | None:
-    """The journal of a run on another machine is there until the run ends, so only its log can tell."""
+def find_progress(run: Listed) -> Headway | None:
+    """The journal of a run on another machine is there until the run ends, so only its command can tell."""
     site = current_queue().site
-    if run.state != Stage.RUNNING:
+    if run.state not in (Stage.RUNNING, Stage.STOPPING, Stage.STOPPED, Stage.CUT_SHORT):
         return None
-    if run.job and run.job.is_running and (progress := read_progress(read_log(run))):
-        return progress
+    if run.is_active and (site.root / run.name / HOSTS_FILE).exists():
+        return run.status.headway
     try:
-        hosts = [] if (site.root / run.name / HOSTS_FILE).exists() else read_hosts(site, run.name)
+        hosts = read_hosts(site, run.name)
     except (TareError, OSError):
         return None
-    return estimate_progress(hosts[0].results.journal) if hosts else None
+    return estimate_progress(hosts[0].results.whole) if hosts else None
 
 
 def list_failures(name: str, page: Page) -> tuple[list[ShownFailure], int]:
-    """Return the first few with the end of their output, and how many there are."""
-    problems = page.results.problems
-    failed = problems[problems["status"] == "failed"].drop_duplicates(["platform", "benchmark", "round"])
-    shown = []
-    for row in failed.head(MOST_FAILURES).itertuples():
+    """Return the first few with the end of their output, and how many there are. One that led to a skip counts."""
+    results, failed = page.results, {}
+    # In a search, only the first rounds are meant to work.
+    for entry in (results.journal if results.request.sizing else results.whole).entries:
+        if isinstance(entry, Failure):
+            failed[entry.case, entry.benchmark, entry.round] = entry
+        elif isinstance(entry, Sample) and (old := failed.get(key := (entry.case, entry.benchmark, entry.round))):
+            failed[key] = replace(old, metrics=[metric for metric in old.metrics if metric not in entry.values])
+    left, shown = [failure for failure in failed.values() if failure.metrics], []
+    for each in left[:MOST_FAILURES]:
         try:
-            raw, output = row.raw, read_tail(locate_output(name, row.raw), OUTPUT_LINES)
+            raw = str(Path(results.machine_folder, each.raw))
+            output = read_tail(locate_output(name, raw), OUTPUT_LINES)
         except NotServed:
             raw, output = "", ""
-        shown.append(ShownFailure(f"{row.benchmark} on {row.case}, round {row.round}", row.cause, raw, output))
-    return shown, len(failed)
+        shown.append(ShownFailure(f"{each.benchmark} on {each.case}, round {each.round}", each.cause, raw, output))
+    return shown, len(left)
 
 
 @blueprint.get("/")
@@ -88,15 +90,15 @@ def show(name: str) -> str:
         pages, problem = read_pages(queue.site, name), ""
     except (TareError, OSError) as error:
         # A journal is empty for a moment when its run begins.
-        pages, problem = [], "" if run.state == Stage.RUNNING else str(error)
+        pages, problem = [], "" if run.is_active else str(error)
     return render_template(
         "run.html.j2",
         run=run,
         pages=pages,
-        problems=[problem or (run.glance.problem if run.state == Stage.DAMAGED else ""), find_last_words(run)],
+        problems=[problem or (run.glance.problem if run.state == Stage.DAMAGED else ""), run.error],
         log=read_log(run),
         progress=find_progress(run),
-        budget=describe_budget(pages[0].results.journal) if pages else "",
+        has_older_study=bool(pages) and compare_study(queue.site, pages[0].results.request) is False,
         reason=queue.reasons.get(name, ""),
         build_figures=build_figures,
         describe_scale=describe_scale,
@@ -115,7 +117,10 @@ def show_report(name: str) -> Response:
 @blueprint.post("/stop/<path:name>")
 def stop(name: str) -> Redirect:
     queue = current_queue()
-    queue.stop(name)
+    locate_folder(queue.site, name)
+    # After a second click, the job has already left the queue.
+    if not queue.is_free(name):
+        queue.stop(name)
     return redirect(url_for(".show_all") if queue.is_free(name) else url_for(".show", name=name), 303)
 
 

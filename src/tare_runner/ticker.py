@@ -1,0 +1,53 @@
+"""Shows that a long step is still going, so that none is silent for five seconds."""
+
+import contextlib
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+
+from tare_runner.status import post
+
+TICK_SECONDS = 4
+# On a terminal, a clock has this many columns at the left of the last line. The next line of output overwrites it.
+CLOCK_COLUMNS = 7
+STANDARD_ERROR = 2
+# Of steps within steps, only the outermost ticks.
+TICKING = threading.Lock()
+
+
+def write(text: str) -> None:
+    """It is one system call, with no rendering, so that a benchmark that is running does not feel it."""
+    with contextlib.suppress(OSError):
+        os.write(STANDARD_ERROR, text.encode())
+
+
+def tick(step: str, has_ended: threading.Event) -> None:
+    # Signals are for the main thread, which at times holds them back.
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    started, is_terminal, has_ticked = time.monotonic(), os.isatty(STANDARD_ERROR), False
+    while not has_ended.wait(TICK_SECONDS):
+        minutes, seconds = divmod(round(time.monotonic() - started), 60)
+        clock, has_ticked = f"{minutes}:{seconds:02}", True
+        write(f"\r{clock:<{CLOCK_COLUMNS}}\r" if is_terminal else f"tare: still {step} ({clock})\n")
+    if is_terminal and has_ticked:
+        write(f"\r{'':{CLOCK_COLUMNS}}\r")
+
+
+@contextlib.contextmanager
+def ticking(step: str = "") -> Iterator[None]:
+    """`step` is such as "building". With none, only a terminal is written to: a log may be on the disk under test."""
+    if not (step or os.isatty(STANDARD_ERROR)) or not TICKING.acquire(blocking=False):
+        yield
+        return
+    thread = threading.Thread(target=tick, args=[step, has_ended := threading.Event()], daemon=True)
+    thread.start()
+    try:
+        post(step=step)
+        yield
+    finally:
+        has_ended.set()
+        thread.join()
+        TICKING.release()
+        post(step="")
