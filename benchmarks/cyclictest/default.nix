@@ -1,6 +1,6 @@
 { pkgs, ... }:
 let
-  latency = { unit = "us"; better = "lower"; };
+  latency = rank: { label = "Wake-up latency, ${rank}"; unit = "us"; better = "lower"; };
 in
 {
   cyclictest = {
@@ -17,7 +17,7 @@ in
       "-c"
       "cyclictest --default-system --quiet --priority=80 --interval=$interval --loops=$loops --histogram=$longest --json=result >/dev/null && cat result"
     ];
-    metrics = { mean = latency; p99 = latency; max = latency; };
+    metrics = { mean = latency "mean"; p99 = latency "99th percentile"; max = latency "longest"; };
     scales = {
       smoke = { seconds = 0.1; loops = 20; interval = 1000; longest = 20000; };
       quick = { seconds = 2; loops = 2000; interval = 1000; longest = 200000; };

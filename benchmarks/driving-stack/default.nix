@@ -59,7 +59,8 @@ let
     memory = [ 700 ];
     metrics = genAttrs startParts (piece "s") // genAttrs latencyParts (piece "ms") // genAttrs (ofBoth [ "total" ] ++ [ "recovery" ]) (lower "s")
       // genAttrs [ "latency" "latency_p99" "latency_max" ] (lower "ms")
-      // { cpu = lower "% of a core" null; memory = lower "MiB" null; delivered = { unit = "1/s"; better = "higher"; }; };
+      // { cpu = lower "% of a core" null; memory = lower "MiB" null; delivered = { unit = "1/s"; better = "higher"; }; }
+      // { missed = lower "%" null // { label = "Missed deadlines"; mayBeZero = true; }; };
   };
   scalesWith = parameters: builtins.mapAttrs (_: scale: scale // parameters) {
     smoke = { seconds = 7; time = 2; };
@@ -74,8 +75,7 @@ in
   };
   driving-stack-deadlines = stackThat ([ [ "start" "rerun" ] [ "signal" ] ] ++ watched) // {
     description = "The same stack, started once: the share of its scans that lead to no command within 200 ms";
-    metrics.missed = { label = "Missed deadlines"; unit = "%"; better = "lower"; mayBeZero = true; };
-    scales = builtins.mapAttrs (_: time: { inherit time; seconds = time + 4; load = 0; }) { smoke = 1; quick = 4; paper = 120; };
+    scales = builtins.mapAttrs (_: time: { inherit time; seconds = time + 4; load = 0; metrics = [ "missed" ]; }) { smoke = 1; quick = 4; paper = 120; };
   };
   driving-stack-loaded = stackWith [ [ "signal" ] ] // {
     description = "The same stack while it keeps most of the machine busy: its latency, and the commands that arrive";

@@ -42,7 +42,7 @@ def test_each_changed_setting_is_listed_once_with_its_unit_and_the_plan_names_a_
     said = tare("run", "--like", old, "--cool-down=55", "--precision=5", "--dry-run").stdout
     assert [line.strip() for line in said.splitlines() if line.startswith("  cool")] == ["cool-down: 60 °C -> 55 °C"]
     assert "precision: none -> 5%" in said and "budget: none -> 3600 s" in said
-    assert "also measured beside a cpu neighbour" in said
+    assert "also measured beside the cpu neighbour" in said
 
 
 def test_a_study_file_and_a_workload_come_from_the_journal(tmp_path):

@@ -36,6 +36,8 @@ class Variation:
     neighbour_command: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     neighbour_image: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     neighbour_limits: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
+    # Any neighbours that the study names were left out.
+    without_neighbour: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     # The flags that ask for the user's own workloads again.
     workload_flags: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
 

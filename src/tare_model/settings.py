@@ -181,7 +181,8 @@ SETTINGS = (
 
     # Repeating a run.
     Setting("like", "DIR", "repeat this result folder's run, and list what differs", Path),
-    Setting("without", "A,B", "settings of that run to leave out, such as ssh, peer or tune", parsing.parse_names),
+    Setting("without", "A,B", "settings of that run to leave out, such as ssh or tune; or a study's neighbour",
+            parsing.parse_names),
 )
 # fmt: on
 SETTINGS_BY_NAME = {setting.name: setting for setting in SETTINGS}
@@ -194,6 +195,8 @@ def arguments_to_repeat(request: Request) -> list[str]:
     chosen = {"platforms", "benchmarks"}.difference(request.agenda.named) if request.agenda else set()
     given = ((setting, value) for setting, value in values if value is not None and setting.name not in chosen)
     arguments = [word for setting, value in given for word in setting.as_arguments(value)]
+    if request.variation.without_neighbour:
+        arguments.append("--without=neighbour")
     return arguments + request.variation.workload_flags
 
 

@@ -17,6 +17,7 @@ from tare_analysis.report.explanation.sentences import describe_account, head_ac
 from tare_analysis.report.explanation.waterfall import draw_waterfall
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.sections import sizing
+from tare_analysis.report.sections.isolation import Isolation
 from tare_analysis.report.sweeps.chart import draw_curves
 from tare_analysis.report.sweeps.findings import answer_sweep, describe_sweep
 from tare_analysis.results import Results
@@ -75,6 +76,11 @@ class FirstScreen:
     def accounts(self) -> list[Account]:
         return self.explanation.headlines if self.explanation else []
 
+    @cached_property
+    def isolation(self) -> Isolation | None:
+        """Its table takes the place of the findings."""
+        return None if self.sweeps else Isolation.find(self.results, self.rows)
+
     def head_sweep(self, sweep: Sweep) -> str:
         return f"{label_of(self.results, sweep.benchmark, sweep.metric)}, by {sweep.key}"
 
@@ -86,6 +92,8 @@ class FirstScreen:
 
     @cached_property
     def findings(self) -> list[Finding]:
+        if self.isolation:
+            return []
         if self.explanation and self.accounts:
             results = self.explanation.results
             return [
@@ -122,6 +130,8 @@ class FirstScreen:
 
     @cached_property
     def answer(self) -> str:
+        if self.isolation:
+            return self.isolation.answer
         if self.explanation and self.accounts:
             return answer_account(self.explanation.results, self.accounts[0])
         if sweeps := self.leading_sweeps:
@@ -134,7 +144,7 @@ class FirstScreen:
     def list_further(self) -> list[str]:
         """Return the rest of a plain answer, or else say what the first screen has no room for."""
         if not self.findings:
-            return self.plain_sentences[1:]
+            return [] if self.isolation else self.plain_sentences[1:]
         if self.accounts:
             left_out = len(self.accounts[MOST_SUBJECTS:])
             return [f"The report explains {counted(left_out, 'more figure')}."] if left_out else []

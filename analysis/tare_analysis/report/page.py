@@ -17,7 +17,16 @@ from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.findings import MOST_SUBJECTS, Finding, FirstScreen
 from tare_analysis.report.labels import list_labels
 from tare_analysis.report.notes import Notes
-from tare_analysis.report.sections import applications, benchmarks, latency, layers, paper, sizing, usage
+from tare_analysis.report.sections import (
+    applications,
+    benchmarks,
+    latency,
+    layers,
+    neighbour_remedies,
+    paper,
+    sizing,
+    usage,
+)
 from tare_analysis.report.sections.section import Section
 from tare_analysis.report.subtitle import describe_effort, describe_setting
 from tare_analysis.report.sweeps.findings import build_section as build_curves
@@ -114,7 +123,8 @@ class Page:
 
     @cached_property
     def further_findings(self) -> list[str]:
-        return [*(section.finding for section in self.sections if section.finding), *self.screen.list_further()]
+        of_sections = (section.finding for section in self.sections if section.finding)
+        return [*neighbour_remedies.describe_remedies(self.results), *of_sections, *self.screen.list_further()]
 
     @cached_property
     def efforts(self) -> dict[Key, limits.Effort]:
@@ -171,6 +181,7 @@ class Page:
         results, against_native = self.results, self.results.against_native()
         sections = (
             *([causes.build_section(self.explanation)] if self.explanation else []),
+            neighbour_remedies.build_section(results),
             sizing.build_section(results),
             build_curves(results, self.sweeps),
             paper.build_section(against_native, self.native_rows, self.claim_scores),
@@ -200,6 +211,7 @@ class Page:
         set_up = [list(item) for item in provenance.describe_run(self.results).items()]
         problems = [[text] for text in self.problems]
         tables = [
+            *([self.screen.isolation.tabulate()] if self.screen.isolation else []),
             benchmarks.build_overview(self.results, self.costs),
             benchmarks.build_matrix(self.results, self.costs),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),

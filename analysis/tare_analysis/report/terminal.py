@@ -1,5 +1,6 @@
 """What a run prints when it ends: the answer, and before it the whole table if that is wanted."""
 
+import itertools
 import math
 import shlex
 import sys
@@ -17,6 +18,7 @@ from tare_analysis.report.notes import MINOR_CHECKS
 from tare_analysis.report.page import MOST_NOTES, Page
 from tare_analysis.report.sections.benchmarks import explain_costs
 from tare_analysis.report.sweeps.findings import list_columns
+from tare_analysis.tables import Table
 from tare_analysis.wording import counted, one_line, shorten
 from tare_model.intervals import Verdict
 
@@ -83,15 +85,29 @@ def format_sweep(page: Page, sweep: Sweep, width: int | None) -> Iterator[list[T
         yield [*title, Text(head.rstrip(), "dim"), *(Text(line.rstrip()) for line in lines)]
 
 
+def format_isolation(table: Table, width: int | None) -> list[list[Text]]:
+    """Each figure's title has a line of its own, so that the columns fit."""
+    rows = [[one_line(cell) for cell in row[1:]] for row in (table.headings, *table.rows)]
+    first, *rest = (max(map(len, column)) for column in zip(*rows, strict=True))
+    head, *lines = ("  ".join(["", row[0].ljust(first), *map(str.rjust, row[1:], rest)]) for row in rows)
+    texts = [Text(head, "dim")]
+    for title, group in itertools.groupby(zip(table.rows, lines, strict=True), key=lambda pair: pair[0][0]):
+        texts += [*wrap(title, width, style="bold"), *(Text(line) for _, line in group)]
+    return [texts + wrap(" ".join(table.notes), width, style="dim")]
+
+
 def format_findings(page: Page, width: int | None) -> list[list[Text]]:
-    paragraphs = []
+    isolation = page.screen.isolation
+    paragraphs = format_isolation(isolation.tabulate(with_intervals=False), width) if isolation else []
     for finding in page.findings:
         if not (sentence := page.beyond_answer(finding)):
             continue
         lines = wrap(f"{finding.heading}. {sentence}", width, "  ")
         lines[0].stylize("bold", 0, len(finding.heading) + 1)
         paragraphs.append(lines + [line for text in finding.remedies for line in wrap(f"- {text}", width, "  ")])
-    paragraphs += [wrap(sentence, width, "  ") for sentence in page.further_findings]
+    further = [wrap(sentence, width, "  ") for sentence in page.further_findings]
+    # The remedies are what `explain` was asked for.
+    paragraphs = further + paragraphs if page.results.request.tries_remedies else paragraphs + further
     return paragraphs + [lines for sweep in page.screen.leading_sweeps for lines in format_sweep(page, sweep, width)]
 
 
@@ -128,7 +144,10 @@ def format_answer(page: Page, width: int | None, room: float, folder: Path = Pat
         paragraphs = [[*note[:2], Text("  ...", "yellow")] if len(note) > 3 else note for note in paragraphs]
     # The last line says what was left out, and the gravest note is shown however long the findings are.
     room, kept = room - len(lines) - 1, sum(map(len, paragraphs[:1]))
-    findings, findings_left = take_what_fits(format_findings(page, width), room - kept)
+    paragraphs_found = format_findings(page, width)
+    # The table of isolation is the answer, so it is shown however long it is.
+    room = max(room, len(paragraphs_found[0]) + kept) if page.screen.isolation else room
+    findings, findings_left = take_what_fits(paragraphs_found, room - kept)
     way = format_way_to_cause(page, folder)
     way_lines = sum(math.ceil(len(line) / (width or len(line))) for line in way)
     # With no limit, the table has every command already.

@@ -17,7 +17,7 @@ from tare_cli.request.era import require_in_era
 from tare_cli.request.explanation import require_explainable
 from tare_cli.request.method import choose_method
 from tare_cli.request.neighbour_remedies import make_trial_of_remedies
-from tare_cli.request.neighbours import define_own_neighbours, without_root_flags
+from tare_cli.request.neighbours import choose_neighbours, define_own_neighbours, without_neighbours_root
 from tare_cli.request.other_machines import choose_other_machines
 from tare_cli.request.parameters import resolve_parameters
 from tare_cli.request.platforms import choose_platforms, require_guests_fit
@@ -75,8 +75,8 @@ def build_plan(flags: Flags, target: Target, previous: PreviousRun | None = None
     study = repeat.recall_study(previous, flags, target) if previous else choose_study(flags, target)
     require_host(target, study.host)
     target = target.with_named_platforms(study.definition.named_platforms)
-    flags = fill_from_file(resolve_paths(flags, Path.cwd()), study.flags)
-    flags = flags if flags.has_neighbours else replace(flags, neighbour=study.definition.neighbour)
+    flags = resolve_paths(flags, Path.cwd())
+    flags = choose_neighbours(flags, fill_from_file(flags, study.flags), study)
     pinned = previous.workloads if previous else {}
     flags = flags if pinned else resolve_revisions(flags)
     unpinned = {} if pinned else choose_workloads(flags, study)
@@ -140,9 +140,7 @@ def require_host(target: Target, host: str) -> None:
 
 
 def choose_workloads(flags: Flags, study: ChosenStudy) -> dict[str, Workload]:
-    has_workload = flags.command or flags.image_count or flags.names_images or study.workload
-    if flags.neighbour_command and not (has_workload or flags.neighbour_image):
-        flags = without_root_flags(flags)
+    flags = without_neighbours_root(flags, study)
     command = read_workload_flags(flags)
     if command and (study.definition.paper or study.workload):
         raise UsageError(f"--command and --image cannot be added to {flags.study or study.name}")
@@ -199,6 +197,7 @@ def build_request(
         neighbour_command=flags.neighbour_command,
         neighbour_image=list(map(str, flags.neighbour_image)),
         neighbour_limits=list(dict.fromkeys(flags.neighbour_limits)),
+        without_neighbour="neighbour" in (flags.without or []),
         workload_flags=record_flags(flags),
     )
     with errors_in(flags.study or study.name):

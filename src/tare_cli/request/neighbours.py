@@ -4,21 +4,34 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from tare_cli.request.study_file import ChosenStudy
 from tare_cli.workload.command import read_workload_flags
 from tare_cli.workload.definition import Workload
 from tare_cli.workload.named_images import ImageName
 from tare_cli.workload.versions import list_workloads
 from tare_model.errors import UsageError, errors_in
 from tare_model.flags import Flags
-from tare_model.neighbour import KINDS, Neighbour
+from tare_model.neighbour import NEIGHBOUR_SETTINGS
 from tare_model.request import Request
 
 # The flags that make a root. In a run of Tare's own benchmarks, they are for --neighbour-command.
 ROOT_FLAGS = ("packages", "with_nix", "mount", "bind", "from_machine", "workdir", "env", "setup")
 
 
-def without_root_flags(flags: Flags) -> Flags:
+def without_neighbours_root(flags: Flags, study: ChosenStudy) -> Flags:
+    """Leave out the flags that make a root, if only the neighbour's command has that root."""
+    has_workload = flags.command or flags.image_count or flags.names_images or study.workload
+    if has_workload or flags.neighbour_image or not flags.neighbour_command:
+        return flags
     return replace(flags, **{name: getattr(Flags(), name) for name in ROOT_FLAGS})
+
+
+def choose_neighbours(typed: Flags, filled: Flags, study: ChosenStudy) -> Flags:
+    """`filled` also has the keys of the study file. Add the study's own neighbours, or for --without, keep none."""
+    if "neighbour" not in (typed.without or []):
+        return filled if filled.has_neighbours else replace(filled, neighbour=study.definition.neighbour)
+    filled = filled if typed.neighbour_command else without_neighbours_root(filled, study)
+    return replace(filled, **{name: getattr(typed, name) for name in NEIGHBOUR_SETTINGS})
 
 
 def define_in_root(command: str, flags: Flags, workloads: Mapping[str, Workload]) -> Workload:
@@ -68,8 +81,8 @@ def list_neighbours(request: Request) -> list[str]:
 def describe_neighbours(request: Request) -> list[str]:
     if not (names := list(dict.fromkeys(case.neighbour for case in request.cases if case.neighbour))):
         return []
-    named = (f"a {name}" if Neighbour.parse(name).kind in KINDS else f"your {name}" for name in names)
-    sentences = [f"Each platform is also measured beside {' and '.join(named)} neighbour."]
+    which = f"each of these neighbours: {', '.join(names)}" if names[1:] else f"the {names[0]} neighbour"
+    sentences = [f"Each platform is also measured beside {which}."]
     if request.tries_remedies:
         sentences.append("Where a neighbour surely has a cost, the remedies' fresh rounds come after that.")
     return sentences

@@ -53,7 +53,8 @@ class PreviousRun:
 def apply_previous_run(flags: Flags) -> tuple[Flags, PreviousRun | None]:
     """Return the run of --like, and the flags with its settings in place of those that were not given."""
     if not flags.like:
-        if flags.without is not None:
+        # A study's neighbours can be left out too.
+        if flags.without not in (None, ["neighbour"]):
             raise UsageError("--without leaves a setting out of --like, so it needs --like")
         return flags, None
     if flags.study:

@@ -11,6 +11,7 @@ from tare_model.errors import UsageError
 from tare_model.explain_entries import Explain
 from tare_model.flags import Flags
 from tare_model.neighbour import parse_limits
+from tare_model.settings import arguments_to_repeat
 
 
 def beside(request):
@@ -74,6 +75,14 @@ def test_a_studys_neighbours_yield_to_the_flags(plan, catalog, monkeypatch):
     monkeypatch.setitem(catalog["studies"], "noisy", catalog["studies"]["quick"] | {"neighbour": ["disk"]})
     assert beside(plan("noisy").request) == ["disk"]
     assert beside(plan("noisy", "--neighbour-command=yes").request) == ["command"]
+    assert beside(plan("noisy", "--without=neighbour").request) == []
+
+
+def test_a_study_files_neighbour_is_left_out_with_its_root_and_stays_out_of_a_repeat(plan, study):
+    path = study('benchmarks = ["cpu"]\nneighbour_command = "gzip"\nwith = ["gzip"]\nneighbour_limits = "cpus=1"')
+    assert beside(plan(path).request) == ["command:cpus=1"]
+    request = plan(path, "--without=neighbour", "--neighbour=disk").request
+    assert beside(request) == beside(plan(path, *arguments_to_repeat(request)).request) == ["disk"]
 
 
 def test_like_takes_the_neighbour_with_its_root_or_leaves_all_of_it_out(plan, record):

@@ -52,7 +52,7 @@ def test_without_leaves_out_a_setting_and_those_that_qualify_it(plan, record):
     request = plan(*MANY_FLAGS).request
     dropped = dict.fromkeys(["precision", "budget", "cool_down", "cool_limit", "reference"])
     repeated = plan("--like", record(request), "--without=precision,cool-down,neighbour,reference").request
-    assert repeated == request.with_options(cases=[], neighbour=[], **dropped)
+    assert repeated == request.with_options(cases=[], neighbour=[], without_neighbour=True, **dropped)
 
 
 def test_without_refuses_a_setting_that_every_run_has(plan, record):

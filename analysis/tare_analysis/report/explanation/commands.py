@@ -7,10 +7,11 @@ from tare_analysis.results import Results
 from tare_analysis.summary import Row
 from tare_model.engine import Kind
 from tare_model.intervals import Verdict
-from tare_model.neighbour import NEIGHBOUR_SETTINGS
+from tare_model.neighbour import KINDS, NEIGHBOUR_SETTINGS
 from tare_model.platform import Platform
+from tare_model.request import Request
 from tare_model.requirement import Need
-from tare_model.settings import DEFAULT_SCRATCH, SETTINGS
+from tare_model.settings import DEFAULT_SCRATCH, SETTINGS, SETTINGS_BY_NAME
 
 
 def list_unused_settings(results: Results, platforms: Sequence[Platform], benchmark: str) -> set[str]:
@@ -24,7 +25,24 @@ def list_unused_settings(results: Results, platforms: Sequence[Platform], benchm
     return unused if results.definition(benchmark).peer else unused | {"peer"}
 
 
-def command_to_explain(results: Results, platform: Platform, reference: Platform, benchmark: str) -> str:
+def list_neighbour_flags(request: Request, neighbour: str) -> list[str]:
+    """Return those that ask for this neighbour, or for none. The user's own come all together."""
+    # A flag takes the place of a built-in study's neighbours, and joins those of a study file.
+    may_have_others = any(case.neighbour for case in request.cases) and (request.study_file or not neighbour)
+    words = ["--without=neighbour"] if may_have_others or request.variation.without_neighbour else []
+    kind, _, limits = neighbour.partition(":")
+    if kind in KINDS:
+        words.append(f"--neighbour={kind}")
+    elif kind:
+        own = [SETTINGS_BY_NAME[name] for name in ("neighbour_command", "neighbour_image")]
+        words += [word for setting in own for word in setting.as_arguments(setting.value_in(request) or [])]
+        words += [] if request.workload else request.variation.workload_flags
+    return words + ([f"--neighbour-limits={limits}"] if limits else [])
+
+
+def command_to_explain(
+    results: Results, platform: Platform, reference: Platform, benchmark: str, neighbour: str = ""
+) -> str:
     """It keeps what can move the figure, and leaves the number of rounds to `explain`."""
     header, request = results.header, results.request
     unused = list_unused_settings(results, [platform, reference], benchmark) | {*NEIGHBOUR_SETTINGS}
@@ -35,7 +53,8 @@ def command_to_explain(results: Results, platform: Platform, reference: Platform
         is_kept = setting.provenance and unused.isdisjoint([setting.name, setting.qualifies])
         if is_kept and (value := setting.value_in(request)) is not None:
             words += setting.as_arguments(value)
-    if not reference.is_native:
+    words += list_neighbour_flags(request, neighbour)
+    if not (reference.is_native or neighbour):
         words.append(f"--reference={reference}")
     if header.scratch not in ("", str(DEFAULT_SCRATCH)):
         words.append(f"--scratch={header.scratch}")
@@ -45,15 +64,16 @@ def command_to_explain(results: Results, platform: Platform, reference: Platform
 def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], str]:
     """Return a command by platform and benchmark. One covers all the benchmark's metrics."""
     request, known = results.request, results.header.manifest.engines
-    if request.explain or request.machines.baseline or results.header.imported:
+    if request.explain or request.tries_remedies or request.machines.baseline or results.header.imported:
         return {}
     commands = {}
     for row in (row for row in rows if row.verdict == Verdict.SLOWER):
         case, reference = results.cases[row.case], results.cases[row.reference]
         # The mechanisms of a platform do not explain a difference that the case has for another reason.
         is_plain = case.name == case.platform and reference.name == reference.platform and not case.platform.is_native
+        is_plain = is_plain or bool(case.neighbour and reference.name == case.platform)
         if is_plain and case.platform.is_known(known) and reference.platform.is_known(known):
             commands[row.case, row.benchmark] = command_to_explain(
-                results, case.platform, reference.platform, row.benchmark
+                results, case.platform, reference.platform, row.benchmark, case.neighbour
             )
     return commands
