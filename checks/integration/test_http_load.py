@@ -2,13 +2,15 @@
 
 import contextlib
 import http.server
+import os
 import socket
+import subprocess
 import threading
 import time
 
 import pytest
 
-from harness import build, call, needs_root, slow, table, tare
+from harness import build, call, needs_root, slow, table, tare, wait_for
 from tare_cli.workload.http import HttpLoad
 from tare_runner.http_load import HttpReport
 
@@ -107,6 +109,24 @@ def test_a_bad_answer_is_a_failure_and_has_no_latency(send, reply, failure):
     with serving(lambda _: reply, closes=True) as port:
         report = send(port)
     assert (dict(report.count.failures), report.latencies) == ({failure: 20}, [])
+
+
+@needs_root
+@pytest.mark.parametrize(("rate", "policy"), [("20", os.SCHED_FIFO), ("", os.SCHED_OTHER)])
+def test_beside_a_neighbour_only_an_open_loop_runs_ahead_of_other_work(program, tmp_path, rate, policy):
+    (plan := tmp_path / "plan").write_bytes(HttpLoad(path="/", seconds=0.2, rate=rate).encode())
+    loads, policies = [], []
+
+    def answer(_):
+        wait_for(lambda: loads)
+        policies.append(os.sched_getscheduler(loads[0].pid))
+        return OK
+
+    with serving(answer) as port:
+        environment = {"TARE_HOST": "127.0.0.1", "TARE_PORT": str(port), "TARE_URGENT_LOAD": "1"}
+        loads.append(subprocess.Popen([program, plan], env=environment, stdout=subprocess.DEVNULL))
+        assert loads[0].wait(60) == 0
+    assert set(policies) == {policy}
 
 
 def test_a_closed_port_fails_every_request(send):

@@ -13,6 +13,7 @@
 #include <math.h>
 #include <netinet/tcp.h>
 #include <redis.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
@@ -28,6 +29,8 @@ static const double SILENCE = 10, LONGEST_WAIT = 30;
 static const double HANDSHAKE = 0.02;
 /* Waking from sleep takes tens of microseconds, so the last ones before a request is due are spent awake. */
 static const double AWAKE = 100e-6;
+/* Above this rate it may never sleep, and the kernel would stall a real-time process for that. */
+static const double MOST_URGENT_RATE = 10000;
 
 typedef struct {
   int socket, answers;
@@ -202,6 +205,8 @@ int main(int argc, char **argv) {
   struct rlimit files;
   getrlimit(RLIMIT_NOFILE, &files), files.rlim_cur = files.rlim_max, setrlimit(RLIMIT_NOFILE, &files);
   prctl(PR_SET_TIMERSLACK, 1);
+  /* A server's neighbour does not delay real clients. Where this is refused, the lags show what that has cost. */
+  if (getenv("TARE_URGENT_LOAD") && rate && rate <= MOST_URGENT_RATE) sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){1});
   int timer = timerfd_create(CLOCK_MONOTONIC, 0);
   epoll_ctl(poller = epoll_create1(0), EPOLL_CTL_ADD, timer, &(struct epoll_event){EPOLLIN | EPOLLET});
 

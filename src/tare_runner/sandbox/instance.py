@@ -57,6 +57,8 @@ class Instance:
     # The platform's name, whose settings outrank those of a Compose file, and the run's own names for engines.
     platform: Platform = NATIVE
     named_platforms: Mapping[str, NamedPlatform] = field(default_factory=dict)
+    # Tare's own open loop then runs ahead of other work, as it must in every case of a run that has neighbours.
+    has_urgent_load: bool = False
     # The layer that was started last.
     reached: Engine | None = None
     is_inside: bool = True
@@ -117,8 +119,9 @@ class Instance:
     def start_peers(self, benchmarks: Sequence[Benchmark], at_peer: Callable[[Command], Command]) -> None:
         peers = [self.adapt(benchmark).peer for benchmark in benchmarks]
         servers = {tuple(peer.command): peer.ready for peer in peers if peer and peer.command}
+        urgent = [self.sandbox.manifest.program("env"), "TARE_URGENT_LOAD=1"] if self.has_urgent_load else []
         for (program, *arguments), ready in servers.items():
-            command = at_peer([self.sandbox.manifest.program(program), *arguments])
+            command = at_peer([*urgent, self.sandbox.manifest.program(program), *arguments])
             self.channel.serve(command, ready, self.limit).require_success(f"the peer's {program}")
 
     def prepare(self, engine: Engine) -> None:

@@ -106,6 +106,7 @@ class Launcher:
                 instance = Instance(sandbox, channel, stack, self.settings_for(sandbox, benchmarks))
                 instance.platform, instance.named_platforms = case.platform, self.request.variation.named_platforms
                 instance.inspection = self.inspections.get(case.platform)
+                instance.has_urgent_load = bool(self.neighbours)
                 instance.start([benchmark.definition for benchmark in benchmarks])
                 self.inspections[case.platform] = instance.inspection or {}
                 facts = self.read_facts(case, instance) | self.inspections[case.platform]
