@@ -1,15 +1,21 @@
 """The user's own neighbours, their limits, and the remedies that `explain` tries."""
 
+import json
 import os
 import shlex
+from pathlib import Path
 
-from harness import journal, machine_state, needs_root, slow, table, tare
+import pytest
+
+from emulated import boot
+from harness import CHECKOUT, HOST, LAB, journal, machine_state, needs_root, realise, slow, table, tare
 from image_builder import busybox_layer, oci_archive, zstd
 from user_mode import needs_user_mode_linux, run_in_machine
 
 pytestmark = needs_root
 ONCE = ["--rounds=1", "--schedule=launches"]
 SPIN = "while :; do :; done"
+COUNT = "--command=for ((i = 0; i < 100000; i++)); do :; done"
 
 
 def work_beside(out):
@@ -53,21 +59,46 @@ def test_an_image_and_the_network_compete_on_their_cpus_and_can_be_repeated(tmp_
 
 @slow
 @needs_user_mode_linux[0]
-def test_limits_are_in_force_and_explain_offers_those_that_help(tmp_path):
-    work = ["--command=for ((i = 0; i < 100000; i++)); do :; done", "--schedule=launches"]
-    limited = [*work, "--rounds=1", "--platforms=podman", f"--neighbour-command={SPIN}"]
+def test_a_neighbours_limits_are_in_force(tmp_path):
+    run = ["run", COUNT, *ONCE, "--platforms=podman", f"--neighbour-command={SPIN}"]
     # This fetches and builds the roots, which the machine could not.
-    tare("run", *limited, "--out", tmp_path / "outside")
-    limits = "--neighbour-limits=cpus=0.3:memory=96m:weight=50"
-    explain = [*work, "--rounds=4", "--platforms=native", "--neighbour=cpu", "--out=out"]
-    script = [shlex.join(["tare", "run", *limited, limits, "--out=limits"]), shlex.join(["tare", "explain", *explain])]
-    said = run_in_machine("\n".join(script), tmp_path, timeout=1800)
-    (tmp_path / "said").write_text(said)
-    used = [work["cpus"] for work in work_beside(tmp_path / "limits").values()]
+    tare(*run, "--out", tmp_path / "outside")
+    run_in_machine(
+        shlex.join(["tare", *run, "--neighbour-limits=cpus=0.3:memory=96m:weight=50", "--out=out"]), tmp_path
+    )
+    used = [work["cpus"] for work in work_beside(tmp_path / "out").values()]
     assert len(used) == 2 and all(0.1 < cpus < 0.45 for cpus in used), used
-    inside = next(entry["inside"] for entry in journal(tmp_path / "limits", "neighbour") if "podman" in entry["case"])
+    inside = next(entry["inside"] for entry in journal(tmp_path / "out", "neighbour") if "podman" in entry["case"])
     assert (inside["cpu_limit"], inside["memory_limit"]) == ("0.3", "96 MiB")
-    # The machine has one CPU, of which the neighbour takes half unless it is held back.
-    (trial,) = journal(tmp_path / "out", "trials")[-1]["trials"]
-    assert trial["remedies"].keys() == {"weight", "cpus"} and trial["untried"].keys() == {"cpuset"}
-    assert "--cpu-shares=2" in said
+
+
+@slow
+@needs_user_mode_linux[0]
+def test_on_one_cpu_explain_offers_a_weight_and_a_quota(tmp_path):
+    work = [COUNT, "--schedule=launches", "--platforms=native"]
+    tare("run", *work, "--rounds=1", "--out", tmp_path / "outside")
+    # With this weight, the neighbour takes seven eighths of the CPU.
+    explain = ["tare", "explain", *work, "--rounds=4", "--neighbour=cpu", "--neighbour-limits=weight=700", "--out=out"]
+    said = run_in_machine(shlex.join(explain), tmp_path, timeout=1800)
+    (tmp_path / "said").write_text(said)
+    assert "--cpu-shares=2" in said and "--cpus=0.25" in said
+    assert "did not try separate CPUs: the machine has no CPU to spare" in said
+
+
+@slow
+@pytest.mark.skipif(HOST != "x86", reason="boots an x86 machine")
+def test_on_two_cpus_explain_gives_the_neighbour_one_of_them(tmp_path):
+    built = realise(f"import {CHECKOUT}/checks/integration/two-cpus.nix {LAB}").stdout.strip()
+    parts = json.loads(Path(built).read_text())
+    console = boot(parts, parts["image"], tmp_path, "systemd.unit=test.service")
+    assert (tmp_path / "out/finished").exists(), console[-5000:]
+    # The container's cgroup is a new one, which only the cpuset of the sandbox's cgroup keeps from the other CPU.
+    inside = {entry["case"]: entry["inside"] for entry in journal(tmp_path / "out/limited", "neighbour")}
+    assert [facts["allowed_cpus"] for facts in inside.values()] == ["1", "1"]
+    assert inside["podman/beside=cpu:cpuset=1"]["own_cgroup"] == "yes"
+    out = tmp_path / "out/explained"
+    (trial,) = journal(out, "trials")[-1]["trials"]
+    assert trial["remedies"].keys() == {"weight", "cpuset", "cpus"}
+    allowed = {entry["case"]: entry["inside"]["allowed_cpus"] for entry in journal(out, "neighbour")}
+    assert (allowed[trial["beside"]], allowed[trial["remedies"]["cpuset"]]) == ("0-1", "1")
+    assert "--cpuset-cpus=1" in tare("report", out).stdout
