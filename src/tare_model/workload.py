@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tare_model.benchmark import Benchmark
 from tare_model.container import Container
-from tare_model.serialization import OMIT_IF_EMPTY, stored_as
+from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY, stored_as
 
 # The image that a platform starts from, and that of a service's load generator.
 MAIN_IMAGE, LOAD_IMAGE = "main", "load"
@@ -49,6 +49,8 @@ class PinnedWorkload:
     definition: Benchmark
     # A line of shell, or nothing if the image's own command runs.
     command: str = ""
+    # How long Tare's own load lasts. Only the plan needs to know.
+    load_seconds: float = field(default=0, compare=False, metadata=NOT_STORED)
     # Lines of shell that are not timed: one that runs once, and one that runs before each run of the command.
     setup: str = field(default="", metadata=OMIT_IF_EMPTY)
     prepare: str = field(default="", metadata=OMIT_IF_EMPTY)

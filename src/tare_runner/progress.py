@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import statistics
 import sys
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from tare_model.parsing import format_duration
@@ -15,6 +17,8 @@ from tare_runner.ticker import CLOCK_COLUMNS
 
 # The first few seconds say little about the pace, so it starts as if this many had gone as expected.
 PRIOR_SECONDS = 10
+# After the first round, the pace is the median of this many latest ones.
+RECENT_ROUNDS = 15
 # In the log of a run on another machine, this begins a line of JSON (RFC 7464). `say` never prints it.
 RECORD_MARK = "\x1e"
 
@@ -32,36 +36,54 @@ def describe_time_left(headway: Headway) -> str:
     return f"{'up to ' if headway.is_at_most else ''}{format_duration(headway.seconds_left)} left"
 
 
-@dataclass(frozen=True)
-class Countdown:
-    """The budget of a run that adds rounds while time lasts, and the moment at which it will be spent."""
-
-    budget: float
-    end: float
-
-
 class Progress:
     """Work is counted in expected seconds, and the time left is scaled by how they compare with real ones."""
 
-    def __init__(self, bar: Any = None) -> None:
-        self.done, self.total, self.started = 0.0, 0.0, time.monotonic()
-        # The seconds that a resumed run had already spent.
-        self.earlier = 0.0
-        self.countdown: Countdown | None = None
+    def __init__(self, bar: Any = None, clock: Callable[[], float] = time.monotonic) -> None:
+        self.clock = clock
+        # By case and benchmark, the expected seconds. For a workload that has not been tried, they mean nothing yet.
+        self.prices: Mapping[tuple[str, str], float] = {}
+        self.is_guess = True
+        # The expected seconds of the run that are left, and those of this round that are done.
+        self.left = self.done = 0.0
+        # For each recent round, its real seconds over its expected ones.
+        self.paces: deque[float] = deque(maxlen=RECENT_ROUNDS)
+        self.started = self.round_started = self.clock()
+        # If a budget limits the run, the moment at which it ends at the latest.
+        self.deadline = 0.0
         self.bar = bar
         self.task = bar.add_task(f"{'':{CLOCK_COLUMNS}}starting", left="") if bar else None
 
-    def count_down(self, budget: float, seconds_left: float) -> None:
-        self.countdown = Countdown(budget, time.monotonic() + seconds_left)
+    def add_earlier(self, seconds: float) -> None:
+        """Count what a resumed run had already spent."""
+        self.started -= seconds
+
+    def begin_round(self, left: float, limit: float = 0) -> None:
+        """`left` is the expected seconds of all that is sure to come. Under a budget, more may come until `limit`."""
+        self.left, self.done, self.round_started = left, 0.0, self.clock()
+        self.deadline = self.round_started + limit if limit else 0
+
+    def count(self, case: str, benchmark: str) -> None:
+        self.done += self.prices.get((case, benchmark), 0)
+
+    def end_round(self) -> None:
+        if self.done:
+            self.paces.append((self.clock() - self.round_started) / self.done)
+
+    @property
+    def pace(self) -> float:
+        if self.paces:
+            return statistics.median(self.paces)
+        return (self.clock() - self.round_started + PRIOR_SECONDS) / (self.done + PRIOR_SECONDS)
 
     def estimate(self, label: str) -> Headway:
-        if self.countdown:
-            left = max(0, self.countdown.end - time.monotonic())
-            return Headway(share=1 - left / self.countdown.budget, doing=label, seconds_left=left, is_at_most=True)
-        spent = time.monotonic() - self.started
-        left = max(0, self.total - self.done) * (spent + PRIOR_SECONDS) / (self.done + PRIOR_SECONDS)
-        spent += self.earlier
-        return Headway(share=spent / (spent + left) if left else 1, doing=label, seconds_left=left)
+        if self.is_guess and not self.paces:
+            return Headway(share=self.done / self.left if self.left else 0, doing=label)
+        now, sure = self.clock(), max(0, self.left - self.done) * self.pace
+        spent, left = now - self.started, max(sure, self.deadline - now)
+        return Headway(
+            share=spent / (spent + left) if left else 1, doing=label, seconds_left=left, is_at_most=left > sure
+        )
 
     def begin(self, label: str) -> None:
         self.show(self.estimate(label))
@@ -72,7 +94,7 @@ class Progress:
             description = f"{'':{CLOCK_COLUMNS}}{label:<41}"
             self.bar.update(self.task, description=description, total=1, completed=share, left=left, refresh=True)
         else:
-            self.say(f"[{share:4.0%}] {label} ({left})")
+            self.say(f"[{share:4.0%}] {label} ({left})" if left else f"[{share:4.0%}] {label}")
 
     def say(self, line: str) -> None:
         if self.bar:

@@ -155,7 +155,7 @@ def execute(
                     Resume(started=header.started, other_runs=other_runs, knobs=header.knobs, revision=revision)
                 )
             with show_progress(is_followed) as progress:
-                progress.earlier = sum(entry.seconds for entry in writer.journal.select(TimedEntry))
+                progress.add_earlier(sum(entry.seconds for entry in writer.journal.select(TimedEntry)))
                 ledger = Ledger(writer, progress.say)
                 conductor = Conductor(request, engines, machine, sandbox, ledger, conditions, progress)
                 if request.explain:

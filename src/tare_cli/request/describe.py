@@ -2,25 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 
+from tare_cli.request.duration import describe_time
 from tare_cli.request.explanation import describe_candidates, with_candidates
 from tare_cli.request.neighbours import describe_neighbours
 from tare_cli.request.target import Target
-from tare_cli.workload.definition import COMMAND_SLICES
 from tare_model.compose import describe_differences
 from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
-from tare_model.parsing import format_duration, format_limit
-from tare_model.plan import launch_orders, round_seconds
+from tare_model.plan import launch_orders
 from tare_model.request import Request
 from tare_model.sizing import LAUNCHES_OF_SEARCH
 from tare_runner.machine.thermometers import hottest
-from tare_runner.schedule.slicing import SHORT_ROUND, has_short_rounds
 from tare_runner.status import DryRun, post
-
-# Nothing is known of how long these take.
-OWN_COMMANDS = (["command"], ["service"])
 
 
 def find_skipped(target: Target, request: Request) -> dict[str, Obstacle]:
@@ -51,41 +45,27 @@ def describe_skipped_pairs(target: Target, request: Request, skipped: Collection
 def summarize_plan(target: Target, request: Request) -> str:
     """Return one line. Its counts and its duration leave out what will be skipped."""
     skipped = find_skipped(target, request)
-    cases, stop = [case for case in request.select_launched(request.cases) if case.name not in skipped], request.stop
+    cases = [case for case in request.select_launched(request.cases) if case.name not in skipped]
     # Only a start shows which of an explanation's variants are needed.
     cases, at_most = (with_candidates(cases, request, target), "up to ") if request.explain else (cases, "")
     benchmarks = [name for name in request.benchmarks if name not in skipped]
-    if request.benchmarks in OWN_COMMANDS and not request.is_sliced:
-        duration = f"the command's, times {len(cases) * stop.rounds}"
-    elif request.benchmarks in OWN_COMMANDS:
-        seconds = SHORT_ROUND if has_short_rounds(request) else request.command_seconds(COMMAND_SLICES)
-        launches, least = len(cases) * stop.rounds, f"{seconds:g} s"
-        duration = f"{launches} launches, each with its set-up and the longer of the command and {least}"
-    elif target.is_host(request.host):
-        definitions, engines = target.catalog.benchmarks[request.host], target.catalog.engines
-        seconds = round_seconds(replace(request, benchmarks=benchmarks), cases, definitions, engines)
-        duration = f"about {format_duration(seconds * stop.rounds)}"
-    else:
-        duration = "some minutes a round"
-    rounds = str(stop.rounds)
-    if stop.budget:
-        goal = f"until each interval is within ±{stop.precision:g}%" if stop.precision else "for what is still open"
-        rounds += ", and more until its claims are decided" if request.pursued_claims else f", and more {goal}"
-        duration += f" for the first {stop.rounds} rounds, within a budget of {format_limit(stop.budget)}"
+    rounds, duration = describe_time(request, cases, benchmarks, target)
     what = "platforms" if all(case.name == case.platform for case in cases) else "cases"
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
         f"Benchmarks: {len(benchmarks)}, {what}: {at_most}{len(cases)}, rounds: {rounds}.",
-        f"Duration: {at_most}{duration}.",
+        f"Duration: {duration}.",
         f"The {what} take turns at slices." if request.takes_turns else f"The {what} run one at a time.",
     ]
     if request.paper and request.agenda and request.agenda.is_narrowed:
         counts = f"{len(request.agenda.claims) or 'none'} of the paper's {len(request.paper.claims)} claims"
         sentences.append(f"It can judge {counts} here.")
     if request.explain:
-        sentences.append("The remedies' fresh rounds and the counting come after that.")
+        sentences.append("That includes the remedies' fresh rounds and the counting.")
     if request.sizing:
-        sentences.append(f"The search comes after that, in about {LAUNCHES_OF_SEARCH} launches for each platform.")
+        sentences.append(
+            f"That includes the search, which takes about {LAUNCHES_OF_SEARCH} launches for each platform."
+        )
     if request.variation.reference:
         sentences.append(f"Ratios are taken against {request.variation.reference}.")
     sentences += describe_neighbours(request)

@@ -84,5 +84,5 @@ def describe_neighbours(request: Request) -> list[str]:
     which = f"each of these neighbours: {', '.join(names)}" if names[1:] else f"the {names[0]} neighbour"
     sentences = [f"Each platform is also measured beside {which}."]
     if request.tries_remedies:
-        sentences.append("Where a neighbour surely has a cost, the remedies' fresh rounds come after that.")
+        sentences.append("The remedies' fresh rounds run only where a neighbour surely has a cost.")
     return sentences

@@ -134,6 +134,7 @@ class Workload:
             name=self.name,
             definition=self.definition,
             command=self.command or "",
+            load_seconds=self.http.length if self.http else 0,
             setup=self.setup,
             prepare=self.prepare,
             variables=list(self.environment),

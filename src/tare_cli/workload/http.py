@@ -56,6 +56,10 @@ class HttpLoad:
     def verb(self) -> str:
         return self.method.upper() or ("POST" if self.body else "GET")
 
+    @property
+    def length(self) -> float:
+        return self.seconds or (OPEN_SECONDS if self.rate else CLOSED_SECONDS)
+
     def describe(self) -> str:
         pace = f"at {self.rate} requests a second" if self.rate else "as fast as it answers"
         connections = f", over {self.connections} connections" * bool(self.connections)
@@ -100,7 +104,7 @@ class HttpLoad:
         if self.rate not in ("", ANY_RATE):
             rate = read_number(self.rate, "--rate", MOST_RATE, r"[0-9]*\.?[0-9]+")
         connections = self.connections or str(OPEN_CONNECTIONS if rate else CLOSED_CONNECTIONS)
-        seconds, body = self.seconds or (OPEN_SECONDS if rate else CLOSED_SECONDS), self.read_body()
+        seconds, body = self.length, self.read_body()
         plan = f"{rate} {read_number(connections, '--connections', MOST_CONNECTIONS):.0f} {seconds}\n"
         target = urllib.parse.quote(self.path.partition("#")[0], safe="%/?:@!$&'()*+,;=[]", errors="surrogateescape")
         lines = [f"{self.verb} {target} HTTP/1.1", *self.list_headers(body), "", ""]

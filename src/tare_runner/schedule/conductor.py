@@ -9,7 +9,6 @@ from tare_model.case import Case
 from tare_model.engine import Engine
 from tare_model.journal import Series
 from tare_model.machine import Machine
-from tare_model.plan import starting_seconds
 from tare_model.request import Request
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.machine.sensors import Sensors
@@ -17,13 +16,14 @@ from tare_runner.progress import Progress
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.admission import Admission
 from tare_runner.schedule.audit import Auditor
+from tare_runner.schedule.forecast import Forecast
 from tare_runner.schedule.group import GroupRunner
 from tare_runner.schedule.launcher import Launcher, ReadyCase
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.pacer import Pacer
 from tare_runner.schedule.placement import choose_sandbox
 from tare_runner.schedule.pursuit import skip_what_no_claim_needs
-from tare_runner.schedule.rounds import Round, schedule_rounds
+from tare_runner.schedule.rounds import schedule_rounds
 from tare_runner.schedule.tally import Tally
 from tare_runner.schedule.together import choose_together
 from tare_runner.schedule.verdicts import Announcer
@@ -69,23 +69,27 @@ class Conductor:
         while withdrawals != self.ledger.withdrawals:
             withdrawals = self.ledger.withdrawals
             self.measure_until_withdrawal(series)
+            if withdrawals != self.ledger.withdrawals:
+                # The pace was that of slices.
+                self.progress.paces.clear()
 
     def measure_until_withdrawal(self, series: Series) -> None:
         ledger, progress, withdrawals = self.ledger, self.progress, self.ledger.withdrawals
         benchmarks = self.size_benchmarks(series.cases)
         together = choose_together(self.request, series.cases, self.machine, benchmarks, ledger)
         ready = {case.name: self.make_ready(case, benchmarks, case.name in together) for case in series.cases}
-        planned = (self.expect_seconds(number, list(ready.values())) for number in range(1, series.stop.rounds + 1))
-        progress.total, progress.countdown = progress.done + sum(planned), None
+        forecast = Forecast(self.request, series, list(ready.values()), ledger, progress)
+        forecast.begin()
         runner = replace(self.runner, paced=benchmarks)
         auditor, announcer = Auditor(runner, self.pacer, series, ready), Announcer(Tally(ledger.journal, series))
         for round_ in schedule_rounds(series, ledger, self.sandbox.now):
             chosen = [ready[case.name].only(round_.list_benchmarks(case)) for case in round_.cases]
-            self.show_progress(series, round_, chosen)
+            forecast.begin_round(round_, chosen)
             for group in list_groups(chosen):
                 runner.run(series, round_.number, group)
                 if ledger.withdrawals > withdrawals:
                     return
+            progress.end_round()
             auditor.compare_with_first_runs()
             # This is at the end of the pilot, and whenever the rounds have doubled since.
             if math.log2(round_.number / series.stop.rounds).is_integer() and round_.number >= series.stop.rounds:
@@ -97,19 +101,7 @@ class Conductor:
             skip_what_no_claim_needs(ledger)
             for line in announcer.list_news(round_.number):
                 progress.say(line)
-        progress.countdown = None
         auditor.finish()
-
-    def expect_seconds(self, round_number: int, cases: Sequence[ReadyCase]) -> float:
-        pending = [each for ready in cases if (each := ready.pending(self.ledger, round_number)).benchmarks]
-        starts = sum(starting_seconds(each.case.platform, self.sandbox.manifest.engines) for each in pending)
-        return starts + sum(benchmark.round_seconds for each in pending for benchmark in each.benchmarks)
-
-    def show_progress(self, series: Series, round_: Round, chosen: Sequence[ReadyCase]) -> None:
-        if round_.number > series.stop.rounds:
-            self.progress.total = self.progress.done + self.expect_seconds(round_.number, chosen)
-        if series.stop.budget and round_.seconds_left:
-            self.progress.count_down(series.stop.budget, round_.seconds_left)
 
 
 def list_groups(cases: Sequence[ReadyCase]) -> Iterator[list[ReadyCase]]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.entries import CoolDown
 from tare_model.journal import Series
-from tare_model.plan import starting_seconds, turn_orders
+from tare_model.plan import turn_orders
 from tare_runner.changes import ChangeWatch, find_any_leftovers
 from tare_runner.conditions.conditions import Conditions
 from tare_runner.machine.sampler import watch
@@ -23,6 +23,7 @@ from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.loads import judge_loads
 from tare_runner.schedule.retakes import Retakes, WasStopped
 from tare_runner.schedule.slicing import make_way_for
+from tare_runner.schedule.tally import LAUNCH
 from tare_runner.schedule.turns import Player, take_turns
 from tare_runner.scoring import Measurement
 
@@ -74,7 +75,7 @@ class GroupRunner:
     def start(self, ready: ReadyCase, round_number: int) -> RunningCase | None:
         if not ready.benchmarks:
             return None
-        self.progress.done += starting_seconds(ready.case.platform, ready.sandbox.manifest.engines)
+        self.progress.count(ready.case.name, LAUNCH)
         return self.launcher.start(ready, round_number)
 
     def measure(self, series: Series, name: str, due: Sequence[RunningCase]) -> None:
@@ -155,7 +156,7 @@ class GroupRunner:
             output = result.output + (running.instance.read_console() if result.broken else "")
             judged[running.case.name] = replace(result, output=output)
             running.instance.sandbox.workspace.stop_if_full()
-            self.progress.done += trial.benchmark.round_seconds
+            self.progress.count(running.case.name, trial.benchmark.name)
         self.ledger.record(first.round, first_trial.benchmark, judged)
         for (_, trial), result in zip(batch, judged.values(), strict=True):
             if result.cause and trial.benchmark.definition.is_users_own:

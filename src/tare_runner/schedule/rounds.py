@@ -27,8 +27,8 @@ class Round:
     # In the order of starting.
     cases: list[Case]
     plan: Extension
-    # What is left of the budget as it begins, if the budget is what limits the rounds from here on.
-    seconds_left: float | None = None
+    # What is left of the budget as it begins, if there is one.
+    seconds_left: float = 0
 
     def list_benchmarks(self, case: Case) -> list[str]:
         return [benchmark for benchmark, cases in self.plan.cases.items() if case.name in cases]
@@ -71,4 +71,4 @@ def schedule_rounds(series: Series, ledger: Ledger, clock: Callable[[], float]) 
             return
         if number > max(stop.rounds, begun):
             ledger.writer.append(plan)
-        yield Round(number, cases, plan, seconds_left if stop.budget and is_optional else None)
+        yield Round(number, cases, plan, max(0, seconds_left) if stop.budget else 0)

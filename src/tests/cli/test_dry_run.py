@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tare_cli.commands.doctor import diagnose_platforms
 from tare_cli.request.describe import describe_dry_run
 from tare_model.obstacles import case_obstacle
@@ -62,3 +64,23 @@ def test_the_doctor_tells_what_cannot_run_from_what_only_needs_a_flag(plan):
     diagnoses = diagnose_platforms(plan(is_root=False).target)
     answers = [diagnoses[name].runs for name in ("native", "podman", "docker", "kvm:partition")]
     assert answers == ["yes", "yes", "no", "untried"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (["--budget=10m"], "rounds: 10, and more until each figure is settled, within a budget of 10 min. Duration: 5"),
+        (
+            ["--budget=90s"],
+            "rounds: 2, and more until each figure is settled, within a budget of 90 s. Duration: about",
+        ),
+        (["--budget=20s"], "rounds: 2. Duration: about 64 s."),
+        (
+            ["--command=make", "--rounds=5", "--platforms=podman"],
+            "Duration: about 25 s if the command takes 1 s, and about 10 min if it takes 60 s.",
+        ),
+        (["--command=serve", "--port=80", "--duration=10", "--rounds=5", "--platforms=podman"], "about 2 min. The"),
+    ],
+)
+def test_every_plan_has_a_duration_that_agrees_with_its_rounds_and_its_budget(plan, flags, expected):
+    assert expected in dry_run(plan(*flags))

@@ -176,7 +176,7 @@ def run(folder, world, request, machine=MACHINE, knobs=None, **benchmarks):
     workspace = Workspace(folder / "workspace")
     workspace.path.mkdir(parents=True, exist_ok=True)
     workspace.reset()
-    progress = Progress()
+    progress = Progress(clock=lambda: world.now)
     progress.say = world.said.append
     sandbox = FakeSandbox(header.manifest, workspace, Privilege.ROOT, sizes={}, emulated=False, world=world)
     with open_journal(results, None if results.exists() else header) as writer:
