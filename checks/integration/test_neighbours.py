@@ -58,6 +58,29 @@ def test_an_image_and_the_network_compete_on_their_cpus_and_can_be_repeated(tmp_
 
 
 @slow
+def test_a_study_files_neighbour_has_its_own_files_after_a_resume_and_in_a_repeat(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/hog.sh").write_text(f'[ "$MODE" = busy ] || exit 9; {SPIN}')
+    (tmp_path / "mine.toml").write_text(f"""
+        benchmarks = ["sysbench-cpu"]
+        platforms = ["docker"]
+        neighbour_command = "bash hog.sh"
+        neighbour_limits = "cpuset={min(os.sched_getaffinity(0))}"
+        mount = ["data"]
+        workdir = "data"
+        env = ["MODE=busy"]
+    """)
+    out, again = tmp_path / "out", tmp_path / "again"
+    tare("run", tmp_path / "mine.toml", *ONCE, "--scale=smoke", "--out", out)
+    lines = (out / "journal.jsonl").read_text().splitlines(keepends=True)
+    (out / "journal.jsonl").write_text(lines[0])
+    (tmp_path / "data/hog.sh").write_text("exit 8")
+    tare("resume", out)
+    tare("run", "--like", out, "--out", again)
+    assert len(work_beside(out)) == 2 and work_beside(again).keys() == work_beside(out).keys()
+
+
+@slow
 @needs_user_mode_linux[0]
 def test_a_neighbours_limits_are_in_force(tmp_path):
     run = ["run", COUNT, *ONCE, "--platforms=podman", f"--neighbour-command={SPIN}"]

@@ -113,6 +113,14 @@ def test_the_users_image_is_copied_to_the_machine_where_only_root_can_read_it(la
     assert (int(mode, 8) & 0o777, owner) == (0o700, "root")
 
 
+def test_the_users_neighbour_competes_there(lan, tmp_path):
+    options = ["run", *WORK, "--platforms=native", "--rounds=1", "--neighbour-command=while :; do :; done"]
+    tare(*options, "--out", tmp_path / "fetched")
+    lan.tare(*options, "--ssh=one", "--out", tmp_path / "out")
+    used = [sample["neighbour"]["cpus"] for sample in journal(tmp_path / "out", "sample") if "neighbour" in sample]
+    assert len(used) == 2 and min(used) > 0
+
+
 def test_a_compose_file_is_measured_there_under_its_load(lan, tmp_path):
     options = ["run", *write_shop(tmp_path), LOAD, "--platforms=nspawn", "--rounds=1", "--schedule=launches"]
     tare(*options, "--out", tmp_path / "fetched")

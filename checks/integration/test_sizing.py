@@ -32,6 +32,7 @@ def test_a_server_gets_the_cpu_and_memory_that_it_needs(tmp_path):
         f"--cpus={cpus} --memory={mib}m" in said for cpus in (0.5, 0.75) for mib in (96, 128)
     )
     assert (holding(tmp_path / "out", "cpus")["0.25"], holding(tmp_path / "out", "memory")["64m"]) == ("fails", "fails")
+    assert "it is throttled in " in said
 
 
 def test_a_command_gets_its_memory_and_an_impossible_target_gets_nothing(tmp_path):

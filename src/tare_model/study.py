@@ -1,6 +1,7 @@
 """A study: what to measure, and the figures that a paper published for it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -101,6 +102,11 @@ class Agenda:
     needs: dict[str, list[str]] = field(default_factory=dict)
     # The seconds in which every claim would fit, if the study's own budget is too short for that.
     full_budget: float = 0
+
+
+def merge_parameters(base: Mapping[str, Parameters], own: Mapping[str, Parameters]) -> dict[str, Parameters]:
+    """Both are by benchmark. One parameter of a benchmark leaves its others as the base has them."""
+    return {name: base.get(name, {}) | own.get(name, {}) for name in [*base, *own]}
 
 
 @dataclass(frozen=True, kw_only=True)

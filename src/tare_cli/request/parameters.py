@@ -7,7 +7,7 @@ from tare_cli.toml_file import require_type
 from tare_cli.workload.http import MOST_RATE
 from tare_model.benchmark import Benchmark, Parameters, estimate_seconds
 from tare_model.errors import UsageError, errors_in, require_known
-from tare_model.study import Study
+from tare_model.study import Study, merge_parameters
 
 
 def resolve_parameters(
@@ -16,8 +16,7 @@ def resolve_parameters(
     """Return what the study sets at this scale, by benchmark. `sizes` are the machine's, which a default may name."""
     of_paper = study.at_paper_scale.parameters if scale == "paper" else {}
     resolved = {}
-    for name in of_paper | study.parameters:
-        overrides = of_paper.get(name, {}) | study.parameters.get(name, {})
+    for name, overrides in merge_parameters(of_paper, study.parameters).items():
         defaults = settable_parameters(definitions[name], scale, sizes)
         with errors_in(f"parameters of {name}"):
             for key, value in overrides.items():

@@ -32,7 +32,7 @@ from tare_model.request import DEFAULT_ERA, SLICES, Request
 from tare_model.requirement import Need
 from tare_model.setting import Reuse, Setting
 from tare_model.settings import SETTINGS
-from tare_model.study import Study
+from tare_model.study import Study, merge_parameters
 from tare_model.workload import PinnedWorkload
 from tare_runner.private_files import has_files
 
@@ -140,7 +140,8 @@ def recall_study(previous: PreviousRun, flags: Flags, target: Target) -> ChosenS
         table = parse_toml(old.study_file or "", KEYS)
         study = replace(study, parameters=table.get("parameters", {}))
         if base := target.catalog.studies.get(table.get("based_on", DEFAULT_BASE) if old.study_file else old.study):
-            study = replace(study, parameters=base.parameters | study.parameters, at_paper_scale=base.at_paper_scale)
+            parameters = merge_parameters(base.parameters, study.parameters)
+            study = replace(study, parameters=parameters, at_paper_scale=base.at_paper_scale)
     workload = None
     # A service or an application whose copy is gone is pinned again, from the files that its study names.
     if old.workload and not previous.workloads and flags.benchmarks in (None, [old.workload.name]):

@@ -20,7 +20,7 @@ from tare_model.parsing import parse_share
 from tare_model.platform import Platform
 from tare_model.setting import Setting
 from tare_model.settings import SETTINGS, TEXT
-from tare_model.study import Study
+from tare_model.study import Study, merge_parameters
 
 STUDY_SETTINGS = [setting for setting in SETTINGS if setting.in_study]
 OWN_KEYS: KeyTypes = {
@@ -158,7 +158,7 @@ def merge_with_base(table: Mapping[str, Any], studies: Mapping[str, Study]) -> S
         base,
         description=table.get("description", base.description),
         margin=table.get("margin", base.margin),
-        parameters=inherited | table.get("parameters", {}),
+        parameters=merge_parameters(inherited, table.get("parameters", {})),
         **{each.name: parse_setting(each, table[each.name]) for each in STUDY_SETTINGS if each.name in table},
     )
     if "margin" in table:

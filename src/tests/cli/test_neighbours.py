@@ -85,6 +85,13 @@ def test_a_study_files_neighbour_is_left_out_with_its_root_and_stays_out_of_a_re
     assert beside(request) == beside(plan(path, *arguments_to_repeat(request)).request) == ["disk"]
 
 
+def test_a_parameter_of_a_study_file_keeps_the_others_of_its_base(plan, study, catalog, monkeypatch):
+    paced = catalog["studies"]["quick"] | {"parameters": {"cpu": {"files": 3}}}
+    monkeypatch.setitem(catalog["studies"], "paced", paced)
+    request = plan(study('based_on = "paced"\nparameters.cpu.seconds = 2')).request
+    assert request.parameters == {"cpu": {"files": 3, "seconds": 2}}
+
+
 def test_like_takes_the_neighbour_with_its_root_or_leaves_all_of_it_out(plan, record):
     request = plan("--with=gzip", "--neighbour-command=yes", "--neighbour-limits=weight=5").request
     folder = record(replace(request, neighbours={"command": replace(request.neighbours["command"], files="gone")}))
