@@ -2,6 +2,7 @@
 let
   shared = import ./shared/oci.nix { inherit pkgs; };
   stock = import ./shared/stock.nix;
+  declared = import ./shared/mechanisms.nix;
   entry = import ./shared/entry.nix { inherit isolation; };
 
   root = pkgs.root "podman" {
@@ -50,6 +51,7 @@ let
   rootlessNetwork = parameters.network // {
     description = "The program that carries its traffic, the host's own network, or a port that slirp4netns publishes";
     default = "slirp4netns";
+    mechanism = declared.network // { replaces = [ "slirp" "mtu" ]; };
     values = {
       inherit (parameters.network.values) host;
       slirp4netns = { publish = shared.publish ""; facts.default_route = slirpRoute; };
@@ -64,6 +66,27 @@ let
         # pasta copies the host's routes.
         facts.default_route = "by a tap ${shared.routes.host}";
       };
+    };
+  };
+
+  # They change slirp4netns alone, so the container keeps a network of its own.
+  ofSlirp = mechanism: mechanism // { facts.default_route = slirpRoute; };
+  slirpParameters = {
+    slirp = {
+      description = "Whether slirp4netns carries its traffic, or pasta";
+      values = {
+        on.facts.default_route = slirpRoute;
+        off = rootlessNetwork.values.pasta // { publish = pkgs.byEra { debian-12 = null; debian-13 = [ ]; }; };
+      };
+      mechanism = ofSlirp declared.slirp;
+    };
+    mtu = {
+      description = "The MTU of slirp4netns, in bytes";
+      pattern = "[1-9][0-9]{2,4}";
+      example = "1500";
+      options = [ "--network=slirp4netns:mtu=$value" ];
+      facts.default_route = slirpRoute;
+      mechanism = ofSlirp declared.mtu;
     };
   };
 
@@ -114,7 +137,7 @@ in
     description = "Podman without root, networked by slirp4netns";
     requires = [{ need = "device"; name = "/dev/net/tun"; }];
     # Only root can load an AppArmor profile.
-    parameters = removeAttrs parameters [ "apparmor" ] // { network = rootlessNetwork; };
+    parameters = removeAttrs parameters [ "apparmor" ] // slirpParameters // { network = rootlessNetwork; };
     stock = { inherit (stock) cgroups; };
     state = "podman-rootless";
     # Each container has a network of its own.

@@ -126,7 +126,58 @@ def test_a_remedy_that_leads_to_the_reference_is_no_measurement():
 
 
 def test_a_remedy_that_has_not_been_measured_gets_no_figure():
-    assert sentence_of(explained(ONE_CAUSE)).endswith("Remove the wall: not measured.")
+    (finding,) = journals.page(explained(ONE_CAUSE)).findings
+    assert finding.sentence.endswith("The remedy has not been measured, so it is not advised.") and not finding.remedies
+
+
+def test_a_cause_that_fresh_rounds_contradict_is_neither_named_nor_advised(tmp_path):
+    entries = explained(ONE_CAUSE, {"native": 100, WALL: 64, "box": 65})
+    cases, plan = (next(each for each in entries[::-1] if each["type"] == kind) for kind in ("cases", "remedies"))
+    cases["cases"].append({"name": "box/fresh", "platform": "box", "reference": "native/fresh"})
+    plan["remedies"][0]["unremedied"] = "box/fresh"
+    write_report([page := journals.page(entries)], tmp_path)
+    assert "No cause is sure yet." in page.findings[0].sentence and not page.findings[0].remedies
+    wall, _ = csv.DictReader((tmp_path / "causes.csv").read_text().splitlines())
+    assert wall["verdict"] == "inconclusive" and wall["remedy"].startswith("None is advised")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_cause_has_an_interval_that_holds_zero(seed):
+    levels = {"native": 100, "box": 20, WALL: 60, ROOF: 20, BOTH: 60}
+    (account,) = journals.page(explained(levels, noise=0.5, seed=seed)).explanation.accounts
+    assert all(share.gain.low > 0 and share.points.low > 0 for share in account.causes)
+
+
+def profiles(own, theirs):
+    """Return four rounds of profiles of the case with all off and of native, with 1% of noise."""
+    chance, entry = random.Random(1), {"type": "profile", "benchmark": "work", "explained": BOTH}
+    return [
+        entry | {"case": case, "round": number, "stacks": {k: v * chance.gauss(1, 0.01) for k, v in stacks.items()}}
+        for number in range(1, 5)
+        for case, stacks in ((BOTH, own), ("native", theirs))
+    ]
+
+
+UNEXPLAINED = {"native": 100, "box": 50, WALL: 50, ROOF: 50, BOTH: 50}
+SAME_STACKS = {"running;app;main;parse": 1.0, "running;app;main;<sort>": 0.1}
+
+
+def test_a_remainder_gets_the_functions_and_waits_that_hold_it_and_a_flame_graph(tmp_path):
+    own = SAME_STACKS | {"running;app;main;<sort>": 0.8, "waiting;app;main;save;fsync": 0.3}
+    write_report([page := journals.page(explained(UNEXPLAINED, more=profiles(own, SAME_STACKS)))], tmp_path)
+    leads = page.explanation.accounts[0].profiles.leads
+    assert [(lead.place, round(lead.more.mean, 1)) for lead in leads] == [
+        ("app running in <sort>", 0.7),
+        ("app waiting in fsync", 0.3),
+    ]
+    assert "app waiting in fsync" in page.findings[0].sentence and "<sort>" not in render([page])
+    (flames,) = tmp_path.glob("figures/flame*.svg")
+    assert "fsync" in flames.read_text()
+
+
+def test_equal_profiles_give_no_lead():
+    page = journals.page(explained(UNEXPLAINED, more=profiles(SAME_STACKS, SAME_STACKS)))
+    assert page.explanation.accounts[0].profiles.leads == []
 
 
 def two_remedies():
@@ -189,7 +240,7 @@ def test_an_emulated_explanation_says_so_everywhere(tmp_path):
 
 
 def test_an_engines_words_stay_text_and_the_page_repeats_the_explanation():
-    html = render([journals.page(explained(ONE_CAUSE))])
+    html = render([journals.page(explained(ONE_CAUSE, {"native": 100, WALL: 91}))])
     assert "<code>--no-wall</code>" in html and "<rain>" not in html and "./tare explain s " in html
 
 

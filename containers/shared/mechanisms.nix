@@ -20,6 +20,24 @@ in
     givesUp = "the container can reach and listen on every address of the host, loopback included";
   };
 
+  slirp = {
+    title = "slirp4netns";
+    off = "off";
+    replaces = [ "mtu" ];
+    mayFail = true;
+    advice = "let pasta carry the traffic";
+    how = "`--network=pasta`, from Podman 4.4 on";
+    givesUp = "none in isolation";
+  };
+
+  mtu = {
+    title = "the large MTU of slirp4netns";
+    off = "1500";
+    advice = "lower the MTU";
+    how = "`--network=slirp4netns:mtu=1500`";
+    givesUp = "none in isolation, but bulk transfers may be slower";
+  };
+
   seccomp = {
     title = "the seccomp filter";
     off = "off";
@@ -59,6 +77,7 @@ in
 
   cpus = {
     title = "the CPU quota";
+    replaces = [ "threads" ];
     advice = "remove the quota";
     how = "leave out `--cpus`, or `cpus:` in Compose";
     givesUp = "the container can take CPU time from its neighbours";

@@ -2,6 +2,7 @@
  *
  *   tare-count usage   alone|served COMMAND...   the kernel's counters, as JSON
  *   tare-count SECONDS alone|served COMMAND...   strace's summary of at most its first SECONDS
+ *   tare-count list    alone|served COMMAND...   its first calls, as strace lists them
  *
  * With `served`, the server that was started earlier counts too. */
 #define _GNU_SOURCE
@@ -11,6 +12,7 @@
 #include <glob.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -19,6 +21,7 @@
 #include <unistd.h>
 
 enum { MOST_SERVERS = 1024, KERNEL_THREAD = 0x200000, POLL_MICROSECONDS = 1000, ATTACH_SECONDS = 10 };
+enum { LIST_SECONDS = 2, LIST_BYTES = 1 << 20 };
 
 /* Ticks and faults include those of ended children. */
 struct process { long pid, flags, started, user, system, minor, major, children_minor; char state; };
@@ -131,9 +134,11 @@ static bool has_ended(pid_t pid) {
   return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
-static pid_t start_strace(const struct process *traced, int count, int output) {
+static pid_t start_strace(const struct process *traced, int count, bool lists, int output) {
   /* A parent's wait would count its child's time again. */
   char *words[MOST_SERVERS + 16] = {STRACE, "-fqcw", "-Uname,calls,total-time", "-etrace=!wait4,waitid"};
+  /* Paths are listed in full, even where other text is left out. */
+  if (lists) words[1] = "-fq", words[2] = "-y", words[3] = "-s0";
   for (int i = 0; i < count; i++)
     if (asprintf(&words[4 + i], "-p%ld", traced[i].pid) < 0) err(1, "asprintf");
   pid_t pid = fork();
@@ -142,9 +147,9 @@ static pid_t start_strace(const struct process *traced, int count, int output) {
   return pid;
 }
 
-static int trace(double limit, bool served, char **command) {
+static int trace(double limit, bool lists, bool served, char **command) {
   static struct process traced[MOST_SERVERS];
-  int count = served ? find_servers(traced) : 1, ready[2], gate[2], summary[2], status;
+  int count = served ? find_servers(traced) : 1, ready[2], gate[2], output = memfd_create("trace", MFD_CLOEXEC), status;
   if (!count) errx(1, "no process of the server is in sight");
   char byte, path[64];
   if (pipe2(ready, O_CLOEXEC) || pipe2(gate, O_CLOEXEC)) err(1, "pipe");
@@ -158,11 +163,10 @@ static int trace(double limit, bool served, char **command) {
     execvp(command[0], command), err(127, "%s", command[0]);
   }
   close(ready[1]);
-  if (read(ready[0], &byte, 1) < 0 || pipe2(summary, O_CLOEXEC)) err(1, "pipe");
+  if (read(ready[0], &byte, 1) < 0 || output < 0) err(1, "pipe");
   /* The command of a service only waits for the load to end. */
   if (!served) traced[0].pid = child;
-  pid_t tracer = start_strace(traced, count, summary[1]);
-  close(summary[1]);
+  pid_t tracer = start_strace(traced, count, lists, output);
   /* strace attaches in order, so it has all once it has the last. */
   snprintf(path, sizeof path, "/proc/%ld/status", traced[count - 1].pid);
   for (double until = now() + ATTACH_SECONDS; !read_status(path, "TracerPid:") && !has_ended(tracer) && now() < until;)
@@ -170,18 +174,21 @@ static int trace(double limit, bool served, char **command) {
   bool is_attached = read_status(path, "TracerPid:");
   close(gate[1]);
 
-  for (double until = now() + limit; !has_ended(child) && now() < until;) usleep(POLL_MICROSECONDS);
+  for (double until = now() + limit; !has_ended(child) && now() < until && lseek(output, 0, SEEK_CUR) < LIST_BYTES;)
+    usleep(POLL_MICROSECONDS);
   bool is_whole = has_ended(child);
   kill(tracer, SIGINT);
   waitpid(child, &status, 0);
   if (status) return exit_status(status);
   printf("\ntare-count: %s\n", !is_attached ? "refused" : is_whole ? "whole" : "cut");
-  for (FILE *text = fdopen(summary[0], "r"); fread(&byte, 1, 1, text);) putchar(byte);
-  return waitpid(tracer, NULL, 0) < 0;
+  if (waitpid(tracer, NULL, 0) < 0 || lseek(output, 0, SEEK_SET)) err(1, "strace");
+  for (FILE *text = fdopen(output, "r"); fread(&byte, 1, 1, text);) putchar(byte);
+  return 0;
 }
 
 int main(int argc, char **argv) {
-  if (argc < 4) errx(2, "usage: tare-count usage|SECONDS alone|served COMMAND...");
-  bool served = !strcmp(argv[2], "served");
-  return strcmp(argv[1], "usage") ? trace(atof(argv[1]), served, argv + 3) : count_usage(served, argv + 3);
+  if (argc < 4) errx(2, "usage: tare-count usage|SECONDS|list alone|served COMMAND...");
+  bool served = !strcmp(argv[2], "served"), lists = !strcmp(argv[1], "list");
+  if (!strcmp(argv[1], "usage")) return count_usage(served, argv + 3);
+  return trace(lists ? LIST_SECONDS : atof(argv[1]), lists, served, argv + 3);
 }

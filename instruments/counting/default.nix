@@ -1,6 +1,10 @@
-# What the payload of `tare explain` holds beside the benchmarks, for the pass that counts.
+# What the payload of `tare explain` holds beside the benchmarks, for the passes that look and count.
 { pkgs }:
-pkgs.compile "tare-count" {
-  sources = [ ./count.c ];
-  flags = [ "-DSTRACE=\"${pkgs.set "strace"}/bin/strace\"" ];
-}
+pkgs.join "counting" [
+  (pkgs.compile "tare-count" {
+    sources = [ ./count.c ];
+    flags = [ "-DSTRACE=\"${pkgs.set "strace"}/bin/strace\"" ];
+  })
+  (pkgs.compile "tare-look" { sources = [ ./look.c ]; })
+  (pkgs.program "tare-surroundings" { } ./surroundings.sh)
+]

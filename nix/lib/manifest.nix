@@ -58,6 +58,7 @@ let
     root = if pinned == null then null else builtins.hashString "sha256" (toJSON workloadImages);
     rootEngine = pinned.engineName or null;
   } // (if pinned == null then { } else { inherit workloadImages; })
-  // (if neighbours == { } then { } else { neighbours = mapAttrs (_: ofNeighbour) neighbours; });
+  // (if neighbours == { } then { } else { neighbours = mapAttrs (_: ofNeighbour) neighbours; })
+  // (if counts then { profiler = "${pkgs.set "perf"}/bin/perf"; } else { });
 in
 pkgs.file "manifest.json" (toJSON data) // { inherit data payload; }

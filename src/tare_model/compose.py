@@ -110,7 +110,7 @@ def list_lacking(containers: Sequence[Container], engine: Engine | None) -> list
         lacking = set() if makes_networks(engine) else {"networks"}
         if shares_network(engine):
             lacking |= {"sysctls", "network_mode", "the outer numbers of ports"}
-        if not engine.parameters:
+        if "options" not in engine.parameters:
             lacking |= {key for key in keys if key in OPTION_KEYS or key.startswith(("cpu", "mem", "pids", "oom"))}
             lacking |= {"blkio_config", "runtime", "security_opt"}
         if not wants_limits(engine):

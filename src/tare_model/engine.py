@@ -10,6 +10,7 @@ from tare_model.errors import UsageError, require_known
 from tare_model.mechanism import DEFAULT
 from tare_model.parameter import Effect, Parameter
 from tare_model.requirement import Need, Requirement
+from tare_model.run_options import OF_CONTAINERS, OF_GVISOR
 from tare_model.serialization import NOT_STORED, stored_as
 
 # A guest gets this share of the memory of the machine around it, unless the user sets its size.
@@ -156,7 +157,9 @@ class Engine:
     def apply_settings(self, command: Command) -> Command:
         effects = self.effects.values()
         command = expand(command, "$setup", (word for effect in effects for word in effect.setup))
-        return expand(command, "$options", (option for effect in effects for option in effect.options))
+        dropped = tuple(beginning for effect in effects for beginning in effect.drops)
+        options = (option for effect in effects for option in effect.options if not option.startswith(dropped))
+        return expand(command, "$options", options)
 
     def find_ineffective_setting(self, facts: Mapping[str, str]) -> str:
         """Return a setting that the facts from inside contradict, with what they show instead, or nothing."""
@@ -207,6 +210,19 @@ class Engine:
         return replace(self, settings=merged) if settings else self
 
 
+def complete_parameters(name: str, engine: Engine) -> dict[str, Parameter]:
+    """Return its own, and then those that Docker's options allow. Of an option that is given twice, the last counts."""
+    shared = OF_GVISOR if engine.own_kernel else OF_CONTAINERS if engine.parameters else {}
+    # Podman keeps the volumes of a container that it replaces, and the user's own must be left as it was.
+    left_out = {*engine.parameters, *(["volumes"] if engine.on_machine and name.startswith("podman") else [])}
+    return engine.parameters | {key: each for key, each in shared.items() if key not in left_out}
+
+
 def name_engines(engines: Mapping[str, Engine]) -> dict[str, Engine]:
-    """Give each engine the name that it is listed under."""
-    return {name: replace(engine, name=name) for name, engine in engines.items()}
+    """Give each engine the name that it is listed under, and all its parameters."""
+    return {
+        name: replace(
+            each, name=name, parameters=complete_parameters(name, each) if each.oci_options else each.parameters
+        )
+        for name, each in engines.items()
+    }

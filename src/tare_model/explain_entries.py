@@ -25,20 +25,29 @@ class Switch:
     parameter: str
     # The name of the case that has this mechanism alone turned off.
     variant: str
+    # The values that turn it off, and how a user does the same, if a look at the workload has chosen them.
+    settings: dict[str, str] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    how: str = field(default="", metadata=OMIT_IF_EMPTY)
+    # What made it a suspect.
+    evidence: str = field(default="", metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Survey(TimedEntry):
-    """Which of a case's mechanisms are turned off, as a start before the first round decided."""
+    """Which of a case's mechanisms are turned off, as a start before the rounds decided. The last one counts."""
 
     TYPE = "survey"
     case: str
+    # These are turned off one by one. The others, of which the workload showed no sign, are off only in `all_off`.
     switches: list[Switch]
+    others: list[Switch] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     all_off: str
     # The mechanisms that the platform does not use on this machine.
     unused: list[str] = field(default_factory=list)
     # By name, why a mechanism that is in use cannot be turned off.
     stuck: dict[str, str] = field(default_factory=dict)
+    # By what the workload can see and finds otherwise here, its value on the reference and in this case.
+    differences: dict[str, list[str]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +81,8 @@ class Remedy:
     remedied: str
     # Its name in the fresh rounds. It has none if it is the reference itself.
     fresh: str
+    # The name there of the case as it was.
+    unremedied: str = field(default="", metadata=OMIT_IF_EMPTY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,3 +118,25 @@ class Counts(Entry):
     traced_seconds: float = field(default=0, metadata=OMIT_IF_EMPTY)
     # By what could not be counted, the reason.
     uncounted: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile(Entry):
+    """Where one run of a benchmark spent its time. It had a launch of its own, and is never scored."""
+
+    TYPE = "profile"
+    case: str
+    benchmark: str
+    round: int
+    # The case whose cost is in question. Its reference is profiled in the same rounds.
+    explained: str = ""
+    # Seconds by stack. A stack is a kind of time, a program and its functions, with semicolons between them.
+    stacks: dict[str, float] = field(default_factory=dict)
+    # The tool's own scores in that run, if it runs for a fixed time.
+    values: dict[str, float] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
+    # Why it has no stacks, or no waits.
+    problem: str = field(default="", metadata=OMIT_IF_EMPTY)
+
+
+# The kinds of time in a stack: on a CPU, asleep, and ready to run.
+RUNNING, WAITING, QUEUED = "running", "waiting", "waiting for a CPU"

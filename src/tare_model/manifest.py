@@ -36,6 +36,8 @@ class Manifest:
     engines: dict[str, Engine] = field(default_factory=dict)
     # The store path that holds the measured tools and the agent.
     payload: str = ""
+    # perf, which only an explanation has.
+    profiler: str = ""
     # The Debian release of the lock.
     lock: str = ""
     tools: SandboxTools = field(default_factory=SandboxTools, metadata=stored_as("lab"))

@@ -6,6 +6,17 @@ from tare_model.serialization import stored_as
 
 # As a parameter's value, it takes back what a variant or a named platform has set.
 DEFAULT = "default"
+# As the value that turns a mechanism off, it leaves that value to a look at the workload.
+CHOSEN = ""
+# Turning one of these off gives up more than turning off any before it. None stands for every other mechanism.
+BY_PRICE = (
+    *("copy-up", "nofile", "shm", "dns", "threads", "files", "runtime", "mtu", "slirp", "log", "storage"),
+    *(None, "cgroups", "network", "apparmor", "seccomp", "kernel"),
+)
+
+
+def price_of(parameter: str) -> int:
+    return BY_PRICE.index(parameter if parameter in BY_PRICE else None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +35,8 @@ class Mechanism:
     facts: dict[str, str] = field(default_factory=dict)
     # The parameters that need it. While one of them is set, it cannot be turned off alone.
     carries: list[str] = field(default_factory=list)
+    # The mechanisms that go with it, and so cannot be turned off as well.
+    replaces: list[str] = field(default_factory=list)
     # Only a start shows whether the machine can turn it off.
     may_fail: bool = field(default=False, metadata=stored_as("mayFail"))
     # Unless its parameter is set, the engine itself turns it off wherever the machine can.

@@ -244,6 +244,9 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
         return obstacle
     if benchmark.image_files is not None and Kind.CLUSTER in kinds:
         return Obstacle("a pod gets the image's files as copies in its own layer", "Use a container engine.")
+    is_started_apart = benchmark.outside or benchmark.application or (request.workload and request.workload.compose)
+    if is_started_apart and (names := [key for each in stack for key, effect in each.effects.items() if effect.inside]):
+        return Obstacle(f"{names[0]} does not reach the containers that it starts", "Measure it without that setting.")
     if not benchmark.application:
         return (
             None if benchmark.has_split(platform.container_split) else Obstacle("only an application can be split", "")

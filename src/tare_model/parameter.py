@@ -17,6 +17,10 @@ class Effect:
     # These go where the engine's `run` has $options, and where its `enter` has $setup.
     options: Command = field(default_factory=list)
     setup: Command = field(default_factory=list)
+    # The options of other parameters that begin with one of these are left out, since the engine refuses both.
+    drops: list[str] = field(default_factory=list)
+    # This runs in the container once it has started, and is not timed.
+    inside: Command = field(default_factory=list)
     requires: list[Requirement] = field(default_factory=list)
     # Regular expressions, by fact. They must match what is seen from inside, or the setting has not taken effect.
     facts: dict[str, str] = field(default_factory=dict)

@@ -178,7 +178,7 @@ class Request:
 
     def command_seconds(self, slices: Slices) -> float:
         """Return how long a case runs a user's command in a round. An explanation has more cases, and so gets less."""
-        return slices.seconds / 2 if self.stop.in_step else slices.seconds
+        return slices.seconds / 4 if self.stop.in_step else slices.seconds
 
     def is_borrowed(self, case: Case) -> bool:
         """Return whether its values come from the run of --baseline."""

@@ -2,42 +2,68 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from tare_model.case import Case
 from tare_model.engine import Engine
 from tare_model.explain_entries import Explain, Switch
-from tare_model.mechanism import DEFAULT, Mechanism
+from tare_model.mechanism import CHOSEN, DEFAULT, Mechanism
 from tare_model.platform import Platform
 
 
 def list_explained(cases: Iterable[Case]) -> list[Case]:
-    return [case for case in cases if not case.platform.is_native and not case.is_reference]
+    """Return those that have an engine, or another workload than their reference."""
+    named = {case.name: case for case in cases}
+    return [
+        case
+        for case in named.values()
+        if not (case.is_reference or case.is_control)
+        if case.platform.layers or case.workload != named.get(case.reference, case).workload
+    ]
 
 
-def list_variants(case: Case, switches: Sequence[Switch], engines: Mapping[str, Engine]) -> list[Case]:
-    """Return the cases that explain it: its outer layers, each mechanism turned off alone, and last all of them."""
-    platforms = (turn_off(case.platform, some, engines) for some in [*([switch] for switch in switches), switches])
+def is_other_version(case: Case, cases: Iterable[Case]) -> bool:
+    """Return whether only its workload differs from its reference's, so that no mechanism can be the cause."""
+    return any(
+        each.name == case.reference and each.platform == case.platform and each.workload != case.workload
+        for each in cases
+    )
+
+
+def list_variants(
+    case: Case, switches: Sequence[Switch], engines: Mapping[str, Engine], others: Sequence[Switch] = ()
+) -> list[Case]:
+    """Return the cases that explain it: its outer layers, each switch turned off alone, and last the others too."""
+    groups = [*([switch] for switch in switches), [*switches, *others]]
+    platforms = [turn_off(case.platform, group, engines) for group in groups]
     return [case.on_platform(platform) for platform in [*case.platform.outer_stacks, *platforms]]
 
 
 def mechanism_of(switch: Switch, platform: Platform, engines: Mapping[str, Engine]) -> Mechanism:
     mechanism = engines[platform.engine_names[switch.layer]].parameters[switch.parameter].mechanism
     assert mechanism
-    return mechanism
+    return replace(mechanism, how=switch.how, misses="") if switch.how else mechanism
 
 
 def set_off(platform: Platform, layer: int, parameter: str, engines: Mapping[str, Engine]) -> Platform:
     engine = engines[platform.engine_names[layer]]
     mechanism = engine.parameters[parameter].mechanism
     assert mechanism
+    if mechanism.off == CHOSEN:
+        return platform
     # A limit that only the platform's name has set is simply left out of the name.
     is_left_out = mechanism.off == DEFAULT and parameter not in engine.settings
     return platform.with_setting(layer, parameter, None if is_left_out else mechanism.off)
 
 
 def turn_off(platform: Platform, switches: Iterable[Switch], engines: Mapping[str, Engine]) -> Platform:
-    for switch in switches:
-        platform = set_off(platform, switch.layer, switch.parameter, engines)
+    switches = list(switches)
+    replaced = {(each.layer, name) for each in switches for name in mechanism_of(each, platform, engines).replaces}
+    for switch in (each for each in switches if (each.layer, each.parameter) not in replaced):
+        for name, value in switch.settings.items():
+            platform = platform.with_setting(switch.layer, name, value)
+        if not switch.settings:
+            platform = set_off(platform, switch.layer, switch.parameter, engines)
     return platform
 
 

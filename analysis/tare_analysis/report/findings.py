@@ -50,6 +50,8 @@ def answer_account(results: Results, account: Account) -> str:
     if account.verdict == Verdict.INCONCLUSIVE:
         cost = f"does not surely differ from {account.reference}"
     cause = f"the largest cause of a cost is {account.causes[0].title}" if account.causes else "no cause is sure"
+    if not account.causes and account.profiles and account.profiles.leads:
+        cause = f"the profile points to {account.profiles.leads[0].place}"
     return f"{opening} {cost}, and {cause}."
 
 

@@ -8,14 +8,21 @@ from tare_model.errors import UsageError, require_known
 from tare_model.explain_entries import Switch
 from tare_model.flags import Flags
 from tare_model.request import Request
-from tare_model.switches import is_set_on, list_chosen_switches, list_explained, list_switches, list_variants
+from tare_model.switches import (
+    is_other_version,
+    is_set_on,
+    list_chosen_switches,
+    list_explained,
+    list_switches,
+    list_variants,
+)
 
 
 def require_explainable(request: Request, flags: Flags, target: Target) -> None:
     if not target.is_host(request.host):
         raise UsageError(f"this machine is not {request.host}, and only the real one can be explained. Use --ssh.")
-    if len({case.work for case in request.cases}) > 1 or request.variation.sweep:
-        raise UsageError("explain takes one workload, with no sweep. `tare run` compares those.")
+    if request.variation.sweep:
+        raise UsageError("explain takes no sweep. `tare run` compares those.")
     if flags.baseline:
         raise UsageError("explain measures native in the same rounds as each variant, so it cannot take --baseline")
     if not (explained := list_explained(request.cases)):
@@ -34,6 +41,8 @@ def require_explainable(request: Request, flags: Flags, target: Target) -> None:
 
 def list_candidates(case: Case, request: Request, target: Target) -> list[Switch]:
     """Return the mechanisms that the case's settings leave on."""
+    if is_other_version(case, request.cases):
+        return []
     switches = list_chosen_switches(case, target.catalog.engines, request.explain)
     return [each for each in switches if is_set_on(each, case.platform, target.catalog.engines)]
 

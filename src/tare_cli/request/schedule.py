@@ -20,6 +20,8 @@ MOST_PILOT_SHARE, SHORT_PILOT_ROUNDS = 0.75, 6
 BUDGET_OF_PRECISION = 3600.0
 # Unless the user gives a budget, an explanation gets this many seconds for each case and benchmark.
 EXPLAINING_SECONDS = 90.0
+# A user's command is looked at first, so its rounds have few cases.
+EXPLAINING_COMMAND_SECONDS = 20.0
 # Its rounds run even if they take longer. With fewer, a corrected interval is too wide to show most causes.
 LEAST_EXPLAINING_ROUNDS = 5
 
@@ -74,7 +76,8 @@ def choose_stop_rule(request: Request, flags: Flags, study: Study, target: Targe
     stop = replace(stop, rounds=pilot, least_rounds=max(2, stop.rounds), budget=study.budget)
     if not request.explain:
         return replace(stop, ends_early=is_own)
-    share = EXPLAINING_SECONDS * len(list_explained(request.cases)) * len(request.benchmarks)
+    seconds = EXPLAINING_COMMAND_SECONDS if request.benchmarks == ["command"] else EXPLAINING_SECONDS
+    share = seconds * len(list_explained(request.cases)) * len(request.benchmarks)
     return replace(stop, budget=min(study.budget, share), least_rounds=max(stop.least_rounds, LEAST_EXPLAINING_ROUNDS))
 
 

@@ -29,18 +29,22 @@ TRACING_SECONDS = 2
 PROCESSES, CALLS = "processes", "system_calls"
 
 
-def behind(trial: Trial, mode: str) -> Trial:
+def behind(trial: Trial, mode: str, *before: str) -> Trial:
     """Return the trial with the counter before its tool."""
     definition = trial.benchmark.definition
-    command = [COUNTER, mode, "served" if definition.port else "alone", *definition.command]
+    command = [*before, COUNTER, mode, "served" if definition.port else "alone", *definition.command]
     benchmark = replace(trial.benchmark, definition=replace(definition, command=command))
     return replace(trial, benchmark=benchmark, outputs=[], limit=trial.limit + TRACING_SECONDS)
+
+
+def has_counter(conductor: Conductor) -> bool:
+    return Path(conductor.sandbox.manifest.program(COUNTER)).exists()
 
 
 def find_why_not_inside(conductor: Conductor, trial: Trial) -> str:
     if not trial.folder:
         return "this benchmark starts the engine itself, whose daemons do part of the work"
-    if not Path(conductor.sandbox.manifest.program(COUNTER)).exists():
+    if not has_counter(conductor):
         return "this installation has no counter"
     return ""
 

@@ -44,6 +44,13 @@ class ServiceLaunchers:
         """The folder that holds them."""
         return self.fill_in(self.engine, ["$state/volumes"], "", self.services[0].image)[0]
 
+    @property
+    def client(self) -> Command:
+        """The engine's program, if it has Docker's commands."""
+        engine = self.engine
+        words = engine.run[: engine.run.index("run")] if engine.oci_options else []
+        return self.fill_in(engine, words, "", self.services[0].image)
+
     def name_container(self, number: int) -> str:
         """An engine that names its containers keeps its own way."""
         given = (word.removeprefix("--name=") for word in self.engine.run if word.startswith("--name="))
@@ -154,14 +161,12 @@ class ServiceLaunchers:
 
     def describe(self) -> str:
         """Return the value of $launcher. As plain JSON, fifty services could be too long for one argument."""
-        engine, is_docker = self.engine, self.engine.oci_options
-        client = engine.run[: engine.run.index("run")] if is_docker else []
         description = {
             "services": [self.describe_service(number) for number in range(len(self.services))],
             "images": {each.image: self.describe_image(each.image) for each in self.services},
             "volumes": self.volumes,
-            "client": self.fill_in(engine, client, "", self.services[0].image),
-            "shares_network": shares_network(engine),
+            "client": self.client,
+            "shares_network": shares_network(self.engine),
             "clashing": list_clashing(self.services),
         }
         return base64.b64encode(zlib.compress(json.dumps(description).encode())).decode()

@@ -17,7 +17,7 @@ from tare_model.serialization import encode_fields
 from tare_model.workload import MAIN_IMAGE
 from tare_runner.sandbox.block_groups import spread_launches
 from tare_runner.sandbox.channel import Channel, PlatformBroken
-from tare_runner.sandbox.compose import ServiceLaunchers
+from tare_runner.sandbox.compose import ServiceLaunchers, complete_ulimits
 from tare_runner.sandbox.keeper import start_keeper
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.volumes import list_volume_options, renew_binds
@@ -98,7 +98,9 @@ class Instance:
         An instance `stays` if benchmarks will run in it. Otherwise its start is all that is timed or tested.
         """
         volumes = list_volume_options(self.sandbox.manifest.workload_images, engine)
-        command = expand(engine.run, "$devices", [*volumes, *engine.options_to_publish(ports)])
+        command = expand(
+            engine.run, "$devices", [*volumes, *engine.options_to_publish(ports), *complete_ulimits(engine)]
+        )
         return self.fill_in(engine, expand(command, "$staying", engine.staying if stays else []), instance)
 
     def application_commands(self, engine: Engine, application: Application) -> dict[str, Command]:
@@ -155,6 +157,9 @@ class Instance:
             self.channel.serve([workload.program, "send"], "waiting", self.limit).require_success("sending the images")
         command = self.run_command(engine, ports=ports, stays=True)
         self.channel.enter([*command, *self.sandbox.manifest.agent], self.limit)
+        for name, effect in engine.effects.items():
+            if effect.inside:
+                self.channel.job(fill(effect.inside, {}), LOAD_LIMIT).require_success(f"the setting {name}")
         if workload:
             self.channel.job([workload.program, "receive"], LOAD_LIMIT).require_success("receiving the images")
 

@@ -65,14 +65,23 @@ def test_the_cause_is_found_and_its_remedy_gets_rounds_of_its_own(tmp_path):
     assert verdicts(journal) == {"wall": "cause", "roof": "no cause"}
     assert find_gains(journal)[0].percent == pytest.approx(50, abs=1)
     fresh = samples_of(journal, 1)
-    assert sorted(sample.case for sample in fresh) == ["box:wall=off/fresh"] * 5 + ["native/fresh"] * 5
+    assert sorted(sample.case for sample in fresh) == sorted(["box/fresh", "box:wall=off/fresh", "native/fresh"] * 5)
     main = samples_of(journal, 0)
-    assert len({sample.raw for sample in main + fresh}) == 25 + 10
+    assert len({sample.raw for sample in main + fresh}) == 25 + 15
 
 
 def test_two_causes_are_remedied_together(tmp_path):
     (remedy,) = last_remedies(explain(tmp_path, world_with(wall=0.5, roof=0.2))).remedies
     assert (remedy.mechanisms, remedy.remedied) == (["roof", "wall"], "box:roof=off:wall=off")
+
+
+def test_of_two_switches_for_one_cost_the_remedy_takes_the_cheaper(tmp_path, monkeypatch):
+    parameters = {"seccomp": switch(), "storage": switch()}
+    monkeypatch.setitem(fake_machine.ENGINES, "box", {"kind": "container", "run": ["box"], "parameters": parameters})
+    chance, seconds = random.Random(1), {"box": 3, "box:storage=off": 1.3}
+    journal = explain(tmp_path, World(tool=lambda name, _: seconds.get(name, 1) * chance.lognormvariate(0, 0.002)))
+    assert verdicts(journal) == {"seccomp": "cause", "storage": "cause"}
+    assert last_remedies(journal).remedies[0].mechanisms == ["storage"]
 
 
 def test_with_no_cause_there_are_no_fresh_rounds(tmp_path):
@@ -133,11 +142,11 @@ def test_every_further_round_of_a_budget_has_every_variant(tmp_path):
     assert rounds > 5 and len(samples) == 5 * rounds
 
 
-def test_a_command_gets_half_the_turns_of_an_ordinary_run(tmp_path):
+def test_a_command_gets_a_quarter_of_the_turns_of_an_ordinary_run(tmp_path):
     own = OWN | {"slices": {"seconds": 2, "turns": 50, "fixed": "unknown"}}
-    for turns, asked in [(10, None), (5, Explain())]:
+    for turns, asked in [(20, None), (5, Explain())]:
         request = make_request(schedule="slices", explain=asked, in_step=bool(asked))
-        journal = run(tmp_path / str(turns), World(lambda *_: 0.2), request, work=own)
+        journal = run(tmp_path / str(turns), World(lambda *_: 0.1), request, work=own)
         assert {sample.slices for sample in journal.select(Sample)} == {turns}
 
 
@@ -156,7 +165,7 @@ def test_a_resumed_explanation_measures_each_value_once(tmp_path, stop_at):
         explain(tmp_path, world)
     journal = explain(tmp_path, world)
     counted = [len(samples_of(journal, series.number)) for series in journal.series]
-    assert counted == [25, 10]
+    assert counted == [25, 15]
     assert [len(list(journal.select(kind))) for kind in (Survey, Remedies, Counts)] == [1, 1, 3]
 
 

@@ -1,15 +1,18 @@
 """Accounts for each cost: the share of each mechanism, what is left, and what the remedy achieved."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import geometric_mean
 
+from tare_analysis.report.explanation.leads import ProfilePair
+from tare_analysis.report.explanation.outcomes import RemedyOutcome, find_outcome
 from tare_analysis.report.explanation.points import Costs, Points
 from tare_analysis.results import Results, tabulate
 from tare_analysis.units import quantity
-from tare_model.explain_entries import Remedy, Survey
-from tare_model.gains import Blame, Gain, count_comparisons, find_gains, last_remedies
-from tare_model.intervals import Interval, Verdict
+from tare_model.explain_entries import Survey
+from tare_model.gains import Blame, Gain, count_comparisons, find_gains, last_surveys
+from tare_model.intervals import Verdict
 from tare_model.mechanism import Mechanism
 from tare_model.switches import mechanism_of
 from tare_model.units import parse_unit
@@ -29,17 +32,6 @@ class Share:
     @property
     def is_cause(self) -> bool:
         return self.gain.verdict == Blame.CAUSE
-
-
-@dataclass(frozen=True)
-class RemedyOutcome:
-    """A remedy, as the fresh rounds measured it."""
-
-    remedy: Remedy
-    interval: Interval
-    cost: Points
-    rounds: int
-    has_failed: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +56,8 @@ class Account:
     # Of a stack: what each layer adds to those outside it.
     layers: list[tuple[str, Points]]
     outcome: RemedyOutcome | None
+    # Of the case with every mechanism off, and of the reference.
+    profiles: ProfilePair | None
 
     @property
     def case(self) -> str:
@@ -79,7 +73,17 @@ class Account:
 
     @property
     def causes(self) -> list[Share]:
-        return sorted((share for share in self.shares if share.is_cause), key=lambda share: -share.gain.percent)
+        causes = (share for share in self.shares if share.is_cause)
+        return sorted(causes, key=lambda share: (share.gain.is_covered, -share.gain.percent))
+
+    @property
+    def has_interaction(self) -> bool:
+        """Whether `all_off` is a case of its own. Its interaction then includes the gains of what was no suspect."""
+        return bool(self.shares[1:] or self.survey.others)
+
+    @property
+    def interaction_title(self) -> str:
+        return "the others" if self.survey.others else "their interaction"
 
     @property
     def weight(self) -> tuple[float, float]:
@@ -104,11 +108,23 @@ class Explanation:
 
     @cached_property
     def surveys(self) -> list[Survey]:
-        return list(self.results.journal.select(Survey))
+        return last_surveys(self.results.journal)
 
     @cached_property
     def gains(self) -> list[Gain]:
-        return find_gains(self.results.journal)
+        """A cause that the fresh rounds contradict was chance."""
+
+        def is_contradicted(gain: Gain) -> bool:
+            outcome = gain.verdict == Blame.CAUSE and self.find_outcome(gain.case.name, gain.benchmark, gain.metric)
+            return bool(outcome and outcome.contradicts(gain))
+
+        gains = find_gains(self.results.journal)
+        return [replace(gain, verdict=Blame.INCONCLUSIVE) if is_contradicted(gain) else gain for gain in gains]
+
+    @cached_property
+    def profiles(self) -> dict[tuple[str, str], ProfilePair]:
+        places = ((survey.all_off, name) for survey in self.surveys for name in self.results.request.benchmarks)
+        return {place: pair for place in places if (pair := ProfilePair.of(self.results, *place))}
 
     @cached_property
     def accounts(self) -> list[Account]:
@@ -139,20 +155,14 @@ class Explanation:
             f"{mechanism.title} in {platform.engine_names[switch.layer]}" if platform.layers[1:] else mechanism.title
         )
         points = costs.combine([gain.case.name], [switch.variant], count_comparisons(self.results.journal))
+        if gain.verdict == Blame.CAUSE and not points.low > 0:
+            # The tangent fails where the case's rounds differ manyfold, and the gain's own interval does not.
+            left = self.results.compare((switch.variant, gain.benchmark, gain.metric)).ratio.mean
+            points = replace(points, low=costs.from_log(left - math.log1p(gain.low / 100)) - costs.from_log(left))
         return Share(gain, mechanism, title, points)
 
     def find_outcome(self, case: str, benchmark: str, metric: str) -> RemedyOutcome | None:
-        plan, fresh = last_remedies(self.results.journal), self.fresh
-        for remedy in plan.remedies if plan else []:
-            if (remedy.case, remedy.benchmark) == (case, benchmark):
-                if not (fresh and remedy.fresh):
-                    return RemedyOutcome(remedy, Interval(), Points(), 0, has_failed=False)
-                contrast, cost = fresh.compare((remedy.fresh, benchmark, metric)), Costs(fresh, benchmark, metric)
-                has_failed = fresh.has_failed(remedy.fresh, benchmark)
-                return RemedyOutcome(
-                    remedy, contrast.ratio.interval(), cost.of(remedy.fresh), len(contrast.logs), has_failed
-                )
-        return None
+        return find_outcome(self.results, self.fresh, case, benchmark, metric)
 
     def make_account(self, survey: Survey, benchmark: str, metric: str) -> Account:
         results, name, case = self.results, survey.case, self.results.cases[survey.case]
@@ -189,4 +199,5 @@ class Explanation:
             interaction=interaction,
             layers=layers,
             outcome=self.find_outcome(*key),
+            profiles=self.profiles.get((survey.all_off, benchmark)),
         )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tare_analysis.numerals import change, change_span, rough_percent
 from tare_analysis.report.answer.names import full_title
-from tare_analysis.report.explanation import evidence
+from tare_analysis.report.explanation import evidence, flame
 from tare_analysis.report.explanation.accounts import Account, Explanation
 from tare_analysis.report.explanation.points import Points
 from tare_analysis.report.explanation.sentences import describe_account, describe_remedy, format_range
@@ -16,7 +16,7 @@ from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted, join_with_and
-from tare_model.explain_entries import Counts
+from tare_model.explain_entries import Counts, Survey
 from tare_model.gains import Blame, count_comparisons
 from tare_model.switches import mechanism_of
 
@@ -28,6 +28,9 @@ def tabulate_causes(explanation: Explanation) -> pd.DataFrame:
     results, rows = explanation.results, []
     for gain in explanation.gains:
         remedy = describe_remedy(mechanism_of(gain.switch, gain.case.platform, results.header.manifest.engines))
+        outcome = explanation.find_outcome(gain.case.name, gain.benchmark, gain.metric)
+        if outcome and gain.switch.name in outcome.remedy.mechanisms and not outcome.has_worked:
+            remedy = "None is advised, since fresh rounds have shown no gain."
         # The columns are fixed, so the label goes where there is text.
         label = EMULATED if results.is_emulated(gain.case.name) else ""
         key = gain.case.name, gain.benchmark, gain.metric, gain.switch.name
@@ -44,8 +47,8 @@ def list_rows(account: Account) -> Iterator[list[str]]:
         gain = share.gain
         figures = change(100 + gain.percent), change_span(100 + gain.low, 100 + gain.high)
         yield [gain.switch.name, gain.switch.variant, *figures, format_points(share.points), gain.verdict.value]
-    if account.shares[1:]:
-        yield ["their interaction", "", "", "", format_points(account.interaction), ""]
+    if account.has_interaction:
+        yield [account.interaction_title, "", "", "", format_points(account.interaction), ""]
     yield ["unexplained", account.survey.all_off, "", "", format_points(account.remainder), ""]
     yield ["the whole cost", account.case, "", "", format_points(account.cost), ""]
     for name, points in account.layers:
@@ -64,6 +67,14 @@ def build_block(results: Results, account: Account) -> Block:
         [Table(name, headings, "llrrrl", list(list_rows(account)))],
         folded=not account.causes,
     )
+
+
+def build_differences(results: Results, survey: Survey) -> Block:
+    headings = ["What", results.cases[survey.case].reference, survey.case]
+    table = Table(
+        f"differences {survey.case}", headings, "lll", [[name, *pair] for name, pair in survey.differences.items()]
+    )
+    return Block(f"What the workload finds otherwise on {survey.case}", tables=[table], folded=True)
 
 
 def list_stuck(explanation: Explanation) -> Iterator[str]:
@@ -87,6 +98,12 @@ def build_section(explanation: Explanation) -> Section:
         f"the cost, in percent of {results.reference}. The intervals of the "
         f"{counted(count_comparisons(results.journal), 'mechanism')} of a metric hold together, 95 times in 100.",
         *(f"Not in use on {each.case}: {join_with_and(each.unused)}." for each in explanation.surveys if each.unused),
+        *(
+            f"On {each.case}, nothing pointed to {join_with_and([switch.name for switch in each.others])}, so those "
+            "others were turned off only together with the rest."
+            for each in explanation.surveys
+            if each.others
+        ),
         *sorted({share.mechanism.compares for account in explanation.accounts for share in account.shares} - {""}),
     ]
     blocks = []
@@ -94,4 +111,6 @@ def build_section(explanation: Explanation) -> Section:
         blocks += [build_block(results, account) for account in explanation.accounts if account.benchmark == benchmark]
         if columns := [counts for counts in results.journal.select(Counts) if counts.benchmark == benchmark]:
             blocks.append(evidence.build_block(results, columns))
+    blocks += [flame.build_block(results, pair) for pair in explanation.profiles.values() if pair.rounds]
+    blocks += [build_differences(results, survey) for survey in explanation.surveys if survey.differences]
     return Section("causes", "Causes and evidence", " ".join(sentences), blocks)

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from tare_analysis.numerals import rough_percent
 from tare_analysis.report.answer.names import label_of
 from tare_analysis.report.explanation.accounts import Account, Share
+from tare_analysis.report.explanation.leads import describe_leads
 from tare_analysis.report.explanation.points import Points
 from tare_analysis.results import Results
 from tare_analysis.units import is_speed
 from tare_analysis.wording import counted, join_with_and
-from tare_model.gains import Blame
+from tare_model.gains import WORTH_ROUNDS, Blame
 from tare_model.intervals import Verdict
-from tare_model.mechanism import Mechanism
+from tare_model.mechanism import Mechanism, price_of
+from tare_model.switches import is_other_version
 
 
 def begin_sentence(text: str) -> str:
@@ -59,13 +61,18 @@ def describe_layers(account: Account) -> Iterator[str]:
         yield f"Layer by layer, {join_with_and(clauses)}."
 
 
-def describe_causes(account: Account) -> Iterator[str]:
+def describe_causes(account: Account, is_version: bool) -> Iterator[str]:
     for share in account.causes:
         size, points = "time" if is_speed(account.unit) else "value", share.points
         words = f"{rough_percent(points.size)}% of {account.reference}'s {size}{format_range(points.low, points.high)}"
-        yield f"{begin_sentence(share.title)} costs {format_points(account, points) if account.is_in_units else words}."
-    if not account.shares:
-        yield "It has no mechanism that could be turned off."
+        amount = format_points(account, points) if account.is_in_units else words
+        if share.gain.is_covered:
+            amount += ", which overlaps with that"
+        elif evidence := share.gain.switch.evidence:
+            amount += f": {evidence}"
+        yield f"{begin_sentence(share.title)} costs {amount}."
+    if not (account.shares or account.survey.others):
+        yield from [] if is_version else ["It has no mechanism that could be turned off."]
     elif not account.causes:
         is_ruled_out = all(share.gain.verdict == Blame.NO_CAUSE for share in account.shares)
         yield "No cause was found." if is_ruled_out else "No cause is sure yet."
@@ -85,24 +92,37 @@ def describe_others(account: Account) -> Iterator[str]:
 
 def describe_rest(results: Results, account: Account) -> Iterator[str]:
     margin, interaction = results.request.stop.margin, account.interaction
-    if interaction.stands_out(margin):
+    is_large = interaction.size > max(0, WORTH_ROUNDS * account.cost.size)
+    if (others := account.survey.others) and interaction.stands_out(margin) and is_large:
+        names = join_with_and([switch.name for switch in others])
+        yield f"Turning off {names} as well wins {format_points(account, interaction, ' more')}."
+    elif (
+        interaction.stands_out(margin)
+        and not any(share.gain.is_covered for share in account.shares)
+        and account.shares[1:]
+    ):
         is_more = interaction.size > 0
         gap = interaction if is_more else Points(-interaction.size, -interaction.high, -interaction.low)
         yield (
             "The gains do not add up: turning all off wins "
             f"{format_points(account, gap, ' more' if is_more else ' less')} than their sum."
         )
-    if account.shares and account.remainder.size > 0 and account.remainder.stands_out(margin):
+    if not (account.remainder.size > 0 and account.remainder.stands_out(margin)):
+        return
+    if not (account.shares or others):
+        yield from [describe_leads(account.profiles)] if account.profiles else []
+    else:
         rest = describe_cost(results, account, account.remainder)
-        yield f"With every mechanism turned off, it is still {rest}. Tare cannot say why."
-        if results.definition(account.benchmark).is_users_own:
+        yield f"With every mechanism turned off, it is still {rest}. {describe_leads(account.profiles)}"
+        if results.definition(account.benchmark).is_users_own and not account.profiles:
             yield from (share.mechanism.misses for share in account.shares if share.mechanism.misses)
 
 
 def list_remedied(account: Account) -> list[Share]:
-    """Return what the benchmark's remedy turns off. Another of its metrics may have added to this one's causes."""
+    """Return what the benchmark's remedy turns off, the cheapest first. Another metric may have added to the causes."""
     names = account.outcome.remedy.mechanisms if account.outcome else []
-    return [share for share in account.shares if share.is_cause or share.gain.switch.name in names]
+    shares = (share for share in account.shares if share.gain.switch.name in names)
+    return sorted(shares, key=lambda share: price_of(share.gain.switch.parameter))
 
 
 def describe_outcome(results: Results, account: Account) -> str:
@@ -111,7 +131,10 @@ def describe_outcome(results: Results, account: Account) -> str:
     if outcome and not outcome.remedy.fresh:
         return f"{advice}, which makes it {account.reference}."
     if not outcome or not outcome.rounds:
-        return f"{advice}: {'that failed in the fresh rounds' if outcome and outcome.has_failed else 'not measured'}."
+        what = "failed in the fresh rounds" if outcome and outcome.has_failed else "has not been measured"
+        return f"The remedy {what}, so it is not advised."
+    if not outcome.has_worked:
+        return f"The remedy showed no sure gain in {counted(outcome.rounds, 'fresh round')}, so it is not advised."
     figure = describe_cost(results, account, outcome.cost)
     failures = ", and it failed in others" if outcome.has_failed else ""
     return f"{advice}: measured at {figure} in {counted(outcome.rounds, 'fresh round')}{failures}."
@@ -121,7 +144,7 @@ def describe_account(results: Results, account: Account) -> str:
     sentences = [
         describe_total(results, account),
         *describe_layers(account),
-        *describe_causes(account),
+        *describe_causes(account, is_other_version(results.cases[account.case], results.cases.values())),
         *describe_others(account),
         *describe_rest(results, account),
     ]
@@ -133,4 +156,5 @@ def describe_remedy(mechanism: Mechanism) -> str:
 
 
 def list_remedies(account: Account) -> list[str]:
-    return [describe_remedy(share.mechanism) for share in list_remedied(account)] if account.causes else []
+    has_worked = account.causes and account.outcome and account.outcome.has_worked
+    return [describe_remedy(share.mechanism) for share in list_remedied(account)] if has_worked else []

@@ -23,11 +23,11 @@ def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]
     steps = [(share.title, share.points, CAUSE if share.is_cause else OTHER) for share in shares]
     steps = [(label.removeprefix("the "), points, colour) for label, points, colour in steps if points.is_known]
     rest = account.remainder
-    if rest.is_known and len(steps) > 1:
+    if rest.is_known and (len(steps) > 1 or account.survey.others):
         size = account.cost.size - rest.size - sum(points.size for _, points, _ in steps)
         half = (account.interaction.high - account.interaction.low) / 2
         colour = CAUSE if account.interaction.stands_out(margin) else OTHER
-        steps.append(("their interaction", Points(size, size - half, size + half), colour))
+        steps.append((account.interaction_title, Points(size, size - half, size + half), colour))
     if not rest.is_known or len(steps) < len(shares):
         rest = Points(account.cost.size - sum(points.size for _, points, _ in steps))
     return [*steps, ("unexplained", rest, LEVEL if rest.stands_out(margin) else OTHER)]
