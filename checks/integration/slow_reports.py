@@ -63,9 +63,11 @@ REPORTS = {
     "moving a project's modules": Report(
         "nodejs/docker-node#1036", "storage", "mv node_modules saved", project=MODULES, files=None
     ),
-    "many lines of output": Report("soallpeach/onboarding#58", "log", "seq 300000"),
+    "many lines of output": Report(
+        "soallpeach/onboarding#58", "log", "cat /answers", files={"answers": b"1\n" * 1_500_000}
+    ),
     "an archive on the standard output": Report(
-        "linuxkit/linuxkit#1478", "log", "tar -c -C /srv app", files={"srv/app/text": b"a line\n" * 200_000}
+        "linuxkit/linuxkit#1478", "log", "tar -c -C /srv app", files={"srv/app/text": b"ab\n" * 1_200_000}
     ),
     "a store that falls back to the disk": Report("ray-project/ray#3149", "shm", STORE_OBJECTS, files=None),
     "many small system calls": Report(

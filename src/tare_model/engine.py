@@ -210,19 +210,17 @@ class Engine:
         return replace(self, settings=merged) if settings else self
 
 
-def complete_parameters(name: str, engine: Engine) -> dict[str, Parameter]:
+def complete_parameters(engine: Engine) -> dict[str, Parameter]:
     """Return its own, and then those that Docker's options allow. Of an option that is given twice, the last counts."""
     shared = OF_GVISOR if engine.own_kernel else OF_CONTAINERS if engine.parameters else {}
-    # Podman keeps the volumes of a container that it replaces, and the user's own must be left as it was.
-    left_out = {*engine.parameters, *(["volumes"] if engine.on_machine and name.startswith("podman") else [])}
+    # A container that is replaced leaves its volumes behind, and the user's own engine must stay as it was.
+    left_out = {*engine.parameters, *(["volumes"] if engine.on_machine and "--replace" in engine.run else [])}
     return engine.parameters | {key: each for key, each in shared.items() if key not in left_out}
 
 
 def name_engines(engines: Mapping[str, Engine]) -> dict[str, Engine]:
     """Give each engine the name that it is listed under, and all its parameters."""
     return {
-        name: replace(
-            each, name=name, parameters=complete_parameters(name, each) if each.oci_options else each.parameters
-        )
+        name: replace(each, name=name, parameters=complete_parameters(each) if each.oci_options else each.parameters)
         for name, each in engines.items()
     }
