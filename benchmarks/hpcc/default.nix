@@ -27,6 +27,7 @@ in
     command = [ "hpcc" "$n" "$block" "$rows" "$columns" ];
     # The matrix has n * n doubles, and the other tests take about as much again.
     memory = [ "$n" "$n" 0.000016 ];
+    # It has no slices. `n` also sizes the tables of RandomAccess and STREAM, and smaller ones would fit in the caches.
     metrics = {
       HPL_Tflops = rate "Tflop/s";
       SingleDGEMM_Gflops = rate "Gflop/s";

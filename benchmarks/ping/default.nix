@@ -11,8 +11,8 @@
     prepare = [ [ "ping" "-n" "-c" "1" "-W" "5" "$peer" ] ];
     command = [ "${pkgs.program "hold-output" { } ./hold-output.sh}/bin/hold-output" "ping" "-n" "-W" "5" "-c" "$count" "-i" "$interval" "$peer" ];
     subject = "network";
-    # It has no slices. The first packet of each run is slow, most of all through NAT, and would weigh too much in a
-    # short one. A flood keeps the caches warm, and measures something else.
+    # It has no slices. The first packets of each run are slow, so slices of four read a quarter too long, even with
+    # the very first weighted as in a whole run. A flood keeps the caches warm, and measures something else.
     metrics.rtt_avg = {
       label = "Round trip";
       unit = "ms";

@@ -10,6 +10,7 @@ in
     disk = true;
     peer = { command = [ "rest" "client" ]; ready = "waiting for servers"; };
     command = [ "rest" "server" "$peer" "$megabytes" "$requests" ];
+    # It has no slices. With one request in each, Docker seemed 7% slower than in whole runs.
     metrics.time = { unit = "s"; better = "lower"; };
     scales = {
       smoke = { seconds = 0.5; megabytes = 1; requests = 1; };

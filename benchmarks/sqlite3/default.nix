@@ -9,6 +9,13 @@
     prepare = [ [ "sqlite3" "-bail" "calls.db" ".parameter set :calls $calls" ".parameter set :callers $callers" ".read ${./generate.sql}" ] ];
     command = [ "sqlite3" "-bail" "-readonly" "calls.db" ".read ${./query.sql}" ];
     metrics.time = { unit = "s"; better = "lower"; };
+    slices = {
+      seconds = 2;
+      turns = 8;
+      # The shell times only what it reads from its input or a file. short-slices.nix has the reason for the sleep.
+      command = [ "sh" "-c" "sleep 0.005; echo \"$$0\" | sqlite3 -bail -readonly calls.db" (builtins.readFile ./slice.sql) ];
+      parameters.parts = 8;
+    };
     # Beyond smoke, the database has LSBS's 45 MB.
     scales = {
       smoke = { seconds = 0.1; megabytes = 1; calls = 4000; callers = 20; };

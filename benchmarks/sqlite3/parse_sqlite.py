@@ -1,4 +1,4 @@
-"""What the SQLite shell prints for query.sql."""
+"""What the SQLite shell prints for query.sql, or for the part of it in slice.sql."""
 
 from tare_runner.parsers import NUMBER, Metrics, ParseError, only_match, proof, proven
 
@@ -8,5 +8,4 @@ details = proof
 def parse(text: str) -> Metrics:
     if not (timed := only_match(rf"^Run Time: real {NUMBER}", text)):
         raise ParseError("SQLite printed no time")
-    proven(text)
-    return {"time": float(timed[1])}
+    return {"time": float(timed[1]) * proven(text).get("parts", 1)}

@@ -76,7 +76,10 @@ in
     };
   };
 
-  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "Cached reads and writes" "off" { seconds = 0.22; turns = 2; oneCpu = true; };
+  # Its files fit in a large CPU cache, from which the other platforms' files would push them at every pause. With turns
+  # of 1 ms it scores 71% of a whole run, and with 16 ms 89%. So a turn is longer than a slice, and only sets the CPU.
+  sysbench-fileio = fileio "Random 16 KiB reads and writes through the page cache, with no fsync" "Cached reads and writes" "off"
+    { seconds = 0.44; turns = 4; oneCpu = true; pause = 0.2; directPause = 0.2; };
   # To share a CPU with the disk's interrupts changes how long a write waits, so here the kernel chooses the CPU.
   sysbench-fsync = fileio "Random 16 KiB reads and writes, with an fsync after each write" "Writes with fsync" "on" { seconds = 0.22; turns = 2; };
 }

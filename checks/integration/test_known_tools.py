@@ -36,19 +36,20 @@ def test_a_paused_tool_scores_what_it_does_in_a_whole_run(scratch, name):
         whole = run_rounds(scratch / f"whole-{number}", f"--benchmarks={name}", *alone)
         return divide(read_scores(sliced, is_sliced=True), read_scores(whole, is_sliced=False), ["native"])
 
-    require_agreement(measure_pair, 1.3, fewest_pairs=3 if name in PAUSED else 1)
+    # Turns that push each other's files out of the CPU's cache give about 0.75.
+    require_agreement(measure_pair, 1.1 if name == "sysbench-fileio" else 1.3, fewest_pairs=3 if name in PAUSED else 1)
 
 
 @slow
 @needs_steady_governor
-@pytest.mark.parametrize("name", ["dhrystone", "whetstone"])
+@pytest.mark.parametrize("name", ["dhrystone", "whetstone", "ramspeed", "sqlite"])
 def test_a_short_form_scores_what_the_whole_one_does(scratch, name):
-    flags = [f"--benchmarks={name}", "--platforms=bubblewrap"]
+    flags = [f"--benchmarks={name}", "--platforms=docker"]
 
     def measure_pair(number):
         sliced = read_scores(run_rounds(scratch / f"sliced-{number}", *flags), is_sliced=True)
         whole = read_scores(run_rounds(scratch / f"whole-{number}", *flags, "--schedule=launches"), is_sliced=False)
-        return divide(sliced, whole, ["native", "bubblewrap"])
+        return divide(sliced, whole, ["native", "docker"])
 
     require_agreement(measure_pair, 1.1)
 
