@@ -1,4 +1,4 @@
-"""How often the gate fails two simulated default runs. docs/guides/gate.md quotes what this prints as a program."""
+"""How often the gate fails two simulated default runs. docs/figures.md quotes what this prints as a program."""
 
 import functools
 import math

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: run.sh NAME [ARGUMENT...]
-# Measures one of the figures in docs/figures.md, with the pinned Python.
+# Runs one of this folder's programs with the pinned Python. Most measure a figure of docs/figures.md.
 set -eu
 cd "$(dirname "$0")/../.."
 name=$1

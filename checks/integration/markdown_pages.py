@@ -11,11 +11,11 @@ def without_code_blocks(page: Path) -> str:
     return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
 
 
-def rows_under(page: str, heading: str, every_table: bool = False) -> list[list[str]]:
-    """Return the cells of each row of the first table under a heading, or of all its tables up to the next `##`."""
+def rows_under(page: str, heading: str) -> list[list[str]]:
+    """Return the cells of each row of the first table under a heading."""
     section = without_code_blocks(DOCS / page).split(f"# {heading}\n")[-1].split("\n## ")[0]
     tables = re.findall(r"(?:^\|.*\n)+", section, re.MULTILINE)
-    lines = [line for table in (tables if every_table else tables[:1]) for line in table.splitlines()[2:]]
+    lines = tables[0].splitlines()[2:]
     return [[cell.strip().replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in lines]
 
 

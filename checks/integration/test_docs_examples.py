@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from harness import copy_checkout, journal, needs_root, table, tare
+from manual_tables import ENGINES_PAGE, render_engines_page
 from markdown_pages import DOCS, names_in, rows_under
 from tare_cli.request.parameters import settable_parameters
 from tare_model.benchmark import Benchmark
@@ -61,16 +62,17 @@ def test_the_table_of_benchmarks_has_each_with_its_metrics_parameters_and_size(l
             assert set(names_in(metrics)) == benchmark["metrics"].keys(), name
 
 
-def test_the_table_of_proofs_names_each_stand_in(listed):
-    rows = rows_under("reference/benchmarks.md", "How each proves its work")
-    documented = {names_in(name)[0] for name, variant, _ in rows if "Stands in for" in variant}
+def test_the_table_of_stand_ins_has_each(listed):
+    documented = {name for row in rows_under("reference/benchmarks.md", "Stand-ins") for name in names_in(row[0])}
     assert documented == {name for name, benchmark in listed["benchmarks"].items() if benchmark["standIn"]}
 
 
-def test_the_table_of_engines_has_each_with_its_kind_and_parameters(listed):
+def test_the_table_of_engines_is_current_and_has_each_with_its_kind_and_parameters(listed):
+    advice = "Run `sh checks/figures/run.sh manual_tables`."
+    assert ENGINES_PAGE.read_text() == render_engines_page(listed["engines"]), advice
     rows = rows_under("reference/benchmarks.md", "Engines")
     documented = {
-        name: (kind, set(names_in(parameters))) for names, kind, parameters, _ in rows for name in names_in(names)
+        name: (kind, set(names_in(parameters))) for names, kind, parameters in rows for name in names_in(names)
     }
     assert documented == {
         name: (engine["kind"], set(engine["parameters"])) for name, engine in listed["engines"].items()

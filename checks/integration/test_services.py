@@ -60,7 +60,7 @@ def test_a_rate_opens_the_loop_and_each_tail_gets_an_interval_in_its_unit(tmp_pa
 @needs_debian_mirror
 def test_the_redis_example_gives_throughput_and_p99_and_can_be_resumed(tmp_path):
     example = CHECKOUT / "docs/examples/redis.toml"
-    assert example.read_text() in (CHECKOUT / "docs/guides/services.md").read_text()
+    assert example.read_text() in (CHECKOUT / "docs/guides/load.md").read_text()
     printed = tare("run", example, "--rounds=1", "--platforms=docker", "--out", tmp_path).stdout
     assert "p99. Against native " in printed and "Throughput. Against native " in printed
     expected = {(platform, metric) for platform in ("native", "docker") for metric in ("throughput", "p99")}

@@ -45,8 +45,8 @@ def test_a_cell_of_a_published_table_lands_on_its_machine_and_engine():
 
 
 @pytest.mark.parametrize("name", PAPERS)
-def test_a_studys_page_names_each_benchmark_with_the_locked_version(name):
-    page = (CHECKOUT / f"docs/studies/{name}.md").read_text()
+def test_the_page_of_papers_names_each_benchmark_with_the_locked_version(name):
+    page = (CHECKOUT / "docs/reference/papers.md").read_text()
     for benchmark in PAPERS[name]["benchmarks"]:
         row = next(line for line in page.splitlines() if line.startswith("|") and f"`{benchmark}`" in line)
         definition = LISTED["benchmarks"][benchmark]
@@ -56,14 +56,13 @@ def test_a_studys_page_names_each_benchmark_with_the_locked_version(name):
 
 
 @pytest.mark.parametrize("name", PAPERS)
-def test_a_studys_page_scores_exactly_its_present_claims(name):
-    scorecard = (CHECKOUT / f"docs/studies/{name}.md").read_text().partition("## Scorecard")[2]
-    rows = [line.split(" | ") for line in scorecard.splitlines() if line.startswith("| ")][1:]
+def test_a_studys_scorecard_has_exactly_its_present_claims(name):
+    rows = [list(row.values()) for row in table(CHECKOUT / f"docs/scorecards/{name}.csv")]
     claims = PAPERS[name]["paper"]["claims"]
     for row, claim in zip(rows, claims, strict=True):
         original = LISTED["benchmarks"][claim["benchmark"]]["standIn"]
         label = f" (with a stand-in for {original})" if original else ""
-        assert (row[0][2:].removesuffix(label), row[1]) == (claim["text"], claim["published"])
+        assert (row[0].removesuffix(label), row[1]) == (claim["text"], claim["published"])
         # A run names the stand-in only of a benchmark that it has.
         assert row[0].endswith(label) or not row[3].strip()
 

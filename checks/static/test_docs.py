@@ -1,20 +1,23 @@
 """The docs agree with the code: their flags are the parser's, and what they link to or name exists."""
 
 import argparse
+import csv
 import re
 import shlex
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from manual_tables import COMMANDS_PAGE, render_commands_page
 from markdown_pages import CHECKOUT, DOCS, names_in, rows_under, without_code_blocks
 from tare_cli.main import COMMAND_NAMES, COMMANDS, NIX_COMMAND, parse_arguments
-from tare_cli.request.study_flags import SETTINGS_BY_KEY
 from tare_model.entries import ENTRY_TYPES
-from tare_model.setting import Reuse
 from tare_model.settings import SETTINGS
 
 PAGES = {str(path.relative_to(CHECKOUT)): path for path in [CHECKOUT / "README.md", *sorted(DOCS.rglob("*.md"))]}
+# As `wc -w` counts them, with the changelog.
+MOST_WORDS = 25_000
 SOURCE_FOLDERS = (
     *("analysis", "benchmarks", "checks", "containers", "docs", "guests"),
     *("hosts", "instruments", "nix", "src", "studies"),
@@ -41,35 +44,39 @@ def links_of(page):
     return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in targets]
 
 
+def test_the_manual_is_within_its_length():
+    words = sum(len(page.read_text().split()) for page in [*PAGES.values(), CHECKOUT / "CHANGELOG.md"])
+    assert words <= MOST_WORDS, "Leave something out, or move it beside the code. Do not squeeze the sentences."
+
+
+def test_the_generated_tables_of_commands_and_flags_are_current():
+    assert COMMANDS_PAGE.read_text() == render_commands_page(), "Run `sh checks/figures/run.sh manual_tables`."
+
+
 def test_the_table_of_commands_has_each_with_its_flags():
     usages = {
         usage.split()[0]: usage for row in rows_under("reference/commands.md", "Commands") for usage in names_in(row[0])
     }
     assert list(usages) == list(COMMAND_NAMES)
-    # The flags of `run` have tables of their own.
-    for name in COMMANDS.keys() - {"run"}:
+    for name, command in COMMANDS.items():
         parser = argparse.ArgumentParser(add_help=False)
-        COMMANDS[name].add_arguments(parser)
-        of_run = {setting.flag for setting in SETTINGS} if name in ("explain", "size") else set()
+        command.add_arguments(parser)
+        of_run = {setting.flag for setting in SETTINGS} if usages[name].endswith("[FLAGS]") else set()
         assert flags_in(usages[name]) == flags_in(parser.format_usage()) - of_run, name
 
 
-def test_the_tables_of_flags_have_each_setting_with_its_files_and_its_reuse():
-    rows = rows_under("reference/commands.md", "Flags of `run`", every_table=True)
-    reuse = {Reuse.NEVER: "", Reuse.TAKE: "taken", Reuse.ASK: "asked"}
-    files = {(True, True): "both", (True, False): "`tare.toml`", (False, True): "study", (False, False): ""}
-    assert {names_in(flag)[0]: (where, like) for flag, _, _, where, like in rows} == {
-        f"{setting.flag} {setting.metavar}".strip(): (
-            files[bool(setting.toml), setting.in_study or setting in SETTINGS_BY_KEY.values()],
-            reuse[setting.reuse],
-        )
-        for setting in SETTINGS
-    }
+@pytest.mark.parametrize("path", sorted((DOCS / "scorecards").iterdir()), ids=lambda path: path.stem)
+def test_the_table_of_scorecards_counts_the_verdicts_of_each(path):
+    verdicts = Counter(row["verdict"] for row in csv.DictReader(path.read_text().splitlines()))
+    rows = {names_in(study)[0]: counts for study, _, *counts in rows_under("reference/papers.md", "Scorecards")}
+    assert rows[path.stem] == [
+        str(verdicts[verdict]) for verdict in ("reproduced", "contradicted", "undecided", "not comparable")
+    ]
 
 
 def test_the_table_of_the_journal_has_each_type_of_entry():
     rows = rows_under("reference/results.md", "The journal, format 2")
-    assert {names_in(row[0])[0] for row in rows} == {"run", *ENTRY_TYPES}
+    assert {name for row in rows for name in names_in(row[0])} == {"run", *ENTRY_TYPES}
 
 
 def test_the_parser_accepts_each_command_that_a_page_shows():

@@ -1,4 +1,4 @@
-# Applications of several processes, as benchmarks. See docs/guides/applications.md.
+# Applications of several processes, as benchmarks. See docs/reference/benchmarks.md.
 { pkgs }:
 let
   inherit (builtins) attrNames toJSON;

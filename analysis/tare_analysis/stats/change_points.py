@@ -2,7 +2,7 @@
 
 The changes are placed by least squares, and their number is chosen by F tests of one fit against a larger one, as in
 Bai and Perron, "Estimating and testing linear models with multiple structural changes", 1998. Bonferroni's rule over
-the series and the possible places gives the critical values. docs/guides/history.md has the measured error rates.
+the series and the possible places gives the critical values. docs/figures.md has the measured error rates.
 """
 
 import itertools
