@@ -71,6 +71,8 @@ def test_a_program_that_got_a_wrong_result_has_no_score(tool, path, expected):
     [
         ("hpcc", "quick.txt", "Success=1", "Success=0", "own checks"),
         ("glmark2", "window.txt", "Validation: Success", "Validation: Failure", "Validation: Failure"),
+        ("glmark2", "window.txt", "[build] <default>: V", "tare: drawing on a GPU\nV", "llvmpipe .* drew in software"),
+        ("glmark2", "window.txt", "GL_RENDERER", "GL_OTHER", "did not name its renderer"),
         ("cyclictest", "smoke.txt", '"return_code": 0', '"return_code": 1', "status 1"),
     ],
 )

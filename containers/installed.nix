@@ -16,6 +16,8 @@ let
     storage = given.storage // {
       values = given.storage.values // { volume = given.storage.values.volume // { options = [ (volume "$scratch" "/scratch") ]; }; };
     };
+    # It needs the description that `nvidia-ctk cdi generate` writes, and Podman 4.1 or Docker 25.
+    gpus = given.gpus // { values = given.gpus.values // { all = given.gpus.values.all // { options = [ "--device=nvidia.com/gpu=all" ]; }; }; };
     runtime = given.runtime // { values = mapAttrs (_: withoutCgroups) given.runtime.values; };
     options = given.options // { matching = mapAttrs (_: effect: withoutCgroups effect // { facts = removeAttrs effect.facts [ "own_cgroup" ]; }) given.options.matching; };
     network = given.network // {

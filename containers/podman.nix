@@ -116,6 +116,7 @@ let
   asRoot = description: settings: engine { program = "podman"; mechanisms = entry.asRoot; } // {
     inherit (entry) undo;
     inherit description parameters settings;
+    cdi = "/etc/cdi";
     requires = shared.requiresAsRoot;
     stock = { inherit (stock) cgroups AppArmor; };
     state = "podman";

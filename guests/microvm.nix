@@ -15,7 +15,7 @@
     paths = contents:
       let guest = nixosGuest { inherit contents; }; in
       { microvm = "${guest}/bin/microvm-run"; microvm_cmdline = guest.cmdline; };
-    run = import ./image/launcher.nix { inherit pkgs; } {
+    run = (import ./image/launcher.nix { inherit pkgs; }).command {
       options = [ "--accelerator=kvm" "--disk=raw" "--microvm=$microvm" "--cmdline=$microvm_cmdline" ];
     };
     remedy = "It needs /dev/kvm, /dev/net/tun, and virtualization that works: on in the firmware, or nested if this is a VM.";

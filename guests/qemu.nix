@@ -5,6 +5,8 @@ let
   inherit (import ../nix/lib/prelude.nix) optionals;
 
   mechanisms = import ./image/mechanisms.nix;
+  launcher = import ./image/launcher.nix { inherit pkgs; };
+  passingGpus = pkgs.program "qemu" { QEMU = "${qemu}/bin/qemu"; } ./scripts/pass-gpus.sh;
 
   parameters = builtins.mapAttrs (name: parameter: parameter // { mechanism = mechanisms.${name} or null; }) {
     disk = {
@@ -64,6 +66,19 @@ let
         off = { options = [ "--pin=off" ]; facts.guest_pinned = "no"; };
       };
     };
+    # The launcher makes each option a variable, so it then finds the `qemu` that adds the devices.
+    gpus = {
+      description = "Whether it gets the GPUs that are bound to vfio-pci. Tare's guests have no driver for them";
+      values = {
+        none = { };
+        all = {
+          options = [ "--PATH=${launcher.pathWith [ passingGpus qemu ]}" "--passed=$passed_gpus" ];
+          # All of the guest's memory is then locked.
+          requires = [{ need = "root"; }];
+          facts.guest_gpus = "[0-9a-f]{4}:.*";
+        };
+      };
+    };
     # Unless it is set, a guest has vhost wherever the machine can give it.
     vhost = {
       description = "Whether the host's kernel carries the guest's network traffic, in place of QEMU";
@@ -89,7 +104,7 @@ let
     paths = contents:
       let guest = if onNixos then nixosGuest { inherit contents; } else (import ./image { inherit pkgs; }).make { name = "guest"; inherit contents; }; in
       { inherit (guest) kernel initrd cmdline; system = guest.image; };
-    run = import ./image/launcher.nix { inherit pkgs; } {
+    run = launcher.command {
       tools = [ qemu ];
       options = [
         "--accelerator=${if emulated then "tcg" else "kvm"}"

@@ -1,17 +1,20 @@
 """Boots an emulated x86 machine that runs one service, and reads what the service leaves on its last disk."""
 
 import tarfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness import call
 
 
-def boot(parts: dict[str, str], system: Path, folder: Path, arguments: str, cpus: int = 2) -> str:
+def boot(
+    parts: dict[str, str], system: Path, folder: Path, arguments: str, cpus: int = 2, more: Sequence[str] = ()
+) -> str:
     """Unpack the machine's results into `folder`/out, and return what its console showed."""
     scratch, results = folder / "scratch", folder / "results"
     call("truncate", "--size=8G", scratch, results)
     command = [f"{parts['qemu']}/bin/qemu", "-nodefaults", "-display", "none", "-no-reboot", "-serial", "stdio"]
-    command += ["-machine", "q35", "-accel", "tcg", "-smp", str(cpus), "-m", "3072"]
+    command += ["-machine", "q35", "-accel", "tcg", "-smp", str(cpus), "-m", "3072", *more]
     command += ["-kernel", parts["kernel"], "-initrd", parts["initrd"]]
     command += ["-append", f"console=ttyS0 panic=-1 loglevel=4 {arguments}"]
     for serial, disk in {"tare-system": f"{system},readonly=on", "scratch": scratch, "results": results}.items():

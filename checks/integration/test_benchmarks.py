@@ -10,7 +10,8 @@ CATALOG = json.loads(tare("list", "--json").stdout)["benchmarks"]
 # Each large one alone, so that a missing library cannot come from another's closure.
 GROUPS = {"light": [name for name, one in CATALOG.items() if not one["large"]]}
 for name, one in CATALOG.items():
-    if one["large"]:
+    # test_gpus.py runs those that need a GPU.
+    if one["large"] and one["gpu"] != "cuda":
         GROUPS.setdefault(one["tool"], []).append(name)
 
 

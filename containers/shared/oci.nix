@@ -93,6 +93,12 @@ rec {
       facts.memory_limit = "$value MiB";
     };
 
+    # The runner adds the devices and the driver's libraries, since only the machine that runs knows them.
+    gpus = {
+      description = "Whether it gets the machine's GPUs, with their driver's libraries";
+      values = { none = { }; all.facts.gpu_devices = "/dev/.*"; };
+    };
+
     options = {
       description = "Further options of the engine's `run`, which are passed as they are";
       pattern = "-.*";

@@ -7,12 +7,11 @@ let
     (pkgs.program "pin-cpus" { } ../scripts/pin-cpus.sh)
     (import ../../nix/sandbox { inherit pkgs; }).listCpus
   ];
-in
-{ tools ? [ ], options }:
-let
-  launcher = pkgs.program "guest"
+  pathWith = tools: pkgs.path (tools ++ helpers ++ [ (pkgs.set "namespaces") pkgs.shell ]);
+
+  launcher = tools: pkgs.program "guest"
     {
-      PATH = pkgs.path (tools ++ helpers ++ [ (pkgs.set "namespaces") pkgs.shell ]);
+      PATH = pathWith tools;
       CONSOLE = pkgs.board.console;
       DISK_OPTIONS = "cache=${settings.disk.cache},aio=${settings.disk.aio}";
       SYSTEM_DISK = settings.systemDisk;
@@ -21,4 +20,7 @@ let
       MAC = settings.mac;
     } ../scripts/qemu.sh;
 in
-[ "${launcher}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" "--may-pin=$guest_may_pin" "$staying" ] ++ options ++ [ "--" ]
+{
+  inherit pathWith;
+  command = { tools ? [ ], options }: [ "${launcher tools}/bin/guest" "--state=$state" "--disk-mib=$guest_disk" "--cpus=$guest_cpus" "--memory=$guest_memory" "--memory-percent=$guest_memory_percent" "--may-pin=$guest_may_pin" "$staying" ] ++ options ++ [ "--" ];
+}

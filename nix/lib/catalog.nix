@@ -11,7 +11,7 @@ let
     concatLists (filter isList (split "[$][{]?([a-z_]+)" (unsafeDiscardStringContext (toJSON [ benchmark.command benchmark.prepare benchmark.scales ]))));
 
   describeBenchmark = _: benchmark:
-    pick [ "description" "subject" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" "instances" "port" ] benchmark // {
+    pick [ "description" "subject" "tool" "metrics" "scales" "disk" "outside" "needsRoot" "memory" "large" "standIn" "application" "instances" "port" "gpu" ] benchmark // {
       eras = eras.ofBenchmark benchmark;
       slices = if benchmark.slices == null then null else removeAttrs benchmark.slices [ "command" "prepare" ];
       network = benchmark.peer != null;

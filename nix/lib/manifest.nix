@@ -41,7 +41,7 @@ let
   contents = [ payload (toJSON [ (mapAttrs (_: recorded) inner) (containerPaths inner) (removeAttrs (guestPaths inner) [ "system" ]) ]) ]
     ++ optionals (pinned != null) [ (toJSON [ workloadImages.program (mapAttrs (_: image: image.below ++ image.above) workloadImages.images) ]) ];
 
-  unused = [ "tools" "folder" "paths" "realtime" ] ++ optionals (pinned == null) [ "readOnlyVolume" ];
+  unused = [ "tools" "folder" "paths" "realtime" ];
   recorded = definition: removeAttrs definition unused // { inherit (definition.tools) versions; };
 
   # The user's own neighbour has another root than what is measured, and so a manifest of its own.
@@ -50,6 +50,7 @@ let
   data = {
     inherit host payload;
     inherit (isolation) lab;
+    gpu = (import ../../instruments/gpu { inherit pkgs; }).lending isolation;
     lock = pkgs.lock.release.version;
     benchmarks = mapAttrs (_: recorded) chosen;
     engines = mapAttrs (_: recorded) engines;

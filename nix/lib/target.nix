@@ -20,6 +20,9 @@ let
   # What the era lacks is an error to use, and never taken from another lock.
   orRefused = kind: mapAttrs (name: _: here.${kind}.${name} or (throw "'${name}' is not in the era ${pkgs.era}.")) defined.${kind};
 
+  manifestOf = engines: import ./manifest.nix { inherit pkgs host isolation engines; inherit (target) benchmarks; };
+  withoutGpus = engine: engine // { parameters = removeAttrs engine.parameters [ "gpus" ]; };
+
   target = rec {
     inherit host pkgs;
     benchmarks = orRefused "benchmarks";
@@ -28,14 +31,15 @@ let
     inEra = here;
     packages = concatMap (one: one.tools.packages) (attrValues here.benchmarks ++ attrValues here.engines);
 
-    manifest = import ./manifest.nix { inherit pkgs host isolation benchmarks engines; };
+    manifest = manifestOf engines;
 
     light = filter (name: !benchmarks.${name}.large) (attrNames benchmarks);
     holding = import ./installations.nix { inherit definitions target; };
     inherit (holding light) guest image;
     inherit nixosGuest;
 
-    smoke = import ../emulation { pkgs = pkgs.base; inherit host manifest parsers; };
+    # An emulated host has no GPU, so its engines lack that parameter.
+    smoke = import ../emulation { pkgs = pkgs.base; inherit host parsers; manifest = manifestOf (mapAttrs (_: withoutGpus) engines); };
     remote = import ./remote.nix { pkgs = pkgs.base; inherit manifest parsers; };
   };
 in

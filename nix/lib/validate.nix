@@ -104,11 +104,13 @@ in
         finish = [ ];
         instances = false;
         imageFiles = null;
+        gpu = null;
       }
       (benchmark: {
         "needs the scales ${toString scales}, each with `seconds`" = all (scale: benchmark.scales.${scale} or { } ? seconds) scales;
         "needs `slices` to have positive `seconds` and `turns`, and no other fields than fixed, pause, directPause, oneCpu, least, parameters, command and prepare" =
           benchmark.slices == null || isSliced benchmark.slices;
+        "needs `gpu` to be cuda or opengl" = elem benchmark.gpu [ null "cuda" "opengl" ];
         "needs metrics, each with a `unit` and with `better` as higher or lower" =
           benchmark.metrics != { } && all (metric: metric ? unit && elem (metric.better or null) [ "higher" "lower" ]) (attrValues benchmark.metrics);
       });
@@ -130,6 +132,7 @@ in
       staying = [ ];
       inGuest = "";
       device = null;
+      cdi = "";
       volume = null;
       readOnlyVolume = null;
       realtime = [ ];

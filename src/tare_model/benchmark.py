@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from tare_model.commands import Command, fill
+from tare_model.gpus import GpuUse
 from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY, stored_as
 
 SCALES = ("smoke", "quick", "paper")
@@ -150,6 +151,7 @@ class Benchmark:
     # The folder whose files it finds in the image's own layer. The catalog has only an empty name for it.
     image_files: str | None = field(default=None, metadata=stored_as("imageFiles") | OMIT_IF_EMPTY)
     needs_root: bool = field(default=False, metadata=stored_as("needsRoot"))
+    gpu: GpuUse | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # Factors whose product is the memory that it needs, in MiB.
     memory: list[float | str] = field(default_factory=list)
     application: Application | None = None

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from tare_model.commands import Command, expand
 from tare_model.errors import UsageError, require_known
+from tare_model.gpus import ALL, GPUS
 from tare_model.mechanism import DEFAULT
 from tare_model.parameter import Effect, Parameter
 from tare_model.requirement import Need, Requirement
@@ -105,6 +106,8 @@ class Engine:
     # Its `run` takes the options of Docker's, and its program also has `network` and `logs`.
     oci_options: bool = field(default=False, metadata=stored_as("ociOptions"))
     device: str | None = None
+    # The folder in which it looks for CDI's descriptions of devices, if it reads any.
+    cdi: str = ""
     # The option that shows the folder $source at $target inside.
     volume: str | None = None
     read_only_volume: str | None = field(default=None, metadata=stored_as("readOnlyVolume"))
@@ -145,6 +148,10 @@ class Engine:
     @property
     def has_quota(self) -> bool:
         return any(effect.quota for effect in self.effects.values())
+
+    @property
+    def has_gpus(self) -> bool:
+        return self.settings.get(GPUS) == ALL
 
     @property
     def publishes(self) -> bool:

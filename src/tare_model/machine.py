@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from tare_model.gpus import Gpus
 from tare_model.serialization import NOT_STORED, OMIT_IF_EMPTY
 
 # Disk benchmarks would measure memory or a file server on these.
@@ -31,10 +32,14 @@ class Capabilities:
     sizes: dict[str, int] = field(default_factory=dict)
     # The hypervisor that this system is the control domain of, or nothing.
     hypervisor: str = ""
+    # Why a guest here could not run an accelerated guest of its own, or nothing.
+    nesting_problem: str = ""
     # By path, why a device cannot be opened.
     device_problems: dict[str, str] = field(default_factory=dict)
     missing_modules: list[str] = field(default_factory=list)
     missing_programs: list[str] = field(default_factory=list)
+    # It is None where they were not looked for.
+    gpus: Gpus | None = None
     # By name, why a boot test failed, or nothing if it passed. One that has not run is absent.
     boot_tests: dict[str, str] = field(default_factory=dict)
 

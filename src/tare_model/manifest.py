@@ -8,6 +8,7 @@ from typing import Any
 from tare_model.benchmark import Benchmark
 from tare_model.commands import Command
 from tare_model.engine import Engine, name_engines
+from tare_model.gpus import GpuTools
 from tare_model.platform import Platform, add_named_platforms
 from tare_model.request import Request
 from tare_model.serialization import NOT_STORED, decode_fields, stored_as
@@ -41,6 +42,7 @@ class Manifest:
     # The Debian release of the lock.
     lock: str = ""
     tools: SandboxTools = field(default_factory=SandboxTools, metadata=stored_as("lab"))
+    gpu: GpuTools = field(default_factory=GpuTools)
     # Store paths that engines' commands name, such as $oci.
     paths: dict[str, str] = field(default_factory=dict)
     # The digest of the root of the user's own workload, and the engine that enters it where no container does.

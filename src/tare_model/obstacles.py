@@ -9,6 +9,8 @@ from tare_model.benchmark import Benchmark
 from tare_model.case import Case
 from tare_model.compose import find_unmet_need
 from tare_model.engine import GUEST_MEMORY_PERCENT, Engine, Kind
+from tare_model.entries import Sample
+from tare_model.gpus import Gpus, GpuUse
 from tare_model.machine import Machine
 from tare_model.neighbour import Neighbour, NeighbourLoad
 from tare_model.platform import Platform
@@ -42,6 +44,7 @@ class Obstacle:
 
 
 NEEDS_ROOT = Obstacle("it needs root", "Run Tare with sudo.")
+NO_GPU = Obstacle("this machine has no GPU with a loaded driver", "Measure it without gpus=all.")
 
 
 def case_obstacle(case: Case, engines: Mapping[str, Engine], machine: Machine, request: Request) -> Obstacle | None:
@@ -75,12 +78,14 @@ def find_case_obstacles(
         yield obstacle
     if not stack:
         return
-    if obstacle := folders_obstacle(stack, request):
-        yield obstacle
+    yield from filter(None, [folders_obstacle(stack, request), gpus_obstacle(stack, machine.capabilities.gpus)])
     for engine in stack:
         # Inside a guest, Tare is root and the kernel is its own. Only the outermost engine meets the machine.
         requirements = [each for each in engine.requirements if engine is stack[0] or each.need == Need.IMPOSSIBLE]
         yield from filter(None, (check_requirement(each, engine, machine, request) for each in requirements))
+    is_nested = [engine.kind == Kind.GUEST and not engine.emulated for engine in stack[:2]] == [True, True]
+    if is_nested and (problem := machine.capabilities.nesting_problem):
+        yield Obstacle(problem, "On x86, load the module again with nested=1 while no guest runs.")
     for engine in stack:
         if not engine.installed:
             remedy = engine.remedy if engine.needs(Need.DOWNLOAD) else INSTALL_REMEDY
@@ -103,6 +108,43 @@ def folders_obstacle(stack: list[Engine], request: Request) -> Obstacle | None:
         return Obstacle("it cannot mount this machine's programs", "Give it an --image, or packages by --with.")
     if workload.binds and not (stack[-1].volume or stack[-1].keeps_writes or stack[-1].is_virtual_machine):
         return Obstacle("it cannot be given a bind mount", "Use --mount.")
+    return None
+
+
+def gpus_obstacle(stack: list[Engine], gpus: Gpus | None) -> Obstacle | None:
+    if any(engine.has_gpus for engine in stack[1:]):
+        return Obstacle("only the outermost engine can be given the GPUs", "Take gpus=all from the inner one.")
+    if not (gpus and stack[0].has_gpus):
+        return None
+    if stack[0].is_virtual_machine:
+        remedy = "Turn the IOMMU on, and bind one that nothing uses: driverctl set-override ADDRESS vfio-pci."
+        return None if gpus.passable else Obstacle("no GPU is bound to vfio-pci", remedy)
+    return None if gpus.devices else NO_GPU
+
+
+def cuda_obstacle(gpus: Gpus) -> Obstacle | None:
+    if "/dev/nvidiactl" not in gpus.devices:
+        return Obstacle("this machine has no NVIDIA GPU with a loaded driver", "")
+    if "/dev/nvidia-uvm" not in gpus.devices:
+        return Obstacle("there is no /dev/nvidia-uvm", "Run `nvidia-modprobe -u -c 0`, which makes it.")
+    if not gpus.libraries:
+        return Obstacle("the driver's libcuda.so.1 is not installed", "Install it. No CUDA toolkit is needed.")
+    return None
+
+
+def gpu_use_obstacle(stack: list[Engine], benchmark: Benchmark, request: Request) -> Obstacle | None:
+    """Drawing in software must never be compared with drawing on a GPU."""
+    if not (stack and benchmark.gpu):
+        return None
+    if benchmark.gpu == GpuUse.OPENGL and not request.gives_gpus:
+        borrowed = request.machines.baseline.entries if request.machines.baseline else []
+        if any(isinstance(entry, Sample) and entry.details.get("drawn") == "on a GPU" for entry in borrowed):
+            return Obstacle("the baseline drew on a GPU", "Measure native in a run without gpus=all.")
+        return None
+    if stack[0].is_virtual_machine:
+        return Obstacle("it uses a GPU, and Tare has no GPU driver in a virtual machine", "")
+    if not stack[0].has_gpus:
+        return Obstacle("it uses a GPU, and this platform is given none", "Add gpus=all, if its engine takes that.")
     return None
 
 
@@ -164,6 +206,8 @@ def neighbour_obstacle(
     # What the user names, and the boot of the machine, exist only once.
     if any(engine.needs(Need.SETTING) or engine.needs_own_boot or engine.on_machine for engine in stack):
         return Obstacle("Tare cannot start a second one for the neighbour", "Measure it without --neighbour.")
+    if any(engine.is_virtual_machine and engine.has_gpus for engine in stack):
+        return Obstacle("a GPU cannot be passed to the neighbour's guest too", "Measure it without --neighbour.")
     if has_own_weight(stack, request):
         return Obstacle(
             "its CPU shares would not count against a neighbour, which is in another sandbox",
@@ -194,6 +238,8 @@ def benchmark_obstacle(benchmark: Benchmark, machine: Machine) -> Obstacle | Non
         return Obstacle(cause, "Give --scratch a folder on a disk.")
     if benchmark.needs_root and not machine.capabilities.is_root:
         return NEEDS_ROOT
+    if benchmark.gpu == GpuUse.CUDA and (gpus := machine.capabilities.gpus) and (obstacle := cuda_obstacle(gpus)):
+        return obstacle
     if benchmark.instances and problem:
         return Obstacle(f"it counts the processes of a namespace: {problem}", NAMESPACES_REMEDY)
     if benchmark.peer and problem:
@@ -241,6 +287,8 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
     if benchmark.outside and Kind.MANAGED in kinds and len(platform.layers) == 1:
         return Obstacle("Tare does not start this VM, so it cannot time that", "")
     if obstacle := network_obstacle(stack, benchmark, request) or instances_obstacle(stack, benchmark):
+        return obstacle
+    if obstacle := gpu_use_obstacle(stack, benchmark, request):
         return obstacle
     if benchmark.image_files is not None and Kind.CLUSTER in kinds:
         return Obstacle("a pod gets the image's files as copies in its own layer", "Use a container engine.")

@@ -8,6 +8,7 @@ from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, Slices,
 from tare_model.case import Case
 from tare_model.engine import Engine
 from tare_model.explain_entries import Explain
+from tare_model.gpus import ALL, GPUS
 from tare_model.other_machines import OtherMachines
 from tare_model.platform import NATIVE, NamedPlatform, Platform
 from tare_model.serialization import OMIT_IF_EMPTY
@@ -167,6 +168,16 @@ class Request:
     @property
     def is_sliced(self) -> bool:
         return self.method.schedule == SLICES
+
+    @property
+    def gives_gpus(self) -> bool:
+        """Whether some platform is to get the machine's GPUs. Native then has them too."""
+        named = self.variation.named_platforms
+        layers = (layer for case in self.cases for layer in case.platform.layers)
+        settings = (
+            (named[each.engine].settings if each.engine in named else {}) | dict(each.settings) for each in layers
+        )
+        return any(each.get(GPUS) == ALL for each in settings)
 
     @property
     def takes_turns(self) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from tare_model.engine import Engine
 from tare_model.entries import End, Resume, TimedEntry
 from tare_model.errors import DiskFull, Stopped, TareError, is_disk_full
+from tare_model.gpus import GpuUse
 from tare_model.journal import JOURNAL_FILE, Header
 from tare_model.journal_file import read_journal
 from tare_model.machine import Machine
@@ -139,6 +140,8 @@ def execute(
         workspace = removal.enter_context(new_workspace(scratch))
         sandbox = Sandbox.best(manifest, workspace)
         machine = describe_with_sandbox(sandbox, engines)
+        if request.gives_gpus or any(manifest.benchmarks[name].gpu == GpuUse.CUDA for name in request.benchmarks):
+            sandbox = replace(sandbox, gpus=machine.capabilities.gpus, draws_on_gpu=request.gives_gpus)
         conditions = Conditions.for_request(request, machine, tuning)
         header = make_header(request, machine, sandbox, conditions, tuning)
         header = replace(header, revision=revision, other_runs=other_runs, parsers=fingerprint_parsers(manifest))

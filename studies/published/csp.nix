@@ -1,6 +1,6 @@
 let
   inherit (import ./claims.nix) claim differing faster loses within;
-  gpu = differing "they attribute it to rendering on a GPU that the domains share, and Tare has no GPU";
+  gpu = differing "they attribute it to rendering on a GPU that the domains share, and Tare's Xen guests have none";
   inherit (import ./figures.nix) column row table;
   xen = dom0: guest: column "CSP" "Xen 4.6 with a shared GPU; ${dom0} CPUs for dom0 and ${guest} for the guest" [ "xen:${dom0}-${guest}" ];
   # For those who cannot boot Xen.

@@ -56,6 +56,16 @@ def find_missing_modules(names: Iterable[str]) -> list[str]:
     return [name for name in names if listed and f"/{name}.ko" not in listed and not Path("/sys/module", name).exists()]
 
 
+def find_nesting_problem(modules: Path = Path("/sys/module"), architecture: str = os.uname().machine) -> str:
+    """Until KVM's module is loaded, nothing is known against it."""
+    if architecture != "x86_64":
+        return "Tare's QEMU cannot give a KVM guest on ARM a hypervisor of its own"
+    for name in ("kvm_intel", "kvm_amd"):
+        if read_text(modules / name / "parameters/nested") in ("N", "0"):
+            return f"nested virtualization is off, since {name} was not loaded with nested=1, or its CPU cannot do it"
+    return ""
+
+
 def boot_test_record(name: str) -> Path:
     return state_folder() / f"probe-{name}.json"
 

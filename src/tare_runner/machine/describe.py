@@ -14,6 +14,7 @@ from tare_model.requirement import Need
 from tare_runner.machine import capabilities
 from tare_runner.machine.cgroups import find_cgroup_problem
 from tare_runner.machine.files import find_field, meminfo_mib, mount_of, read_text
+from tare_runner.machine.gpus import find_gpus
 from tare_runner.machine.memory import available_memory_mib
 
 CPU_FOLDER = "/sys/devices/system/cpu"
@@ -39,7 +40,7 @@ def is_emulated() -> bool:
     # QEMU names itself under KVM too, but then it offers KVM's clock, or on ARM says KVM in its model.
     hints = f"{read_text(f'{CLOCK_FOLDER}/available_clocksource')} {model_name()}".lower()
     is_plain_qemu = read_text("/sys/class/dmi/id/sys_vendor") == "QEMU" and "kvm" not in hints
-    is_marked = "tare.emulated" in read_text("/proc/cmdline").split()
+    is_marked = "tare.emulated" in read_text("/proc/cmdline").split() or find_gpus().is_mock
     # User-Mode Linux runs code at full speed, but each system call takes it tens of microseconds.
     return is_plain_qemu or is_marked or bool(re.search("QEMU TCG|User Mode Linux", read_text("/proc/cpuinfo")))
 
@@ -97,11 +98,13 @@ def find_capabilities(engines: list[Engine]) -> Capabilities:
         free_memory_mib=available_memory_mib(),
         sizes=machine_sizes(),
         hypervisor=read_text("/sys/hypervisor/type") if is_dom0() else "",
+        nesting_problem=capabilities.find_nesting_problem(),
         device_problems=capabilities.find_device_problems(capabilities.required_names(engines, Need.DEVICE)),
         missing_modules=capabilities.find_missing_modules(capabilities.required_names(engines, Need.MODULE)),
         missing_programs=[
             name for name in capabilities.required_names(engines, Need.PROGRAM) if not shutil.which(name)
         ],
+        gpus=find_gpus(),
         boot_tests=capabilities.recall_boot_tests(capabilities.required_names(engines, Need.BOOT_TEST)),
     )
 

@@ -1,5 +1,6 @@
 """Finds out whether a hypervisor works by booting a guest. Its device can open on a machine where every guest hangs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tare_model.engine import Engine
@@ -19,6 +20,8 @@ SMALL_GUEST = EngineOptions(guest_memory=384, guest_cpus=1, partition="raw")
 
 def run_boot_test(sandbox: Sandbox, engine: Engine, name: str) -> str:
     """Return why no guest boots, or nothing. An outcome that will hold until the next reboot is remembered."""
+    # The outcome holds for every guest of the kind, so it must not depend on one guest's settings.
+    engine = replace(engine, settings={})
     try:
         with sandbox.open() as channel:
             instance = Instance(sandbox, channel, [engine], engine_values(SMALL_GUEST))

@@ -71,6 +71,10 @@ class Instance:
     # By place in `engines`, the facts of each outer layer that has settings to verify.
     outer_facts: dict[int, dict[str, str]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if loan := self.sandbox.gpu_loan:
+            self.engines = loan.lend(self.engines)
+
     @property
     def limit(self) -> float:
         # An emulated machine starts a guest of its own many times slower.
@@ -134,6 +138,8 @@ class Instance:
         if undo := engine.cluster.undo if engine.cluster else engine.undo:
             self.sandbox.workspace.undo_with(self.fill_in(engine, undo))
         self.channel.enter([*self.fill_in(engine, engine.enter), *self.sandbox.manifest.agent], self.limit)
+        for step in loan.list_steps(engine) if (loan := self.sandbox.gpu_loan) and engine.has_gpus else []:
+            self.channel.job(step, self.limit).require_success("describing the GPUs")
         for service in engine.services:
             served = self.channel.serve(self.fill_in(engine, service.command), service.ready, self.limit)
             served.require_success(f"{engine.name}'s service")
@@ -196,6 +202,9 @@ class Instance:
         """Return what the platform looks like from inside."""
         folder = self.make_working_folder()
         text = self.channel.job(["within", folder, "tare-facts"], self.limit).require_success("reading the facts")
+        if self.sandbox.gpu_loan:
+            command = ["within", folder, "sh", "-c", self.sandbox.manifest.gpu.facts]
+            text += self.channel.job(command, self.limit).require_success("looking for the GPUs")
         return parse_facts(text)
 
     def step_outside(self) -> None:

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import ClassVar
 
 from tare_model.commands import Command
+from tare_model.gpus import Gpus
 from tare_model.machine import Privilege
 from tare_model.manifest import Manifest
 from tare_runner.machine.cgroups import find_scope_command
 from tare_runner.machine.describe import is_emulated, is_root, machine_sizes
 from tare_runner.sandbox import ssh
 from tare_runner.sandbox.channel import Channel, PlatformBroken, last_lines
+from tare_runner.sandbox.gpus import GpuLoan
 from tare_runner.sandbox.images import lay_out_images, measure_images
 from tare_runner.sandbox.machine_link import MachineLink
 from tare_runner.sandbox.macvlan import Macvlan
@@ -58,6 +60,9 @@ class Sandbox:
     remote: Command | None = None
     # The `files` of the workload whose images it has.
     files: str = ""
+    # The machine's GPUs, in a run that uses them, and whether a tool that can draw without one is to draw on one.
+    gpus: Gpus | None = None
+    draws_on_gpu: bool = False
     sizes: dict[str, int] = field(default_factory=machine_sizes)
     emulated: bool = field(default_factory=is_emulated)
     # For each launch that is open, the process that made its namespaces.
@@ -104,7 +109,12 @@ class Sandbox:
         """What a benchmark's command may name, beside its own parameters."""
         uid, gid = (0, 0) if self.privilege != Privilege.NONE else (os.geteuid(), os.getegid())
         link = self.link or self.machine_link
-        return {"peer": link.peer_address if link else PEER_ADDRESS, "uid": uid, "gid": gid, **self.sizes}
+        peer, renderer = link.peer_address if link else PEER_ADDRESS, "gpu" if self.draws_on_gpu else "software"
+        return {"peer": peer, "uid": uid, "gid": gid, "renderer": renderer, **self.sizes}
+
+    @property
+    def gpu_loan(self) -> GpuLoan | None:
+        return GpuLoan(self.gpus, self.manifest) if self.gpus and not self.remote else None
 
     @property
     def image_mib(self) -> int:
@@ -135,7 +145,7 @@ class Sandbox:
         cgroup = [*self.scope, "--", tools.delegate] if self.scope else [tools.unshare, "--cgroup"]
         network = [] if self.machine_link else ["--net"]
         private = [*cgroup, tools.unshare, "--mount", *network, "--pid", "--ipc", "--uts", "--kill-child"]
-        machine = mount_machine(self.manifest.workload_images)
+        machine = mount_machine(self.manifest.workload_images) + (self.gpu_loan.mount_driver if self.gpu_loan else [])
         new_root = [tools.enter_root, tools.root, str(self.workspace.state), str(self.workspace.scratch)]
         return [*as_root, *self.dies_with_runner(), *private, *machine, *new_root, *self.manifest.agent]
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from tare_model.case import Case
 from tare_model.engine import Engine
+from tare_model.gpus import GpuUse
 from tare_model.machine import Machine, Privilege
-from tare_model.obstacles import NEEDS_ROOT, Obstacle, benchmark_obstacle, case_obstacle, pair_obstacle
+from tare_model.obstacles import NEEDS_ROOT, NO_GPU, Obstacle, benchmark_obstacle, case_obstacle, pair_obstacle
 from tare_model.request import Request
 from tare_model.requirement import Need
 from tare_runner.sandbox.boot_test import run_boot_test
@@ -54,6 +55,11 @@ class Admission:
         # Only root can link the machine's own network to a peer.
         if definition.peer and self.sandbox.privilege != Privilege.ROOT and any(engine.on_machine for engine in stack):
             return NEEDS_ROOT
+        if definition.gpu and (gpus := self.machine.capabilities.gpus):
+            if self.request.gives_gpus and not gpus.devices:
+                return NO_GPU
+            if gpus.devices and definition.gpu == GpuUse.OPENGL and not self.request.gives_gpus:
+                self.ledger.note(f"{benchmark} draws in software, since no platform has gpus=all.")
         return pair_obstacle(case.platform, stack, definition, self.request)
 
     def run_boot_tests(self, engine: Engine) -> None:

@@ -26,6 +26,8 @@ def find_reason_to_run_alone(stack: Sequence[Engine]) -> str:
             return "its node is never idle, and would disturb the others"
         if engine.needs(Need.SETTING, "partition"):
             return "it needs the whole partition"
+        if engine.is_virtual_machine and engine.has_gpus:
+            return "only one guest at a time can have a GPU"
     return ""
 
 
