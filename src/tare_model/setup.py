@@ -147,10 +147,9 @@ def describe_conditions(header: Header) -> dict[str, object]:
     conditions: dict[str, object] = {name: header.knobs.get(name) for name in ("turbo", "numa", "swap")}
     conditions |= {name.replace("_", " "): value for name, value in header.tuning.items()}
     conditions |= describe_settings(header.request, only_provenance=True) | {"what --tune did": "; ".join(header.tuned)}
-    for load in header.neighbours:
-        conditions[f"the {load.kind} neighbour's load"] = f"workers={load.workers}" + f", mib={load.mib}" * bool(
-            load.mib
-        )
+    for load in (load for load in header.neighbours if load.kind not in header.request.neighbours):
+        size = f", mib={load.mib}" if load.mib else ""
+        conditions[f"the {load.kind} neighbour's load"] = f"workers={load.workers}{size}"
     for kind, neighbour in header.request.neighbours.items():
         conditions[f"the {kind} neighbour's files"] = format_pairs(neighbour.versions)
     if baseline := header.request.machines.baseline:

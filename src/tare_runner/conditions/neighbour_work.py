@@ -22,7 +22,8 @@ HEAD_START = 1.0
 # The network neighbour's streams go to the peer of its own sandbox, which is a namespace.
 PORT = 5320
 RECEIVE = f"nc -ll -p {PORT} -e dd of=/dev/null bs=128k & until netstat -ltn | grep -q :{PORT}; do sleep 0.02; done"
-RECEIVER = Benchmark(metrics={}, scales={}, peer=PeerServer(["sh", "-c", f"{RECEIVE}; echo listening"], "listening"))
+# A server that has ended counts as failed, so its shell stays.
+RECEIVER = Benchmark(metrics={}, scales={}, peer=PeerServer(["sh", "-c", f"{RECEIVE}; echo ready; wait"], "ready"))
 # It lists the workers as `tare-neighbour start` does.
 SEND = f'for _ in $(seq "$1"); do nc "$0" {PORT} -e dd if=/dev/zero bs=128k >>log 2>&1 & echo $!; done >workers'
 
