@@ -97,14 +97,16 @@ def test_a_neighbours_limits_are_in_force(tmp_path):
 
 @slow
 @needs_user_mode_linux[0]
-def test_on_one_cpu_explain_offers_a_weight_and_a_quota(tmp_path):
+def test_on_one_cpu_explain_tries_a_weight_and_a_quota(tmp_path):
     work = [COUNT, "--schedule=launches", "--platforms=native"]
     tare("run", *work, "--rounds=1", "--out", tmp_path / "outside")
     # With this weight, the neighbour takes seven eighths of the CPU.
     explain = ["tare", "explain", *work, "--rounds=4", "--neighbour=cpu", "--neighbour-limits=weight=700", "--out=out"]
     said = run_in_machine(shlex.join(explain), tmp_path, timeout=1800)
     (tmp_path / "said").write_text(said)
-    assert "--cpu-shares=2" in said and "--cpus=0.25" in said
+    used = {case: work["cpus"] for case, work in work_beside(tmp_path / "out").items()}
+    assert used["native/beside=cpu:weight=1/fresh"] < 0.15 < used["native/beside=cpu:cpus=0.25:weight=700/fresh"] < 0.4
+    assert used["native/beside=cpu:weight=700/fresh"] > 0.7 and "--cpu-shares=2" in said
     assert "did not try separate CPUs: the machine has no CPU to spare" in said
 
 

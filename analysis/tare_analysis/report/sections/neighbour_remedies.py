@@ -56,7 +56,9 @@ class Outcome:
             each for each in self.fresh.measurements if (each.case, each.benchmark) == (case, self.trial.benchmark)
         )
         works = [sample.neighbour for sample in samples if sample.neighbour]
-        return quantity(statistics.median(work.rate for work in works), works[0].unit, 2) if works else ""
+        # A rate also spans the moments around the measurement, in which a low weight holds nothing back.
+        amounts = [work.cpus if work.unit == "CPUs" else work.rate for work in works]
+        return quantity(statistics.median(amounts), works[0].unit, 2) if works else ""
 
     def describe(self) -> Iterator[str]:
         trial, case = self.trial, self.fresh.whole.cases[self.trial.case]
