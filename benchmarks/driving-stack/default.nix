@@ -18,7 +18,7 @@ let
     {
       inherit (process) name module;
       ready = "ready";
-      command = [ "${program}/bin/driving-nodes" (toString [ (nodesBefore index) process.nodes (length chain) (nodesBefore (length processes)) "$load" ]) ] ++ stages;
+      command = [ "${program}/bin/driving-nodes" (toString [ (nodesBefore index) process.nodes (length chain) (nodesBefore (length processes)) "$load" "$nodes" ]) ] ++ stages;
     };
 
   ofModules = some: names (filter (one: elem one.module some) processes);
@@ -41,6 +41,8 @@ let
   # In the order in which they are shown.
   metrics = ofBoth [ "total" ] ++ [ "latency" ] ++ latencyParts ++ [ "latency_p99" "latency_max" "delivered" "cpu" "memory" "recovery" ] ++ startParts;
   underLoad = [ "latency" "latency_p99" "latency_max" "delivered" ] ++ latencyParts ++ [ "cpu" ];
+  # A machine on which DDS's discovery never ends can be given fewer. The chain always runs, and so does the whole load.
+  nodes = nodesBefore (length processes);
   flowing = times: [ "hear" "command-gate" "chain " times ];
 
   # `steps` come while the stack runs, and before it is watched.
@@ -62,7 +64,7 @@ let
       // { cpu = lower "% of a core" null; memory = lower "MiB" null; delivered = { unit = "1/s"; better = "higher"; }; }
       // { missed = lower "%" null // { label = "Missed deadlines"; mayBeZero = true; }; };
   };
-  scalesWith = parameters: builtins.mapAttrs (_: scale: scale // parameters) {
+  scalesWith = parameters: builtins.mapAttrs (_: scale: scale // { inherit nodes; } // parameters) {
     smoke = { seconds = 7; time = 2; };
     quick = { seconds = 8; time = 3; };
     paper = { seconds = 125; time = 120; };
@@ -75,13 +77,13 @@ in
   };
   driving-stack-deadlines = stackThat ([ [ "start" "rerun" ] [ "signal" ] ] ++ watched) // {
     description = "The same stack, started once: the share of its scans that lead to no command within 200 ms";
-    scales = builtins.mapAttrs (_: time: { inherit time; seconds = time + 4; load = 0; metrics = [ "missed" ]; }) { smoke = 1; quick = 4; paper = 120; };
+    scales = builtins.mapAttrs (_: time: { inherit time nodes; seconds = time + 4; load = 0; metrics = [ "missed" ]; }) { smoke = 1; quick = 4; paper = 120; };
   };
   driving-stack-loaded = stackWith [ [ "signal" ] ] // {
     description = "The same stack while it keeps most of the machine busy: its latency, and the commands that arrive";
     scales = scalesWith { metrics = underLoad; load = 70; } // {
       # The sensor takes ten scans a second, and a 99th percentile needs a hundred.
-      quick = { seconds = 17; time = 12; metrics = underLoad; load = 70; };
+      quick = { inherit nodes; seconds = 17; time = 12; metrics = underLoad; load = 70; };
     };
   };
 }

@@ -1,12 +1,14 @@
-/* One process of the stand-in for Autoware. Usage: driving-nodes "FIRST COUNT CHAIN-LENGTH ALL-NODES LOAD" "INDEX PERIOD WORK KIB"...
+/* One process of the stand-in for Autoware. Usage: driving-nodes "FIRST COUNT CHAIN-LENGTH ALL-NODES LOAD MOST-NODES" "INDEX PERIOD WORK KIB"...
  *
  * Every node has a thread, a table that it builds when it starts, a writer and a reader. It sends its status ten times
  * a second, and reads that of the node before it. The first nodes are also stages of the sensor-to-control chain.
- * From SIGUSR1 on, each process also takes its nodes' share of LOAD percent of the machine's CPU time. */
+ * From SIGUSR1 on, each process also takes its nodes' share of LOAD percent of the machine's CPU time.
+ * Of the nodes that are off the chain, only those among the stack's first MOST-NODES are started. */
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "link.h"
@@ -94,14 +96,15 @@ static const char *topic(const char *kind, int number) {
 }
 
 int main(int argc, char **argv) {
-  int first, count, all_nodes, received;
+  int first, count, all_nodes, most_nodes, received;
   double load;
   sigset_t awaited;
   sigemptyset(&awaited), sigaddset(&awaited, SIGUSR1), pthread_sigmask(SIG_BLOCK, &awaited, NULL);
-  if (argc < 2 || sscanf(argv[1], "%d %d %d %d %lf", &first, &count, &chain_length, &all_nodes, &load) < 5 || count < argc - 2 || chain_length > LONGEST_CHAIN)
-    return fputs("usage: driving-nodes \"FIRST COUNT CHAIN-LENGTH ALL-NODES LOAD\" \"INDEX PERIOD WORK KIB\"...\n", stderr), 2;
-  dds_entity_t participant = join();
-  for (int n = 0; n < count; n++) {
+  if (argc < 2 || sscanf(argv[1], "%d %d %d %d %lf %d", &first, &count, &chain_length, &all_nodes, &load, &most_nodes) < 6 || count < argc - 2 || chain_length > LONGEST_CHAIN)
+    return fputs("usage: driving-nodes \"FIRST COUNT CHAIN-LENGTH ALL-NODES LOAD MOST-NODES\" \"INDEX PERIOD WORK KIB\"...\n", stderr), 2;
+  int started = MIN(count, MAX(most_nodes - first, argc - 2));
+  dds_entity_t participant = started ? join() : 0;
+  for (int n = 0; n < started; n++) {
     Node *node = calloc(1, sizeof *node);
     node->index = -1;
     if (n < argc - 2) sscanf(argv[n + 2], "%d %d %d %d", &node->index, &node->period, &node->work, &node->kib);

@@ -109,3 +109,8 @@ def test_the_template_is_a_flake_that_runs_its_own_benchmark(tmp_path):
     arguments = ["run", "mine", "--platforms=native", "--scale=smoke", "--rounds=1", "--out=out"]
     call(CHECKOUT / "tare", "nix", "run", ".", "--", *arguments, cwd=tmp_path)
     assert [row["metric"] for row in table(tmp_path / "out/samples.csv")] == ["calls"]
+
+
+def test_a_study_file_can_set_the_driving_stacks_load(tmp_path):
+    (study := tmp_path / "s.toml").write_text('benchmarks = ["driving-stack"]\n[parameters.driving-stack]\nload = 40\n')
+    assert "benchmarks: driving-stack" in tare("run", study, "--dry-run").stdout

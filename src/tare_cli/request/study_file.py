@@ -127,7 +127,8 @@ def require_consistent(table: Mapping[str, Any]) -> None:
     for name, parameters in table.get("parameters", {}).items():
         if not isinstance(parameters, dict):
             raise UsageError(f"{name} must be in a benchmark's table, such as [parameters.sysbench-cpu]")
-        if misplaced := sorted(parameters.keys() & OWN_KEYS.keys()):
+        # [load] is a table, and the driving stack has a number of that name.
+        if misplaced := sorted(parameters.keys() & OWN_KEYS.keys() - {"load"}):
             raise UsageError(f"{misplaced[0]} must come before the first [parameters...] table")
 
 
