@@ -16,6 +16,12 @@ from harness import CHECKOUT, HOST, LAB, call, needs_root, realise, slow, tare
 from own_docker import beside_own_docker
 from planted_containers import IMAGE, SPINS, mechanisms_of, read_answer, start, write_image
 from registry import without_engines
+from tare_cli.inspection.advice import REMEDIES, write_confirmation
+from tare_cli.inspection.control_groups import GroupReading, MemoryLimit, Quota
+from tare_cli.inspection.run_line import PLACEHOLDER
+from tare_cli.inspection.subject import Kind, Subject
+from tare_cli.inspection.suspects import Suspect
+from tare_cli.inspection.watch import Observation
 
 pytestmark = needs_root
 SECRET = "hunter2"
@@ -87,6 +93,28 @@ def test_each_planted_cause_comes_first_and_a_healthy_container_has_none(answers
     assert (answers / "quiet.txt").read_text().startswith("tare: quiet is not running")
     assert "there is no container absent" in (answers / "absent.txt").read_text()
     assert [(answers / f"{name}.txt").read_text()[-2:] for name in ("quiet", "absent")] == ["2\n", "2\n"]
+
+
+@pytest.mark.parametrize("kind", [Kind.DOCKER, *(pytest.param(kind, marks=slow) for kind in list(Kind)[1:])])
+def test_explain_accepts_the_command_that_is_printed_for_every_suspect_and_limit(kind, tmp_path):
+    write_image(tmp_path / "image.tar")
+    pod = {"kind": "Pod", "spec": {"containers": [{"name": "app", "image": IMAGE}]}}
+    programs = {"tare": f'exec {CHECKOUT}/tare "$@"', "kubectl": f"echo '{json.dumps(pod)}'"}
+    for name, line in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
+        (tmp_path / name).chmod(0o755)
+    line = ["--shm-size=1048576", "--log-driver=local", "--ulimit=nofile=40:40", "--tmpfs=/run", "--env=TOKEN"]
+    line += ["--publish=80", "--user=app", "--workdir=/srv", "--entrypoint=", IMAGE, PLACEHOLDER]
+    subject = Subject(kind=kind, name="shop/web/app", pid=1, run_line=line, is_server=True)
+    limits = GroupReading({0: Quota(0.5, 0.1, 9, 4, 0.25)}, {0: MemoryLimit(1 << 28, 3)})
+    seen = Observation(last=limits, allowed_cpus=[3], idle_elsewhere=[1])
+    command = write_confirmation(subject, seen, [Suspect(mechanism, "") for mechanism in REMEDIES]).command
+
+    more = "--dry-run" if kind == Kind.PROCESS else "--dry-run --image=image.tar"
+    command = command.replace("tare explain", f"tare explain {more}").replace(PLACEHOLDER, "true")
+    done = call("sh", "-c", command, cwd=tmp_path, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert ":cpus=0.5:cpuset=0:memory=256m" in done.stdout + done.stderr
+    assert [file.stat().st_mode & 0o777 for file in tmp_path.glob("*.yaml")] == [0o600] * (kind == Kind.KUBERNETES)
 
 
 @slow

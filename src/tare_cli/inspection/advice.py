@@ -93,8 +93,10 @@ def write_confirmation(subject: Subject, seen: Observation, suspects: Sequence[S
         namespace, pod, _ = subject.name.split("/")
         file = f"inspected-{pod}.yaml"
         saving = shlex.join(["kubectl", "get", "pod", f"--namespace={namespace}", "--output=yaml", pod])
-        command = f"{saving} >{shlex.quote(file)} && {shlex.join([*words, f'--manifest={file}'])}"
-        return Confirmation(command, ["If it is a server, add --http PATH to put it under load."])
+        # The file holds the values of the pod's variables.
+        command = f"(umask 077 && {saving} >{shlex.quote(file)}) && {shlex.join([*words, f'--manifest={file}'])}"
+        stores = "If it uses ConfigMaps or Secrets, add them to that file."
+        return Confirmation(command, [stores, "If it is a server, add --http PATH to put it under load."])
     needs = [own_command] if subject.has_own_command else []
     if any(word.startswith("--env=") for word in subject.run_line):
         needs.append("Export the variables that it names.")
