@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tare_cli.main import COMMANDS, NIX_COMMAND, NIX_SUMMARY
+from tare_cli.commands.dispatch import NIX_COMMAND, NIX_SUMMARY
+from tare_cli.main import COMMANDS
 from tare_cli.request.study_flags import SETTINGS_BY_KEY
 from tare_model.setting import Reuse, Setting
 from tare_model.settings import SETTINGS

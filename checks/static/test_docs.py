@@ -11,7 +11,8 @@ import pytest
 
 from manual_tables import COMMANDS_PAGE, render_commands_page
 from markdown_pages import CHECKOUT, DOCS, names_in, rows_under, without_code_blocks
-from tare_cli.main import COMMAND_NAMES, COMMANDS, NIX_COMMAND, parse_arguments
+from tare_cli.commands.dispatch import NIX_COMMAND
+from tare_cli.main import COMMAND_NAMES, COMMANDS, parse_arguments
 from tare_model.entries import ENTRY_TYPES
 from tare_model.settings import SETTINGS
 

@@ -1,1 +1,4 @@
-"""One file for each command, with `SUMMARY`, `add_arguments` and `run`. The parsed arguments go no further."""
+"""One file for each command, with `SUMMARY`, `add_arguments` and `run`, and dispatch.py, which chooses among them.
+
+The parsed arguments go no further.
+"""

@@ -179,6 +179,14 @@ def test_a_child_that_waits_for_its_reader_is_seen():
         finding.find_process(process.pid)
 
 
+def test_it_starts_without_the_code_that_builds_and_measures():
+    script = "import sys, tare_cli.commands.inspect_running; print(*sys.modules)"
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    loaded = subprocess.check_output([sys.executable, "-B", "-c", script], env=variables, text=True).split()
+    assert "tare_cli.inspection.watch" in loaded
+    assert [name for name in loaded if name.startswith(("tare_cli.request", "tare_runner.schedule"))] == []
+
+
 @pytest.mark.parametrize("arguments", ["", "web --pid 1"])
 def test_exactly_one_subject_must_be_named(arguments):
     args = parse_arguments(["inspect", *arguments.split()])
