@@ -85,7 +85,7 @@ class Options:
         deployed = {"cpus": limits.get("cpus"), "mem_limit": limits.get("memory"), "pids_limit": limits.get("pids")}
         deployed["mem_reservation"] = reserved.get("memory")
         if reserved.get("devices") or reserved.get("generic_resources"):
-            self.problems.append("it reserves a GPU or another device, which Tare's engines cannot give it")
+            self.problems.append("it reserves a GPU or another device. Leave that out, and give a platform gpus=all")
         given = {key: value for key, value in (*table.items(), *deployed.items()) if value}
         for key, value in given.items():
             if key in ELSEWHERE or key in WITHOUT_EFFECT or key in ("deploy", "platform") or key.startswith("x-"):

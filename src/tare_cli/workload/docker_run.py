@@ -97,6 +97,8 @@ def parse_words(words: Sequence[str]) -> Table:
         parser.add_argument(*options, dest=key, action=action)
     parser.add_argument("command", nargs=argparse.REMAINDER)
     given, unknown = parser.parse_known_args(words)
+    if any(word.partition("=")[0] == "--gpus" for word in unknown):
+        raise UsageError("leave --gpus out, and give the platform gpus=all, as in --platforms docker:gpus=all")
     if unknown:
         raise UsageError(f"Tare does not know {', '.join(word.partition('=')[0] for word in unknown)}")
     if not given.command:

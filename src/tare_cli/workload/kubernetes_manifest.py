@@ -121,7 +121,8 @@ class Pod:
         resources = container.get("resources") or {}
         limits = resources.get("limits") or {}
         if devices := limits.keys() - {"cpu", "memory", "ephemeral-storage"}:
-            raise UsageError(f"{container['name']} asks for {min(devices)}, which Tare's engines cannot give it")
+            advice = "Leave that out. A platform with gpus=all has the GPUs"
+            raise UsageError(f"{container['name']} asks for {min(devices)}, which a pod cannot do here. {advice}")
         self.leave_out(container["name"], {"resources.requests"} if resources.get("requests") else set())
         return {"cpus": read_quantity(limits.get("cpu", 0)), "mem_limit": int(read_quantity(limits.get("memory", 0)))}
 
