@@ -6,7 +6,7 @@ import pytest
 from journals import page, read, run
 
 from tare_analysis.claims import COLUMNS, score_claims
-from tare_analysis.report.sections.scorecard import describe_next_steps
+from tare_analysis.report.sections.scorecard import describe_next_steps, sum_up
 from tare_analysis.report.write import render, write_report
 
 COST = {"of": ["box"], "against": ["native"], "high": 99}
@@ -95,6 +95,13 @@ def test_each_open_claim_says_what_it_needs_and_the_scorecard_ends_with_the_comm
     assert "1 claim" in never and here.endswith("1 claim: `./tare resume THIS-FOLDER --budget 40m`.")
     assert there.startswith("A machine with working KVM, an empty partition and a link to a second machine can judge 2")
     assert "<code>sudo ./tare run s --partition DEVICE --peer HOST --budget 80m</code>" in render([found])
+
+
+def test_a_claim_that_only_the_budget_left_out_is_not_said_to_need_another_machine():
+    claims = {"slow": COST | {"of": ["jar"]}, "card": COST | {"needsLink": True}}
+    published = {"claims": [paper(claim | {"text": text})["claims"][0] for text, claim in claims.items()]}
+    scores = score_claims(read(run({"native": 100, "box": 65}, paper=published, agenda={"left_out": {"slow": "no time"}})))
+    assert sum_up(scores).endswith("can judge 1 more, and one with a link to a second machine another 1.")
 
 
 def test_a_platform_that_the_run_skipped_gives_its_cause_and_its_engines_needs():

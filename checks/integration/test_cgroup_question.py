@@ -1,6 +1,6 @@
 """Wen and Betz put their containers' gains down to cgroups. This runs the loaded driving stack with and without them.
 
-For the figures in docs/studies/betz-2024.md, set TARE_TEST_ROUNDS and give pytest `-s`.
+For the figures in docs/reference/papers.md, set TARE_TEST_ROUNDS and give pytest `-s`.
 """
 
 import os

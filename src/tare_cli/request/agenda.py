@@ -136,7 +136,7 @@ def set_agenda(request: Request, flags: Flags, study: Study, target: Target, pre
     goals = [*possible.values(), *sweeps]
     if "benchmarks" not in named:
         goals = choose_goals(possible.values(), sweeps, prices, budget / rounds)
-    too_slow = f"its rounds do not fit in a budget of {format_limit(budget)}"
+    too_slow = f"the rounds would not fit in a budget of {format_limit(budget)}"
     left_out = left_out | {text: too_slow for text, goal in possible.items() if goal not in goals}
     agenda = replace(agenda, claims=[text for text in possible if text not in left_out], left_out=left_out)
     return replace(keep_cells(request, goals, named), agenda=agenda)

@@ -36,10 +36,13 @@ def describe_claim(results: Results, claim: Claim) -> str:
 
 def describe_machine_needed(scores: list[Score]) -> str:
     """Return a sentence on the claims that only another run can decide, or nothing if there are none."""
-    if not (elsewhere := [score for score in scores if score.needs_other_run]):
-        return ""
-    needs = name_needs([need for score in elsewhere for need in score.needs])
-    return f"{f'A machine with {needs}' if needs else 'A full run on real hardware'} can judge {len(elsewhere)} more."
+    elsewhere = [score.needs for score in scores if score.needs_other_run]
+    # Some were only left out of this run, or of its budget.
+    plain, needs = elsewhere.count([]), name_needs([need for each in elsewhere for need in each])
+    if not plain:
+        return f"A machine with {needs} can judge {len(elsewhere)} more." if needs else ""
+    further = f", and one with {needs} another {len(elsewhere) - plain}" if needs else ""
+    return f"A full run on real hardware can judge {plain} more{further}."
 
 
 def describe_next_steps(results: Results, scores: list[Score]) -> Iterator[str]:
