@@ -69,6 +69,11 @@ let
     };
   };
 
+  # The scratch folder belongs to root. A named volume is a bind mount on the same disk, and belongs to Podman's user.
+  rootlessStorage = parameters.storage // {
+    values = parameters.storage.values // { volume = parameters.storage.values.volume // { options = [ "--volume=scratch:/scratch" ]; }; };
+  };
+
   # They change slirp4netns alone, so the container keeps a network of its own.
   ofSlirp = mechanism: mechanism // { facts.default_route = slirpRoute; };
   slirpParameters = {
@@ -138,7 +143,7 @@ in
     description = "Podman without root, networked by slirp4netns";
     requires = [{ need = "device"; name = "/dev/net/tun"; }];
     # Only root can load an AppArmor profile.
-    parameters = removeAttrs parameters [ "apparmor" ] // slirpParameters // { network = rootlessNetwork; };
+    parameters = removeAttrs parameters [ "apparmor" ] // slirpParameters // { network = rootlessNetwork; storage = rootlessStorage; };
     stock = { inherit (stock) cgroups; };
     state = "podman-rootless";
     # Each container has a network of its own.

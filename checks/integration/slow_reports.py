@@ -42,8 +42,7 @@ REPORTS = {
     "a walk of the descriptors in each child": Report(
         "Snaipe/Criterion#248",
         "nofile",
-        "for test in 1 2 3; do perl -MPOSIX -e 'POSIX::close $_ for 3 .. sysconf _SC_OPEN_MAX'; done",
-        files=None,
+        "for test in 1 2; do (for n in $(seq 3 $(ulimit -n)); do [ -t $n ]; done; true); done",
     ),
     "probing every descriptor": Report(
         "facebook/watchman#1130",
@@ -77,10 +76,10 @@ REPORTS = {
         options=BY_CPU_TIME,
     ),
     "a name server that does not answer": Report(
-        "moby/moby#20335", "dns", LOOK_UP, platform="docker:options=--dns=127.0.0.53", files=None
+        "moby/moby#20335", "dns", LOOK_UP, "docker:options=--dns=127.0.0.53", files=None, options=["--from-machine"]
     ),
     "listing a large folder in gVisor": Report(
-        "google/gvisor#6578", "files", "ls -l /srv/app", platform="gvisor", files=SMALL_FILES
+        "google/gvisor#6578", "files", "set -- /srv/app/*", "gvisor", {f"srv/app/f{n}": b"x" for n in range(3000)}
     ),
     "system calls in gVisor": Report(
         "google/gvisor#6857", "kernel", "dd if=/dev/zero of=/dev/null bs=1 count=3000", platform="gvisor"

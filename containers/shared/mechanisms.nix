@@ -21,7 +21,7 @@ in
   };
 
   slirp = {
-    title = "slirp4netns";
+    title = "the program slirp4netns";
     off = "off";
     replaces = [ "mtu" ];
     mayFail = true;

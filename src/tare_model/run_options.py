@@ -165,7 +165,7 @@ OF_GVISOR = {
         example="/srv/app",
         compute=move_to_memory,
         mechanism=Mechanism(
-            title="gVisor's access to files",
+            title="the access to files through gVisor",
             off=CHOSEN,
             advice="keep the files in gVisor's memory",
             how="`$value`, and copy them there as the container starts",
@@ -176,7 +176,7 @@ OF_GVISOR = {
         description="Whether gVisor's own kernel takes the system calls, or the machine's",
         values={"on": Effect(), "off": Effect(options=["--runtime=crun"], facts={"runtime": "crun"})},
         mechanism=Mechanism(
-            title="gVisor's own kernel",
+            title="the kernel of gVisor",
             off="off",
             replaces=["files"],
             advice="run without gVisor",

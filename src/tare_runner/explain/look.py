@@ -29,6 +29,7 @@ SEEN_FACTS = (
 # The engine and Tare write there themselves.
 NOT_WRITTEN = re.compile(r"/(run|etc|dev|proc|sys|nix|scratch|\.tare[^/]*)(/|$)")
 CALL = re.compile(r'^(?:\[pid +\d+\] )?\w+\((?:(\w+)<([^>]*)>(?:, )?)?(?:"([^"]+)")?', re.MULTILINE)
+LISTING = re.compile(r"getdents64\(\d+<(/[^>]*)>, \w+ /\* (\d+) entries")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +43,7 @@ class Uses:
     unopened: int = 0
     asks_file_limit: bool = False
     has_sockets: bool = False
-    # How often a call named each path.
+    # How often a call named each path. FOLDER/* counts the entries that were listed.
     paths: Counter[str] = field(default_factory=Counter)
     # The files that were there and have changed, and the folders in which entries have come or gone.
     changed: list[str] = field(default_factory=list)
@@ -68,6 +69,8 @@ def count_paths(trace: str) -> Counter[str]:
         working_folder = folder if descriptor == "AT_FDCWD" else working_folder
         if name:
             paths[unescape(posixpath.normpath(posixpath.join(folder or working_folder, name)))] += 1
+    for folder, entries in LISTING.findall(trace):
+        paths[unescape(posixpath.join(folder, "*"))] += int(entries)
     return paths
 
 

@@ -17,6 +17,7 @@ two
 tare-count: whole
 openat(AT_FDCWD</home/caf\303\251>, "out/a", O_WRONLY|O_CREAT, 0666) = 3</home/caf\303\251/out/a>
 [pid    12] statfs("/dev/shm", {f_type=TMPFS_MAGIC, ...}) = 0
+getdents64(3</srv/app>, 0x55d0 /* 2 entries */, 32768) = 48
 close(300) = -1 EBADF (Bad file descriptor)
 """
 PERF = """\
@@ -50,7 +51,8 @@ def choose(clues, name):
 
 def test_a_trace_gives_the_paths_and_the_files_that_changed():
     uses = parse_uses(TRACE + "\ntare-look: c/srv/a b\0d/tmp\0n/data\0")
-    assert uses.paths == Counter(["/home/café/out/a", "/dev/shm"]) and (uses.calls, uses.unopened) == (3, 1)
+    assert uses.paths == Counter(["/home/café/out/a", "/dev/shm", "/srv/app/*", "/srv/app/*"])
+    assert (uses.calls, uses.unopened) == (4, 1)
     assert (uses.changed, uses.written) == (["/srv/a b"], ["/tmp", "/data"])
     evidence = Clues({}, uses).list_evidence()
     assert [name for name, words in evidence.items() if words] == ["shm", "copy-up", "storage", "files"]
