@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import journal, needs_root, slow, table, tare
+from image_builder import busybox_layer, docker_archive, tar
 
 pytestmark = needs_root
 DOCKER = ["--platforms=docker", "--timeout=120"]
@@ -42,7 +43,7 @@ def test_it_names_the_cause_gives_the_flag_measures_it_afresh_and_can_be_reporte
     said = " ".join(said.split())
     assert re.search("The overlay layer (causes|costs)", said) and "`--volume" in said and "in 4 fresh rounds" in said
     fresh = [launch for launch in journal(folder, "launch") if launch["case"].endswith("/fresh")]
-    on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if launch["case"] != "native/fresh"]
+    on_volume = [launch["facts"]["scratch_filesystem"] for launch in fresh if "volume" in launch["case"]]
     assert len(on_volume) == 4 and "overlay" not in on_volume
     assert list(folder.glob("figures/waterfall*.svg"))
 
@@ -99,3 +100,26 @@ def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
     (row,) = table(tmp_path / "causes.csv")
     assert (row["mechanism"], row["verdict"]) == ("cpus", "cause") and row["remedy"].startswith("Emulated")
     assert "Layer by layer, tcg adds" in said and "vhost needs KVM" in said
+
+
+@slow
+def test_the_profiles_of_two_versions_name_the_new_work_and_the_new_wait(tmp_path):
+    work = "head -c 2000000 /dev/zero | md5sum"
+    versions = [f"--command={work}", f"--command={work}; sleep 2; head -c 30000000 /dev/zero | sha512sum"]
+    said = " ".join(explain(tmp_path, *versions, "--rounds=4").split())
+    assert re.search(r"sleep waiting in \w*nanosleep", said), said
+    (leads,) = tmp_path.glob("tables/leads*.md")
+    assert "sha512sum running" in leads.read_text() and list(tmp_path.glob("figures/flame*.svg"))
+
+
+@slow
+def test_the_folder_that_a_server_of_a_docker_run_line_writes_to_is_put_on_a_volume(tmp_path):
+    page = b"#!/bin/sh\ntouch /srv/data/$$\n[ $(stat -f -c %T /srv/data) != overlayfs ] || sleep 1\necho; echo ok\n"
+    image, files = tmp_path / "shop.tar", {"srv/www/cgi-bin/save": page, "srv/data/0": b""}
+    image.write_bytes(docker_archive([busybox_layer(), tar(files)], {"Env": ["PATH=/bin"]}))
+    load = ["--http=/cgi-bin/save", "--connections=1", "--duration=1", "--rounds=3", "--mechanisms=storage,log,shm"]
+    line = ["docker", "run", "-p", "8080:80", "--log-opt=max-size=1m", "app:1", "httpd", "-f", "-h", "/srv/www"]
+    tare("explain", *DOCKER, f"--image={image}", *load, "--out", out := tmp_path / "out", "--", *line)
+    assert not table(out / "problems.csv") and largest_gain(out, "p50") == "storage"
+    how = {switch["name"]: switch.get("how", "") for switch in journal(out, "survey")[0]["switches"]}
+    assert how.keys() == {"storage", "log", "shm"} and "`--volume VOLUME:/srv/data`" in how["storage"]

@@ -84,7 +84,9 @@ def name_platform(subject: Subject, seen: Observation) -> str:
 
 
 def write_confirmation(subject: Subject, seen: Observation, suspects: Sequence[Suspect]) -> Confirmation:
-    mechanisms = ",".join(dict.fromkeys(suspect.mechanism for suspect in suspects))
+    names = [suspect.mechanism for suspect in suspects]
+    # In a container that starts its own command, only a volume can spare the copy-up.
+    mechanisms = ",".join(dict.fromkeys([*names, *(["storage"] if "copy-up" in names else [])]))
     words = ["tare", "explain", f"--platforms={name_platform(subject, seen)}", f"--mechanisms={mechanisms}"]
     own_command = f"Replace {PLACEHOLDER} with its command, which is not shown since it may hold a secret."
     if subject.kind == Kind.PROCESS:

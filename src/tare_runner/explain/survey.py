@@ -98,7 +98,7 @@ def survey_case(conductor: Conductor, case: Case, benchmarks: Sequence[ScaledBen
     stuck = {each.name: cause for each in in_use if (cause := find_why_stuck(conductor, case, each, benchmarks))}
     if look.sees and not clues.is_traced:
         unseen = (each.name for each in declared if each.parameter in ("copy-up", "files"))
-        stuck |= dict.fromkeys(unseen, "Tare could not watch which files this workload uses")
+        stuck |= dict.fromkeys(unseen, "Tare sees which files are used only in a --command or --image that succeeds")
     free = [each for each in in_use if each.name not in stuck and not is_left_to_engine(each, platform, engines)]
     evidence, is_asked_for = clues.list_evidence(), bool(explain and explain.mechanisms)
     others = [each for each in free if evidence.get(each.parameter) == "" and not is_asked_for]
