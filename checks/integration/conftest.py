@@ -40,3 +40,23 @@ def scratch():
     folder = Path(tempfile.mkdtemp(dir="/var/tmp"))
     yield folder
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    """Selenium's, for the locked Chromium."""
+    from serving import browsing
+
+    with browsing(tmp_path_factory.mktemp("browser")) as driver:
+        yield driver
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A folder for `tare serve`. A run outlives its server, and so would outlive a test that fails."""
+    from harness import journal, tare
+
+    yield tmp_path / "results"
+    for path in (tmp_path / "results").glob("*/journal.jsonl"):
+        if not journal(path.parent, "end"):
+            tare("stop", path.parent, status=None)

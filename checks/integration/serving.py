@@ -9,6 +9,7 @@ import urllib.request
 from dataclasses import dataclass
 
 from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
 
 from harness import CHECKOUT, realise, wait_for
 
@@ -93,3 +94,26 @@ def resize(driver, width, height):
     """A window cannot be as narrow as a phone, so the size is emulated."""
     metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     driver.execute("devtools", {"cmd": "Emulation.setDeviceMetricsOverride", "params": metrics})
+
+
+def read(driver, selector="main"):
+    """The page replaces its live parts, so an element that was found earlier may be gone."""
+    return driver.execute_script("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
+
+
+def await_text(driver, pattern, selector="main"):
+    wait_for(lambda: re.search(pattern, read(driver, selector)), 120, 0.2)
+
+
+def press(driver, *keys):
+    ActionChains(driver).send_keys(*keys).perform()
+
+
+def tab_to(driver, name, *keys):
+    """Reach a control by its id or the start of its text with the keyboard alone, and press keys there."""
+    script = "const it = document.activeElement; return it.id || (it.matches('a, button, summary') ? it.innerText : '')"
+    for _ in range(200):
+        if driver.execute_script(script).startswith(name):
+            return press(driver, *keys)
+        press(driver, Keys.TAB)
+    raise AssertionError(f"the keyboard does not reach {name}")

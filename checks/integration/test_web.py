@@ -11,57 +11,19 @@ from pathlib import Path
 
 import journals
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from harness import CHECKOUT, journal, slow, table, tare, wait_for
-from serving import PHONE, ask, browsing, resize, schedule, serving
+from serving import PHONE, ask, await_text, read, resize, schedule, serving, tab_to
 from tare_analysis.factors import Factor
 
 WORK = {"study": "smoke", "benchmarks": "sysbench-cpu", "platforms": "native:control"}
 FLAGS = ["smoke", "--benchmarks=sysbench-cpu", "--platforms=native:control"]
 
 
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    with browsing(tmp_path_factory.mktemp("browser")) as driver:
-        yield driver
-
-
-@pytest.fixture
-def root(tmp_path):
-    yield tmp_path / "results"
-    # A run outlives its server, and so would outlive a test that fails.
-    for path in (tmp_path / "results").glob("*/journal.jsonl"):
-        if not journal(path.parent, "end"):
-            tare("stop", path.parent, status=None)
-
-
-def read(driver, selector="main"):
-    """The page replaces its live parts, so an element that was found earlier may be gone."""
-    return driver.execute_script("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
-
-
-def await_text(driver, pattern, selector="main"):
-    wait_for(lambda: re.search(pattern, read(driver, selector)), 120, 0.2)
-
-
-def press(driver, *keys):
-    ActionChains(driver).send_keys(*keys).perform()
-
-
-def tab_to(driver, name, *keys):
-    """Reach a control by its id or the start of its text with the keyboard alone, and press keys there."""
-    script = "const it = document.activeElement; return it.id || (it.matches('a, button, summary') ? it.innerText : '')"
-    for _ in range(200):
-        if driver.execute_script(script).startswith(name):
-            return press(driver, *keys)
-        press(driver, Keys.TAB)
-    raise AssertionError(f"the keyboard does not reach {name}")
-
-
-def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_path):
-    with serving(root, tmp_path / "state") as server:
+def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, served, tmp_path):
+    with serving(served, tmp_path / "state") as server:
         driver.get(server.address)
         wait_for(lambda: "token" not in driver.current_url, 30)
         tab_to(driver, "New run", Keys.ENTER)
@@ -82,15 +44,15 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_p
         tab_to(driver, "Add to the queue", Keys.ENTER)
 
         await_text(driver, "finished", "h1")
-        control = table(root / "mine/summary.csv")[1]
+        control = table(served / "mine/summary.csv")[1]
         assert Factor(100 / float(control["relative"])).short in read(driver, ".figure") and control["n"] == "2"
-        assert journal(root / "mine", "run")[0]["request"]["parameters"]["sysbench-cpu"].keys() > {"seconds"}
+        assert journal(served / "mine", "run")[0]["request"]["parameters"]["sysbench-cpu"].keys() > {"seconds"}
         tab_to(driver, "Raw values", Keys.ENTER)
         await_text(driver, "order of measurement")
-        first = journal(root / "mine", "sample")[0]
+        first = journal(served / "mine", "sample")[0]
         tab_to(driver, f"{first['values']['events']:.8g}", Keys.ENTER)
         await_text(driver, "events per second")
-        assert read(driver, "pre").strip() == (root / "mine" / first["raw"]).read_text().strip()
+        assert read(driver, "pre").strip() == (served / "mine" / first["raw"]).read_text().strip()
 
         driver.get(f"{server.origin}/compare?run=mine")
         tab_to(driver, "reference", "native:")
@@ -105,11 +67,11 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, root, tmp_p
 
 
 @slow
-def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver, root, tmp_path):
+def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver, served, tmp_path):
     def count():
-        return len(journal(root / "long", "sample"))
+        return len(journal(served / "long", "sample"))
 
-    with serving(root, tmp_path / "state") as server:
+    with serving(served, tmp_path / "state") as server:
         schedule(server, WORK | {"rounds": "500", "out": "long"})
         schedule(server, WORK | {"rounds": "1", "timeout": "0.001", "out": "next"})
         driver.get(server.address.replace("/?", "/run/long?"))
@@ -120,24 +82,24 @@ def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver,
     wait_for(lambda: count() > before)
     wait_for(lambda: driver.find_element(By.ID, "offline").is_displayed(), pause=0.2)
 
-    with serving(root, tmp_path / "state") as server:
+    with serving(served, tmp_path / "state") as server:
         driver.get(server.address)
         await_text(driver, r"(?s)long.*running.*next.*queued.*long has the machine")
         driver.get(f"{server.origin}/run/long")
         tab_to(driver, "Stop", Keys.ENTER)
         await_text(driver, "stopped", "h1")
-        kept = journal(root / "long", "sample")
+        kept = journal(served / "long", "sample")
         tab_to(driver, "Resume", Keys.ENTER)
         wait_for(lambda: count() > len(kept))
-        assert journal(root / "long", "sample")[: len(kept)] == kept and journal(root / "next", "end")
+        assert journal(served / "long", "sample")[: len(kept)] == kept and journal(served / "next", "end")
         driver.get(f"{server.origin}/run/next")
-        assert journal(root / "next", "failure")[0]["cause"] in read(driver, ".failures")
+        assert journal(served / "next", "failure")[0]["cause"] in read(driver, ".failures")
 
 
-def test_a_run_from_the_command_line_appears_and_the_page_stops_it(driver, root, tmp_path):
-    with serving(root, tmp_path / "state") as server:
+def test_a_run_from_the_command_line_appears_and_the_page_stops_it(driver, served, tmp_path):
+    with serving(served, tmp_path / "state") as server:
         driver.get(server.address)
-        command = [CHECKOUT / "tare", "run", *FLAGS, "--rounds=500", "--out", root / "typed"]
+        command = [CHECKOUT / "tare", "run", *FLAGS, "--rounds=500", "--out", served / "typed"]
         environment = os.environ | {"XDG_STATE_HOME": str(tmp_path / "state")}
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
             try:
@@ -149,20 +111,20 @@ def test_a_run_from_the_command_line_appears_and_the_page_stops_it(driver, root,
         await_text(driver, "stopped")
 
 
-def test_every_page_fits_a_phone_names_its_controls_and_loads_only_from_the_server(driver, root, tmp_path):
+def test_every_page_fits_a_phone_names_its_controls_and_loads_only_from_the_server(driver, served, tmp_path):
     levels = {"native": 100, "kvm:cpus=2+docker:network=host:memory=256m": 90}
     for day in range(1, 7):
         entries = journals.run(levels | {"box": 98 - 20 * (day > 3)}, seed=day, more=lambda *_: {"raw": "raw/a.txt"})
-        (journals.save(root / f"a-night-with-a-long-name-{day}", entries) / "raw").mkdir()
-    name, every = "a-night-with-a-long-name-1", "&".join(f"run={name}" for name in os.listdir(root))
-    (root / name / "raw/a.txt").write_text("wide " * 100)
+        (journals.save(served / f"a-night-with-a-long-name-{day}", entries) / "raw").mkdir()
+    name, every = "a-night-with-a-long-name-1", "&".join(f"run={name}" for name in os.listdir(served))
+    (served / name / "raw/a.txt").write_text("wide " * 100)
     views = [f"/{view}/{name}?file=raw/a.txt" for view in ("run", "values", "output", "report")]
     measure = """return [
       document.documentElement.scrollWidth - document.documentElement.clientWidth,
       [...document.querySelectorAll("input:not([type=hidden]), select")]
         .filter(it => !it.labels.length && !it.ariaLabel).length,
       performance.getEntriesByType("resource").filter(it => !it.name.startsWith(location.origin)).length]"""
-    with serving(root, tmp_path / "state") as server:
+    with serving(served, tmp_path / "state") as server:
         driver.get(server.address)
         driver.get_log("browser")
         resize(driver, *PHONE)
@@ -173,9 +135,9 @@ def test_every_page_fits_a_phone_names_its_controls_and_loads_only_from_the_serv
         assert "a step" in read(driver) and driver.get_log("browser") == []
 
 
-def test_the_server_listens_on_loopback_alone_and_offers_only_what_it_was_given(root, tmp_path):
+def test_the_server_listens_on_loopback_alone_and_offers_only_what_it_was_given(served, tmp_path):
     (tmp_path / "own.toml").write_text('benchmarks = ["ping"]\nplatforms = ["native:control"]\n')
-    with serving(root, tmp_path / "state", "--study", tmp_path / "own.toml") as server:
+    with serving(served, tmp_path / "state", "--study", tmp_path / "own.toml") as server:
         port = int(server.origin.rpartition(":")[2])
         rows = [line.split() for path in Path("/proc/net").glob("tcp*") for line in path.read_text().splitlines()]
         assert [row[1] for row in rows if row[1].endswith(f":{port:04X}") and row[3] == "0A"] == [
@@ -188,8 +150,9 @@ def test_the_server_listens_on_loopback_alone_and_offers_only_what_it_was_given(
             refusal.value.read().decode()
         )
         state = {"XDG_STATE_HOME": str(tmp_path / "state")}
-        assert "another `tare serve`" in tare("serve", root, "--port=0", env=state, status=2, timeout=120).stderr
+        assert "another `tare serve`" in tare("serve", served, "--port=0", env=state, status=2, timeout=120).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert (
-            "--port" in tare("serve", root, f"--port={taken.getsockname()[1]}", env=state, status=2, timeout=120).stderr
+            "--port"
+            in tare("serve", served, f"--port={taken.getsockname()[1]}", env=state, status=2, timeout=120).stderr
         )

@@ -101,9 +101,10 @@ def conclude(folder: Path, partial: bool = False, table: bool = False) -> int:
         print(f"This installation writes no report. `tare report {folder}` on another machine does.")
     else:
         try:
-            from tare_analysis.results import load_all
+            with ticking(REPORTING_STEP):
+                from tare_analysis.results import load_all
 
-            pages = publish(load_all(folder), folder, table=table)
+                pages = publish(load_all(folder), folder, table=table)
         except (OSError, KeyboardInterrupt) as error:
             cause = describe_error(error)
             raise TareError(

@@ -73,7 +73,7 @@ class Progress:
     @property
     def pace(self) -> float:
         if self.paces:
-            return statistics.median(self.paces)
+            return statistics.median_low(self.paces)
         return (self.clock() - self.round_started + PRIOR_SECONDS) / (self.done + PRIOR_SECONDS)
 
     def estimate(self, label: str) -> Headway:

@@ -20,8 +20,8 @@ PARAMETERS = {
 }
 WORK = {
     "metrics": {"rate": {"unit": "1/s", "better": "higher"}},
-    "parameters": ["files"],
-    "scales": {"quick": {"seconds": 5, "files": 8}},
+    "parameters": ["files", "size"],
+    "scales": {"quick": {"seconds": 5, "files": 8, "size": 1}},
 }
 CATALOG = {
     "hosts": {"x86": {"arch": "amd64", "machine": "x86_64"}},

@@ -23,8 +23,18 @@ def test_every_address_but_the_style_sheet_needs_the_token(stranger):
 def test_the_token_becomes_a_cookie_that_scripts_cannot_read_and_is_in_no_link(stranger):
     response = stranger.get("/compare?token=secret")
     assert "HttpOnly" in response.headers["Set-Cookie"] and "secret" not in response.text
-    assert stranger.get("/").status_code == 200
+    assert stranger.get(re.search(r'href="([^"]*)"[^>]*>Runs<', response.text)[1]).status_code == 200
     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+
+
+def test_the_cookie_goes_only_to_a_path_that_other_servers_cannot_know(stranger, queue):
+    cookie = stranger.get("/?token=secret").headers["Set-Cookie"]
+    assert f"Path={queue.site.prefix}/;" in cookie
+    assert all(queue.site.prefix not in stranger.get(address).text for address in ("/", "/?token=wrong", "/~0/"))
+
+
+def test_a_wrong_token_is_said_to_be_wrong(stranger):
+    assert "token is wrong" in stranger.get("/?token=a").text and "wrong" not in stranger.get("/").text
 
 
 @pytest.mark.parametrize("host", ["example.test", "localhost.example.test", "127.0.0.1:81", "localhost:80:80"])

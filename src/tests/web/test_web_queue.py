@@ -1,33 +1,15 @@
 """The queue, with a stand-in for the command."""
 
 import subprocess
-import time
 from dataclasses import replace
 
 import journals
+from queued import add, advance, end
 
 from harness import wait_for
 from tare_cli.main import parse_arguments
-from tare_cli.web.jobs import Job, JobProcess, JobStore
+from tare_cli.web.jobs import JobProcess, JobStore
 from tare_cli.web.queue import Queue
-
-
-def add(queue, name, machine="this machine", delay=0):
-    arguments = ["run", f"--out={queue.site.root / name}"]
-    queue.add([Job(folder=name, arguments=arguments, machines=[machine], due=time.time() + delay)])
-
-
-def advance(queue):
-    """Return the folders whose jobs run after one look at the queue."""
-    queue.advance()
-    running = {name for name, job in queue.store.read().items() if job.is_running}
-    wait_for(lambda: all((queue.site.root / name / "begun").exists() for name in running), 60, 0.01)
-    return running
-
-
-def end(queue, name):
-    (queue.site.root / name / "end").touch()
-    wait_for(lambda: not queue.store.read()[name].is_running, 60, 0.01)
 
 
 def test_each_machine_runs_one_job_at_a_time_in_order_and_none_before_its_time(queue):

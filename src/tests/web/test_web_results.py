@@ -153,3 +153,42 @@ def test_a_label_can_be_the_reference_and_a_sweep_shows_its_curves(client, root)
     rows = csv.DictReader(client.get(links(page, "summary.csv")[0]).text.splitlines())
     assert {row["case"]: round(float(row["relative"])) for row in rows}["native/a/n=2"] == 200
     assert "times as long as a" in client.get("/run/run").text
+
+
+def copy_run(root, name):
+    (root / name).mkdir()
+    shutil.copy(Path(journals.__file__).parent / name / "journal.txt", root / name / "journal.jsonl")
+
+
+def test_a_filter_matches_the_beginnings_of_words_and_the_subject(client, root):
+    def find(words):
+        rows = csv.DictReader(client.get(f"/compare/summary.csv?run=default-run&filter={words}").text.splitlines())
+        return {row["benchmark"] for row in rows}
+
+    copy_run(root, "default-run")
+    assert find("ping") == {"ping"} and find("*ping") == {"ping"} | find("start") != {"ping"}
+    assert find("disk") == {"bonnie++", "dbench", "fio", "sysbench-fileio", "sysbench-fsync"}
+
+
+def test_a_reference_that_was_skipped_gives_its_reason(client, root):
+    first, *rest = journals.run(LEVELS)
+    skip = {"type": "skip", "case": "box", "benchmark": None, "cause": "it needs root", "remedy": ""}
+    journals.save(root / "run", [first, skip, *(each for each in rest if "box" not in each.values())])
+    page = client.get("/compare?run=run&reference=box").text
+    assert "box has no value there, since it was skipped: it needs root" in page and "inconclusive" not in page
+
+
+def test_a_filtered_historys_table_has_the_rows_of_its_reference(client, root):
+    for name in "ab":
+        journals.save(root / name, journals.run(LEVELS))
+    rows = csv.DictReader(client.get("/compare/summary.csv?run=a&run=b&view=history&platform=jar").text.splitlines())
+    assert {row["case"] for row in rows} == {"native", "jar"}
+
+
+def test_an_explanation_has_its_variants_in_every_view_and_its_remedies_with_their_flags(client, root):
+    (root / "format-1").mkdir()
+    copy_run(root, name := "format-1/explanation")
+    for address in (f"/values/{name}", f"/compare?run={name}"):
+        assert "podman:seccomp=off" in client.get(address).text, address
+    page = client.get(f"/run/{name}").text
+    assert re.search(r'class="remedy">.*<code>--network[= ]host</code>', page) and "<span>explain</span>" in page
