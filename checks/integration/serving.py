@@ -29,11 +29,15 @@ class Server:
     def origin(self):
         return self.address.partition("/?")[0]
 
+    def link(self, path):
+        """Without the token, only the addresses in the page's own links get the cookie."""
+        return f"{self.origin}{path}{'&' if '?' in path else '?'}{self.address.partition('?')[2]}"
+
 
 @contextlib.contextmanager
-def serving(folder, state, *arguments):
+def serving(folder, state, *arguments, port=0):
     """With a state folder of its own, its queue does not wait for the runs of other tests."""
-    command = [CHECKOUT / "tare", "serve", folder, "--port=0", *arguments]
+    command = [CHECKOUT / "tare", "serve", folder, f"--port={port}", *arguments]
     environment = os.environ | {"XDG_STATE_HOME": str(state)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

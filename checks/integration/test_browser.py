@@ -91,7 +91,9 @@ def test_the_first_screen_of_a_default_run_has_the_answer_and_every_subject(brow
     found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), width, height)
     subjects = [(finding["heading"], finding["bars"]) for finding in found["findings"]]
     assert subjects == [(heading, 4) for heading in ("CPU.", "Memory.", "Disk.", "Network.", "Start-up.")]
-    assert found["findings"][-1]["bottom"] < height and found["lead"]["text"].startswith("The largest cost is in")
+    assert found["findings"][-1]["bottom"] < height and found["lead"]["text"].startswith(
+        "The largest cost is in network"
+    )
 
 
 @pytest.mark.parametrize(("width", "height"), SCREENS)

@@ -31,7 +31,7 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, served, tmp
         tab_to(driver, "study", "smoke")
         tab_to(driver, "rounds", "few")
         tab_to(driver, "Platforms", Keys.ENTER)
-        tab_to(driver, "platforms.native:control", Keys.SPACE)
+        tab_to(driver, "platforms.native", Keys.ARROW_DOWN, Keys.SPACE)
         driver.find_element(By.CSS_SELECTOR, "summary").send_keys(Keys.ENTER)
         driver.find_element(By.ID, "benchmarks.sysbench-cpu").send_keys(Keys.SPACE)
         tab_to(driver, "benchmark.sysbench-cpu.", "1")
@@ -54,7 +54,7 @@ def test_a_run_is_scheduled_checked_and_compared_by_keyboard(driver, served, tmp
         await_text(driver, "events per second")
         assert read(driver, "pre").strip() == (served / "mine" / first["raw"]).read_text().strip()
 
-        driver.get(f"{server.origin}/compare?run=mine")
+        driver.get(server.link("/compare?run=mine"))
         tab_to(driver, "reference", "native:")
         tab_to(driver, "Show", Keys.ENTER)
         await_text(driver, re.escape(Factor(float(control["relative"]) / 100).short), ".figure .number")
@@ -74,7 +74,7 @@ def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver,
     with serving(served, tmp_path / "state") as server:
         schedule(server, WORK | {"rounds": "500", "out": "long"})
         schedule(server, WORK | {"rounds": "1", "timeout": "0.001", "out": "next"})
-        driver.get(server.address.replace("/?", "/run/long?"))
+        driver.get(server.link("/run/long"))
         await_text(driver, r"\d+%, round \d+/500 .*left")
         await_text(driver, r"\d to \d|too wide", ".figure .number")
         server.process.kill()
@@ -85,14 +85,14 @@ def test_a_run_is_watched_outlives_its_server_and_is_stopped_and_resumed(driver,
     with serving(served, tmp_path / "state") as server:
         driver.get(server.address)
         await_text(driver, r"(?s)long.*running.*next.*queued.*long has the machine")
-        driver.get(f"{server.origin}/run/long")
+        driver.get(server.link("/run/long"))
         tab_to(driver, "Stop", Keys.ENTER)
         await_text(driver, "stopped", "h1")
         kept = journal(served / "long", "sample")
         tab_to(driver, "Resume", Keys.ENTER)
         wait_for(lambda: count() > len(kept))
         assert journal(served / "long", "sample")[: len(kept)] == kept and journal(served / "next", "end")
-        driver.get(f"{server.origin}/run/next")
+        driver.get(server.link("/run/next"))
         assert journal(served / "next", "failure")[0]["cause"] in read(driver, ".failures")
 
 
@@ -129,9 +129,9 @@ def test_every_page_fits_a_phone_names_its_controls_and_loads_only_from_the_serv
         driver.get_log("browser")
         resize(driver, *PHONE)
         for address in ["/", "/new", *views, f"/compare?{every}", f"/compare?{every}&view=history"]:
-            driver.get(server.origin + address)
+            driver.get(server.link(address))
             driver.execute_script("document.querySelectorAll('details').forEach(it => it.open = true)")
-            assert driver.execute_script(measure) == [0, 0, 0], address
+            assert driver.execute_script(measure) == [0, 0, 0] and "Not allowed" not in read(driver), address
         assert "a step" in read(driver) and driver.get_log("browser") == []
 
 

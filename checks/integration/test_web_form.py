@@ -17,8 +17,7 @@ SMALL = {"study": "smoke", "benchmarks": "sysbench-cpu", "platforms": "native", 
 
 def fill(driver, server, fields):
     """The form's address holds its fields."""
-    query = urllib.parse.urlencode({"token": server.address.partition("=")[2]} | fields, doseq=True)
-    driver.get(f"{server.origin}/new?{query}")
+    driver.get(server.link(f"/new?{urllib.parse.urlencode(fields, doseq=True)}"))
 
 
 def plan(driver):
@@ -56,7 +55,7 @@ def test_the_form_outlasts_going_back_and_a_new_server_and_two_clicks_queue_one_
         plan(driver)
         driver.back()
         assert driver.find_element(By.ID, "name").get_attribute("value") == "my run"
-    with serving(served, tmp_path / "state", f"--port={server.origin.rpartition(':')[2]}") as server:
+    with serving(served, tmp_path / "state", port=server.origin.rpartition(":")[2]) as server:
         driver.find_element(By.ID, "show-plan").click()
         await_text(driver, "needs the token")
         driver.find_element(By.ID, "token").send_keys("mistyped", Keys.ENTER)
@@ -111,7 +110,7 @@ def test_a_resume_on_a_changed_machine_shows_the_refusal(driver, served, tmp_pat
     header["machine"]["cpu"] = "Another CPU"
     (served / "run/journal.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in [header, *rest]))
     with serving(served, tmp_path / "state") as server:
-        driver.get(server.address.replace("/?", "/run/run?"))
+        driver.get(server.link("/run/run"))
         driver.find_element(By.CSS_SELECTOR, "button.primary").click()
         await_text(driver, "Another CPU", ".problem")
 

@@ -13,7 +13,7 @@ from typing import Any
 from tare_model.parsing import format_duration
 from tare_model.text import printable
 from tare_runner.status import Headway
-from tare_runner.ticker import CLOCK_COLUMNS
+from tare_runner.ticker import CLOCK_COLUMNS, note_output
 
 # The first few seconds say little about the pace, so it starts as if this many had gone as expected.
 PRIOR_SECONDS = 10
@@ -24,6 +24,7 @@ RECORD_MARK = "\x1e"
 
 
 def say(line: str) -> None:
+    note_output()
     # A closed pipe, or a terminal that has gone, must not end a long run.
     with contextlib.suppress(OSError):
         # It is one write, as several machines speak at once.

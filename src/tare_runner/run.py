@@ -133,7 +133,8 @@ def execute(
     with (
         claim_partition(request.engine_options.partition, manifest),
         resumable(folder),
-        ticking(),
+        # Each line of a followed log crosses the link, which may be the one that is measured.
+        contextlib.nullcontext() if is_followed else ticking("measuring"),
         hold_tuning(request.method.tune, other_runs) as tuning,
         contextlib.ExitStack() as removal,
     ):

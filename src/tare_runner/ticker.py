@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from tare_runner.status import post
 
@@ -23,22 +24,38 @@ def write(text: str) -> None:
         os.write(STANDARD_ERROR, text.encode())
 
 
+@dataclass
+class Silence:
+    since: float = 0
+
+
+SILENCE = Silence()
+
+
+def note_output() -> None:
+    """A log needs no tick while it has other lines."""
+    SILENCE.since = time.monotonic()
+
+
 def tick(step: str, has_ended: threading.Event) -> None:
     # Signals are for the main thread, which at times holds them back.
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     started, is_terminal, has_ticked = time.monotonic(), os.isatty(STANDARD_ERROR), False
-    while not has_ended.wait(TICK_SECONDS):
-        minutes, seconds = divmod(round(time.monotonic() - started), 60)
-        clock, has_ticked = f"{minutes}:{seconds:02}", True
-        write(f"\r{clock:<{CLOCK_COLUMNS}}\r" if is_terminal else f"tare: still {step} ({clock})\n")
+    note_output()
+    while not has_ended.wait(SILENCE.since + TICK_SECONDS - time.monotonic()):
+        if time.monotonic() >= SILENCE.since + TICK_SECONDS:
+            minutes, seconds = divmod(round(time.monotonic() - started), 60)
+            clock, has_ticked = f"{minutes}:{seconds:02}", True
+            write(f"\r{clock:<{CLOCK_COLUMNS}}\r" if is_terminal else f"tare: still {step} ({clock})\n")
+            note_output()
     if is_terminal and has_ticked:
         write(f"\r{'':{CLOCK_COLUMNS}}\r")
 
 
 @contextlib.contextmanager
-def ticking(step: str = "") -> Iterator[None]:
-    """`step` is such as "building". With none, only a terminal is written to: a log may be on the disk under test."""
-    if not (step or os.isatty(STANDARD_ERROR)) or not TICKING.acquire(blocking=False):
+def ticking(step: str) -> Iterator[None]:
+    """`step` is such as "building"."""
+    if not TICKING.acquire(blocking=False):
         yield
         return
     thread = threading.Thread(target=tick, args=[step, has_ended := threading.Event()], daemon=True)

@@ -19,7 +19,11 @@ SHORT_UNDER_QUOTA = 1
 
 def describe_missing_mechanisms(results: Results) -> Iterator[str]:
     platforms: dict[str, dict[str, None]] = {}
-    for case, missing in results.journal.missing_mechanisms.items():
+    lacking, asked = results.journal.missing_mechanisms, [case.name for case in results.request.cases]
+    for case, missing in lacking.items():
+        # An explanation's variants lack what their platform does.
+        if results.request.explain and case not in asked and missing in map(lacking.get, asked):
+            continue
         platforms.setdefault(join_with_and(missing), {})[name_platform(results, case)] = None
     if platforms:
         clauses = "; ".join(f"{join_with_and([*names])} ran without {missing}" for missing, names in platforms.items())

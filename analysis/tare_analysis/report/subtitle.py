@@ -1,5 +1,6 @@
 """How much a run measured, and where and when."""
 
+import re
 from collections import Counter
 
 from tare_analysis.report.engine_versions import describe_engines
@@ -30,4 +31,5 @@ def describe_setting(results: Results) -> str:
         return ""
     era = f" Tools and engines are from the era {header.request.era}." if header.request.era else ""
     hardware = f"{machine.cpu}, {machine.cpus} CPUs, {machine.memory_gib} GiB, Linux {machine.kernel}"
-    return f"{hardware}. Started {header.started}.{era}"
+    started = re.sub(r"T(\d\d:\d\d):\d\d\+00:00", r" at \1 UTC", header.started)
+    return f"{hardware}. Started {started}.{era}"

@@ -143,7 +143,7 @@ def prepare_host(board: Board, plan: Plan, folder: Path, subfolder: str) -> Host
 
 def finish(record: HostsRecord, step: Step, table: bool = False) -> int:
     """Take the step on each machine whose results are not here yet, and then write the report."""
-    with detach_on_interrupt(record.folder), ticking():
+    with detach_on_interrupt(record.folder), ticking("measuring"):
         failures = run_in_parallel([RemoteRun(record, host) for host in record.hosts if not host.collected], step)
     status = 1
     if any((record.folder / host.folder / JOURNAL_FILE).exists() for host in record.hosts):

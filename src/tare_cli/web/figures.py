@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tare_analysis.factors import name_scale
+from tare_analysis.factors import TIMES, name_scale
+from tare_analysis.numerals import amount
 from tare_analysis.report.answer.costs import Cost
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.figures.drawing import Drawing
@@ -40,6 +41,13 @@ class Chart:
         """Its axis gives places in percent of a row's width."""
         scale = choose_scale([mark for some in self.marks.values() for mark in some], self.margin)
         return replace(scale, axis=replace(scale.axis, start=2, end=98))
+
+    @property
+    def ticks(self) -> dict[float, str]:
+        """By their places, the numbers under the rows. Of many, every second one will do."""
+        axis = self.scale.axis
+        ticks = axis.ticks() if any(self.marks.values()) else []
+        return {axis(tick): f"{amount(tick)}{TIMES}" for tick in ticks[:: 1 + len(ticks) // 5]}
 
     def draw(self) -> list[Drawing]:
         """Each carries its labels, since it will be seen without the page."""

@@ -11,10 +11,10 @@ from tare_model.requirement import Need
 from tare_model.settings import SETTINGS_BY_NAME
 
 # These are all the settings that the page can give. None of them takes a path, a machine or a command.
-MAIN_SETTINGS = ("name", "scale", "rounds")
+MAIN_SETTINGS = ("name", "scale", "rounds", "neighbour")
 LOAD_SETTINGS = ("port", "http", "rate", "connections", "duration")
 FURTHER_SETTINGS = (
-    *("precision", "budget", "reference", "max_loss", "schedule", "neighbour", "era"),
+    *("precision", "budget", "reference", "max_loss", "schedule", "era"),
     *("guest_cpus", "guest_memory", "timeout", "seed", "tune"),
 )
 # Of the benchmarks' parameters, these have a unit that their name does not give.

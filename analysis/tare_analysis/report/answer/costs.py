@@ -8,7 +8,7 @@ from tare_analysis.factors import Factor, find_factor
 from tare_analysis.report.answer.names import SUBJECTS, Names, has_named_metrics, label_of, name_comparison, subject_of
 from tare_analysis.results import Results
 from tare_analysis.summary import Row, estimate_level
-from tare_analysis.units import quantity, quantity_range
+from tare_analysis.units import is_time, quantity, quantity_range
 from tare_model.benchmark import Metric
 from tare_model.intervals import Verdict
 from tare_model.platform import NATIVE
@@ -146,6 +146,12 @@ class Subject:
     def costs(self) -> list[Cost]:
         return [cost for figure in (self.headline, *self.others) for cost in figure.costs]
 
+    @property
+    def is_start(self) -> bool:
+        """A start is paid once, and native's takes next to no time. So its ratio is huge, and says little."""
+        figure = self.headline
+        return self.heading.startswith("Start-up") and figure.compares_platforms and is_time(figure.metric.unit)
+
     def find_largest(self, standing: Standing) -> tuple[Figure, Cost] | None:
         """Return its largest sure cost or gain. That is the headline's, unless another is surely larger."""
 
@@ -217,4 +223,4 @@ def find_subjects(results: Results, rows: list[Row]) -> list[Subject]:
     usual = [subjects.pop(key) for name in SUBJECTS for key in figures if key[0] == name]
     ranked = usual + sorted(subjects.values(), key=lambda subject: subject.headline.weight, reverse=True)
     # Whoever adds a neighbour asks first of all what it costs.
-    return sorted(ranked, key=lambda subject: subject.headline.comparison != BESIDE)
+    return sorted(ranked, key=lambda subject: (subject.headline.comparison != BESIDE, subject.is_start))

@@ -48,7 +48,21 @@ def list_largest(subjects: Sequence[Subject], standing: Standing) -> list[tuple[
     return sorted(found, key=lambda pair: -pair[1].size)
 
 
+def describe_start(subject: Subject) -> str:
+    slowest = max(subject.headline.select(Standing.WORSE), key=lambda cost: cost.value)
+    return (
+        f"a start takes {'up to ' if subject.headline.costs[1:] else ''}{slowest.amount} on {shorten(slowest.case, 40)}"
+    )
+
+
 def answer_subjects(subjects: Sequence[Subject]) -> str:
+    starts = [each for each in subjects if each.is_start and each.headline.select(Standing.WORSE)][:1]
+    if starts and (others := [each for each in subjects if each is not starts[0]]):
+        return f"{answer_work(others).removesuffix('.')}; {describe_start(starts[0])}."
+    return answer_work(subjects)
+
+
+def answer_work(subjects: Sequence[Subject]) -> str:
     costs, gains = (list_largest(subjects, standing) for standing in (Standing.WORSE, Standing.BETTER))
     largest, first = costs or gains, subjects[0]
     if not (subjects[1:] or first.others):

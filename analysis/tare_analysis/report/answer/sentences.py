@@ -15,6 +15,7 @@ from tare_analysis.wording import counted, shorten
 
 # Platforms whose costs are further apart than this factor get a clause each.
 DISTINCT_FACTOR = 1.4
+NEGATIVE = (Standing.SAME, Standing.OPEN, Standing.NOT_MEASURED)
 PLAIN_CLAUSES = {
     Standing.NO_INTERVAL: "too few rounds to tell on {}",
     Standing.SATURATED: "no verdict on {}, since the load generator was saturated",
@@ -24,9 +25,12 @@ PLAIN_CLAUSES = {
 
 
 def name_cases(costs: list[Cost], figure: Figure) -> str:
+    """After "no" or "not", all are "any"."""
     names = [shorten(cost.case, 40) for cost in costs]
     if len(names) == len(figure.costs) > 2:
-        return f"all {len(names)} {'platforms' if all(cost.case == cost.row.platform for cost in costs) else 'cases'}"
+        noun = "platforms" if all(cost.case == cost.row.platform for cost in costs) else "cases"
+        is_negative = all(cost.standing in NEGATIVE and not cost.has_failed for cost in costs)
+        return f"{'any of the' if is_negative else 'all'} {len(names)} {noun}"
     return name_few(names)
 
 

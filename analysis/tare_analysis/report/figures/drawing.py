@@ -99,6 +99,10 @@ class Axis:
 
     def plot(self, across: "Axis", title: str, lines: Iterable[Line]) -> Iterator[Shape]:
         """Draw it upright, with lines whose points are values. A line breaks where a value is NaN."""
+        # No line of the grid may strike through the title.
+        yield Line(
+            [(across.start, self.end - 7), (across.start + LETTER_WIDTH * len(title), self.end - 7)], "#ffffff", 9
+        )
         yield Label(across.start + 2, self.end - 4, title)
         for tick in self.ticks():
             yield Line([(across.start, self(tick)), (across.end, self(tick))], FAINT, 0.5)

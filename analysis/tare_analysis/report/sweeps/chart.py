@@ -72,7 +72,8 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     for (_, some), colour in zip(curves, COLOURS, strict=False) if is_latency_by_rate(results, sweep) else []:
         if bend := find_bend(results, some):
             lines.append(Line([(places[bend.value], up.low), (places[bend.value], up.high)], colour, 0.5))
-    title = f"{shorten(metric.unit, 20) or 'value'}, {metric.better} is better"
+    unit = "seconds" if metric.unit == "s" else shorten(metric.unit, 20)
+    title = f"{unit or 'value'}, {metric.better} is better"
     shapes += up.plot(across, title, [*lines, *list_lines(lambda point: point.level)])
     if compared:
         title = name_scale([metric], shorten(results.reference, 28))

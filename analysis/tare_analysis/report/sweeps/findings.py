@@ -11,6 +11,7 @@ from tare_analysis.report.answer.costs import Standing, make_cost
 from tare_analysis.report.answer.names import MOST_NAMES, full_title, name_few, shorten_case
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.report.sweeps.chart import draw_curves
+from tare_analysis.report.sweeps.effects import describe_effects
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
 from tare_analysis.units import is_speed, quantity, quantity_range
@@ -25,8 +26,6 @@ def name_points(results: Results, sweep: Sweep, points: Sequence[Point]) -> str:
     if not sweep.keys[1:]:
         *others, last = (point.value for point in points)
         return f"{sweep.key}={', '.join(others)} or {last}" if others else f"{sweep.key}={last}"
-    if points[MOST_SENTENCES:]:
-        return f"one of {len(points)} points"
     settings = (results.cases[point.row.case].point for point in points)
     return ", or ".join(" with ".join(f"{key}={each[key]}" for key in sweep.keys) for each in settings)
 
@@ -40,7 +39,9 @@ def name_curves(results: Results, sweep: Sweep, curves: Sequence[Curve]) -> str:
 def describe_leaders(results: Results, sweep: Sweep) -> Iterator[str]:
     """Curves that have the same best points share a sentence."""
     unit, groups = results.metric(sweep.benchmark, sweep.metric).unit, dict[tuple[str, ...], list[Curve]]()
-    for curve in (curve for curve in sweep.curves if curve.leaders):
+    # A tie of all the points names none, and a long one of several keys cannot be read.
+    most = MOST_NAMES if sweep.keys[1:] else len(sweep.values)
+    for curve in (curve for curve in sweep.curves if 0 < len(curve.leaders) <= min(most, len(curve.points) - 1)):
         groups.setdefault(tuple(point.value for point in curve.points if point in curve.leaders), []).append(curve)
     for values, curves in list(groups.items())[:MOST_SENTENCES]:
         best = "The fastest" if is_speed(unit) else "The best"
@@ -83,14 +84,15 @@ def describe_costs(results: Results, sweep: Sweep) -> Iterator[str]:
 
 
 def answer_sweep(results: Results, sweep: Sweep) -> str:
-    """Under a load, that is where the latency bends. Otherwise it is the largest cost, or else the best point."""
+    """Under a load, that is where the latency bends. Otherwise it is the largest cost, or else what the keys do."""
     bends = describe_bends(results, sweep) if is_latency_by_rate(results, sweep) else ()
-    return next(itertools.chain(bends, describe_costs(results, sweep), describe_leaders(results, sweep)), NO_BEST)
+    others = (describe(results, sweep) for describe in (describe_costs, describe_effects, describe_leaders))
+    return next(itertools.chain(bends, *others), NO_BEST)
 
 
 def describe_sweep(results: Results, sweep: Sweep) -> str:
     describe_shape = describe_bends if is_latency_by_rate(results, sweep) else describe_leaders
-    sentences = [*describe_shape(results, sweep), *describe_costs(results, sweep)]
+    sentences = [*describe_effects(results, sweep), *describe_shape(results, sweep), *describe_costs(results, sweep)]
     if failed := [point.row.case for point in sweep.points if results.has_failed(*point.row.key[:2])]:
         sentences.append(f"Rounds failed in {listed(shorten_case(results, name) for name in failed)}.")
     return " ".join(sentences) or NO_BEST
