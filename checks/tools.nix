@@ -9,6 +9,7 @@ lab: {
     nix = lab.newer.set "nix";
     boot-raspi4b = (import ./boot lab lab.hosts.rpi4).raspi4b;
     boot-released = builtins.mapAttrs (_: host: (import ./boot lab host).released) lab.hosts;
+    boot-realtime = (import ./boot lab lab.hosts.x86).realtime;
     boot-study = (import ./boot lab lab.hosts.x86).study;
     # By part, the lines to print.
     evaluated = outputs: builtins.mapAttrs (name: _: import ./nixos/assertions.nix outputs name) lab.hosts // {

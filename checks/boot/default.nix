@@ -47,8 +47,10 @@ let
   # The whole project is an input of the command, so only this last step is taken again after an edit.
   checkReport = name: hasReport: booted: pkgs.run name { inherit booted hasReport; inherit (booted) values; tools = [ commands.default ]; } ./report.sh // { inherit booted; };
 in
-checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" smallImage { }) // {
+checkReport "boot-${host.name}" false (bootOnItsBoard "booted-${host.name}" (smallImage { }) { }) // {
   released = checkReport "boot-${host.name}-released" true (bootOnItsBoard "booted-${host.name}-released" image { });
+
+  realtime = checkReport "boot-${host.name}-realtime" false (bootOnItsBoard "booted-${host.name}-realtime" (smallImage { isRealtime = true; }) { });
 
   study = checkReport "boot-${host.name}-study" true (bootOnItsBoard "booted-${host.name}-study" images."image-${host.name}".for.csp {
     work = ''study = "csp"'';

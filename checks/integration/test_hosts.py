@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, edit_files, evaluate, fetch, slow, table, tare
+from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, edit_files, evaluate, fetch, journal, slow, table, tare
 
 FOREIGN = "rpi4" if SYSTEM == "x86_64-linux" else "x86"
 LIMITED = "docker:cpus=0.5:memory=256m"
@@ -109,6 +109,18 @@ def test_the_image_for_a_study_boots_and_runs_its_large_benchmarks():
     measured = {(row["platform"], row["benchmark"]) for row in table(results / "samples.csv")}
     assert measured >= {("native", "glmark2"), ("nspawn", "mog2-display")}
     assert {row["verdict"] for row in table(results / "claims.csv")} == {"not comparable"}
+
+
+@slow
+def test_the_realtime_image_boots_and_measures_under_its_kernel():
+    [run] = journal(build("tools.boot-realtime") / "results/001-quick", "run")
+    assert "-rt-" in run["machine"]["kernel"]
+
+
+def test_each_host_has_an_image_with_the_realtime_kernel():
+    for host in ("rpi4", "x86", "aarch64"):
+        kernels = [evaluate(f"image-{host}{kind}.kernel.drvPath") for kind in ("", ".realtime")]
+        assert kernels[0] != kernels[1]
 
 
 def test_the_nixos_check_never_passes_without_inputs():

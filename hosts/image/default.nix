@@ -1,8 +1,8 @@
 # A host's flashable disk image: a FAT boot partition, the read-only system, and a data partition that grows.
-{ pkgs, host, installed }:
+{ pkgs, host, installed, isRealtime ? false }:
 let
   settings = import ../../nix/os/settings.nix;
-  debian = import ../../nix/os/debian { inherit pkgs; };
+  debian = import ../../nix/os/debian { inherit pkgs isRealtime; };
 
   prepare = pkgs.program "tare-prepare" { PATH = pkgs.path [ (pkgs.set "grow") (pkgs.set "namespaces") pkgs.shell ]; } ./prepare.sh;
   xen =
@@ -74,4 +74,4 @@ let
       (boot.files // xen.bootFiles cmdline // { vmlinuz = system.kernel; inherit initrd; "tare.toml" = ./tare.toml; })));
   };
 in
-pkgs.run "tare-${host.name}.img" ingredients ./disk.sh // { inherit cmdline ingredients initrd; inherit (system) kernel; deviceTree = boot.deviceTree or null; }
+pkgs.run "tare-${host.name}${if isRealtime then "-realtime" else ""}.img" ingredients ./disk.sh // { inherit cmdline ingredients initrd; inherit (system) kernel; deviceTree = boot.deviceTree or null; }

@@ -49,9 +49,14 @@ rec {
   standalone = (import ../../containers/image { inherit pkgs; }).make host.name (pkgs.join "programs" [ runInPlace (manifestWith [ ]).payload ]);
   guest = (import ../../guests/image { inherit pkgs; }).make { name = "guest-${host.name}"; runBenchmarks = runInPlace; };
   nixosGuest = target.nixosGuest { runBenchmarks = runInPlace; };
-  image = import ../../hosts/image { inherit pkgs host; installed = installedWith (filter (name: !needsDownload engines.${name}) (attrNames engines)); };
+  image = hostImage { };
+  realtimeImage = hostImage { isRealtime = true; };
+  hostImage = options: import ../../hosts/image ({
+    inherit pkgs host;
+    installed = installedWith (filter (name: !needsDownload engines.${name}) (attrNames engines));
+  } // options);
 
   # The same image with only these engines, and without the analysis. The flake's checks boot this one, so that editing
   # the report rebuilds no image.
-  imageWithoutReport = some: import ../../hosts/image { inherit pkgs host; installed = installedParts "python-runner" [ "cli" "runner" ] some; };
+  imageWithoutReport = some: options: hostImage ({ installed = installedParts "python-runner" [ "cli" "runner" ] some; } // options);
 }

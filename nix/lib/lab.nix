@@ -65,7 +65,7 @@ let
       (name: target: {
         "oci-${name}" = image target (held: held.standalone.oci);
         "nspawn-${name}" = image target (held: held.standalone.rootfs);
-        "image-${name}" = image target (held: held.image);
+        "image-${name}" = image target (held: held.image) // { realtime = image target (held: held.realtimeImage); };
         "guest-${name}" = image target (held: held.guest);
         "smoke-${name}" = target.smoke studies.smoke;
       })

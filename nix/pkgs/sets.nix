@@ -90,6 +90,10 @@ in
     packages = [ "linux-image-${arch}" ];
     without = [ "kmod" "linux-base" "initramfs-tools" ];
   };
+  linux-realtime = {
+    packages = [ "linux-image-rt-${arch}" ];
+    without = [ "kmod" "linux-base" "initramfs-tools" ];
+  };
   guest-system = system [ ];
   host-system = system [ "systemd-sysv" "udev" "dbus" "openssh-server" "bash" "coreutils" "findutils" "grep" "sed" "tar" "gzip" "less" "iproute2" "util-linux" "firmware-realtek" "firmware-bnx2" "firmware-bnx2x" ];
   efi.packages = [ "systemd-boot-efi" ];

@@ -1,5 +1,6 @@
 # A Debian-based system: a kernel, an initrd, and a read-only root that holds systemd and a store.
-{ pkgs }:
+# `isRealtime` takes the kernel that Debian builds with PREEMPT_RT.
+{ pkgs, isRealtime ? false }:
 let
   inherit (builtins) listToAttrs;
   inherit (import ../../lib/prelude.nix) lines mapAttrsToList;
@@ -7,7 +8,7 @@ let
   drivers = import ./drivers.nix;
   tools = [ (pkgs.native.set "disks") ];
 
-  packaged = pkgs.root "linux" (pkgs.sets.linux // { drop = drivers.unwanted; });
+  packaged = pkgs.root "linux" (pkgs.sets.${if isRealtime then "linux-realtime" else "linux"} // { drop = drivers.unwanted; });
   linux = pkgs.byEra {
     debian-12 = packaged;
     # Its modules are compressed, and drivers.nix names plain ones.
