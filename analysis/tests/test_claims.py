@@ -100,7 +100,9 @@ def test_each_open_claim_says_what_it_needs_and_the_scorecard_ends_with_the_comm
 def test_a_claim_that_only_the_budget_left_out_is_not_said_to_need_another_machine():
     claims = {"slow": COST | {"of": ["jar"]}, "card": COST | {"needsLink": True}}
     published = {"claims": [paper(claim | {"text": text})["claims"][0] for text, claim in claims.items()]}
-    scores = score_claims(read(run({"native": 100, "box": 65}, paper=published, agenda={"left_out": {"slow": "no time"}})))
+    scores = score_claims(
+        read(run({"native": 100, "box": 65}, paper=published, agenda={"left_out": {"slow": "no time"}}))
+    )
     assert sum_up(scores).endswith("can judge 1 more, and one with a link to a second machine another 1.")
 
 

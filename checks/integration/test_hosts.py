@@ -2,7 +2,20 @@
 
 import pytest
 
-from harness import CHECKOUT, SYSTEM, build, call, copy_checkout, edit_files, evaluate, fetch, journal, slow, table, tare
+from harness import (
+    CHECKOUT,
+    SYSTEM,
+    build,
+    call,
+    copy_checkout,
+    edit_files,
+    evaluate,
+    fetch,
+    journal,
+    slow,
+    table,
+    tare,
+)
 
 FOREIGN = "rpi4" if SYSTEM == "x86_64-linux" else "x86"
 LIMITED = "docker:cpus=0.5:memory=256m"

@@ -18,6 +18,8 @@ FLAGS = [
     if action.option_strings and action.nargs != 0
 ]
 PARSER = build_parser()
+# Most flags take a number.
+VALUES = {"neighbour_limits": ["cpus=1", "cpus=2"]}
 
 
 def give(command, action, *values):
@@ -29,7 +31,7 @@ def give(command, action, *values):
 
 @pytest.mark.parametrize(("command", "action"), FLAGS)
 def test_a_flag_that_is_given_twice_keeps_both_values_or_is_refused_by_name(command, action, capsys):
-    first, second = list(action.choices or ["1", "2"])[:2]
+    first, second = list(action.choices or VALUES.get(action.dest, ["1", "2"]))[:2]
     alone = [give(command, action, value) for value in (first, second)]
     if isinstance(alone[0], list):
         assert give(command, action, first, second) == alone[0] + alone[1]

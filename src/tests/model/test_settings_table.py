@@ -16,6 +16,7 @@ def test_each_flag_has_one_row_and_each_row_has_a_field():
 def test_every_option_of_a_run_is_recorded_and_so_can_be_repeated():
     # These come from a study or from other flags.
     derived = {"named_platforms", "workload_flags", "least_rounds", "margin", "in_step", "ends_early"}
+    derived.add("without_neighbour")
     assert PART_OF_OPTION.keys() - derived <= {setting.name for setting in SETTINGS if setting.is_recorded}
 
 
