@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 from tare_analysis.numerals import round_to
-from tare_analysis.units import is_speed
+from tare_analysis.units import is_speed, spell_unit
 from tare_model.benchmark import Better, Metric
 from tare_model.intervals import Interval
 
@@ -121,3 +121,8 @@ def name_scale(metrics: list[Metric], reference: str) -> str:
     """Return the title of an axis of factors."""
     kinds = dict.fromkeys("long" if is_speed(metric.unit) else "high" for metric in metrics)
     return f"times as {' or '.join(sorted(kinds, reverse=True)) or 'long'} as {reference}"
+
+
+def name_difference(metric: Metric, reference: str) -> str:
+    """Return the title of an axis for a figure that is judged by what a platform adds."""
+    return f"{spell_unit(metric.unit)} more than {reference}".lstrip()

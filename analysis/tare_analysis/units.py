@@ -39,3 +39,8 @@ def quantity_range(values: list[float], unit: str, digits: int = 3) -> str:
     if least == greatest:
         return "".join(least)
     return f"{least[0] if least[1] == greatest[1] else ''.join(least)} to {''.join(greatest)}"
+
+
+def spell_unit(unit: str) -> str:
+    """On an axis, a lone "s" would be overlooked."""
+    return "seconds" if unit == "s" else unit

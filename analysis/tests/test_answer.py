@@ -145,5 +145,6 @@ def test_the_bars_of_the_first_screen_share_one_scale():
         (start, _), (end, _) = next(each.points for each in finding.chart.shapes if each[-1] == 7 and each[1] == ORANGE)
         return end - start
 
-    disk, network, start_up = map(measure_bar, page(default_run()).findings[2:])
-    assert network / disk == pytest.approx(87 / 54, rel=0.15) and start_up > 1.3 * network
+    *_, disk, network, start_up = page(default_run()).findings
+    assert measure_bar(network) / measure_bar(disk) == pytest.approx(87 / 54, rel=0.15)
+    assert "times as long as native" in network.chart.text() and "seconds for a start" in start_up.chart.text()

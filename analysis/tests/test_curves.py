@@ -55,12 +55,38 @@ def test_two_keys_have_one_finding_one_best_point_and_one_table():
     report = page(varied(levels | {"docker/n=1/size=4": 125}, 0, ["rate"]))
     (finding,) = report.findings
     assert report.answer.startswith(f"With n=1 and size=4, docker takes 2.00{TIMES} as long as native")
-    assert report.beyond_answer(finding) == (
+    assert report.beyond_answer(finding).endswith(
         "The fastest for native and docker is n=2 with size=1, at 1,800 to 2,000/s. "
         f"All 4 points have a sure cost: 1.11 to 2.00{TIMES} as long."
     )
     rows = [line.plain.split("  ")[1] for line in format_answer(report, 80, 22) if "±" in line.plain]
     assert rows == ["1, 1", "1, 4", "2, 1", "2, 4"]
+
+
+def sweep_two_keys(effect_of_size=1, **options):
+    levels = {f"native/n={n}/size={size}": effect_of_size ** (size - 1) / n for n in (1, 2, 4) for size in (1, 2)}
+    return varied(levels, **options)
+
+
+@pytest.mark.parametrize(("metric", "worst", "best"), [("time", 1, 4), ("rate", 4, 1)])
+def test_each_key_has_its_worst_value_held_against_its_best(metric, worst, best):
+    assert page(sweep_two_keys(noise=0, metrics=[metric])).answer == (
+        f"On average, n={worst} takes 4.00{TIMES} as long as n={best} (4.00 to 4.00), "
+        "and size makes no sure difference."
+    )
+    assert "size=2 takes 20% longer than size=1" in page(sweep_two_keys(1.2)).answer
+
+
+def test_a_key_that_does_nothing_is_seldom_said_to_and_a_failed_point_leaves_no_average():
+    answers = [page(sweep_two_keys(noise=0.05, seed=seed)).answer for seed in range(60)]
+    assert sum("size makes no sure difference" not in answer for answer in answers) <= 8
+    assert "On average" not in page(fail(sweep_two_keys(), "native/n=4/size=1", [2])).findings[0].sentence
+
+
+def test_a_key_that_only_the_platform_has_gets_its_effect_too():
+    levels = {f"docker/cpus={cpus}/n={n}": n / cpus for cpus in (1, 2) for n in (1, 3)}
+    sentence = page(varied({"native/n=1": 0.5, "native/n=3": 1.5} | levels, 0)).findings[0].sentence
+    assert f"cpus=1 takes 2.00{TIMES} as long as cpus=2" in sentence and f"n=3 takes 3.00{TIMES}" in sentence
 
 
 def test_many_curves_fit_a_terminal_and_each_has_a_colour_of_its_own():

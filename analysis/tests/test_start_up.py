@@ -3,6 +3,8 @@
 import pytest
 from journals import page, read, run
 
+from tare_analysis.factors import TIMES
+from tare_analysis.report.answer.chart import BARS_END, BARS_START
 from tare_analysis.report.write import render
 from tare_analysis.summary import list_rows
 from tare_model.stop_rule import StopRule
@@ -22,7 +24,24 @@ def test_its_cost_and_interval_are_in_seconds_and_the_csv_keeps_its_percentage()
     assert contrast.difference_in_unit() == pytest.approx([0.35] * 3, rel=0.01)
     assert contrast.estimate.half_width() < 0.01 < 0.3 < contrast.ratio.half_width()
     assert (row.verdict, row.relative) == ("slower", pytest.approx(0.2, rel=0.02))
-    assert "0.35 s more on box" in found.findings[0].sentence and "<b>+0.35 s</b>" in render([found])
+    assert "0.35 s longer on box" in found.findings[0].sentence and "<b>+0.35 s</b>" in render([found])
+
+
+def test_no_chart_or_table_has_its_ratio():
+    found = page(start_up())
+    charts = [found.findings[0].chart, *found.drawings()]
+    tables = [table for table in found.tables() if table.name in ("overview", "matrix", "values work")]
+    assert len(charts) == 2 and all("seconds more than native" in chart.text() for chart in charts)
+    assert all("+0.35 s" in str(table.rows) and TIMES not in str(table.rows) for table in tables) and len(tables) == 3
+    (start, _), (end, _) = next(shape.points for shape in charts[0].shapes if shape[-1] == 7)
+    assert (end - start) / (BARS_END - BARS_START) == pytest.approx(1 / 1.1, abs=0.01)
+
+
+def test_its_chart_names_what_has_no_bar_and_counts_what_has_no_room():
+    levels = {"native": 0.001} | {f"box{number}": number / 10 for number in range(1, 9)}
+    assert "box8 +0.799 s" in (text := page(start_up(levels, noise=0)).findings[0].chart.text()) and "3 more" in text
+    emulated = page(start_up(engines={"box": {"emulated": True}})).findings[0].chart
+    assert "box emulated" in emulated.text() and "0.35" not in emulated.text()
 
 
 def test_it_is_not_settled_while_the_seconds_are_unsure():

@@ -198,7 +198,8 @@ class Page:
         results = self.results
         drawings = [drawing for section in self.sections for block in section.blocks for drawing in block.drawings]
         labelled = [drawing.with_footer(list_labels(results, drawing.text())) for drawing in drawings]
-        if subjects := self.screen.subjects[:MOST_SUBJECTS]:
+        # A start is on another scale, and its benchmark's own figure has it.
+        if subjects := [each for each in self.screen.subjects[:MOST_SUBJECTS] if not each.is_start]:
             overview = chart.draw_overview(subjects, results.reference)
             # Its headings are labels, which need not hold their benchmarks' names.
             names = " ".join(subject.headline.benchmark for subject in subjects)

@@ -109,6 +109,18 @@ def test_a_view_has_its_reference_and_filters_in_every_download(client, root):
     assert "b, against box" in client.get(svg).text and client.get(pdf).data.startswith(b"%PDF")
 
 
+def test_a_start_is_drawn_in_the_seconds_that_its_number_has(client, root):
+    metrics = {"time": {"unit": "s", "better": "lower", "byDifference": True}}
+    levels = {"native": 0.001, "box": 0.201, "jar": 0.401}
+    journals.save(root / "a", journals.run(levels, noise=0, benchmark={"metrics": metrics}))
+    page = client.get("/compare?run=a").text
+    zero, box, _, jar = map(float, re.findall(r'(?:"hundred" x1|circle cx)="([\d.]+)%', page))
+    assert (
+        "<b>+0.4 s</b>" in page and ">0.2 s</text>" in page and jar - zero == pytest.approx(2 * (box - zero), abs=0.3)
+    )
+    assert "seconds more than the reference" in client.get(links(page, ".svg")[0]).text
+
+
 def test_the_history_is_that_of_the_command(client, root):
     for day in range(1, 9):
         journals.save(root / f"day-{day}", journals.run(LEVELS | {"box": 80 if day < 5 else 60}, seed=day))

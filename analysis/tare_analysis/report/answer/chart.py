@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from tare_analysis.factors import name_scale
-from tare_analysis.report.answer.comparisons import describe_briefly
+from tare_analysis.factors import name_difference, name_scale
+from tare_analysis.report.answer.comparisons import SURE, describe_briefly
 from tare_analysis.report.answer.costs import Cost, Figure, Standing, Subject
 from tare_analysis.report.figures.drawing import BLUE, GREEN, ORANGE, QUIET, WIDTH, Axis, Drawing
 from tare_analysis.report.figures.rows import Mark, draw_rows, make_room
+from tare_analysis.units import spell_unit
 from tare_analysis.wording import shorten
 
 BARS_START, BARS_END, PITCH = 84, 210, 10
@@ -46,39 +47,46 @@ def draw_costs(name: str, marks: list[Mark], subjects: Sequence[Subject], has_ax
     return Drawing(name, WIDTH, bottom + (25 if has_axis else 0), [*grid, *draw_rows(marks, axis, PITCH)])
 
 
-def draw_start(name: str, figure: Figure) -> Drawing:
+def make_start_mark(cost: Cost) -> Mark:
+    """Its bar has the figure that its sentence has: what the platform adds, or else the whole time."""
+    mark = make_mark(cost)
+    if cost.standing not in COLOURS:
+        return mark
+    if cost.difference:
+        value, interval, text = cost.difference[0], cost.difference[1:], cost.cell[0]
+    else:
+        low, high = (cost.reference_value * end for end in mark.interval)
+        value, interval, text = cost.value, (low, high), cost.amount
+    return Mark(cost.case, mark.colour, value, interval, 0, text if cost.standing in SURE else mark.text)
+
+
+def draw_start(name: str, marks: list[Mark], figure: Figure) -> Drawing:
     """It has a scale of its own, in seconds. On the others' scale, every bar would run off the end."""
-    marks = []
-    for cost in sorted(figure.costs, key=lambda cost: -cost.value if figure.costs[MOST_BARS:] else 0)[:MOST_BARS]:
-        ratios = cost.factor.low, cost.factor.high
-        ends = [cost.reference_value + end for end in cost.difference[1:]] if cost.difference else None
-        interval = ends or [cost.reference_value * ratio for ratio in ratios]
-        text = cost.amount or describe_briefly(cost)
-        marks.append(Mark(cost.case, COLOURS.get(cost.standing, QUIET), cost.value, interval, 0, text))
-    highest = max((mark.value for mark in marks if mark.value > 0), default=1)
-    axis, marks = Axis(0, 1.1 * highest, BARS_START, BARS_END), make_room(marks, BARS_START)
-    bottom, unit = PITCH * len(marks) + 2, "seconds" if figure.metric.unit == "s" else figure.metric.unit
-    return Drawing(
-        name, WIDTH, bottom + 25, [*axis.across(bottom, f"{unit} for a start"), *draw_rows(marks, axis, PITCH)]
-    )
+    values = [0, *(mark.value for mark in marks if not math.isnan(mark.value))]
+    axis, marks = Axis(1.1 * min(values), 1.1 * max(values) or 1, BARS_START, BARS_END), make_room(marks, BARS_START)
+    title, bottom = f"{spell_unit(figure.metric.unit)} for a start", PITCH * len(marks) + 2
+    if any(cost.difference for cost in figure.costs):
+        title = name_difference(figure.metric, shorten(figure.costs[0].names.whom, 20))
+    return Drawing(name, WIDTH, bottom + 25, [*axis.across(bottom, title), *draw_rows(marks, axis, PITCH)])
 
 
 def draw_subject(subject: Subject, subjects: Sequence[Subject]) -> Drawing:
     """Draw the chart beside a sentence. Of many cases it shows the costliest, and the last chart has the axis."""
     figure, subjects = subject.headline, [each for each in subjects if not each.is_start]
-    if subject.is_start:
-        return draw_start(f"{subject.heading}: {figure.label}", figure)
-    marks = list(map(make_mark, figure.costs))
+    marks = list(map(make_start_mark if subject.is_start else make_mark, figure.costs))
     if marks[MOST_BARS:]:
-        worse = {cost.case: math.inf if cost.difference else cost.percent for cost in figure.select(Standing.WORSE)}
+        worse = {cost.case: math.inf if cost.lacks_ratio else cost.percent for cost in figure.select(Standing.WORSE)}
         marks.sort(key=lambda mark: -worse.get(mark.label, 0))
         marks[MOST_BARS - 1 :] = [Mark(f"{len(marks) - MOST_BARS + 1} more in the table")]
-    return draw_costs(f"{subject.heading}: {figure.label}", marks, subjects, subject is subjects[-1])
+    name = f"{subject.heading}: {figure.label}"
+    if subject.is_start:
+        return draw_start(name, marks, figure)
+    return draw_costs(name, marks, subjects, subject is subjects[-1])
 
 
 def draw_overview(subjects: Sequence[Subject], reference: str) -> Drawing:
-    """Draw the subjects with all their cases as one figure, for export. A start has a figure of its own."""
-    marks, subjects = [], [each for each in subjects if not each.is_start] or subjects
+    """Draw the subjects with all their cases as one figure, for export."""
+    marks = []
     for each in subjects:
         marks += [Mark(f"{each.heading}: {each.headline.label}"), *map(make_mark, each.headline.costs)]
     key = dict(zip(("worse", "better", "the same", "unsure"), COLOURS.values(), strict=True))

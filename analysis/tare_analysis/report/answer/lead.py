@@ -50,9 +50,8 @@ def list_largest(subjects: Sequence[Subject], standing: Standing) -> list[tuple[
 
 def describe_start(subject: Subject) -> str:
     slowest = max(subject.headline.select(Standing.WORSE), key=lambda cost: cost.value)
-    return (
-        f"a start takes {'up to ' if subject.headline.costs[1:] else ''}{slowest.amount} on {shorten(slowest.case, 40)}"
-    )
+    size = describe_size(slowest) if slowest.difference else slowest.amount
+    return f"a start takes {size} on {shorten(slowest.case, 40)}"
 
 
 def answer_subjects(subjects: Sequence[Subject]) -> str:

@@ -78,7 +78,8 @@ def list_clauses_without_ratio(figure: Figure, standing: Standing) -> Iterator[s
         yield f"not settled on {names}, with a difference of {ends}"
     else:
         gaps = quantity_range([abs(gap) for gap, _, _ in differences], unit)
-        yield f"{gaps} {'less' if differences[0][0] < 0 else 'more'} on {names}"
+        more, less = ("more", "less") if costs[0].lacks_ratio else ("longer", "shorter")
+        yield f"{gaps} {less if differences[0][0] < 0 else more} on {names}"
 
 
 def list_clauses(figure: Figure) -> Iterator[str]:

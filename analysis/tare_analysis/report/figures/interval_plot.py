@@ -28,11 +28,15 @@ class Ratio(NamedTuple):
     published: tuple[float, ...] = ()
     # With its metric, it is drawn as a factor. Without, it is a percentage of the reference, as in the papers.
     metric: Metric | None = None
+    # With this, it is drawn as what it adds to the reference, in the metric's unit. The interval's ends follow.
+    difference: tuple[float, float, float] | None = None
 
     @property
     def mark(self) -> Mark:
         label = f"{shorten(self.label, 44)} (emulated)" if self.verdict == Verdict.EMULATED else self.label
         colour = self.verdict and COLOURS.get(self.verdict, QUIET)
+        if self.difference:
+            return Mark(label, colour, self.difference[0], self.difference[1:])
         if not self.metric:
             return Mark(label, colour, self.interval.relative, (self.interval.low, self.interval.high))
         factor = Factor.of(self.interval, self.metric)
@@ -47,7 +51,15 @@ class Scale:
     margin: tuple[float, float]
 
 
+def choose_scale_of_differences(ratios: list[Ratio]) -> Scale:
+    values = [0, *(value for each in ratios for value in each.difference or () if math.isfinite(value))]
+    room = (max(values) - min(values)) / 25 or 1
+    return Scale(Axis(min(values) - room, max(values) + room, LEFT, WIDTH - 16), 0, (0, 0))
+
+
 def choose_scale(ratios: list[Ratio], margin: float) -> Scale:
+    if any(each.difference for each in ratios):
+        return choose_scale_of_differences(ratios)
     centre = 1 if any(each.metric for each in ratios) else 100
     band = centre * (1 - min(margin, 50) / 100), centre * (1 + margin / 100)
     points = [*band, *(value for each in ratios if each.verdict for value in (each.mark.value, *each.published))]

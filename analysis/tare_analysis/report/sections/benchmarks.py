@@ -1,10 +1,11 @@
 """The matrix as a table, and each benchmark's values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from tare_analysis.factors import TIMES, name_scale
+from tare_analysis.factors import TIMES, name_difference, name_scale
 from tare_analysis.report.answer.costs import Cost
 from tare_analysis.report.answer.names import full_title, label_of
+from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.figures.interval_plot import Ratio, draw_interval_plots
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
@@ -29,7 +30,8 @@ def explain_costs(cells: Cells, reference: str) -> str:
 def format_cell(cost: Cost | None) -> str:
     if not cost or (cost.row.is_reference and cost.row.n):
         return cost.amount if cost else ""
-    return f"{cost.factor} {cost.row.verdict_in_words}".strip()
+    size, ends = cost.cell
+    return " ".join(filter(None, [size, ends and f"({ends})", cost.row.verdict_in_words]))
 
 
 def build_matrix(results: Results, cells: Cells) -> Table:
@@ -67,16 +69,34 @@ def build_overview(results: Results, cells: Cells) -> Table:
     return Table("overview", ["Metric", *cases], "l" + "r" * len(cases), lines, notes)
 
 
-def make_ratio(cost: Cost) -> Ratio:
-    return Ratio(cost.case, cost.row.interval, cost.row.verdict, metric=cost.metric)
+def are_differences(costs: Iterable[Cost]) -> bool:
+    """Return whether their cells have what each adds to the reference, so that their chart must too."""
+    drawn = [cost for cost in costs if cost.factor.short and not cost.row.is_reference]
+    return bool(drawn) and all(cost.difference for cost in drawn)
+
+
+def make_ratio(cost: Cost, is_difference: bool) -> Ratio:
+    difference = cost.difference if is_difference else None
+    return Ratio(cost.case, cost.row.interval, cost.row.verdict, metric=cost.metric, difference=difference)
+
+
+def draw_metrics(results: Results, benchmark: str, metrics: dict[str, list[Cost]]) -> list[Drawing]:
+    """Metrics share a plot if they can share its axis."""
+    reference, plots = shorten(results.reference, 18), dict[str, dict[str, list[Ratio]]]()
+    factors = name_scale([costs[0].metric for costs in metrics.values() if not are_differences(costs)], reference)
+    for metric, costs in metrics.items():
+        is_difference = are_differences(costs)
+        marks = [make_ratio(cost, is_difference) for cost in costs if not cost.row.is_reference]
+        across = name_difference(costs[0].metric, reference) if is_difference else factors
+        plots.setdefault(across, {})[full_title(results, benchmark, metric)] = marks
+    name, title, margin = f"relative {benchmark}", results.title(benchmark), results.request.stop.margin
+    return [
+        sheet for across, marks in plots.items() for sheet in draw_interval_plots(name, title, across, marks, margin)
+    ]
 
 
 def build_block(results: Results, benchmark: str, metrics: dict[str, list[Cost]]) -> Block:
     definition = results.definition(benchmark)
-    marks = {
-        full_title(results, benchmark, metric): [make_ratio(cost) for cost in costs if not cost.row.is_reference]
-        for metric, costs in metrics.items()
-    }
     lines = [
         [
             results.title(benchmark, metric) if definition.stand_in else metric,
@@ -94,12 +114,10 @@ def build_block(results: Results, benchmark: str, metrics: dict[str, list[Cost]]
     direction = f"A lower value is better for {', '.join(lower)}, and a higher one for the rest."
     if len(lower) in (0, len(metrics)):
         direction = f"A {'lower' if lower else 'higher'} value is better."
-    title = results.title(benchmark)
-    across = name_scale([costs[0].metric for costs in metrics.values()], shorten(results.reference, 18))
     return Block(
-        title,
+        results.title(benchmark),
         f"{definition.description}. {direction}".lstrip(". "),
-        draw_interval_plots(f"relative {benchmark}", title, across, marks, results.request.stop.margin),
+        draw_metrics(results, benchmark, metrics),
         [Table(f"values {benchmark}", headings, "llrrrrl", lines)],
     )
 

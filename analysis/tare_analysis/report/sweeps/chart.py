@@ -9,6 +9,7 @@ from tare_analysis.report.answer.names import full_title, shorten_case
 from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, ORANGE, QUIET, WIDTH, Axis, Drawing, Line
 from tare_analysis.results import Results
 from tare_analysis.summary import estimate_level
+from tare_analysis.units import spell_unit
 from tare_analysis.wording import shorten
 
 LEFT, RIGHT, PANEL = 44, 262, 92
@@ -72,7 +73,7 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     for (_, some), colour in zip(curves, COLOURS, strict=False) if is_latency_by_rate(results, sweep) else []:
         if bend := find_bend(results, some):
             lines.append(Line([(places[bend.value], up.low), (places[bend.value], up.high)], colour, 0.5))
-    unit = "seconds" if metric.unit == "s" else shorten(metric.unit, 20)
+    unit = shorten(spell_unit(metric.unit), 20)
     title = f"{unit or 'value'}, {metric.better} is better"
     shapes += up.plot(across, title, [*lines, *list_lines(lambda point: point.level)])
     if compared:
