@@ -10,15 +10,16 @@ case " $* " in " nix "*"#"*nixos*) substitute=true ;; *) substitute=false ;; esa
 install_nix() {
   if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
     echo "tare: Nix is not installed, so Tare unpacks its own into $data" >&2
-    sh "$here/nix/pkgs/setup/pinned-nix.sh" "$data/nix-bin" </dev/null
+    ticking "fetching Nix" sh "$here/nix/pkgs/setup/pinned-nix.sh" "$data/nix-bin" </dev/null
     return
   fi
   # Nix reads a Git checkout by running git.
   if [ -e "$here/.git" ] && ! command -v git >/dev/null; then set -- nix-bin git; else set -- nix-bin; fi
   echo "tare: installing Debian's $*" >&2
   # One unreachable source among several must not stop this.
-  apt-get -qq update </dev/null || true
-  DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "$@" </dev/null >/dev/null ||
+  ticking "asking apt" apt-get -qq update </dev/null || true
+  ticking "installing Nix" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --yes --no-install-recommends "$@" </dev/null >/dev/null ||
     die "apt could not supply nix-bin; its reason is above. Mend apt's sources, or install Nix 2.8 or later."
 }
 

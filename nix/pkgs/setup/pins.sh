@@ -40,5 +40,5 @@ derivations_for() {
 fetch_for_nix() {
   derivations=$(derivations_for "$@")
   # shellcheck disable=SC2086 # Store paths hold no spaces.
-  [ -z "$derivations" ] || sh "$here/nix/pkgs/fetch.sh" $derivations
+  [ -z "$derivations" ] || ticking fetching sh "$here/nix/pkgs/fetch.sh" $derivations
 }

@@ -13,6 +13,7 @@ from debian.deb822 import Packages, Release, Sources
 from tare_cli import temporary
 from tare_cli.backend.apt import Apt, update_from_any_mirror
 from tare_model.errors import TareError
+from tare_runner.ticker import ticking
 
 # A point release has reached the snapshot archive this long after its date.
 SNAPSHOT_DELAY = timedelta(days=2)
@@ -77,6 +78,7 @@ def resolve_pins(
     return pins, {**release, "version": signed["Version"], "snapshot": snapshot.strftime("%Y%m%dT000000Z")}
 
 
+@ticking("asking apt")
 def renew_lock(lock: Path, wanted: Mapping[str, Sequence[str]]) -> list[str]:
     """Rewrite the lock in a folder, once every architecture has resolved, and return what changed."""
     release = json.loads((lock / "release.json").read_text())

@@ -79,6 +79,7 @@ def require_writable_store() -> None:
         )
 
 
+@ticking("fetching")
 def fetch_pins(*derivations: str) -> None:
     require_writable_store()
     if subprocess.run(["sh", source_tree() / "nix/pkgs/fetch.sh", *derivations], check=False).returncode:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tare_cli.arguments import as_argument_type
 from tare_cli.publish import require_analysis
 from tare_model.parsing import parse_percentage
+from tare_runner.ticker import ticking
 
 SUMMARY = "exit 1 if NEW has regressed from OLD, and print Markdown or JSON"
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON in place of Markdown")
 
 
+@ticking("comparing the runs")
 def run(args: argparse.Namespace) -> int:
     require_analysis("compare")
     from tare_analysis.gate.comment import write_comment

@@ -7,6 +7,7 @@ from pathlib import Path
 from tare_cli.publish import require_analysis
 from tare_model.errors import UsageError, require_known
 from tare_model.folders import require_creatable
+from tare_runner.ticker import ticking
 
 SUMMARY = "chart each figure over many runs, and find its steps and slides"
 
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--reference", metavar="PLATFORM", help="the platform that ratios are taken against (default: the runs' own)")
 
 
+@ticking("reading the runs")
 def run(args: argparse.Namespace) -> int:
     require_analysis("history")
     require_creatable(args.out)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tare_cli.publish import conclude, require_analysis
 from tare_model.folders import require_unused
 from tare_model.journal import JOURNAL_FILE
+from tare_runner.ticker import ticking
 
 SUMMARY = "make a result folder from a CSV or xlsx table, or from hyperfine's export"
 
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the sheet to read, for a workbook with several tables")
 
 
+@ticking("importing")
 def run(args: argparse.Namespace) -> int:
     require_analysis("import")
     require_unused(args.out)

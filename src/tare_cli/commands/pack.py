@@ -9,12 +9,13 @@ from tare_cli.arguments import as_argument_type
 from tare_cli.backend import archive, artifact
 from tare_cli.backend.catalog import read_catalog
 from tare_cli.backend.revision import current_revision
-from tare_cli.publish import private_matplotlib, require_analysis
+from tare_cli.publish import REPORTING_STEP, private_matplotlib, require_analysis
 from tare_cli.request.repeat import read_previous_run
 from tare_cli.request.target import Target
 from tare_model.machine import Machine
 from tare_model.parsing import parse_title
 from tare_model.text import printable
+from tare_runner.ticker import ticking
 
 SUMMARY = "pack a result with its archive, a citation file and instructions, for others to check"
 
@@ -53,6 +54,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+@ticking(REPORTING_STEP)
 def write_report(folder: Path, out: Path) -> None:
     """Write it anew from the journal, so that no edited table or stray file comes along."""
     with private_matplotlib():

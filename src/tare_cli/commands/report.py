@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tare_cli.arguments import add_setting
-from tare_cli.publish import publish, require_analysis
+from tare_cli.publish import REPORTING_STEP, publish, require_analysis
 from tare_model.errors import UsageError
 from tare_model.folders import holds_run, require_creatable
+from tare_runner.ticker import ticking
 
 SUMMARY = "write the summary and the report again"
 
@@ -41,6 +42,7 @@ def choose_targets(folders: Sequence[Path], out: Path | None) -> dict[Path, Path
     return targets
 
 
+@ticking(REPORTING_STEP)
 def run(args: argparse.Namespace) -> int:
     require_analysis("report")
     from tare_analysis.report.write import write_page

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from tare_cli.publish import require_analysis
+from tare_runner.ticker import ticking
 
 SUMMARY = "score a rerun against the run that it repeats, claim by claim"
 
@@ -14,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of Markdown")
 
 
+@ticking("scoring")
 def run(args: argparse.Namespace) -> int:
     require_analysis("score")
     from tare_analysis.rerun import score_rerun

@@ -11,6 +11,7 @@ from tare_model.requirement import Need
 from tare_runner.progress import say
 from tare_runner.sandbox.boot_test import run_boot_test_alone
 from tare_runner.sandbox.workspace import require_writable
+from tare_runner.ticker import ticking
 
 
 def list_untried(plan: Plan) -> dict[str, Platform]:
@@ -34,7 +35,8 @@ def run_boot_tests(plan: Plan) -> Target | None:
         require_writable(plan.scratch)
         say(f"booting a test guest, to see whether {name} works here")
         manifest = build_manifest(replace(plan.request, benchmarks=[]), [platform]).for_request(plan.request)
-        outcomes[name] = as_root(run_boot_test_alone, manifest, platform, name, plan.scratch)
+        with ticking("booting"):
+            outcomes[name] = as_root(run_boot_test_alone, manifest, platform, name, plan.scratch)
         if outcomes[name]:
             say(f"{name} is left out: {outcomes[name]}")
     capabilities = replace(machine.capabilities, boot_tests=machine.capabilities.boot_tests | outcomes)

@@ -15,6 +15,7 @@ from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_runner.machine.describe import derive_sizes
 from tare_runner.private_files import find_files
+from tare_runner.ticker import ticking
 
 HOME = "/var/lib/tare"
 # A dropped link costs at most about this many bytes of a copy.
@@ -122,7 +123,7 @@ class Board:
         sent = 0
         for batch in split_into_batches(sizes):
             self.link.say(f"copying {total_mib} MiB, {sent >> 20} done" if sent else f"copying {total_mib} MiB")
-            with self.link.send_tar("receive") as archive:
+            with ticking("copying"), self.link.send_tar("receive") as archive:
                 for path in batch:
                     archive.add(path, Path(path).name, filter=owned_by_root)
             sent += sum(sizes[path] for path in batch)
