@@ -43,8 +43,8 @@ if __name__ == "__main__":
         if not benchmark.endswith(WHOLE):
             forms = benchmark, benchmark + WHOLE
             scores = compare(*(results.level((NATIVE, form, metric)).logs for form in forms))
-            print(f"{benchmark} {metric}: native's sliced score is {scores} of its whole one")
+            print(f"{benchmark} {metric}: native's sliced time is {scores} against its whole one")
             for platform in PLATFORMS:
                 sliced, whole = (describe(results.compare((platform, form, metric)).ratio.interval()) for form in forms)
                 agreement = compare(*(results.compare((platform, form, metric)).logs for form in forms))
-                print(f"  {platform}: sliced {sliced}, whole {whole}, the first of the second {agreement}")
+                print(f"  {platform}: sliced {sliced}, whole {whole}, the first against the second {agreement}")

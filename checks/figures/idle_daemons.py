@@ -82,4 +82,4 @@ if __name__ == "__main__":
         for name, definition in header.manifest.benchmarks.items():
             benchmark = ScaledBenchmark(name, definition, definition.scales["quick"]).as_slice()
             estimate = compare(native, others, benchmark, int(sys.argv[1]) if sys.argv[1:] else 100)
-            print(f"{name}: {describe(estimate.interval())} of its speed with the others frozen", flush=True)
+            print(f"{name}: {describe(estimate.interval())} against its time with the others frozen", flush=True)

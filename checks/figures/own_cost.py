@@ -29,4 +29,4 @@ if __name__ == "__main__":
         starts.append(run.planning_seconds)
     print(f"warm start: {statistics.median(starts):.2f} s")
     contrast = Contrast([Term(1, dict(enumerate(through_tare))), Term(-1, dict(enumerate(by_hand)))])
-    print(f"through Tare: {describe(contrast.ratio.interval())} of by hand")
+    print(f"through Tare: {describe(contrast.ratio.interval())} against by hand")

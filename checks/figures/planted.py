@@ -4,6 +4,7 @@ import sys
 
 from runs import describe, run_tare
 from tare_analysis.summary import list_rows
+from tare_model.intervals import Interval
 
 IN_DOCKER = "[ -e /.dockerenv ]"
 COUNT = "awk -v n=$n 'BEGIN { for (i = 0; i < n; i++) sum += i }'"
@@ -22,6 +23,6 @@ if __name__ == "__main__":
         command, truth = PLANTED[name]
         # The stall counts the runs in a file, which a fresh container would lack.
         run = run_tare(f"--command={command}", *(["--warm"] if name == "stall" else []))
-        print(f"{name}: {truth}% was planted, and the run took {run.seconds:.0f} s")
+        print(f"{name}: {describe(Interval(truth))} was planted, and the run took {run.seconds:.0f} s")
         for row in list_rows(run.results)[1:]:
             print(f"  {row.platform}: {describe(row.interval)}, {row.verdict}, in {row.n} rounds", flush=True)

@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from tare_analysis.factors import Factor
 from tare_analysis.results import Results, load
 from tare_model.intervals import Interval
 
@@ -35,4 +36,5 @@ def run_tare(*arguments: str, out: Path | None = None) -> Run:
 
 
 def describe(interval: Interval) -> str:
-    return f"{interval.relative:.1f}% ({interval.low:.1f} to {interval.high:.1f})"
+    """Say how long the same work takes, as the report does."""
+    return str(Factor.of(interval))

@@ -1,6 +1,6 @@
 """A figure as lines and labels, in points from the top left, and its SVG. pdf.py draws the same shapes.
 
-With matplotlib's axes, a figure takes nine times as long, and a report has dozens.
+With matplotlib's axes, a figure takes eleven times as long (checks/figures/plotting.py), and a report has dozens.
 """
 
 import itertools
