@@ -72,7 +72,8 @@ def test_a_default_run_says_what_was_compared_and_answers_in_one_sentence():
     assert report.title == "podman, podman:rootless, docker and nspawn against native on x86"
     assert report.answer == (
         f"The largest cost is in network (16.9{TIMES} as long on podman:rootless), then in disk (1.56{TIMES} as long "
-        "on docker); there is no cost in CPU, and more rounds are needed to judge memory; a start takes 0.383 s on podman."
+        "on docker); there is no cost in CPU, and more rounds are needed to judge memory; "
+        "a start takes 0.383 s on podman."
     )
 
 
