@@ -63,7 +63,7 @@ REPORTS = {
         "nodejs/docker-node#1036", "storage", "mv node_modules saved", project=MODULES, files=None
     ),
     "many lines of output": Report(
-        "soallpeach/onboarding#58", "log", "cat /answers", files={"answers": b"1\n" * 1_500_000}
+        "moby/moby#19209", "log", "cat /answers", files={"answers": b"1\n" * 1_500_000}
     ),
     "an archive on the standard output": Report(
         "linuxkit/linuxkit#1478", "log", "tar -c -C /srv app", files={"srv/app/text": b"ab\n" * 1_200_000}
@@ -82,9 +82,15 @@ REPORTS = {
         "google/gvisor#6578", "files", "set -- /srv/app/*", "gvisor", {f"srv/app/f{n}": b"x" for n in range(3000)}
     ),
     "system calls in gVisor": Report(
-        "google/gvisor#6857", "kernel", "dd if=/dev/zero of=/dev/null bs=1 count=3000", platform="gvisor"
+        "google/gvisor#2354", "kernel", "dd if=/dev/zero of=/dev/null bs=1 count=3000", platform="gvisor"
     ),
     "sending data without root": Report(
         "podman-container-tools/podman#17865", "slirp", platform="podman:rootless", options=["--benchmarks=iperf3-send"]
+    ),
+    "printing to a terminal": Report(
+        "ansys/pyfluent#1798", "tty", "awk 'BEGIN { for (i = 0; i < 30000; i++) print i }'", "docker:tty=on"
+    ),
+    "a client on localhost": Report(
+        "moby/moby#11911", "proxy", platform="docker:network=published:proxy=on", options=["--benchmarks=tcp-latency"]
     ),
 }

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import journal, needs_root, slow, table, tare
+from harness import facts_of, journal, needs_root, slow, table, tare
 from image_builder import busybox_layer, docker_archive, tar
 
 pytestmark = needs_root
@@ -123,3 +123,34 @@ def test_the_folder_that_a_server_of_a_docker_run_line_writes_to_is_put_on_a_vol
     assert not table(out / "problems.csv") and largest_gain(out, "p50") == "storage"
     how = {switch["name"]: switch.get("how", "") for switch in journal(out, "survey")[0]["switches"]}
     assert how.keys() == {"storage", "log", "shm"} and "`--volume VOLUME:/srv/data`" in how["storage"]
+
+
+@slow
+def test_a_line_with_a_terminal_and_a_port_on_localhost_gets_both_under_docker(tmp_path):
+    image = tmp_path / "shop.tar"
+    files = {"srv/cgi-bin/who": b'#!/bin/sh\necho; echo "saw $SHOWN $REMOTE_ADDR"\n'}
+    image.write_bytes(docker_archive([busybox_layer(), tar(files)], {"Env": ["PATH=/bin"]}))
+    server = "if [ -t 1 ]; then SHOWN=terminal; else SHOWN=pipe; fi; export SHOWN; exec httpd -f -p 0.0.0.0:80 -h /srv"
+    line = ["docker", "run", "-t", "-p", "127.0.0.1:8080:80", "app:1", "sh", "-c", server]
+    load = 'exec 3<>/dev/tcp/$TARE_HOST/$TARE_PORT; printf "GET /cgi-bin/who HTTP/1.0\\r\\n\\r\\n" >&3; cat <&3; sleep 1'
+    options = ["--platforms=docker,docker:proxy=off:tty=off", f"--image={image}", f"--load={load}", "--rounds=1"]
+    tare("run", *options, "--out", out := tmp_path / "out", "--", *line)
+    seen = {
+        sample["case"]: re.search(r"saw (.*)", (out / sample["raw"]).read_text())[1] for sample in journal(out, "sample")
+    }
+    # The proxy connects from the bridge's own address.
+    direct = "pipe 198.18.0.2"
+    assert seen == {"native": direct, "docker": "terminal 172.17.0.1", "docker:proxy=off:tty=off": direct}
+
+
+@slow
+def test_a_mechanism_of_gvisor_is_either_turned_off_or_left_with_a_cause(tmp_path):
+    options = ["--platforms=gvisor", "--mechanisms=platform,netstack", "--command=true", "--rounds=2"]
+    said = " ".join(explain(tmp_path, *options).split())
+    (survey,) = journal(tmp_path, "survey")
+    stuck, switches = survey.get("stuck", {}), {switch["name"]: switch["variant"] for switch in survey["switches"]}
+    assert sorted([*stuck, *switches]) == ["netstack", "platform"]
+    assert all(f"The mechanism {name} of gvisor was left as it is" in said for name in stuck)
+    facts = facts_of(tmp_path)
+    assert ("netstack" in stuck) == (facts["gvisor"]["gvisor_network"] == "host")
+    assert "platform" in stuck or facts[switches["platform"]]["gvisor_platform"] == "kvm"

@@ -5,9 +5,11 @@
 # Newer kernels show it in every namespace: https://github.com/google/gvisor/issues/10704
 if unshare -n test -e /proc/sys/net/core/rmem_default; then network=host; else network=sandbox; fi
 if [ -e /run/without-cgroups ]; then cgroups=off ignore=true; else cgroups=on ignore=false; fi
+[ ! -e /run/runsc-network ] || read -r network </run/runsc-network
+[ ! -e /run/runsc-platform ] || read -r PLATFORM </run/runsc-platform
 
 if [ "$1" = --describe ]; then
-  printf 'gvisor_network=%s\ngvisor_cgroups=%s\n' $network $cgroups
+  printf 'gvisor_platform=%s\ngvisor_network=%s\ngvisor_cgroups=%s\n' "$PLATFORM" "$network" $cgroups
   exit
 fi
-exec "$RUNSC" --network=$network --ignore-cgroups=$ignore "$@"
+exec "$RUNSC" --platform="$PLATFORM" --network="$network" --ignore-cgroups=$ignore "$@"

@@ -15,6 +15,7 @@ in
   network = {
     title = "the container's own network";
     off = "host";
+    replaces = [ "proxy" ];
     advice = "use the host's network";
     how = "`--network=host`, or `network_mode: host` in Compose";
     givesUp = "the container can reach and listen on every address of the host, loopback included";

@@ -28,6 +28,7 @@ let
   namesFiles = part: builtins.hasContext (toJSON part);
   named = pkgs.program "tare-commands" { } [ "echo" (toJSON (mapAttrs (_: benchmark: benchmark.prepare ++ [ benchmark.command ] ++ filter namesFiles [ benchmark.slices ] ++ filter (part: part != null) [ benchmark.published ] ++ benchmark.finish) chosen)) ];
   payload = pkgs.join "payload" (unique (map (benchmark: benchmark.tools) (attrValues chosen)) ++ [ isolation.agent pkgs.shell named ]
+    ++ optionals (pinned != null) [ (import ../../instruments/terminal { inherit pkgs; }) ]
     ++ optionals counts [ (import ../../instruments/counting { inherit pkgs; }) ]);
   images = import ../../containers/image { inherit pkgs; };
   imageFiles = unique (filter (files: files != null) (map (benchmark: benchmark.imageFiles) (attrValues chosen)));

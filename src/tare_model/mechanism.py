@@ -10,8 +10,8 @@ DEFAULT = "default"
 CHOSEN = ""
 # Turning one of these off gives up more than turning off any before it. None stands for every other mechanism.
 BY_PRICE = (
-    *("copy-up", "nofile", "shm", "dns", "threads", "files", "runtime", "mtu", "slirp", "log", "storage"),
-    *(None, "cgroups", "network", "apparmor", "seccomp", "kernel"),
+    *("copy-up", "nofile", "shm", "dns", "threads", "tty", "files", "platform", "runtime", "mtu", "slirp", "proxy"),
+    *("log", "storage", None, "cgroups", "network", "netstack", "apparmor", "seccomp", "kernel"),
 )
 
 
@@ -33,6 +33,8 @@ class Mechanism:
     on: list[str | None] = field(default_factory=list)
     # Regular expressions, by fact, that match where it is in use.
     facts: dict[str, str] = field(default_factory=dict)
+    # If they do not match, the machine cannot give it, for this reason. With no reason, it is simply not in use.
+    lacking: str = ""
     # The parameters that need it. While one of them is set, it cannot be turned off alone.
     carries: list[str] = field(default_factory=list)
     # The mechanisms that go with it, and so cannot be turned off as well.

@@ -292,7 +292,10 @@ def pair_obstacle(platform: Platform, stack: list[Engine], benchmark: Benchmark,
         return obstacle
     if benchmark.image_files is not None and Kind.CLUSTER in kinds:
         return Obstacle("a pod gets the image's files as copies in its own layer", "Use a container engine.")
-    is_started_apart = benchmark.outside or benchmark.application or (request.workload and request.workload.compose)
+    has_containers = bool(request.workload and request.workload.compose)
+    if not (benchmark.is_users_command or has_containers) and any(each.settings.get("tty") == "on" for each in stack):
+        return Obstacle("only your own command or containers can have a terminal", "Measure it without tty=on.")
+    is_started_apart = benchmark.outside or benchmark.application or has_containers
     if is_started_apart and (names := [key for each in stack for key, effect in each.effects.items() if effect.inside]):
         return Obstacle(f"{names[0]} does not reach the containers that it starts", "Measure it without that setting.")
     if not benchmark.application:

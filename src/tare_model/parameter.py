@@ -19,7 +19,8 @@ class Effect:
     setup: Command = field(default_factory=list)
     # The options of other parameters that begin with one of these are left out, since the engine refuses both.
     drops: list[str] = field(default_factory=list)
-    # This runs in the container once it has started, and is not timed.
+    # These run beside the engine before the container starts, and in the container once it has. Neither is timed.
+    beside: Command = field(default_factory=list)
     inside: Command = field(default_factory=list)
     requires: list[Requirement] = field(default_factory=list)
     # Regular expressions, by fact. They must match what is seen from inside, or the setting has not taken effect.
@@ -101,6 +102,7 @@ class Parameter(Effect):
         return Effect(
             options=fill(self.options, {"value": value}),
             setup=fill(self.setup, {"value": value}),
+            beside=fill(self.beside, {"value": value}),
             requires=self.requires,
             facts={name: pattern.replace("$value", re.escape(value)) for name, pattern in self.facts.items()},
             quota=self.quota,

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tare_cli.inspection.run_line import PLACEHOLDER
+from tare_cli.inspection.run_line import LOCAL_PORT, PLACEHOLDER, TERMINAL
 from tare_cli.inspection.subject import Kind, Subject
 from tare_cli.inspection.suspects import Suspect
 from tare_cli.inspection.watch import Observation
@@ -83,10 +83,20 @@ def name_platform(subject: Subject, seen: Observation) -> str:
     return ":".join(parts)
 
 
-def write_confirmation(subject: Subject, seen: Observation, suspects: Sequence[Suspect]) -> Confirmation:
-    names = [suspect.mechanism for suspect in suspects]
+def list_mechanisms(subject: Subject, suspects: Sequence[Suspect]) -> list[str]:
+    """Return the suspects, and the other mechanisms that may hold their cost."""
     # In a container that starts its own command, only a volume can spare the copy-up.
-    mechanisms = ",".join(dict.fromkeys([*names, *(["storage"] if "copy-up" in names else [])]))
+    related = {"copy-up": "storage"}
+    if TERMINAL in subject.run_line:
+        related["log"] = "tty"
+    if subject.kind == Kind.DOCKER and any(word.startswith(LOCAL_PORT) for word in subject.run_line):
+        related["network"] = "proxy"
+    names = [suspect.mechanism for suspect in suspects]
+    return list(dict.fromkeys([*names, *(related[name] for name in names if name in related)]))
+
+
+def write_confirmation(subject: Subject, seen: Observation, suspects: Sequence[Suspect]) -> Confirmation:
+    mechanisms = ",".join(list_mechanisms(subject, suspects))
     words = ["tare", "explain", f"--platforms={name_platform(subject, seen)}", f"--mechanisms={mechanisms}"]
     own_command = f"Replace {PLACEHOLDER} with its command, which is not shown since it may hold a secret."
     if subject.kind == Kind.PROCESS:

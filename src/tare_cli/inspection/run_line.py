@@ -11,7 +11,7 @@ from typing import Any
 from tare_cli.inspection.subject import Subject
 
 Table = dict[str, Any]
-PLACEHOLDER = "COMMAND"
+PLACEHOLDER, TERMINAL, LOCAL_PORT = "COMMAND", "--tty", "--publish=127.0.0.1::"
 DEFAULT_SHM_BYTES = (0, 65_536_000, 64 << 20)
 # Podman adds these to every container.
 ENGINES_VARIABLES = {"container", "HOME", "HOSTNAME", "TERM", "PATH"}
@@ -40,6 +40,13 @@ def list_mounts(mounts: list[Table]) -> Iterator[str]:
             yield f"--volume={source}:{mount['Destination']}{'' if mount['RW'] else ':ro'}"
 
 
+def list_ports(bindings: Table) -> Iterator[str]:
+    """Of the addresses, only loopback is kept, since its clients come through Docker's userland proxy."""
+    for port, places in sorted(bindings.items()):
+        is_local = places and all(place["HostIp"].startswith("127.") for place in places)
+        yield f"{LOCAL_PORT if is_local else '--publish='}{port.removesuffix('/tcp')}"
+
+
 def list_words(value: list[str] | str | None) -> list[str]:
     """Podman 4 gives an entrypoint as one string."""
     return (value if isinstance(value, str) else " ".join(value or [])).split()
@@ -48,11 +55,12 @@ def list_words(value: list[str] | str | None) -> list[str]:
 def describe_run(subject: Subject, container: Table, image: Table) -> Subject:
     config, defaults = container["Config"], image.get("Config") or {}
     variables = {each.partition("=")[0] for each in {*(config.get("Env") or [])} - {*(defaults.get("Env") or [])}}
-    ports = sorted(port.removesuffix("/tcp") for port in container["HostConfig"].get("PortBindings") or {})
+    ports = list(list_ports(container["HostConfig"].get("PortBindings") or {}))
     words = [
         *list_settings(container["HostConfig"]),
         *list_mounts(container.get("Mounts") or []),
-        *(f"--publish={port}" for port in ports),
+        *ports,
+        *([TERMINAL] if config.get("Tty") else []),
         *(f"--env={name}" for name in sorted(variables - ENGINES_VARIABLES)),
     ]
     for key, option in (("User", "--user"), ("WorkingDir", "--workdir")):

@@ -155,6 +155,8 @@ def add_ports(services: list[Service], front: str) -> list[Service]:
         more = list(networking.publish_as_written(service.table, taken)) if is_moved else []
         keys = [*old.engine_keys, *(["the outer numbers of ports"] if more else [])]
         new = replace(old, published=published[old.name], options=[*old.options, *more], engine_keys=keys)
+        if old.name == front and networking.is_for_localhost(service.table):
+            new = replace(new, limits=old.limits | {"proxy": "on"})
         with_ports.append(replace(service, public=new))
     return with_ports
 

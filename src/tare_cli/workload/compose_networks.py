@@ -83,6 +83,13 @@ def list_ports(table: Table) -> list[str]:
     return list(dict.fromkeys(ports))
 
 
+def is_for_localhost(table: Table) -> bool:
+    """Return whether its first port is published only on loopback, which Docker serves by its userland proxy."""
+    ports = table.get("ports", [])
+    addresses = [port.get("host_ip", "") for port in ports if port["target"] == ports[0]["target"]]
+    return bool(addresses) and all(each.startswith("127.") or each == "::1" for each in addresses)
+
+
 def list_moved(table: Table) -> Iterator[tuple[int, str]]:
     """Yield each number that the file gives to a port on the machine, and that port."""
     for port in table.get("ports", []):

@@ -111,6 +111,8 @@ class Options:
                 self.read_memory(int(value))
             case "cpuset" | "mem_limit":
                 self.problems.append(f"{key} cannot be {value}. It is a list such as 0-3, or a size from 6m up")
+            case "tty":
+                self.settings["tty"] = "on"
             case "memswap_limit":
                 self.tuning.append(f"--memory-swap={value}")
             case "ulimits":

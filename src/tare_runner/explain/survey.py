@@ -101,7 +101,10 @@ def survey_case(conductor: Conductor, case: Case, benchmarks: Sequence[ScaledBen
         stuck |= dict.fromkeys(unseen, "Tare sees which files are used only in a --command or --image that succeeds")
     free = [each for each in in_use if each.name not in stuck and not is_left_to_engine(each, platform, engines)]
     evidence, is_asked_for = clues.list_evidence(), bool(explain and explain.mechanisms)
-    others = [each for each in free if evidence.get(each.parameter) == "" and not is_asked_for]
+    unsuspected = [each for each in candidates if evidence.get(each.parameter) == "" and not is_asked_for]
+    unseen_suspects = (each for each in candidates if each not in in_use and each not in unsuspected)
+    stuck |= {each.name: why for each in unseen_suspects if (why := mechanism_of(each, platform, engines).lacking)}
+    others = [each for each in free if each in unsuspected]
     switches = [replace(each, evidence=evidence.get(each.parameter, "")) for each in free if each not in others]
     variants, taken = list_variants(case, switches, engines, others), {*stuck, *(each.name for each in free)}
     if others and free[MOST_NAMED:]:

@@ -126,7 +126,7 @@ class Clues:
             "copy-up": (bool(uses.changed), f"changes {len(uses.changed):,} of the files that it finds"),
             "storage": (bool(uses.written), f"makes or removes files in {spell(gather(uses.written)) or '/'}"),
             "files": (True, f"names or lists {named:,} files"),
-            **dict.fromkeys(("network", "slirp", "mtu"), (uses.has_sockets, "uses the network")),
+            **dict.fromkeys(("network", "slirp", "mtu", "netstack"), (uses.has_sockets, "uses the network")),
             "seccomp": (uses.calls >= MANY_CALLS, f"makes at least {uses.calls:,} system calls"),
             "apparmor": (named >= MANY_PATHS or uses.has_sockets, "opens many files, or sockets"),
             "runtime": (False, ""),

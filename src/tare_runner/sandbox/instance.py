@@ -91,6 +91,7 @@ class Instance:
             "address": sandbox.own_address,
             "run": sandbox.workspace.path.name,
             "instance": instance,
+            "programs": sandbox.manifest.program(""),
         }
         return fill(engine.apply_settings(command), {**self.settings, **sandbox.manifest.paths, **places})
 
@@ -143,6 +144,7 @@ class Instance:
         for service in engine.services:
             served = self.channel.serve(self.fill_in(engine, service.command), service.ready, self.limit)
             served.require_success(f"{engine.name}'s service")
+        self.apply_beside(engine)
         # The user's workload may write anywhere, and the next round must not find what it wrote.
         loads_afresh = engine.keeps_writes and self.sandbox.manifest.root
         workload = self.sandbox.manifest.workload_images
@@ -155,6 +157,11 @@ class Instance:
             self.channel.job(self.fill_in(engine, step), LOAD_LIMIT).require_success("copying the folders of --bind")
         if workload:
             spread_launches(self.sandbox.workspace.state / engine.state)
+
+    def apply_beside(self, engine: Engine) -> None:
+        for name, effect in engine.effects.items():
+            if effect.beside:
+                self.channel.job(self.fill_in(engine, effect.beside), self.limit).require_success(f"the setting {name}")
 
     def enter_layer(self, engine: Engine, ports: Iterable[int]) -> None:
         """Start the engine with an agent in it. A guest then gets the workload's images, which its system lacks."""
@@ -250,6 +257,7 @@ class Instance:
         for service, own in zip(launchers.services, launchers.configured, strict=True):
             if own.settings not in verified:
                 verified.append(own.settings)
+                self.apply_beside(own)
                 command = launchers.command(own, len(launchers.services), [], service.image)
                 text = self.channel.job([*command, *inside], self.limit).require_success(service.name)
                 settings = {name: value for name, value in own.settings.items() if name in service.limits}

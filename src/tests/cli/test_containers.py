@@ -31,6 +31,13 @@ def test_settings_that_fit_a_parameter_become_one_and_the_rest_are_options():
     assert list_lacking([web], None) == ["cap_add", "cpus", "mem_limit", "security_opt", "ulimits"]
 
 
+@pytest.mark.parametrize(("address", "limits"), [("127.0.0.1", {"proxy": "on"}), ("0.0.0.0", {}), ("", {})])
+def test_the_load_comes_through_the_proxy_only_if_its_port_is_for_localhost(address, limits):
+    database = {"ports": [port(5432) | {"host_ip": "127.0.0.1"}], "tty": True}
+    services = parse(web={"ports": [port(80) | {"host_ip": address}]}, database=database).services
+    assert {each.public.name: each.public.limits for each in services} == {"web": limits, "database": {"tty": "on"}}
+
+
 def test_a_ulimit_that_the_machine_cannot_give_is_lowered_and_listed():
     web = parse(web={"ulimits": {"nofile": {"soft": 500, "hard": 5000}, "memlock": -1, "nproc": -1}}).services[0].public
     assert web.limits == {"options": "--ulimit=nofile=500:1000 --ulimit=memlock=64 --ulimit=nproc=-1"}

@@ -12,12 +12,13 @@ from dataclasses import replace
 import pytest
 
 from tare_cli.inspection import finding, pods
+from tare_cli.inspection.advice import list_mechanisms
 from tare_cli.inspection.control_groups import GroupReading, Groups, MemoryLimit, Quota
 from tare_cli.inspection.findings import gather, write_text
 from tare_cli.inspection.layer import find_changes, find_main_folder
 from tare_cli.inspection.run_line import describe_run
 from tare_cli.inspection.subject import Kind, Subject
-from tare_cli.inspection.suspects import rank_suspects
+from tare_cli.inspection.suspects import Suspect, rank_suspects
 from tare_cli.inspection.watch import Look, Observation, Usage, watch
 from tare_cli.main import parse_arguments
 from tare_model.errors import UsageError
@@ -127,6 +128,16 @@ def test_the_line_of_a_container_keeps_no_secret():
     assert "SECRET" not in repr(subject)
     line = "docker run --network=host '--volume=/my files:/data:ro' --env=KEY --entrypoint= web:1 COMMAND"
     assert parse_arguments(shlex.split(command)[1:]).container == line
+
+
+def test_a_port_for_localhost_and_a_terminal_are_kept_and_the_proxy_is_tried():
+    bindings = {"80/tcp": [{"HostIp": "127.0.0.1"}], "81/tcp": [{"HostIp": "192.0.2.7"}]}
+    settings = {"NetworkMode": "bridge", "LogConfig": {"Type": "json-file"}, "PortBindings": bindings}
+    subject = describe_run(CONTAINER, {"HostConfig": settings, "Config": {"Image": "web:1", "Tty": True}}, {})
+    assert subject.run_line == ["--publish=127.0.0.1::80", "--publish=81", "--tty", "web:1"]
+    suspects = [Suspect("network", ""), Suspect("log", "")]
+    assert list_mechanisms(subject, suspects) == ["network", "log", "proxy", "tty"]
+    assert list_mechanisms(replace(subject, kind=Kind.PODMAN), suspects) == ["network", "log", "tty"]
 
 
 def test_a_pid_from_an_engine_on_another_machine_is_refused():

@@ -96,6 +96,13 @@ def test_a_mechanism_is_turned_off_only_where_the_facts_show_it(tmp_path):
     assert verdicts(explain(tmp_path / "wet", world))["moat"] == "cause"
 
 
+def test_a_mechanism_that_the_machine_cannot_give_is_left_with_that_cause(tmp_path, monkeypatch):
+    parameters = {"moat": switch(facts={"moat": "wet"}, lacking="there is no water")}
+    monkeypatch.setitem(fake_machine.ENGINES, "box", {"kind": "container", "run": ["box"], "parameters": parameters})
+    (survey,) = explain(tmp_path, world_with()).select(Survey)
+    assert (survey.stuck, survey.unused, survey.switches) == ({"moat": "there is no water"}, [], [])
+
+
 def test_what_the_engine_turns_off_by_itself_is_measured_once_it_is_set(tmp_path):
     assert verdicts(explain(tmp_path, world_with(gate=1), "box:gate=on"))["gate"] == "cause"
 
