@@ -112,7 +112,7 @@ def test_a_resume_on_a_changed_machine_shows_the_refusal(driver, served, tmp_pat
     with serving(served, tmp_path / "state") as server:
         driver.get(server.link("/run/run"))
         driver.find_element(By.CSS_SELECTOR, "button.primary").click()
-        await_text(driver, "Another CPU", ".problem")
+        await_text(driver, r"\ncpu: Another CPU is now .*\nResume it", "#status .problem")
 
 
 def plant_server(folder):
