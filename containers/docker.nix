@@ -5,7 +5,7 @@ let
 
   variant = description: settings: dockerd.engine { } // {
     inherit description settings;
-    inherit (shared) parameters;
+    parameters = shared.parameters // { inherit (dockerd) proxy; };
     stock = import ./shared/stock.nix;
     tools = dockerd.root;
     state = "docker";

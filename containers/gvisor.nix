@@ -18,32 +18,35 @@ in
     seconds = 3;
     ownKernel = true;
     # gVisor shows a container no cgroup and no overlay, so limits and storage could not be verified.
-    parameters.platform = {
-      description = "How gVisor catches system calls";
-      values = {
-        ${platform} = choose "platform" platform;
-        kvm = choose "platform" "kvm" // { requires = [{ need = "device"; name = "/dev/kvm"; remedy = "Measure it without platform=kvm."; }]; };
+    parameters = {
+      inherit (dockerd) proxy;
+      platform = {
+        description = "How gVisor catches system calls";
+        values = {
+          ${platform} = choose "platform" platform;
+          kvm = choose "platform" "kvm" // { requires = [{ need = "device"; name = "/dev/kvm"; remedy = "Measure it without platform=kvm."; }]; };
+        };
+        mechanism = {
+          title = "gVisor's platform ${platform}";
+          off = "kvm";
+          mayFail = true;
+          advice = "let gVisor catch system calls by KVM";
+          how = "`--platform=kvm` among the `runtimeArgs` of runsc in /etc/docker/daemon.json";
+          givesUp = "none in isolation, but gVisor needs /dev/kvm";
+        };
       };
-      mechanism = {
-        title = "gVisor's platform ${platform}";
-        off = "kvm";
-        mayFail = true;
-        advice = "let gVisor catch system calls by KVM";
-        how = "`--platform=kvm` among the `runtimeArgs` of runsc in /etc/docker/daemon.json";
-        givesUp = "none in isolation, but gVisor needs /dev/kvm";
-      };
-    };
-    parameters.netstack = {
-      description = "Whether gVisor's own network stack carries the traffic, or the machine's";
-      values = { on.facts.gvisor_network = "sandbox"; off = choose "network" "host"; };
-      mechanism = {
-        title = "the network stack of gVisor";
-        off = "off";
-        facts.gvisor_network = "sandbox";
-        lacking = "this gVisor cannot start its own network stack on this kernel, so it ran with the kernel's";
-        advice = "let the machine's kernel carry the traffic";
-        how = "`--network=host` among the `runtimeArgs` of runsc in /etc/docker/daemon.json";
-        givesUp = "the workload's sockets are those of the machine's kernel, so more of its bugs are within reach";
+      netstack = {
+        description = "Whether gVisor's own network stack carries the traffic, or the machine's";
+        values = { on.facts.gvisor_network = "sandbox"; off = choose "network" "host"; };
+        mechanism = {
+          title = "the network stack of gVisor";
+          off = "off";
+          facts.gvisor_network = "sandbox";
+          lacking = "this gVisor cannot start its own network stack on this kernel, so it ran with the kernel's";
+          advice = "let the machine's kernel carry the traffic";
+          how = "`--network=host` among the `runtimeArgs` of runsc in /etc/docker/daemon.json";
+          givesUp = "the workload's sockets are those of the machine's kernel, so more of its bugs are within reach";
+        };
       };
     };
     inspect = engine.inspect ++ [ [ "${runtime}/bin/runsc" "--describe" ] ];

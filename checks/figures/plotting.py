@@ -25,9 +25,9 @@ def draw_with_shapes(page: Page, folder: Path) -> None:
     write_figures([drawing for block in blocks for drawing in block.drawings], folder)
 
 
-@matplotlib.rc_context(SETTINGS | {"svg.fonttype": "none", "font.size": 8})
 def draw_with_axes(page: Page, folder: Path) -> None:
     """It is the cheapest such figure: with no pyplot, and with fixed margins in place of a layout engine."""
+    matplotlib.rcParams.update(SETTINGS | {"svg.fonttype": "none", "font.size": 8})
     for name in page.results.request.benchmarks:
         groups = (costs.values() for (benchmark, _), costs in page.costs.items() if benchmark == name)
         costs = [cost for group in groups for cost in group if not cost.row.is_reference]

@@ -62,9 +62,7 @@ REPORTS = {
     "moving a project's modules": Report(
         "nodejs/docker-node#1036", "storage", "mv node_modules saved", project=MODULES, files=None
     ),
-    "many lines of output": Report(
-        "moby/moby#19209", "log", "cat /answers", files={"answers": b"1\n" * 1_500_000}
-    ),
+    "many lines of output": Report("moby/moby#19209", "log", "cat /answers", files={"answers": b"1\n" * 1_500_000}),
     "an archive on the standard output": Report(
         "linuxkit/linuxkit#1478", "log", "tar -c -C /srv app", files={"srv/app/text": b"ab\n" * 1_200_000}
     ),

@@ -1,5 +1,6 @@
 """`tare explain` against the real engines, on causes that were planted."""
 
+import json
 import math
 import re
 
@@ -132,11 +133,13 @@ def test_a_line_with_a_terminal_and_a_port_on_localhost_gets_both_under_docker(t
     image.write_bytes(docker_archive([busybox_layer(), tar(files)], {"Env": ["PATH=/bin"]}))
     server = "if [ -t 1 ]; then SHOWN=terminal; else SHOWN=pipe; fi; export SHOWN; exec httpd -f -p 0.0.0.0:80 -h /srv"
     line = ["docker", "run", "-t", "-p", "127.0.0.1:8080:80", "app:1", "sh", "-c", server]
-    load = 'exec 3<>/dev/tcp/$TARE_HOST/$TARE_PORT; printf "GET /cgi-bin/who HTTP/1.0\\r\\n\\r\\n" >&3; cat <&3; sleep 1'
+    load = 'exec 3<>/dev/tcp/$TARE_HOST/$TARE_PORT; printf "GET /cgi-bin/who HTTP/1.0\\r\\n\\r\\n" >&3'
+    load += "; cat <&3; sleep 1"
     options = ["--platforms=docker,docker:proxy=off:tty=off", f"--image={image}", f"--load={load}", "--rounds=1"]
     tare("run", *options, "--out", out := tmp_path / "out", "--", *line)
     seen = {
-        sample["case"]: re.search(r"saw (.*)", (out / sample["raw"]).read_text())[1] for sample in journal(out, "sample")
+        sample["case"]: re.search(r"saw (.*)", (out / sample["raw"]).read_text())[1]
+        for sample in journal(out, "sample")
     }
     # The proxy connects from the bridge's own address.
     direct = "pipe 198.18.0.2"
@@ -154,3 +157,8 @@ def test_a_mechanism_of_gvisor_is_either_turned_off_or_left_with_a_cause(tmp_pat
     facts = facts_of(tmp_path)
     assert ("netstack" in stuck) == (facts["gvisor"]["gvisor_network"] == "host")
     assert "platform" in stuck or facts[switches["platform"]]["gvisor_platform"] == "kvm"
+
+
+def test_the_proxy_is_no_parameter_of_the_users_own_docker_whose_firewall_is_the_machines():
+    engines = json.loads(tare("list", "--json").stdout)["engines"]
+    assert "proxy" in engines["docker"]["parameters"] and "proxy" not in engines["docker:installed"]["parameters"]

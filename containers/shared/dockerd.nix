@@ -17,6 +17,17 @@ rec {
     };
   };
 
+  # It changes the firewall of the launch's own network, so the user's own Docker cannot have it.
+  proxy = {
+    description = "Whether clients come through Docker's userland proxy, as those on localhost do";
+    values = {
+      # With no address translated, each connection ends at docker-proxy.
+      on.beside = [ "env" "PATH=/usr/sbin:/usr/bin" "iptables" "--table=nat" "--insert=PREROUTING" "--jump=ACCEPT" ];
+      off = { };
+    };
+    mechanism = (import ./mechanisms.nix).proxy;
+  };
+
   # The fields of an engine. `runtimes` are programs by name, and `options` are those that every container gets.
   engine = { runtimes ? { }, options ? [ ] }:
     let

@@ -21,6 +21,16 @@ in
     givesUp = "the container can reach and listen on every address of the host, loopback included";
   };
 
+  proxy = {
+    title = "the userland proxy";
+    off = "off";
+    on = [ "on" ];
+    advice = "let the kernel forward the port";
+    how = "`\"userland-proxy\": false` in /etc/docker/daemon.json, or connect to the container's own address";
+    givesUp = "none for the container, but Docker then routes loopback's addresses to its bridge, and not ::1";
+    compares = "With and without the proxy, the load came over the same link, and not over loopback.";
+  };
+
   slirp = {
     title = "the program slirp4netns";
     off = "off";

@@ -27,7 +27,7 @@ let
   describeParameter = _: parameter: withoutOptions parameter // { values = mapAttrs (_: withoutOptions) parameter.values or { }; };
 
   describeEngine = name: engine:
-    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" "inGuest" "device" "volume" "readOnlyVolume" "keepsWrites" "publish" "available" "client" "ociOptions" "ownKernel" ] engine
+    pick [ "description" "kind" "requires" "settings" "remedy" "nests" "emulated" "seconds" "connects" "onMachine" "inGuest" "device" "volume" "readOnlyVolume" "keepsWrites" "publish" "available" "ociOptions" "ownKernel" ] engine
     // { eras = eras.ofEngine name; parameters = mapAttrs describeParameter engine.parameters; };
 
   # The engines of a host that the builder itself could be, since some are impossible on other architectures.

@@ -11,7 +11,7 @@ from tare_model.gpus import ALL, GPUS
 from tare_model.mechanism import DEFAULT
 from tare_model.parameter import Effect, Parameter
 from tare_model.requirement import Need, Requirement
-from tare_model.run_options import OF_CONTAINERS, OF_GVISOR, PROXY
+from tare_model.run_options import OF_CONTAINERS, OF_GVISOR
 from tare_model.serialization import NOT_STORED, stored_as
 
 # A guest gets this share of the memory of the machine around it, unless the user sets its size.
@@ -220,8 +220,6 @@ class Engine:
 def complete_parameters(engine: Engine) -> dict[str, Parameter]:
     """Return its own, and then those that Docker's options allow. Of an option that is given twice, the last counts."""
     shared = OF_GVISOR if engine.own_kernel else OF_CONTAINERS if engine.parameters else {}
-    # It changes the firewall, which only an engine of Tare's has to itself.
-    shared = shared | ({"proxy": PROXY} if engine.client == "docker" and not engine.on_machine else {})
     # A container that is replaced leaves its volumes behind, and the user's own engine must stay as it was.
     left_out = {*engine.parameters, *(["volumes"] if engine.on_machine and "--replace" in engine.run else [])}
     return engine.parameters | {key: each for key, each in shared.items() if key not in left_out}

@@ -81,7 +81,7 @@ LOG = Parameter(
 )
 
 TTY = Parameter(
-    description="Whether your own workload prints to a terminal, as with `docker run --tty`",
+    description="Whether your own workload prints to a terminal, as with `--tty`",
     values={"on": Effect(options=["--entrypoint=$programs/tare-terminal"]), "off": Effect()},
     mechanism=Mechanism(
         title="the terminal",
@@ -91,22 +91,6 @@ TTY = Parameter(
         how="leave out `--tty`, or `tty:` in Compose",
         gives_up="none in isolation, but programs print no colours, and hold their output back until they have a block",
         compares="The terminal was read in the container, so its output passed one pipe more than with `--tty`.",
-    ),
-)
-
-# The rule is in the launch's own network. With no address translated there, each connection ends at docker-proxy.
-UNTRANSLATED = ["env", "PATH=/usr/sbin:/usr/bin", "iptables", "--table=nat", "--insert=PREROUTING", "--jump=ACCEPT"]
-PROXY = Parameter(
-    description="Whether clients come through Docker's userland proxy, as those on localhost do",
-    values={"on": Effect(beside=UNTRANSLATED), "off": Effect()},
-    mechanism=Mechanism(
-        title="the userland proxy",
-        off="off",
-        on=["on"],
-        advice="let the kernel forward the port",
-        how='`"userland-proxy": false` in /etc/docker/daemon.json, or connect to the container\'s own address',
-        gives_up="none for the container, but Docker then routes loopback's addresses to its bridge, and not ::1",
-        compares="With and without the proxy, the load came over the same link, and not over loopback.",
     ),
 )
 

@@ -1,7 +1,6 @@
 """What a look at a workload makes of the counter's, the engine's and perf's output."""
 
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -99,12 +98,6 @@ def test_without_a_log_the_options_of_the_log_are_left_out():
     box = Engine(kind=Kind.CONTAINER, oci_options=True, parameters={"options": options}, run=["$options"])
     engine = name_engines({"box": box})["box"].with_settings({"options": "--init --log-opt=max-size=1m", "log": "off"})
     assert engine.run_command == ["--init", "--log-driver=none"]
-
-
-def test_the_proxy_is_no_parameter_of_the_users_own_docker_whose_firewall_is_the_machines():
-    own = Engine(kind=Kind.CONTAINER, oci_options=True, client="docker")
-    engines = name_engines({"own": own, "installed": replace(own, on_machine=True)})
-    assert [name for name, engine in engines.items() if "proxy" in engine.parameters] == ["own"]
 
 
 def test_a_profile_has_running_and_waiting_but_no_idle_daemon_or_parent():
