@@ -22,7 +22,7 @@ rec {
     description = "Whether clients come through Docker's userland proxy, as those on localhost do";
     values = {
       # With no address translated, each connection ends at docker-proxy.
-      on.beside = [ "env" "PATH=/usr/sbin:/usr/bin" "iptables" "--table=nat" "--insert=PREROUTING" "--jump=ACCEPT" ];
+      on.beside = [ "env" "PATH=/usr/sbin:/usr/bin" "iptables" "--table" "nat" "--insert" "PREROUTING" "--jump" "ACCEPT" ];
       off = { };
     };
     mechanism = (import ./mechanisms.nix).proxy;
