@@ -16,13 +16,18 @@ def is_speed(unit: str) -> bool:
     return is_time(unit) or parse_unit(unit).is_rate
 
 
+def choose_unit(value: float, unit: str) -> tuple[str, float]:
+    """Return the unit in which a time is easiest to read, and the factor that leads to it. Other units stay."""
+    if unit not in (*TIME_STEPS, "us", "\u03bcs") or not abs(value) > 0:
+        return unit, 1
+    chosen = next(name for name, least in TIME_STEPS.items() if round_to(abs(value) * find_seconds(unit), 9) >= least)
+    return chosen, find_seconds(unit) / find_seconds(chosen)
+
+
 def split_quantity(value: float, unit: str, digits: int) -> tuple[str, str]:
     """Return the rounded number and what follows it, in the multiple of the unit that is easiest to read."""
-    if unit in (*TIME_STEPS, "us", "\u03bcs") and value:
-        seconds = round_to(value * find_seconds(unit), digits)
-        unit = next(name for name, least in TIME_STEPS.items() if abs(seconds) >= least)
-        value = seconds / find_seconds(unit)
-    number, _, prefix = amount(round_to(value, digits)).partition(" ")
+    unit, factor = choose_unit(round_to(value, digits), unit)
+    number, _, prefix = amount(round_to(round_to(value, digits) * factor, digits)).partition(" ")
     if prefix and unit in ("bit/s", "B/s"):
         return number, f" {prefix}{unit}"
     multiple = {"M": " million", "G": " billion"}.get(prefix, "")

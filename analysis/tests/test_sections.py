@@ -101,6 +101,13 @@ def test_latencies_are_pooled_over_the_rounds(pairs, cells):
     assert rows(entries, "latency work rate")[0][1:8] == cells
 
 
+def test_latencies_are_in_the_unit_that_their_metric_is_shown_in():
+    entries = run({"native": 4e-5}, 0, metrics=["time"], more=lambda *_: {"distributions": {"time": [[4e-5, 1]]}})
+    (table,) = (each for each in page(entries).tables() if each.name == "latency work time")
+    assert rows(entries, "values work")[0][3] == "40 µs"
+    assert table.headings[0].endswith(", µs") and table.rows[0][4] == "40"
+
+
 def test_readings_are_weighed_by_their_length():
     entry = Watched(None, Usage(seconds=4, series={"seconds": [1, 4], "steal": [8, 0]}))
     assert statistics([entry], "steal") == pytest.approx((2, np.std([8, 0, 0, 0]), 8))

@@ -3,7 +3,8 @@
 import pytest
 from journals import page, run
 
-from tare_analysis.report.sections.sizing import describe_attempt
+from tare_analysis.report.sections.sizing import describe_attempt, name_goal
+from tare_model.sizing import Goal
 
 
 @pytest.mark.parametrize(
@@ -14,3 +15,12 @@ def test_the_throttled_share_is_of_the_periods_of_all_rounds(counts, words):
         return {"cgroup": dict(zip(["periods", "throttled_periods"], counts[number - 1], strict=True))}
 
     assert describe_attempt(page(run({"native": 1}, rounds=2, more=counters)).results, "native", []) == words
+
+
+@pytest.mark.parametrize(("limit", "words"), [(0.01, "10 ms"), (2, "2 s"), (0.0123456, "0.0123456 s")])
+def test_a_step_and_its_target_are_in_the_units_of_the_rest_of_the_report(limit, words):
+    report = page(run({"native": lambda number: 0.004 + number / 1e5}, noise=0, metrics=["time"]))
+    goal = Goal(text="", metric="time", limit=limit, is_ceiling=True)
+    assert name_goal(report.results, goal) == f"time under {words}"
+    assert describe_attempt(report.results, "native", [goal]) == "time is 4.03 ms (4.02 to 4.05 ms)"
+    assert report.costs["work", "time"]["native"].amount == "4.03 ms"

@@ -42,7 +42,7 @@ def test_a_command_gets_its_memory_and_an_impossible_target_gets_nothing(tmp_pat
     size = shlex.join(["tare", "size", *command])
     said = run_in_machine(f"{size} --target='time<20s' --out=out; ! {size} --target='time<10ms' --out=none", tmp_path)
     assert "needs 48 MiB" in said and "32 MiB fails: it is killed" in said
-    assert "no setting was shown to hold time under 0.01 s. With no limits" in said
+    assert "no setting was shown to hold time under 10 ms. With no limits" in said
 
 
 @needs_root

@@ -13,6 +13,7 @@ from tare_analysis.report.figures.rows import Mark, draw_rows
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.tables import Table
+from tare_analysis.units import choose_unit
 from tare_analysis.wording import shorten
 
 HEADINGS = ["Platform", "Samples", "Minimum", "Q1", "Median", "Q3", "P99", "Maximum", "Kurtosis"]
@@ -95,8 +96,11 @@ def build_section(results: Results) -> Section:
     for (benchmark, metric), found in distributions(results).items():
         if not found:
             continue
-        unit = results.metric(benchmark, metric).unit
-        labelled = {results.case_title(name): one for name, one in found.items()}
+        least_median = min(one.percentile(50) for one in found.values())
+        unit, factor = choose_unit(least_median, results.metric(benchmark, metric).unit)
+        labelled = {
+            results.case_title(name): Distribution(one.values * factor, one.counts) for name, one in found.items()
+        }
         name, title = f"latency {benchmark} {metric}", f"{results.title(benchmark)}, {unit}"
         lines = [[platform, *one.cells()] for platform, one in labelled.items()]
         table = Table(name, [title, *HEADINGS[1:]], "l" + "r" * 8, lines)

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping
 
-from tare_analysis.numerals import amount
+from tare_analysis.numerals import round_to
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.sizing import list_answers, tabulate_sizing
 from tare_analysis.tables import Table
+from tare_analysis.units import quantity, quantity_range
 from tare_analysis.wording import join_with_and, shorten
+from tare_model.intervals import Interval
 from tare_model.sizing import FAILS, HOLDS, RATE, Attempt, Goal, Sized
 
 # The status of a process that was killed, which under a limit of memory is the kernel's doing.
@@ -20,9 +22,21 @@ def name_values(point: Mapping[str, str]) -> str:
     return join_with_and([words[key].format(value.removesuffix("m")) for key, value in point.items()])
 
 
+def find_unit(results: Results, metric: str) -> str:
+    return results.metric(results.request.benchmarks[0], metric).unit
+
+
 def name_goal(results: Results, goal: Goal) -> str:
-    unit = results.metric(results.request.benchmarks[0], goal.metric).unit
-    return f"{goal.metric} {'under' if goal.is_ceiling else 'over'} {goal.limit:g} {unit}".rstrip()
+    """A limit is the user's own, and so is never rounded."""
+    unit, is_short = find_unit(results, goal.metric), math.isclose(round_to(goal.limit, 4), goal.limit)
+    limit = quantity(goal.limit, unit, 4) if is_short else f"{goal.limit:.12g} {unit}".rstrip()
+    return f"{goal.metric} {'under' if goal.is_ceiling else 'over'} {limit}"
+
+
+def format_level(level: Interval, unit: str) -> tuple[str, str]:
+    """Return the value and its interval. Either is empty if the rounds do not give it."""
+    value = "" if math.isnan(level.relative) else quantity(level.relative, unit)
+    return value, "" if math.isnan(level.low) else quantity_range([level.low, level.high], unit)
 
 
 def describe_attempt(results: Results, name: str, goals: list[Goal]) -> str:
@@ -31,9 +45,8 @@ def describe_attempt(results: Results, name: str, goals: list[Goal]) -> str:
         was_killed = "memory" in results.whole.cases[name].point and f"status {KILLED}" in attempt.cause
         return "it is killed, as for want of memory" if was_killed else shorten(attempt.cause, 200).rstrip(".")
     for goal in goals:
-        level, unit = attempt.level(goal), results.metric(results.request.benchmarks[0], goal.metric).unit
-        span = "" if math.isnan(level.low) else f" ({amount(level.low)} to {amount(level.high)})"
-        facts.append(f"{goal.metric} is {amount(level.relative)} {unit}".rstrip() + span)
+        value, ends = format_level(attempt.level(goal), find_unit(results, goal.metric))
+        facts.append(f"{goal.metric} is {value or 'not measured'}" + (f" ({ends})" if ends else ""))
     periods, throttled = (
         sum(sample.cgroup.get(name, 0) for sample in attempt.samples) for name in ("periods", "throttled_periods")
     )
@@ -85,10 +98,10 @@ def describe_answers(results: Results) -> list[str]:
 
 def build_section(results: Results) -> Section:
     rows = [
-        [*map(str, row[:4]), *map(amount, row[4:7]), row.verdict]
+        [*map(str, row[:4]), *format_level(Interval(*row[4:7]), find_unit(results, row.metric)), row.verdict]
         for row in tabulate_sizing(results).itertuples(index=False)
     ]
-    headings = ["Platform", "Setting", "Value", "Metric", "Measured", "From", "To", "Verdict"]
+    headings = ["Platform", "Setting", "Value", "Metric", "Measured", "95% interval", "Verdict"]
     text = "A step of one round has no interval. The answer and its next steps are from fresh rounds."
-    blocks = [Block("Each step", tables=[Table("sizing", headings, "llrlrrrl", rows)])] if rows else []
+    blocks = [Block("Each step", tables=[Table("sizing", headings, "llrlrrl", rows)])] if rows else []
     return Section("sizing", "The search", text, blocks)
