@@ -29,15 +29,6 @@ def figure(relative: float, low: float, high: float) -> str:
     return percent(relative) + ("" if math.isnan(low) else f" ({span(low, high)})")
 
 
-def change(value: float) -> str:
-    """A percentage of something, as its distance from 100."""
-    return "" if math.isnan(value) else f"{value - 100:+.1f}%" if value < 1e4 else f"{value - 100:+.2g}%"
-
-
-def change_span(low: float, high: float) -> str:
-    return span(low, high) if math.isnan(low) or high > 1000 * low else f"{change(low)} to {change(high)}"
-
-
 def round_to(value: float, digits: int) -> float:
     """Round to that many significant digits."""
     return float(f"{value:.{digits}g}")

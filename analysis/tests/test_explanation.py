@@ -100,6 +100,13 @@ def test_causes_csv_has_the_gain_in_percent_of_the_platform(tmp_path):
     assert (tmp_path / "samples.csv").read_text().count(f"{BOTH},") == 6
 
 
+@pytest.mark.parametrize(("metric", "cost"), [("rate", 80), ("time", 125)])
+def test_the_table_of_causes_gives_the_time_that_is_saved(metric, cost):
+    levels = {"native": 100, "box": cost, WALL: 100, ROOF: cost, BOTH: 100}
+    tables = journals.page(explained(levels, noise=0, metrics=[metric])).tables()
+    assert next(table for table in tables if table.name.startswith("causes")).rows[0][:3] == ["wall", WALL, "-20%"]
+
+
 def test_times_that_add_up_have_no_interaction():
     sentence = sentence_of(explained({"native": 1, "box": 1.8, WALL: 1.3, ROOF: 1.5, BOTH: 1}, metrics=["time"]))
     assert sentence.startswith("1.80") and "wall costs 50%" in sentence and "roof costs 30%" in sentence

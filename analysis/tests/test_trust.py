@@ -71,6 +71,16 @@ def test_a_ramp_a_step_and_a_sawtooth_are_no_steady_growth(memory):
     assert not steady_growth(memory, 10)
 
 
+@pytest.mark.parametrize(("metric", "sign"), [("rate", -1), ("time", 1)])
+@pytest.mark.parametrize(
+    ("platforms", "name"), [(["box"], "the ratio of box in work"), (["native", "box"], "native work")]
+)
+def test_a_drift_is_said_as_time_for_the_same_work(metric, sign, platforms, name):
+    levels = {"native": 100, "box": 100} | dict.fromkeys(platforms, lambda number: 100 * 1.25 ** (sign * number / 5))
+    (drift,) = (each for each in page(run(levels, 1e-5, metrics=[metric])).checks if each.name == "Drift")
+    assert f"{name} {metric} (25% longer)" in drift.finding
+
+
 def test_noise_alone_is_seldom_called_drift():
     metrics = [f"m{number}" for number in range(10)]
     assert sum("Drift" in doubts(noise=0.05, seed=seed, metrics=metrics) for seed in range(60)) <= 7

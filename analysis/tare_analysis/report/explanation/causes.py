@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tare_analysis.numerals import change, change_span, rough_percent
+from tare_analysis.factors import Factor
+from tare_analysis.numerals import rough_percent
 from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.explanation import evidence, flame
 from tare_analysis.report.explanation.accounts import Account, Explanation
@@ -18,6 +19,7 @@ from tare_analysis.tables import Table
 from tare_analysis.wording import counted, join_with_and
 from tare_model.explain_entries import Counts, Survey
 from tare_model.gains import Blame, count_comparisons
+from tare_model.intervals import Interval
 from tare_model.switches import mechanism_of
 
 COLUMNS = ["platform", "benchmark", "metric", "mechanism", "gain", "ci_low", "ci_high", "verdict", "remedy"]
@@ -42,10 +44,12 @@ def format_points(points: Points) -> str:
     return rough_percent(points.size) + format_range(points.low, points.high) if points.is_known else "not measured"
 
 
-def list_rows(account: Account) -> Iterator[list[str]]:
+def list_rows(results: Results, account: Account) -> Iterator[list[str]]:
+    metric = results.metric(account.benchmark, account.metric)
     for share in account.shares:
         gain = share.gain
-        figures = change(100 + gain.percent), change_span(100 + gain.low, 100 + gain.high)
+        factor = Factor.of(Interval(100 + gain.percent, 100 + gain.low, 100 + gain.high), metric)
+        figures = factor.short, factor.span
         yield [gain.switch.name, gain.switch.variant, *figures, format_points(share.points), gain.verdict.value]
     if account.has_interaction:
         yield [account.interaction_title, "", "", "", format_points(account.interaction), ""]
@@ -58,13 +62,13 @@ def list_rows(account: Account) -> Iterator[list[str]]:
 
 
 def build_block(results: Results, account: Account) -> Block:
-    headings = ["Mechanism", "Measured as", "Gain", "Interval", "Points of cost", "Verdict"]
+    headings = ["Mechanism", "Measured as", "Change", "Interval", "Points of cost", "Verdict"]
     name = f"causes {account.case} {account.benchmark} {account.metric}"
     return Block(
         f"{full_title(results, account.benchmark, account.metric)}, on {results.case_title(account.case)}",
         describe_account(results, account),
         [draw_waterfall(results, account, full_title(results, account.benchmark, account.metric))],
-        [Table(name, headings, "llrrrl", list(list_rows(account)))],
+        [Table(name, headings, "llrrrl", list(list_rows(results, account)))],
         folded=not account.causes,
     )
 
@@ -94,8 +98,9 @@ def describe_open_gains(explanation: Explanation) -> str:
 def build_section(explanation: Explanation) -> Section:
     results = explanation.results
     sentences = [
-        "A gain is how much better the platform performs with that mechanism alone turned off. Points are its share of "
-        f"the cost, in percent of {results.reference}. The intervals of the "
+        "The change is from turning that mechanism alone off: at -30%, the same work takes 30% less time, or a value "
+        "that is neither a time nor a rate is 30% lower. Points are the mechanism's share of the cost, "
+        f"in percent of {results.reference}. The intervals of the "
         f"{counted(count_comparisons(results.journal), 'mechanism')} of a metric hold together, 95 times in 100.",
         *(f"Not in use on {each.case}: {join_with_and(each.unused)}." for each in explanation.surveys if each.unused),
         *(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import bdtrc, stdtr
 
 from tare_analysis import provenance
-from tare_analysis.numerals import change
+from tare_analysis.factors import Factor
 from tare_analysis.report.trust import conditions, disturbances
 from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.results import Results
@@ -15,7 +15,7 @@ from tare_analysis.stats.outliers import outliers
 from tare_analysis.summary import Row
 from tare_analysis.wording import counted, listed
 from tare_model.entries import Audit
-from tare_model.intervals import Verdict
+from tare_model.intervals import Interval, Verdict
 from tare_model.measured import Key
 from tare_model.platform import CONTROL, Platform
 from tare_model.statistics import ByRound
@@ -79,25 +79,32 @@ def fit_trend(logs: ByRound) -> tuple[float, float]:
     return slope * (x.max() - x.min()), 2 * float(stdtr(len(x) - 2, -abs(slope) / max(error, 1e-12)))
 
 
+def describe_drift(results: Results, key: Key, size: float) -> str:
+    """The size is the logarithm of the last round's performance against the first's."""
+    title, factor = (
+        results.title(*key[1:]),
+        Factor.of(Interval(100 * math.exp(min(size, 700))), results.metric(*key[1:])),
+    )
+    name = f"{key[0]} {title}" if results.cases[key[0]].is_reference else f"the ratio of {key[0]} in {title}"
+    return f"{name} ({factor.words})"
+
+
 def check_drift(results: Results) -> Check:
-    courses: dict[str, ByRound] = {}
-    for key in results.series:
-        title, level = results.title(*key[1:]), results.level(key)
-        if results.cases[key[0]].is_reference:
-            courses[f"{key[0]} {title}"] = {number: log * level.sign for number, log in level.logs.items()}
-        else:
-            courses[f"the ratio of {key[0]} in {title}"] = results.compare(key).logs
-    trends = {name: fit_trend(logs) for name, logs in courses.items() if len(logs) >= 4}
+    courses = {
+        key: (results.level(key) if results.cases[key[0]].is_reference else results.compare(key)).logs
+        for key in results.series
+    }
+    trends = {key: fit_trend(logs) for key, logs in courses.items() if len(logs) >= 4}
     if not trends:
         return Check("Drift", Status.UNKNOWN, "A trend needs four rounds.", "Add rounds.")
     least = math.log1p(results.request.stop.margin / 100)
     found = sorted(
-        ((size, name) for name, (size, p) in trends.items() if abs(size) > least and p < 0.05 / len(trends)),
+        ((size, key) for key, (size, p) in trends.items() if abs(size) > least and p < 0.05 / len(trends)),
         key=lambda pair: -abs(pair[0]),
     )
     if not found:
         return Check("Drift", Status.OK, "No trend over the rounds stands out from the noise.")
-    named = listed(f"{name} ({change(100 * math.exp(min(size, 700)))})" for size, name in found)
+    named = listed(describe_drift(results, key, size) for size, key in found)
     advice = (
         "Pairing by round cancels a drift that all platforms share. A ratio that drifts has no one true value. "
         "Let the machine warm up, and look for heat or a disk that fills."
