@@ -3,6 +3,7 @@
 import contextlib
 import http.server
 import os
+import re
 import socket
 import subprocess
 import threading
@@ -149,6 +150,23 @@ def test_without_a_rate_each_connection_waits_for_its_answer(send):
     assert 12 < values["throughput"] <= 20 and values["p50"] >= 200
 
 
+@pytest.mark.parametrize(("rate", "connections", "truth"), [("20", "", 20), ("2.5", "", 2.5), ("5", "1", 2)])
+def test_the_throughput_of_a_slow_server_is_the_rate_unless_it_falls_behind(send, rate, connections, truth):
+    with serving(lambda _: time.sleep(0.5) or OK) as port:
+        values = send(port, seconds=1, rate=rate, connections=connections).measure()
+    assert 0.85 * truth < values["throughput"] < 1.02 * truth
+
+
+@pytest.mark.parametrize(
+    ("answers", "tails"), [(99, ["p99 and p999 are"]), (100, ["p999 is"]), (999, ["p999 is"]), (1000, [])]
+)
+def test_a_percentile_that_is_only_the_slowest_answer_has_a_warning(answers, tails):
+    totals = "tare-http: seconds=1 resent=0 redialled=0 held_back=0"
+    report = HttpReport.find(f"{totals}\nstatus: 200 {answers}\nlatency: 1000 {answers - 1}\nlatency: 9000 1\n")
+    assert re.findall("so its (.*?) only the slowest", " ".join(report.list_warnings())) == tails
+    assert (report.measure()["p999"] == 9) == bool(tails)
+
+
 # It answers after 50 ms, and only with the right header.
 SERVER = """perl -MIO::Socket::INET -e '
 $listener = IO::Socket::INET->new(LocalPort => 8000, Listen => 99, ReuseAddr => 1);
@@ -165,5 +183,5 @@ def test_a_sweep_of_the_rate_finds_the_queue_on_each_platform_and_keeps_no_heade
     for platform in ("native", "docker"):
         assert 50 <= values[f"{platform}/rate=5", "p50"] < 150 and values[f"{platform}/rate=5", "errors"] == 0
         # It serves 20 a second, so the last of 40 waits for a second.
-        assert values[f"{platform}/rate=40", "p99"] > 1000 and values[f"{platform}/rate=40", "throughput"] <= 20
+        assert values[f"{platform}/rate=40", "p99"] > 1000 and values[f"{platform}/rate=40", "throughput"] < 21
     assert [path for path in tmp_path.rglob("*") if path.is_file() and b"opensesame" in path.read_bytes()] == []

@@ -42,7 +42,7 @@ typedef struct {
   RedisReply reply;
 } Connection;
 
-static double rate, seconds, began, last_answer, dialled;
+static double rate, seconds, began, last_answer, dialled, least_latency = INFINITY;
 static int most_connections, open_connections, poller, idle_count, retry_count;
 static char *request;
 static size_t request_size;
@@ -78,7 +78,9 @@ static double take_request(void) {
 static void end_request(int status, double due) {
   last_answer = now();
   ended++, statuses[status]++;
-  if (status != NO_ANSWER && status < FIRST_FAILING_STATUS) count_time(&latencies, last_answer - due);
+  if (status == NO_ANSWER || status >= FIRST_FAILING_STATUS) return;
+  count_time(&latencies, last_answer - due);
+  least_latency = fmin(least_latency, last_answer - due);
 }
 
 /* A server may close a connection that has been used just as the next request is on its way. Clients then ask again. */
@@ -188,6 +190,16 @@ static bool is_over(void) {
   return ended == (rate ? due_count : taken) || time > fmin(fmax(end, last_answer) + SILENCE, end + LONGEST_WAIT);
 }
 
+/* Returns the seconds over which the answers came. With a rate, they begin one latency late and also end that late. So
+ * the least latency is left out, or a slow server that keeps up would seem to fall behind. */
+static double answering_seconds(void) {
+  double elapsed = last_answer - began;
+  if (!rate) return fmax(seconds, elapsed);
+  /* The first answer and the last are one gap closer than their number says. */
+  if (due_count > 1 && isfinite(least_latency)) elapsed = (elapsed - least_latency) * due_count / (due_count - 1);
+  return fmax(due_count / rate, elapsed);
+}
+
 static void read_plan(const char *path) {
   FILE *plan = fopen(path, "r");
   if (!plan || fscanf(plan, "%lf %d %lf%*c", &rate, &most_connections, &seconds) != 3) errx(2, "%s is no plan", path);
@@ -213,7 +225,7 @@ int main(int argc, char **argv) {
   for (began = now(); send_what_is_due(), !is_over();) wait_for_events(timer);
 
   statuses[NO_ANSWER] += (rate ? due_count : taken) - ended;
-  printf("tare-http: seconds=%.6f resent=%ld redialled=%ld held_back=%ld\n", fmax(seconds, last_answer - began), resent, redialled, held_back);
+  printf("tare-http: seconds=%.6f resent=%ld redialled=%ld held_back=%ld\n", answering_seconds(), resent, redialled, held_back);
   for (int status = 0; status < STATUSES; status++)
     if (statuses[status]) printf("status: %d %ld\n", status, statuses[status]);
   print_histogram("latency", &latencies);

@@ -15,6 +15,8 @@ WARNINGS = {
     "resent": "the server closed connections without an answer, and those requests were sent again",
     "redialled": "the server's queue of new connections was full. Real clients would have waited a second for that",
 }
+# With fewer answers than each number, these percentiles are the slowest answer.
+LEAST_ANSWERS = {100: "p99 and p999 are", 1000: "p999 is"}
 
 
 def read_histogram(name: str, output: str) -> list[tuple[float, int]]:
@@ -57,4 +59,13 @@ class HttpReport:
 
     def list_warnings(self) -> list[str]:
         found = self.totals | {"behind": self.is_behind}
-        return [text for name, text in WARNINGS.items() if found[name]]
+        warnings = [text for name, text in WARNINGS.items() if found[name]]
+        answers = sum(count for _, count in self.latencies)
+        for least, tails in LEAST_ANSWERS.items():
+            if 0 < answers < least:
+                advice = "The true tail may be longer, so give a longer --duration"
+                return [
+                    *warnings,
+                    f"a load had fewer than {least:,} answers, so its {tails} only the slowest. {advice}",
+                ]
+        return warnings
