@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tare_model.sizing import Attempt, Goal
-from tare_runner.size.steps import Ladders
+from tare_model.sizing import RATE, Attempt, Goal
+from tare_runner.size.steps import RATES, Ladders
 
 # By setting, its value.
 Point = dict[str, str]
@@ -17,6 +17,9 @@ ROUNDS = {FIRST: 1, AGAIN: 2, FRESH: 5}
 CLEARLY_GOOD, CLEARLY_BAD = 0.7, 10
 # Each try may pass by chance, so they are few.
 MOST_STEPS_BACK = 3
+# A server takes long to work off a rate far above its own. So the rate climbs by this many steps, about fourfold.
+STRIDE = 6
+FIRST_PLACE = RATES.index(40)
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,18 @@ class Search:
 
     def narrow(self, point: Point, key: str) -> Point:
         """Add the hardest value of one more setting that seems to hold, or else its easiest."""
+
+        def fails(value: str) -> bool:
+            return not self.seems_to_hold(point | {key: value})
+
         values = self.ladders[key]
-        failing = bisect.bisect_left(values, True, lo=1, key=lambda value: not self.seems_to_hold(point | {key: value}))
-        return point | {key: values[failing - 1]}
+        low, high = 1, len(values)
+        for place in range(FIRST_PLACE, len(values), STRIDE) if key == RATE else []:
+            if fails(values[place]):
+                high = place
+                break
+            low = place + 1
+        return point | {key: values[bisect.bisect_left(values, True, low, high, key=fails) - 1]}
 
     def step(self, point: Point, key: str, steps: int) -> Point | None:
         place = self.ladders[key].index(point[key]) + steps

@@ -8,6 +8,7 @@ import pytest
 from tare_model.entries import Sample
 from tare_model.sizing import Attempt, Goal
 from tare_runner.size.search import ROUNDS, Search
+from tare_runner.size.steps import RATES
 
 GOAL = Goal(text="p99<20", metric="p99", limit=20, is_ceiling=True)
 LADDERS = {
@@ -62,3 +63,17 @@ def test_with_little_noise_it_lands_within_one_step_and_names_the_next():
 
 def test_no_setting_holds_what_needs_more_than_the_machine_has():
     assert not simulate(1, 0.05, 1, least_cpus=5)[0].holds
+
+
+@pytest.mark.parametrize("capacity", RATES)
+def test_the_highest_rate_is_found_without_flooding_the_server(capacity):
+    tried = set()
+
+    def measure(point, series):
+        tried.add(rate := int(point["rate"]))
+        values = [(5 if rate <= capacity else 500) + n / 100 for each in series for n in range(ROUNDS[each])]
+        return Attempt([Sample(round=1, case="", benchmark="", values={"p99": value}) for value in values], "")
+
+    answer = Search([GOAL], {"rate": list(map(str, RATES))}, measure).find()
+    assert (answer.point, answer.holds) == ({"rate": str(capacity)}, True)
+    assert max(tried) <= max(40, 4 * capacity) and len(tried) <= 11
