@@ -112,6 +112,13 @@ def test_the_wheel_reports_imports_compares_and_loads(home, measured):
 
 
 @slow
+def test_the_wheel_suggests_commands_that_work_without_a_checkout(home):
+    journals.save(home / "slower", journals.run({"native": 100, "docker": 70}))
+    said = installed(home, "report", "slower").stdout
+    assert f"{home}/venv/bin/tare explain " in said and "./tare" not in said
+
+
+@slow
 def test_the_wheel_finds_a_step_in_a_history(home):
     for day in range(1, 9):
         levels = {"native": 100, "box": 98 if day < 5 else 70}

@@ -28,6 +28,8 @@ def find_revision() -> str:
 
 def main() -> int:
     name = "".join(sys.argv[1:2])
+    # The commands that a summary suggests begin with this. It is the whole path, since sudo has a PATH of its own.
+    os.environ["TARE_PROGRAM"] = os.path.abspath(sys.argv[0])
     if name in command_line.COMMAND_NAMES and name not in WITHOUT_NIX:
         os.environ["TARE_REVISION"] = find_revision()
         os.execv("/bin/sh", ["sh", str(find_flake() / "tare"), *sys.argv[1:]])

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import shlex
 import sys
 import textwrap
@@ -43,7 +44,8 @@ def wrap(text: str, width: int | None, indent: str = "", style: str = "") -> lis
 
 
 def format_command(command: str, folder: Path) -> Text:
-    """It is never broken into lines, so that it can be copied."""
+    """It is never broken into lines, so that it can be copied. A Tare that pip has installed has no ./tare."""
+    command = command.replace("./tare", shlex.quote(os.environ.get("TARE_PROGRAM", "./tare")), 1)
     return Text(f"  {one_line(command.replace(THIS_FOLDER, shlex.quote(str(folder)), 1))}")
 
 

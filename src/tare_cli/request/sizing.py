@@ -53,7 +53,9 @@ def require_can_limit(case: Case, request: Request, flags: Flags, target: Target
         raise UsageError(f"{case.name} has no limit of CPUs or memory left to set. Give --platforms docker or podman.")
     limited = with_values(case, {key: values[0] for key, values in ladders.items()}, engines)
     if (obstacle := target.find_obstacle(limited, request)) and obstacle.skips:
-        raise UsageError(f"{case.name} cannot be given limits here: {obstacle.cause}. {obstacle.remedy}")
+        is_http = request.workload and request.workload.service and request.workload.service.is_http
+        other = " --find rate sets no limit, and finds the highest rate that holds the target." if is_http else ""
+        raise UsageError(f"{case.name} cannot be given limits here: {obstacle.cause}. {obstacle.remedy}{other}")
 
 
 def make_search(request: Request, flags: Flags, target: Target) -> Request:

@@ -75,7 +75,10 @@ class Forecast:
         self.progress.prices, self.progress.is_guess = self.prices, not is_known
         has_begun = any(isinstance(each, Launch | Sample) for each in self.ledger.journal.entries)
         if self.is_users_own and is_known and not has_begun:
-            self.ledger.say(f"so the run takes {foresee_duration(self.request, self.prices)}")
+            # Only a command's first try is told, in the line before this one.
+            is_told = any(each.definition.is_users_command for ready in self.cases for each in ready.benchmarks)
+            opening = "so the run" if is_told else "the run"
+            self.ledger.say(f"{opening} takes {foresee_duration(self.request, self.prices)}")
 
     def begin_round(self, round_: Round, chosen: Sequence[ReadyCase]) -> None:
         sure = self.price_pending(round_.number, chosen) + sum(self.sure_rounds[round_.number :])

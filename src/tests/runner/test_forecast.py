@@ -58,3 +58,8 @@ def test_the_bar_of_a_run_with_a_budget_never_goes_back(watch):
 
 def test_a_duration_is_a_range_only_where_one_figure_could_be_a_third_off():
     assert [str(Duration(least, 600)) for least in (600, 460, 20)] == ["about 10 min", "about 10 min", "20 s to 10 min"]
+
+
+def test_the_estimate_for_a_server_does_not_follow_from_a_line_that_was_never_said(watch):
+    lines = [line for line, _ in watch(World(), REQUEST, work=COMMAND | {"tool": "service", "peer": {}})]
+    assert lines[0].startswith("the run takes about")
