@@ -7,7 +7,7 @@ set -eu
 verb=$1 state=$2
 shift 2
 
-# A container's /tmp and /var/tmp are in there. Each launch finds them as the image has them.
+# A container's /tmp, /var/tmp and /root are in there. Each launch finds them as the image has them.
 renew_temporary() {
   mkdir -p "$state/temporary"
   rm -rf "$state/work"
@@ -17,11 +17,13 @@ renew_temporary() {
 if [ "$verb" = load ]; then
   rootfs=$1 image=$state/$2
   shift 2
-  mkdir -p "$image/tmp" "$image/var/tmp" "$state/temporary/tmp" "$state/temporary/var_tmp"
+  mkdir -p "$image/tmp" "$image/var/tmp" "$image/root" "$state/temporary/tmp" "$state/temporary/var_tmp"
   tar -xof "$rootfs" -C "$image"
   "$@" build "$image.sif" "$image"
   cp -a "$image/tmp/." "$state/temporary/tmp"
   cp -a "$image/var/tmp/." "$state/temporary/var_tmp"
+  mkdir -p "$state/temporary/home"
+  cp -a "$image/root/." "$state/temporary/home"
   rm -rf "$image"
   renew_temporary
   exit
@@ -37,7 +39,7 @@ if grep -q 4294967295 /proc/self/uid_map; then
   mkdir -p "$state"
   chown 65534:65534 "$state"
   chown -hR 65534:65534 "$scratch"
-  exec setpriv --reuid=65534 --regid=65534 --clear-groups unshare --map-root-user "$0" enter "$state" "$scratch" "$@"
+  exec setpriv --reuid=65534 --regid=65534 --clear-groups unshare --map-root-user --mount "$0" enter "$state" "$scratch" "$@"
 fi
 renew_temporary
 exec "$@"

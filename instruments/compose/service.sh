@@ -7,7 +7,7 @@
 # `run` starts the service, prints "tare-ready" once it is, and ends when it does. Its last two arguments say whether
 # the service ends by itself, and whether its input stays open.
 # shellcheck disable=SC2086,SC2153 # default.nix sets the variables in capitals, which are command lines.
-set -eu
+set -euf
 verb=$1 log=/.tare/log
 shift
 
@@ -56,19 +56,21 @@ finish() {
 
 # Compose would ask once in each interval of the health check, and a start-up would be a multiple of that.
 await() {
-  pause=$1 said=
-  shift
+  pause=$1 obstacle=$2 said='' tries=0
+  shift 2
   until answer=$("$@" 2>&1); do
     kill -0 $service 2>/dev/null || finish
-    [ "$answer" = "$said" ] || echo "its health check said: $answer"
-    said=$answer
+    # A failure quotes the last lines, so the answer is put on one.
+    [ "$answer" = "$said" ] || echo its health check said: $answer
+    said=$answer tries=$((tries + 1))
+    [ $tries != 100 ] || echo "$obstacle"
     sleep "$pause"
   done
 }
 
 if [ "$ending" != must ]; then
-  [ "$port" = - ] || await 0.01 "$CONTROL" reach 127.0.0.1 "$port"
-  [ ! -e "$settings/health" ] || await 0.05 timeout 30 env -i "$START" "$settings/health"
+  [ "$port" = - ] || await 0.01 "its port $port is still closed" "$CONTROL" reach 127.0.0.1 "$port"
+  [ ! -e "$settings/health" ] || await 0.05 "its health check still fails" timeout 30 env -i "$START" "$settings/health"
   echo tare-ready
 fi
 finish

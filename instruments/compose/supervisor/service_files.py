@@ -1,6 +1,7 @@
 """Gives every service the files of its image and of its volumes, with nothing that an earlier start wrote."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -16,7 +17,9 @@ OFTEN_WRITTEN, SMALL = ("etc/", "var/", "run/", "tmp/"), 1 << 16
 def call(what: str, *command: str, text: str = "") -> None:
     done = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
     if done.returncode:
-        said = (done.stdout + done.stderr).decode(errors="replace").strip().rpartition("\n")[2]
+        # An indented line only continues the one above it, as mount's advice to read dmesg does.
+        said = re.split(r"\n(?=\S)", (done.stdout + done.stderr).decode(errors="replace").strip())[-1]
+        said = " ".join(said.split())
         raise Failed(f"{what}: {said}")
 
 

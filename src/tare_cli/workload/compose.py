@@ -29,6 +29,7 @@ class Service:
     # The user's files, and the texts of secrets and configs, by where they go in the service's image.
     copies: dict[str, Path]
     texts: dict[str, str]
+    modes: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,7 @@ def parse_project(project: Project, source: str, archives: list[Path], ceilings:
             options.problems.append(str(error))
             public = Container(name=name, image=MAIN_IMAGE, host_names=[name])
             table = table | {"ports": []}
-        services.append(Service(public, table, mounts.copies, mounts.texts))
+        services.append(Service(public, table, mounts.copies, mounts.texts, mounts.modes))
         problems += [f"{table['x-service']}: {problem}" for problem in options.problems]
     front = choose_front(services, list(project.table["services"]))
     return ComposeFile(source, project.table["name"], add_ports(services, front), archives, front, problems)

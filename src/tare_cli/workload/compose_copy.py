@@ -69,11 +69,12 @@ def copy_services(compose: ComposeFile, arch: str, copy: PrivateCopy) -> list[Co
         containers.append(complete(service, shared := names[image.digest], image.config, processes["command"]))
         own = files.setdefault(shared, {})
         own |= {f".tare/services/{name}/{kind}": process.encode() for kind, process in processes.items()}
-        own |= {path.lstrip("/"): text.encode() for path, text in service.texts.items()}
+        own |= {path.lstrip("/"): text.encode(errors="surrogateescape") for path, text in service.texts.items()}
         copy.record_contents("services", repr([processes, list(service.copies), service.texts]))
         copy.digests[f"the image of {name}"] = image.digest
         for target, source in service.copies.items():
             copy.add_copy([shared], source, PurePosixPath(target))
+    modes = {path.lstrip("/"): mode for service in compose.services for path, mode in service.modes.items()}
     for shared, own in files.items():
-        copy.add_layers(shared, [copy.folder.layers.add_files(own)])
+        copy.add_layers(shared, [copy.folder.layers.add_files(own, modes)])
     return containers

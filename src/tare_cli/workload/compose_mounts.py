@@ -32,6 +32,7 @@ class Mounts:
     # The user's files, and the texts of secrets and configs, by where they go in the image.
     copies: dict[str, Path] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
+    modes: dict[str, int] = field(default_factory=dict)
 
     def read(self, table: Table) -> None:
         for name, _, mode in (each.partition(":") for each in table.get("volumes_from", [])):
@@ -100,6 +101,9 @@ class Mounts:
             if declared.get("external") or driver or declared.get("driver", "local") != "local":
                 self.options.changes.append(f"the volume {source} is a new folder on the scratch disk")
             origin = f"{BOUND}/nothing" if mount.get("volume", {}).get("nocopy") else target
+            if "x-mode" in declared:
+                origin = f"{BOUND}/mode-{declared['x-mode']:o}"
+                self.texts[f"{origin}/"], self.modes[f"{origin}/"] = "", declared["x-mode"]
             self.add(source or f"{owner}:{target}", target, origin, read_only)
         else:
             raise UsageError(f"the mount at {target} is a subpath or a {kind}, which Tare cannot make")
@@ -115,5 +119,7 @@ class Mounts:
             text = look_up(declared["environment"], self.project.folder) if "environment" in declared else None
             volume = self.add(f"{folder}:{name}", target, None, read_only=True)
             self.texts[f"{BOUND}/{volume}"] = declared.get("content", "") if text is None else text
-            if use.keys() & {"uid", "gid", "mode"}:
+            if (mode := use.get("mode", 0)) & 0o111:
+                self.modes[f"{BOUND}/{volume}"] = 0o755
+            if use.keys() & {"uid", "gid"} or (mode and not mode & 0o004):
                 self.options.changes.append(f"{target} belongs to root, and all may read it")

@@ -44,6 +44,8 @@ class Pod:
     is_job: bool
     project: Table = field(default_factory=lambda: {"services": {}, "volumes": {}, "configs": {}})
     changes: list[str] = field(default_factory=list)
+    # The contents of the project's configs. They bypass Compose, which takes neither an empty nor a binary one.
+    files: dict[str, str] = field(default_factory=dict)
 
     def leave_out(self, owner: str, keys: set[str]) -> None:
         self.changes += [f"{owner} runs without {', '.join(sorted(keys))}"] if keys else []
@@ -64,28 +66,32 @@ class Pod:
         for variable in container.get("env", []):
             name, origin = variable["name"], variable.get("valueFrom", {})
             if not origin:
-                values[name] = substitute(str(variable.get("value", "")), values)
+                values[name] = substitute(check_text(variable.get("value"), f"the variable {name}"), values)
             elif reference := origin.get("secretKeyRef") or origin.get("configMapKeyRef"):
                 store = self.find_store("Secret" if "secretKeyRef" in origin else "ConfigMap", reference)
                 if reference["key"] in store or not reference.get("optional"):
                     values[name] = store[reference["key"]]
             else:
                 self.leave_out(container["name"], {f"the variable {name}"})
+        if binary := [name for name, value in values.items() if re.search("[\0\udc80-\udcff]", value)]:
+            raise UsageError(f"the variable {binary[0]} of {container['name']} is not text. Mount it as a file")
         return values
 
     def add_mount(self, mount: Table, table: Table) -> None:
         name, target, part = mount["name"], mount["mountPath"], mount.get("subPath", "")
         # A StatefulSet's claims are not among its volumes.
         volume: Table = next((each for each in self.spec.get("volumes", []) if each["name"] == name), {})
+        # A volume that names no kind is an emptyDir too.
+        is_empty_dir = bool(volume) and volume.keys() <= {"name", "emptyDir"}
         place = {"target": target, "read_only": mount.get("readOnly", False)}
         if reference := volume.get("secret") or volume.get("configMap"):
             store = self.find_store("Secret" if "secret" in volume else "ConfigMap", reference)
-            paths = {item["path"]: item["key"] for item in reference.get("items", [])} or {key: key for key in store}
-            for path, key in paths.items():
-                if part in ("", path):
-                    source = f"file{len(self.project['configs'])}"
-                    self.project["configs"][source] = {"content": store[key]}
-                    table["configs"].append({"source": source, "target": target if part else f"{target}/{path}"})
+            for item in reference.get("items") or [{"key": key, "path": key} for key in store]:
+                if part in ("", item["path"]):
+                    source = f"file{len(self.files)}"
+                    self.project["configs"][source], self.files[source] = {"content": source}, store[item["key"]]
+                    use = {"source": source, "target": target if part else f"{target}/{item['path']}"}
+                    table["configs"].append(use | {"mode": item.get("mode", reference.get("defaultMode", 0o644))})
         elif "hostPath" in volume:
             table["volumes"].append({"type": "bind", "source": f"{volume['hostPath']['path']}/{part}", **place})
         elif (empty := volume.get("emptyDir") or {}).get("medium") == "Memory":
@@ -93,7 +99,7 @@ class Pod:
             table["volumes"].append({"type": "tmpfs", "target": target, "tmpfs": size})
             self.changes += [f"each container has its own {name}"] if self.spec["containers"][1:] else []
         else:
-            self.changes += [] if "emptyDir" in volume else [f"the volume {name} is a new folder on the scratch disk"]
+            self.changes += [] if is_empty_dir else [f"the volume {name} is a new folder on the scratch disk"]
             self.project["volumes"][source := re.sub(r"\W", "_", f"{name}{part}")] = {}
             table["volumes"].append({"type": "volume", "source": source, "volume": {"nocopy": True}, **place})
 
@@ -175,17 +181,42 @@ def substitute(word: str, values: dict[str, str]) -> str:
 
 
 def read_store(document: Table) -> dict[str, str]:
-    data = {key: str(value) for key, value in (document.get("data") or {}).items()}
-    if document["kind"] == "Secret":
-        data = {key: base64.b64decode(value).decode() for key, value in data.items()}
-    return data | {key: str(value) for key, value in (document.get("stringData") or {}).items()}
+    encoded, plain = ("data", "stringData") if document["kind"] == "Secret" else ("binaryData", "data")
+    values = {}
+    for section in (encoded, plain):
+        for key, value in (document.get(section) or {}).items():
+            owner = f"{key} of the {document['kind']} {document['metadata']['name']}"
+            text = check_text(value, owner)
+            values[key] = decode_base64(text, owner, plain) if section == encoded else text
+    return values
+
+
+def decode_base64(text: str, owner: str, plain_section: str) -> str:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True).decode(errors="surrogateescape")
+    except ValueError:
+        raise UsageError(f"{owner} is not base64. Plain text belongs under {plain_section}") from None
+
+
+def check_text(value: Any, owner: str) -> str:
+    """A cluster refuses a bare `yes` or 1.10 too, and YAML has by now lost how it was spelled."""
+    if value is not None and not isinstance(value, str):
+        raise UsageError(f"{owner} must be text. Put it in quotes")
+    return value or ""
+
+
+def drop_nulls(value: Any) -> Any:
+    """Kubernetes reads a key with no value as absent, and templates leave many."""
+    if isinstance(value, dict):
+        return {key: drop_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(drop_nulls, value)) if isinstance(value, list) else value
 
 
 def read_pod(documents: list[Table]) -> Pod:
     documents = [item for each in documents if each for item in each.get("items", [each])]
     if len(found := [each for each in documents if each.get("kind") in WITH_PODS]) != 1:
         raise UsageError(f"it must hold one Pod or Deployment, and holds {len(found)}")
-    kind, outer = found[0]["kind"], found[0]["spec"]
+    kind, outer = found[0]["kind"], drop_nulls(found[0]["spec"])
     spec = outer if kind == "Pod" else outer["template"]["spec"]
     stores = [each for each in documents if each.get("kind") in ("ConfigMap", "Secret")]
     is_job = spec.get("restartPolicy", "Always") != "Always"
@@ -208,6 +239,11 @@ def read_manifest(path: Path) -> Project:
         except (AttributeError, TypeError, ValueError):
             raise UsageError("a value has the wrong type. `kubectl apply --dry-run=client -f` says which") from None
         project = resolve_table(pod.project, path.parent)
+    for source, content in pod.files.items():
+        project.table["configs"][source]["content"] = content
+    # Any user may write to an emptyDir, and fsGroup opens a claim in much the same way.
+    for volume in project.table.get("volumes", {}).values():
+        volume["x-mode"] = 0o777
     for container in pod.spec["containers"]:
         project.table["services"][container["name"]] |= {"x-job": pod.is_job, "restart": "always"}
     return Project(project.table, project.folder, pod.changes)

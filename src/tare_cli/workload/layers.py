@@ -102,12 +102,16 @@ class Layers:
         path.chmod(0o644)
         path.rename(self.folder / layer.hash.hexdigest())
 
-    def add_files(self, files: Mapping[str, bytes]) -> str:
-        """Return the digest of a new layer with these files, which any user in the container can read."""
+    def add_files(self, files: Mapping[str, bytes], modes: Mapping[str, int] | None = None) -> str:
+        """Return the digest of a new layer with these files, which any user in the container can read.
+
+        A name that ends in a slash is a folder.
+        """
         with self.new_layer() as layer, tarfile.open(fileobj=layer, mode="w|") as archive:  # type: ignore[arg-type]
             for name, data in files.items():
                 member = tarfile.TarInfo(name)
-                member.size, member.mode = len(data), 0o644
+                member.size, member.mode = len(data), (modes or {}).get(name, 0o644)
+                member.type = tarfile.DIRTYPE if name.endswith("/") else tarfile.REGTYPE
                 archive.addfile(member, io.BytesIO(data))
         return layer.hash.hexdigest()
 
