@@ -24,3 +24,9 @@ def test_a_step_and_its_target_are_in_the_units_of_the_rest_of_the_report(limit,
     assert name_goal(report.results, goal) == f"time under {words}"
     assert describe_attempt(report.results, "native", [goal]) == "time is 4.03 ms (4.02 to 4.05 ms)"
     assert report.costs["work", "time"]["native"].amount == "4.03 ms"
+
+
+def test_a_step_says_that_its_queue_keeps_growing_and_a_report_with_no_cost_has_no_table_of_costs():
+    report = page(run({"native": 1}, more=lambda *_: {"overloaded": True}))
+    assert describe_attempt(report.results, "native", []) == "the server's queue keeps growing"
+    assert "matrix" not in [table.name for table in report.tables()]

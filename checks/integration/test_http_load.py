@@ -157,6 +157,12 @@ def test_the_throughput_of_a_slow_server_is_the_rate_unless_it_falls_behind(send
     assert 0.85 * truth < values["throughput"] < 1.02 * truth
 
 
+@pytest.mark.parametrize(("rate", "is_overloaded"), [("5", False), ("12", True)])
+def test_a_rate_above_what_a_server_sustains_shows_in_a_short_load(send, rate, is_overloaded):
+    with serving(lambda _: time.sleep(0.1) or OK) as port:
+        assert send(port, seconds=2, rate=rate, connections="1").is_overloaded == is_overloaded
+
+
 @pytest.mark.parametrize(
     ("answers", "tails"), [(99, ["p99 and p999 are"]), (100, ["p999 is"]), (999, ["p999 is"]), (1000, [])]
 )

@@ -53,6 +53,8 @@ static Connection *dialling, **idle;
 static double *retries;
 static long due_count, taken, ended, statuses[STATUSES], resent, redialled, held_back;
 static Histogram latencies, lags;
+/* Of the requests that were due in the first half of the load, and in the second. */
+static double early_latencies, early_count, least_late_latency = INFINITY;
 
 static void listen_for(Connection *connection, int operation, unsigned events) {
   if (epoll_ctl(poller, operation, connection->socket, &(struct epoll_event){events, {connection}})) err(1, "epoll");
@@ -81,6 +83,8 @@ static void end_request(int status, double due) {
   if (status == NO_ANSWER || status >= FIRST_FAILING_STATUS) return;
   count_time(&latencies, last_answer - due);
   least_latency = fmin(least_latency, last_answer - due);
+  if (due < began + seconds / 2) early_latencies += last_answer - due, early_count++;
+  else least_late_latency = fmin(least_late_latency, last_answer - due);
 }
 
 /* A server may close a connection that has been used just as the next request is on its way. Clients then ask again. */
@@ -200,6 +204,13 @@ static double answering_seconds(void) {
   return fmax(due_count / rate, elapsed);
 }
 
+/* Returns by what share the rate is above what the server sustains. Such a rate makes a queue that never empties, so
+ * the latency grows steadily from the mean of the first half, a quarter of the way in, to the least of the second. */
+static double overload(void) {
+  if (!rate || !early_count || !isfinite(least_late_latency)) return 0;
+  return fmax(0, (least_late_latency - early_latencies / early_count) / (seconds / 4));
+}
+
 static void read_plan(const char *path) {
   FILE *plan = fopen(path, "r");
   if (!plan || fscanf(plan, "%lf %d %lf%*c", &rate, &most_connections, &seconds) != 3) errx(2, "%s is no plan", path);
@@ -225,7 +236,8 @@ int main(int argc, char **argv) {
   for (began = now(); send_what_is_due(), !is_over();) wait_for_events(timer);
 
   statuses[NO_ANSWER] += (rate ? due_count : taken) - ended;
-  printf("tare-http: seconds=%.6f resent=%ld redialled=%ld held_back=%ld\n", answering_seconds(), resent, redialled, held_back);
+  printf("tare-http: seconds=%.6f resent=%ld redialled=%ld held_back=%ld overload=%.4f\n", answering_seconds(), resent, redialled,
+         held_back, overload());
   for (int status = 0; status < STATUSES; status++)
     if (statuses[status]) printf("status: %d %ld\n", status, statuses[status]);
   print_histogram("latency", &latencies);

@@ -173,6 +173,8 @@ class Sample(BenchmarkEntry):
     warnings: list[str] = field(default_factory=list, metadata=OMIT_IF_EMPTY)
     # The load generator had no time to spare, so the values may be its limit and not the server's.
     saturated: bool = field(default=False, metadata=OMIT_IF_EMPTY)
+    # The server fell ever further behind the rate, so a longer load would have had longer latencies.
+    overloaded: bool = field(default=False, metadata=OMIT_IF_EMPTY)
     usage: Usage | None = field(default=None, metadata=OMIT_IF_EMPTY)
     # If the platform has a cgroup of its own: the seconds that it was `throttled`, and waited for each resource.
     # Under a quota, also the numbers of `periods` and `throttled_periods`.

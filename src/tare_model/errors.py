@@ -58,8 +58,10 @@ def require_known(kind: str, name: str, known: Collection[str]) -> None:
     """Refuse an unknown name, and offer the nearest known one."""
     if name in known:
         return
-    nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.4)
-    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    # Their dashes would make any two flags seem alike.
+    words = {each.lstrip("-"): each for each in known}
+    nearest = difflib.get_close_matches(name.lower().lstrip("-"), words, n=1, cutoff=0.4)
+    hint = f" Did you mean '{words[nearest[0]]}'?" if nearest else ""
     raise UsageError(f"unknown {kind} '{name}'.{hint} Known: {', '.join(sorted(known))}")
 
 

@@ -19,7 +19,7 @@ from tare_model.requirement import Need, Requirement
 from tare_model.settings import SETTINGS_BY_NAME
 
 NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
-CGROUPS_REMEDY = "Cgroups need root, systemd and cgroup v2. Tare's guests have them, as in --platforms kvm+docker."
+CGROUPS_REMEDY = "Cgroups need root, systemd and cgroup v2. Tare's guests have them, so GUEST+ENGINE works anywhere."
 INSTALL_REMEDY = "Flash the image of its study, or on NixOS add it to services.tare."
 
 

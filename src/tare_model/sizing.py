@@ -15,6 +15,10 @@ HOLDS, FAILS, UNSURE = "holds", "fails", "unsure"
 LAUNCHES_OF_SEARCH = 25
 
 
+def is_mostly(marks: Sequence[bool]) -> bool:
+    return 2 * sum(marks) > len(marks)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Goal:
     """One --target: a metric is to stay under a limit, or if higher is better, over it."""
@@ -68,6 +72,11 @@ class Attempt:
         failures = [each.cause for each in own if isinstance(each, Failure) or (isinstance(each, Skip) and not samples)]
         return cls(samples, next(iter(failures), ""))
 
+    @property
+    def is_overloaded(self) -> bool:
+        """A queue that keeps growing breaks any target in the end, though a short load may not show that."""
+        return is_mostly([sample.overloaded for sample in self.samples])
+
     def values(self, goal: Goal) -> list[float]:
         return [sample.values[goal.metric] for sample in self.samples if goal.metric in sample.values]
 
@@ -82,9 +91,11 @@ class Attempt:
             return FAILS
         level = self.level(goal)
         position = level.position(high=goal.limit) if goal.is_ceiling else level.position(low=goal.limit)
+        if position == Position.WITHIN and not self.is_overloaded:
+            return HOLDS
         # A load generator that is behind can only add to a latency, and take from a throughput.
-        is_in_doubt = position == Position.OPEN or any(sample.saturated for sample in self.samples)
-        return HOLDS if position == Position.WITHIN else UNSURE if is_in_doubt else FAILS
+        is_saturated = any(sample.saturated for sample in self.samples)
+        return UNSURE if is_saturated or (position == Position.OPEN and not self.is_overloaded) else FAILS
 
     def holds(self, goals: Sequence[Goal]) -> bool:
         return all(self.judge(goal) == HOLDS for goal in goals)

@@ -9,7 +9,10 @@ from tare_runner.parsers import Metrics, ParseError, percentile
 RANKS = {"p50": 50, "p90": 90, "p99": 99, "p999": 99.9}
 # The generator is behind its schedule if its own delays are over this share of the latencies, and this many ms.
 MOST_LAG_SHARE, UNSEEN_LAG = 0.25, 0.05
+# A server is overloaded if the rate is above what it sustains by this share.
+LEAST_OVERLOAD = 0.01
 WARNINGS = {
+    "overload": "the server fell ever further behind the rate, so its latencies grow with --duration",
     "behind": "the load generator could not keep its own schedule, and its delays count as latency. Give it a free CPU",
     "held_back": "requests waited for a free connection, and that counts as latency. --connections allows more",
     "resent": "the server closed connections without an answer, and those requests were sent again",
@@ -57,8 +60,12 @@ class HttpReport:
         limits = {rank: max(UNSEEN_LAG, MOST_LAG_SHARE * percentile(self.latencies, rank)) for rank in (50, 90, 99)}
         return any(percentile(self.lags, rank) > limit for rank, limit in limits.items())
 
+    @property
+    def is_overloaded(self) -> bool:
+        return self.totals.get("overload", 0) > LEAST_OVERLOAD
+
     def list_warnings(self) -> list[str]:
-        found = self.totals | {"behind": self.is_behind}
+        found = self.totals | {"behind": self.is_behind, "overload": self.is_overloaded}
         warnings = [text for name, text in WARNINGS.items() if found[name]]
         answers = sum(count for _, count in self.latencies)
         for least, tails in LEAST_ANSWERS.items():

@@ -1,5 +1,6 @@
 """Reads what stopwatch.c adds to the output of a command or a load generator. Their parsers share this."""
 
+import functools
 import json
 import math
 import re
@@ -39,7 +40,7 @@ class Timed:
         cpu_seconds, left_running = found.get("cpu_seconds", 0), found.get("left_running", False)
         return cls(text[: last.start()], found["seconds"], cpu_seconds, left_running)
 
-    @property
+    @functools.cached_property
     def http_report(self) -> HttpReport | None:
         return HttpReport.find(self.output)
 
@@ -50,7 +51,11 @@ class Timed:
     @property
     def is_saturated(self) -> bool:
         """Whether the load generator may have set the figures."""
-        return self.is_busy or bool((report := self.http_report) and report.is_behind)
+        return self.is_busy or bool(self.http_report and self.http_report.is_behind)
+
+    @property
+    def is_overloaded(self) -> bool:
+        return bool(self.http_report and self.http_report.is_overloaded)
 
     def count_requests(self, patterns: Patterns | None) -> Count | None:
         """Return what a known tool and the user's patterns say of a load, or None if nothing can check it."""

@@ -211,10 +211,11 @@ class Page:
         checks = [[check.name, check.state.value, check.finding, check.advice] for check in self.checks]
         set_up = [list(item) for item in provenance.describe_run(self.results).items()]
         problems = [[text] for text in self.problems]
+        has_costs = any(not case.is_reference for case in self.results.cases.values())
         tables = [
             *([self.screen.isolation.tabulate()] if self.screen.isolation else []),
             benchmarks.build_overview(self.results, self.costs),
-            benchmarks.build_matrix(self.results, self.costs),
+            *([benchmarks.build_matrix(self.results, self.costs)] if has_costs else []),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
             Table("provenance", ["What", "Value"], "ll", set_up),
             *([Table("problems", ["What has no value, and why"], "l", problems)] if problems else []),

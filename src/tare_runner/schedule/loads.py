@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tare_model.benchmark import Patterns
+from tare_model.sizing import is_mostly
 from tare_runner.load_tools import Count, count_by_known_tools
 from tare_runner.measure import Trial
 from tare_runner.parsers import ParseError, normalize
@@ -39,7 +40,7 @@ def describe_failures(count: Count, max_errors: float) -> str:
 
 
 def judge_loads(result: Measurement, trial: Trial, max_errors: float) -> Measurement:
-    """Fail the round if too many requests did, and otherwise record whether the generator was saturated."""
+    """Fail the round if too many requests did, and otherwise record whether the generator or the server fell behind."""
     if not result.completed:
         return result
     texts = list(map(normalize, trial.outputs))
@@ -49,8 +50,12 @@ def judge_loads(result: Measurement, trial: Trial, max_errors: float) -> Measure
         if not cause and any(count.total == 0 for count in counts):
             cause = "no request of a load was answered"
         if not cause and result.values:
-            saturated = any(Timed.read(text).is_saturated for text in texts)
-            return replace(result, extras=result.extras | {"saturated": saturated})
+            loads = list(map(Timed.read, texts))
+            marks = {
+                "saturated": any(each.is_saturated for each in loads),
+                "overloaded": is_mostly([each.is_overloaded for each in loads]),
+            }
+            return replace(result, extras=result.extras | marks)
     except ParseError as error:
         cause = str(error)
     return replace(result, values={}, extras={}, cause=cause) if cause else result

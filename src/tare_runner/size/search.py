@@ -15,6 +15,8 @@ FIRST, AGAIN, FRESH = "", "again", "fresh"
 ROUNDS = {FIRST: 1, AGAIN: 2, FRESH: 5}
 # One round guides the search if it is outside these shares of a limit. A stall of the machine makes a false failure.
 CLEARLY_GOOD, CLEARLY_BAD = 0.7, 10
+# A growing queue is a failure, but one round of it is not a clear one.
+EXCESS_OF_OVERLOAD = 2
 # Each try may pass by chance, so they are few.
 MOST_STEPS_BACK = 3
 # A server takes long to work off a rate far above its own. So the rate climbs by this many steps, about fourfold.
@@ -40,7 +42,8 @@ class Search:
     def find_excess(self, attempt: Attempt) -> float:
         if attempt.cause or not attempt.samples:
             return float("inf")
-        return max(goal.excess(statistics.median(attempt.values(goal))) for goal in self.goals)
+        excess = max(goal.excess(statistics.median(attempt.values(goal))) for goal in self.goals)
+        return max(excess, EXCESS_OF_OVERLOAD) if attempt.is_overloaded else excess
 
     def seems_to_hold(self, point: Point) -> bool:
         excess = self.find_excess(self.measure(point, [FIRST]))

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -77,3 +78,13 @@ def test_the_highest_rate_is_found_without_flooding_the_server(capacity):
     answer = Search([GOAL], {"rate": list(map(str, RATES))}, measure).find()
     assert (answer.point, answer.holds) == ({"rate": str(capacity)}, True)
     assert max(tried) <= max(40, 4 * capacity) and len(tried) <= 11
+
+
+def test_a_rate_with_a_growing_queue_does_not_hold_though_its_latency_is_still_low():
+    def measure(point, series):
+        sample = Sample(round=1, case="", benchmark="", values={"p99": 5}, overloaded=int(point["rate"]) > 227)
+        rounds = range(sum(ROUNDS[each] for each in series))
+        return Attempt([replace(sample, values={"p99": 5 + number / 10}) for number in rounds], "")
+
+    answer = Search([GOAL], {"rate": list(map(str, RATES))}, measure).find()
+    assert (answer.point, answer.holds, answer.next_steps) == ({"rate": "200"}, True, {"rate": {"rate": "250"}})

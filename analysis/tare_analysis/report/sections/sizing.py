@@ -47,6 +47,8 @@ def describe_attempt(results: Results, name: str, goals: list[Goal]) -> str:
     for goal in goals:
         value, ends = format_level(attempt.level(goal), find_unit(results, goal.metric))
         facts.append(f"{goal.metric} is {value or 'not measured'}" + (f" ({ends})" if ends else ""))
+    if attempt.is_overloaded:
+        facts.append("the server's queue keeps growing")
     periods, throttled = (
         sum(sample.cgroup.get(name, 0) for sample in attempt.samples) for name in ("periods", "throttled_periods")
     )
