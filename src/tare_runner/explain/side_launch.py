@@ -18,12 +18,15 @@ class DidNotStart(Exception):
 
 
 @contextlib.contextmanager
-def side_launch(conductor: Conductor, case: Case, benchmarks: Sequence[ScaledBenchmark]) -> Iterator[RunningCase]:
+def side_launch(
+    conductor: Conductor, case: Case, benchmarks: Sequence[ScaledBenchmark], is_trial: bool = False
+) -> Iterator[RunningCase]:
     writer, request = MemoryWriter(conductor.ledger.writer), conductor.request
     launcher = Launcher(request, Ledger(writer, lambda _: None))
     # A case of the rounds has a sandbox in which the engine's image is loaded, or will be needed.
     ready = conductor.make_ready(case, benchmarks, request.takes_turns and case.name in conductor.ledger.journal.cases)
-    if not (running := launcher.start(replace(ready, case=replace(case, neighbour="")), 0)):
+    ready = replace(ready, case=replace(case, neighbour=""), sandbox=replace(ready.sandbox, is_trial=is_trial))
+    if not (running := launcher.start(ready, 0)):
         raise DidNotStart(next(entry.cause for entry in writer.journal.entries if isinstance(entry, Skip | Failure)))
     try:
         yield running

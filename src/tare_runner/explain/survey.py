@@ -32,10 +32,12 @@ from tare_runner.schedule.conductor import Conductor
 MOST_NAMED = 2
 
 
-def read_facts(conductor: Conductor, case: Case, layer: int, benchmarks: Sequence[ScaledBenchmark]) -> dict[str, str]:
+def read_facts(
+    conductor: Conductor, case: Case, layer: int, benchmarks: Sequence[ScaledBenchmark], is_trial: bool = False
+) -> dict[str, str]:
     """A layer's facts are those of the stack that ends with it."""
     platform = [*case.platform.outer_stacks, case.platform][layer]
-    with side_launch(conductor, case.on_platform(platform), benchmarks) as running:
+    with side_launch(conductor, case.on_platform(platform), benchmarks, is_trial) as running:
         return running.facts
 
 
@@ -50,7 +52,7 @@ def find_why_stuck(conductor: Conductor, case: Case, switch: Switch, benchmarks:
         return obstacle.cause
     if mechanism_of(switch, case.platform, engines).may_fail:
         try:
-            read_facts(conductor, variant, switch.layer, benchmarks)
+            read_facts(conductor, variant, switch.layer, benchmarks, is_trial=True)
         except DidNotStart as error:
             # What comes before the engine's own words says only that it did not start.
             return re.sub(r"^.*? status \d+: ", "", str(error))

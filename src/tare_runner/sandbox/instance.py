@@ -26,6 +26,7 @@ from tare_runner.sandbox.volumes import list_volume_options, renew_binds
 GUEST_DISK_MIB = 16384
 # An image of the large benchmarks has gigabytes, and an SD card writes a few megabytes a second.
 LOAD_LIMIT = 1800
+TRIAL_LIMIT = 30
 # A guest's or a pod's launcher ends with this status when the machine lacks something.
 CANNOT_RUN_HERE = 77
 INSTANCE_MARK = "%instance%"
@@ -77,8 +78,9 @@ class Instance:
 
     @property
     def limit(self) -> float:
+        limit = TRIAL_LIMIT if self.sandbox.is_trial else time_limit(sum(engine.seconds for engine in self.engines))
         # An emulated machine starts a guest of its own many times slower.
-        return time_limit(sum(engine.seconds for engine in self.engines)) * (5 if self.sandbox.emulated else 1)
+        return limit * (5 if self.sandbox.emulated else 1)
 
     def fill_in(self, engine: Engine, command: Command, instance: str = "", image: str = MAIN_IMAGE) -> Command:
         sandbox = self.sandbox

@@ -65,6 +65,8 @@ class Sandbox:
     draws_on_gpu: bool = False
     sizes: dict[str, int] = field(default_factory=machine_sizes)
     emulated: bool = field(default_factory=is_emulated)
+    # The launch only shows whether its platform can start, so a hang is not waited out.
+    is_trial: bool = False
     # For each launch that is open, the process that made its namespaces.
     launchers: dict[Channel, int] = field(default_factory=dict)
 

@@ -91,7 +91,7 @@ class World:
     pauses: Callable = lambda platform: ["", ""]
     # From a platform: what its runs of a user's command have changed.
     changes: Callable = lambda platform: ""
-    # From an engine: whether it starts.
+    # From an engine: whether it starts. It may raise Hang.
     starts: Callable = lambda engine: True
     # By platform, what it prints as its facts beside the usual ones.
     facts: dict = field(default_factory=dict)
@@ -112,8 +112,9 @@ class FakeChannel(Channel):
 
     def send(self, line):
         verb, *words = shlex.split(line)
-        if verb == "enter" and words[0] in ENGINES and not self.world.starts(words[0]):
-            self.answer("left", 1, "no such device\n")
+        if verb == "enter" and words[0] in ENGINES:
+            with contextlib.suppress(Hang):
+                self.answer(*(["ready"] if self.world.starts(words[0]) else ["left", 1, "no such device\n"]))
         elif verb in ("enter", "leave"):
             self.answer("ready" if verb == "enter" else "left")
         elif verb == "pausing":

@@ -124,6 +124,18 @@ def test_a_stack_also_measures_its_outer_layer_and_leaves_out_what_cannot_start(
     assert "guest" in {sample.case for sample in samples_of(journal, 0)}
 
 
+def test_a_variant_that_hangs_in_its_trial_start_is_soon_given_up(tmp_path):
+    def starts(engine):
+        if engine == "turbo":
+            raise Hang
+        return True
+
+    world = world_with()
+    world.starts = starts
+    (survey,) = explain(tmp_path, world, "guest+box").select(Survey)
+    assert "no end after 30 s" in survey.stuck["turbo"]
+
+
 def test_only_the_chosen_mechanisms_are_turned_off(tmp_path):
     assert verdicts(explain(tmp_path, world_with(wall=1), mechanisms=["roof"])) == {"roof": "no cause"}
 
