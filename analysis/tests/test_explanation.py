@@ -182,6 +182,12 @@ def test_a_remainder_gets_the_functions_and_waits_that_hold_it_and_a_flame_graph
     assert "fsync" in flames.read_text()
 
 
+def test_time_that_is_spread_over_many_system_calls_is_not_laid_to_the_kernels_entry():
+    calls = {f"waiting;app;main;{name};entry_SYSCALL_64_after_hwframe;do_syscall_64;{name}": 0.2 for name in "abc"}
+    page = journals.page(explained(UNEXPLAINED, more=profiles(SAME_STACKS | calls, SAME_STACKS)))
+    assert [lead.place for lead in page.explanation.accounts[0].profiles.leads] == ["app waiting in main"]
+
+
 def test_equal_profiles_give_no_lead():
     page = journals.page(explained(UNEXPLAINED, more=profiles(SAME_STACKS, SAME_STACKS)))
     assert page.explanation.accounts[0].profiles.leads == []

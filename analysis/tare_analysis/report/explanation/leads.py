@@ -1,5 +1,6 @@
 """Finds, in the profiles of both sides, the functions and waits that hold a cost which no mechanism explains."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ Side = dict[int, dict[Stack, float]]
 MOST_LEADS = 3
 # A lead holds at least this share of the reference's time, and of the largest lead.
 LEAST_OF_REFERENCE, LEAST_OF_LARGEST = 0.02, 0.1
+# Every system call passes through these, on x86 or on ARM, so they lead nowhere.
+KERNEL_ENTRY = re.compile(r"entry_SYSCALL\w*|do_syscall_64|x64_sys_call|(do_)?el0\w*|invoke_syscall")
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class ProfilePair:
                     names = ["", *functions]
                     if any((each.kind, each.program) == (kind, program) and each.function in names for each in taken):
                         continue
-                    for name in set(names):
+                    for name in {each for each in names if not KERNEL_ENTRY.fullmatch(each)}:
                         more[key := (kind, program, name)][number] += sign * seconds
                         depths[key] = max(depths.get(key, 0), names.index(name))
         leads = [(depths[key], Lead(key[0], key[1], key[2], Estimate.of(each))) for key, each in more.items()]
