@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tare_cli.inspection.advice import Confirmation, write_confirmation, write_remedy
-from tare_cli.inspection.shares import has_profile
+from tare_cli.inspection.shares import find_share_of_looks, has_profile
 from tare_cli.inspection.subject import Kind, Subject
 from tare_cli.inspection.suspects import LEAST_SHARE, SYSTEM_CALL, Suspect, format_size, rank_suspects
 from tare_cli.inspection.watch import Observation
@@ -49,12 +49,21 @@ def describe_profile(seen: Observation) -> str:
     return f"Of {len(seen.samples)} samples, {kernel:.0%} were in the kernel{f': {largest}' if largest else ''}."
 
 
+def describe_blocking(seen: Observation, share: float) -> str:
+    stacks = (" ".join(look.blocked_in) for look in seen.looks)
+    calls = Counter(name for stack in stacks for name in set(re.findall(SYSTEM_CALL.pattern, stack)))
+    where = f", most often in {calls.most_common(1)[0][0]}" if calls else ""
+    return f"A thread waited for a disk or a lock of the kernel {share:.0%} of the time{where}."
+
+
 def list_readings(subject: Subject, seen: Observation) -> Iterator[str]:
     if seen.has_ended:
         yield "It ended while it was watched."
     yield f"It used {seen.cpu_seconds / seen.seconds:.2f} CPUs."
     if seen.waiting_seconds / seen.seconds >= LEAST_SHARE:
         yield f"Its threads waited {seen.waiting_seconds:.1f} s in all for a CPU."
+    if (blocked := find_share_of_looks(seen, lambda look: look.blocked_in)) >= LEAST_SHARE:
+        yield describe_blocking(seen, blocked)
     if has_profile(seen):
         yield describe_profile(seen)
     for name, seconds in seen.last.pressure.items():

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import stat
 from dataclasses import dataclass, field
 
 from tare_runner.machine.files import find_field, read_text
@@ -10,8 +11,8 @@ from tare_runner.machine.files import find_field, read_text
 TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 # The numbers of write and writev.
 WRITES = {"x86_64": ("1", "20"), "aarch64": ("64", "66")}
-# A pipe, a socket or a terminal has a reader that may fall behind. A file has none.
-STREAM = re.compile(r"(pipe|socket):.*|/dev/pts/\d+")
+# A pipe, named or not, a socket or a terminal has a reader that may fall behind. A file has none.
+STREAMS = (stat.S_IFIFO, stat.S_IFSOCK, stat.S_IFCHR)
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,14 @@ def read_kernel_stack(thread: str) -> frozenset[str]:
     return frozenset(re.findall(r"\] (\w+)", read_text(f"{thread}/stack")))
 
 
+def is_stream(path: str) -> bool:
+    with contextlib.suppress(OSError):
+        return stat.S_IFMT(os.stat(path).st_mode) in STREAMS
+    return False
+
+
 def list_outputs(pid: int) -> set[str]:
-    return set(filter(STREAM.fullmatch, (read_link(f"/proc/{pid}/fd/{number}") for number in (1, 2))))
+    return set(map(read_link, filter(is_stream, (f"/proc/{pid}/fd/{number}" for number in (1, 2))))) - {""}
 
 
 def is_waiting_to_write(thread: str, outputs: set[str]) -> bool:

@@ -16,6 +16,7 @@ from tare_cli.inspection.advice import list_mechanisms
 from tare_cli.inspection.control_groups import GroupReading, Groups, MemoryLimit, Quota
 from tare_cli.inspection.findings import gather, write_text
 from tare_cli.inspection.layer import find_changes, find_main_folder
+from tare_cli.inspection.processes import list_outputs
 from tare_cli.inspection.run_line import describe_run
 from tare_cli.inspection.subject import Kind, Subject
 from tare_cli.inspection.suspects import Suspect, rank_suspects
@@ -188,6 +189,22 @@ def test_a_child_that_waits_for_its_reader_is_seen():
     assert seen.looks[-1].waits_for_output and not seen.has_ended
     with pytest.raises(UsageError, match="there is no process"):
         finding.find_process(process.pid)
+
+
+def test_a_named_pipe_has_a_reader_to_wait_for_and_a_file_has_none(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with (
+        pipe.open("r+b", buffering=0) as output,
+        (tmp_path / "file").open("wb") as errors,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=output, stderr=errors) as process,
+    ):
+        assert list_outputs(process.pid) == {str(pipe)}
+
+
+def test_a_wait_for_the_disk_is_reported_even_if_no_mechanism_causes_it():
+    looks = [Look(blocked_in=frozenset({"io_schedule", "__x64_sys_fsync"}))] * 24 + [Look()] * 6
+    findings = gather(CONTAINER, Observation(seconds=10, looks=looks))
+    assert not findings.suspects and findings.readings[-1].endswith("80% of the time, most often in fsync.")
 
 
 def test_it_starts_without_the_code_that_builds_and_measures():
