@@ -33,6 +33,11 @@ STORE_OBJECTS = """
 place=/dev/shm; [ "$(df -Pm /dev/shm | awk 'NR == 2 { print $4 }')" -ge 200 ] || place=/tmp
 dd if=/dev/zero of=$place/objects bs=4k count=500 oflag=dsync status=none; rm $place/objects
 """
+SHARE_ARRAYS = """
+place=/dev/shm; [ "$(df -Pm /dev/shm | awk 'NR == 2 { print $4 }')" -ge 200 ] || place=/tmp
+mkdir $place/arrays; head -c 16m /dev/zero | split -b 8k -a 3 - $place/arrays/; rm -r $place/arrays
+"""
+ARCHIVES = {"build": folder()} | {f"build/lib{number}.a": b"x" * 20_000_000 for number in range(4)}
 MODULES = {f"node_modules/m{number % 40}/f{number}.js": b"x" * 4096 for number in range(800)}
 
 REPORTS = {
@@ -90,5 +95,21 @@ REPORTS = {
     ),
     "a client on localhost": Report(
         "moby/moby#11911", "proxy", platform="docker:network=published:proxy=on", options=["--benchmarks=tcp-latency"]
+    ),
+    "a table with room for every descriptor": Report(
+        "kontainapp/km#274", "nofile", "dd if=/dev/zero of=/dev/null count=1 bs=$((8192 * $(ulimit -n)))", files=None
+    ),
+    "adding to large files of the image": Report(
+        "JanitorTechnology/janitor#282",
+        "copy-up",
+        "for each in /build/*.a; do echo member >> $each; done",
+        "podman:rootless",
+        ARCHIVES,
+    ),
+    "a stream through Podman's log": Report(
+        "podman-container-tools/podman#13779", "log", "head -c 3000000 /dev/urandom | base64 -w 20", "podman", None
+    ),
+    "shared arrays that fall back to the disk": Report(
+        "civisanalytics/datascience-python#37", "shm", SHARE_ARRAYS, "podman", None
     ),
 }
