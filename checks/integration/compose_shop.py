@@ -87,17 +87,29 @@ kind: ConfigMap
 metadata: {name: words}
 data: {WORD: hello}
 ---
+kind: ConfigMap
+metadata: {name: tools}
+data: {empty: "", greet: "#!/bin/sh\\necho $1 from init"}
+binaryData: {bytes: /wAB}
+---
 kind: Deployment
 spec:
   template:
     spec:
-      volumes: [{name: site, emptyDir: {}}]
+      volumes: [{name: site, emptyDir: {}}, {name: tools, configMap: {name: tools, defaultMode: 0755}}]
       initContainers:
         - name: init
           image: shop/web:1
           envFrom: [{configMapRef: {name: words}}]
-          command: [sh, -c, "echo $(WORD) from init >/site/index.html"]
-          volumeMounts: [{name: site, mountPath: /site}]
+          securityContext: {runAsUser: 1000}
+          command:
+            - sh
+            - -ec
+            - |
+              cmp /tools/empty /dev/null
+              printf '\\377\\0\\1' | cmp /tools/bytes
+              /tools/greet $(WORD) >/site/index.html
+          volumeMounts: [{name: site, mountPath: /site}, {name: tools, mountPath: /tools}]
       containers:
         - name: front
           image: shop/web:1

@@ -103,3 +103,21 @@ def test_a_pod_gets_its_secret_and_its_limits():
     assert pod.changes == ["web runs without lifecycle"]
     with pytest.raises(UsageError, match="the Secret keys is not in the file"):
         kubernetes_manifest.read_pod([{"kind": "Pod", "spec": {"containers": [web]}}])
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [({"key": "hush!"}, "key of the Secret keys is not base64"), ({"key": 1.1}, "in quotes")]
+)
+def test_a_secret_that_a_cluster_would_refuse_is_refused(data, cause):
+    secret = {"kind": "Secret", "metadata": {"name": "keys"}, "data": data}
+    with pytest.raises(UsageError, match=cause):
+        kubernetes_manifest.read_pod([{"kind": "Pod", "spec": {"containers": []}}, secret])
+
+
+def test_a_key_of_a_pod_with_no_value_is_absent():
+    web = {"name": "web", "image": "web:1"}
+    templated = {"containers": [web | {"env": None, "resources": None}], "volumes": None}
+    pods = [
+        kubernetes_manifest.read_pod([{"kind": "Pod", "spec": spec}]) for spec in (templated, {"containers": [web]})
+    ]
+    assert pods[0].project == pods[1].project
