@@ -53,7 +53,8 @@ def test_a_dry_run_prints_the_order_that_the_run_then_follows(tmp_path):
     assert planned == ", ".join(one["case"] for one in journal(tmp_path / "out", "launch"))
 
 
-def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
+@pytest.mark.parametrize(("kind", "sign"), [("xterm", "━"), ("dumb", "%] round 1")])
+def test_a_terminal_gets_its_progress_with_the_time_left(tmp_path, kind, sign):
     master, slave = pty.openpty()
     command = [CHECKOUT / "tare", "run", *SHORT, "--rounds=1", "--out", tmp_path]
     subprocess.run(
@@ -61,10 +62,10 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
         stderr=slave,
         stdout=subprocess.DEVNULL,
         check=True,
-        env=os.environ | {"TERM": "xterm", "COLUMNS": "120"},
+        env=os.environ | {"TERM": kind, "COLUMNS": "120"},
     )
     shown = os.read(master, 1 << 16).decode(errors="replace")
-    assert "━" in shown and "s left" in shown
+    assert sign in shown and "s left" in shown
 
 
 def test_a_folder_with_anything_in_it_is_left_alone(tmp_path):

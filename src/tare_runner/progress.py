@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import statistics
 import sys
 import time
@@ -120,7 +121,8 @@ class RecordedProgress(Progress):
 
 @contextlib.contextmanager
 def show_progress(is_followed: bool = False) -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+    # The library draws no bar on a terminal that cannot move its cursor, such as an editor's.
+    if not sys.stderr.isatty() or os.environ.get("TERM") in ("dumb", "unknown"):
         yield RecordedProgress() if is_followed else Progress()
         return
     # Only the command line has a terminal, and only it has this library.
