@@ -8,6 +8,7 @@ import journals
 import pytest
 
 from tare_analysis.factors import TIMES
+from tare_analysis.report.explanation.leads import ProfilePair, match_programs
 from tare_analysis.report.explanation.points import Costs
 from tare_analysis.report.explanation.waterfall import list_bars
 from tare_analysis.report.write import render, write_report
@@ -186,6 +187,17 @@ def test_time_that_is_spread_over_many_system_calls_is_not_laid_to_the_kernels_e
     calls = {f"waiting;app;main;{name};entry_SYSCALL_64_after_hwframe;do_syscall_64;{name}": 0.2 for name in "abc"}
     page = journals.page(explained(UNEXPLAINED, more=profiles(SAME_STACKS | calls, SAME_STACKS)))
     assert [lead.place for lead in page.explanation.accounts[0].profiles.leads] == ["app waiting in main"]
+
+
+def test_what_two_versions_of_different_names_both_do_is_no_lead():
+    def side(program, **seconds):
+        stacks = {("running", program, name): time for name, time in seconds.items()}
+        stacks |= {("running", program, f"[{program}]"): 0.5, ("running", "bash"): 2}
+        return {n: {stack: time + n / 1000 for stack, time in stacks.items()} for n in range(4)}
+
+    new, old = side("new", parse=1, check=0.3), side("old", parse=1)
+    pair = ProfilePair("b", "a", "command", new, match_programs(new, old), "")
+    assert [lead.place for lead in pair.leads] == ["new running in check"]
 
 
 def test_equal_profiles_give_no_lead():

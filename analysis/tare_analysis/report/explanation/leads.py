@@ -72,6 +72,8 @@ class ProfilePair:
             }
             for name in (case, reference)
         )
+        if results.cases[case].work != results.cases[reference].work:
+            theirs = match_programs(own, theirs)
         return cls(case, reference, benchmark, own, theirs, found[0].problem)
 
     @cached_property
@@ -108,6 +110,30 @@ class ProfilePair:
             leads.append(max(large, key=lambda each: (each[0], each[1].more.mean, each[1].function))[1])
             least = max(least, LEAST_OF_LARGEST * largest)
         return sorted(leads, key=lambda lead: -lead.more.mean)
+
+
+def match_programs(own: Side, theirs: Side) -> Side:
+    """Two versions may be files of different names. Return the reference's side under the other version's name.
+
+    They are taken to be each side's busiest program that the other side does not run.
+    """
+    new, old = defaultdict[str, float](float), defaultdict[str, float](float)
+    for totals, side in ((new, own), (old, theirs)):
+        for stacks in side.values():
+            for stack, seconds in stacks.items():
+                totals[stack[1]] += seconds
+    added, gone = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
+    if not (added and gone):
+        return theirs
+    name, former = max(added, key=new.__getitem__), max(gone, key=old.__getitem__)
+
+    def rename(stack: Stack) -> Stack:
+        if stack[1] != former:
+            return stack
+        # A function with no symbol goes by its file.
+        return stack[0], name, *(f"[{name}]" if each == f"[{former}]" else each for each in stack[2:])
+
+    return {number: {rename(stack): time for stack, time in stacks.items()} for number, stacks in theirs.items()}
 
 
 def find_scales(results: Results, profiles: Sequence[Profile]) -> list[float]:
