@@ -157,7 +157,8 @@ class Sample(BenchmarkEntry):
     slices: int = field(default=0, metadata=OMIT_IF_EMPTY)
     # Of a user's command, by metric: its first slice and its last, each as a share of the value.
     ends: dict[str, list[float]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)
-    # How much more CPU time that first slice used than any later one.
+    # How much longer that first slice took than any later one, and how much more CPU time it used.
+    cold_seconds: float = field(default=0, metadata=OMIT_IF_EMPTY)
     cold_cpu_seconds: float = field(default=0, metadata=OMIT_IF_EMPTY)
     # By metric, pairs of a single latency and how often it occurred.
     distributions: dict[str, list[list[float]]] = field(default_factory=dict, metadata=OMIT_IF_EMPTY)

@@ -69,6 +69,10 @@ def describe_ends(slices: Sequence[Measurement], values: Mapping[str, float]) ->
     return {name: [end / values[name] for end in pair] for name, pair in ends.items() if min(*pair, values[name]) > 0}
 
 
+def find_lead(first: float, *later: float) -> float:
+    return max(0, first - max(later))
+
+
 def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     """A metric that one slice lacks has no value, since the others would flatter it."""
     benchmark = trial.benchmark
@@ -92,7 +96,10 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     cause = next((each.cause for each in slices if each.cause), "")
     is_first_fresh = benchmark.definition.is_users_command and not (benchmark.is_warm or trial.has_quota)
     if is_first_fresh and len(slices) > 1 and values:
-        first, *later = (each.cpu_seconds for each in slices)
-        extras |= {"ends": describe_ends(slices, values), "cold_cpu_seconds": max(0, first - max(later))}
+        extras |= {
+            "ends": describe_ends(slices, values),
+            "cold_seconds": find_lead(*(each.stopwatch_seconds for each in slices)),
+            "cold_cpu_seconds": find_lead(*(each.cpu_seconds for each in slices)),
+        }
     output = trial.join_outputs()
     return Measurement(output, trial.seconds, values, cause, extras=extras, completed=True, slices=len(slices))

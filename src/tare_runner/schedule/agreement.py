@@ -24,20 +24,33 @@ def is_beyond_chance(difference: float, groups: Sequence[Sequence[float]], chanc
     return not error or 2 * t_tail(abs(difference) / error, min(map(len, groups)) - 1) < chance
 
 
-def find_cold_start(samples: Sequence[Sample], margin: float) -> str | None:
-    """Return a case on which the first run of every launch has used the most CPU time, by enough to matter.
+def matters(lead: float, sample: Sample, margin: float) -> bool:
+    return lead > max(UNSEEN_SECONDS, margin / 100 * sample.seconds / sample.slices)
 
-    CPU time is steadier than the clock on a busy machine, so this shows an overlay's cold caches within a few rounds.
-    """
-    cases = dict.fromkeys(sample.case for sample in samples)
+
+def always_works_more_at_first(samples: Sequence[Sample], margin: float, chance: float) -> bool:
+    """CPU time is steadier than the clock on a busy machine, so it shows an overlay's cold caches in a few rounds."""
+    is_always = all(matters(sample.cold_cpu_seconds, sample, margin) for sample in samples)
+    return is_always and math.prod(1 / sample.slices for sample in samples) <= chance
+
+
+def mostly_takes_longer_at_first(samples: Sequence[Sample], margin: float, chance: float) -> bool:
+    """Only the clock shows what another process, such as a sandbox's, does for it. Stalls spoil some rounds."""
+    cold, count = [sample for sample in samples if matters(sample.cold_seconds, sample, margin)], len(samples)
+    by_chance = math.comb(count, len(cold)) / min(sample.slices for sample in samples) ** len(cold)
+    # Over all counts, these shares add up to one.
+    return 2 * len(cold) > count and by_chance <= chance / (count * (count + 1))
+
+
+def find_cold_start(samples: Sequence[Sample], margin: float) -> str | None:
+    """Return a case on which a launch's first run costs the most. By chance, any of its runs is as likely to."""
+    cases, signs = (
+        dict.fromkeys(each.case for each in samples),
+        (always_works_more_at_first, mostly_takes_longer_at_first),
+    )
     for case in cases:
         own = [sample for sample in samples if sample.case == case]
-        # By chance, each of a round's runs is as likely as the others to use the most.
-        chance = math.prod(1 / max(1, sample.slices) for sample in own)
-        if chance <= CHANCE_OF_COLD_START / len(cases) and all(
-            sample.cold_cpu_seconds > max(UNSEEN_SECONDS, margin / 100 * sample.seconds / sample.slices)
-            for sample in own
-        ):
+        if any(sign(own, margin, CHANCE_OF_COLD_START / len(signs) / len(cases)) for sign in signs):
             return case
     return None
 

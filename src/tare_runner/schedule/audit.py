@@ -67,7 +67,7 @@ class Auditor:
     def compare_with_first_runs(self) -> None:
         for name, samples in self.list_first_runs().items():
             if cold := find_cold_start(samples, self.series.stop.margin):
-                self.give_way(name, f"On {cold}, the command does more work in a fresh container than later.")
+                self.give_way(name, f"On {cold}, the command costs more in a fresh container than later.")
             elif drift := find_drift(samples, self.series.stop.margin):
                 self.give_way(name, f"On {drift[0]}, the command's {drift[1]} changes when it runs again.")
 

@@ -75,7 +75,7 @@ def test_a_command_that_is_quicker_the_second_time_with_no_change_to_see_gives_w
     world = World()
     world.tool = by_launch(world, lambda platform, run: 0.5 if run == 1 and platform == "box" else 0.1)
     journal = run(tmp_path, world, REQUEST, work=COMMAND)
-    assert values(journal, "box") == [0.5] * 10 and "On box, the command's time changes" in notes(journal)
+    assert values(journal, "box") == [0.5] * 10 and "On box, the command costs more in a fresh" in notes(journal)
 
 
 def test_a_first_run_that_does_more_work_is_found_although_noise_hides_its_time(tmp_path):
@@ -88,6 +88,16 @@ def test_a_first_run_that_does_more_work_is_found_although_noise_hides_its_time(
     world.tool = by_launch(world, answer)
     journal = run(tmp_path, world, vary(REQUEST, rounds=2), work=COMMAND)
     assert [sample.slices for sample in journal.select(Sample)] == [0] * 4 and "On box" in notes(journal)
+
+
+def test_a_slow_first_run_is_found_although_it_uses_no_cpu_time_and_a_stall_spoils_a_round():
+    samples = [
+        Sample(
+            round=number, case="box", benchmark="work", values={"time": 0.025}, seconds=1, slices=40, cold_seconds=lead
+        )
+        for number, lead in enumerate([0.03, 0, 0.02, 0.01])
+    ]
+    assert [find_cold_start(samples[:count], 3) for count in (1, 2, 3, 4)] == [None, None, None, "box"]
 
 
 def test_a_change_in_a_late_round_on_one_platform_withdraws_every_sliced_value(tmp_path):
@@ -105,7 +115,8 @@ def test_chance_alone_makes_slices_give_way_in_at_most_one_run_of_twenty():
 
     def draw_sample(number, platform):
         first, *later = noise(slices := 4)
-        drawn = {"ends": {"time": [first, later[-1]]}, "cold_cpu_seconds": max(0, first - max(later))}
+        drawn = {"ends": {"time": [first, later[-1]]}, "cold_seconds": max(0, first - max(later))}
+        drawn["cold_cpu_seconds"] = max(0, noise()[0] - max(noise(slices - 1)))
         return Sample(round=number, case=platform, benchmark="work", values={"time": 1}, slices=slices, **drawn)
 
     def gives_way():
