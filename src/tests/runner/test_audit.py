@@ -78,6 +78,13 @@ def test_a_command_that_is_quicker_the_second_time_with_no_change_to_see_gives_w
     assert values(journal, "box") == [0.5] * 10 and "On box, the command costs more in a fresh" in notes(journal)
 
 
+def test_a_command_that_gets_slower_with_each_run_gives_way(tmp_path):
+    world = World()
+    world.tool = by_launch(world, lambda platform, run: 0.1 * run if platform == "box" else 0.1)
+    journal = run(tmp_path, world, REQUEST, work=COMMAND)
+    assert values(journal, "box") == [0.1] * 10 and "On box, the command's time changes" in notes(journal)
+
+
 def test_a_first_run_that_does_more_work_is_found_although_noise_hides_its_time(tmp_path):
     chance, world = random.Random(1), World()
 
