@@ -69,7 +69,7 @@ def describe_ends(slices: Sequence[Measurement], values: Mapping[str, float]) ->
     return {name: [end / values[name] for end in pair] for name, pair in ends.items() if min(*pair, values[name]) > 0}
 
 
-def find_lead(first: float, *later: float) -> float:
+def find_excess_of_first(first: float, *later: float) -> float:
     return max(0, first - max(later))
 
 
@@ -98,8 +98,8 @@ def add_up_slices(trial: Trial, seconds: Sequence[float]) -> Measurement:
     if is_first_fresh and len(slices) > 1 and values:
         extras |= {
             "ends": describe_ends(slices, values),
-            "cold_seconds": find_lead(*(each.stopwatch_seconds for each in slices)),
-            "cold_cpu_seconds": find_lead(*(each.cpu_seconds for each in slices)),
+            "cold_seconds": find_excess_of_first(*(each.stopwatch_seconds for each in slices)),
+            "cold_cpu_seconds": find_excess_of_first(*(each.cpu_seconds for each in slices)),
         }
     output = trial.join_outputs()
     return Measurement(output, trial.seconds, values, cause, extras=extras, completed=True, slices=len(slices))

@@ -78,7 +78,7 @@ class HttpLoad:
         for header in self.headers:
             if re.fullmatch(TOKEN, header):
                 raise UsageError(
-                    f"--header {header} has no value. Give '{header}: VALUE', also to repeat a run, which keeps none"
+                    f"--header {header} has no value. A result folder keeps none, so give '{header}: VALUE'"
                 )
             if not (found := re.fullmatch(rf"\s*({TOKEN})\s*:([^\r\n\0]*)", header)):
                 raise UsageError("--header takes one line, as in 'Accept: application/json'")

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from tare_model.contrast import Contrast, Term
 from tare_model.entries import Sample
+from tare_model.sizing import is_mostly
 from tare_model.statistics import standard_deviation, t_tail
 
 # Each kind of audit may be wrong in this share of runs, however often it looks. Together that is one in twenty.
@@ -24,30 +25,29 @@ def is_beyond_chance(difference: float, groups: Sequence[Sequence[float]], chanc
     return not error or 2 * t_tail(abs(difference) / error, min(map(len, groups)) - 1) < chance
 
 
-def matters(lead: float, sample: Sample, margin: float) -> bool:
-    return lead > max(UNSEEN_SECONDS, margin / 100 * sample.seconds / sample.slices)
+def is_large_enough(extra_seconds: float, sample: Sample, margin: float) -> bool:
+    return extra_seconds > max(UNSEEN_SECONDS, margin / 100 * sample.seconds / sample.slices)
 
 
 def always_works_more_at_first(samples: Sequence[Sample], margin: float, chance: float) -> bool:
     """CPU time is steadier than the clock on a busy machine, so it shows an overlay's cold caches in a few rounds."""
-    is_always = all(matters(sample.cold_cpu_seconds, sample, margin) for sample in samples)
+    is_always = all(is_large_enough(sample.cold_cpu_seconds, sample, margin) for sample in samples)
     return is_always and math.prod(1 / sample.slices for sample in samples) <= chance
 
 
 def mostly_takes_longer_at_first(samples: Sequence[Sample], margin: float, chance: float) -> bool:
-    """Only the clock shows what another process, such as a sandbox's, does for it. Stalls spoil some rounds."""
-    cold, count = [sample for sample in samples if matters(sample.cold_seconds, sample, margin)], len(samples)
-    by_chance = math.comb(count, len(cold)) / min(sample.slices for sample in samples) ** len(cold)
+    """Only the clock shows work that a sandbox does for the command. A stall may hide that in some rounds."""
+    is_cold = [is_large_enough(sample.cold_seconds, sample, margin) for sample in samples]
+    count, cold_count = len(samples), sum(is_cold)
+    by_chance = math.comb(count, cold_count) / min(sample.slices for sample in samples) ** cold_count
     # Over all counts, these shares add up to one.
-    return 2 * len(cold) > count and by_chance <= chance / (count * (count + 1))
+    return is_mostly(is_cold) and by_chance <= chance / (count * (count + 1))
 
 
 def find_cold_start(samples: Sequence[Sample], margin: float) -> str | None:
     """Return a case on which a launch's first run costs the most. By chance, any of its runs is as likely to."""
-    cases, signs = (
-        dict.fromkeys(each.case for each in samples),
-        (always_works_more_at_first, mostly_takes_longer_at_first),
-    )
+    cases = dict.fromkeys(sample.case for sample in samples)
+    signs = (always_works_more_at_first, mostly_takes_longer_at_first)
     for case in cases:
         own = [sample for sample in samples if sample.case == case]
         if any(sign(own, margin, CHANCE_OF_COLD_START / len(signs) / len(cases)) for sign in signs):
