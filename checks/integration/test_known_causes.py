@@ -20,7 +20,6 @@ def keep_usual_file_limit():
 def explain(report, folder):
     """Return the row of causes.csv for the cause that is named first, or None."""
     options = [f"--platforms={report.platform}", *report.options, f"--out={folder}/out"]
-    options += [] if any(each.startswith("--rounds") for each in report.options) else ["--rounds=4"]
     if report.command:
         options.append(f"--command={report.command}")
     if report.command and report.files is not None:

@@ -69,12 +69,18 @@ def list_figures(journal: Journal) -> list[tuple[str, str]]:
 
 
 def mark_covered(journal: Journal, gains: Sequence[Gain], saving_of_all: float) -> list[Gain]:
-    """Of one figure's causes, one is not needed if it includes cheaper ones that win at least half as much."""
+    """Mark those of one figure's causes that its remedy does not need.
+
+    One is not needed if it includes cheaper ones that win at least half as much, or if they leave it nothing to win.
+    """
     causes = [gain for gain in gains if gain.verdict == Blame.CAUSE]
     most = max([0, *(gain.saving for gain in causes), saving_of_all])
     needed: list[Gain] = []
     for gain in sorted(causes, key=lambda gain: (price_of(gain.switch.parameter), -gain.saving)):
-        if gain.saving < NEARLY_ALL * most or sum(each.saving for each in needed) < gain.saving / 2:
+        won = sum(each.saving for each in needed)
+        includes_cheaper = gain.saving >= NEARLY_ALL * most and won >= gain.saving / 2
+        is_left_nothing = abs(most - won) < min(gain.saving / 2, (1 - won) * journal.header.request.stop.margin / 100)
+        if not (includes_cheaper or is_left_nothing):
             replaced = mechanism_of(gain.switch, gain.case.platform, journal.header.manifest.engines).replaces
             needed = [*(each for each in needed if each.switch.parameter not in replaced), gain]
     return [replace(gain, is_covered=gain in causes and gain not in needed) for gain in gains]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, Slices, estimate_seconds, override_parameters
+from tare_model.benchmark import Benchmark, Parameters, ScaledBenchmark, estimate_seconds, override_parameters
 from tare_model.case import Case
 from tare_model.engine import Engine
 from tare_model.explain_entries import Explain
@@ -187,10 +187,6 @@ class Request:
         """
         return self.is_sliced and self.benchmarks not in (["service"], ["application"])
 
-    def command_seconds(self, slices: Slices) -> float:
-        """Return how long a case runs a user's command in a round. An explanation has more cases, and so gets less."""
-        return slices.seconds / 4 if self.stop.in_step else slices.seconds
-
     def is_borrowed(self, case: Case) -> bool:
         """Return whether its values come from the run of --baseline."""
         return bool(self.machines.baseline) and case.platform.is_native
@@ -212,6 +208,9 @@ class Request:
         if case.parameters:
             seconds = estimate_seconds(parameters, case.parameters)
             parameters = override_parameters(parameters, {"seconds": seconds} | case.parameters)
+        # An explanation has more cases, and so each of them runs a user's command for less of a round.
+        if self.stop.in_step and definition.is_users_own and (slices := definition.slices):
+            definition = replace(definition, slices=replace(slices, seconds=slices.seconds / 4))
         return ScaledBenchmark(
             name,
             definition,

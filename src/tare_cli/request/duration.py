@@ -25,7 +25,7 @@ def suppose_pacing(request: Request, case: Case, name: str, seconds: float, targ
     seconds = workload.load_seconds or seconds
     if not is_sliced:
         return whole.with_parameters({"seconds": seconds})
-    return shorten_rounds([fit_turns(whole.as_slice(), Rehearsal([seconds]), request)], request)[0]
+    return shorten_rounds([fit_turns(whole.as_slice(), Rehearsal([seconds]))], request)[0]
 
 
 def suppose_prices(

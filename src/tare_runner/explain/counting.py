@@ -57,16 +57,17 @@ def average(runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
 def count_usage(conductor: Conductor, trial: Trial, counts: Counts) -> Counts:
     benchmark, reason = trial.benchmark, find_why_not_inside(conductor, trial)
     machine, counted = MachineCounters(conductor.sandbox.workspace.path), trial if reason else behind(trial, "usage")
-    runs = max(1, min(benchmark.turns, round(COUNTING_SECONDS / benchmark.seconds)))
     trial.prepare()
     # The first slice of a launch also fills caches, which the timed ones share among many.
     if benchmark.turns > 1:
         trial.run_slice()
         trial.outputs.clear()
-    for _ in range(runs):
+    runs, until = 0, trial.clock() + COUNTING_SECONDS
+    while not runs or (runs < benchmark.turns and trial.clock() < until):
         with machine.counting():
             counted.run_tool()
         counted.tidy()
+        runs += 1
     trial.clear_up()
     counters, outputs = {name: total / runs for name, total in machine.totals().items()}, counted.outputs
     try:

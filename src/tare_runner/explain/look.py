@@ -29,6 +29,7 @@ SEEN_FACTS = (
 # The engine and Tare write there themselves.
 NOT_WRITTEN = re.compile(r"/(run|etc|dev|proc|sys|nix|scratch|\.tare[^/]*)(/|$)")
 CALL = re.compile(r'^(?:\[pid +\d+\] )?\w+\((?:(\w+)<([^>]*)>(?:, )?)?(?:"([^"]+)")?', re.MULTILINE)
+FILE_LIMIT = re.compile(r'RLIMIT_NOFILE|"/proc/\w+/limits"')
 LISTING = re.compile(r"getdents64\(\d+<(/[^>]*)>, \w+ /\* (\d+) entries")
 
 
@@ -82,7 +83,7 @@ def parse_uses(output: str) -> Uses:
         letters=len(own),
         calls=len(CALL.findall(trace)),
         unopened=trace.count(" EBADF "),
-        asks_file_limit="RLIMIT_NOFILE" in trace,
+        asks_file_limit=bool(FILE_LIMIT.search(trace)),
         has_sockets="AF_INET" in trace,
         paths=count_paths(trace),
         changed=[record[1:] for record in records if record.startswith("c")],

@@ -36,7 +36,7 @@ def make_way_for(leftovers: Leftovers, works: Sequence[ScaledBenchmark]) -> tupl
     return plans, f"{what} {leftovers}, so each run has a fresh container. --warm measures its repeats in one."
 
 
-def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal, request: Request) -> ScaledBenchmark:
+def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal) -> ScaledBenchmark:
     slices, is_users_own = benchmark.definition.slices, benchmark.definition.is_users_own
     assert slices
     # The rounds will say why it fails. A user's command has no short form of its own to try there.
@@ -47,7 +47,6 @@ def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal, request: Request
     seconds = statistics.median(rehearsal.seconds)
     fitting = round(slices.seconds / seconds)
     if is_users_own:
-        fitting = round(request.command_seconds(slices) / seconds)
         fitting = round(fitting / TURNS_STEP) * TURNS_STEP or fitting
     turns = max(1, min(slices.turns, fitting, MOST_OUTPUT // max(1, rehearsal.longest_output)))
     return benchmark.with_parameters(benchmark.parameters | {"seconds": seconds}).with_pacing(turns=turns)
@@ -91,7 +90,7 @@ def plan_slices(works: Sequence[tuple[ScaledBenchmark, Sandbox]], request: Reque
             ledger.say(describe_rehearsal(benchmark, rehearsal))
         if rehearsal.failure and rehearsal.seconds and benchmark.definition.is_users_own:
             ledger.note("The command fails when it runs again, so it runs once in each fresh start.")
-        fitted.append(fit_turns(benchmark, rehearsal, request))
+        fitted.append(fit_turns(benchmark, rehearsal))
         leftovers = leftovers or rehearsal.leftovers
     plans = list(map(as_plan, shorten_rounds(fitted, request)))
     if leftovers:

@@ -84,6 +84,16 @@ def test_of_two_switches_for_one_cost_the_remedy_takes_the_cheaper(tmp_path, mon
     assert last_remedies(journal).remedies[0].mechanisms == ["storage"]
 
 
+@pytest.mark.parametrize(("alone", "remedied"), [(1.01, ["nofile"]), (2, ["nofile", "seccomp"])])
+def test_a_dearer_switch_is_advised_only_if_the_cheaper_leaves_it_a_gain(tmp_path, monkeypatch, alone, remedied):
+    parameters = {"seccomp": switch(), "nofile": switch()}
+    monkeypatch.setitem(fake_machine.ENGINES, "box", {"kind": "container", "run": ["box"], "parameters": parameters})
+    chance, seconds = random.Random(1), {"box": 20, "box:seccomp=off": 19, "box:nofile=off": alone}
+    journal = explain(tmp_path, World(tool=lambda name, _: seconds.get(name, 1) * chance.lognormvariate(0, 0.002)))
+    assert verdicts(journal) == {"seccomp": "cause", "nofile": "cause"}
+    assert last_remedies(journal).remedies[0].mechanisms == remedied
+
+
 def test_with_no_cause_there_are_no_fresh_rounds(tmp_path):
     journal = explain(tmp_path, world_with())
     assert set(verdicts(journal).values()) == {"no cause"} and not samples_of(journal, 1)

@@ -58,6 +58,11 @@ def test_a_trace_gives_the_paths_and_the_files_that_changed():
     assert [name for name, words in evidence.items() if words] == ["shm", "copy-up", "storage", "files"]
 
 
+@pytest.mark.parametrize("call", ["prlimit64(0, RLIMIT_NOFILE, NULL, 0x7f) = 0", 'open("/proc/self/limits", 0) = 3'])
+def test_each_way_of_asking_for_the_limit_on_open_files_makes_it_a_suspect(call):
+    assert Clues({}, parse_uses(f"{TRACE}{call}\n\ntare-look: ")).list_evidence()["nofile"]
+
+
 def test_an_engines_diff_gives_the_folders_that_were_written_to():
     text = (
         "C /var\nC /var/lib\nA /var/lib/db\nA /var/lib/db/1\nC /tmp\nA /data\nC /run\nA /run/.tare\nC /srv\nC /srv/f\n"
