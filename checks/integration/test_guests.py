@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,12 @@ from harness import (
     tare,
     wait_for,
 )
+from tare_model.journal_file import read_journal
+from tare_model.platform import Platform
+from tare_runner.machine.capabilities import recall_boot_tests
+from tare_runner.sandbox.boot_test import run_boot_test
+from tare_runner.sandbox.sandbox import Sandbox
+from tare_runner.sandbox.workspace import new_workspace
 
 pytestmark = needs_root
 SMALL = ["--scale=smoke", "--rounds=1", "--guest-cpus=1", "--guest-memory=1024"]
@@ -105,6 +112,20 @@ def test_engines_stack_inside_a_guest(tmp_path):
     tare("run", *SMALL, "--benchmarks=sysbench-fsync,ping", "--platforms", ",".join(stacks), "--out", tmp_path)
     assert table(tmp_path / "problems.csv") == []
     assert [facts(tmp_path)[stack]["scratch_filesystem"] for stack in stacks[:3]] == ["overlay", "overlay", "ext4"]
+
+
+@slow
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only on x86 can a KVM guest hold another")
+def test_a_kvm_guest_holds_another_and_the_test_of_two_boots_passes(tmp_path, monkeypatch):
+    tare("run", *SMALL, "--benchmarks=ping", "--platforms=tcg+kvm+kvm", "--out", tmp_path / "out")
+    assert {sample["case"] for sample in journal(tmp_path / "out", "sample")} == {"native", "tcg+kvm+kvm"}
+
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    manifest = read_journal(tmp_path / "out").header.manifest
+    with new_workspace(tmp_path) as workspace:
+        sandbox = replace(Sandbox.best(manifest, workspace), emulated=True)
+        assert run_boot_test(sandbox, manifest.stack(Platform("tcg+kvm")), "test+test") == ""
+    assert recall_boot_tests(["test"]) == {"test+test": ""}
 
 
 @slow

@@ -20,6 +20,7 @@ from tare_model.settings import SETTINGS_BY_NAME
 
 NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
 CGROUPS_REMEDY = "Cgroups need root, systemd and cgroup v2. Tare's guests have them, so GUEST+ENGINE works anywhere."
+NESTING_REMEDY = "It needs KVM's nested=1, and seldom works on a machine that is itself virtual."
 INSTALL_REMEDY = "Flash the image of its study, or on NixOS add it to services.tare."
 
 
@@ -83,9 +84,7 @@ def find_case_obstacles(
         # Inside a guest, Tare is root and the kernel is its own. Only the outermost engine meets the machine.
         requirements = [each for each in engine.requirements if engine is stack[0] or each.need == Need.IMPOSSIBLE]
         yield from filter(None, (check_requirement(each, engine, machine, request) for each in requirements))
-    is_nested = [engine.kind == Kind.GUEST and not engine.emulated for engine in stack[:2]] == [True, True]
-    if is_nested and (problem := machine.capabilities.nesting_problem):
-        yield Obstacle(problem, "On x86, load the module again with nested=1 while no guest runs.")
+    yield from filter(None, [nesting_obstacle(stack, machine, request)])
     for engine in stack:
         if not engine.installed:
             remedy = engine.remedy if engine.needs(Need.DOWNLOAD) else INSTALL_REMEDY
@@ -98,6 +97,23 @@ def find_case_obstacles(
         yield Obstacle(
             "--baseline is only for platforms that cannot take turns with native", "Measure it in a run without it."
         )
+
+
+def list_boot_tests(stack: list[Engine]) -> dict[str, list[Engine]]:
+    """Return the guests that each boot test of a platform starts, by the test's name and in the order of trying."""
+    names = [[each.name for each in engine.requirements if each.need == Need.BOOT_TEST] for engine in stack[:2]]
+    tests = {name: stack[:1] for name in names[0]}
+    # A machine may run a guest well, and yet hang with another inside it.
+    return tests | {f"{name}+{name}": stack[:2] for name in tests if names[1:] and name in names[1]}
+
+
+def nesting_obstacle(stack: list[Engine], machine: Machine, request: Request) -> Obstacle | None:
+    is_nested = [engine.kind == Kind.GUEST and not engine.emulated for engine in stack[:2]] == [True, True]
+    if is_nested and (problem := machine.capabilities.nesting_problem):
+        return Obstacle(problem, "On x86, load the module again with nested=1 while no guest runs.")
+    if not (name := next((name for name, guests in list_boot_tests(stack).items() if guests[1:]), "")):
+        return None
+    return check_requirement(Requirement(Need.BOOT_TEST, name, remedy=NESTING_REMEDY), stack[0], machine, request)
 
 
 def folders_obstacle(stack: list[Engine], request: Request) -> Obstacle | None:

@@ -8,9 +8,16 @@ from tare_model.case import Case
 from tare_model.engine import Engine
 from tare_model.gpus import GpuUse
 from tare_model.machine import Machine, Privilege
-from tare_model.obstacles import NEEDS_ROOT, NO_GPU, Obstacle, benchmark_obstacle, case_obstacle, pair_obstacle
+from tare_model.obstacles import (
+    NEEDS_ROOT,
+    NO_GPU,
+    Obstacle,
+    benchmark_obstacle,
+    case_obstacle,
+    list_boot_tests,
+    pair_obstacle,
+)
 from tare_model.request import Request
-from tare_model.requirement import Need
 from tare_runner.sandbox.boot_test import run_boot_test
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.schedule.ledger import Ledger
@@ -46,7 +53,7 @@ class Admission:
     def find_case_obstacle(self, case: Case) -> Obstacle | None:
         obstacle = case_obstacle(case, self.engines, self.machine, self.request)
         if obstacle and not obstacle.skips:
-            self.run_boot_tests(case.platform.stack(self.engines)[0])
+            self.run_boot_tests(case.platform.stack(self.engines))
             obstacle = case_obstacle(case, self.engines, self.machine, self.request)
         return obstacle if obstacle and obstacle.skips else None
 
@@ -62,11 +69,13 @@ class Admission:
                 self.ledger.note(f"{benchmark} draws in software, since no platform has gpus=all.")
         return pair_obstacle(case.platform, stack, definition, self.request)
 
-    def run_boot_tests(self, engine: Engine) -> None:
-        """Run those that the engine requires and the machine has not had."""
+    def run_boot_tests(self, stack: list[Engine]) -> None:
+        """Run those that the platform requires and the machine has not had, until one fails."""
         outcomes = dict(self.machine.capabilities.boot_tests)
-        for requirement in engine.requirements:
-            if requirement.need == Need.BOOT_TEST and requirement.name not in outcomes and self.sandbox.IS_INTERACTIVE:
-                self.ledger.say(f"booting a test guest, to see whether {requirement.name} works here")
-                outcomes[requirement.name] = run_boot_test(self.sandbox, engine, requirement.name)
+        for name, guests in list_boot_tests(stack).items():
+            if name not in outcomes and self.sandbox.IS_INTERACTIVE:
+                self.ledger.say(f"booting a test guest, to see whether {name} works here")
+                outcomes[name] = run_boot_test(self.sandbox, guests, name)
+            if outcomes.get(name):
+                break
         self.machine = replace(self.machine, capabilities=replace(self.machine.capabilities, boot_tests=outcomes))
