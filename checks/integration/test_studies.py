@@ -76,6 +76,8 @@ def test_paper_scale_brings_the_papers_rounds_and_parameters(tmp_path):
 def test_a_study_plans_only_what_its_claims_and_its_sweep_need():
     lines = tare("run", "wen-2024", "--dry-run").stdout.splitlines()
     assert "until its claims are decided" in lines[0] and "within a budget of 20 min" in lines[0]
+    # A longer pilot, with the sweep in each of its rounds, would leave no time for the claims that stay open.
+    assert "rounds: 6, and more" in lines[0]
     assert "dhrystone" in lines[1] and "kernel-build" not in lines[1] and "iperf3" not in lines[1]
     assert "podman" in lines[3] and "partition" not in lines[3] and "kubernetes@" not in lines[3]
     swept = tare("run", "wen-2024", "--platforms=docker", "--benchmarks=driving-stack", "--rounds=2", "--dry-run")

@@ -12,6 +12,9 @@ from tare_model.parameter import Format, normalize
 from tare_model.platform import Platform
 from tare_model.request import Request
 
+# What each further container adds to an application's round, in which it is started and stopped twice.
+CONTAINER_SECONDS = 0.4
+
 
 def launch_orders(seed: int, cases: Sequence[Case]) -> Iterator[list[Case]]:
     """Yield, without end, the order in which each round starts the cases."""
@@ -31,6 +34,12 @@ def starting_seconds(platform: Platform, engines: Mapping[str, Engine]) -> float
     return sum(engines[name].seconds for name in platform.launched_names(engines) if name in engines)
 
 
+def splitting_seconds(platform: Platform) -> float:
+    """Return how much longer an application takes as `@N`. Only its definition knows how many `@many` is."""
+    split = platform.container_split
+    return CONTAINER_SECONDS * (int(split) - 1) if platform.layers and split.isdigit() else 0
+
+
 def cell_seconds(
     request: Request, case: Case, name: str, benchmarks: Mapping[str, Benchmark], engines: Mapping[str, Engine]
 ) -> float:
@@ -38,7 +47,8 @@ def cell_seconds(
     if not (case.runs(name) and benchmarks[name].has_split(case.platform.container_split)):
         return 0
     whole = request.scale_benchmark(name, benchmarks[name], case)
-    return (whole.as_slice() if request.can_slice(whole, engines) else whole).round_seconds
+    paced = whole.as_slice() if request.can_slice(whole, engines) else whole
+    return paced.round_seconds + splitting_seconds(case.platform)
 
 
 def round_seconds(

@@ -9,7 +9,7 @@ from tare_model.claims import find_difference, list_needs
 from tare_model.flags import Flags
 from tare_model.obstacles import Obstacle, benchmark_obstacle, pair_obstacle
 from tare_model.parsing import format_limit
-from tare_model.plan import cell_seconds, starting_seconds
+from tare_model.plan import cell_seconds, round_seconds, starting_seconds
 from tare_model.request import Request
 from tare_model.study import Agenda, Claim, Study
 from tare_runner.schedule.pursuit import list_cells
@@ -106,6 +106,14 @@ def drop_skipped_cases(request: Request, target: Target) -> Request:
     return replace(request, cases=kept)
 
 
+def fit_rounds(request: Request, seconds: float, target: Target) -> Request:
+    """Return the request with as many of its rounds as fit in these seconds, and with the two that an interval needs."""
+    catalog = target.catalog
+    one_round = round_seconds(request, request.cases, catalog.benchmarks[request.host], catalog.engines)
+    fitting = max(2, int(seconds / one_round)) if one_round else request.stop.rounds
+    return replace(request, stop=replace(request.stop, rounds=min(request.stop.rounds, fitting)))
+
+
 def set_agenda(request: Request, flags: Flags, study: Study, target: Target, previous: Request | None) -> Request:
     """Return the request of a paper's study with its agenda, and with only what that needs."""
     if not (request.paper and (claims := [claim for claim in request.paper.claims if not claim.differs])):
@@ -130,7 +138,8 @@ def set_agenda(request: Request, flags: Flags, study: Study, target: Target, pre
     full_budget = full_budget if full_budget > (study.budget or budget) else 0
     agenda = replace(agenda, is_narrowed=True, left_out=left_out, full_budget=full_budget)
     if not (possible := {claim.text: list_cells(claim) for claim in claims if claim.text not in left_out}):
-        return replace(request if "platforms" in named else drop_skipped_cases(request, target), agenda=agenda)
+        request = replace(request if "platforms" in named else drop_skipped_cases(request, target), agenda=agenda)
+        return request if flags.rounds else fit_rounds(request, MOST_PILOT_SHARE * budget, target)
 
     sweeps = [goal for goal in list_sweeps(request) if not any(find_cell_obstacle(c, request, target) for c in goal)]
     goals = [*possible.values(), *sweeps]

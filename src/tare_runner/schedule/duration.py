@@ -7,7 +7,7 @@ from tare_model.benchmark import ScaledBenchmark
 from tare_model.case import Case
 from tare_model.engine import Engine
 from tare_model.parsing import format_duration
-from tare_model.plan import starting_seconds
+from tare_model.plan import splitting_seconds, starting_seconds
 from tare_model.request import Request
 from tare_model.sizing import LAUNCHES_OF_SEARCH
 from tare_model.switches import list_explained
@@ -39,7 +39,7 @@ class Duration:
 
 def price_cell(request: Request, case: Case, paced: ScaledBenchmark, engines: Mapping[str, Engine]) -> float:
     """Return how long a case should take over a benchmark in one round, with the runs that are not scored."""
-    seconds, workload = paced.round_seconds, request.workloads.get(case.workload)
+    seconds, workload = paced.round_seconds + splitting_seconds(case.platform), request.workloads.get(case.workload)
     if paced.turns and case.has_quota(engines):
         seconds = max(LONG_TURN, paced.seconds) + (0 if paced.definition.is_service else paced.seconds)
     if workload and workload.service:

@@ -78,6 +78,11 @@ def test_with_no_claim_to_judge_it_gives_its_figures_in_fixed_rounds(plan):
     assert (request.stop.rounds, request.stop.budget) == (5, None)
 
 
+def test_with_no_claim_to_judge_it_has_only_the_rounds_that_fit_in_its_budget(plan):
+    request = plan("paper", "--benchmarks=kernel", "--platforms=podman,docker", **HANGS).request
+    assert (request.pursued_claims, request.stop.rounds) == ([], 3)
+
+
 @pytest.mark.parametrize("flags", [[], ["--schedule=launches"], ["--platforms=podman,docker"]])
 def test_like_and_the_reports_command_repeat_the_same_cells_and_rule(plan, record, flags):
     first = plan("paper", *flags, **HANGS).request
