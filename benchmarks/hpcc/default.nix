@@ -9,6 +9,7 @@ let
     keep = [ "${components}/*.so" "usr/lib/*/pmix2/lib/pmix/*.so" "usr/share/openmpi/*.txt" ];
     drop = [ ".*/mca_.*(ofi|ucx|uct|psm|openib|usnic|verbs|slurm|_rsh|pvfs|romio).*" ];
   };
+  command = [ "hpcc" "$n" "$block" "$rows" "$columns" ];
   rate = unit: { inherit unit; better = "higher"; };
 in
 {
@@ -24,10 +25,19 @@ in
         PMIX_MCA_mca_base_component_path = "${tools}/usr/lib/${pkgs.triplet}/pmix2/lib/pmix";
       } ./hpcc.sh);
     large = true;
-    command = [ "hpcc" "$n" "$block" "$rows" "$columns" ];
+    inherit command;
     # The matrix has n * n doubles, and the other tests take about as much again.
     memory = [ "$n" "$n" 0.000016 ];
-    # It has no slices. `n` also sizes the tables of RandomAccess and STREAM, and smaller ones would fit in the caches.
+    # A slice is a whole run, since `n` also sizes the tables of RandomAccess and STREAM. The platforms take turns
+    # within HPL and DGEMM, and a turn is long enough for filling the caches again not to count.
+    slices = {
+      seconds = 8;
+      turns = 1;
+      pause = 0.016;
+      oneCpu = true;
+      command = command ++ import ../../instruments/fast-clock { inherit pkgs; kind = "long-work"; } tools;
+      parameters.clock = 1;
+    };
     metrics = {
       HPL_Tflops = rate "Tflop/s";
       SingleDGEMM_Gflops = rate "Gflop/s";

@@ -8,7 +8,7 @@
     outside = true;
     command = [ "hyperfine" "--shell=none" "--style=none" "--export-json=/dev/stdout" "--warmup=$warmup" "--runs=$runs" "$launch" ];
     subject = "start-up";
-    # It has no slices. With one timed run, rootless Podman's ratio is a third from that of a whole run.
+    # It has no slices. With one launch in each turn, rootless Podman seems a fifth quicker than with several in a row.
     metrics.mean = {
       label = "Starting and stopping";
       unit = "s";

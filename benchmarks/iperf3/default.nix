@@ -31,6 +31,11 @@ let
     command = import ../../instruments/fast-clock { inherit pkgs; } tools ++ client [ ];
     parameters.clock = 1;
   };
+  # Through slirp4netns a short burst reads a fifth too high, so this too is as long as a whole run.
+  sendingDatagrams = sending // {
+    pause = 0.016;
+    command = import ../../instruments/fast-clock { inherit pkgs; kind = "datagrams"; } tools ++ client udp;
+  };
   # Only a sender can pause. If the receiver did, the peer would go on to fill the queues.
   receiving = { seconds = 0.5; turns = 20; parameters.length = "--bytes=64M"; };
 
@@ -71,7 +76,5 @@ in
 {
   iperf3-send = test "TCP from the platform to a peer" "Sending over TCP" sending [ ] // published [ "--reverse" ];
   iperf3-receive = test "TCP from a peer to the platform" "Receiving over TCP" receiving [ "--reverse" ] // published [ ];
-  # Through slirp4netns a short burst reads a fifth too high, or its last message is lost and sent again after 0.2 s.
-  # So this has no slices.
-  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" null udp;
+  iperf3-udp = test "UDP offered at 10 Gbit/s, as the peer received it" "Sending over UDP" sendingDatagrams udp;
 }

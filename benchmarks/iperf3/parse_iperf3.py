@@ -63,7 +63,7 @@ def parse(text: str) -> Metrics:
     is_server = "accepted_connection" in report.get("start", {})
     metrics = read_direction(end, "", is_server)
     # In a slice the sender pauses. Its own clock stands still meanwhile, and the receiver's does not.
-    if "tare-clock:" in text:
+    if "tare-clock:" in text and "tare-pauses: none" not in text:
         metrics["received"] = 8 * end["sum_received"]["bytes"] / end["sum_sent"]["seconds"]
     if "sum_received_bidir_reverse" in end:
         reverse = read_direction(end, "_bidir_reverse", is_server)

@@ -10,7 +10,8 @@ in
     disk = true;
     peer = { command = [ "rest" "client" ]; ready = "waiting for servers"; };
     command = [ "rest" "server" "$peer" "$megabytes" "$requests" ];
-    # It has no slices. With one request in each, Docker seemed 7% slower than in whole runs.
+    # A slice is a whole run. With one request in each, Docker seemed 7% slower than in whole runs.
+    slices = { seconds = 4; turns = 5; };
     metrics.time = { unit = "s"; better = "lower"; };
     scales = {
       smoke = { seconds = 0.5; megabytes = 1; requests = 1; };

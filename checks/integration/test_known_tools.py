@@ -1,5 +1,6 @@
 """Known answers for the built-in benchmarks: what a whole run scores, and what a disk with a planted flush allows."""
 
+import json
 import subprocess
 
 import pytest
@@ -15,13 +16,17 @@ from harness import (
     needs_steady_governor,
     proc,
     slow,
+    tare,
     wait_for,
 )
 
 pytestmark = needs_root
 # If a tool's clock ran on during the other three's turns, it would score a quarter.
 FOUR = "--platforms=native,native:control,bubblewrap,nspawn"
-PAUSED = ["sysbench-memory", "sysbench-fileio", "sysbench-fsync", "bonnie++", "fio", "iperf3-send"]
+PAUSED = ["sysbench-memory", "sysbench-fileio", "sysbench-fsync", "bonnie++", "fio", "iperf3-send", "iperf3-udp"]
+# By benchmark, the factor within which its two forms must agree. The disk and the network are noisier than the CPU.
+SHORT_FORMS = dict.fromkeys(["dhrystone", "whetstone", "ramspeed", "sqlite", "rest", "mog2", "mog2-display"], 1.1)
+SHORT_FORMS |= {"hpcc": 1.15, "dbench": 1.3, "iperf3-receive": 1.3}
 # Whole runs of Bonnie++ with so many files that a slow flush is a small part of them.
 LONG_BONNIE = 'benchmarks = ["bonnie++"]\n[parameters."bonnie++"]\nfiles = 128\n'
 
@@ -42,7 +47,7 @@ def test_a_paused_tool_scores_what_it_does_in_a_whole_run(scratch, name):
 
 @slow
 @needs_steady_governor
-@pytest.mark.parametrize("name", ["dhrystone", "whetstone", "ramspeed", "sqlite"])
+@pytest.mark.parametrize("name", SHORT_FORMS)
 def test_a_short_form_scores_what_the_whole_one_does(scratch, name):
     flags = [f"--benchmarks={name}", "--platforms=docker"]
 
@@ -51,7 +56,13 @@ def test_a_short_form_scores_what_the_whole_one_does(scratch, name):
         whole = read_scores(run_rounds(scratch / f"whole-{number}", *flags, "--schedule=launches"), is_sliced=False)
         return divide(sliced, whole, ["native", "docker"])
 
-    require_agreement(measure_pair, 1.1)
+    require_agreement(measure_pair, SHORT_FORMS[name])
+
+
+def test_every_short_form_of_a_papers_tool_is_held_against_the_whole_one():
+    listed = json.loads(tare("list", "--json").stdout)
+    names = {name for study in listed["studies"].values() if study["paper"] for name in study["benchmarks"]}
+    assert {name for name in names if listed["benchmarks"][name]["slices"]} - {*PAUSED} == SHORT_FORMS.keys()
 
 
 @needs_slow_disk

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import descendants, needs_root, proc, tare
+from harness import descendants, needs_root, proc, slow, tare
 from tare_model.benchmark import ScaledBenchmark
 from tare_model.journal_file import read_journal
 from tare_runner.measure import StepFailed, Trial
-from tare_runner.sandbox.direct_line import DirectLine
+from tare_runner.sandbox.direct_line import CALLS, DirectLine
 from tare_runner.sandbox.sandbox import Sandbox
 from tare_runner.sandbox.workspace import new_workspace
 from tare_runner.schedule.pausing import PausedSlice, find_fastest_cpu
@@ -44,8 +44,7 @@ def begin_slice(folder, name, is_direct):
             paused.line = DirectLine.if_reachable(channel, sandbox.proc_folder(channel), cleanup)
             paused.direct_seconds = definition.slices.direct_pause or definition.slices.pause
             assert paused.line
-        program = name.partition("-")[0]
-        [tool] = [pid for pid in descendants(sandbox.launchers[channel]) if proc(pid, "comm").strip() == program]
+        [tool] = [pid for pid in descendants(sandbox.launchers[channel]) if os.path.lexists(f"/proc/{pid}/fd/{CALLS}")]
         yield paused, tool
 
 
@@ -88,6 +87,21 @@ def test_a_timer_pauses_the_memory_test_within_a_pass_over_its_block(tmp_path):
         passes = int(re.search(r"total number of events: +(\d+)", paused.trial.outputs[0])[1])
         # By its clock alone it could pause twice in a pass: as that begins, and as it ends.
         assert turns > 2 * passes + 10
+        run_to_score(paused)
+
+
+@slow
+@both_ways
+def test_hpcc_pauses_only_by_its_timer_and_no_pause_is_on_its_clock(tmp_path, is_direct):
+    with begin_slice(tmp_path, "hpcc", is_direct) as (paused, tool):
+        assert os.sched_getaffinity(tool) == {find_fastest_cpu()}
+        turns = 0
+        while paused.take_turn():
+            turns += 1
+            time.sleep(0.05)
+        assert turns > 20 if is_direct else turns == 0
+        # HPL has so many of the pauses that they would outweigh all of the tool's turns.
+        assert float(re.search(r"^HPL_time=(.*)", paused.trial.outputs[0], re.MULTILINE)[1]) < paused.seconds / 2
         run_to_score(paused)
 
 

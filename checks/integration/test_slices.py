@@ -3,18 +3,20 @@
 import json
 import re
 
+import pytest
+
 from harness import journal, needs_root, needs_steady_governor, slow, table, tare
 
 pytestmark = needs_root
 
 
 @needs_steady_governor
-def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_gives_one_value(tmp_path):
+def test_the_default_study_is_sliced_but_for_two_benchmarks_and_each_round_gives_one_value(tmp_path):
     tare("run", "--platforms=docker", "--rounds=1", "--out", tmp_path)
     samples, plans = journal(tmp_path, "sample"), {plan["benchmark"]: plan for plan in journal(tmp_path, "plan")}
     assert not journal(tmp_path, "failure")
     # On a slow or busy machine, a slice of dbench does too little work.
-    whole = ["dbench"] * (not plans["dbench"]["pacing"]["turns"]) + ["iperf3-udp", "ping", "startup"]
+    whole = ["dbench"] * (not plans["dbench"]["pacing"]["turns"]) + ["ping", "startup"]
     [note] = journal(tmp_path, "note")
     assert note["text"] == f"Not sliced, so each turn is one whole run: {', '.join(whole)}."
     assert sorted((sample["benchmark"], sample["case"]) for sample in samples) == sorted(
@@ -38,6 +40,18 @@ def test_the_default_study_is_sliced_but_for_three_benchmarks_and_each_round_giv
     sent = [(tmp_path / sample["raw"]).read_text() for sample in samples if sample["benchmark"] == "iperf3-send"]
     ends = [json.loads(text[text.index("{") :])["end"] for text in sent]
     assert max(end["sum_received"]["seconds"] / end["sum_sent"]["seconds"] for end in ends) > 1.2
+
+
+@needs_steady_governor
+def test_a_sender_of_datagrams_pauses_on_a_veth_and_never_on_a_tap(tmp_path):
+    tare("run", "--benchmarks=iperf3-udp", "--platforms=docker,podman:rootless", "--rounds=1", "--out", tmp_path)
+    waited = {}
+    for sample in journal(tmp_path, "sample"):
+        text = (tmp_path / sample["raw"]).read_text()
+        end = json.loads(text[text.index("{") :])["end"]
+        waited[sample["case"]] = end["sum_received"]["seconds"] - end["sum_sent"]["seconds"]
+        assert sample["values"]["received"] == pytest.approx(8 * end["sum_received"]["bytes"], rel=0.25)
+    assert min(waited["native"], waited["docker"]) > 0.8 > waited["podman:rootless"]
 
 
 @slow

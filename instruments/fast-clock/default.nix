@@ -22,9 +22,16 @@
 #   whose long run would hardly feel them.
 # - TARE_CPU_SHARES=N: each of N threads that submit libaio's requests keeps to its own share of the CPUs. Otherwise
 #   fio's two threads may wake on one.
-{ pkgs }:
+#
+# Two other kinds of tool can pause, as the files of their `kind` describe.
+{ pkgs, kind ? "usual" }:
 tools:
 let
-  library = pkgs.compile "fast-clock" { sources = [ ./fast-clock.c ./pauses.c ./handover.c ./queues.c ./flushes.c ]; flags = [ "-shared" "-fPIC" ]; runtime = tools; };
+  sources = {
+    usual = [ ./pauses.c ./handover.c ./queues.c ./flushes.c ];
+    datagrams = [ ./pauses.c ./handover.c ./datagrams.c ./flushes.c ];
+    long-work = [ ./long-work.c ./handover.c ];
+  };
+  library = pkgs.compile "fast-clock" { sources = [ ./fast-clock.c ] ++ sources.${kind}; flags = [ "-shared" "-fPIC" ]; runtime = tools; };
 in
 [ "env" "LD_PRELOAD=${library}/bin/fast-clock" "TARE_CLOCK_SPEED=$clock" ]
