@@ -1,0 +1,59 @@
+"""Times the commands that read results or plan a run, on an input of the usual size and on one ten times that."""
+
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from campaign import table
+
+# A default run has about so many platforms, figures for each, and rounds. A history has so many runs.
+PLATFORMS, FIGURES, ROUNDS, RUNS = 6, 14, 10, 20
+HEADER = "host,platform,benchmark,metric,unit,round,value"
+
+
+def time_command(label: str, *arguments: str | Path) -> None:
+    started = time.monotonic()
+    done = subprocess.run(["./tare", *arguments], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{label} failed: {done.stderr[-2000:]}")
+    print(f"  {label}: {time.monotonic() - started:.1f} s", flush=True)
+
+
+def import_table(folder: Path, figures: int) -> Path:
+    source, out = folder / f"{figures}.csv", folder / f"figures-{figures}"
+    source.write_text("\n".join([HEADER, *table(1, PLATFORMS, figures, ROUNDS)]))
+    time_command(f"import of {figures} figures", "import", source, f"--out={out}")
+    return out
+
+
+def time_commands(folder: Path, factor: int) -> None:
+    usual = import_table(folder, FIGURES)
+    results = usual if factor == 1 else import_table(folder, FIGURES * factor)
+    time_command("report", "report", results)
+    again = shutil.copytree(results, folder / "again")
+    time_command("compare", "compare", "--max-loss=5", results, again)
+    time_command("score", "score", results, again)
+    runs = [shutil.copytree(usual, folder / f"run-{number}") for number in range(RUNS * factor)]
+    time_command(f"history of {len(runs)} runs", "history", f"--out={folder}/history", *runs)
+
+    replies = (f"64 bytes from 10.0.0.2: icmp_seq={number} ttl=64 time=0.05 ms\n" for number in range(3000 * factor))
+    (output := folder / "ping.txt").write_text(f"{''.join(replies)}1 packets transmitted, 1 received, 0% packet loss\n")
+    with output.open("a") as file:
+        file.write("rtt min/avg/max/mdev = 0.05/0.05/0.05/0.0 ms\n")
+    time_command("parse", "parse", "ping", output)
+
+    sweep = f"--sweep=n={','.join(map(str, range(4 * factor)))}"
+    for command in ("run", "explain"):
+        time_command(f"plan of {command}", command, "--command=sleep {n}", sweep, "--platforms=docker", "--dry-run")
+
+
+if __name__ == "__main__":
+    print("With no input:")
+    for name in ("--version", "list", "doctor"):
+        time_command(name, name)
+    for factor in (1, 10):
+        print(f"At {factor} times the usual size:")
+        with tempfile.TemporaryDirectory() as temporary:
+            time_commands(Path(temporary), factor)
