@@ -102,7 +102,7 @@ def find_case_obstacles(
 def list_boot_tests(stack: list[Engine]) -> dict[str, list[Engine]]:
     """Return the guests that each boot test of a platform starts, by the test's name and in the order of trying."""
     names = [[each.name for each in engine.requirements if each.need == Need.BOOT_TEST] for engine in stack[:2]]
-    tests = {name: stack[:1] for name in names[0]}
+    tests = dict.fromkeys(names[0], stack[:1])
     # A machine may run a guest well, and yet hang with another inside it.
     return tests | {f"{name}+{name}": stack[:2] for name in tests if names[1:] and name in names[1]}
 

@@ -107,7 +107,7 @@ def drop_skipped_cases(request: Request, target: Target) -> Request:
 
 
 def fit_rounds(request: Request, seconds: float, target: Target) -> Request:
-    """Return the request with as many of its rounds as fit in these seconds, and with the two that an interval needs."""
+    """Return the request with as many of its rounds as fit in these seconds. An interval needs two."""
     catalog = target.catalog
     one_round = round_seconds(request, request.cases, catalog.benchmarks[request.host], catalog.engines)
     fitting = max(2, int(seconds / one_round)) if one_round else request.stop.rounds

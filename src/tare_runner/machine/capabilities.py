@@ -77,7 +77,7 @@ def remember_boot_test(name: str, cause: str) -> None:
 def recall_boot_tests(names: Iterable[str]) -> dict[str, str]:
     """Return the outcomes of the boot tests since this machine started, with those of a guest in a guest."""
     outcomes = {}
-    for name in (each for name in names for each in (name, f"{name}+{name}")):
+    for name in (test for guest in names for test in (guest, f"{guest}+{guest}")):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             record = json.loads(boot_test_record(name).read_text())
             if record["boot"] == boot_id():
