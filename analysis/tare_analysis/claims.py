@@ -16,8 +16,10 @@ from tare_model.intervals import Interval, Position
 from tare_model.study import Claim
 
 COLUMNS = ["claim", "source", "published", "measured", "ci_low", "ci_high", "verdict", "reason"]
-# Further off, the estimate of the rounds that a claim needs is mostly noise itself.
-MOST_ROUNDS_TO_NAME = 500
+# From fewer rounds, or further off, the estimate of the rounds that a claim needs is mostly noise itself.
+LEAST_ROUNDS_TO_FORESEE, MOST_ROUNDS_TO_NAME = 5, 500
+EMULATED = "the run was emulated"
+OUT_OF_REACH = f"it lies too near the claim's edge for this machine's noise. It needs over {MOST_ROUNDS_TO_NAME} rounds"
 
 
 class ClaimVerdict(StrEnum):
@@ -46,7 +48,7 @@ def score_unjudged(results: Results, claim: Claim, interval: Interval) -> Score 
     needs = list_platform_needs(results, claim.platforms) + [LINK] * claim.needs_link + [CGROUPS] * claim.needs_cgroups
     score = Score(claim, interval, ClaimVerdict.NOT_COMPARABLE, needs_other_run=True, needs=needs)
     if any(map(results.is_emulated, claim.platforms)):
-        return replace(score, reason="the run was emulated")
+        return replace(score, reason=EMULATED)
     if difference := find_difference(claim, results.request, results.journal.missing_mechanisms):
         return replace(score, reason=difference)
     absent = [each for each in claim.platforms if not contrast_claim(results.measured, claim, {each: 1}).rounds]
@@ -71,9 +73,11 @@ def explain_absence(results: Results, score: Score, absent: Sequence[str]) -> st
 def explain_open_interval(results: Results, claim: Claim, contrast: Contrast) -> str:
     if not contrast.ratio.freedom:
         return "there are too few rounds" if contrast.has_ratio else "a value of zero or below has no ratio"
+    if contrast.rounds < LEAST_ROUNDS_TO_FORESEE:
+        return f"the interval reaches beyond the claim, after only {contrast.rounds} rounds"
     rounds = results.request.stop.count_rounds_to_clear(contrast.ratio, contrast.rounds, claim.limits)
     if rounds > MOST_ROUNDS_TO_NAME:
-        return f"it lies too near the claim's edge for this machine's noise. It needs over {MOST_ROUNDS_TO_NAME} rounds"
+        return OUT_OF_REACH
     return f"the interval reaches beyond the claim. It needs about {counted(max(1, rounds), 'more round')}"
 
 

@@ -1,6 +1,6 @@
 """Scores someone's rerun against the run that it repeats, claim by claim.
 
-The claims are those of the run's paper. A run with no paper claims the verdict of each of its figures.
+The claims are those of the run's paper. A run that has decided none claims the verdict of each of its figures.
 """
 
 import json
@@ -92,8 +92,10 @@ def check_figure(old: Row, new: Row | None, rerun: Results, doubt: str) -> Check
 def list_checks(original: Results, rerun: Results) -> list[Check]:
     scale = rerun.request.scale
     doubt = "" if scale == original.request.scale else f"the rerun has another scale, {scale}"
-    if (paper := original.request.paper) and paper.claims:
-        return [check_claim(claim, original, rerun, doubt) for claim in paper.claims]
+    claims = paper.claims if (paper := original.request.paper) else []
+    checks = [check_claim(claim, original, rerun, doubt) for claim in claims]
+    if any(check.agreement != Agreement.NOT_CLAIMED for check in checks):
+        return checks
     rows = {row.key: row for row in list_rows(rerun)}
     claimed = (row for row in list_rows(original) if not (row.is_reference or row.is_control))
     return [check_figure(row, rows.get(row.key), rerun, doubt) for row in claimed]

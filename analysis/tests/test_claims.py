@@ -113,6 +113,15 @@ def test_a_platform_that_the_run_skipped_gives_its_cause_and_its_engines_needs()
     assert score_claims(read(entries))[0].reason == "box was not measured: it hung. It needs working KVM"
 
 
+def test_more_rounds_are_foreseen_only_from_enough_of_them_and_advised_only_if_they_may_help():
+    assert score({"box": 65}, SIZE, 0.5, rounds=2).reason.endswith("after only 2 rounds")
+    edge = score({"box": 65}, SIZE, 0.1).interval.relative + 0.01
+    found = page(run({"native": 100, "box": 65}, 0.1, paper=paper(SIZE | {"high": edge})))
+    assert list(describe_next_steps(found.results, found.claim_scores)) == [
+        "Only a quieter machine is likely to decide 1 claim."
+    ]
+
+
 def test_a_scorecard_with_every_claim_decided_asks_for_nothing():
     found = page(run({"native": 100, "box": 65}, paper=paper(SIZE)))
     assert not list(describe_next_steps(found.results, found.claim_scores))

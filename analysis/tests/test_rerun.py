@@ -39,6 +39,12 @@ def test_each_claim_of_the_paper_is_judged_in_both_runs(first, second, noise, ex
     assert outcome(measure(first, paper=PAPER), measure(second, noise, seed=2, paper=PAPER)) == expected
 
 
+@pytest.mark.parametrize(("second", "expected"), [(70, "agrees"), (130, "disagrees")])
+def test_a_run_that_decided_none_of_the_papers_claims_is_held_to_its_figures(second, expected):
+    paper = PAPER | {"claims": [CLAIM | {"needsLink": True}]}
+    assert outcome(measure(65, paper=paper), measure(second, seed=2, paper=paper)) == expected
+
+
 def test_a_rerun_cannot_pass_by_changing_the_claim():
     wider = PAPER | {"claims": [CLAIM | {"high": 99}]}
     assert outcome(measure(65, paper=PAPER), measure(90, paper=wider)) == "disagrees"

@@ -55,16 +55,15 @@ def quote(text: str) -> str:
 
 
 def write_author(name: str) -> str:
-    """Only a comma says which part of a name is the family's. Without one, the name stays whole."""
-    family, _, given = (part.strip() for part in name.partition(","))
-    if family and given:
-        return f"  - family-names: {quote(family)}\n    given-names: {quote(given)}"
-    return f"  - name: {quote(name)}"
+    """Only commas tell the parts of a name, as in `Doe, John, Jr.`. Without one, the name stays whole."""
+    parts = [part.strip() for part in name.strip(", ").split(",", 2)]
+    keys = ("family-names", "given-names", "name-suffix") if parts[1:] else ("name",)
+    return "  - " + "\n    ".join(f"{key}: {quote(part)}" for key, part in zip(keys, parts, strict=False))
 
 
 def write_citation(header: Header, authors: Sequence[str], title: str | None) -> str:
     request = header.request
-    abstract = f"What {', '.join(request.platforms)} cost in the study {request.study}, measured with Tare {VERSION}."
+    abstract = f"Tare {VERSION} measured the study {request.study} on these platforms: {', '.join(request.platforms)}."
     if request.paper and request.paper.citation:
         abstract += f" It reruns {request.paper.citation}"
     lines = [
@@ -76,6 +75,7 @@ def write_citation(header: Header, authors: Sequence[str], title: str | None) ->
         "authors:",
         *map(write_author, dict.fromkeys(authors or ["anonymous"])),
         f"abstract: {quote(abstract)}",
+        *([f"date-released: {quote(header.started[:10])}"] if header.started else []),
     ]
     return "\n".join(lines) + "\n"
 

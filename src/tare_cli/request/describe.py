@@ -86,6 +86,8 @@ def describe_needs(target: Target, request: Request) -> str:
 def describe_left_out(request: Request) -> list[str]:
     """Return a line for each reason that claims are left out."""
     counts = Counter(request.agenda.left_out.values() if request.agenda else [])
+    if request.agenda and request.agenda.is_narrowed and request.paper:
+        counts.update("Tare's set-up differs from the paper's" for claim in request.paper.claims if claim.differs)
     return [f"{count} of the claims will stay open: {reason}" for reason, count in counts.items()]
 
 

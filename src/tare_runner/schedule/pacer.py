@@ -46,7 +46,8 @@ class Pacer:
         request, sizes = self.request, self.sandbox.sizes
         paced = [each for name in request.benchmarks for each in self.pace_works(self.list_whole(name))]
         paced = [self.pause_if_fair(benchmark) for benchmark in keep_frequencies_equal(paced, self.ledger)]
-        whole = [each.name for each in paced if not (each.turns or each.pacing.alone or each.definition.is_users_own)]
+        built_in = (each for each in paced if self.list_cases(each) and not each.definition.is_users_own)
+        whole = [each.name for each in built_in if not (each.turns or each.pacing.alone)]
         if request.is_sliced and request.scale == "quick" and whole:
             self.ledger.note(f"Not sliced, so each turn is one whole run: {', '.join(dict.fromkeys(whole))}.")
         # Memory that is freed can stall a virtual machine's disk for seconds afterwards, and all cases free it at once.

@@ -37,6 +37,8 @@ def test_the_citation_has_the_given_authors_and_no_others(plan, record):
     citation = artifact.write_citation(header, ["Fämily, Given", "A: group"], 'Is "it" #slow?')
     assert 'title: "Is \\"it\\" #slow?"\n' in citation
     assert '  - family-names: "Fämily"\n    given-names: "Given"\n  - name: "A: group"\nabstract' in citation
+    citation = artifact.write_citation(header, ["Family, Given, Jr.", "Group,"], None)
+    assert '    given-names: "Given"\n    name-suffix: "Jr."\n  - name: "Group"\nabstract' in citation
 
 
 def test_the_instructions_give_a_command_that_runs_without_the_first_users_device(plan, record, monkeypatch):

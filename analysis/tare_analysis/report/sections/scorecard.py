@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from tare_analysis.claims import ClaimVerdict, Score
+from tare_analysis.claims import EMULATED, OUT_OF_REACH, ClaimVerdict, Score
 from tare_analysis.needs import command_elsewhere, name_needs
 from tare_analysis.numerals import percent, span
 from tare_analysis.provenance import THIS_FOLDER, format_command
@@ -42,14 +42,18 @@ def describe_machine_needed(scores: list[Score]) -> str:
     if not plain:
         return f"A machine with {needs} can judge {len(elsewhere)} more." if needs else ""
     further = f", and one with {needs} another {len(elsewhere) - plain}" if needs else ""
-    return f"A full run on real hardware can judge {plain} more{further}."
+    where = " on real hardware" if any(score.reason == EMULATED for score in scores) else ""
+    return f"A full run{where} can judge {plain} more{further}."
 
 
 def describe_next_steps(results: Results, scores: list[Score]) -> Iterator[str]:
     """Yield what would decide the claims that are left."""
     if differing := sum(bool(score.claim.differs) for score in scores):
         yield f"No machine can judge {counted(differing, 'claim')}, since Tare's set-up differs from the paper's."
-    if noisy := sum(score.verdict == ClaimVerdict.UNDECIDED and not score.needs_other_run for score in scores):
+    measured = [score for score in scores if score.verdict == ClaimVerdict.UNDECIDED and not score.needs_other_run]
+    if far := sum(score.reason == OUT_OF_REACH for score in measured):
+        yield f"Only a quieter machine is likely to decide {counted(far, 'claim')}."
+    if noisy := len(measured) - far:
         way = "a run with no --rounds adds them"
         if results.request.pursued_claims and results.request.stop.budget:
             # A resumed run may have had more than the journal's own budget.
