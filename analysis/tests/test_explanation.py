@@ -81,6 +81,14 @@ def test_the_sentences_give_the_cost_the_cause_and_the_fresh_figure():
     assert finding.remedies == ["To remove the wall: `--no-wall`. The price: <rain>."]
 
 
+def test_a_mechanism_that_is_worse_when_off_is_no_part_of_the_cost_and_lends_nothing_to_the_others():
+    entries = explained(ONE_CAUSE | {ROOF: 10}, noise=0.0005)
+    entries[2]["others"] = [{"name": "door", "layer": 0, "parameter": "door", "variant": "box:door=off"}]
+    sentence = sentence_of(entries)
+    assert "Worse when turned off: roof." in sentence and "Ruled out: roof" not in sentence
+    assert "as well wins" not in sentence and "do not add up" not in sentence
+
+
 def test_the_report_says_what_a_measured_mechanism_compares(tmp_path):
     entries = explained(ONE_CAUSE)
     parameters = entries[0]["manifest"]["engines"]["box"]["parameters"]

@@ -87,8 +87,12 @@ REPORTS = {
     "system calls in gVisor": Report(
         "google/gvisor#2354", "kernel", "dd if=/dev/zero of=/dev/null bs=1 count=3000", platform="gvisor"
     ),
+    # The report blames slirp4netns. Debian 12's pasta is slower still, so only the host's network can show that cost.
     "sending data without root": Report(
-        "podman-container-tools/podman#17865", "slirp", platform="podman:rootless", options=["--benchmarks=iperf3-send"]
+        "podman-container-tools/podman#17865",
+        "network",
+        platform="podman:rootless",
+        options=["--benchmarks=iperf3-send"],
     ),
     "printing to a terminal": Report(
         "ansys/pyfluent#1798", "tty", "awk 'BEGIN { for (i = 0; i < 30000; i++) print i }'", "docker:tty=on"

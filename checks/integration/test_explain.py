@@ -106,7 +106,7 @@ def test_a_quota_is_found_in_an_emulated_guest(tmp_path):
 @slow
 def test_the_profiles_of_two_versions_name_the_new_work_and_the_new_wait(tmp_path):
     work = "head -c 2000000 /dev/zero | md5sum"
-    versions = [f"--command={work}", f"--command={work}; sleep 2; head -c 30000000 /dev/zero | sha512sum"]
+    versions = [f"--command={work}", f"--command={work}; sleep 0.5; head -c 150000000 /dev/zero | sha512sum"]
     said = " ".join(explain(tmp_path, *versions, "--rounds=4").split())
     assert re.search(r"sleep waiting in \w*nanosleep", said), said
     (leads,) = tmp_path.glob("tables/leads*.md")

@@ -151,11 +151,20 @@ def list_remainders(journal: Journal, survey: Survey) -> list[str]:
     )
 
 
+def is_covered_but_for_noise(gain: Gain, gains: Sequence[Gain]) -> bool:
+    """Return whether cheaper causes cover it in another metric of its benchmark, and are not settled in this one."""
+    alike = [each for each in gains if (each.case, each.benchmark) == (gain.case, gain.benchmark)]
+    unsettled = [each.switch for each in alike if each.metric == gain.metric and each.verdict == Blame.INCONCLUSIVE]
+    metrics = {each.metric for each in alike if each.switch == gain.switch and each.is_covered}
+    covers = [each for each in alike if each.metric in metrics and each.verdict == Blame.CAUSE and not each.is_covered]
+    return bool(covers) and all(each.switch in unsettled for each in covers)
+
+
 def choose_remedies(journal: Journal) -> dict[tuple[str, str], tuple[list[str], Case]]:
     """By case and benchmark, return all that is a cause in any metric, and the case that has them turned off."""
     causes: dict[tuple[str, str], dict[str, Switch]] = {}
-    for gain in find_gains(journal):
-        if gain.verdict == Blame.CAUSE and not gain.is_covered:
+    for gain in (gains := find_gains(journal)):
+        if gain.verdict == Blame.CAUSE and not (gain.is_covered or is_covered_but_for_noise(gain, gains)):
             causes.setdefault((gain.case.name, gain.benchmark), {})[gain.switch.name] = gain.switch
     remedies = {}
     for (name, benchmark), switches in causes.items():

@@ -6,7 +6,8 @@ from scipy import stats
 
 from tare_model.case import Case
 from tare_model.engine import Engine
-from tare_model.gains import judge_gain
+from tare_model.explain_entries import Switch
+from tare_model.gains import Gain, is_covered_but_for_noise, judge_gain
 from tare_model.intervals import Estimate, Interval
 from tare_model.platform import NamedPlatform, Platform, add_named_platforms
 from tare_model.serialization import decode
@@ -50,6 +51,18 @@ def test_with_no_cause_at_most_one_run_in_twenty_names_one(rounds, mechanisms):
 )
 def test_a_cause_is_a_sure_gain_that_may_exceed_the_margin(low, high, verdict):
     assert judge_gain(Interval(100 + (low + high) / 2, 100 + low, 100 + high), 3, may_hide_gain=False) == verdict
+
+
+@pytest.mark.parametrize(("in_tail", "is_left_out"), [("inconclusive", True), ("no cause", False), ("cause", False)])
+def test_noise_in_one_metric_does_not_bring_back_the_dearer_remedy(in_tail, is_left_out):
+    def gain(name, metric, verdict="cause", **more):
+        switch, figures = Switch(name=name, layer=0, parameter=name, variant=name), {"percent": 9, "low": 1, "high": 20}
+        case = Case.of_platform("box", "native")
+        return Gain(case=case, benchmark="b", metric=metric, switch=switch, verdict=verdict, **figures, **more)
+
+    median = [gain("proxy", "p50"), gain("network", "p50", is_covered=True)]
+    gains = [*median, gain("proxy", "p999", in_tail), gain("network", "p999")]
+    assert [is_covered_but_for_noise(each, gains) for each in (gains[0], gains[3])] == [False, is_left_out]
 
 
 def test_a_limit_of_a_named_platform_is_taken_back_by_its_default():

@@ -28,6 +28,8 @@ class Share:
     # With the engine's name, if the platform has several.
     title: str
     points: Points
+    # What replaces the mechanism is surely worse, so its share is no part of the cost.
+    is_harmful_off: bool
 
     @property
     def is_cause(self) -> bool:
@@ -159,7 +161,7 @@ class Explanation:
             # The tangent fails where the case's rounds differ manyfold, and the gain's own interval does not.
             left = self.results.compare((switch.variant, gain.benchmark, gain.metric)).ratio.mean
             points = replace(points, low=costs.from_log(left - math.log1p(gain.low / 100)) - costs.from_log(left))
-        return Share(gain, mechanism, title, points)
+        return Share(gain, mechanism, title, points, gain.high < -self.results.request.stop.margin)
 
     def find_outcome(self, case: str, benchmark: str, metric: str) -> RemedyOutcome | None:
         return find_outcome(self.results, self.fresh, case, benchmark, metric)
@@ -167,7 +169,9 @@ class Explanation:
     def make_account(self, survey: Survey, benchmark: str, metric: str) -> Account:
         results, name, case = self.results, survey.case, self.results.cases[survey.case]
         costs, key = Costs(results, benchmark, metric), (name, benchmark, metric)
-        variants = [switch.variant for switch in survey.switches]
+        gains = (gain for gain in self.gains if (gain.case.name, gain.benchmark, gain.metric) == key)
+        shares = [self.make_share(gain, costs) for gain in gains]
+        variants = [share.gain.switch.variant for share in shares if not share.is_harmful_off]
         # All off wins cost(case) - cost(all off), and each variant wins cost(case) - cost(variant).
         interaction = costs.combine([name, *variants], [survey.all_off, *[name] * len(variants)])
         stacks = [case.reference, *(case.on_platform(each).name for each in case.platform.outer_stacks), name]
@@ -184,7 +188,6 @@ class Explanation:
         verdict = results.compare(key).ratio.interval().verdict(results.request.stop.margin)
         if verdict == Verdict.EQUIVALENT and results.may_hide_cost(name, benchmark):
             verdict = Verdict.INCONCLUSIVE
-        gains = (gain for gain in self.gains if (gain.case.name, gain.benchmark, gain.metric) == key)
         return Account(
             survey=survey,
             reference=case.reference,
@@ -194,7 +197,7 @@ class Explanation:
             reference_value=geometric_mean(results.series[case.reference, benchmark, metric].values()),
             cost=costs.of(name),
             verdict=verdict,
-            shares=[self.make_share(gain, costs) for gain in gains],
+            shares=shares,
             remainder=costs.of(survey.all_off),
             interaction=interaction,
             layers=layers,

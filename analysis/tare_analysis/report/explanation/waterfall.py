@@ -19,11 +19,12 @@ KEY = {"measured": LEVEL, "a cause": CAUSE, "no sure cause": OTHER, "remedied": 
 
 def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]:
     """Return each step's label, cost and colour. Their costs add up to the platform's."""
-    shares = sorted(account.shares, key=lambda share: (share.gain.switch.layer, not share.is_cause))
+    parts = (share for share in account.shares if not share.is_harmful_off)
+    shares = sorted(parts, key=lambda share: (share.gain.switch.layer, not share.is_cause))
     steps = [(share.title, share.points, CAUSE if share.is_cause else OTHER) for share in shares]
     steps = [(label.removeprefix("the "), points, colour) for label, points, colour in steps if points.is_known]
     rest = account.remainder
-    if rest.is_known and (len(steps) > 1 or account.survey.others):
+    if rest.is_known and (len(steps) > 1 or account.survey.others or len(shares) < len(account.shares)):
         size = account.cost.size - rest.size - sum(points.size for _, points, _ in steps)
         half = (account.interaction.high - account.interaction.low) / 2
         colour = CAUSE if account.interaction.stands_out(margin) else OTHER
