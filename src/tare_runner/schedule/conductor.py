@@ -82,7 +82,9 @@ class Conductor:
         forecast.begin()
         runner = replace(self.runner, paced=benchmarks)
         auditor, announcer = Auditor(runner, self.pacer, series, ready), Announcer(Tally(ledger.journal, series))
-        for round_ in schedule_rounds(series, ledger, self.sandbox.now):
+        if opening := announcer.choose_opening(forecast.prices):
+            progress.say(f"the quickest benchmarks have {series.stop.least_rounds} rounds first: {', '.join(opening)}")
+        for round_ in schedule_rounds(series, ledger, self.sandbox.now, opening):
             chosen = [ready[case.name].only(round_.list_benchmarks(case)) for case in round_.cases]
             forecast.begin_round(round_, chosen)
             for group in list_groups(chosen):

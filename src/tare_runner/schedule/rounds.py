@@ -1,7 +1,8 @@
 """What each round holds: every figure, and then those that still need more rounds, while time lasts."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from tare_model.case import Case
@@ -34,8 +35,13 @@ class Round:
         return [benchmark for benchmark, cases in self.plan.cases.items() if case.name in cases]
 
 
-def schedule_rounds(series: Series, ledger: Ledger, clock: Callable[[], float]) -> Iterator[Round]:
-    """Yield the rounds. Each is decided only once the one before it has been measured."""
+def schedule_rounds(
+    series: Series, ledger: Ledger, clock: Callable[[], float], opening: Collection[str] = ()
+) -> Iterator[Round]:
+    """Yield the rounds. Each is decided only once the one before it has been measured.
+
+    The benchmarks of the `opening` have their first rounds before the others have any.
+    """
     journal, stop = ledger.journal, series.stop
     request, own = journal.header.request, journal.of_series(series)
     origin = clock() - sum(entry.seconds for entry in journal.select(TimedEntry))
@@ -43,7 +49,11 @@ def schedule_rounds(series: Series, ledger: Ledger, clock: Callable[[], float]) 
     # What was begun before a resume is finished as it was planned.
     begun = max([0, *extensions, *(entry.round for entry in own.select(CaseEntry))])
     tally, looked = Tally(journal, series), 0
-    for number, cases in enumerate(launch_orders(request.seed + series.number, series.cases), 1):
+    early, orders = itertools.tee(launch_orders(request.seed + series.number, series.cases))
+    for number, cases in enumerate(itertools.islice(early, stop.least_rounds if opening else 0), 1):
+        seconds_left = max(0, (stop.budget or 0) - (clock() - origin))
+        yield Round(number, cases, Extension.of_all(number, series.cases, opening), seconds_left)
+    for number, cases in enumerate(orders, 1):
         seconds_left = (stop.budget or math.inf) - (clock() - origin)
         usable = seconds_left / ALLOWANCE
         is_optional = number > max(begun, stop.least_rounds)

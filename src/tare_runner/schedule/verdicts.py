@@ -1,16 +1,22 @@
 """Says each verdict as it settles, so that a run can be read, or stopped, before its end."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from tare_model.contrast import Contrast
+from tare_model.entries import Sample
 from tare_model.intervals import Interval, Position, Verdict
 from tare_model.measured import Key
 from tare_model.statistics import t_quantile
 from tare_model.stop_rule import TAIL_IN_PILOT
 from tare_runner.schedule.pursuit import list_judged_claims
-from tare_runner.schedule.tally import Tally
+from tare_runner.schedule.tally import LAUNCH, Cell, Tally
+
+# The opening of a run has at least the rounds that a first verdict usually needs, within these seconds.
+OPENING_ROUNDS, OPENING_SECONDS = 4, 30
 
 
 def widen(contrast: Contrast) -> Interval:
@@ -26,13 +32,33 @@ class Announcer:
     # By the text of a claim, or by figure, the verdict that was said last.
     said: dict[str | Key, str] = field(default_factory=dict)
 
-    def list_news(self, round_number: int) -> list[str]:
-        """Return the lines to say after a round. Only a run that looks at its figures anyway has any."""
+    @property
+    def is_on(self) -> bool:
+        """Only a run that looks at its figures anyway says its verdicts."""
         header, stop = self.tally.journal.header, self.tally.series.stop
-        if not stop.budget or stop.fixed_goal or header.request.workloads or header.machine.emulated:
+        return bool(stop.budget) and not (stop.fixed_goal or header.request.workloads or header.machine.emulated)
+
+    def choose_opening(self, prices: Mapping[Cell, float]) -> list[str]:
+        """Return the quickest benchmarks, if the first verdict would otherwise take long. They go first."""
+        stop, costs = self.tally.series.stop, defaultdict[str, float](float)
+        for (_, name), seconds in prices.items():
+            costs[name] += seconds * stop.least_rounds
+        has_begun = any(self.tally.journal.select(Sample))
+        if not (self.is_on and OPENING_ROUNDS <= stop.least_rounds < stop.rounds) or self.is_for_claims or has_begun:
             return []
-        describe = self.describe_claims if header.request.pursued_claims else self.describe_figures
-        return list(describe(in_pilot=round_number < stop.rounds))
+        names = sorted(costs.keys() - {LAUNCH}, key=lambda name: (costs[name], name))
+        totals = itertools.accumulate(costs[name] for name in names)
+        fitting = [name for name, total in zip(names, totals, strict=True) if costs[LAUNCH] + total <= OPENING_SECONDS]
+        return fitting if sum(costs.values()) > 2 * OPENING_SECONDS else []
+
+    @property
+    def is_for_claims(self) -> bool:
+        return bool(self.tally.journal.header.request.pursued_claims)
+
+    def list_news(self, round_number: int) -> list[str]:
+        """Return the lines to say after a round."""
+        describe = self.describe_claims if self.is_for_claims else self.describe_figures
+        return list(describe(in_pilot=round_number < self.tally.series.stop.rounds)) if self.is_on else []
 
     def is_new(self, subject: str | Key, verdict: str) -> bool:
         before, self.said[subject] = self.said.get(subject), verdict

@@ -97,6 +97,15 @@ def test_a_run_with_a_budget_says_each_safe_verdict_once_and_before_its_end(tmp_
     assert max(settled.values()) < next(place for place, line in enumerate(world.said) if "round 6/10" in line)
 
 
+def test_a_long_run_opens_with_its_quickest_benchmarks_and_still_measures_each_value_once(tmp_path):
+    request = make_request(benchmarks=["long", "calm"], rounds=6, least_rounds=4, budget=400)
+    world = noisy({"calm": 0.001, "long": 0.001})
+    journal = run(tmp_path, world, request, REAL_MACHINE, long={"scales": {"quick": {"seconds": 20}}})
+    settled = world.said.index("settled: time (calm) is equivalent on box")
+    assert not any(" long" in line for line in world.said[:settled])
+    assert count_rounds(journal) == {(case, name): 6 for case in ("native", "box") for name in ("long", "calm")}
+
+
 def test_emulated_figures_settle_nothing(tmp_path):
     run(tmp_path, world := noisy({"work": 0.001}), make_request(rounds=6, budget=100))
     assert world.said and not any(line.startswith("settled") for line in world.said)
