@@ -13,6 +13,7 @@
     subject = "network";
     # It has no slices. The first packets of each run are slow, so slices of four read a quarter too long, even with
     # the very first weighted as in a whole run. A flood keeps the caches warm, and measures something else.
+    # Pauses between the replies of one run keep the figure, but its interval is no narrower for them.
     metrics.rtt_avg = {
       label = "Round trip";
       unit = "ms";
