@@ -22,8 +22,8 @@ class Means(NamedTuple):
 # By the name of a requirement. One that is not here is called by that name.
 MEANS = {
     "kvm": Means("working KVM"),
-    "xen": Means("a boot under Xen, after a run without it", ("--baseline", "DIR")),
-    CGROUPS: Means("systemd with cgroup v2"),
+    "xen": Means("Xen (and a run there without it)", ("--baseline", "DIR")),
+    CGROUPS: Means("cgroup v2 under systemd"),
     "partition": Means("an empty partition", ("--partition", "DEVICE")),
     "kubeconfig": Means("a Kubernetes cluster", ("--kubeconfig", "FILE", "--context", "NAME")),
     "micromamba": Means("micromamba"),
