@@ -21,9 +21,9 @@ def time_command(label: str, *arguments: str | Path) -> None:
     print(f"  {label}: {time.monotonic() - started:.1f} s", flush=True)
 
 
-def import_table(folder: Path, figures: int) -> Path:
-    source, out = folder / f"{figures}.csv", folder / f"figures-{figures}"
-    source.write_text("\n".join([HEADER, *table(1, PLATFORMS, figures, ROUNDS)]))
+def import_table(folder: Path, figures: int, rounds: int = ROUNDS) -> Path:
+    source, out = folder / "table.csv", folder / f"{figures}-by-{rounds}"
+    source.write_text("\n".join([HEADER, *table(1, PLATFORMS, figures, rounds)]))
     time_command(f"import of {figures} figures", "import", source, f"--out={out}")
     return out
 
@@ -32,7 +32,7 @@ def time_commands(folder: Path, factor: int) -> None:
     usual = import_table(folder, FIGURES)
     results = usual if factor == 1 else import_table(folder, FIGURES * factor)
     time_command("report", "report", results)
-    again = shutil.copytree(results, folder / "again")
+    again = import_table(folder, FIGURES * factor, ROUNDS + 1)
     time_command("compare", "compare", "--max-loss=5", results, again)
     time_command("score", "score", results, again)
     runs = [shutil.copytree(usual, folder / f"run-{number}") for number in range(RUNS * factor)]
@@ -45,8 +45,7 @@ def time_commands(folder: Path, factor: int) -> None:
     time_command("parse", "parse", "ping", output)
 
     sweep = f"--sweep=n={','.join(map(str, range(4 * factor)))}"
-    for command in ("run", "explain"):
-        time_command(f"plan of {command}", command, "--command=sleep {n}", sweep, "--platforms=docker", "--dry-run")
+    time_command("plan of a sweep", "run", "--command=sleep {n}", sweep, "--platforms=docker", "--dry-run")
 
 
 if __name__ == "__main__":
