@@ -20,7 +20,7 @@ from tare_model.settings import SETTINGS_BY_NAME
 
 NAMESPACES_REMEDY = "Run as root outside any container, or allow unprivileged user namespaces."
 CGROUPS_REMEDY = "Cgroups need root, systemd and cgroup v2. Tare's guests have them, so GUEST+ENGINE works anywhere."
-NESTING_REMEDY = "It needs KVM's nested=1, and seldom works on a machine that is itself virtual."
+NESTING_REMEDY = "It needs nested virtualization, which seldom works on a machine that is itself virtual."
 INSTALL_REMEDY = "Flash the image of its study, or on NixOS add it to services.tare."
 
 
