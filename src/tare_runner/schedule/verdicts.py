@@ -40,12 +40,13 @@ class Announcer:
 
     def choose_opening(self, prices: Mapping[Cell, float]) -> list[str]:
         """Return the quickest benchmarks, if the first verdict would otherwise take long. They go first."""
-        stop, costs = self.tally.series.stop, defaultdict[str, float](float)
+        stop = self.tally.series.stop
+        can_open = self.is_on and not self.is_for_claims and OPENING_ROUNDS <= stop.least_rounds < stop.rounds
+        if not can_open or any(self.tally.journal.select(Sample)):
+            return []
+        costs = defaultdict[str, float](float)
         for (_, name), seconds in prices.items():
             costs[name] += seconds * stop.least_rounds
-        has_begun = any(self.tally.journal.select(Sample))
-        if not (self.is_on and OPENING_ROUNDS <= stop.least_rounds < stop.rounds) or self.is_for_claims or has_begun:
-            return []
         names = sorted(costs.keys() - {LAUNCH}, key=lambda name: (costs[name], name))
         totals = itertools.accumulate(costs[name] for name in names)
         fitting = [name for name, total in zip(names, totals, strict=True) if costs[LAUNCH] + total <= OPENING_SECONDS]
