@@ -29,7 +29,7 @@ class Share:
     title: str
     points: Points
     # What replaces the mechanism is surely worse, so its share is no part of the cost.
-    is_harmful_off: bool
+    is_worse_when_off: bool
 
     @property
     def is_cause(self) -> bool:
@@ -171,7 +171,7 @@ class Explanation:
         costs, key = Costs(results, benchmark, metric), (name, benchmark, metric)
         gains = (gain for gain in self.gains if (gain.case.name, gain.benchmark, gain.metric) == key)
         shares = [self.make_share(gain, costs) for gain in gains]
-        variants = [share.gain.switch.variant for share in shares if not share.is_harmful_off]
+        variants = [share.gain.switch.variant for share in shares if not share.is_worse_when_off]
         # All off wins cost(case) - cost(all off), and each variant wins cost(case) - cost(variant).
         interaction = costs.combine([name, *variants], [survey.all_off, *[name] * len(variants)])
         stacks = [case.reference, *(case.on_platform(each).name for each in case.platform.outer_stacks), name]

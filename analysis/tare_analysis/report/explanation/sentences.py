@@ -79,10 +79,10 @@ def describe_causes(account: Account, is_version: bool) -> Iterator[str]:
 
 
 def describe_others(account: Account) -> Iterator[str]:
-    measured = [share for share in account.shares if not (math.isnan(share.gain.percent) or share.is_harmful_off)]
+    measured = [share for share in account.shares if not (math.isnan(share.gain.percent) or share.is_worse_when_off)]
     groups = {
         "Ruled out": [share for share in measured if share.gain.verdict == Blame.NO_CAUSE],
-        "Worse when turned off": [share for share in account.shares if share.is_harmful_off],
+        "Worse when turned off": [share for share in account.shares if share.is_worse_when_off],
         "Not settled": [share for share in measured if share.gain.verdict == Blame.INCONCLUSIVE],
         "Not measured": [share for share in account.shares if math.isnan(share.gain.percent)],
     }

@@ -19,7 +19,7 @@ KEY = {"measured": LEVEL, "a cause": CAUSE, "no sure cause": OTHER, "remedied": 
 
 def list_steps(account: Account, margin: float) -> list[tuple[str, Points, str]]:
     """Return each step's label, cost and colour. Their costs add up to the platform's."""
-    parts = (share for share in account.shares if not share.is_harmful_off)
+    parts = (share for share in account.shares if not share.is_worse_when_off)
     shares = sorted(parts, key=lambda share: (share.gain.switch.layer, not share.is_cause))
     steps = [(share.title, share.points, CAUSE if share.is_cause else OTHER) for share in shares]
     steps = [(label.removeprefix("the "), points, colour) for label, points, colour in steps if points.is_known]
