@@ -12,6 +12,7 @@ from pathlib import Path
 # LSBS ran 20 benchmarks 20 times on 39 platforms, over three machines.
 # Hosts, platforms on each, benchmarks and rounds. The last shape has the most figures for its size.
 SHAPES = [(3, 13, 20, 20), (3, 13, 200, 20), (3, 13, 20, 200), (1, 2, 780, 10)]
+HEADER = "host,platform,benchmark,metric,unit,round,value"
 TARE = [sys.executable, "-B", "-c", "import sys; from tare_cli.main import main; sys.exit(main())"]
 
 
@@ -39,6 +40,6 @@ if __name__ == "__main__":
     for shape in SHAPES:
         with tempfile.TemporaryDirectory() as temporary:
             source, out, rows = Path(temporary, "campaign.csv"), Path(temporary, "out"), table(*shape)
-            source.write_text("\n".join(["host,platform,benchmark,metric,unit,round,value", *rows]))
+            source.write_text("\n".join([HEADER, *rows]))
             figures = timed("import", source, "--out", out), timed("report", out)
             print(f"{len(rows):,} values, {' x '.join(map(str, shape))}: {'; '.join(figures)}", flush=True)

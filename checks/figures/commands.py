@@ -6,11 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from campaign import table
+from campaign import HEADER, table
 
 # A default run has about so many platforms, figures for each, and rounds. A history has so many runs.
 PLATFORMS, FIGURES, ROUNDS, RUNS = 6, 14, 10, 20
-HEADER = "host,platform,benchmark,metric,unit,round,value"
 
 
 def time_command(label: str, *arguments: str | Path) -> None:
@@ -39,9 +38,8 @@ def time_commands(folder: Path, factor: int) -> None:
     time_command(f"history of {len(runs)} runs", "history", f"--out={folder}/history", *runs)
 
     replies = (f"64 bytes from 10.0.0.2: icmp_seq={number} ttl=64 time=0.05 ms\n" for number in range(3000 * factor))
-    (output := folder / "ping.txt").write_text(f"{''.join(replies)}1 packets transmitted, 1 received, 0% packet loss\n")
-    with output.open("a") as file:
-        file.write("rtt min/avg/max/mdev = 0.05/0.05/0.05/0.0 ms\n")
+    ending = "1 packets transmitted, 1 received, 0% packet loss\nrtt min/avg/max/mdev = 0.05/0.05/0.05/0.0 ms\n"
+    (output := folder / "ping.txt").write_text("".join(replies) + ending)
     time_command("parse", "parse", "ping", output)
 
     sweep = f"--sweep=n={','.join(map(str, range(4 * factor)))}"
