@@ -172,5 +172,5 @@ def execute(
                     conductor.measure()
             writer.append(End(ended=timestamp()))
         if clearing_up:
-            removal.enter_context(workspace.start_emptying([*sandbox.dies_with_runner(), manifest.program("rm")]))
+            removal.enter_context(workspace.emptying([*sandbox.dies_with_runner(), manifest.program("rm")]))
             clearing_up.enter_context(removal.pop_all())

@@ -56,9 +56,9 @@ def run_command(commands: Commands, clear_up: Callable[[], None]) -> int:
     atexit.register(gc.freeze)
     # Nor need they be searched for cycles again and again while they are imported.
     gc.set_threshold(50_000)
-    # A report has signs such as µ, which the encoding of a locale may lack.
+    # A report has signs such as µ, which the encoding of a locale may lack. A log gets each line when it is said.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", line_buffering=True)
     arguments = sys.argv[1:] or ["--help"]
     try:
         if arguments[0] == NIX_COMMAND:

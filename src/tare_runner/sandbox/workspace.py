@@ -22,9 +22,13 @@ from tare_runner.durable import locked, sync_folder, write_whole
 from tare_runner.machine.cgroups import own_cgroup
 from tare_runner.machine.files import state_folder
 from tare_runner.sandbox.block_groups import spread_subfolders
+from tare_runner.ticker import ticking
 
 # A disk with fewer bytes or files to spare than this counts as full.
 NEARLY_FULL, FEWEST_FILES = 8 << 20, 16
+CLEARING_STEP = "clearing up"
+# Removing a file may wait for the disk. So several `rm` go through the same tree, and each passes over what is gone.
+REMOVERS = 4
 
 
 def registry() -> Path:
@@ -55,6 +59,7 @@ def undo(name: str) -> None:
         note.unlink()
 
 
+@ticking(CLEARING_STEP)
 def remove(record: Path) -> None:
     undo(record.name)
     if text := record.read_text():
@@ -119,10 +124,19 @@ class Workspace:
             folder.mkdir()
             folder.chmod(0o755)
 
-    def start_emptying(self, rm: Command) -> "subprocess.Popen[bytes]":
+    @contextlib.contextmanager
+    def emptying(self, rm: Command) -> Iterator[None]:
         """Have the program `rm` remove the engines' state in the background. What it leaves goes with the workspace."""
         undo(self.path.name)
-        return subprocess.Popen([*rm, "-rf", "--", self.state], stderr=subprocess.DEVNULL)
+        processes = [
+            subprocess.Popen([*rm, "-rf", "--", self.state], stderr=subprocess.DEVNULL) for _ in range(REMOVERS)
+        ]
+        try:
+            yield
+        finally:
+            with ticking(CLEARING_STEP):
+                for process in processes:
+                    process.wait()
 
     def undo_with(self, command: list[str]) -> None:
         """Note a command that must run when the workspace goes. Several engines may each leave one."""

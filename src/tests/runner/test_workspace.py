@@ -13,7 +13,8 @@ def test_emptying_in_the_background_undoes_first_and_leaves_nothing(tmp_path, mo
         nested = workspace.nested("p1")
         (nested.state / "credentials").write_text("for the cluster")
         nested.undo_with(["cp", str(nested.state / "credentials"), str(tmp_path / "used")])
-        workspace.start_emptying([rm]).wait()
-        assert workspace.state.exists() == is_state_left
+        with workspace.emptying([rm]):
+            assert (tmp_path / "used").exists()
+        assert (nested.state / "credentials").exists() == is_state_left
     assert (tmp_path / "used").read_text() == "for the cluster"
     assert not any(scratch.iterdir()) and not any(registry().iterdir())
