@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tare_model.entries import CaseEntry, Extension, Failure, Resume, Sample, Skip, TimedEntry
-from tare_model.journal import Journal
+from tare_model.journal import Journal, Series
 from tare_model.sizing import LAUNCHES_OF_SEARCH
 from tare_runner.status import Headway
 
@@ -19,6 +19,12 @@ def read_tail(path: Path, lines: int) -> str:
         return ""
 
 
+def count_sure_rounds(journal: Journal, series: Series) -> int:
+    """Return how many rounds of its pilot a series has, however little of its budget is left."""
+    begun = max((entry.round for entry in journal.of_series(series).select(CaseEntry)), default=0)
+    return min(series.stop.rounds, max(series.stop.least_rounds, begun) if series.stop.budget else series.stop.rounds)
+
+
 def count_cells(journal: Journal) -> tuple[int, int]:
     """Return how many of the planned measurements have been made, and how many there are."""
     request = journal.header.request
@@ -29,7 +35,7 @@ def count_cells(journal: Journal) -> tuple[int, int]:
     plans = [
         Extension.of_all(number, request.select_launched(series.cases), request.benchmarks)
         for series in journal.series
-        for number in range(1, series.stop.rounds + 1)
+        for number in range(1, count_sure_rounds(journal, series) + 1)
     ]
     planned = {
         (plan.round, case, name)

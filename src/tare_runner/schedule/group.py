@@ -82,14 +82,16 @@ class GroupRunner:
         """The cases that have slices take turns. Then each of the others has its one whole run."""
         if not due:
             return
-        round_number, planned = due[0].round, series.stop.rounds
+        round_number, stop = due[0].round, series.stop
+        # A budget may end the run before its pilot does, or long after.
+        total = "" if stop.budget or round_number > stop.rounds else f"/{stop.rounds}"
         orders = functools.partial(turn_orders, self.launcher.request.seed + series.number, round_number, name)
         sliced = [each for each in due if each.ready.benchmark(name).turns]
         # The order of starting must not also be the order of every benchmark.
         whole = [due[place] for place in next(orders(len(due))) if due[place] not in sliced]
         for cases in filter(None, [sliced, *([each] for each in whole)]):
             what = name if cases is sliced else f"{cases[0].case.name} {name}"
-            self.progress.begin(f"round {round_number}{f'/{planned}' if round_number <= planned else ''} {what}")
+            self.progress.begin(f"round {round_number}{total} {what}")
             trials = [(each, self.begin_trial(each, name)) for each in cases if each.is_due(self.ledger, name)]
             if batch := [(running, trial) for running, trial in trials if trial]:
                 self.measure_batch(batch, orders(len(batch)))

@@ -94,7 +94,7 @@ def test_a_run_with_a_budget_says_each_safe_verdict_once_and_before_its_end(tmp_
     settled = {line: place for place, line in enumerate(world.said) if line.startswith("settled")}
     assert sorted(settled) == ["settled: time (calm) is equivalent on box", "settled: time (costly) is slower on box"]
     assert all(world.said.count(line) == 1 for line in settled)
-    assert max(settled.values()) < next(place for place, line in enumerate(world.said) if "round 6/10" in line)
+    assert max(settled.values()) < next(place for place, line in enumerate(world.said) if "round 6 " in line)
 
 
 def test_a_long_run_opens_with_its_quickest_benchmarks_and_still_measures_each_value_once(tmp_path):
