@@ -2,22 +2,17 @@
 
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 from campaign import HEADER, table
+from timing import time_command
+from web_list import describe, serving, time_page
 
 # A default run has about so many platforms, figures for each, and rounds. A history has so many runs.
 PLATFORMS, FIGURES, ROUNDS, RUNS = 6, 14, 10, 20
-
-
-def time_command(label: str, *arguments: str | Path) -> None:
-    started = time.monotonic()
-    done = subprocess.run(["./tare", *arguments], capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise SystemExit(f"{label} failed: {done.stderr[-2000:]}")
-    print(f"  {label}: {time.monotonic() - started:.1f} s", flush=True)
 
 
 def import_table(folder: Path, figures: int, rounds: int = ROUNDS) -> Path:
@@ -27,10 +22,21 @@ def import_table(folder: Path, figures: int, rounds: int = ROUNDS) -> Path:
     return out
 
 
+def time_other_ways(results: Path) -> None:
+    """Read the same folder through the web page, and through the Python module in a new interpreter."""
+    with serving(results.parent) as (address, pid):
+        for page, query in ((f"run/{results.name}", ""), ("compare", f"run={results.name}&")):
+            describe(f"  the web page /{page}", [time_page(address.replace("/?", f"/{page}?{query}"), pid, "engine-1")])
+    started = time.monotonic()
+    subprocess.run([sys.executable, "-B", "-c", "import sys, tare; tare.summary(sys.argv[1])", results], check=True)
+    print(f"  import tare, and tare.summary: {time.monotonic() - started:.1f} s")
+
+
 def time_commands(folder: Path, factor: int) -> None:
     usual = import_table(folder, FIGURES)
     results = usual if factor == 1 else import_table(folder, FIGURES * factor)
     time_command("report", "report", results)
+    time_other_ways(results)
     again = import_table(folder, FIGURES * factor, ROUNDS + 1)
     time_command("compare", "compare", "--max-loss=5", results, again)
     time_command("score", "score", results, again)

@@ -5,4 +5,4 @@ set -eu
 cd "$(dirname "$0")/../.."
 name=$1
 shift
-exec ./tare nix shell .#tools.python --command env PYTHONPATH=src:analysis python3 -B "checks/figures/$name.py" "$@"
+exec ./tare nix shell .#tools.python --command env PYTHONPATH=src:analysis:checks/integration python3 -B "checks/figures/$name.py" "$@"

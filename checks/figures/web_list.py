@@ -3,6 +3,7 @@
 Usage: web_list [FOLDER]. Each result folder is a copy of that one's journal, or else of a default run's.
 """
 
+import contextlib
 import os
 import shutil
 import statistics
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 import urllib.request
+from collections.abc import Iterator
 from pathlib import Path
 
 FOLDERS, TRIALS = 200, 10
@@ -20,6 +22,18 @@ DEFAULT_RUN = Path("analysis/tests/default-run/journal.txt")
 def cpu_seconds(pid: int) -> float:
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextlib.contextmanager
+def serving(results: Path) -> Iterator[tuple[str, int]]:
+    """Yield the address of a server for that folder, and its process id."""
+    command, environment = ["./tare", "serve", str(results), "--port=0"], {"XDG_STATE_HOME": f"{results}/.state"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server:
+        try:
+            assert server.stdout
+            yield server.stdout.readline().strip(), server.pid
+        finally:
+            server.terminate()
 
 
 def time_page(address: str, pid: int, expected: str) -> tuple[float, float]:
@@ -56,10 +70,5 @@ if __name__ == "__main__":
         for number in range(1, FOLDERS + 1):
             (results / f"run-{number}").mkdir(parents=True)
             shutil.copy(journal, results / f"run-{number}/journal.jsonl")
-        command, environment = ["./tare", "serve", str(results), "--port=0"], os.environ | {"XDG_STATE_HOME": temporary}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
-            try:
-                assert server.stdout
-                measure(results, server.stdout.readline().strip(), server.pid)
-            finally:
-                server.terminate()
+        with serving(results) as (address, pid):
+            measure(results, address, pid)
