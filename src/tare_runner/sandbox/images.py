@@ -20,6 +20,7 @@ from tare_runner.sandbox.channel import Channel, last_lines
 from tare_runner.sandbox.setup_layer import SETUP_IMAGE, name_setup, run_setup
 from tare_runner.sandbox.volumes import list_machine_options
 from tare_runner.sandbox.workspace import Workspace
+from tare_runner.ticker import ticking
 
 OCI = "application/vnd.oci.image"
 # Large packages take long on an SD card.
@@ -50,6 +51,7 @@ def make_layer_once(name: str, make: Callable[[Path], object]) -> Path:
 def install_packages(installer: str, image: str, channel: Channel, workspace: Workspace) -> Path:
     """Return the layer that the installer makes. It runs only once for the same packages."""
 
+    @ticking("installing packages")
     def install(layer: Path) -> None:
         say(f"installing the {'load generator' if image == LOAD_IMAGE else 'workload'}'s packages")
         outcome = channel.job([installer, "/state/packages.tar"], INSTALL_LIMIT)

@@ -11,6 +11,7 @@ from tare_model.errors import TareError
 from tare_runner.progress import say
 from tare_runner.sandbox.channel import Channel
 from tare_runner.sandbox.workspace import Workspace, remove_tree
+from tare_runner.ticker import ticking
 
 # A large build takes long on a Pi.
 SETUP_LIMIT = 24 * 3600
@@ -22,6 +23,7 @@ def read_blob(layout: Path, description: dict[str, str]) -> Path:
     return layout / "blobs" / description["digest"].replace(":", "/")
 
 
+@ticking("setting up the workload")
 def run_setup(command: Command, channel: Channel, workspace: Workspace, layer: Path) -> None:
     """The image has been laid out in the workspace's state. The command adds a layer to it, which is written out."""
     say("running --setup")

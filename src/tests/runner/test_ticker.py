@@ -7,14 +7,20 @@ from tare_runner import ticker
 from tare_runner.status import VARIABLE, read_status
 
 
-def test_a_silent_step_ticks_under_its_outermost_name_until_it_ends(capfd, monkeypatch, tmp_path):
+def test_a_silent_step_ticks_under_its_innermost_name_until_it_ends(capfd, monkeypatch, tmp_path):
     monkeypatch.setattr(ticker, "TICK_SECONDS", 0.01)
     monkeypatch.setenv(VARIABLE, str(tmp_path / "status"))
     lines = []
-    with ticker.ticking("building"), ticker.ticking("asking Nix"):
-        wait_for(lambda: lines.extend(capfd.readouterr().err.splitlines()) or len(lines) > 2, 60, 0.01)
-        assert read_status(tmp_path / "status").step == "building"
-    assert all(re.fullmatch(r"tare: still building \(0:\d\d\)", line) for line in lines)
+
+    def await_tick(name):
+        wait_for(lambda: lines.extend(capfd.readouterr().err.splitlines()) or name in "".join(lines[-1:]), 60, 0.01)
+        assert read_status(tmp_path / "status").step == name
+
+    with ticker.ticking("measuring"):
+        with ticker.ticking("clearing up"):
+            await_tick("clearing up")
+        await_tick("measuring")
+    assert all(re.fullmatch(r"tare: still (measuring|clearing up) \(0:\d\d\)", line) for line in lines)
     assert read_status(tmp_path / "status").step == "" and not ticker.TICKING.locked()
 
 
