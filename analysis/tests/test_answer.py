@@ -127,6 +127,12 @@ def test_the_rounds_that_are_needed_give_a_verdict_and_a_third_of_them_do_not(me
     assert estimate(needed // 3).interval().verdict(3) == Verdict.INCONCLUSIVE != estimate(needed).interval().verdict(3)
 
 
+def test_a_pilot_that_a_budget_cut_short_needs_about_as_many_rounds_as_a_run_without_one():
+    estimate = Estimate(0, 0.05, 1)
+    plain = StopRule(rounds=2).count_rounds_needed(estimate, 2)
+    assert plain < StopRule(rounds=10, budget=90).count_rounds_needed(estimate, 2) < 1.5 * plain
+
+
 def test_an_open_figure_says_how_long_it_would_take_to_settle():
     report = page(run({"native": 100, "box": 100}, 0.1, more=lambda *_: {"seconds": 15}))
     (effort,) = report.efforts.values()

@@ -75,7 +75,7 @@ class StopRule:
     def count_rounds_to_reach(self, estimate: Estimate, rounds: int, half_width: float) -> int:
         def is_enough(more: int) -> bool:
             # After a pilot, the interval keeps the pilot's degrees of freedom.
-            freedom = estimate.freedom + (0 if self.pilot.rounds else more)
+            freedom = estimate.freedom + (min(more, max(0, self.rounds - rounds)) if self.pilot.rounds else more)
             return t_quantile(freedom) * estimate.error * math.sqrt(rounds / (rounds + more)) <= half_width
 
         return bisect.bisect_left(range(MOST_ROUNDS), True, key=is_enough)
