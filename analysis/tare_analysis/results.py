@@ -16,7 +16,7 @@ from tare_model.engine import Kind
 from tare_model.entries import Sample, ScheduleNote
 from tare_model.errors import TareError, errors_in
 from tare_model.folders import machine_folders, machines_without_results
-from tare_model.journal import Header, Journal
+from tare_model.journal import Header, Journal, Series
 from tare_model.journal_file import read_journal, read_journals
 from tare_model.machine import Machine
 from tare_model.measured import Key, Measured
@@ -236,7 +236,11 @@ def load(folder: Path) -> Results:
 
 def tabulate(whole: Journal, machine_folder: str = "", number: int = 0) -> Results:
     """Return the results of one series, which is the first unless its number is given."""
-    header, series = whole.header, whole.series[number]
+    return tabulate_series(whole, whole.series[number], machine_folder)
+
+
+def tabulate_series(whole: Journal, series: Series, machine_folder: str) -> Results:
+    header = whole.header
     journal, cases = whole.of_series(series), {case.name: case for case in series.cases}
     journal.entries[:0] = [ScheduleNote(text=text) for text in describe_record(whole)]
     host, measured, units = (

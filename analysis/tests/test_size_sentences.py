@@ -1,9 +1,12 @@
 """What `size` says of a step that it has tried."""
 
+import re
+
 import pytest
 from journals import page, run
 
 from tare_analysis.report.sections.sizing import describe_attempt, name_goal
+from tare_analysis.report.terminal import show_pages
 from tare_model.sizing import Goal
 
 
@@ -30,3 +33,19 @@ def test_a_step_says_that_its_queue_keeps_growing_and_a_report_with_no_cost_has_
     report = page(run({"native": 1}, more=lambda *_: {"overloaded": True}))
     assert describe_attempt(report.results, "native", []) == "the server's queue keeps growing"
     assert "matrix" not in [table.name for table in report.tables()]
+
+
+def test_the_notes_and_the_table_of_a_search_are_about_its_answer_and_not_its_first_rounds(capsys):
+    goal = {"text": "time<2", "metric": "time", "limit": 2, "is_ceiling": True}
+    options = {"rounds": 2, "metrics": ["time"], "sizing": {"goals": [goal]}}
+    options["cases"] = [{"name": "box", "platform": "box", "reference": "box"}]
+    *first, end = run({"box": 1}, more=lambda *_: {"warnings": ["the probe was short"]}, **options)
+    name = "box/cpus=1/fresh"
+    case = {"name": name, "platform": "box", "reference": name, "point": {"cpus": "1"}}
+    fresh = [each | {"case": name, "warnings": ["the generator lagged"]} for each in first[1:]]
+    added = {"type": "cases", "cases": [case], "stop": {"rounds": 2}}
+    report = page([*first, added, *fresh, {"type": "sized", "platform": "box", "case": name, "holds": True}, end])
+    show_pages([report])
+    printed = capsys.readouterr().out
+    assert f"note: In work on {name}, the generator lagged." in printed and "probe" not in printed
+    assert re.search(r"box +cpus +1 +time +.* holds", printed) and "Cost against" not in printed

@@ -38,10 +38,10 @@ def list_arguments(command: str) -> list[str]:
 
 
 def describe_usage(command: str) -> str:
-    """The flags of `run` have a table of their own, so a command that takes them all does not list them."""
+    """The flags of `run` have a table of their own, so a command that takes most of them does not list them."""
     arguments = list_arguments(command)
     of_run = {argument for argument in list_arguments("run") if argument.startswith("[--")}
-    if of_run <= set(arguments):
+    if len(of_run & set(arguments)) > len(of_run) / 2:
         arguments = [*(argument for argument in arguments if argument not in of_run), "[FLAGS]"]
     return " ".join([command, *arguments])
 

@@ -33,6 +33,7 @@ from tare_analysis.report.sweeps.findings import build_section as build_curves
 from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
 from tare_analysis.results import Results
+from tare_analysis.sizing import select_answers
 from tare_analysis.summary import Row, group_by_metric, list_rows
 from tare_analysis.tables import Table
 from tare_analysis.units import quantity
@@ -132,8 +133,13 @@ class Page:
         return {} if self.explanation else limits.estimate_efforts(self.results, self.rows)
 
     @cached_property
+    def basis(self) -> "Page":
+        """The rounds that the checks and the notes are about. A search's first rounds are not those of its answer."""
+        return self if (results := select_answers(self.results)) is self.results else Page(results)
+
+    @cached_property
     def outliers(self) -> list[Outlier]:
-        return find_outliers(self.results)
+        return find_outliers(self.basis.results)
 
     @cached_property
     def outlier_table(self) -> Table:
@@ -146,7 +152,7 @@ class Page:
 
     @cached_property
     def checks(self) -> list[Check]:
-        return run_checks(self.results, self.native_rows, self.outliers)
+        return run_checks(self.basis.results, self.basis.native_rows, self.outliers)
 
     @cached_property
     def doubts(self) -> list[Check]:
@@ -154,7 +160,7 @@ class Page:
 
     @cached_property
     def notes(self) -> Notes:
-        return Notes(self.results, self.rows, self.explanation, self.efforts)
+        return Notes(self.basis.results, self.basis.rows, self.explanation, self.efforts)
 
     @property
     def warnings(self) -> list[str]:

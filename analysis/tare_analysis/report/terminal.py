@@ -18,6 +18,7 @@ from tare_analysis.report.answer.names import full_title
 from tare_analysis.report.notes import MINOR_CHECKS
 from tare_analysis.report.page import MOST_NOTES, Page
 from tare_analysis.report.sections.benchmarks import explain_costs
+from tare_analysis.report.sections.sizing import tabulate_steps
 from tare_analysis.report.sweeps.findings import list_columns
 from tare_analysis.tables import Table
 from tare_analysis.wording import counted, one_line, shorten
@@ -71,6 +72,13 @@ def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
         yield Text("To find out why a figure is slower:", "bold")
         yield from (format_command(command, folder) for command in page.explain_commands.values())
     yield Text()
+
+
+def format_steps(steps: Table) -> list[Text]:
+    rows = [[one_line(cell) for cell in row] for row in (steps.headings, *steps.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    head, *lines = ("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows)
+    return [Text("Each step of the search", "bold"), Text(head, "dim"), *map(Text, lines), Text()]
 
 
 def format_sweep(page: Page, sweep: Sweep, width: int | None) -> Iterator[list[Text]]:
@@ -176,7 +184,8 @@ def show_pages(pages: Sequence[Page], table: bool = False, folder: Path = Path(T
     if table or not width:
         for page in pages:
             lines += wrap(page.label, width, style="bold") if pages[1:] else []
-            lines += format_table(page, width, folder)
+            steps = tabulate_steps(page.results)
+            lines += format_steps(steps) if steps.rows else format_table(page, width, folder)
     for page in pages:
         lines += format_answer(page, width, room, folder)
     if width:

@@ -98,12 +98,17 @@ def describe_answers(results: Results) -> list[str]:
     return sentences or ["The search is unfinished."]
 
 
-def build_section(results: Results) -> Section:
+def tabulate_steps(results: Results) -> Table:
     rows = [
         [*map(str, row[:4]), *format_level(Interval(*row[4:7]), find_unit(results, row.metric)), row.verdict]
         for row in tabulate_sizing(results).itertuples(index=False)
     ]
     headings = ["Platform", "Setting", "Value", "Metric", "Measured", "95% interval", "Verdict"]
+    return Table("sizing", headings, "llrlrrl", rows)
+
+
+def build_section(results: Results) -> Section:
+    steps = tabulate_steps(results)
     text = "A step of one round has no interval. The answer and its next steps are from fresh rounds."
-    blocks = [Block("Each step", tables=[Table("sizing", headings, "llrlrrl", rows)])] if rows else []
+    blocks = [Block("Each step", tables=[steps])] if steps.rows else []
     return Section("sizing", "The search", text, blocks)
