@@ -49,8 +49,9 @@ class PinnedWorkload:
     definition: Benchmark
     # A line of shell, or nothing if the image's own command runs.
     command: str = ""
-    # How long Tare's own load lasts. Only the plan needs to know.
+    # How long Tare's own load lasts, and whether Debian packages are added. Only the plan needs to know.
     load_seconds: float = field(default=0, compare=False, metadata=NOT_STORED)
+    has_packages: bool = field(default=False, compare=False, metadata=NOT_STORED)
     # Lines of shell that are not timed: one that runs once, and one that runs before each run of the command.
     setup: str = field(default="", metadata=OMIT_IF_EMPTY)
     prepare: str = field(default="", metadata=OMIT_IF_EMPTY)

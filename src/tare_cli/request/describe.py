@@ -66,6 +66,8 @@ def summarize_plan(target: Target, request: Request) -> str:
         sentences.append(
             f"That includes the search, which takes about {LAUNCHES_OF_SEARCH} launches for each platform."
         )
+    if any(each.setup or each.has_packages for each in request.workloads.values()):
+        sentences.append("Installing the packages and any --setup take extra time, in the first run that needs them.")
     if request.variation.reference:
         sentences.append(f"Ratios are taken against {request.variation.reference}.")
     sentences += describe_neighbours(request)

@@ -135,6 +135,7 @@ class Workload:
             definition=self.definition,
             command=self.command or "",
             load_seconds=self.http.length if self.http else 0,
+            has_packages=bool(self.packages or (self.service and self.service.packages)),
             setup=self.setup,
             prepare=self.prepare,
             variables=list(self.environment),

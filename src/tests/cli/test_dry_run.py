@@ -84,3 +84,9 @@ def test_the_doctor_tells_what_cannot_run_from_what_only_needs_a_flag(plan):
 )
 def test_every_plan_has_a_duration_that_agrees_with_its_rounds_and_its_budget(plan, flags, expected):
     assert expected in dry_run(plan(*flags))
+
+
+def test_a_plan_says_that_a_set_up_is_not_in_its_duration(plan):
+    assert "take extra time" in dry_run(plan("--command=./bench", "--setup=make"))
+    assert "take extra time" in dry_run(plan("--command=./bench", "--with=python3"))
+    assert "take extra time" not in dry_run(plan("--command=./bench"))
