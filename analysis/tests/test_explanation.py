@@ -13,6 +13,7 @@ from tare_analysis.report.explanation.points import Costs
 from tare_analysis.report.explanation.waterfall import list_bars
 from tare_analysis.report.write import render, write_report
 from tare_cli.main import parse_arguments
+from tare_model.gains import find_gains, last_surveys, others_may_be_causes
 
 WALL, ROOF, BOTH = "box:wall=off", "box:roof=off", "box:wall=off:roof=off"
 
@@ -79,6 +80,16 @@ def test_the_sentences_give_the_cost_the_cause_and_the_fresh_figure():
         "Ruled out: roof. Remove the wall: measured at 9.9% longer than on native (9.8 to 9.9) in 6 fresh rounds."
     )
     assert finding.remedies == ["To remove the wall: `--no-wall`. The price: <rain>."]
+
+
+@pytest.mark.parametrize(("without_wall", "are_others_tried"), [((80, 110), False), ((60, 71), True)])
+def test_a_suspect_that_is_not_yet_sure_counts_before_the_other_mechanisms_are_tried(without_wall, are_others_tried):
+    levels = ONE_CAUSE | {WALL: lambda number: without_wall[number % 2], BOTH: 100}
+    entries = explained(levels, rounds=3)
+    entries[2]["others"] = [{"name": "door", "layer": 0, "parameter": "door", "variant": "box:door=off"}]
+    journal = journals.read(entries).whole
+    assert "cause" not in [gain.verdict for gain in find_gains(journal)]
+    assert others_may_be_causes(journal, *last_surveys(journal)) == are_others_tried
 
 
 def test_a_mechanism_that_is_worse_when_off_is_no_part_of_the_cost_and_lends_nothing_to_the_others():

@@ -122,8 +122,11 @@ def others_may_be_causes(journal: Journal, survey: Survey) -> bool:
     measured = Measured(journal, stop.pilot)
 
     def is_open(figure: tuple[str, str]) -> bool:
-        own = (each for each in gains if (each.case, each.benchmark, each.metric) == (case, *figure))
+        own = [each for each in gains if (each.case, each.benchmark, each.metric) == (case, *figure)]
         winners = [each for each in own if each.verdict == Blame.CAUSE and not each.is_covered]
+        # Too few rounds to convict a suspect are no sign against the other mechanisms.
+        unsettled = (each for each in own if each.verdict == Blame.INCONCLUSIVE and each.percent > 0)
+        winners = winners or sorted(unsettled, key=lambda each: each.percent)[-1:]
         # These weights give the case as it would be with all of them off. Times add up, and their logarithms do not.
         left = {case.name: len(winners) - 1} | {each.switch.variant: -1 for each in winners}
         left = {name: weight for name, weight in left.items() if weight}
