@@ -79,6 +79,17 @@ def test_a_platform_that_hung_once_is_not_said_to_cost_nothing():
     assert page(entries).rows[1].verdict == Verdict.INCONCLUSIVE and not page(entries).efforts
 
 
+def test_the_answer_does_not_call_a_cost_the_largest_where_the_table_has_a_larger_one():
+    entries = run({"native": 100, "box": 50}, rounds=3, metrics=["rate", "other"], benchmark={"subject": "disk"})
+    entries[0]["manifest"]["benchmarks"]["more"] = entries[0]["manifest"]["benchmarks"]["work"] | {"subject": "CPU"}
+    entries[0]["request"]["benchmarks"].append("more")
+    entries[-1:-1] = [each | {"benchmark": "more", "values": {"rate": 1, "other": 1}} for each in entries[1:-1]]
+    assert page(entries).answer.startswith("The largest cost is in disk (2.0")
+    for each in entries[1:7]:
+        each["values"]["other"] = 100 if each["case"] == "native" else [10, 20, 35][each["round"] - 1]
+    assert page(entries).answer.startswith("The largest sure cost is in disk (2.0")
+
+
 def test_an_emulated_platform_gets_no_cost():
     entries = measured({"native": 100, "box": 5}, engines={"box": {"emulated": True}})
     assert sentence(entries) == "Work (native 100/s): emulated, so no verdict, on box."

@@ -16,6 +16,8 @@ DOUBTS = {
     Standing.OPEN: "more rounds are needed to judge {}",
     Standing.NOT_MEASURED: "some figures are missing for {}",
 }
+# A figure with a wide interval may stand in the table as larger than the answer's. This much, as a logarithm, shows.
+NOTICEABLE = 0.1
 
 
 def name_subject(subject: Subject) -> str:
@@ -29,7 +31,9 @@ def describe_largest(largest: Sequence[tuple[Subject, Cost]], noun: str) -> str:
         return f"{name_subject(subject)} ({describe_size(cost)} {where} {shorten(who, 40)})"
 
     first, *rest = (name(*each) for each in largest[:MOST_NAMES])
-    return f"the largest {noun} is in {first}" + (f", then in {join_with_and(rest)}" if rest else "")
+    rivals = [each.size for subject, cost in largest for each in subject.costs if each.standing == cost.standing]
+    sure = "sure " if max(rivals) > largest[0][1].size + NOTICEABLE else ""
+    return f"the largest {sure}{noun} is in {first}" + (f", then in {join_with_and(rest)}" if rest else "")
 
 
 def describe_rest(subjects: Sequence[Subject]) -> Iterator[str]:

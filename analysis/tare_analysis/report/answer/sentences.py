@@ -136,13 +136,14 @@ def describe_subject(subject: Subject) -> str:
         words = costs[0].sameness.capitalize()
         bound = "" if any(cost.difference for cost in costs) else f", within {format_bound(costs)}"
         return f"{words} in {len(subject.others) + 1} metrics on {names}{bound}."
-    opening = headline.label
+    opening, clauses = headline.label, "; ".join(list_clauses(headline))
     if not math.isnan(headline.reference_value):
         baseline = (
             f"{shorten(headline.costs[0].row.reference, 40)} {quantity(headline.reference_value, headline.metric.unit)}"
         )
         opening = f"Against {baseline}" if is_said else f"{opening} ({baseline})"
-    sentence = f"{opening}: {'; '.join(list_clauses(headline))}."
+    is_repeated = is_said and opening == headline.label
+    sentence = f"{clauses[:1].upper()}{clauses[1:]}." if is_repeated else f"{opening}: {clauses}."
     return " ".join([sentence, *describe_second(subject)])
 
 
