@@ -36,11 +36,17 @@ from tare_runner.schedule.conductor import Conductor
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.placement import choose_sandbox
 from tare_runner.size.sizer import size
-from tare_runner.ticker import ticking
+from tare_runner.ticker import ticking, write
 
 
 def timestamp() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def interrupt(*_: object) -> None:
+    """Stopping the platforms takes seconds, in which the user must not doubt that the signal has arrived."""
+    write("tare: stopping\n")
+    raise KeyboardInterrupt
 
 
 @contextlib.contextmanager
@@ -49,7 +55,7 @@ def resumable(folder: Path) -> Iterator[None]:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # Under nohup, a closed terminal must not end the run.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, interrupt)
     try:
         yield
     except (KeyboardInterrupt, Stopped, OSError) as error:
