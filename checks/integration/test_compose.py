@@ -35,6 +35,7 @@ def test_tares_own_load_reaches_the_published_service(shop, tmp_path):
     assert all(values[case, "errors"] == 0 and values[case, "throughput"] > 10 for case in ("native", "docker"))
 
 
+@slow
 @needs_root
 def test_a_run_is_resumed_and_repeated_after_the_users_files_have_gone(shop, tmp_path):
     tare("run", *shop, LOAD, "--platforms=nspawn", "--rounds=1", "--out", out := tmp_path / "out")
