@@ -36,6 +36,7 @@ from tare_runner.schedule.conductor import Conductor
 from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.placement import choose_sandbox
 from tare_runner.size.sizer import size
+from tare_runner.status import post
 from tare_runner.ticker import ticking, write
 
 
@@ -177,6 +178,7 @@ def execute(
                 else:
                     conductor.measure()
             writer.append(End(ended=timestamp()))
+            post(has_measured=True)
         if clearing_up:
             removal.enter_context(workspace.emptying([*sandbox.dies_with_runner(), manifest.program("rm")]))
             clearing_up.enter_context(removal.pop_all())

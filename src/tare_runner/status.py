@@ -49,6 +49,8 @@ class CommandStatus:
     step: str = ""
     # Only a run on another machine has this. Here, the journal tells.
     headway: Headway | None = None
+    # What remains is to clear up and to report.
+    has_measured: bool = False
     # A command that was killed never gets to say so.
     has_ended: bool = False
     error: str = ""

@@ -46,7 +46,7 @@ class Listed:
                 return Stage.STOPPING
             # A resumed run has its old end until it has begun to write.
             is_new = job.arguments[0] != "resume" and not self.is_written_to
-            if found in MEASURED and (is_new or self.status.step == REPORTING_STEP):
+            if found in MEASURED and (is_new or self.status.has_measured or self.status.step == REPORTING_STEP):
                 return Stage.REPORTING
             return Stage.RUNNING if self.is_written_to else Stage.STARTING
         if self.is_written_to:

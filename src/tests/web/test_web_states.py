@@ -56,6 +56,16 @@ def test_a_job_says_which_step_it_is_at(client, queue):
     assert "The command is fetching and building." in client.get("/run/run").text
 
 
+def test_a_resumed_run_that_is_clearing_up_does_not_seem_to_start_again(client, queue, root):
+    resume(client, queue, root, journals.fail(ENTRIES, "box", [2]))
+    queue.children[0].kill()
+    queue.children[0].wait()
+    queue.store.save(replace(queue.store.read()["run"], process=JobProcess.find(1)))
+    for has_measured, state in ((False, "starting"), (True, "writing its report")):
+        write_status(queue.store.status_of("run"), CommandStatus(step="clearing up", has_measured=has_measured))
+        assert show(client)[0] == state
+
+
 def test_a_killed_run_does_not_look_stopped(client, queue, root):
     resume(client, queue, root, ENTRIES[:8])
     queue.children[0].kill()
