@@ -7,6 +7,7 @@ from journals import page, run
 
 from tare_analysis.report.sections.sizing import describe_attempt, name_goal
 from tare_analysis.report.terminal import show_pages
+from tare_analysis.report.write import render
 from tare_model.sizing import Goal
 
 
@@ -49,3 +50,7 @@ def test_the_notes_and_the_table_of_a_search_are_about_its_answer_and_not_its_fi
     printed = capsys.readouterr().out
     assert f"note: In work on {name}, the generator lagged." in printed and "probe" not in printed
     assert re.search(r"box +cpus +1 +time +.* holds", printed) and "Cost against" not in printed
+    (chart,) = report.sections[0].blocks[0].drawings
+    assert all(words in chart.text() for words in ("time on box", "CPUs", "target")) and "1 step." in report.subtitle
+    details = report.sections[1].blocks[0].tables[0]
+    assert [row[1] for row in details.rows] == [name] and "Cost against" not in render([report])

@@ -134,7 +134,7 @@ class Page:
 
     @cached_property
     def basis(self) -> "Page":
-        """The rounds that the checks and the notes are about. A search's first rounds are not those of its answer."""
+        """The rounds that the notes, checks and details are about. Those of a search's answer are not its first."""
         return self if (results := select_answers(self.results)) is self.results else Page(results)
 
     @cached_property
@@ -184,7 +184,7 @@ class Page:
 
     @cached_property
     def sections(self) -> list[Section]:
-        results, against_native = self.results, self.results.against_native()
+        results, against_native, basis = self.results, self.results.against_native(), self.basis
         sections = (
             *([causes.build_section(self.explanation)] if self.explanation else []),
             neighbour_remedies.build_section(results),
@@ -193,9 +193,9 @@ class Page:
             paper.build_section(against_native, self.native_rows, self.claim_scores),
             layers.build_section(against_native),
             applications.build_section(results),
-            benchmarks.build_section(results, self.costs),
-            latency.build_section(results),
-            usage.build_section(results),
+            benchmarks.build_section(basis.results, basis.costs),
+            latency.build_section(basis.results),
+            usage.build_section(basis.results),
         )
         return [section for section in sections if section.blocks]
 
@@ -220,7 +220,7 @@ class Page:
         has_costs = any(not case.is_reference for case in self.results.cases.values())
         tables = [
             *([self.screen.isolation.tabulate()] if self.screen.isolation else []),
-            benchmarks.build_overview(self.results, self.costs),
+            benchmarks.build_overview(self.basis.results, self.basis.costs),
             *([benchmarks.build_matrix(self.results, self.costs)] if has_costs else []),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
             Table("provenance", ["What", "Value"], "ll", set_up),

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 
 from tare_analysis.numerals import round_to
+from tare_analysis.report.figures.drawing import Drawing
+from tare_analysis.report.sections.search_chart import draw_search
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results
 from tare_analysis.sizing import list_answers, tabulate_sizing
@@ -107,8 +109,17 @@ def tabulate_steps(results: Results) -> Table:
     return Table("sizing", headings, "llrlrrl", rows)
 
 
+def draw_steps(results: Results) -> list[Drawing]:
+    steps = tabulate_sizing(results)
+    return [
+        draw_search(own, goal, find_unit(results, goal.metric))
+        for goal in (results.request.sizing.goals if results.request.sizing else [])
+        for _, own in steps[steps["metric"] == goal.metric].groupby(["platform", "setting"], sort=False)
+    ]
+
+
 def build_section(results: Results) -> Section:
     steps = tabulate_steps(results)
     text = "A step of one round has no interval. The answer and its next steps are from fresh rounds."
-    blocks = [Block("Each step", tables=[steps])] if steps.rows else []
+    blocks = [Block("Each step", drawings=draw_steps(results), tables=[steps])] if steps.rows else []
     return Section("sizing", "The search", text, blocks)
