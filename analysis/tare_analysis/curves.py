@@ -35,7 +35,8 @@ class Curve(NamedTuple):
 
     name: str
     points: list[Point]
-    # The point that measured best, and then those that it did not surely beat. It is empty if none can be judged.
+    # The point that measured best, and the next ones up to the last that it did not surely beat.
+    # It is empty if none can be judged.
     leaders: list[Point]
 
 
@@ -79,7 +80,8 @@ def find_leaders(results: Results, points: Sequence[Point]) -> list[Point]:
         lead = results.contrast(*figure, {best.row.case: 1, point.row.case: -1}).estimate.interval(len(others))
         return lead.low > 100 and point.row.key[:2] not in results.measured.saturated
 
-    return [best, *(point for point in others if not is_beaten(point))]
+    # No point is ruled out while one that measured worse is still in the running.
+    return [best, *reversed(list(itertools.dropwhile(is_beaten, reversed(others))))]
 
 
 def is_latency_by_rate(results: Results, sweep: Sweep) -> bool:

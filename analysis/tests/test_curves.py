@@ -9,7 +9,7 @@ from varied import varied
 
 from tare_analysis.curves import find_sweeps, read_number
 from tare_analysis.factors import TIMES
-from tare_analysis.report.figures.drawing import ORANGE, Line
+from tare_analysis.report.figures.drawing import ORANGE, Axis, Line
 from tare_analysis.report.terminal import format_answer
 from tare_analysis.report.write import write_report
 from tare_analysis.summary import list_rows
@@ -106,6 +106,24 @@ def test_among_equal_points_one_is_seldom_called_the_best_and_a_levels_interval_
 def test_points_that_cannot_be_told_apart_are_named_together():
     (finding,) = page(varied({"native/n=1": 2, "native/n=2": 1, "native/n=3": 1}, 0.02)).findings
     assert finding.sentence == "The fastest is n=2 or 3, which cannot be told apart."
+
+
+def test_a_noisy_point_is_not_named_among_the_fastest_ahead_of_a_faster_one():
+    levels = {"native/n=1": 1, "native/n=2": 1.3, "native/n=3": lambda number: 5 * 4 ** (-1) ** number}
+    assert page(varied(levels)).findings[0].sentence == "No point can be called the best."
+
+
+def test_an_interval_that_runs_off_an_upright_axis_ends_in_an_arrow():
+    def count_arrows(low, high):
+        shapes = Axis(0, 10, 90, 20).plot(Axis(0, 1, 40, 200), "", [Line([(0.5, low), (0.5, high)], ORANGE)])
+        return sum(isinstance(each, Line) and len(each.points) == 3 for each in shapes)
+
+    assert [count_arrows(2, 8), count_arrows(2, 18), count_arrows(-1, 18)] == [0, 1, 2]
+
+
+def test_a_curve_of_short_times_is_drawn_in_the_unit_of_its_table():
+    labels = page(varied({"native/n=1": 0.012, "native/n=2": 0.066}, 0)).findings[0].chart.text()
+    assert "ms, lower is better" in labels and labels.endswith(" 40 60")
 
 
 def test_a_point_that_failed_or_was_emulated_is_never_the_best():

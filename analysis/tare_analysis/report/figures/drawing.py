@@ -53,6 +53,8 @@ class Axis:
     start: float
     end: float
     logarithmic: bool = False
+    # An upright axis shows its numbers times this, as when seconds read better in milliseconds.
+    factor: float = 1
 
     @classmethod
     def holding(cls, lines: Sequence[Line], start: float, end: float) -> "Axis":
@@ -72,7 +74,7 @@ class Axis:
     def ticks(self) -> list[float]:
         if self.logarithmic:
             powers = range(math.floor(math.log10(self.low)), math.floor(math.log10(self.high)) + 1)
-            steps = (1, 2, 5) if self.high < 150 * self.low else (1,)
+            steps = (1, 2, 3, 5) if self.high < 8 * self.low else (1, 2, 5) if self.high < 150 * self.low else (1,)
             found = [step * 10.0**power for power in powers[:: 1 + len(powers) // 8] for step in steps]
         else:
             least = (self.high - self.low) / 5
@@ -106,10 +108,16 @@ class Axis:
         yield Label(across.start + 2, self.end - 4, title)
         for tick in self.ticks():
             yield Line([(across.start, self(tick)), (across.end, self(tick))], FAINT, 0.5)
-            yield Label(across.start - 4, self(tick) + 3, amount(tick), QUIET, 1)
+            yield Label(across.start - 4, self(tick) + 3, amount(tick * self.factor), QUIET, 1)
         for line in lines:
             runs = itertools.groupby(line.points, lambda point: math.isnan(point[1]))
             yield from (line._replace(points=[(across(x), self(y)) for x, y in run]) for gap, run in runs if not gap)
+            # An arrow marks an interval that runs off the axis.
+            for x, y in line.points if len({x for x, _ in line.points}) == 1 else []:
+                if y < self.low or y > self.high:
+                    tip, back = self(y), 4 if y > self.high else -4
+                    arrow = [(across(x) - 2.5, tip + back), (across(x), tip), (across(x) + 2.5, tip + back)]
+                    yield Line(arrow, line.colour)
 
 
 def element(shape: Shape) -> str:

@@ -5,9 +5,7 @@ import math
 import pandas as pd
 
 from tare_analysis.report.figures.drawing import GREEN, INK, ORANGE, QUIET, WIDTH, Drawing, Line
-from tare_analysis.report.sweeps.chart import PANEL, choose_axis, place_values
-from tare_analysis.units import spell_unit
-from tare_analysis.wording import shorten
+from tare_analysis.report.sweeps.chart import PANEL, choose_axis, in_readable_unit, place_values
 from tare_model.sizing import FAILS, HOLDS, RATE, UNSURE, Goal
 
 COLOURS = {HOLDS: GREEN, UNSURE: QUIET, FAILS: ORANGE}
@@ -20,7 +18,7 @@ def draw_search(steps: pd.DataFrame, goal: Goal, unit: str) -> Drawing:
     values = [value.removesuffix("m") for value in steps["value"]]
     across, places, _ = place_values(values)
     levels = list(zip(steps["measured"], steps["ci_low"], steps["ci_high"], strict=True))
-    up = choose_axis([*levels, [goal.limit]], [0], PANEL)
+    up, title = in_readable_unit(choose_axis([*levels, [goal.limit]], [0], PANEL), unit)
     lines = [Line([(across.low, goal.limit), (across.high, goal.limit)], INK, 1)]
     for value, (level, *ends), verdict in zip(values, levels, steps["verdict"], strict=True):
         x, colour = places[value], COLOURS[verdict]
@@ -29,7 +27,7 @@ def draw_search(steps: pd.DataFrame, goal: Goal, unit: str) -> Drawing:
         lines += [Line([(x, end) for end in ends], colour), Line([(x, level)], colour, 4)]
     shapes = [
         *across.across(PANEL, AXIS_TITLES[setting], {place: value for value, place in places.items()}),
-        *up.plot(across, shorten(spell_unit(unit), 20) or "value", lines),
+        *up.plot(across, title, lines),
     ]
     drawing = Drawing(f"search {platform} {goal.metric} by {setting}", WIDTH, PANEL + 26, shapes)
     return drawing.with_title(f"{goal.metric} on {platform}, with 95% intervals", {"target": INK} | COLOURS)

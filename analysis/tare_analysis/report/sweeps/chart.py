@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from tare_analysis.curves import Point, Sweep, find_bend, is_latency_by_rate, read_number
 from tare_analysis.factors import find_factor, name_scale
@@ -9,7 +10,7 @@ from tare_analysis.report.answer.names import full_title, shorten_case
 from tare_analysis.report.figures.drawing import BLUE, GREEN, INK, ORANGE, QUIET, WIDTH, Axis, Drawing, Line
 from tare_analysis.results import Results
 from tare_analysis.summary import estimate_level
-from tare_analysis.units import spell_unit
+from tare_analysis.units import choose_unit, spell_unit
 from tare_analysis.wording import shorten
 
 LEFT, RIGHT, PANEL = 44, 262, 92
@@ -42,6 +43,13 @@ def choose_axis(estimates: Sequence[Estimated], held: Sequence[float], bottom: f
     return Axis(low, high + ((high - low) / 20 or 1), bottom, bottom - PANEL + 18)
 
 
+def in_readable_unit(axis: Axis, unit: str) -> tuple[Axis, str]:
+    """Return it with the unit in which a table would give the values in its middle, and that unit's name."""
+    middle = math.sqrt(axis.low * axis.high) if axis.logarithmic else (axis.low + axis.high) / 2
+    unit, factor = choose_unit(middle, unit)
+    return replace(axis, factor=factor), shorten(spell_unit(unit), 20) or "value"
+
+
 def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[Point]]]) -> Drawing:
     metric, (across, places, is_joined) = results.metric(sweep.benchmark, sweep.metric), place_values(sweep.values)
 
@@ -69,12 +77,11 @@ def draw_sheet(results: Results, sweep: Sweep, curves: Sequence[tuple[str, list[
     shapes = list(
         across.across(bottom, shorten(sweep.key, 40), {place: shorten(value, 12) for value, place in places.items()})
     )
-    up = choose_axis([*(point.level for point in points), *levels], [0], PANEL)
+    up, unit = in_readable_unit(choose_axis([*(point.level for point in points), *levels], [0], PANEL), metric.unit)
     for (_, some), colour in zip(curves, COLOURS, strict=False) if is_latency_by_rate(results, sweep) else []:
         if bend := find_bend(results, some):
             lines.append(Line([(places[bend.value], up.low), (places[bend.value], up.high)], colour, 0.5))
-    unit = shorten(spell_unit(metric.unit), 20)
-    title = f"{unit or 'value'}, {metric.better} is better"
+    title = f"{unit}, {metric.better} is better"
     shapes += up.plot(across, title, [*lines, *list_lines(lambda point: point.level)])
     if compared:
         title = name_scale([metric], shorten(results.reference, 28))
