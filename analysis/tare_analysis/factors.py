@@ -95,7 +95,9 @@ class Factor:
 
     @property
     def ends(self) -> str:
-        """The interval, as it goes with `words`. An end on the other side of the reference has a minus sign."""
+        """The interval, as it goes with `words`. One that holds the reference has signs, as in a table."""
+        if self.is_percent and self.low < 1 < self.high:
+            return self.span
         if not self.is_percent or math.isnan(self.low) or self.high > 1000 * self.low:
             return self.span.removesuffix(TIMES)
         sizes = sorted(math.copysign(100, self.times - 1) * (end - 1) for end in (self.low, self.high))
