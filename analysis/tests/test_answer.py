@@ -90,6 +90,13 @@ def test_the_answer_does_not_call_a_cost_the_largest_where_the_table_has_a_large
     assert page(entries).answer.startswith("The largest sure cost is in disk (2.0")
 
 
+def test_a_platform_that_costs_nothing_in_the_leading_figure_has_its_cost_in_another_named():
+    entries = run({"native": 100, "box": 20, "pod": 100}, metrics=["rate", "other"], benchmark={"subject": "disk"})
+    for each in entries[1:-1]:
+        each["values"]["other"] = (50 if each["case"] == "pod" else 100) + each["round"] / 100
+    assert "no cost on pod" in sentence(entries) and sentence(entries).endswith(f"2.00{TIMES} as long on pod (50/s).")
+
+
 def test_an_emulated_platform_gets_no_cost():
     entries = measured({"native": 100, "box": 5}, engines={"box": {"emulated": True}})
     assert sentence(entries) == "Work (native 100/s): emulated, so no verdict, on box."

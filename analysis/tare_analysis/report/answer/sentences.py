@@ -15,6 +15,8 @@ from tare_analysis.wording import counted, shorten
 
 # Platforms whose costs are further apart than this factor get a clause each.
 DISTINCT_FACTOR = 1.4
+# Of a run's many figures, some are slower by chance. One that is surely 10% slower is not among those.
+CLEAR_COST = math.log(1.1)
 NEGATIVE = (Standing.SAME, Standing.OPEN, Standing.NOT_MEASURED)
 PLAIN_CLAUSES = {
     Standing.NO_INTERVAL: "too few rounds to tell on {}",
@@ -112,9 +114,19 @@ def describe_each(figure: Figure, most: int, is_label_said: bool = False) -> str
     return " ".join([*([] if is_label_said else [f"{figure.label}:"]), *map(describe_comparison, costs[:most]), *rest])
 
 
+def find_overlooked(subject: Subject) -> tuple[Figure, Cost | None]:
+    """Return the largest clear cost among the cases that have none in the figure that leads."""
+    blamed = {cost.case for cost in subject.headline.select(Standing.WORSE)}
+    found = [(figure, cost) for figure in subject.others for cost in figure.select(Standing.WORSE)]
+    clear = [(figure, cost) for figure, cost in found if cost.case not in blamed and cost.sure_size > CLEAR_COST]
+    return max(clear, key=lambda pair: pair[1].sure_size) if clear else (subject.headline, None)
+
+
 def describe_second(subject: Subject) -> Iterator[str]:
-    """Name the subject's largest cost, if another figure than the one that leads has it."""
+    """Name a cost of another figure than the one that leads: the subject's largest, or one that it would hide."""
     figure, cost = subject.find_largest(Standing.WORSE) or (subject.headline, None)
+    if figure is subject.headline:
+        figure, cost = find_overlooked(subject)
     if cost and figure is not subject.headline:
         if figure.compares_platforms:
             yield f"{figure.label}: {describe_size(cost)} on {shorten(cost.case, 40)} ({cost.amount})."
