@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from tare_analysis.report.answer.names import name_platform
+from tare_analysis.report.answer.names import name_platform, name_workload
 from tare_analysis.results import Results
 
 
@@ -16,11 +16,12 @@ def describe_scale(results: Results) -> str:
 
 
 def list_labels(results: Results, text: str = "", shown: Collection[str] = ()) -> list[str]:
-    """Return the scale, the platforms that were emulated or not stock, and the stand-ins that the text names.
+    """Return the workload, the scale, what was emulated or not stock, and the stand-ins that the text names.
 
     If a figure has only the cases in `shown`, nothing is said of the others.
     """
     labels, shown = [describe_scale(results)], shown or results.whole.cases
+    labels[:0] = [f"Workload: {name_workload(results)}"] if results.request.workloads else []
     if emulated := [case for case in results.emulated_cases if case in shown]:
         labels.append(f"Emulated, and so not hardware performance: {', '.join(emulated)}.")
     lacking = (case for case in results.journal.missing_mechanisms if case in shown)

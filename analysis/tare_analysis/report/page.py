@@ -10,7 +10,7 @@ from tare_analysis.claims import Score, score_claims
 from tare_analysis.curves import Sweep, find_sweeps
 from tare_analysis.report.answer import chart, limits
 from tare_analysis.report.answer.costs import Cost, make_cost
-from tare_analysis.report.answer.names import describe_cases
+from tare_analysis.report.answer.names import describe_cases, name_workload
 from tare_analysis.report.explanation import causes, commands
 from tare_analysis.report.explanation.accounts import Explanation
 from tare_analysis.report.figures.drawing import Drawing
@@ -80,6 +80,10 @@ class Page:
     @cached_property
     def title(self) -> str:
         return self.name or self.results.request.name or describe_cases(self.results)
+
+    @property
+    def workload(self) -> str:
+        return name_workload(self.results)
 
     @property
     def subtitle(self) -> str:

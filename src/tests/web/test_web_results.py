@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import journals
 import pytest
@@ -204,3 +205,14 @@ def test_an_explanation_has_its_variants_in_every_view_and_its_remedies_with_the
         assert "podman:seccomp=off" in client.get(address).text, address
     page = client.get(f"/run/{name}").text
     assert re.search(r'class="remedy">.*<code>--network[= ]host</code>', page) and "<span>explain</span>" in page
+
+
+@pytest.mark.parametrize(("study", "has_form"), [("quick", True), ("gone", False)])
+def test_why_leads_to_the_form_that_explains_the_cost_or_else_to_the_command(client, root, study, has_form):
+    journals.save(root / "run", journals.run({"native": 2, "box": 1}, engines={"box": {}}, study=study))
+    link = html.unescape(re.search(r'<a href="([^"]*)">Why\?', client.get("/run/run").text)[1])
+    assert link.startswith("/new?" if has_form else "/report/run#")
+    if has_form:
+        fields = dict(parse_qsl(link.partition("?")[2]))
+        assert (fields["question"], fields["more_platforms"], fields["benchmarks"]) == ("explain", "box", "work")
+        assert client.post("/new", data=fields).status_code == 200

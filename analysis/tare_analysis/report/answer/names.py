@@ -45,6 +45,10 @@ def describe_platforms(results: Results) -> str:
     return " against ".join(filter(None, [shorten(text, 60), against]))
 
 
+def name_workload(results: Results) -> str:
+    return shorten(one_line(describe_workloads(results.request.workloads)), 110)
+
+
 def describe_cases(results: Results) -> str:
     """Return what ran and what was compared, such as "make: new against old on x86"."""
     workloads, cases, benchmarks = results.request.workloads, results.cases.values(), results.request.benchmarks
@@ -52,7 +56,9 @@ def describe_cases(results: Results) -> str:
     for key, workload in workloads.items():
         texts.setdefault(list_labels([key])[0], one_line(workload.definition.description))
     is_one = len(set(texts.values())) < 2
-    what = shorten(next(iter(texts.values()), "" if benchmarks[1:] else "".join(benchmarks)), 60) if is_one else ""
+    what = next(iter(texts.values()), "" if benchmarks[1:] else "".join(benchmarks)) if is_one else ""
+    # A title that has no room for the name of the image leaves it out.
+    what = shorten(what if len(what) <= 60 else what.rpartition(", in ")[0] or what, 60)
     compared = describe_platforms(results)
     if len(texts) > 1:
         named = {label: label if is_one else f"{label} ({shorten(text, 30)})" for label, text in texts.items()}

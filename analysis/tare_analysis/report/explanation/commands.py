@@ -40,10 +40,10 @@ def list_neighbour_flags(request: Request, neighbour: str) -> list[str]:
     return words + ([f"--neighbour-limits={limits}"] if limits else [])
 
 
-def command_to_explain(
+def arguments_to_explain(
     results: Results, platform: Platform, reference: Platform, benchmark: str, neighbour: str = ""
-) -> str:
-    """It keeps what can move the figure, and leaves the number of rounds to `explain`."""
+) -> list[str]:
+    """They keep what can move the figure, and leave the number of rounds to `explain`."""
     header, request = results.header, results.request
     unused = list_unused_settings(results, [platform, reference], benchmark) | {*NEIGHBOUR_SETTINGS}
     words = ["explain", study_argument(request)]
@@ -58,11 +58,11 @@ def command_to_explain(
         words.append(f"--reference={reference}")
     if header.scratch not in ("", str(DEFAULT_SCRATCH)):
         words.append(f"--scratch={header.scratch}")
-    return format_command(header, words)
+    return words
 
 
-def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], str]:
-    """Return a command by platform and benchmark. One covers all the benchmark's metrics."""
+def list_arguments(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], list[str]]:
+    """Return those of a command, by platform and benchmark. One covers all the benchmark's metrics."""
     request, known = results.request, results.header.manifest.engines
     if request.explain or request.tries_remedies or request.machines.baseline or results.header.imported:
         return {}
@@ -73,7 +73,11 @@ def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str]
         is_plain = case.name == case.platform and reference.name == reference.platform and not case.platform.is_native
         is_plain = is_plain or bool(case.neighbour and reference.name == case.platform)
         if is_plain and case.platform.is_known(known) and reference.platform.is_known(known):
-            commands[row.case, row.benchmark] = command_to_explain(
+            commands[row.case, row.benchmark] = arguments_to_explain(
                 results, case.platform, reference.platform, row.benchmark, case.neighbour
             )
     return commands
+
+
+def list_commands(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], str]:
+    return {place: format_command(results.header, words) for place, words in list_arguments(results, rows).items()}

@@ -18,6 +18,7 @@ from tare_cli.web.reading import read_hosts, read_pages
 from tare_cli.web.site import NotServed
 from tare_cli.web.views.context import current_queue
 from tare_cli.web.views.values import locate_output
+from tare_cli.web.why import fill_in_why
 from tare_model.entries import Failure, Sample
 from tare_model.errors import TareError
 from tare_model.folders import HOSTS_FILE
@@ -103,6 +104,7 @@ def show(name: str) -> str:
         build_figures=build_figures,
         describe_scale=describe_scale,
         list_failures=list_failures,
+        fill_in_why=lambda page, place: fill_in_why(queue.site, page, place),
     )
 
 
