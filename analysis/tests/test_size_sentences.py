@@ -4,6 +4,7 @@ import re
 
 import pytest
 from journals import page, run
+from searched import ANSWER, searched
 
 from tare_analysis.report.sections.sizing import describe_attempt, name_goal
 from tare_analysis.report.terminal import show_pages
@@ -37,20 +38,12 @@ def test_a_step_says_that_its_queue_keeps_growing_and_a_report_with_no_cost_has_
 
 
 def test_the_notes_and_the_table_of_a_search_are_about_its_answer_and_not_its_first_rounds(capsys):
-    goal = {"text": "time<2", "metric": "time", "limit": 2, "is_ceiling": True}
-    options = {"rounds": 2, "metrics": ["time"], "sizing": {"goals": [goal]}}
-    options["cases"] = [{"name": "box", "platform": "box", "reference": "box"}]
-    *first, end = run({"box": 1}, more=lambda *_: {"warnings": ["the probe was short"]}, **options)
-    name = "box/cpus=1/fresh"
-    case = {"name": name, "platform": "box", "reference": name, "point": {"cpus": "1"}}
-    fresh = [each | {"case": name, "warnings": ["the generator lagged"]} for each in first[1:]]
-    added = {"type": "cases", "cases": [case], "stop": {"rounds": 2}}
-    report = page([*first, added, *fresh, {"type": "sized", "platform": "box", "case": name, "holds": True}, end])
+    report = page(searched())
     show_pages([report])
     printed = capsys.readouterr().out
-    assert f"note: In work on {name}, the generator lagged." in printed and "probe" not in printed
+    assert f"note: In work on {ANSWER}, the generator lagged." in printed and "probe" not in printed
     assert re.search(r"box +cpus +1 +time +.* holds", printed) and "Cost against" not in printed
     (chart,) = report.sections[0].blocks[0].drawings
-    assert all(words in chart.text() for words in ("time on box", "CPUs", "target")) and "1 step." in report.subtitle
+    assert all(words in chart.text() for words in ("time on box", "CPUs", "target")) and "3 steps." in report.subtitle
     details = report.sections[1].blocks[0].tables[0]
-    assert [row[1] for row in details.rows] == [name] and "Cost against" not in render([report])
+    assert [row[1] for row in details.rows] == [ANSWER] and "Cost against" not in render([report])

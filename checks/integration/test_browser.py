@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 from journals import save
+from searched import searched
 from varied import varied
 
 from harness import CHECKOUT, call, tare
@@ -27,16 +28,16 @@ PROBE = """<!doctype html><iframe src="out/report.html" style="width: %dpx; heig
     foreign: all("img, script, iframe, object").length,
     text: page.body.innerText,
     findings: all(".finding").map(one => ({
-      heading: one.querySelector("b").textContent,
+      heading: one.querySelector("b")?.textContent,
       bars: one.querySelectorAll("svg path[stroke-width='7']").length,
       bottom: one.getBoundingClientRect().bottom,
     })),
     firstCaveat: box(".answer + *").top,
     lead: {text: page.querySelector(".lead").innerText, bottom: box(".lead").bottom},
-    matrixHidden: box(".matrix").right - view.innerWidth,
+    matrixHidden: box("table").right - view.innerWidth,
     brokenLinks: all("a").filter(link => !page.getElementById(link.hash.slice(1))).length,
   };
-  all(".matrix tbody th a").at(-1).click();
+  all("nav a, .matrix tbody th a").at(-1).click();
   found.clicked = {top: box(":target").top, text: page.querySelector(":target").innerText};
   all("details").forEach(one => one.open = true);
   found.overflow = page.documentElement.scrollWidth - page.documentElement.clientWidth;
@@ -76,7 +77,7 @@ def measure_page(browser, pages, state, width, height):
     done = call(browser, state, pages, *flags, "file:///scratch/probe.html", timeout=120)
     found = json.loads(html.unescape(re.search(r"<body>found (.*)</body>", done.stdout)[1]))
     assert (found["overflow"], found["brokenLinks"], found["clipped"], found["foreign"]) == (0, 0, [], 0)
-    assert found["matrixHidden"] <= 0 and found["findings"][-1]["bottom"] <= found["firstCaveat"]
+    assert found["matrixHidden"] <= 0 and all(each["bottom"] <= found["firstCaveat"] for each in found["findings"])
     assert found["lead"]["bottom"] < height / 3 and round(found["smallestText"]) >= 11
     assert width > 1000 or found["scrolling"] == 0
     return found
@@ -113,6 +114,14 @@ def test_the_curves_of_a_sweep_fit_a_phone(browser, tmp_path_factory):
     tare("report", pages / "out")
     found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), *SCREENS[1])
     assert [finding["heading"] for finding in found["findings"]] == ["rate, by threads."]
+
+
+def test_the_chart_and_the_steps_of_a_search_fit_a_phone(browser, tmp_path_factory):
+    pages = tmp_path_factory.mktemp("search")
+    save(pages / "out", searched())
+    tare("report", pages / "out")
+    found = measure_page(browser, pages, tmp_path_factory.mktemp("state"), *SCREENS[1])
+    assert "needs 1 CPU" in found["lead"]["text"] and found["figures"] == 1
 
 
 def test_the_causes_of_an_explanation_fit_a_phone(browser, tmp_path_factory):

@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import shutil
 import threading
 import urllib.parse
 
@@ -46,6 +47,18 @@ def test_the_commands_own_refusal_stands_beside_the_field_that_caused_it(driver,
             plan(driver)
             errors = {each.get_attribute("id"): each.text for each in driver.find_elements(By.CLASS_NAME, "error")}
             assert list(errors) == [f"{name}-error"] and words in errors[f"{name}-error"], read(driver, "#plan")
+
+
+@needs_root
+def test_why_beside_a_cost_leads_to_the_plan_of_its_explanation(driver, served, tmp_path):
+    (served / "first").mkdir(parents=True)
+    shutil.copy(CHECKOUT / "analysis/tests/default-run/journal.txt", served / "first/journal.jsonl")
+    with serving(served, tmp_path / "state") as server:
+        driver.get(server.link("/run/first"))
+        driver.find_element(By.LINK_TEXT, "Why?").click()
+        await_text(driver, "Why it is slower")
+        plan(driver)
+        assert "Benchmarks: 1," in read(driver, "#plan") and "remedies" in read(driver, "#plan")
 
 
 def test_the_form_outlasts_going_back_and_a_new_server_and_two_clicks_queue_one_run(driver, served, tmp_path):
