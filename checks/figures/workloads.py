@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from image_builder import busybox_layer, docker_archive, tar
@@ -30,16 +31,22 @@ def make_repository(project: Path, files: dict[str, bytes]) -> None:
         subprocess.run(["git", *arguments], cwd=project, capture_output=True, check=True)
 
 
-def time_commands(folder: Path, factor: int) -> None:
+def write_inputs(folder: Path, factor: int) -> None:
     # Each trial has new bytes, so that the store has nothing of an earlier one.
     files = {f"{number // 100}/{number}": random.randbytes(FILE_BYTES) for number in range(FILES * factor)}
-    make_repository(project := folder / "project", files)
+    make_repository(folder / "project", files)
     layer = tar({f"app/{name}": content for name, content in files.items()})
     (folder / "app.tar").write_bytes(docker_archive([busybox_layer(), layer], {"Env": ["PATH=/bin"]}))
+
+
+def time_commands(folder: Path, factor: int) -> None:
+    # A command would inherit this process's peak of memory.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_inputs, folder, factor).result()
     in_docker = [f"--image={folder}/app.tar", "--platforms=docker"]
 
     def measure(label: str, name: str, *arguments: str) -> None:
-        time_command(label, *arguments, f"--out={folder / name}", folder=project)
+        time_command(label, *arguments, f"--out={folder / name}", folder=folder / "project")
 
     measure("run of a new image", "image", "run", *in_docker, WORK, "--rounds=2")
     measure("run of it again", "again", "run", *in_docker, WORK, "--rounds=2")

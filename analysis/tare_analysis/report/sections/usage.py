@@ -82,15 +82,21 @@ def steady_growth(mebibytes: Sequence[float], least_points: int) -> float:
 def timeline(case: str, entries: Sequence[Watched]) -> Drawing:
     ends = np.cumsum(steps(entries, "host_cpu")[0])
     across = Axis(0, float(ends[-1]) or 1, LEFT, WIDTH - 12)
-    shapes = list(across.across(3 * PANEL, "seconds in benchmarks, with the rounds end to end"))
+    # What was not read gets no empty panel.
+    panels = {
+        title: colours
+        for title, colours in PANELS.items()
+        if not all(np.isnan(steps(entries, key)[1]).all() for key in colours)
+    }
+    shapes = list(across.across(len(panels) * PANEL, "seconds in benchmarks, with the rounds end to end"))
     # Where steps are joined, the highest stands for them all.
     starts = np.arange(0, len(ends), math.ceil(len(ends) / MOST_POINTS))
     edges = np.repeat([0, *np.maximum.reduceat(ends, starts)], 2)[1:-1]
-    for place, (title, colours) in enumerate(PANELS.items()):
+    for place, (title, colours) in enumerate(panels.items()):
         heights = {colour: np.fmax.reduceat(steps(entries, key)[1], starts) for key, colour in colours.items()}
         lines = [Line(list(zip(edges, values.repeat(2), strict=True)), colour) for colour, values in heights.items()]
         shapes += Axis.holding(lines, PANEL * (place + 1), PANEL * place + 18).plot(across, title, lines)
-    return Drawing(f"usage {case}", WIDTH, 3 * PANEL + 28, shapes).with_title(f"Readings of {case}", KEY)
+    return Drawing(f"usage {case}", WIDTH, len(panels) * PANEL + 28, shapes).with_title(f"Readings of {case}", KEY)
 
 
 def cell(entries: Sequence[Watched], name: str) -> str:
