@@ -90,7 +90,7 @@ def test_a_warmed_guest_has_its_memory_and_its_disk_before_it_runs_anything(scra
     options = ["--platforms=tcg:warm=on", "--guest-cpus=1", "--guest-memory=1024", "--rounds=1", "--schedule=launches"]
     run = subprocess.Popen([CHECKOUT / "tare", "run", command, *options, "--scratch", scratch, "--out", tmp_path])
     wait_for(lambda: run.poll() is not None or "tcg:warm=on" in facts(tmp_path))
-    (disk,) = scratch.glob("*/state/qemu/disk")
+    (disk,) = scratch.glob("*/state/*/state/qemu/disk")
     allocated_gib = disk.stat().st_blocks * 512 >> 30
     (qemu,) = {path.parents[1] for path in Path("/proc").glob("[0-9]*/fd/*") if is_same_file(path, disk)}
     resident_mib = int(re.search(r"RssAnon:\s*(\d+)", (qemu / "status").read_text())[1]) >> 10

@@ -113,7 +113,7 @@ def test_the_wheel_reports_imports_compares_and_loads(home, measured):
 
 @slow
 def test_the_wheel_suggests_commands_that_work_without_a_checkout(home):
-    journals.save(home / "slower", journals.run({"native": 100, "docker": 70}))
+    journals.save(home / "slower", journals.run({"native": 100, "docker": 70}, engines={"docker": {}}))
     said = installed(home, "report", "slower").stdout
     assert f"{home}/venv/bin/tare explain " in said and "./tare" not in said
 
