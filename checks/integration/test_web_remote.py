@@ -22,7 +22,7 @@ def test_a_run_on_another_machine_is_scheduled_watched_stopped_and_resumed(scrat
         def use(function, *arguments):
             """The server's loopback is that of the test's network, so its client must be in there too."""
             script = f"from serving import *; print({function}(Server(None, {address!r}), *{arguments!r}))"
-            return lan.call(sys.executable, "-B", "-c", script, cwd=CHECKOUT / "checks/integration").stdout
+            return lan.call("env", f"PYTHONPATH={':'.join(sys.path)}", sys.executable, "-B", "-c", script).stdout
 
         def await_page(pattern):
             wait_for(lambda: re.search(pattern, use("ask", "/run/far")), 900, 2)
