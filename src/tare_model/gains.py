@@ -124,7 +124,7 @@ def others_may_be_causes(journal: Journal, survey: Survey) -> bool:
     def is_open(figure: tuple[str, str]) -> bool:
         own = [each for each in gains if (each.case, each.benchmark, each.metric) == (case, *figure)]
         winners = [each for each in own if each.verdict == Blame.CAUSE and not each.is_covered]
-        # Too few rounds to convict a suspect are no sign against the other mechanisms.
+        # If no cause is sure yet, the suspect with the largest gain stands in for one.
         unsettled = (each for each in own if each.verdict == Blame.INCONCLUSIVE and each.percent > 0)
         winners = winners or sorted(unsettled, key=lambda each: each.percent)[-1:]
         # These weights give the case as it would be with all of them off. Times add up, and their logarithms do not.

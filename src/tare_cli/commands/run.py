@@ -1,6 +1,7 @@
 """`tare run`. Its flags are the rows of tare_model.settings."""
 
 import argparse
+from collections.abc import Collection
 
 from tare_cli import local_run
 from tare_cli.arguments import add_setting, add_study, read_flags
@@ -11,10 +12,11 @@ from tare_model.settings import SETTINGS
 SUMMARY = "measure and report"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, hidden: Collection[str] = ()) -> None:
+    """A hidden setting is left out of the help. It is still parsed, so that a command can say why it refuses it."""
     add_study(parser)
     for setting in SETTINGS:
-        add_setting(parser, setting.name)
+        add_setting(parser, setting.name, argparse.SUPPRESS if setting.name in hidden else None)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,22 +4,19 @@ import argparse
 from dataclasses import replace
 
 from tare_cli import local_run
-from tare_cli.arguments import add_setting, add_study, read_flags
+from tare_cli.arguments import read_flags
+from tare_cli.commands import run as run_command
 from tare_cli.request.repeat import apply_previous_run
 from tare_cli.request.sizing import REFUSED
 from tare_cli.ssh import campaign
 from tare_model.errors import UsageError
-from tare_model.settings import SETTINGS
 from tare_model.sizing import LIMITS, RATE
 
 SUMMARY = "find the smallest CPU and memory limits, or the highest rate, that hold a target"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_study(parser)
-    # A flag that a search refuses is left out of the help. It is still parsed, so that the refusal gives the reason.
-    for setting in SETTINGS:
-        add_setting(parser, setting.name, argparse.SUPPRESS if setting.name in REFUSED else None)
+    run_command.add_arguments(parser, hidden=REFUSED)
     parser.add_argument(
         "--target", action="append", default=[], help="what must hold, such as 'p99<20ms' or 'time<2s'; may be repeated"
     )

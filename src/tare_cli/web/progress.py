@@ -21,8 +21,10 @@ def read_tail(path: Path, lines: int) -> str:
 
 def count_sure_rounds(journal: Journal, series: Series) -> int:
     """Return how many rounds of its pilot a series has, however little of its budget is left."""
+    if not series.stop.budget:
+        return series.stop.rounds
     begun = max((entry.round for entry in journal.of_series(series).select(CaseEntry)), default=0)
-    return min(series.stop.rounds, max(series.stop.least_rounds, begun) if series.stop.budget else series.stop.rounds)
+    return min(series.stop.rounds, max(series.stop.least_rounds, begun))
 
 
 def count_cells(journal: Journal) -> tuple[int, int]:

@@ -16,7 +16,7 @@ DOUBTS = {
     Standing.OPEN: "more rounds are needed to judge {}",
     Standing.NOT_MEASURED: "some figures are missing for {}",
 }
-# A figure with a wide interval may stand in the table as larger than the answer's. This much, as a logarithm, shows.
+# The answer says "largest sure cost" if a less certain one in the table is larger by this logarithm, about 10%.
 NOTICEABLE = 0.1
 
 

@@ -62,7 +62,7 @@ def arguments_to_explain(
 
 
 def list_arguments(results: Results, rows: Sequence[Row]) -> dict[tuple[str, str], list[str]]:
-    """Return those of a command, by platform and benchmark. One covers all the benchmark's metrics."""
+    """Return the arguments of `tare explain` by platform and benchmark. They cover all the benchmark's metrics."""
     request, known = results.request, results.header.manifest.engines
     if request.explain or request.tries_remedies or request.machines.baseline or results.header.imported:
         return {}
