@@ -41,10 +41,10 @@ def collect_facts(journal: Journal) -> Facts:
     }
 
 
-def collect_steady_facts(journal: Journal) -> Facts:
+def collect_steady_facts(run: Results) -> Facts:
     """Leave out what changes from round to round in the first case, such as a count of loops."""
-    first = journal.header.request.cases[0].name
-    return {name: row for name, row in collect_facts(journal).items() if SEPARATOR not in row.get(first, "")}
+    first = next(iter(run.cases))
+    return {name: row for name, row in collect_facts(run.journal).items() if SEPARATOR not in row.get(first, "")}
 
 
 def describe_run(results: Results) -> dict[str, str]:
@@ -53,7 +53,7 @@ def describe_run(results: Results) -> dict[str, str]:
 
 def describe_with_facts(run: Results) -> Setup:
     """Return the run's set-up, with what was seen from inside its platforms."""
-    facts, missing = collect_steady_facts(run.journal), run.journal.missing_mechanisms
+    facts, missing = collect_steady_facts(run), run.journal.missing_mechanisms
     setup = make_items(Topic.INCIDENTAL, {"host": run.host}) | describe_setup(run.journal)
     for name, row in facts.items():
         for case, value in row.items():

@@ -1,6 +1,6 @@
 """Reads a result folder into tables, and compares each case with its reference."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from tare_analysis.accounting import describe_record, list_missing_values
-from tare_analysis.problems import MISSING, RoundKey, find_problems
+from tare_analysis.problems import MISSING, Problem, RoundKey, find_problems
 from tare_model.benchmark import Benchmark, Metric
 from tare_model.case import Case, compare_with, list_references
 from tare_model.contrast import Contrast
@@ -22,6 +22,7 @@ from tare_model.machine import Machine
 from tare_model.measured import Key, Measured
 from tare_model.platform import NATIVE
 from tare_model.request import Request
+from tare_model.sizing import Sized
 
 EACH_REFERENCE = "each case's reference"
 SAMPLE_COLUMNS = ["host", "platform", "benchmark", "metric", "unit", "better", "round", "value", "case"]
@@ -234,13 +235,20 @@ def load(folder: Path) -> Results:
     return first
 
 
-def tabulate(whole: Journal, machine_folder: str = "", number: int = 0) -> Results:
-    """Return the results of one series, which is the first unless its number is given."""
-    return tabulate_series(whole, whole.series[number], machine_folder)
+def list_answers(whole: Journal) -> list[Sized]:
+    """Return how the latest search on each platform has ended."""
+    return list({entry.platform: entry for entry in whole.select(Sized)}.values())
 
 
-def tabulate_series(whole: Journal, series: Series, machine_folder: str) -> Results:
-    header = whole.header
+def tabulate(whole: Journal, machine_folder: str = "") -> Results:
+    """Return the results of the series that was asked for. Those of a search are the rounds of its answers."""
+    names = {answer.case for answer in list_answers(whole)}
+    answered = [replace(each, cases=[case for case in each.cases if case.name in names]) for each in whole.series]
+    return tabulate_series(whole, [each for each in answered if each.cases] or whole.series[:1], machine_folder)
+
+
+def tabulate_series(whole: Journal, chosen: Sequence[Series], machine_folder: str) -> Results:
+    header, series = whole.header, replace(chosen[0], cases=[case for each in chosen for case in each.cases])
     journal, cases = whole.of_series(series), {case.name: case for case in series.cases}
     journal.entries[:0] = [ScheduleNote(text=text) for text in describe_record(whole)]
     host, measured, units = (
@@ -261,10 +269,11 @@ def tabulate_series(whole: Journal, series: Series, machine_folder: str) -> Resu
         metric = with_printed_unit(header.manifest.benchmarks[key[1]].metrics[key[2]], units, *key[1:3])
         platform = str(cases[key[0]].platform)
         samples.append((host, platform, *key[1:3], metric.unit, metric.better.value, key[3], values[key], key[0]))
+    problems: dict[RoundKey, Problem] = {}
+    for each in chosen:
+        problems |= dict.fromkeys(list_missing_values(journal, each), MISSING)
+        problems |= find_problems(journal, each, machine_folder)
     # What a resumed run went on to measure is no longer a problem.
-    problems = dict.fromkeys(list_missing_values(journal, series), MISSING) | find_problems(
-        journal, series, machine_folder
-    )
     unresolved = [
         (host, str(cases[key[0]].platform), *key[1:], *problems[key], key[0])
         for key in sorted(problems.keys() - values.keys(), key=order)

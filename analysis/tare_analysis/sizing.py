@@ -1,29 +1,14 @@
 """What a search of `tare size` has found on each platform, and sizing.csv."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
-from tare_analysis.results import Results, tabulate_series
+from tare_analysis.results import Results, list_answers
 from tare_model.case import Case
 from tare_model.sizing import Attempt, Sized
 
 COLUMNS = ["platform", "setting", "value", "metric", "measured", "ci_low", "ci_high", "verdict", "case"]
-
-
-def list_answers(results: Results) -> list[Sized]:
-    """Return the latest of each platform."""
-    return list({entry.platform: entry for entry in results.whole.select(Sized)}.values())
-
-
-def select_answers(results: Results) -> Results:
-    """Return the rounds that a search's answers rest on. A run that has no such answer rests on its own."""
-    if not (cases := [results.whole.cases[answer.case] for answer in list_answers(results)]):
-        return results
-    series = next(each for each in results.whole.series if cases[0] in each.cases)
-    selected = tabulate_series(results.whole, replace(series, cases=cases), results.machine_folder)
-    return replace(selected, absent_machines=results.absent_machines)
 
 
 def list_steps(results: Results, answer: Sized) -> Iterator[tuple[str, list[Case]]]:
@@ -42,7 +27,7 @@ def list_steps(results: Results, answer: Sized) -> Iterator[tuple[str, list[Case
 
 def tabulate_sizing(results: Results) -> pd.DataFrame:
     rows = []
-    for answer in list_answers(results):
+    for answer in list_answers(results.whole):
         for key, cases in list_steps(results, answer):
             attempt = Attempt.of(results.whole.entries, *(case.name for case in cases))
             for goal in results.request.sizing.goals if results.request.sizing else []:

@@ -3,9 +3,10 @@
 import re
 
 import pytest
-from journals import page, run
+from journals import page, run, save
 from searched import ANSWER, searched
 
+import tare
 from tare_analysis.report.sections.sizing import describe_attempt, name_goal
 from tare_analysis.report.terminal import show_pages
 from tare_analysis.report.write import render
@@ -47,3 +48,20 @@ def test_the_notes_and_the_table_of_a_search_are_about_its_answer_and_not_its_fi
     assert all(words in chart.text() for words in ("time on box", "CPUs", "target")) and "3 steps." in report.subtitle
     details = report.sections[1].blocks[0].tables[0]
     assert [row[1] for row in details.rows] == [ANSWER] and "Cost against" not in render([report])
+
+
+def test_the_tables_of_a_search_have_the_rounds_of_its_answer(tmp_path):
+    folder = save(tmp_path, searched())
+    assert list(tare.load(folder)["case"]) == [ANSWER] * 2
+    (row,) = tare.summary(folder).itertuples()
+    assert (row.case, row.n, row.mean) == (ANSWER, 2, pytest.approx(1, rel=0.01))
+
+
+def test_answers_with_different_numbers_of_rounds_lack_no_value(tmp_path):
+    *entries, end = searched()
+    case = {"name": "jail/cpus=1", "platform": "jail", "reference": "jail/cpus=1", "point": {"cpus": "1"}}
+    entries.append({"type": "cases", "cases": [case], "stop": {"rounds": 1}})
+    entries.append({"type": "sample", "case": case["name"], "benchmark": "work", "round": 1, "values": {"time": 9}})
+    entries.append({"type": "sized", "platform": "jail", "case": case["name"], "holds": False})
+    folder = save(tmp_path, [*entries, end])
+    assert list(tare.summary(folder)["n"]) == [2, 1] and tare.problems(folder).empty

@@ -32,7 +32,7 @@ def describe_chance(results: Results, rows: list[Row]) -> Iterator[str]:
 
 def describe_intervals(results: Results, rows: list[Row]) -> Iterator[str]:
     advice = "Measure more rounds." if results.header.imported else "Use more --rounds."
-    if results.request.stop.rounds < 2:
+    if results.request.stop.rounds < 2 and not results.request.sizing:
         yield f"One round gives no interval. {advice}"
     judged = [row for row in rows if not math.isnan(row.ci_low) and row.verdict != Verdict.EMULATED]
     if tied := [row for row in judged if looks_tied(row)]:

@@ -33,7 +33,6 @@ from tare_analysis.report.sweeps.findings import build_section as build_curves
 from tare_analysis.report.trust.check import Check, Status
 from tare_analysis.report.trust.checks import Outlier, find_outliers, run_checks
 from tare_analysis.results import Results
-from tare_analysis.sizing import select_answers
 from tare_analysis.summary import Row, group_by_metric, list_rows
 from tare_analysis.tables import Table
 from tare_analysis.units import quantity
@@ -137,13 +136,8 @@ class Page:
         return {} if self.explanation else limits.estimate_efforts(self.results, self.rows)
 
     @cached_property
-    def basis(self) -> "Page":
-        """The rounds that the notes, checks and details are about. Those of a search's answer are not its first."""
-        return self if (results := select_answers(self.results)) is self.results else Page(results)
-
-    @cached_property
     def outliers(self) -> list[Outlier]:
-        return find_outliers(self.basis.results)
+        return find_outliers(self.results)
 
     @cached_property
     def outlier_table(self) -> Table:
@@ -156,7 +150,7 @@ class Page:
 
     @cached_property
     def checks(self) -> list[Check]:
-        return run_checks(self.basis.results, self.basis.native_rows, self.outliers)
+        return run_checks(self.results, self.native_rows, self.outliers)
 
     @cached_property
     def doubts(self) -> list[Check]:
@@ -164,7 +158,7 @@ class Page:
 
     @cached_property
     def notes(self) -> Notes:
-        return Notes(self.basis.results, self.basis.rows, self.explanation, self.efforts)
+        return Notes(self.results, self.rows, self.explanation, self.efforts)
 
     @property
     def warnings(self) -> list[str]:
@@ -188,7 +182,7 @@ class Page:
 
     @cached_property
     def sections(self) -> list[Section]:
-        results, against_native, basis = self.results, self.results.against_native(), self.basis
+        results, against_native = self.results, self.results.against_native()
         sections = (
             *([causes.build_section(self.explanation)] if self.explanation else []),
             neighbour_remedies.build_section(results),
@@ -197,9 +191,9 @@ class Page:
             paper.build_section(against_native, self.native_rows, self.claim_scores),
             layers.build_section(against_native),
             applications.build_section(results),
-            benchmarks.build_section(basis.results, basis.costs),
-            latency.build_section(basis.results),
-            usage.build_section(basis.results),
+            benchmarks.build_section(results, self.costs),
+            latency.build_section(results),
+            usage.build_section(results),
         )
         return [section for section in sections if section.blocks]
 
@@ -224,7 +218,7 @@ class Page:
         has_costs = any(not case.is_reference for case in self.results.cases.values())
         tables = [
             *([self.screen.isolation.tabulate()] if self.screen.isolation else []),
-            benchmarks.build_overview(self.basis.results, self.basis.costs),
+            benchmarks.build_overview(self.results, self.costs),
             *([benchmarks.build_matrix(self.results, self.costs)] if has_costs else []),
             Table("trust", ["Check", "Result", "Found", "Advice"], "llll", checks),
             Table("provenance", ["What", "Value"], "ll", set_up),

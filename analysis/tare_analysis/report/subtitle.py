@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from tare_analysis.report.engine_versions import describe_engines
-from tare_analysis.results import Results
-from tare_analysis.sizing import list_answers, list_steps
+from tare_analysis.results import Results, list_answers
+from tare_analysis.sizing import list_steps
 from tare_analysis.wording import counted
 
 
@@ -15,7 +15,7 @@ def describe_effort(results: Results) -> str:
         scale = "" if request.scale == "imported" else f", measured at {request.scale} scale"
         return f"{counted(len(results.samples), 'value')} from {origin.file}{scale}."
     if request.sizing:
-        steps = [step for answer in list_answers(results) for step in list_steps(results, answer)]
+        steps = [step for answer in list_answers(results.whole) for step in list_steps(results, answer)]
         return f"A search of {counted(len(steps), 'step')}." if steps else "A search."
     # After the pilot, a benchmark may sit out some rounds and take part in later ones.
     measured = {(sample.benchmark, sample.round) for sample in results.measurements}

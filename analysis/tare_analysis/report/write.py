@@ -57,7 +57,7 @@ def write_figures(drawings: Sequence[Drawing], folder: Path) -> None:
 
 def list_csv_tables(page: Page) -> dict[str, pd.DataFrame]:
     tables = {"samples": page.results.samples, "summary": page.summary, "problems": page.results.problems}
-    is_swept = any(case.point for case in page.results.cases.values())
+    is_swept = any(case.point for case in page.results.cases.values()) and not page.results.request.sizing
     return tables | ({"curves": tabulate_curves(page.results, page.rows)} if is_swept else {})
 
 

@@ -8,7 +8,7 @@ from statistics import geometric_mean
 from tare_analysis.report.explanation.leads import ProfilePair
 from tare_analysis.report.explanation.outcomes import RemedyOutcome, find_outcome
 from tare_analysis.report.explanation.points import Costs, Points
-from tare_analysis.results import Results, tabulate
+from tare_analysis.results import Results, tabulate_series
 from tare_analysis.units import quantity
 from tare_model.explain_entries import Survey
 from tare_model.gains import Blame, Gain, count_comparisons, find_gains, last_surveys
@@ -106,7 +106,7 @@ class Explanation:
     def fresh(self) -> Results | None:
         whole = self.shown.whole
         has_rounds = whole.series[1:] and whole.series[-1].cases
-        return tabulate(whole, self.shown.machine_folder, len(whole.series) - 1) if has_rounds else None
+        return tabulate_series(whole, whole.series[-1:], self.shown.machine_folder) if has_rounds else None
 
     @cached_property
     def surveys(self) -> list[Survey]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tare_analysis.factors import Factor
 from tare_analysis.report.answer.names import label_of
 from tare_analysis.report.sections.section import Block, Section
-from tare_analysis.results import Results, tabulate
+from tare_analysis.results import Results, tabulate_series
 from tare_analysis.summary import estimate_level
 from tare_analysis.tables import Table
 from tare_analysis.units import quantity
@@ -96,7 +96,7 @@ class Outcome:
 def list_outcomes(results: Results) -> list[Outcome]:
     if not (plan := last_trials(results.whole)):
         return []
-    fresh = tabulate(results.whole, results.machine_folder, len(results.whole.series) - 1)
+    fresh = tabulate_series(results.whole, results.whole.series[-1:], results.machine_folder)
     return [Outcome(trial, fresh, sum(len(each.remedies) for each in plan.trials)) for trial in plan.trials]
 
 

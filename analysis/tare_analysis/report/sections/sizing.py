@@ -7,8 +7,8 @@ from tare_analysis.numerals import round_to
 from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.sections.search_chart import draw_search
 from tare_analysis.report.sections.section import Block, Section
-from tare_analysis.results import Results
-from tare_analysis.sizing import list_answers, tabulate_sizing
+from tare_analysis.results import Results, list_answers
+from tare_analysis.sizing import tabulate_sizing
 from tare_analysis.tables import Table
 from tare_analysis.units import quantity, quantity_range
 from tare_analysis.wording import join_with_and, shorten
@@ -95,7 +95,7 @@ def describe_answer(results: Results, answer: Sized, goals: list[Goal]) -> Itera
 
 
 def describe_answers(results: Results) -> list[str]:
-    goals, answers = results.request.sizing.goals if results.request.sizing else [], list_answers(results)
+    goals, answers = results.request.sizing.goals if results.request.sizing else [], list_answers(results.whole)
     sentences = [sentence for answer in answers for sentence in describe_answer(results, answer, goals)]
     return sentences or ["The search is unfinished."]
 

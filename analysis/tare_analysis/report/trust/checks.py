@@ -148,7 +148,7 @@ def list_chosen_facts(results: Results, platform: Platform) -> list[str]:
 
 
 def check_set_ups(results: Results) -> Check:
-    seen = provenance.collect_steady_facts(results.journal)
+    seen = provenance.collect_steady_facts(results)
     if not seen:
         return Check(
             "Set-ups",

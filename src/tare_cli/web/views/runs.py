@@ -59,7 +59,7 @@ def find_progress(run: Listed) -> Headway | None:
 def list_failures(name: str, page: Page) -> tuple[list[ShownFailure], int]:
     """Return the first few with the end of their output, and how many there are. One that led to a skip counts."""
     results, failed = page.results, {}
-    # In a search, only the first rounds are meant to work.
+    # In a search, only the rounds of its answer are meant to work.
     for entry in (results.journal if results.request.sizing else results.whole).entries:
         if isinstance(entry, Failure):
             failed[entry.case, entry.benchmark, entry.round] = entry
