@@ -144,6 +144,13 @@ def test_a_cost_of_many_times_the_reference_is_given_in_its_unit():
     assert sentence.startswith(f"301{TIMES} as long on box as on native (300 to 302). The wall costs 0.2 s")
 
 
+def test_the_shares_of_a_rate_that_is_many_times_lower_are_factors_as_their_sum_is():
+    entries = explained({"native": 301, "box": 1, WALL: 301 / 101, ROOF: 1, BOTH: 301 / 101}, noise=1e-6)
+    assert f"The wall costs 200{TIMES} native's time (200{TIMES} to 200{TIMES})." in sentence_of(entries)
+    drawn = journals.page(entries).findings[0].chart.text()
+    assert f"+200{TIMES}" in drawn and f"301{TIMES}" in drawn and "%" not in drawn
+
+
 def test_a_remedy_that_leads_to_the_reference_is_no_measurement():
     entries = explained(ONE_CAUSE, reference=WALL)
     entries[0]["request"]["variation"]["platforms"].append(WALL)

@@ -44,6 +44,7 @@ def about(percent):
 def test_steady_runs_have_a_chart_for_each_figure_and_no_change(history, tmp_path):
     rows, page = history(*save_runs(tmp_path, [98] * 20))
     assert rows == [] and page.count("<svg") == 2 and "no change found in 2 figures" in page
+    assert page.count(">run, from 2026-01-01 to 2026-01-20<") == 2
 
 
 def test_a_slide_is_one_change_from_its_first_run(history, tmp_path):

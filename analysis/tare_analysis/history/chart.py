@@ -1,9 +1,10 @@
 """Draws one figure over its runs: each value with its interval, the fitted levels, and where the set-up changed."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tare_analysis.factors import name_scale
+from tare_analysis.history.runs import Run
 from tare_analysis.history.traces import Trace
 from tare_analysis.report.figures.drawing import BLUE, INK, ORANGE, QUIET, WIDTH, Axis, Drawing, Label, Line, Shape
 from tare_analysis.wording import shorten
@@ -48,8 +49,14 @@ def draw_set_up(trace: Trace, across: Axis) -> Iterator[Shape]:
                 last_letter = x
 
 
-def draw_trace(trace: Trace, runs: int) -> Drawing:
-    side, across = trace.side, Axis(0.5, runs + 0.5, LEFT, RIGHT)
+def name_runs_axis(runs: Sequence[Run]) -> str:
+    if not (dates := sorted({run.date for run in runs if run.date})):
+        return "run"
+    return f"run, from {dates[0]} to {dates[-1]}" if dates[1:] else f"run, on {dates[0]}"
+
+
+def draw_trace(trace: Trace, runs: Sequence[Run]) -> Drawing:
+    side, across = trace.side, Axis(0.5, len(runs) + 0.5, LEFT, RIGHT)
     shapes: list[Shape] = []
     for change in trace.changes:
         left, right = change.points[0].number - 0.5, change.points[-1].number + 0.5
@@ -59,7 +66,8 @@ def draw_trace(trace: Trace, runs: int) -> Drawing:
         scale = f"{side.metric.unit or 'value'}, {side.metric.better} is better"
     if side.is_difference:
         scale = f"{side.metric.unit or 'units'} more than {side.results.reference}"
-    shapes += across.across(BOTTOM, "run", {tick: f"{tick:g}" for tick in across.ticks() if round(tick, 6) % 1 == 0})
-    shapes += choose_axis(trace).plot(across, shorten(scale, 48), list_lines(trace, runs))
+    numbers = {tick: f"{tick:g}" for tick in across.ticks() if round(tick, 6) % 1 == 0}
+    shapes += across.across(BOTTOM, name_runs_axis(runs), numbers)
+    shapes += choose_axis(trace).plot(across, shorten(scale, 48), list_lines(trace, len(runs)))
     drawing = Drawing(f"{trace.metric} on {trace.case}", WIDTH, BOTTOM + 25, [*shapes, *draw_set_up(trace, across)])
     return drawing.with_title(f"{shorten(trace.metric, 56)}, on {shorten(trace.case, 50)}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import geometric_mean
 
+from tare_analysis.factors import TIMES, format_times
 from tare_analysis.report.explanation.leads import ProfilePair
 from tare_analysis.report.explanation.outcomes import RemedyOutcome, find_outcome
 from tare_analysis.report.explanation.points import Costs, Points
@@ -67,11 +68,18 @@ class Account:
 
     @property
     def is_in_units(self) -> bool:
-        """Whether the cost is so large that its shares are given in the metric's unit."""
-        return self.cost.size > LARGEST_PERCENT and not parse_unit(self.unit).is_rate
+        """Whether the cost is so large that its shares are given as amounts, and not in percent."""
+        return self.cost.size > LARGEST_PERCENT
+
+    @property
+    def is_rate(self) -> bool:
+        return parse_unit(self.unit).is_rate
 
     def in_units(self, points: float) -> str:
-        return ("-" if points < 0 else "") + quantity(abs(points) * self.reference_value / 100, self.unit, 2)
+        """Rates do not add up, so the shares of one are multiples of the reference's time."""
+        times = abs(points) / 100
+        size = format_times(times) + TIMES if self.is_rate else quantity(times * self.reference_value, self.unit, 2)
+        return ("-" if points < 0 else "") + size
 
     @property
     def causes(self) -> list[Share]:

@@ -28,7 +28,8 @@ def format_range(low: float, high: float) -> str:
 def format_points(account: Account, points: Points, after: str = "") -> str:
     if account.is_in_units:
         ends = "" if math.isnan(points.low) else f" ({account.in_units(points.low)} to {account.in_units(points.high)})"
-        return f"{account.in_units(points.size)}{after}{ends}"
+        measure = f" {account.reference}'s time" if account.is_rate else ""
+        return f"{account.in_units(points.size)}{measure}{after}{ends}"
     return f"{rough_percent(points.size)} points{after}{format_range(points.low, points.high)}"
 
 

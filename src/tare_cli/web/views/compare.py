@@ -40,7 +40,7 @@ def find_drawings(selection: Selection) -> list[Drawing]:
     if selection.view == "figures":
         return [drawing for figure in selection.figures if figure.title == title for drawing in figure.draw()]
     return [
-        draw_trace(trace, len(each.runs)).with_footer(
+        draw_trace(trace, each.runs).with_footer(
             list_labels(trace.side.results, title, [trace.side.case.name, trace.side.case.reference])
         )
         for each in selection.timelines
