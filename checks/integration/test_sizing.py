@@ -54,3 +54,4 @@ def test_the_highest_rate_is_that_at_which_the_queue_stays_short(tmp_path):
     assert [
         value for value, verdict in holding(tmp_path, "rate").items() if verdict == "holds" and int(value) > 20
     ] == []
+    assert {row["n"] for row in table(tmp_path / "summary.csv")} == {"5"}

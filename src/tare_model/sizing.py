@@ -99,3 +99,12 @@ class Attempt:
 
     def holds(self, goals: Sequence[Goal]) -> bool:
         return all(self.judge(goal) == HOLDS for goal in goals)
+
+    def is_lost(self, goals: Sequence[Goal]) -> bool:
+        """Return whether more rounds are of no use.
+
+        If two of five values miss a target, their interval cannot be within it. The rounds still run unless the queue
+        keeps growing, since they would then sharpen the figure.
+        """
+        misses = max(sum(goal.excess(value) > 1 for value in self.values(goal)) for goal in goals)
+        return bool(self.cause) or (self.is_overloaded and misses >= 2)

@@ -27,6 +27,7 @@ from tare_runner.schedule.rounds import schedule_rounds
 from tare_runner.schedule.tally import Tally
 from tare_runner.schedule.together import choose_together
 from tare_runner.schedule.verdicts import Announcer
+from tare_runner.size.lost_steps import skip_lost_steps
 
 
 @dataclass
@@ -85,6 +86,7 @@ class Conductor:
         if opening := announcer.choose_opening(forecast.prices):
             progress.say(f"the quickest benchmarks have {series.stop.least_rounds} rounds first: {', '.join(opening)}")
         for round_ in schedule_rounds(series, ledger, self.sandbox.now, opening):
+            skip_lost_steps(ledger, series)
             chosen = [ready[case.name].only(round_.list_benchmarks(case)) for case in round_.cases]
             forecast.begin_round(round_, chosen)
             for group in list_groups(chosen):

@@ -6,9 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from tare_model.entries import Sample
-from tare_model.sizing import Attempt, Goal
-from tare_runner.size.search import ROUNDS, Search
+from fake_machine import make_ledger, make_request
+from tare_model.case import Case
+from tare_model.entries import AddedCases, Failure, Sample
+from tare_model.sizing import Attempt, Goal, Sizing
+from tare_model.stop_rule import StopRule
+from tare_runner.size.lost_steps import skip_lost_steps
+from tare_runner.size.search import FRESH, ROUNDS, Search
 from tare_runner.size.steps import RATES
 
 GOAL = Goal(text="p99<20", metric="p99", limit=20, is_ceiling=True)
@@ -88,3 +92,39 @@ def test_a_rate_with_a_growing_queue_does_not_hold_though_its_latency_is_still_l
 
     answer = Search([GOAL], {"rate": list(map(str, RATES))}, measure).find()
     assert (answer.point, answer.holds, answer.next_steps) == ({"rate": "200"}, True, {"rate": {"rate": "250"}})
+
+
+def test_a_step_that_is_given_up_could_not_have_held():
+    chance, lost = random.Random(1), 0
+    for _ in range(2000):
+        # The closest case has two rounds that barely miss, and others that are all alike.
+        values = [GOAL.limit * (1 + chance.expovariate(1000)) for _ in range(2)]
+        level, noise = GOAL.limit * chance.random(), chance.choice([0, 0.01, 1])
+        values += [level * chance.lognormvariate(0, noise) for _ in range(ROUNDS[FRESH] - 2)]
+        samples = [Sample(round=1, case="", benchmark="", values={"p99": value}) for value in values]
+        samples[:2] = [replace(sample, overloaded=True) for sample in samples[:2]]
+        lost += Attempt(samples[:2], "").is_lost([GOAL])
+        assert not Attempt(samples, "").holds([GOAL])
+    assert lost == 2000
+
+
+def measured(number, latency, overloaded=True):
+    return Sample(round=number, case="step", benchmark="work", values={"p99": latency}, overloaded=overloaded)
+
+
+@pytest.mark.parametrize(
+    ("entries", "goes_on"),
+    [
+        ([measured(1, 900)], True),
+        ([measured(1, 900), measured(2, 900)], False),
+        ([measured(1, 900), measured(2, 5)], True),
+        ([measured(1, 900, False), measured(2, 900, False)], True),
+        ([Failure(round=1, case="step", benchmark="work", metrics=["p99"], cause="killed", raw="")], False),
+        ([measured(number, 900) for number in range(1, 6)], True),
+    ],
+)
+def test_a_step_ends_after_a_failure_or_two_misses_with_a_growing_queue(entries, goes_on):
+    step = AddedCases(cases=[Case.of_platform("step", "step")], stop=StopRule(rounds=ROUNDS[FRESH]))
+    ledger = make_ledger(replace(make_request(), sizing=Sizing(goals=[GOAL])), step, *entries)
+    skip_lost_steps(ledger, ledger.journal.series[1])
+    assert ledger.can_run("step", "work") == goes_on
