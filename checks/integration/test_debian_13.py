@@ -156,7 +156,7 @@ def test_after_kill_9_under_sudo_the_modules_go_at_once_and_the_rest_with_the_ne
     machine.run(f"while kill -0 $! && ! {{ {is_up}; }}; do sleep 2; done; kill -9 $! || ! cat /root/.cache/log")
     machine.run("wait; until [ ! -e /run/tare-modules.json ]; do sleep 1; done")
     # The daemon of the store's owner ends by itself too, but not in the same instant.
-    machine.run("for _ in $(seq 60); do ls -d /tmp/tare-nix.* || break; sleep 1; done")
+    machine.run("for _ in $(seq 10); do ls -d /tmp/tare-nix.* || break; sleep 1; done")
     left = set(before) ^ set(machine.describe())
     assert left and all(re.match(rf"{KEPT}|(profile|file) .*tare-\w{{8}}", line) for line in left), left
     machine.run("./tare list >/dev/null")

@@ -46,9 +46,13 @@ def test_roots_nix_commands_use_the_owners_daemon_too(machine: Machine) -> None:
     assert machine.owners_in_store() == {OWNER}
 
 
-def test_the_owners_daemon_ends_with_a_command_that_is_killed(machine: Machine) -> None:
+# The daemon gets one signal for each of the command's threads, as they end in turn.
+@pytest.mark.parametrize("more_signals", [0, 5000])
+def test_the_owners_daemon_ends_with_a_command_that_is_killed(machine: Machine, more_signals: int) -> None:
     machine.install_nix(machine.home(OWNER) / ".nix-profile/bin", OWNER)
-    machine.write_checkout("ls -d /tmp/tare-nix.*/socket; kill -KILL $$")
+    find = "daemon=$(grep -ls 'owners-daemon[.]sh' /proc/*/cmdline | cut -d / -f 3)"
+    signal = f"for _ in $(seq {more_signals}); do kill $daemon 2>/dev/null; done"
+    machine.write_checkout(f"ls -d /tmp/tare-nix.*/socket; {find}; {signal}; kill -KILL $$")
     wait = f'for _ in $(seq 100); do grep -qs "^Uid:.{OWNER}" /proc/*/status || exit 0; sleep 0.1; done; exit 1'
     assert machine.call(ROOT, "sh", "-c", f'"$0"; {wait}', machine.folder / "tare/tare").stdout.endswith("/socket\n")
     assert list((machine.folder / "tmp").iterdir()) == []

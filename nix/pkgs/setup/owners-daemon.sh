@@ -13,7 +13,8 @@ serve() {
 }
 
 trap 'kill $daemons 2>/dev/null || true; rm -rf "$folder"' EXIT
-trap exit TERM
+# The signal comes once for each thread of a command that was killed, and a second one must not end the clearing up.
+trap "trap '' TERM; exit" TERM
 # Only root and the owner can reach the sockets.
 chown "$uid:$gid" "$folder"
 # Root's own folders are closed to the owner.

@@ -5,7 +5,8 @@ set -u
 store=$1 relay=$TARE_SUDO_RELAY
 setup=$(dirname "$0")
 trap 'rm -rf "$relay"' EXIT
-trap exit TERM HUP
+# The signal comes once for each thread of a command that was killed.
+trap "trap '' TERM HUP; exit" TERM HUP
 
 # Usage: run_for PID FOLDER
 run_for() (
