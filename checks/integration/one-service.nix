@@ -12,4 +12,4 @@ let
     };
   };
 in
-pkgs.file "${name}.json" (builtins.toJSON (system // { qemu = pkgs.set "qemu-amd64"; }))
+pkgs.file "${name}.json" (builtins.toJSON (system // { qemu = import ../../nix/emulation/mended-qemu.nix { inherit pkgs; }; }))

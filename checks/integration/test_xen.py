@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import HOST, LAB, journal, needs_root, slow, table, tare, wait_for
+from harness import CHECKOUT, HOST, LAB, journal, needs_root, slow, table, tare, wait_for
 from machines import Emulated, network, tool
 
 pytestmark = slow
@@ -46,7 +46,8 @@ class WithFirmware(Emulated):
             -netdev user,id=lan,restrict=on,hostfwd=tcp:127.0.0.1:{2220 + self.number}-:22
             -device e1000e,netdev=lan,romfile=
         """
-        self.process = self.lan.spawn("qemu", *options.split())
+        qemu = tool(f"import {CHECKOUT}/nix/emulation/mended-qemu.nix {{ inherit ({LAB}.hosts.x86) pkgs; }}")
+        self.process = self.lan.spawn(qemu / "bin/qemu", *options.split())
 
 
 @pytest.fixture(scope="module")
