@@ -6,7 +6,7 @@ import os
 import shlex
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -74,10 +74,15 @@ def format_table(page: Page, width: int | None, folder: Path) -> Iterator[Text]:
     yield Text()
 
 
+def pad_columns(rows: Iterable[Sequence[str]], pad: Callable[[str, int], str]) -> list[str]:
+    """Return a line for each row. The first column is flush left, and `pad` places the others."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    first, *rest = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return ["  ".join(["", row[0].ljust(first), *map(pad, row[1:], rest)]).rstrip() for row in cells]
+
+
 def format_steps(steps: Table) -> list[Text]:
-    rows = [[one_line(cell) for cell in row] for row in (steps.headings, *steps.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    head, *lines = ("  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows)
+    head, *lines = pad_columns([steps.headings, *steps.rows], str.ljust)
     return [Text("Each step of the search", "bold"), Text(head, "dim"), *map(Text, lines), Text()]
 
 
@@ -97,9 +102,7 @@ def format_sweep(page: Page, sweep: Sweep, width: int | None) -> Iterator[list[T
 
 def format_isolation(table: Table, width: int | None) -> list[list[Text]]:
     """Each figure's title has a line of its own, so that the columns fit."""
-    rows = [[one_line(cell) for cell in row[1:]] for row in (table.headings, *table.rows)]
-    first, *rest = (max(map(len, column)) for column in zip(*rows, strict=True))
-    head, *lines = ("  ".join(["", row[0].ljust(first), *map(str.rjust, row[1:], rest)]) for row in rows)
+    head, *lines = pad_columns((row[1:] for row in (table.headings, *table.rows)), str.rjust)
     texts = [Text(head, "dim")]
     for title, group in itertools.groupby(zip(table.rows, lines, strict=True), key=lambda pair: pair[0][0]):
         texts += [*wrap(title, width, style="bold"), *(Text(line) for _, line in group)]
