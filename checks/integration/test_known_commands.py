@@ -80,7 +80,7 @@ def test_a_command_that_cannot_run_twice_in_one_root(measure):
     assert [values(out, platform) for platform in BOTH] == [[7, 7]] * 2
 
 
-@pytest.mark.parametrize("platforms", ["docker,podman,nspawn", pytest.param("bubblewrap,lxc,gvisor", marks=slow)])
+@pytest.mark.parametrize("platforms", ["docker,podman,nspawn", pytest.param("bubblewrap,lxc", marks=slow)])
 def test_a_command_that_leaves_only_its_scratch_files_is_sliced_and_finds_their_folder_empty(tmp_path, platforms):
     command = "mkdir new && file=$(mktemp) && rm $file && echo found 7"
     tare("run", "--command", command, *METRIC, f"--platforms={platforms}", "--rounds=1", "--out", tmp_path)
@@ -126,6 +126,13 @@ def test_state_that_no_file_shows_is_found_by_the_audit(measure):
     """Process numbers grow from run to run, as caches in the kernel do. A fresh container's are always small."""
     out = measure("for child in $(seq 100); do /bin/true; done; echo found $$", *METRIC, rounds=6)
     assert len(values(out, "docker")) == 6 and max(values(out, "docker")) < 200
+
+
+@slow
+def test_gvisors_kernel_is_fresh_for_each_run_even_where_the_rounds_are_too_few_for_the_audit(measure):
+    out = measure("for child in $(seq 200); do /bin/true; done; echo found $$", *METRIC, platforms="gvisor", rounds=1)
+    assert values(out, "gvisor")[0] < 150 and not is_sliced(out)
+    assert "A first run fills the caches of the kernel of gvisor" in (out / "report.html").read_text()
 
 
 @slow

@@ -72,6 +72,9 @@ class Case:
     def has_quota(self, engines: Mapping[str, Engine]) -> bool:
         return self.platform.is_known(engines) and any(engine.has_quota for engine in self.platform.stack(engines))
 
+    def boots_kernel(self, engines: Mapping[str, Engine]) -> bool:
+        return self.platform.is_known(engines) and any(engine.boots_kernel for engine in self.platform.stack(engines))
+
     def on_platform(self, platform: Platform) -> "Case":
         """Return the case that does the same, beside the same neighbour, on another platform."""
         name = join_name(platform, self.work, self.neighbour and f"beside={self.neighbour}")

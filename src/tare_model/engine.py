@@ -122,6 +122,11 @@ class Engine:
         return self.kind in (Kind.GUEST, Kind.MANAGED)
 
     @property
+    def boots_kernel(self) -> bool:
+        """Whether each launch starts a kernel of its own, as a guest and gVisor do."""
+        return self.kind == Kind.GUEST or self.own_kernel
+
+    @property
     def is_users_cluster(self) -> bool:
         return self.kind == Kind.CLUSTER and (bool(self.cluster) or self.needs(Need.SETTING))
 

@@ -51,11 +51,13 @@ def summarize_plan(target: Target, request: Request) -> str:
     benchmarks = [name for name in request.benchmarks if name not in skipped]
     rounds, duration = describe_time(request, cases, benchmarks, target)
     what = "platforms" if all(case.name == case.platform for case in cases) else "cases"
+    is_cold = benchmarks == ["command"] and request.find_cold_start(target.catalog.engines)
+    takes_turns = request.takes_turns and not is_cold
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",
         f"Benchmarks: {len(benchmarks)}, {what}: {at_most}{len(cases)}, rounds: {rounds}.",
         f"Duration: {duration}.",
-        f"The {what} take turns at slices." if request.takes_turns else f"The {what} run one at a time.",
+        f"The {what} take turns at slices." if takes_turns else f"The {what} run one at a time.",
     ]
     if request.paper and request.agenda and request.agenda.is_narrowed:
         counts = f"{len(request.agenda.claims) or 'none'} of the paper's {len(request.paper.claims)} claims"

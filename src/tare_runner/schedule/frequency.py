@@ -7,7 +7,7 @@ work at a low frequency, and one that cannot pause, or has longer slices, at a h
 from collections.abc import Iterable, Mapping, Sequence
 
 from tare_model.benchmark import Fixed, ScaledBenchmark
-from tare_model.engine import Engine, Kind
+from tare_model.engine import Engine
 from tare_runner.schedule.ledger import Ledger
 
 STEADY_GOVERNORS = {"performance", "userspace"}
@@ -21,9 +21,7 @@ def is_scaling(knobs: Mapping[str, str]) -> bool:
 def can_share_one_cpu(engines: Iterable[Engine]) -> bool:
     """Return whether a tool in each of these can choose any of the machine's own CPUs."""
     return not any(
-        engine.kind == Kind.GUEST
-        or engine.own_kernel
-        or any("allowed_cpus" in effect.facts for effect in engine.effects.values())
+        engine.boots_kernel or any("allowed_cpus" in effect.facts for effect in engine.effects.values())
         for engine in engines
     )
 

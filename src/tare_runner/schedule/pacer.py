@@ -15,7 +15,7 @@ from tare_runner.schedule.ledger import Ledger
 from tare_runner.schedule.pausing import count_held_mib
 from tare_runner.schedule.placement import choose_sandbox
 from tare_runner.schedule.rehearsal import calibrate_natively
-from tare_runner.schedule.slicing import plan_slices
+from tare_runner.schedule.slicing import EACH_RUN_IS_FRESH, plan_slices
 
 # Tools that pause may hold this share of the machine's memory between them. A guest takes three quarters by default.
 MOST_HELD_SHARE, MOST_HELD_SHARE_BESIDE_GUESTS = 0.5, 0.1
@@ -50,6 +50,9 @@ class Pacer:
         whole = [each.name for each in built_in if not (each.turns or each.pacing.alone)]
         if request.is_sliced and request.scale == "quick" and whole:
             self.ledger.note(f"Not sliced, so each turn is one whole run: {', '.join(dict.fromkeys(whole))}.")
+        cold = request.find_cold_start(self.sandbox.manifest.engines)
+        if cold and request.is_sliced and any(each.definition.is_users_command for each in paced):
+            self.ledger.note(f"A first run fills the caches of the kernel of {cold.platform}, {EACH_RUN_IS_FRESH}")
         # Memory that is freed can stall a virtual machine's disk for seconds afterwards, and all cases free it at once.
         # So the largest come last.
         mib = {each.name: (each.memory_mib(sizes) + each.disk_mib(sizes)) * request.is_sliced for each in paced}

@@ -20,6 +20,7 @@ TURNS_STEP = 10
 GROWTH_MARGIN = 2
 # The seconds that a case gets in a short round. Commands that take up to so many times as long get the same turns.
 SHORT_ROUND, SIMILAR = 0.6, 1.5
+EACH_RUN_IS_FRESH = "so each run has a fresh container. --warm measures its repeats in one."
 
 
 def as_plan(benchmark: ScaledBenchmark) -> WorkPlan:
@@ -33,7 +34,7 @@ def make_way_for(leftovers: Leftovers, works: Sequence[ScaledBenchmark]) -> tupl
     what = "The command or its --prepare" if works[0].is_prepared_each_time else "The command"
     if works[0].is_warm:
         return plans, f"{what} {leftovers}, so one platform is up at a time."
-    return plans, f"{what} {leftovers}, so each run has a fresh container. --warm measures its repeats in one."
+    return plans, f"{what} {leftovers}, {EACH_RUN_IS_FRESH}"
 
 
 def fit_turns(benchmark: ScaledBenchmark, rehearsal: Rehearsal) -> ScaledBenchmark:

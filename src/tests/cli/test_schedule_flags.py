@@ -2,6 +2,7 @@
 
 import pytest
 
+from tare_model.catalog import Catalog
 from tare_model.errors import UsageError
 
 
@@ -69,3 +70,18 @@ def test_a_default_run_is_repeated_with_its_budget_unless_a_flag_says_otherwise(
     assert timing(like, "--rounds=3") == ("slices", 3, None)
     assert timing(like, "--schedule=launches") == ("launches", 10, None)
     assert timing(like, "--neighbour=cpu") == ("slices", 10, 3000)
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_sliced"),
+    [
+        (["--platforms=docker"], True),
+        (["--platforms=docker,kvm"], False),
+        (["--platforms=kvm+podman"], False),
+        (["--platforms=docker,kvm", "--warm"], True),
+    ],
+)
+def test_a_command_is_not_repeated_in_a_kernel_that_its_first_run_has_warmed(plan, catalog, flags, is_sliced):
+    request, engines = plan("--command=true", *flags).request, Catalog.from_json(catalog).engines
+    command = request.scale_benchmark("command", request.workload.definition, request.cases[0])
+    assert request.can_slice(command, engines) == is_sliced
