@@ -81,8 +81,9 @@ REPORTS = {
     "a name server that does not answer": Report(
         "moby/moby#20335", "dns", LOOK_UP, "docker:options=--dns=127.0.0.53", files=None, options=["--from-machine"]
     ),
+    # This is the smallest folder of the report. With far fewer files, starting the shell in gVisor costs as much.
     "listing a large folder in gVisor": Report(
-        "google/gvisor#6578", "files", "set -- /srv/app/*", "gvisor", {f"srv/app/f{n}": b"x" for n in range(3000)}
+        "google/gvisor#6578", "files", "set -- /srv/app/*", "gvisor", {f"srv/app/f{n}": b"x" for n in range(10000)}
     ),
     "system calls in gVisor": Report(
         "google/gvisor#2354", "kernel", "dd if=/dev/zero of=/dev/null bs=1 count=3000", platform="gvisor"
