@@ -18,10 +18,11 @@ from tare_analysis.report.explanation.accounts import Explanation
 from tare_analysis.report.explanation.causes import tabulate_causes
 from tare_analysis.reported import load_as_reported
 from tare_analysis.results import Results, load_all
+from tare_analysis.sizing import tabulate_sizing
 from tare_analysis.summary import list_rows, summarise, tabulate_cases
 from tare_model.errors import TareError
 
-__all__ = ["TareError", "cases", "causes", "claims", "curves", "load", "problems", "summary"]
+__all__ = ["TareError", "cases", "causes", "claims", "curves", "load", "problems", "sizing", "summary"]
 Folder = str | PathLike[str]
 
 
@@ -48,6 +49,11 @@ def cases(folder: Folder, reference: str | None = None) -> pd.DataFrame:
 def curves(folder: Folder, reference: str | None = None) -> pd.DataFrame:
     """A row for each point of a sweep and each metric, with its level, its ratio, and whether it is the best."""
     return _join_hosts(folder, reference, lambda run: tabulate_curves(run, list_rows(run)))
+
+
+def sizing(folder: Folder) -> pd.DataFrame:
+    """A row for each step of `tare size` and each metric of its target, with whether the target holds there."""
+    return _join_hosts(folder, None, tabulate_sizing)
 
 
 def causes(folder: Folder, reference: str | None = None) -> pd.DataFrame:

@@ -136,6 +136,9 @@ def merge_keys(results: Results, sweeps: Sequence[Sweep]) -> list[Sweep]:
 
 
 def find_sweeps(results: Results, rows: list[Row]) -> Iterator[Sweep]:
+    """The steps of a search are points too, but they are no sweep."""
+    if results.request.sizing:
+        return
     rows = [row for row in rows if row.verdict != Verdict.SKIPPED and not row.is_control]
     # A paper's own sweep asks about some metrics only.
     if (paper := results.request.paper) and paper.sweep and not results.request.variation.sweep:

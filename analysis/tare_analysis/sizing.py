@@ -8,7 +8,11 @@ from tare_analysis.results import Results, list_answers
 from tare_model.case import Case
 from tare_model.sizing import Attempt, Sized
 
-COLUMNS = ["platform", "setting", "value", "metric", "measured", "ci_low", "ci_high", "verdict", "case"]
+COLUMNS = ["platform", "setting", "value", "metric", "measured", "ci_low", "ci_high", "verdict", "case", "unit"]
+
+
+def find_unit(results: Results, metric: str) -> str:
+    return results.metric(results.request.benchmarks[0], metric).unit
 
 
 def list_steps(results: Results, answer: Sized) -> Iterator[tuple[str, list[Case]]]:
@@ -33,15 +37,6 @@ def tabulate_sizing(results: Results) -> pd.DataFrame:
             for goal in results.request.sizing.goals if results.request.sizing else []:
                 level = attempt.level(goal)
                 measured = (level.relative, level.low, level.high)
-                rows.append(
-                    (
-                        answer.platform,
-                        key,
-                        cases[0].point[key],
-                        goal.metric,
-                        *measured,
-                        attempt.judge(goal),
-                        cases[0].name,
-                    )
-                )
+                step = (answer.platform, key, cases[0].point[key], goal.metric)
+                rows.append((*step, *measured, attempt.judge(goal), cases[0].name, find_unit(results, goal.metric)))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -10,6 +10,7 @@ import tare
 from tare_analysis.report.sections.sizing import describe_attempt, name_goal
 from tare_analysis.report.terminal import show_pages
 from tare_analysis.report.write import render
+from tare_analysis.units import quantity
 from tare_model.sizing import Goal
 
 
@@ -55,6 +56,17 @@ def test_the_tables_of_a_search_have_the_rounds_of_its_answer(tmp_path):
     assert list(tare.load(folder)["case"]) == [ANSWER] * 2
     (row,) = tare.summary(folder).itertuples()
     assert (row.case, row.n, row.mean) == (ANSWER, 2, pytest.approx(1, rel=0.01))
+
+
+def test_python_gives_the_steps_of_a_search_with_their_unit_and_no_curves(tmp_path):
+    folder = save(tmp_path, searched())
+    steps = tare.sizing(folder)
+    assert list(steps.loc[steps["case"] == ANSWER, "verdict"]) == ["holds"] and set(steps["unit"]) == {"s"}
+    assert tare.curves(folder).empty
+
+
+def test_milliseconds_stay_milliseconds_up_to_a_second():
+    assert [quantity(value, "ms") for value in (8.64, 100, 416, 1200)] == ["8.64 ms", "100 ms", "416 ms", "1.2 s"]
 
 
 def test_answers_with_different_numbers_of_rounds_lack_no_value(tmp_path):

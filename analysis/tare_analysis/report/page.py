@@ -94,7 +94,7 @@ class Page:
 
     @cached_property
     def sweeps(self) -> list[Sweep]:
-        return [] if self.results.request.sizing else list(find_sweeps(self.results, self.rows))
+        return list(find_sweeps(self.results, self.rows))
 
     @cached_property
     def explanation(self) -> Explanation | None:

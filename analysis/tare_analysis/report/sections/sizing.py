@@ -8,7 +8,7 @@ from tare_analysis.report.figures.drawing import Drawing
 from tare_analysis.report.sections.search_chart import draw_search
 from tare_analysis.report.sections.section import Block, Section
 from tare_analysis.results import Results, list_answers
-from tare_analysis.sizing import tabulate_sizing
+from tare_analysis.sizing import find_unit, tabulate_sizing
 from tare_analysis.tables import Table
 from tare_analysis.units import quantity, quantity_range
 from tare_analysis.wording import join_with_and, shorten
@@ -22,10 +22,6 @@ KILLED = 137
 def name_values(point: Mapping[str, str]) -> str:
     words = {"cpus": "{} CPU" + "s" * (point.get("cpus") != "1"), "memory": "{} MiB", RATE: "{} requests a second"}
     return join_with_and([words[key].format(value.removesuffix("m")) for key, value in point.items()])
-
-
-def find_unit(results: Results, metric: str) -> str:
-    return results.metric(results.request.benchmarks[0], metric).unit
 
 
 def name_goal(results: Results, goal: Goal) -> str:
@@ -102,7 +98,7 @@ def describe_answers(results: Results) -> list[str]:
 
 def tabulate_steps(results: Results) -> Table:
     rows = [
-        [*map(str, row[:4]), *format_level(Interval(*row[4:7]), find_unit(results, row.metric)), row.verdict]
+        [*map(str, row[:4]), *format_level(Interval(*row[4:7]), row.unit), row.verdict]
         for row in tabulate_sizing(results).itertuples(index=False)
     ]
     headings = ["Platform", "Setting", "Value", "Metric", "Measured", "95% interval", "Verdict"]
@@ -120,6 +116,7 @@ def draw_steps(results: Results) -> list[Drawing]:
 
 def build_section(results: Results) -> Section:
     steps = tabulate_steps(results)
-    text = "A step of one round has no interval. The answer and its next steps are from fresh rounds."
+    text = "A step of one round only steers the search. It has no interval, and so is unsure unless it plainly fails."
+    text += " The answer and its next steps are from fresh rounds, whose cases end in /fresh."
     blocks = [Block("Each step", drawings=draw_steps(results), tables=[steps])] if steps.rows else []
     return Section("sizing", "The search", text, blocks)
