@@ -57,6 +57,19 @@ def test_a_disturbance_is_named(box, names):
     assert doubts(box=box) == names
 
 
+def test_the_kernel_of_gvisor_is_how_it_isolates_and_no_difference_in_the_set_up():
+    def more(platform, _):
+        return usage() | {"facts": {"kernel": "4.4.0" if platform == "box" else "6.1.0"}}
+
+    assert [check.name for check in page(run(CALM, more=more)).doubts] == ["Set-ups"]
+    assert not page(run(CALM, more=more, engines={"box": {"ownKernel": True}})).doubts
+
+
+def test_measurements_that_were_too_short_for_readings_are_said_to_be():
+    report = page(run(CALM, more=lambda *_: {"usage": usage()["usage"] | {"series": {}}}))
+    assert any("too short" in check.advice for check in report.checks if check.name.startswith("Throttling"))
+
+
 def test_a_detail_that_changes_by_itself_is_no_difference_between_platforms():
     assert not page(run(CALM, more=lambda platform, number: {"details": {"loops": f"{platform}{number}"}})).doubts
 

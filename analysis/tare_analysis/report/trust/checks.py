@@ -45,6 +45,8 @@ CHOSEN_WITH = {
     "cpus": ["cpus", "cpu_topology"],
     "guest_memory": ["memory"],
 }
+# gVisor's kernel is how it isolates, and that kernel is what tells these.
+OF_OWN_KERNEL = ["kernel", "cpu_features", "mitigations", "speculative_store_bypass", "indirect_branch_speculation"]
 DETAIL_ADVICE = "A tool did different work on different platforms, so its figure is not the cost of isolation alone."
 
 
@@ -144,7 +146,8 @@ def list_chosen_facts(results: Results, platform: Platform) -> list[str]:
     engines = results.header.manifest.engines
     stack = platform.stack(engines) if platform.is_known(engines) else []
     verified = [fact for engine in stack for name in engine.settings for fact in engine.effects[name].facts]
-    return [name for fact in verified for name in CHOSEN_WITH.get(fact, [])]
+    chosen = [name for fact in verified for name in CHOSEN_WITH.get(fact, [])]
+    return chosen + (OF_OWN_KERNEL if any(engine.own_kernel for engine in stack) else [])
 
 
 def check_set_ups(results: Results) -> Check:

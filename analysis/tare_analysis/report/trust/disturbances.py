@@ -106,4 +106,6 @@ def run_checks(results: Results) -> Iterator[Check]:
         yield from (watched.throttling(), watched.steal(), watched.other_work(), watched.swap(), watched.growth())
     else:
         advice = "`tare run` takes them at quick and paper scale, unless the machine is emulated."
+        if any(sample.usage for sample in results.measurements):
+            advice = "Each measurement was too short for them. Give the workload more to do."
         yield Check("Throttling, steal, swap, memory", Status.UNKNOWN, "There are no readings of the host.", advice)
