@@ -78,7 +78,10 @@ class Forecast:
             # Only a command's first try is told, in the line before this one.
             is_told = any(each.definition.is_users_command for ready in self.cases for each in ready.benchmarks)
             opening = "so the run" if is_told else "the run"
-            self.ledger.say(f"{opening} takes {foresee_duration(self.request, self.prices)}")
+            engines = self.ledger.journal.header.manifest.engines
+            may_be_slow = is_told and any(ready.case.boots_kernel(engines) for ready in self.cases)
+            doubt = ", or longer if gVisor or a guest is much slower" * may_be_slow
+            self.ledger.say(f"{opening} takes {foresee_duration(self.request, self.prices)}{doubt}")
 
     def begin_round(self, round_: Round, chosen: Sequence[ReadyCase]) -> None:
         sure = self.price_pending(round_.number, chosen) + sum(self.sure_rounds[round_.number :])
