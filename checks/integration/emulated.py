@@ -13,8 +13,8 @@ def boot(
     """Unpack the machine's results into `folder`/out, and return what its console showed."""
     scratch, results, console = folder / "scratch", folder / "results", folder / "console"
     call("truncate", "--size=8G", scratch, results)
-    command = [f"{parts['qemu']}/bin/qemu", "-nodefaults", "-display", "none", "-no-reboot", "-serial", f"file:{console}"]
-    command += ["-machine", "q35", "-accel", "tcg", "-smp", str(cpus), "-m", "3072", *more]
+    command = [f"{parts['qemu']}/bin/qemu", "-nodefaults", "-display", "none", "-no-reboot"]
+    command += ["-machine", "q35", "-accel", "tcg", "-smp", str(cpus), "-m", "3072", "-serial", f"file:{console}", *more]
     command += ["-kernel", parts["kernel"], "-initrd", parts["initrd"]]
     command += ["-append", f"console=ttyS0 panic=-1 loglevel=4 {arguments}"]
     for serial, disk in {"tare-system": f"{system},readonly=on", "scratch": scratch, "results": results}.items():
