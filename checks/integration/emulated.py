@@ -14,8 +14,8 @@ def boot(
     scratch, results, console = folder / "scratch", folder / "results", folder / "console"
     call("truncate", "--size=8G", scratch, results)
     command = [f"{parts['qemu']}/bin/qemu", "-nodefaults", "-display", "none", "-no-reboot"]
-    command += ["-machine", "q35", "-accel", "tcg", "-smp", str(cpus), "-m", "3072", "-serial", f"file:{console}", *more]
-    command += ["-kernel", parts["kernel"], "-initrd", parts["initrd"]]
+    command += ["-machine", "q35", "-accel", "tcg", "-smp", str(cpus), "-m", "3072", *more]
+    command += ["-kernel", parts["kernel"], "-initrd", parts["initrd"], "-serial", f"file:{console}"]
     command += ["-append", f"console=ttyS0 panic=-1 loglevel=4 {arguments}"]
     for serial, disk in {"tare-system": f"{system},readonly=on", "scratch": scratch, "results": results}.items():
         command += ["-drive", f"if=none,id={serial},format=raw,cache=unsafe,file={disk}"]
