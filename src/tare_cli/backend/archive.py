@@ -19,7 +19,6 @@ from tare_model.errors import TareError, UsageError
 from tare_model.folders import require_creatable
 from tare_model.platform import Platform
 from tare_model.request import DEFAULT_ERA, Request
-from tare_runner.ticker import ticking
 
 TOP_FOLDER = "tare-archive"
 PIN = re.compile(r"(\.deb|\.orig\.tar\.\w+)\.drv$")
@@ -49,7 +48,6 @@ def command_to_run(request: Request, arguments: Sequence[str]) -> str:
     return shlex.join(["sudo", f"{TOP_FOLDER}/tare", "run", study, *arguments])
 
 
-@ticking("packing")
 def pack(
     out: Path, request: Request, platforms: Sequence[Platform], command: str, with_image: bool, more: Contents
 ) -> int:

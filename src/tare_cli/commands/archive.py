@@ -17,6 +17,7 @@ from tare_model.flags import Flags
 from tare_model.platform import Platform
 from tare_model.request import Request
 from tare_model.settings import DEFAULT_SCRATCH, SETTINGS_BY_NAME
+from tare_runner.ticker import ticking
 
 SUMMARY = "pack Tare, Nix and a study's pins, for a machine with no network"
 # These flags of `run` decide which packages it needs.
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--with-image", action="store_true", help="also pack what the host's flashable image needs")
 
 
+@ticking("packing")
 def run(args: argparse.Namespace) -> int:
     archive.require_new(args.out)
     flags = read_flags(args)

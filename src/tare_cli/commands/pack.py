@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--title", metavar="TEXT", type=text, help="the title to cite (default: the run's name)")
 
 
+@ticking("packing")
 def run(args: argparse.Namespace) -> int:
     require_analysis("pack")
     archive.require_new(args.out)
