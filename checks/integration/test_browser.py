@@ -103,7 +103,7 @@ def test_a_large_report_can_be_read(browser, pages, tmp_path, width, height):
     assert found["title"] == "Tare: 12 platforms against native" and NASTY in found["text"]
     assert (len(found["findings"]), found["figures"]) == (6, 6 + 23)
     assert 0 <= round(found["clicked"]["top"]) < height
-    assert re.search(r"metric_65\s+native\s+4\s+0\.10[0-2] s", found["clicked"]["text"])
+    assert re.search(r"metric_65\s+native\s+4\s+10[0-2] ms", found["clicked"]["text"])
     assert found["findings"][2]["bottom"] < height
 
 
