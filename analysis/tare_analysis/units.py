@@ -20,7 +20,7 @@ def choose_unit(value: float, unit: str) -> tuple[str, float]:
     """Return the unit in which a time is easiest to read, and the factor that leads to it. Other units stay."""
     if unit not in (*TIME_STEPS, "us", "\u03bcs") or not abs(value) > 0:
         return unit, 1
-    # What was measured in milliseconds stays in them up to a whole second.
+    # What was measured in a smaller unit turns into seconds only from a whole second on.
     steps = TIME_STEPS if unit == "s" else TIME_STEPS | {"s": 1}
     chosen = next(name for name, least in steps.items() if round_to(abs(value) * find_seconds(unit), 9) >= least)
     return chosen, find_seconds(unit) / find_seconds(chosen)

@@ -199,10 +199,10 @@ class Request:
         # A quota shows only in sustained work, which for a user's command means running it again and again.
         must_repeat = benchmark.definition.is_users_own and any(case.has_quota(engines) for case in self.cases)
         has_short_form = self.scale == "quick" and bool(benchmark.definition.slices) and not benchmark.is_adjusted
-        starts_cold = benchmark.definition.is_users_command and self.find_cold_start(engines)
+        starts_cold = benchmark.definition.is_users_command and self.find_cold_kernel(engines)
         return has_short_form and (must_repeat or (self.is_sliced and not starts_cold))
 
-    def find_cold_start(self, engines: Mapping[str, Engine]) -> Case | None:
+    def find_cold_kernel(self, engines: Mapping[str, Engine]) -> Case | None:
         """Return a case on which only the first run of a user's command is fresh, since it fills a kernel's caches."""
         if self.method.warm or any(case.has_quota(engines) for case in self.cases):
             return None

@@ -51,7 +51,7 @@ def summarize_plan(target: Target, request: Request) -> str:
     benchmarks = [name for name in request.benchmarks if name not in skipped]
     rounds, duration = describe_time(request, cases, benchmarks, target)
     what = "platforms" if all(case.name == case.platform for case in cases) else "cases"
-    is_cold = benchmarks == ["command"] and request.find_cold_start(target.catalog.engines)
+    is_cold = benchmarks == ["command"] and request.find_cold_kernel(target.catalog.engines)
     takes_turns = request.takes_turns and not is_cold
     sentences = [
         f"{request.study} on {request.host} at {request.scale} scale, seed {request.seed}.",

@@ -58,8 +58,8 @@ class Auditor:
         works = self.pacer.list_whole(name)
         plans = [WorkPlan(benchmark=name, work=each.work, pacing=Pacing(alone=True)) for each in works]
         reason = f"{finding} So its figures are from whole runs, with one platform up at a time."
-        is_cold = works[0].definition.is_users_command and not works[0].is_warm
-        self.ledger.withdraw(plans, reason + " --warm measures its repeats in one container." * is_cold)
+        offers_warm = works[0].definition.is_users_command and not works[0].is_warm
+        self.ledger.withdraw(plans, reason + " --warm measures its repeats in one container." * offers_warm)
 
     def list_first_runs(self) -> dict[str, list[Sample]]:
         """By benchmark, the samples that tell of a first run. That is a whole run in a fresh container, and is free."""

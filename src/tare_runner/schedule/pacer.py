@@ -50,7 +50,7 @@ class Pacer:
         whole = [each.name for each in built_in if not (each.turns or each.pacing.alone)]
         if request.is_sliced and request.scale == "quick" and whole:
             self.ledger.note(f"Not sliced, so each turn is one whole run: {', '.join(dict.fromkeys(whole))}.")
-        cold = request.find_cold_start(self.sandbox.manifest.engines)
+        cold = request.find_cold_kernel(self.sandbox.manifest.engines)
         if cold and request.is_sliced and any(each.definition.is_users_command for each in paced):
             self.ledger.note(f"A first run fills the caches of the kernel of {cold.platform}, {EACH_RUN_IS_FRESH}")
         # Memory that is freed can stall a virtual machine's disk for seconds afterwards, and all cases free it at once.

@@ -45,7 +45,7 @@ CHOSEN_WITH = {
     "cpus": ["cpus", "cpu_topology"],
     "guest_memory": ["memory"],
 }
-# gVisor's kernel is how it isolates, and that kernel is what tells these.
+# gVisor isolates by having a kernel of its own. These facts come from that kernel, so they are expected to differ.
 OF_OWN_KERNEL = ["kernel", "cpu_features", "mitigations", "speculative_store_bypass", "indirect_branch_speculation"]
 DETAIL_ADVICE = "A tool did different work on different platforms, so its figure is not the cost of isolation alone."
 
